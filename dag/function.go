@@ -1,0 +1,174 @@
+package dag
+
+// Function is a graph cut into blocks, with the facts that LLVM keeps beside the DAG.
+type Function struct {
+	Graph
+	Ops *OpSet
+
+	Name        string // without the @
+	CallingConv string // "amdgpu_kernel", "amdgpu_ps", "fastcc"; empty for the C convention
+	Target      Target
+	Mode        Mode
+	Frame       Frame
+	Stack       []StackObject
+	Params      []Param
+	Regs        []VirtualReg
+	LiveIns     []LiveIn
+	Blocks      []Block // in layout order; the first is the entry
+
+	Memory  []MemOperand
+	Masks   []int8 // the lanes of every shuffle, end to end; -1 is undefined
+	Symbols []Symbol
+
+	// UnknownOps names the operations that Ops lacks; the first has the Op Ops.Len().
+	UnknownOps []string
+	// Module is the LLVM IR that the function came with, and Carried its MIR YAML fields.
+	// Both are passed on unread, and either may be empty.
+	Module, Carried string
+
+	File    string   // where the function was read from
+	Line    int      // the line on which it starts
+	Origins []Origin // by NodeID; empty for a function that was not read from text
+}
+
+// Target names the processor that a function is for.
+type Target struct {
+	Triple   string
+	CPU      string
+	Features string // "+a,-b"
+}
+
+// Mode is the floating-point mode. The zero Mode is LLVM's default for compute functions.
+type Mode uint8
+
+// The departures from the default mode.
+const (
+	NoIEEE Mode = 1 << iota
+	NoDX10Clamp
+	FlushF32Inputs
+	FlushF32Outputs
+	FlushF64F16Inputs
+	FlushF64F16Outputs
+)
+
+// Frame names, without the $, the registers through which the stack is reached.
+// An empty name stands for the target's default.
+type Frame struct {
+	Resource, StackPointer, FramePointer string
+}
+
+// StackObject is a slot of the stack frame.
+type StackObject struct {
+	Index     int32 // its frame index: negative for a fixed object
+	Size      int64 // VariableSize if not known until run time
+	Align     int64
+	Offset    int64 // of a fixed object
+	Immutable bool
+	Name      string
+}
+
+// VariableSize is the Size of a stack object that is allocated at run time.
+const VariableSize = -1
+
+// Param is a declared parameter of a kernel, whose value arrives in a virtual register.
+type Param struct {
+	Reg     Reg
+	Type    Type
+	Pointer bool
+	Space   AddrSpace // of a pointer
+	Name    string
+}
+
+// Reg is a register. A virtual one is an index into Function.Regs; a physical one is the
+// complement of an index into Function.Symbols.
+type Reg int32
+
+// IsVirtual reports whether r is a virtual register.
+func (r Reg) IsVirtual() bool { return r >= 0 }
+
+// VirtualReg is a register that carries a value between blocks, or into the function.
+// It is written at most once: by a CopyToReg, a phi, a live-in or a parameter. One that is never
+// written holds a value from outside.
+type VirtualReg struct {
+	Number    uint32 // as written after the %
+	Type      Type   // of the nodes that read or write it; NoType if only phis do
+	Divergent bool   // a divergent node reads or writes it
+	Class     string // LLVM's choice of register class, as a hint; may be empty
+}
+
+// LiveIn says that a physical register holds a value on entry.
+type LiveIn struct {
+	Physical Reg
+	Virtual  Reg // NoReg if the value is not copied to a virtual register
+}
+
+// NoReg stands for the absence of a register.
+const NoReg Reg = -1 << 31
+
+// Symbol is the name that a leaf refers to: a physical register (without the $), a global
+// (without the @, quoted if LLVM quotes it), a register mask or a metadata string.
+type Symbol struct {
+	Name        string
+	Offset      int64     // from a global
+	TargetFlags uint8     // of a global: [TF=n]
+	Space       AddrSpace // of a global
+}
+
+// Block is a basic block: the nodes from First up to but excluding End. The last is the root.
+type Block struct {
+	Number     uint32 // as written after "bb."
+	First, End NodeID
+	Successors []Edge
+	Phis       []Phi
+}
+
+// BlockID is an index into Function.Blocks.
+type BlockID int32
+
+// Edge leads to a successor of a block.
+type Edge struct {
+	To          BlockID
+	Probability uint32 // in units of 2^-31; UnknownProbability if not given
+}
+
+// UnknownProbability marks an edge whose probability was not given.
+const UnknownProbability = 1<<32 - 1
+
+// Phi chooses a register's value by the edge along which its block was entered.
+type Phi struct {
+	Result Reg
+	Inputs []PhiInput
+}
+
+// PhiInput is the register that a phi reads when control comes from a block.
+type PhiInput struct {
+	Reg  Reg
+	From BlockID
+}
+
+// Origin says where in the text a node was written.
+type Origin struct {
+	ID     uint64 // the number in "t12" or "0x55e1c2a407e0"
+	Line   int32
+	Column int16
+	Hex    bool
+}
+
+// OpName returns the name of an operation of the function.
+func (f *Function) OpName(op Op) string {
+	if unknown := int(op) - f.Ops.Len(); unknown >= 0 {
+		return f.UnknownOps[unknown]
+	}
+	return f.Ops.Info(op).Name
+}
+
+// PhysicalName returns the name of a physical register, without the $.
+func (f *Function) PhysicalName(r Reg) string { return f.Symbols[^r].Name }
+
+// MemOperand returns the memory operand of a node, or nil if it has none.
+func (f *Function) MemOperand(n *Node) *MemOperand {
+	if n.Flags&HasMemory == 0 {
+		return nil
+	}
+	return &f.Memory[n.detail]
+}
