@@ -1,0 +1,109 @@
+package tablegen
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+)
+
+// evaluator holds the state of one Parse that does not concern syntax.
+type evaluator struct {
+	records *Records
+	notes   io.Writer
+
+	symbols    map[string]*symbol
+	globals    map[string]Value // top-level defvars and defsets
+	defsets    []*defset        // the ones still open
+	instances  map[string]*Record
+	bitsCache  map[bitsKey]*Bits
+	patterns   map[string]*pattern
+	noFields   *layout
+	noAncestry *ancestry
+
+	anonymousCount int
+	lastID         recordID
+	lastResolver   resolverID
+	keyBuffer      []byte
+
+	budget        budget
+	stepsLeft     int64
+	resolveDepth  int
+	instanceDepth int
+
+	// statement places the errors that have no better location.
+	statement location
+	// building lists the records being worked on, outermost first, for the
+	// notes of an error.
+	building []*Record
+}
+
+// defset collects the defs made while it is open.
+type defset struct {
+	name     string
+	elemType *valueType
+	defs     []Value
+}
+
+func newEvaluator(allowed budget, notes io.Writer) *evaluator {
+	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{}}
+	return &evaluator{
+		records:    records,
+		notes:      notes,
+		symbols:    map[string]*symbol{},
+		globals:    map[string]Value{},
+		instances:  map[string]*Record{},
+		bitsCache:  map[bitsKey]*Bits{},
+		patterns:   map[string]*pattern{},
+		noFields:   &layout{},
+		noAncestry: &ancestry{owner: records, typ: anyRecordType},
+		budget:     allowed,
+		stepsLeft:  allowed.base,
+	}
+}
+
+func (ev *evaluator) intern(name string) *symbol {
+	sym := ev.symbols[name]
+	if sym == nil {
+		sym = &symbol{name: name, filter: 1 << (len(ev.symbols) % variableBits), keyword: tokIdent}
+		ev.symbols[name] = sym
+	}
+	return sym
+}
+
+// global returns the def, top-level defvar or defset of that name, or nil.
+func (ev *evaluator) global(name string) Value {
+	if def := ev.records.defByName[name]; def != nil {
+		return def
+	}
+	return ev.globals[name]
+}
+
+func (ev *evaluator) newAnonymousName() *anonymousName {
+	ev.anonymousCount++
+	return &anonymousName{text: "anonymous_" + strconv.Itoa(ev.anonymousCount-1)}
+}
+
+// enter notes that work on rec begins, until the matching leave.
+func (ev *evaluator) enter(rec *Record) { ev.building = append(ev.building, rec) }
+func (ev *evaluator) leave()            { ev.building = ev.building[:len(ev.building)-1] }
+
+// maxNotes is how many steps of an instantiation chain an error shows.
+const maxNotes = 32
+
+// failf abandons the parse with an error.
+func (ev *evaluator) failf(at location, format string, args ...any) {
+	err := ev.records.sources.newError(at, fmt.Sprintf(format, args...))
+	for _, rec := range slices.Backward(ev.building) {
+		if rec.at != at {
+			err.Notes = append(err.Notes, Note{Pos: rec.Pos(), Msg: "while building '" + rec.label() + "'"})
+		}
+		err.Notes = append(err.Notes, rec.trailNotes()...)
+	}
+	// A recursion passes the same place over and over.
+	err.Notes = slices.CompactFunc(err.Notes, func(a, b Note) bool { return a.Pos == b.Pos })
+	if len(err.Notes) > maxNotes {
+		err.Notes = slices.Delete(err.Notes, maxNotes/2, len(err.Notes)-maxNotes/2)
+	}
+	panic(err)
+}

@@ -1,0 +1,82 @@
+// Package tablegen implements the TableGen language of LLVM 22.
+//
+// [Parse] turns source text into [Records]. The results, down to the numbering
+// of anonymous records, are those of llvm-tblgen, which fixes the order of
+// evaluation:
+//
+//   - There is no syntax tree. The parser builds values directly and folds an
+//     operator as soon as its operands allow; what cannot be folded yet stays
+//     as an expression (expr.go, fold.go).
+//   - Inheriting from a class, running a foreach and instantiating a multiclass
+//     all copy a prototype and substitute variables in it (resolve.go, expand.go).
+//   - When a def is complete, one final pass replaces references to its own
+//     fields. That is why a let affects the fields computed from it (build.go).
+//
+// Three things keep this fast. Values are immutable and shared. Each carries a
+// summary of the variables it mentions, so substitution skips whatever it
+// cannot change. And records of the same shape share their field layout and
+// ancestry, which leaves a slice of values to copy.
+//
+// Inside the package the first error unwinds to Parse as a panic carrying an
+// [*Error]. limits.go bounds what an input may cost.
+package tablegen
+
+import "io"
+
+// File is a named piece of TableGen source.
+type File struct {
+	Name string
+	Text []byte
+}
+
+// Config holds the options of [Parse]. The zero value refuses includes.
+type Config struct {
+	// Include resolves `include "path"` written in the file named from.
+	Include func(path, from string) (File, error)
+	// Defines lists the preprocessor macros that are set from the start.
+	Defines []string
+	// Notes receives the output of `dump`; nil discards it.
+	Notes io.Writer
+}
+
+// Parse reads the files in order into one set of records: later files see the
+// classes, multiclasses, defs and defvars of earlier ones. It stops at the
+// first error, which is always an [*Error].
+func Parse(cfg Config, files ...File) (*Records, error) {
+	return parseWithin(defaultBudget, cfg, files)
+}
+
+func parseWithin(allowed budget, cfg Config, files []File) (records *Records, err error) {
+	defer func() {
+		switch failure := recover().(type) {
+		case nil:
+		case *Error:
+			records, err = nil, failure
+		default:
+			panic(failure)
+		}
+	}()
+	p := newParser(newEvaluator(allowed, cfg.Notes), cfg)
+	for _, file := range files {
+		p.parseFile(file)
+	}
+	return p.records, nil
+}
+
+// Records is the result of [Parse]. It is safe for concurrent use, and nothing
+// obtained from it may be modified.
+type Records struct {
+	defs        []*Record
+	defByName   map[string]*Record
+	classByName map[string]*Record
+	sources     sourceSet
+}
+
+// Defs returns every def, anonymous ones included, in order of definition.
+func (rs *Records) Defs() []*Record { return rs.defs }
+
+// Def returns the def of that name, or nil.
+func (rs *Records) Def(name string) *Record { return rs.defByName[name] }
+
+// Class returns the class of that name, or nil.
+func (rs *Records) Class(name string) *Record { return rs.classByName[name] }
