@@ -230,7 +230,7 @@ func appendKey(key []byte, v Value) []byte {
 		key, parts = appendText(key, 'l', v.typ.elem.String()), v.Elems
 	case *Dag:
 		key, parts = appendKey(appendText(key, 'd', v.OpName), v.Op), v.Args
-		for _, name := range v.Names {
+		for _, name := range v.names {
 			key = appendText(key, '$', name)
 		}
 	default:
@@ -260,6 +260,8 @@ func (ev *evaluator) resolveFields(def *Record, rename *anonymousName) {
 // define completes a def and adds it to the records.
 func (ev *evaluator) define(def *Record) {
 	ev.enter(def)
+	defer ev.leave()
+	provisional := !isConcrete(def.name)
 	var rename *anonymousName
 	if def.anonymous && ev.records.defByName[def.Name()] != nil {
 		rename = ev.newAnonymousName()
@@ -269,11 +271,20 @@ func (ev *evaluator) define(def *Record) {
 		ev.failf(def.at, "the name of this def cannot be resolved to a string: %s", brief(def.name))
 	}
 	for i, v := range def.values {
-		if !isConcrete(v) {
+		s := v.summarize()
+		if s.deps != 0 {
 			ev.checkSettled(def, i)
 		}
+		// Sharing a huge value costs nothing here, but whoever reads the def pays.
+		ev.spend(int(s.size / nodeCost))
 	}
 	ev.runChecks(def)
+	if provisional && ev.records.defByName[def.Name()] != nil {
+		// A loop repeats an anonymous defm under one name. LLVM keeps the first
+		// of the named defs that collide, and says nothing.
+		ev.report(def.at, "warning", "def '"+def.label()+"' is dropped: its anonymous defm has made it before")
+		return
+	}
 	ev.register(def)
 	for _, set := range ev.defsets {
 		if !def.typeOf().isA(set.elemType) {
@@ -282,7 +293,6 @@ func (ev *evaluator) define(def *Record) {
 		ev.spend(elementCost)
 		set.defs = append(set.defs, def)
 	}
-	ev.leave()
 }
 
 // checkSettled refuses an unresolved field, unless it is loose or all that is
@@ -302,11 +312,23 @@ func (ev *evaluator) checkSettled(def *Record, i int) {
 			v = ref.of
 		}
 	}
-	if cast, ok := v.(*operation); ok && cast.code == opCast && isConcrete(cast.x) {
-		ev.failf(def.at, "field '%s' of '%s': %s does not fit type '%s'",
-			field.name, def.label(), describe(cast.x), cast.typ)
+	ev.failf(def.at, "field '%s' of '%s' %s", field.name, def.label(), whyUnresolved(v))
+}
+
+// whyUnresolved names the cause if it is an operator that is stuck on known operands.
+func whyUnresolved(v Value) string {
+	if o, ok := v.(*operation); ok && isConcrete(o.x) {
+		list, isList := o.x.(*List)
+		switch {
+		case o.code == opCast:
+			return fmt.Sprintf("needs type '%s' and cannot hold %s", o.typ, describe(o.x))
+		case isList && (o.code == opHead || o.code == opTail):
+			return fmt.Sprintf("takes the %s of an empty list", o.code)
+		case isList && (o.code == opElement || o.code == opSlice) && isConcrete(o.y):
+			return fmt.Sprintf("uses index %s, outside a list of %d elements", brief(o.y), len(list.Elems))
+		}
 	}
-	ev.failf(def.at, "field '%s' of '%s' cannot be fully resolved: %s", field.name, def.label(), brief(v))
+	return "cannot be fully resolved: " + brief(v)
 }
 
 func (r *Record) isFieldBit(bit Value) bool {
@@ -322,9 +344,6 @@ func (ev *evaluator) register(def *Record) {
 	records, name := ev.records, def.Name()
 	if earlier := records.defByName[name]; earlier != nil {
 		ev.failf(def.at, "def '%s' is already defined at %s", def.label(), earlier.Pos())
-	}
-	if ev.globals[name] != nil {
-		ev.failf(def.at, "def '%s' has the name of a global variable", def.label())
 	}
 	if len(records.defs) == MaxRecords {
 		ev.failf(def.at, "too many records (limit: %d)", MaxRecords)
@@ -344,14 +363,11 @@ func (ev *evaluator) runChecks(def *Record) {
 
 func (ev *evaluator) runCheck(c check) {
 	if c.condition == nil {
-		message := plainText(c.message)
-		ev.spend(len(message) + recordCost)
-		if ev.notes == nil {
-			return
+		message, ok := textOf(c.message)
+		if !ok {
+			ev.failf(c.at, "dump needs a known string, not %s", describe(c.message))
 		}
-		if _, err := fmt.Fprintf(ev.notes, "%s: note: %s\n", ev.records.sources.pos(c.at), message); err != nil {
-			ev.failf(c.at, "cannot write the dump: %v", err)
-		}
+		ev.report(c.at, "note", message)
 		return
 	}
 	holds, known := intOf(c.condition)

@@ -42,7 +42,7 @@ func (ev *evaluator) convertList(list *List, typ *valueType) Value {
 	if typ.kind != kindList {
 		return nil
 	}
-	if list.typ.isA(typ) && typ.isA(list.typ) {
+	if list.typ.equals(typ) {
 		return list
 	}
 	ev.spend(len(list.Elems))

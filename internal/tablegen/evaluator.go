@@ -88,6 +88,17 @@ func (ev *evaluator) newAnonymousName() *anonymousName {
 func (ev *evaluator) enter(rec *Record) { ev.building = append(ev.building, rec) }
 func (ev *evaluator) leave()            { ev.building = ev.building[:len(ev.building)-1] }
 
+// report writes a diagnostic that does not stop the parse.
+func (ev *evaluator) report(at location, severity, message string) {
+	ev.spend(len(message) + recordCost)
+	if ev.notes == nil {
+		return
+	}
+	if _, err := fmt.Fprintf(ev.notes, "%s: %s: %s\n", ev.records.sources.pos(at), severity, message); err != nil {
+		ev.failf(at, "cannot write a %s: %v", severity, err)
+	}
+}
+
 // maxNotes is how many steps of an instantiation chain an error shows.
 const maxNotes = 32
 

@@ -219,7 +219,7 @@ func (code opcode) String() string { return opNames[code] }
 
 // bangOperators maps each spelling, bang included, to its opcode.
 var bangOperators = func() map[string]opcode {
-	codes := map[string]opcode{"!getop": opGetDagOp, "!setop": opSetDagOp}
+	codes := map[string]opcode{}
 	for code := range opField {
 		codes[code.String()] = code
 	}

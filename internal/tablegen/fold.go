@@ -125,15 +125,16 @@ func (ev *evaluator) arithmetic(op *operator, a, b int64) int64 {
 		}
 		return a / b
 	}
-	// LLVM leaves other counts undefined; this is what its builds do.
-	count := b & 63
+	if b < 0 || b > 63 {
+		ev.failf(op.at, "%s count %d is outside 0...63", op.code, b)
+	}
 	switch op.code {
 	case opShl:
-		return a << count
+		return a << b
 	case opSra:
-		return a >> count
+		return a >> b
 	}
-	return int64(uint64(a) >> count)
+	return int64(uint64(a) >> b)
 }
 
 func (ev *evaluator) foldComparison(code opcode, x, y Value) Value {

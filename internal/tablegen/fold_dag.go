@@ -1,6 +1,9 @@
 package tablegen
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // mapDag applies f to the operator and the leaves of a dag and those inside it.
 func (ev *evaluator) mapDag(dag *Dag, f func(Value) Value) Value {
@@ -14,7 +17,7 @@ func (ev *evaluator) mapDag(dag *Dag, f func(Value) Value) Value {
 	if !changed && op == dag.Op {
 		return dag
 	}
-	return ev.newDag(op, "", args, dag.Names)
+	return ev.newDag(op, dag.OpName, args, dag.names)
 }
 
 // foldNewDag folds !dag. Either list may be ?, for all unset or all unnamed.
@@ -45,15 +48,17 @@ func (ev *evaluator) foldNewDag(op *operator, dagOp, argList, nameList Value) Va
 }
 
 func dagNameOf(v Value) (name string, known bool) {
-	name, known = textOf(v)
-	return name, known || isUnset(v)
+	if name, known = textOf(v); known {
+		return cmp.Or(name, blankName), true
+	}
+	return "", isUnset(v)
 }
 
 func dagNameValue(name string) Value {
 	if name == "" {
 		return Unset{}
 	}
-	return String(name)
+	return String(spelledName(name))
 }
 
 // foldDag folds the operators whose first operand is a dag.
@@ -72,11 +77,11 @@ func (ev *evaluator) foldDag(op *operator, dag *Dag, y, z Value) Value {
 		return dagNameValue(dag.OpName)
 	case opSetDagOp:
 		if def, known := y.(*Record); known {
-			return ev.newDag(def, "", dag.Args, dag.Names)
+			return ev.newDag(def, "", dag.Args, dag.names)
 		}
 	case opSetDagOpName:
-		if name, known := dagNameOf(y); known {
-			return ev.newDag(dag.Op, name, dag.Args, dag.Names)
+		if name, known := textOf(y); known {
+			return ev.newDag(dag.Op, name, dag.Args, dag.names)
 		}
 	default:
 		if i, known := ev.argumentIndex(op, dag, y); known {
@@ -87,7 +92,7 @@ func (ev *evaluator) foldDag(op *operator, dag *Dag, y, z Value) Value {
 }
 
 func (ev *evaluator) foldDagArgument(op *operator, dag *Dag, i int, replacement Value) Value {
-	args, names := dag.Args, dag.Names
+	args, names := dag.Args, dag.names
 	switch op.code {
 	case opGetDagName:
 		return dagNameValue(names[i])
@@ -122,9 +127,9 @@ func (ev *evaluator) argumentIndex(op *operator, dag *Dag, key Value) (i int, kn
 	if !known {
 		return 0, false
 	}
-	ev.spend(len(dag.Names))
-	i = slices.Index(dag.Names, name)
-	if i < 0 || name == "" {
+	ev.spend(len(dag.names))
+	i = slices.Index(dag.names, cmp.Or(name, blankName))
+	if i < 0 {
 		ev.failf(op.at, "%s: %s has no argument named '%s'", op.code, brief(dag), abbreviate(name))
 	}
 	return i, true
@@ -143,5 +148,5 @@ func (ev *evaluator) concatDags(op *operator, a, b *Dag) Value {
 		}
 	}
 	ev.reserveList(op.at, uint64(len(a.Args)+len(b.Args)))
-	return ev.newDag(dagOp, a.OpName, slices.Concat(a.Args, b.Args), slices.Concat(a.Names, b.Names))
+	return ev.newDag(dagOp, cmp.Or(a.OpName, b.OpName), slices.Concat(a.Args, b.Args), slices.Concat(a.names, b.names))
 }

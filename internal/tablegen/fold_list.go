@@ -7,14 +7,14 @@ func (ev *evaluator) foldList(op *operator, list *List, y Value) Value {
 	switch op.code {
 	case opHead, opTail:
 		if len(list.Elems) == 0 {
-			ev.failf(op.at, "%s of an empty list", op.code)
+			return nil // as for an index out of range
 		}
 		if op.code == opHead {
 			return list.Elems[0]
 		}
 		return ev.newList(list.typ, list.Elems[1:])
 	case opElement:
-		return ev.element(op, list, y)
+		return element(list, y)
 	case opListFlatten:
 		return ev.flatten(op, list)
 	}
@@ -37,7 +37,7 @@ func (ev *evaluator) foldList(op *operator, list *List, y Value) Value {
 		})
 	case opSlice:
 		ev.spend(len(other.Elems))
-		elems, _ = mapValues(other.Elems, func(index Value) Value { return ev.element(op, list, index) })
+		elems, _ = mapValues(other.Elems, func(index Value) Value { return element(list, index) })
 		if slices.Contains(elems, nil) {
 			return nil
 		}
@@ -45,15 +45,13 @@ func (ev *evaluator) foldList(op *operator, list *List, y Value) Value {
 	return ev.newList(list.typ, elems)
 }
 
-func (ev *evaluator) element(op *operator, list *List, index Value) Value {
-	i, known := index.(Int)
-	if !known {
-		return nil
+// element leaves an index that is out of range unfolded. That is an error only
+// if a def keeps the result, and LLVM's intrinsics compute some that none does.
+func element(list *List, index Value) Value {
+	if i, known := index.(Int); known && 0 <= i && i < Int(len(list.Elems)) {
+		return list.Elems[i]
 	}
-	if i < 0 || i >= Int(len(list.Elems)) {
-		ev.failf(op.at, "index %d is outside a list of %d elements", i, len(list.Elems))
-	}
-	return list.Elems[i]
+	return nil
 }
 
 func (ev *evaluator) flatten(op *operator, list *List) Value {

@@ -167,9 +167,12 @@ func (ev *evaluator) pattern(op *operator, source string) *pattern {
 			ev.failf(op.at, "%s: invalid regular expression: %s", op.code, abbreviate(err.Error()))
 		}
 	}
+	if source == "" {
+		ev.failf(op.at, "%s: the regular expression is empty", op.code)
+	}
 	ev.spend(len(source) * recordCost)
 	// Unlike regexp.CompilePOSIX, these flags make a newline an ordinary character.
-	tree, err := syntax.Parse(source, syntax.POSIX|syntax.OneLine|syntax.MatchNL)
+	tree, err := syntax.Parse(escapedForGo(source), syntax.POSIX|syntax.OneLine|syntax.MatchNL)
 	invalid(err)
 	program, err := syntax.Compile(tree.Simplify())
 	invalid(err)
@@ -178,6 +181,22 @@ func (ev *evaluator) pattern(op *operator, source string) *pattern {
 	invalid(err)
 	ev.patterns[source] = &pattern{compiled, len(program.Inst)}
 	return ev.patterns[source]
+}
+
+// posixEscapes finds the two places where a backslash means something else to
+// Go: before a letter and inside brackets.
+var posixEscapes = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]`)
+
+func escapedForGo(source string) string {
+	return posixEscapes.ReplaceAllStringFunc(source, func(match string) string {
+		if match[0] == '[' {
+			return strings.ReplaceAll(match, `\`, `\\`)
+		}
+		if isLetter(match[1]) {
+			return match[1:]
+		}
+		return match
+	})
 }
 
 func (ev *evaluator) matches(p *pattern, text string) bool {

@@ -34,7 +34,7 @@ func (rs *Records) WriteJSON(w io.Writer) error {
 		j.raw(",")
 		j.record(def)
 	}
-	j.raw("}")
+	j.raw("}\n")
 	j.flush()
 	return j.err
 }
@@ -231,7 +231,7 @@ func (j *jsonWriter) dag(d *Dag) {
 		j.raw("[")
 		j.value(d.Args[i])
 		j.raw(",")
-		j.value(dagNameValue(d.Names[i]))
+		j.value(dagNameValue(d.names[i]))
 		j.raw("]")
 	})
 	if d.OpName != "" {

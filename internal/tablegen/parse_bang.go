@@ -149,10 +149,8 @@ func (p *parser) parseOperatorType(op *operator) {
 		if p.tok.kind == '<' {
 			op.typ = p.parseClassTypeArgument(op)
 		}
-	case opIsA:
+	case opIsA, opExists:
 		op.subject = p.parseTypeArgument()
-	case opExists:
-		op.subject = p.parseClassTypeArgument(op)
 	case opInstances:
 		op.subject = p.parseClassTypeArgument(op)
 		op.typ = listOf(op.subject)
@@ -296,7 +294,7 @@ func (p *parser) parseCond(op *operator, want *valueType) Value {
 // parseLocal reads the name of a variable that op binds, and the comma after it.
 func (p *parser) parseLocal(op *operator) {
 	name, at := p.parseIdentifier("a variable name")
-	if p.record != nil && p.record.Field(name.name) != nil || slices.Contains(op.locals, name) {
+	if p.record != nil && p.record.Field(name.name) != nil || slices.Contains(op.locals, name) || slices.Contains(p.locals, name) {
 		p.failf(at, "%s variable '%s' is already defined", op.code, name.name)
 	}
 	op.locals = append(op.locals, name)
@@ -310,7 +308,10 @@ func (p *parser) parseOperatorBody(op *operator, n int, want *valueType, localTy
 	for i, name := range op.locals {
 		p.scope.bind(name, &variable{sym: name, typ: localTypes[i]})
 	}
+	outer := len(p.locals)
+	p.locals = append(p.locals, op.locals...)
 	body := p.parseOperand(op, n, typedOperand, want)
+	p.locals = p.locals[:outer]
 	p.closeScope()
 	p.expect(')', "after the last operand")
 	return body
@@ -349,7 +350,7 @@ func (p *parser) parseFoldl(op *operator) Value {
 	p.parseLocal(op)
 	op.typ = start.typeOf()
 	body := p.parseOperatorBody(op, 5, nil, op.typ, list.typeOf().elem)
-	if !body.typeOf().isA(op.typ) {
+	if !body.typeOf().equals(op.typ) {
 		p.failf(op.at, "operand 5 of !foldl must have the type of the first, '%s', found %s", op.typ, describe(body))
 	}
 	return p.build(op, start, list, body)

@@ -29,6 +29,10 @@ func (p *parser) parseClass() {
 	p.openScope()
 	p.parseParameters(&class.template, name.name+":")
 	p.parseRecordBody(class)
+	if a := class.ancestry; len(a.parents) > 0 {
+		a.classes = append(a.classes, class)
+		p.updateHeirs(class)
+	}
 	p.closeScope()
 }
 
@@ -48,7 +52,7 @@ func (p *parser) parseParameters(t *template, qualifier string) {
 		p.scope.bind(name, param.variable)
 		var written Value = Unset{}
 		if p.accept('=') {
-			written = p.parseValue(field.typ)
+			written = p.parseValueOf(target{"template argument", name.name}, field.typ)
 		}
 		if param.fallback = p.storable(at, written, field.typ); param.fallback == nil {
 			p.failArgumentType(at, t, param, written)
@@ -165,7 +169,7 @@ func (p *parser) parseBodyItem(rec *Record) {
 		if a.bits != nil && typ.kind == kindBits {
 			typ = bitsOf(len(a.bits))
 		}
-		a.value = p.parseValue(typ)
+		a.value = p.parseValueOf(target{"field", a.name.name}, typ)
 		p.assign(rec, a)
 	case tokEOF:
 		p.failExpected("'}' after the body of '" + rec.label() + "'")
@@ -176,7 +180,7 @@ func (p *parser) parseBodyItem(rec *Record) {
 		}
 		p.declare(at, rec, field)
 		if p.accept('=') {
-			p.assign(rec, assignment{at: at, name: name, value: p.parseValue(field.typ)})
+			p.assign(rec, assignment{at: at, name: name, value: p.parseValueOf(target{"field", name.name}, field.typ)})
 		}
 	}
 	p.expect(';', "after the field")
@@ -233,7 +237,7 @@ func (p *parser) parseArgument(c *call) Value {
 	}
 	c.slots = append(c.slots, slot)
 	param := t.params[slot]
-	written := p.parseValue(param.typ)
+	written := p.parseValueOf(target{"template argument", param.shortName}, param.typ)
 	if named && isUnset(written) {
 		p.failf(at, "named argument '%s' cannot be '?'", param.shortName)
 	}

@@ -14,6 +14,25 @@ const (
 // an empty list its type; checking the result is the caller's job.
 func (p *parser) parseValue(want *valueType) Value { return p.parseSuffixed(want, asGlobal) }
 
+// target is the field or template argument whose value is being read.
+type target struct{ role, name string }
+
+// prefix returns the start of a message about the target's value.
+func (t target) prefix() string {
+	if t.name == "" {
+		return ""
+	}
+	return "in " + t.role + " '" + t.name + "': "
+}
+
+func (p *parser) parseValueOf(t target, want *valueType) Value {
+	outer := p.target
+	p.target = t
+	v := p.parseValue(want)
+	p.target = outer
+	return v
+}
+
 // build applies an operator that has just been read.
 func (p *parser) build(op *operator, x, y, z Value) Value {
 	return p.apply(site{rec: p.record}, op, x, y, z)
@@ -104,14 +123,11 @@ func (p *parser) meaningOf(name *symbol, mode nameMode) Value {
 	return nil
 }
 
-// parseValues reads values up to end, with an optional comma after the last.
+// parseValues reads values up to end. In a list, a comma may follow the last.
 func (p *parser) parseValues(want *valueType, end tokenKind) []Value {
 	var values []Value
-	for p.tok.kind != end {
+	for more := p.tok.kind != end; more; more = p.accept(',') && p.tok.kind != ']' {
 		values = append(values, p.parseValue(want))
-		if !p.accept(',') {
-			break
-		}
 	}
 	p.expect(end, "or ',' after an element")
 	return values
@@ -122,7 +138,9 @@ func (p *parser) parseBitsLiteral() Value {
 	p.advance()
 	var elems []Value
 	for _, v := range slices.Backward(p.parseValues(nil, '}')) {
-		if typ := v.typeOf(); typ.kind == kindBits {
+		_, isLiteral := v.(*Bits)
+		_, isVariable := v.(*variable)
+		if typ := v.typeOf(); typ.kind == kindBits && (isLiteral || isVariable) {
 			p.checkWidth(at, int64(len(elems)+typ.width))
 			for i := range typ.width {
 				elems = append(elems, p.bitOf(v, i))
@@ -162,8 +180,10 @@ func (p *parser) parseListLiteral(want *valueType) Value {
 	switch {
 	case elemType == wantElem || elemType == unsetType && wantElem != nil:
 		return p.newList(want, elems)
+	case wantElem != nil && !elemType.convertsTo(wantElem):
+		p.failf(at, "%sexpected a list of type '%s', found one of type '%s'", p.target.prefix(), want, listOf(elemType))
 	case elemType == unsetType && want != nil:
-		p.failf(at, "expected a value of type '%s', found a list", want)
+		p.failf(at, "%sexpected a value of type '%s', found a list", p.target.prefix(), want)
 	case elemType == unsetType:
 		p.failf(at, "the type of this list is unknown; write it as [...]<type>")
 	}

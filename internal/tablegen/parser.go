@@ -19,6 +19,9 @@ type parser struct {
 	multiclass *multiclass
 	loops      []*loop
 	lets       []assignment
+	target     target
+	// locals lists the variables of the enclosing !foreach, !filter and !foldl.
+	locals []*symbol
 }
 
 // scope holds the names that a construct introduces.

@@ -114,7 +114,7 @@ func (p *printer) dag(d *Dag) {
 	named := func(v Value, name string) {
 		p.value(v)
 		if name != "" {
-			p.text(":$", name)
+			p.text(":$", spelledName(name))
 		}
 	}
 	p.text("(")
@@ -124,7 +124,11 @@ func (p *printer) dag(d *Dag) {
 			p.text(",")
 		}
 		p.text(" ")
-		named(arg, d.Names[i])
+		if d.names == nil { // built outside this package
+			named(arg, d.Names[i])
+		} else {
+			named(arg, d.names[i])
+		}
 	}
 	p.text(")")
 }

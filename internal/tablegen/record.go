@@ -28,6 +28,7 @@ type recordID uint32
 type classInfo struct {
 	template     template
 	instanceType *valueType
+	heirs        []*ancestry // that have this class as their last parent
 }
 
 // template is the signature of a class or multiclass.

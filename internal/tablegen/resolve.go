@@ -100,7 +100,7 @@ func (r *resolver) resolveParts(v Value) Value {
 	case *Dag:
 		args, changed := r.resolveAll(v.Args)
 		if op := r.resolve(v.Op); changed || op != v.Op {
-			return r.newDag(op, v.OpName, args, v.Names)
+			return r.newDag(op, v.OpName, args, v.names)
 		}
 	case *choice:
 		if arms, changed := r.resolveAll(v.arms); changed {

@@ -1,6 +1,7 @@
 package tablegen
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -79,33 +80,49 @@ type ancestry struct {
 	all      []*Record
 	ids      []recordID // of all, sorted
 	typ      *valueType
-	children map[lineage]*ancestry
-}
-
-// lineage is a class as it stands: one declared ahead gains ancestors later.
-type lineage struct {
-	class    *Record
-	ancestry *ancestry
+	classes  []*Record             // that have this ancestry
+	children map[*Record]*ancestry // by the parent added
 }
 
 // derive returns a with one more parent.
 func (ev *evaluator) derive(a *ancestry, parent *Record) *ancestry {
-	key := lineage{parent, parent.ancestry}
-	if known := a.children[key]; known != nil {
+	if known := a.children[parent]; known != nil {
 		return known
 	}
-	ev.spend((len(a.all) + len(parent.ancestry.all) + 1) * nodeCost)
-	next := &ancestry{
-		owner:   a.owner,
-		parents: append(slices.Clip(a.parents), parent),
-		all:     slices.Concat(a.all, parent.ancestry.all, []*Record{parent}),
-		ids:     slices.Concat(a.ids, parent.ancestry.ids, []recordID{parent.id}),
-	}
-	slices.Sort(next.ids)
+	next := &ancestry{owner: a.owner, parents: append(slices.Clip(a.parents), parent)}
 	next.typ = recordOf(next.parents...)
+	ev.listAncestors(next)
 	if a.children == nil {
-		a.children = map[lineage]*ancestry{}
+		a.children = map[*Record]*ancestry{}
 	}
-	a.children[key] = next
+	a.children[parent] = next
+	parent.heirs = append(parent.heirs, next)
 	return next
+}
+
+func (ev *evaluator) listAncestors(a *ancestry) {
+	a.all = nil
+	for _, parent := range a.parents {
+		ev.spend((len(parent.ancestry.all) + 1) * nodeCost)
+		a.all = append(append(a.all, parent.ancestry.all...), parent)
+	}
+	a.ids = make([]recordID, len(a.all))
+	for i, class := range a.all {
+		a.ids[i] = class.id
+	}
+	slices.Sort(a.ids)
+}
+
+// updateHeirs passes the ancestors of a class on to what derived from it while
+// it was only declared.
+func (ev *evaluator) updateHeirs(class *Record) {
+	for pending := slices.Clone(class.heirs); len(pending) > 0; pending = pending[1:] {
+		a := pending[0]
+		ev.listAncestors(a)
+		pending = slices.AppendSeq(pending, maps.Values(a.children))
+		for _, heir := range a.classes {
+			ev.spend(len(heir.heirs) + 1)
+			pending = append(pending, heir.heirs...)
+		}
+	}
 }

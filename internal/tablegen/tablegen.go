@@ -35,7 +35,7 @@ type Config struct {
 	Include func(path, from string) (File, error)
 	// Defines lists the preprocessor macros that are set from the start.
 	Defines []string
-	// Notes receives the output of `dump`; nil discards it.
+	// Notes receives the output of `dump`, and warnings; nil discards them.
 	Notes io.Writer
 }
 

@@ -105,6 +105,8 @@ func (t *valueType) isA(u *valueType) bool {
 	return t.width == u.width
 }
 
+func (t *valueType) equals(u *valueType) bool { return t.isA(u) && u.isA(t) }
+
 func (t *valueType) derivesFrom(class *Record) bool {
 	for _, own := range t.classes {
 		if own == class || own.IsA(class) {

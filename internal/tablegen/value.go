@@ -1,5 +1,10 @@
 package tablegen
 
+import (
+	"slices"
+	"strings"
+)
+
 // Value is the value of a field: [Unset], [Bit], [Int], [String], [Code],
 // [*Bits], [*List], [*Dag] or [*Record].
 //
@@ -48,8 +53,16 @@ type Dag struct {
 	Args   []Value
 	// Names holds the name of each argument without its $, or "" for none.
 	Names []string
+	// names is Names, except that it marks a name given as "" with blankName.
+	names []string
 	summary
 }
+
+// blankName stands for the empty name, which !dag can give an argument and
+// which LLVM keeps apart from no name.
+const blankName = "\x00"
+
+func spelledName(name string) string { return strings.TrimPrefix(name, blankName) }
 
 func (Unset) typeOf() *valueType     { return unsetType }
 func (Bit) typeOf() *valueType       { return bitType }
@@ -135,7 +148,13 @@ func (ev *evaluator) newList(typ *valueType, elems []Value) *List {
 }
 
 func (ev *evaluator) newDag(op Value, opName string, args []Value, names []string) *Dag {
-	dag := &Dag{Op: op, OpName: opName, Args: args, Names: names}
+	dag := &Dag{Op: op, OpName: opName, Args: args, Names: names, names: names}
+	if slices.Contains(names, blankName) {
+		dag.Names = make([]string, len(names))
+		for i, name := range names {
+			dag.Names[i] = spelledName(name)
+		}
+	}
 	ev.include(&dag.summary, op)
 	ev.include(&dag.summary, args...)
 	return dag
