@@ -183,6 +183,7 @@ func (ev *evaluator) instantiate(c *call, args []Value) Value {
 		return def
 	}
 	savedKey := string(key)
+	ev.spend(instanceCost)
 
 	if ev.instanceDepth++; ev.instanceDepth > MaxInstantiationDepth {
 		ev.failf(c.at, "class '%s' is instantiated recursively without end (limit: %d levels)",
@@ -220,10 +221,7 @@ func appendKey(key []byte, v Value) []byte {
 	case String:
 		return appendText(key, 's', string(v))
 	case *Record:
-		if v.id != 0 {
-			return appendNumber(key, 'r', int(v.id))
-		}
-		return appendText(key, 'R', v.Name())
+		return appendText(key, 'r', v.Name())
 	case *Bits:
 		key, parts = append(key, 'b'), v.Elems
 	case *List:
@@ -348,8 +346,6 @@ func (ev *evaluator) register(def *Record) {
 	if len(records.defs) == MaxRecords {
 		ev.failf(def.at, "too many records (limit: %d)", MaxRecords)
 	}
-	ev.lastID++
-	def.id = ev.lastID
 	records.defByName[name] = def
 	records.defs = append(records.defs, def)
 }

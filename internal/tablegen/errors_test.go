@@ -119,6 +119,7 @@ func TestRunawayInputs(t *testing.T) {
 		"field cycle":      {`def X { int p; int q = !add(p, 1); let p = q; }`, `X`, "cannot be fully resolved"},
 		"nested values":    {`defvar x = ` + strings.Repeat("[", 2*MaxNesting), "", "nested too deeply"},
 		"nested types":     {`deftype T = ` + strings.Repeat("list<", 2*MaxNesting), "", "nested too deeply"},
+		"nested aliases":   {"deftype T0 = int;" + chain(2*MaxNesting, "deftype T%d = list<T%d>;"), "", "nested too deeply"},
 		"nested lets":      {strings.Repeat("let v = 1 in ", 2*MaxNesting), "", "nested too deeply"},
 		"deep value":       {`defvar x = !foldl((op), !range(20000), d, i, (op d));`, `defvar`, "nested too deeply"},
 		"doubling dag":     {`defvar x = !foldl((op), !range(99), d, i, (op d, d));`, `defvar`, "too large"},

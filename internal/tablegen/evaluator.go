@@ -22,7 +22,6 @@ type evaluator struct {
 	noAncestry *ancestry
 
 	anonymousCount int
-	lastID         recordID
 	lastResolver   resolverID
 	keyBuffer      []byte
 

@@ -85,6 +85,10 @@ func (ev *evaluator) newOperation(op *operator, x, y, z Value) *operation {
 	if op.looksUpDefs() {
 		o.deps |= onFinalPass
 	}
+	if op.shortCircuit(x, y, z) != nil {
+		// LLVM settles !and(0, y) in the next substitution, whatever that replaces.
+		o.deps |= anyVariable
+	}
 	ev.include(&o.summary, x, y, z)
 	return o
 }

@@ -45,11 +45,7 @@ func (ev *evaluator) fold(s site, op *operator, x, y, z Value) Value {
 	case opEq, opNe, opLt, opLe, opGt, opGe:
 		return ev.foldComparison(op.code, x, y)
 	case opIf:
-		if n, known := intOf(x); known && n != 0 {
-			return y
-		} else if known {
-			return z
-		}
+		return op.shortCircuit(x, y, z)
 	case opInitialized:
 		if isConcrete(x) {
 			return truth(!isUnset(x))
@@ -98,6 +94,24 @@ func (ev *evaluator) fold(s site, op *operator, x, y, z Value) Value {
 		if dag, known := x.(*Dag); known {
 			return ev.foldDag(op, dag, y, z)
 		}
+	}
+	return nil
+}
+
+// shortCircuit returns the result of !if, !and or !or if x alone decides it,
+// and otherwise nil.
+func (o *operator) shortCircuit(x, y, z Value) Value {
+	if o.code != opIf && o.code != opAnd && o.code != opOr {
+		return nil
+	}
+	switch n, known := intOf(x); {
+	case !known:
+	case o.code == opIf && n != 0:
+		return y
+	case o.code == opIf:
+		return z
+	case o.code == opAnd && n == 0, o.code == opOr && n == -1:
+		return Int(n)
 	}
 	return nil
 }
@@ -191,20 +205,22 @@ func (ev *evaluator) choose(op *operator, arms []Value) Value {
 		ev.include(&c.summary, arms...)
 		return c
 	}
-	for arm := range slices.Chunk(arms, 2) {
-		holds, known := intOf(arm[0])
+	for i := 0; i < len(arms); i += 2 {
+		holds, known := intOf(arms[i])
 		if !known {
 			return undecided()
 		}
-		if holds != 0 {
-			result := ev.coerce(op.at, arm[1], op.typ)
-			if converted := ev.convert(arm[1], op.typ); converted != nil {
-				result = converted
-			} else if result == nil {
-				ev.failf(op.at, "!cond of type '%s' cannot yield %s", op.typ, describe(arm[1]))
-			}
-			return result
+		if holds == 0 {
+			continue
 		}
+		result := ev.convert(arms[i+1], op.typ)
+		if result == nil {
+			result = ev.coerce(op.at, arms[i+1], op.typ)
+		}
+		if result == nil {
+			ev.failf(op.at, "!cond of type '%s' cannot yield %s", op.typ, describe(arms[i+1]))
+		}
+		return result
 	}
 	ev.failf(op.at, "no condition is true in %s", brief(undecided()))
 	return nil

@@ -42,6 +42,7 @@ const (
 // Costs in steps of the things that are dearer than visiting a value.
 const (
 	recordCost    = 48
+	instanceCost  = 256
 	nodeCost      = 8
 	iterationCost = 16
 	elementCost   = 3

@@ -95,7 +95,9 @@ func TestLLVMHeadersMatchReference(t *testing.T) {
 	if err != nil {
 		t.Skipf("LLVM's headers are not installed: %v", err)
 	}
-	t.Logf("%d files are complete by themselves", accepted)
+	if accepted == 0 {
+		t.Errorf("no file under %s was accepted, so no JSON was compared", dir)
+	}
 }
 
 // TestCasesMatchReference keeps the expectations of the other tests honest.

@@ -16,8 +16,7 @@ func (p *parser) parseClass() {
 		p.failf(at, "a type named '%s' already exists", name.name)
 	case class == nil:
 		class = p.newRecord(at, String(name.name))
-		p.lastID++
-		class.id = p.lastID
+		class.id = classID(len(p.records.classByName) + 1)
 		class.classInfo = &classInfo{template: template{name: name.name, class: class}}
 		class.instanceType = recordOf(class)
 		p.records.classByName[name.name] = class

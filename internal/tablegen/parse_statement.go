@@ -222,6 +222,11 @@ func (p *parser) parseDeftype() {
 	if typ.kind == kindRecord {
 		p.failf(at, "deftype cannot name the class '%s'", typ)
 	}
+	for depth, inner := 0, typ; inner != nil; depth, inner = depth+1, inner.elem {
+		if depth > MaxNesting {
+			p.failf(at, "type is nested too deeply (limit: %d)", MaxNesting)
+		}
+	}
 	p.expect(';', "after the type")
 	p.aliases[name] = typ
 }

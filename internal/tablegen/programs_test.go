@@ -30,6 +30,8 @@ var programCases = []struct{ name, source, want string }{
 		`anonymous_0{bad=[1][3] ok=1} X{r=1}`},
 	{"a branch not taken may be the head of nothing",
 		`class E<list<int> l> { int r = !cond(!empty(l): 1, true: !head(l)); } def X : E<[]>;`, `X{r=1}`},
+	{"a decided and guards an if",
+		`class E<int n> { int u; int r = !if(!and(0, u), !div(1, n), 2); } def X : E<0>;`, `X{u=? r=2}`},
 	{"self reference", `def X : C { C me = X; int here = !exists<C>("X"); }`, `X{v=0 me=X here=1}`},
 	{"cast waits for its def",
 		`class E { C c = !cast<C>("later"); } def later : C; def X : E;`, `later{v=0} X{c=later}`},

@@ -17,12 +17,12 @@ type Record struct {
 	checks   []check // the asserts and dumps still to run
 	*classInfo
 	at        location
-	id        recordID // given to classes, and to defs once they are complete
+	id        classID // 0 for a def
 	anonymous bool
 }
 
-// recordID numbers the classes and defs in the order they are made.
-type recordID uint32
+// classID numbers the classes from 1.
+type classID uint32
 
 // classInfo is what a class has and a def has not.
 type classInfo struct {

@@ -200,17 +200,8 @@ func (r *resolver) resolveOperation(o *operation) Value {
 	x := r.resolve(o.x)
 	// The operand that is not needed is not touched: it may be an endless
 	// recursion, or an error that the condition guards against.
-	switch o.code {
-	case opIf:
-		if n, known := intOf(x); known && n != 0 {
-			return r.resolve(o.y)
-		} else if known {
-			return r.resolve(o.z)
-		}
-	case opAnd, opOr:
-		if n, known := intOf(x); known && (o.code == opAnd && n == 0 || o.code == opOr && n == -1) {
-			return Int(n)
-		}
+	if result := o.shortCircuit(x, o.y, o.z); result != nil {
+		return r.resolve(result)
 	}
 	y := r.resolve(o.y)
 	z := o.z

@@ -78,7 +78,7 @@ type ancestry struct {
 	owner    *Records
 	parents  []*Record
 	all      []*Record
-	ids      []recordID // of all, sorted
+	ids      []classID // of all, sorted
 	typ      *valueType
 	classes  []*Record             // that have this ancestry
 	children map[*Record]*ancestry // by the parent added
@@ -106,7 +106,7 @@ func (ev *evaluator) listAncestors(a *ancestry) {
 		ev.spend((len(parent.ancestry.all) + 1) * nodeCost)
 		a.all = append(append(a.all, parent.ancestry.all...), parent)
 	}
-	a.ids = make([]recordID, len(a.all))
+	a.ids = make([]classID, len(a.all))
 	for i, class := range a.all {
 		a.ids[i] = class.id
 	}
