@@ -63,6 +63,7 @@ var errorCases = []errorCase{
 	{`defvar x = !sub(1);`, `)`, "too few operands"},
 	{`defvar x = !sub(1, 2, 3);`, `3`, "too many operands"},
 	{`defvar x = !foldl(0, [1], p, q, "s");`, `!`, "operand 5 of !foldl"},
+	{`defvar x = !tail([]<int>);`, `!`, "!tail of an empty list"},
 	{`defvar x = !div(1, 0);`, `!`, "division by zero"},
 	{`defvar x = !shl(1, 64);`, `!`, "outside 0...63"},
 	{`defvar x = !cond(0: 1);`, `!`, "no condition is true"},
@@ -132,7 +133,7 @@ func TestRunawayInputs(t *testing.T) {
 		"doubling defm":    {"multiclass M0 { def; }" + chain(60, "multiclass M%d { defm : M%d, M%[2]d; }"), "", "too much work"},
 		"chain of fields":  {"def X { int f0;" + chain(MaxEvaluationDepth, "int f%d; let f%d = !add(f%[1]d, 1);") + "}", "", "limit"},
 		"empty subst":      {`defvar x = !subst("", "a", "b");`, `!`, "empty string"},
-		"head of no items": {`def X { int i = !head([]<int>); }`, `X`, "empty list"},
+		"head of no items": {`class E<list<int> l> { int i = !head(l); } def X : E<[]>;`, `X`, "empty list"},
 	}
 	for name, c := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -231,6 +231,11 @@ func (p *parser) setResultType(op *operator, typ *valueType) {
 // completeOperands fills in the operands left out, and the result type where it
 // follows from one operand.
 func (p *parser) completeOperands(op *operator, operands []Value) []Value {
+	if op.code == opHead || op.code == opTail {
+		if length, known := lengthOf(operands[0]); known && length == 0 {
+			p.failf(op.at, "%s of an empty list", op.code)
+		}
+	}
 	switch n := len(operands); {
 	case op.code == opHead:
 		op.typ = operands[0].typeOf().elem
