@@ -29,6 +29,9 @@ type Function struct {
 	File    string   // where the function was read from
 	Line    int      // the line on which it starts
 	Origins []Origin // by NodeID; empty for a function that was not read from text
+
+	// Warnings are the places where the reader had to guess.
+	Warnings []*Error
 }
 
 // Target names the processor that a function is for.
@@ -120,6 +123,7 @@ type Block struct {
 	First, End NodeID
 	Successors []Edge
 	Phis       []Phi
+	Line       int32 // where it was written; 0 if it was not
 }
 
 // BlockID is an index into Function.Blocks.
@@ -138,6 +142,7 @@ const UnknownProbability = 1<<32 - 1
 type Phi struct {
 	Result Reg
 	Inputs []PhiInput
+	Line   int32 // where it was written; 0 if it was not
 }
 
 // PhiInput is the register that a phi reads when control comes from a block.

@@ -88,6 +88,7 @@ func (n *Node) Bits() int64 { return int64(n.first)<<32 | int64(n.detail) }
 //	a node with the HasMemory flag   an index into Function.Memory
 //	VectorShuffle                    the index of its mask's first lane in Function.Masks
 //	AssertAlign                      the alignment
+//	addrspacecast                    the source address space times 256, plus the destination
 func (n *Node) Detail() uint32 { return n.detail }
 
 // ValueTypeBits returns the detail of a ValueType leaf. An integer width with no [Type] of its

@@ -1,0 +1,146 @@
+package dag
+
+// blockReader holds the block being read.
+type blockReader struct {
+	open    bool
+	first   NodeID
+	ids     labelTable[definition]
+	leaves  leafTable
+	forward []forwardRef
+	// lastInner is the latest node that is not a leaf, and lastLeafLine the latest leaf with a line of its own.
+	lastInner, lastLeafLine NodeID
+	disordered              bool // the nodes are not yet in the order that a Graph promises
+	lateChain               bool // some node may have its chain after another operand
+}
+
+// definition is the node that has an id, and where its text starts in the source.
+type definition struct {
+	node   NodeID
+	offset int32
+}
+
+// reference is an operand written as an id and a result number.
+type reference struct {
+	id     label
+	result uint8
+	pos    int32
+}
+
+// forwardRef is an operand whose node had not been seen when its user was read.
+type forwardRef struct {
+	reference
+	user    NodeID
+	operand int32
+}
+
+const noNode NodeID = -1
+
+func (p *Parser) beginBlock(number uint32) {
+	p.endBlock()
+	p.addBlock(number, p.line)
+	b := &p.block
+	b.ids.reset()
+	b.leaves.reset()
+	b.open, b.first, b.forward = true, NodeID(p.f.Len()), b.forward[:0]
+	b.lastInner, b.lastLeafLine, b.disordered, b.lateChain = noNode, noNode, false, false
+}
+
+// needBlock starts bb.0 for text that has no block header.
+func (p *Parser) needBlock() {
+	if !p.block.open {
+		p.beginBlock(0)
+	}
+}
+
+// endBlock establishes the graph's invariants for the block being read.
+func (p *Parser) endBlock() {
+	f, b := p.f, &p.block
+	if !b.open || p.err != nil || int(b.first) == f.Len() {
+		return
+	}
+	if len(b.forward) > 0 {
+		b.disordered, b.lateChain = true, true
+		if p.resolveForward(); p.err != nil {
+			return
+		}
+	}
+	nodes := f.own.nodes[b.first:]
+	for i := range nodes {
+		n := &nodes[i]
+		if b.lateChain && n.numOperands > 1 {
+			f.moveChainFirst(n)
+		}
+		if n.Flags&HasMemory != 0 {
+			p.completeMemory(n)
+		}
+	}
+	if root := p.chooseRoot(); b.disordered || int(root) != f.Len()-1 {
+		if p.err = p.sorter.sort(f, b.first, root); p.err != nil {
+			return
+		}
+	}
+	p.lastBlock().End = NodeID(f.Len())
+	f.useLooseValues(b.first)
+}
+
+// moveChainFirst undoes the convention of machine nodes, whose chain follows their values.
+func (f *Function) moveChainFirst(n *Node) {
+	operands := f.Operands(n)
+	last := len(operands) - 1
+	if f.Type(operands[last]) == Glue {
+		last--
+	}
+	if chain := operands[last]; n.Op >= FirstTargetOp && f.isChain(chain) && !f.isChain(operands[0]) {
+		copy(operands[1:], operands[:last])
+		operands[0] = chain
+	}
+}
+
+// isChain tells a chain from the leaves that LLVM also types as one, such as condition codes.
+func (g *Graph) isChain(v Value) bool {
+	n := g.Def(v)
+	return n.Types[v&3] == Chain && !n.Op.IsLeaf()
+}
+
+func (n *Node) unused() bool { return n.uses == [MaxResults]uint8{} }
+
+func (n *Node) givesChain() bool {
+	return n.Types[0] == Chain || n.Types[1] == Chain || n.Types[2] == Chain || n.Types[3] == Chain
+}
+
+// chooseRoot returns the last unused node with a chain, or else the last unused node. A leaf or the
+// entry token is the root only if there is nothing else.
+func (p *Parser) chooseRoot() NodeID {
+	root := noNode
+	for id := NodeID(p.f.Len() - 1); id >= p.block.first; id-- {
+		switch n := p.f.Node(id); {
+		case n.Op <= EntryToken || !n.unused():
+		case n.givesChain():
+			return id
+		case root == noNode:
+			root = id
+		}
+	}
+	if root == noNode {
+		root = p.block.lastLeafLine
+	}
+	if root == noNode {
+		root = p.block.lastInner
+	}
+	return root
+}
+
+// useLooseValues counts as used the values of the root, and those of every unused node that
+// has no chain to keep it alive.
+func (f *Function) useLooseValues(first NodeID) {
+	nodes := f.own.nodes[first:]
+	for i := range nodes {
+		if n := &nodes[i]; n.unused() && (i == len(nodes)-1 || !n.givesChain()) {
+			for result, t := range n.Types {
+				if t.IsValue() {
+					n.uses[result] = 1
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,129 @@
+package dag
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+)
+
+// stage is the heading of one DAG in a debug log: "Legalized selection DAG: %bb.2 'f:loop'".
+type stage struct {
+	selected        bool // the DAG holds machine nodes
+	number          uint32
+	function, block []byte
+}
+
+func parseStage(line []byte) stage {
+	title, rest, _ := bytes.Cut(line, []byte(stageMarker))
+	s := stage{selected: bytes.HasSuffix(title, []byte("Selected"))}
+	c := cursor{text: rest}
+	if c.acceptToken("%bb.") {
+		s.number = uint32(c.unsigned(math.MaxInt32))
+	}
+	if c.acceptToken("'") {
+		names := bytes.TrimRight(c.rest(), "' \t")
+		if colon := bytes.LastIndexByte(names, ':'); colon >= 0 {
+			s.function, s.block = names[:colon], names[colon+1:]
+		}
+	}
+	return s
+}
+
+// dump is where one DAG stands in a log.
+type dump struct {
+	stage
+	from, to, line int
+}
+
+// findDumps returns each block's last DAG before selection, in layout order, and where the
+// log's first heading is. A DAG ends at the next heading or at the first trace that quotes a node.
+func findDumps(text []byte, line int) (dumps []dump, logStart int) {
+	latest := map[uint32]dump{}
+	var current dump
+	reading := false
+	logStart = len(text)
+	for rest := text; len(rest) > 0; line++ {
+		offset := len(text) - len(rest)
+		var content []byte
+		content, rest = cutLine(rest)
+		switch kind, _ := classify(content); kind {
+		case stageLine, dumpLine:
+			if kind == stageLine {
+				current.stage = parseStage(content)
+			}
+			current.from, current.line = offset, line
+			reading, logStart = !current.selected, min(logStart, offset)
+		case nodeLine:
+			if reading {
+				current.to = len(text) - len(rest)
+				latest[current.number] = current
+			}
+		case crashLine:
+			reading = false
+		case proseLine:
+			if bytes.Contains(content, []byte("Instruction selection begins")) {
+				current.selected = true
+			}
+			reading = reading && !current.selected && embeddedNode(content) < 0
+		}
+	}
+	return slices.SortedFunc(maps.Values(latest), func(a, b dump) int { return cmp.Compare(a.number, b.number) }), logStart
+}
+
+// readLog reads a chunk that is the output of -debug-only=isel, or a part of it.
+func (p *Parser) readLog(firstLine int) {
+	dumps, logStart := findDumps(p.source, firstLine)
+	if len(dumps) == 0 {
+		p.readLines(0, logStart, firstLine)
+		if p.err == nil && p.f.Len() == 0 {
+			p.err = p.f.errorAtLine(0, "the log has no DAG from before instruction selection")
+		}
+		return
+	}
+	// Nodes before the first heading are the tail of an earlier stage; header lines there count.
+	p.readLines(0, firstNodeOffset(p.source[:logStart]), firstLine)
+	for _, d := range dumps {
+		if p.err != nil {
+			return
+		}
+		p.nameFunction(d.function)
+		p.line = int32(d.line)
+		p.beginBlock(d.number)
+		p.flow.nameBlock(d.block, BlockID(len(p.f.Blocks)-1))
+		p.readLines(d.from, d.to, d.line)
+	}
+}
+
+func firstNodeOffset(text []byte) int {
+	for rest := text; len(rest) > 0; {
+		line, after := cutLine(rest)
+		if kind, _ := classify(line); kind == nodeLine || kind == crashLine {
+			return len(text) - len(rest)
+		}
+		rest = after
+	}
+	return len(text)
+}
+
+// nameFunction gives a function with no header the name that LLVM printed, quoted as in IR.
+func (p *Parser) nameFunction(name []byte) {
+	if p.f.Name != "" {
+		return
+	}
+	plain := true
+	var escaped []byte
+	for _, b := range name {
+		plain = plain && (keywordBytes[b] || b == '$')
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			escaped = fmt.Appendf(escaped, `\%02X`, b)
+		} else {
+			escaped = append(escaped, b)
+		}
+	}
+	if p.f.Name = string(escaped); !plain {
+		p.f.Name = `"` + p.f.Name + `"`
+	}
+}

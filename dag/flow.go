@@ -1,0 +1,217 @@
+package dag
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// flowReader holds the control flow of the function being read. A block may be named before it
+// is defined, so until linkBlocks every BlockID in the function is an index into mentions.
+type flowReader struct {
+	blocks    labelTable[BlockID] // by number
+	mentioned labelTable[BlockID] // indices into mentions, by number or by LLVM's address
+	mentions  []blockMention
+	named     map[string]BlockID // by the IR name in a log's headings; noBlock if ambiguous
+	listed    []bool             // by block: the text gives its successors
+	headers   bool               // the text has bb lines
+	weighted  bool               // some edge has a probability, so a tool wrote every edge
+}
+
+const noBlock BlockID = -1
+
+type blockMention struct {
+	key    label
+	name   string
+	line   int32
+	pos    int
+	target BlockID
+}
+
+func (r *flowReader) reset() {
+	r.blocks.reset()
+	r.mentioned.reset()
+	r.mentions, r.listed, r.named, r.headers, r.weighted = r.mentions[:0], r.listed[:0], nil, false, false
+}
+
+func (r *flowReader) nameBlock(name []byte, id BlockID) {
+	if r.named == nil {
+		r.named = map[string]BlockID{}
+	}
+	if _, taken := r.named[string(name)]; taken || len(name) == 0 {
+		id = noBlock
+	}
+	r.named[string(name)] = id
+}
+
+// addBlock appends an empty block.
+func (p *Parser) addBlock(number uint32, line int32) BlockID {
+	id, end := BlockID(len(p.f.Blocks)), NodeID(p.f.Len())
+	if _, exists := p.flow.blocks.get(label{number: uint64(number)}); exists {
+		p.failAt(0, "bb.%d is defined twice", number)
+	} else if id >= MaxBlocks {
+		p.failAt(0, "the function has more than the limit of %d blocks", MaxBlocks)
+	}
+	p.flow.blocks.set(label{number: uint64(number)}, id)
+	p.flow.listed = append(p.flow.listed, false)
+	b := extend(&p.f.Blocks)
+	*b = Block{Number: number, First: end, End: end, Successors: b.Successors[:0], Phis: b.Phis[:0], Line: line}
+	return id
+}
+
+func (p *Parser) lastBlock() *Block { return &p.f.Blocks[len(p.f.Blocks)-1] }
+
+func (p *Parser) readBlockHeader() {
+	p.expect("bb.")
+	p.beginBlock(uint32(p.unsigned(math.MaxInt32)))
+	p.flow.headers = true
+	if p.acceptToken("->") {
+		p.flow.listed[len(p.flow.listed)-1] = true
+		for b, more := p.lastBlock(), !p.accept("none"); more; more = p.acceptToken(",") {
+			edge := Edge{p.numberedBlock(), UnknownProbability}
+			if p.acceptByte('(') {
+				edge.Probability, p.flow.weighted = uint32(p.unsigned(math.MaxUint32)), true
+				p.expect(")")
+			}
+			b.Successors = append(b.Successors, edge)
+		}
+	}
+	p.acceptToken(":")
+}
+
+func (p *Parser) readPhi() {
+	p.needBlock()
+	phi := extend(&p.lastBlock().Phis)
+	*phi = Phi{Result: p.virtualReg(), Inputs: phi.Inputs[:0], Line: p.line}
+	p.expect("=")
+	p.expect("phi")
+	for more := true; more; more = p.acceptToken(",") {
+		reg := p.virtualReg()
+		p.expect(",")
+		phi.Inputs = append(phi.Inputs, PhiInput{reg, p.numberedBlock()})
+	}
+}
+
+// numberedBlock reads "%bb.3".
+func (p *Parser) numberedBlock() BlockID {
+	p.skipSpace()
+	start := p.pos
+	if p.acceptByte('%'); !p.accept("bb.") {
+		p.pos = start
+		p.expected("a block such as %bb.1")
+	}
+	return p.mentionBlock(label{number: p.unsigned(math.MaxInt32)}, "", start)
+}
+
+// blockLeaf reads "<%bb.3>", or LLVM's own "<name 0x55e1c2a407e0>", where the name may be missing.
+func (p *Parser) blockLeaf() BlockID {
+	p.expect("<")
+	if p.at("%bb.") || p.at("bb.") && !bytes.Contains(p.rest(), []byte(" 0x")) {
+		id := p.numberedBlock()
+		p.expect(">")
+		return id
+	}
+	start := p.pos
+	for ; p.pos < len(p.text); p.pos++ {
+		if nameEnd := p.pos; p.atHex() && (nameEnd == start || p.text[nameEnd-1] == ' ') {
+			address, ok := p.label()
+			if ok && p.acceptByte('>') {
+				return p.mentionBlock(address, p.strings.get(bytes.TrimSpace(p.text[start:nameEnd])), start)
+			}
+			p.pos = nameEnd
+		}
+	}
+	p.pos = start
+	p.expected("a block such as %bb.1, or a name and an address")
+	return 0
+}
+
+func (p *Parser) mentionBlock(key label, name string, pos int) BlockID {
+	r := &p.flow
+	index, known := r.mentioned.get(key)
+	if !known {
+		index = BlockID(len(r.mentions))
+		r.mentioned.set(key, index)
+		r.mentions = append(r.mentions, blockMention{key: key, name: name, line: p.line, pos: pos})
+	}
+	return index
+}
+
+// resolveMentions finds the block of each mention, and makes an empty one for each that a
+// pasted dump names but does not show.
+func (p *Parser) resolveMentions() {
+	r := &p.flow
+	var unused uint32
+	for i := range r.mentions {
+		m := &r.mentions[i]
+		target, found := r.blocks.get(m.key)
+		if m.key.hex {
+			target, found = r.named[m.name]
+			found = found && target != noBlock
+		}
+		switch {
+		case found:
+		case m.key.hex:
+			for ; p.blockNumberTaken(unused); unused++ {
+			}
+			target = p.addBlock(unused, 0)
+		case r.headers:
+			p.err = &Error{p.file, int(m.line), m.pos + 1, fmt.Sprintf("%%bb.%d is not defined", m.key.number)}
+			return
+		default:
+			target = p.addBlock(uint32(m.key.number), 0)
+		}
+		m.target = target
+	}
+}
+
+func (p *Parser) blockNumberTaken(number uint32) bool {
+	_, defined := p.flow.blocks.get(label{number: uint64(number)})
+	_, mentioned := p.flow.mentioned.get(label{number: uint64(number)})
+	return defined || mentioned
+}
+
+// linkBlocks replaces mentions by blocks, and infers the successors that the text leaves out.
+func (p *Parser) linkBlocks() {
+	f, r := p.f, &p.flow
+	written := len(f.Blocks)
+	if p.resolveMentions(); p.err != nil {
+		return
+	}
+	for i := range written {
+		b := &f.Blocks[i]
+		for j := range b.Successors {
+			b.Successors[j].To = r.mentions[b.Successors[j].To].target
+		}
+		for _, phi := range b.Phis {
+			for j := range phi.Inputs {
+				phi.Inputs[j].From = r.mentions[phi.Inputs[j].From].target
+			}
+		}
+		nodes := f.own.nodes[b.First:b.End]
+		for j := range nodes {
+			if n := &nodes[j]; n.Op == BasicBlock {
+				target := r.mentions[n.detail].target
+				if n.detail = uint32(target); !r.listed[i] {
+					b.Successors = append(b.Successors, Edge{target, UnknownProbability})
+				}
+			}
+		}
+		next := Edge{BlockID(i + 1), UnknownProbability}
+		if !r.listed[i] && i+1 < written && p.fallsThrough(b) && !slices.Contains(b.Successors, next) {
+			b.Successors = append(b.Successors, next)
+		}
+	}
+}
+
+func (p *Parser) fallsThrough(b *Block) bool {
+	if p.flow.weighted && len(b.Successors) == 0 {
+		return false // it ends in unreachable, which leaves no node
+	}
+	return !p.f.leavesFunction(b) && (b.First == b.End || p.f.Node(b.End-1).Op != Br)
+}
+
+func (f *Function) leavesFunction(b *Block) bool {
+	return b.First < b.End && f.Ops.Conventions.EndsFunction(f.OpName(f.Node(b.End-1).Op))
+}

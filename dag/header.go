@@ -1,0 +1,196 @@
+package dag
+
+import "math"
+
+// modeNames are the keys of a mode line. Each stands for the departure that "false" makes.
+var modeNames = [...]named[Mode]{
+	{"ieee", NoIEEE}, {"dx10-clamp", NoDX10Clamp},
+	{"fp32-input-denormals", FlushF32Inputs}, {"fp32-output-denormals", FlushF32Outputs},
+	{"fp64-fp16-input-denormals", FlushF64F16Inputs}, {"fp64-fp16-output-denormals", FlushF64F16Outputs},
+}
+
+// readDirective reads a line that classify found to be a function's header, a block's or a phi.
+func (p *Parser) readDirective() {
+	switch {
+	case p.accept("reg"):
+		reg := p.virtualReg()
+		p.f.Regs[reg].Class = p.name("a register class")
+	case p.accept("livein"):
+		in := LiveIn{Physical: p.physicalReg(), Virtual: NoReg}
+		if !p.atEnd() {
+			in.Virtual = p.virtualReg()
+		}
+		p.f.LiveIns = append(p.f.LiveIns, in)
+	case p.at("%"):
+		p.readPhi()
+	case p.at("bb."):
+		p.readBlockHeader()
+	case p.acceptToken("function"):
+		p.expect("@")
+		if !isSpace(p.peek(0)) {
+			p.f.Name = p.strings.get(p.field())
+		}
+		p.f.CallingConv = p.strings.get(p.field())
+	case p.accept("mode"):
+		p.readMode()
+	case p.accept("frame"):
+		p.readFrame()
+	case p.acceptToken("stack"):
+		p.readStackObject()
+	case p.accept("param"):
+		p.readParam()
+	}
+	p.expectEnd()
+}
+
+func (p *Parser) name(what string) string {
+	p.skipSpace()
+	word := p.span(&nameBytes)
+	if len(word) == 0 {
+		p.expected(what)
+	}
+	return p.strings.get(word)
+}
+
+func (p *Parser) readMode() {
+	for !p.atEnd() {
+		start := p.pos
+		departure, ok := valueNamed(modeNames[:], p.span(&keywordBytes))
+		if !ok {
+			p.pos = start
+			p.expected("ieee, dx10-clamp, or fp32- or fp64-fp16- with input-denormals or output-denormals")
+		}
+		switch p.expect("="); {
+		case p.accept("true"):
+			p.f.Mode &^= departure
+		case p.accept("false"):
+			p.f.Mode |= departure
+		default:
+			p.expected("true or false")
+		}
+	}
+}
+
+func (f *Frame) registers() [3]named[*string] {
+	return [...]named[*string]{{"rsrc=", &f.Resource}, {"sp=", &f.StackPointer}, {"fp=", &f.FramePointer}}
+}
+
+func (p *Parser) readFrame() {
+	for !p.atEnd() {
+		start := p.pos
+		for _, register := range p.f.Frame.registers() {
+			if p.accept(register.name) {
+				p.expect("$")
+				*register.value = p.name("a register")
+			}
+		}
+		if p.pos == start {
+			p.expected("rsrc=, sp= or fp=")
+		}
+	}
+}
+
+func (p *Parser) readStackObject() {
+	start := p.pos
+	object := StackObject{Index: int32(p.signed(math.MaxInt32)), Size: defaultStackSize, Align: defaultStackAlign}
+	for !p.atEnd() {
+		switch {
+		case p.accept("size=variable"):
+			object.Size = VariableSize
+		case p.accept("size="):
+			object.Size = int64(p.unsigned(math.MaxInt64))
+		case p.accept("align="):
+			object.Align = int64(p.alignment())
+		case p.accept("offset="):
+			object.Offset = p.signed(math.MaxInt64)
+		case p.accept("immutable"):
+			object.Immutable = true
+		case p.accept("name="):
+			// The name is last and unquoted, so it takes the rest of the line, spaces and all.
+			start, end := p.pos, p.pos
+			for len(p.field()) > 0 {
+				end = p.pos
+			}
+			object.Name = p.strings.get(p.text[start:end])
+		default:
+			p.expected("size=, align=, offset=, immutable or name=")
+		}
+	}
+	if !p.addStackObject(object) {
+		p.failAt(start, "stack object %d is already declared or used", object.Index)
+	}
+}
+
+// A dump does not describe the frame. These are guesses that suit a small array.
+const (
+	defaultStackSize  = 64
+	defaultStackAlign = 16
+)
+
+// addStackObject adds an object unless there is one with its index.
+func (p *Parser) addStackObject(object StackObject) (added bool) {
+	key := label{number: uint64(uint32(object.Index))}
+	if _, exists := p.stack.get(key); exists {
+		return false
+	}
+	p.stack.set(key, struct{}{})
+	p.f.Stack = append(p.f.Stack, object)
+	return true
+}
+
+func (p *Parser) useStackObject(index int32) {
+	p.addStackObject(StackObject{Index: index, Size: defaultStackSize, Align: defaultStackAlign})
+}
+
+func (p *Parser) readParam() {
+	param := Param{Reg: p.virtualReg()}
+	if param.Pointer = p.acceptToken("ptr"); param.Pointer {
+		if p.accept("addrspace(") {
+			param.Space = p.addrSpace()
+			p.expect(")")
+		}
+		param.Type = p.f.Ops.Conventions.PointerType(param.Space)
+	} else {
+		start := p.pos
+		if param.Type = p.readType(); param.Type.Bits() == 0 {
+			p.failAt(start, "a parameter cannot have the type %s", param.Type)
+		}
+	}
+	param.Name = p.strings.get(p.field())
+	p.f.Params = append(p.f.Params, param)
+	if reg := &p.f.Regs[param.Reg]; reg.Type == NoType {
+		reg.Type = param.Type
+	}
+}
+
+// virtualReg reads "%5". It returns a valid register even after a failure.
+func (p *Parser) virtualReg() Reg {
+	p.skipSpace()
+	if !p.acceptByte('%') {
+		p.expected("a virtual register such as %0")
+	}
+	key := label{number: p.unsigned(math.MaxInt32)}
+	reg, known := p.regs.get(key)
+	if !known {
+		reg = Reg(len(p.f.Regs))
+		p.regs.set(key, reg)
+		p.f.Regs = append(p.f.Regs, VirtualReg{Number: uint32(key.number)})
+	}
+	return reg
+}
+
+func (p *Parser) physicalReg() Reg {
+	p.expect("$")
+	return ^Reg(p.symbol(Symbol{Name: p.name("a register")}))
+}
+
+// symbol returns the index of s in Function.Symbols.
+func (p *Parser) symbol(s Symbol) int32 {
+	index, known := p.symbols[s]
+	if !known {
+		index = int32(len(p.f.Symbols))
+		p.symbols[s] = index
+		p.f.Symbols = append(p.f.Symbols, s)
+	}
+	return index
+}

@@ -1,0 +1,290 @@
+package dag
+
+import (
+	"bytes"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// The words of a memory operand, in the order in which LLVM prints them.
+var (
+	memFlagNames = [...]named[MemFlags]{
+		{"volatile", Volatile}, {"non-temporal", NonTemporal}, {"dereferenceable", Dereferenceable},
+		{"invariant", Invariant}, {`"amdgpu-noclobber"`, NoClobber}, {`"amdgpu-last-use"`, LastUse},
+		{"load", Reads}, {"store", Writes},
+	}
+	orderingNames = [...]named[Ordering]{
+		{"unordered", Unordered}, {"monotonic", Monotonic}, {"acquire", Acquire},
+		{"release", Release}, {"acq_rel", AcqRel}, {"seq_cst", SeqCst},
+	}
+	extensionNames = [...]named[Extension]{
+		{"anyext from ", AnyExtension}, {"sext from ", SignExtension},
+		{"zext from ", ZeroExtension}, {"trunc to ", Truncation},
+	}
+)
+
+// Append appends the operand in MIR syntax, with its parentheses. Without withIR it leaves out
+// whatever refers to the IR module: pointers to IR values and globals, and metadata.
+func (m *MemOperand) Append(buf []byte, withIR bool) []byte {
+	buf = append(buf, '(')
+	for _, flag := range memFlagNames {
+		if m.Flags&flag.value != 0 {
+			buf = append(append(buf, flag.name...), ' ')
+		}
+	}
+	if m.Scope != "" {
+		buf = append(append(append(buf, `syncscope("`...), m.Scope...), `") `...)
+	}
+	for _, ordering := range [...]Ordering{m.Ordering, m.Failure} {
+		if ordering != NotAtomic {
+			buf = append(append(buf, nameOf(orderingNames[:], ordering)...), ' ')
+		}
+	}
+	if m.Bits == 0 {
+		buf = append(buf, "unknown-size"...)
+	} else {
+		buf = append(appendNumber(buf, "(s", int64(m.Bits)), ')')
+	}
+	buf = m.appendPointer(buf, withIR)
+	if m.Align != 0 && uint64(m.Align)*8 != uint64(m.Bits) {
+		buf = appendNumber(buf, ", align ", int64(m.Align))
+	}
+	if withIR && m.Metadata != "" {
+		buf = append(append(buf, ", "...), m.Metadata...)
+	}
+	if m.Space != 0 {
+		buf = appendNumber(buf, ", addrspace ", int64(m.Space))
+	}
+	return append(buf, ')')
+}
+
+const stackPointerPrefix = "%stack."
+
+func (m *MemOperand) appendPointer(buf []byte, withIR bool) []byte {
+	base, offset := m.Pointer, ""
+	switch {
+	case base == "":
+		return buf
+	case withIR:
+	case strings.HasPrefix(base, stackPointerPrefix):
+		// The name in "%stack.0.name + 4" is that of an alloca.
+		rest := strings.TrimLeft(base[len(stackPointerPrefix):], "0123456789")
+		base = base[:len(base)-len(rest)]
+		if i := max(strings.LastIndex(rest, " + "), strings.LastIndex(rest, " - ")); i >= 0 {
+			offset = rest[i:]
+		}
+	case hasAnyPrefix(base, "%ir", "@", "`", "call-entry"):
+		return buf
+	}
+	switch m.Flags & (Reads | Writes) {
+	case Reads:
+		buf = append(buf, " from "...)
+	case Writes:
+		buf = append(buf, " into "...)
+	default:
+		buf = append(buf, " on "...)
+	}
+	return append(append(buf, base...), offset...)
+}
+
+func appendNumber(buf []byte, prefix string, number int64) []byte {
+	return strconv.AppendInt(append(buf, prefix...), number, 10)
+}
+
+// readMemoryDetail reads "<(load (s8) from %ir.p), zext from i8>" or a machine node's "<Mem:(...) (...)>".
+func (p *Parser) readMemoryDetail(op Op) MemOperand {
+	p.expect("<")
+	p.accept("Mem:")
+	m := p.readMemOperand()
+	for p.skipSpace(); p.at("("); p.skipSpace() {
+		p.readMemOperand() // a node keeps only its first
+	}
+	for p.acceptToken(",") {
+		start := p.pos
+		for _, extension := range extensionNames {
+			if p.accept(extension.name) {
+				m.Extension, m.Type = extension.value, p.readType()
+			}
+		}
+		if p.pos == start && op < FirstTargetOp {
+			p.expected("'sext from', 'zext from', 'anyext from' or 'trunc to'")
+		}
+		for len(p.span(&keywordBytes)) > 0 { // a masked access says more
+			p.skipSpace()
+		}
+	}
+	p.expect(">")
+	return m
+}
+
+func (p *Parser) readMemOperand() (m MemOperand) {
+	p.expect("(")
+	p.readAccess(&m)
+	p.readAccessSize(&m)
+	if p.skipSpace(); p.accept("from ") || p.accept("into ") || p.accept("on ") {
+		m.Pointer = p.readPointer()
+	}
+	size := max((m.Bits+7)/8, 1)
+	m.Align = size & -size
+	var metadataStart, metadataEnd int
+	for p.acceptToken(",") {
+		switch start := p.pos; {
+		case p.accept("addrspace"):
+			m.Space = p.addrSpace()
+		case p.accept("align"):
+			m.Align = p.alignment()
+		case p.accept("basealign"):
+			p.alignment()
+		case p.at("!"):
+			// Metadata that has no number in the module is printed as an address, which nothing can read.
+			item := p.memoryItem()
+			if metadataEnd == 0 {
+				metadataStart = start
+			}
+			if metadataEnd = start + len(item); metadataStart < 0 || bytes.IndexByte(item, '<') >= 0 {
+				metadataStart = -1
+			}
+		default:
+			p.expected("align, addrspace or metadata")
+		}
+	}
+	if metadataStart > 0 {
+		m.Metadata = p.strings.get(p.text[metadataStart:metadataEnd])
+	}
+	p.expect(")")
+	return m
+}
+
+// readAccess reads the words before the size.
+func (p *Parser) readAccess(m *MemOperand) {
+	for p.skipSpace(); p.err == nil; p.skipSpace() {
+		start := p.pos
+		if p.at(`"`) {
+			// Other target flags are hints, and one that this package lacks can be dropped.
+			p.quoted()
+			flag, _ := valueNamed(memFlagNames[:], p.text[start:p.pos])
+			m.Flags |= flag
+			continue
+		}
+		word := p.span(&keywordBytes)
+		if flag, ok := valueNamed(memFlagNames[:], word); ok {
+			m.Flags |= flag
+		} else if ordering, ok := valueNamed(orderingNames[:], word); ok && m.Ordering == NotAtomic {
+			m.Ordering = ordering
+		} else if ok {
+			m.Failure = ordering
+		} else if string(word) == "syncscope" {
+			p.expect("(")
+			m.Scope = p.strings.get(p.quoted())
+			p.expect(")")
+		} else {
+			p.pos = start
+			break
+		}
+	}
+	if m.Flags&(Reads|Writes) == 0 {
+		p.expected("'load' or 'store'")
+	}
+}
+
+// readAccessSize reads "(s32)", "(p1)", "(<2 x s16>)", "unknown-size", or LLVM 12's count of bytes.
+func (p *Parser) readAccessSize(m *MemOperand) {
+	const maxBits = 1 << 31
+	switch {
+	case p.accept("unknown-size"):
+	case isDigit(p.peek(0)):
+		if size := p.unsigned(math.MaxUint64); size <= maxBits/8 {
+			m.Bits = uint32(size * 8)
+		}
+	case p.acceptByte('('):
+		lanes, vector := uint64(1), p.acceptByte('<')
+		if vector {
+			lanes = p.unsigned(math.MaxUint16)
+			p.expect("x")
+			p.skipSpace()
+		}
+		var width uint64
+		switch {
+		case p.acceptByte('s') || p.acceptByte('i') || p.acceptByte('f') || p.accept("bf"):
+			width = min(p.unsigned(math.MaxUint64), maxBits+1)
+		case p.acceptByte('p'):
+			width = uint64(p.f.Ops.Conventions.PointerType(p.addrSpace()).Bits())
+		default:
+			p.expected("a size such as s32")
+		}
+		if vector {
+			p.expect(">")
+		}
+		if p.expect(")"); lanes*width <= maxBits {
+			m.Bits = uint32(lanes * width)
+		}
+	default:
+		p.expected("a size such as (s32)")
+	}
+}
+
+// memoryItem reads up to the comma or parenthesis that ends one item of a memory operand.
+func (p *Parser) memoryItem() []byte {
+	start := p.pos
+	for p.pos < len(p.text) {
+		switch p.text[p.pos] {
+		case ',', ')':
+			return bytes.TrimRight(p.text[start:p.pos], " \t")
+		case '"', '`':
+			p.quoted()
+		case '(':
+			p.bracketed('(', ')')
+		case '{':
+			p.bracketed('{', '}')
+		default:
+			p.pos++
+		}
+	}
+	return p.text[start:]
+}
+
+// readPointer returns the pointer as written, or "" if it is one that LLVM 22 could not read back.
+func (p *Parser) readPointer() string {
+	p.skipSpace()
+	pointer := cursor{text: p.memoryItem()}
+	switch {
+	case pointer.accept(stackPointerPrefix):
+		index := pointer.unsigned(math.MaxInt32)
+		if pointer.err != nil {
+			return ""
+		}
+		p.useStackObject(int32(index))
+	case pointer.at("%ir.<"), pointer.at("custom ") && !pointer.at(`custom "GWSResource"`):
+		return ""
+	}
+	return p.strings.get(pointer.text)
+}
+
+// completeMemory works out the type in memory where the text does not state it.
+func (p *Parser) completeMemory(n *Node) {
+	f := p.f
+	m := f.MemOperand(n)
+	if m.Extension != NoExtension {
+		return
+	}
+	value, narrowing := n.Types[0], AnyExtension
+	if (n.Op == Store || n.Op == AtomicStore) && n.numOperands > 2 {
+		operands := f.Operands(n)
+		// Until LLVM 18 an atomic store had its pointer first. Only the types can tell.
+		if pointer := f.Ops.Conventions.PointerType(m.Space); n.Op == AtomicStore && f.Type(operands[1]) == pointer && f.Type(operands[2]) != pointer {
+			operands[1], operands[2] = operands[2], operands[1]
+			p.block.disordered = true
+		}
+		value, narrowing = f.Type(operands[1]), Truncation
+	}
+	switch narrow := Int(int(m.Bits)); {
+	case !value.IsValue():
+	case n.Op == Load || n.Op == Store || int(m.Bits) == value.Bits():
+		m.Type = value
+	case n.Op < FirstTargetOp && narrow != NoType && narrow.Bits() < value.Bits():
+		if m.Type = narrow; n.Op == AtomicLoad || n.Op == AtomicStore {
+			m.Extension = narrowing
+		}
+	}
+}

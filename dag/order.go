@@ -1,0 +1,173 @@
+package dag
+
+import "slices"
+
+// sorter puts a block's nodes in order: a depth-first walk, on its own stack, that places each
+// node at its turn in the text or just before its first user. A run of glued nodes moves as one,
+// and takes its turn where its last member stands. Leaves go just before their first user, and
+// those with no user are dropped.
+type sorter struct {
+	f     *Function
+	first NodeID
+
+	// The block as it was, and what is known of each node; all are indexed from the block's start.
+	nodes   []Node
+	origins []Origin
+	states  []sortState
+	stack   []NodeID
+}
+
+type sortState struct {
+	head, next NodeID // of the node's glued run
+	placed     NodeID // its new id
+	glued      bool   // to an earlier node
+	open       bool   // for a head: the walk is among its operands
+}
+
+// sort reorders the nodes from first on, which must be the last in the graph.
+func (s *sorter) sort(f *Function, first, root NodeID) *Error {
+	s.f, s.first = f, first
+	s.nodes = append(s.nodes[:0], f.own.nodes[first:]...)
+	s.origins = append(s.origins[:0], f.Origins[first:]...)
+	s.states = filled(s.states, len(s.nodes), sortState{head: noNode, next: noNode, placed: noNode})
+	if err := s.findRuns(); err != nil {
+		return err
+	}
+	// Operand lists stay where they are; only their contents change.
+	f.own.nodes, f.Origins = f.own.nodes[:first], f.Origins[:first]
+	for i := range s.nodes {
+		if s.nodes[i].Op == EntryToken && s.nodes[i].numOperands == 0 && NodeID(i) != root-first {
+			s.place(NodeID(i))
+		}
+	}
+	for i := range s.nodes {
+		if state := &s.states[i]; !s.nodes[i].Op.IsLeaf() && state.next == noNode && NodeID(i) != root-first {
+			if err := s.visit(state.head); err != nil {
+				return err
+			}
+		}
+	}
+	return s.visit(s.states[root-first].head)
+}
+
+func (s *sorter) findRuns() *Error {
+	for i := range s.nodes {
+		source := s.f.gluedTo(&s.nodes[i])
+		if source == noNode {
+			continue
+		}
+		state := &s.states[source-s.first]
+		if state.next != noNode {
+			return s.f.Errorf(s.first+NodeID(i), "the glue of %s is used by both %s and %s", s.f.NodeName(source),
+				s.f.NodeName(s.first+state.next), s.f.NodeName(s.first+NodeID(i)))
+		}
+		state.next, s.states[i].glued = NodeID(i), true
+	}
+	for i := range s.states {
+		for member := NodeID(i); member != noNode && !s.states[i].glued; member = s.states[member].next {
+			s.states[member].head = NodeID(i)
+		}
+	}
+	for i := range s.states {
+		if s.states[i].head == noNode {
+			return s.cycle(NodeID(i), s.states[i].next)
+		}
+	}
+	return nil
+}
+
+// gluedTo returns the node that must come just before n, or noNode. The entry token has glue
+// only so that it can stand in for a missing operand, and binds nothing.
+func (g *Graph) gluedTo(n *Node) NodeID {
+	if n.numOperands > 0 {
+		if last := g.Operand(n, n.NumOperands()-1); g.Type(last) == Glue && g.Def(last).Op > EntryToken {
+			return last.Node()
+		}
+	}
+	return noNode
+}
+
+// visit places a run after everything that it depends on.
+func (s *sorter) visit(run NodeID) *Error {
+	for s.stack = append(s.stack[:0], run); len(s.stack) > 0; {
+		top := len(s.stack) - 1
+		head := s.stack[top]
+		switch state := &s.states[head]; {
+		case state.placed != noNode:
+			s.stack = s.stack[:top]
+		case state.open:
+			for member := head; member != noNode; member = s.states[member].next {
+				if err := s.placeWithLeaves(member); err != nil {
+					return err
+				}
+			}
+		default:
+			state.open = true
+			if err := s.pushDependencies(head); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// pushDependencies stacks the unplaced runs that a run uses, the first in the text on top.
+func (s *sorter) pushDependencies(head NodeID) *Error {
+	bottom := len(s.stack)
+	for member := head; member != noNode; member = s.states[member].next {
+		for _, v := range s.operandsOf(member) {
+			operand := v.Node() - s.first
+			run := s.states[operand].head
+			switch {
+			case run == head || s.states[operand].placed != noNode || s.nodes[operand].Op.IsLeaf():
+			case s.states[run].open:
+				return s.cycle(member, operand)
+			default:
+				s.stack = append(s.stack, run)
+			}
+		}
+	}
+	slices.Sort(s.stack[bottom:])
+	slices.Reverse(s.stack[bottom:])
+	return nil
+}
+
+func (s *sorter) operandsOf(i NodeID) []Value {
+	if n := &s.nodes[i]; n.numOperands > 0 {
+		return s.f.Operands(n)
+	}
+	return nil
+}
+
+func (s *sorter) placeWithLeaves(i NodeID) *Error {
+	operands := s.operandsOf(i)
+	for j, v := range operands {
+		operand := v.Node() - s.first
+		if s.states[operand].placed == noNode {
+			if !s.nodes[operand].Op.IsLeaf() {
+				return s.cycle(i, operand)
+			}
+			s.place(operand)
+		}
+		operands[j] = s.states[operand].placed.Value(v.Result())
+	}
+	s.place(i)
+	return nil
+}
+
+func (s *sorter) place(i NodeID) {
+	s.states[i].placed = NodeID(s.f.Len())
+	s.f.own.nodes = append(s.f.own.nodes, s.nodes[i])
+	s.f.Origins = append(s.f.Origins, s.origins[i])
+}
+
+func (s *sorter) cycle(user, operand NodeID) *Error {
+	f := s.f
+	f.own.nodes, f.Origins = append(f.own.nodes[:s.first], s.nodes...), append(f.Origins[:s.first], s.origins...)
+	hint := ""
+	if slices.ContainsFunc([]NodeID{user, operand}, func(i NodeID) bool { return s.states[i].glued || s.states[i].next != noNode }) {
+		hint = " (nodes joined by glue count as one)"
+	}
+	name := f.NodeName(s.first + user)
+	return f.Errorf(s.first+user, "the graph has a cycle: %s depends on itself through %s%s", name, f.NodeName(s.first+operand), hint)
+}

@@ -1,0 +1,175 @@
+package dag
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"slices"
+)
+
+// Parse reads every function in text, which is called name in errors. It stops at the first error,
+// which is an [*Error].
+func Parse(name string, text []byte, ops *OpSet) ([]*Function, error) {
+	scanner, parser := NewScanner(name, bytes.NewReader(text)), NewParser(ops)
+	var functions []*Function
+	for chunk := new(Chunk); ; {
+		f := new(Function)
+		if err := scanner.Next(chunk); errors.Is(err, io.EOF) {
+			return functions, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if err := parser.Parse(chunk, f); err != nil {
+			return nil, err
+		}
+		functions = append(functions, f)
+	}
+}
+
+// Parser turns chunks into functions. It keeps its working memory between calls, and is for
+// one goroutine at a time.
+//
+// Nodes go straight into the graph in text order. Most blocks are then finished; one that refers
+// ahead, or whose glue or root is out of place, is put in order when it ends.
+type Parser struct {
+	cursor
+	spellings spellings
+	strings   stringPool
+	types     [64]typeSpelling
+
+	// The function being read.
+	f          *Function
+	source     []byte
+	lineOffset int  // of the cursor's line in source
+	headed     bool // the text is not a paste
+	marked     bool // some node says whether it is divergent
+	regs       labelTable[Reg]
+	stack      labelTable[struct{}]
+	symbols    map[Symbol]int32
+	unknownOps map[string]Op
+	carried    []byte
+	flow       flowReader
+
+	block blockReader
+
+	sorter   sorter
+	inferrer inferrer
+	checker  checker
+}
+
+// NewParser returns a parser for functions made of the operations in ops.
+func NewParser(ops *OpSet) *Parser {
+	return &Parser{spellings: spellings{ops: ops}, symbols: map[Symbol]int32{}, unknownOps: map[string]Op{}}
+}
+
+// Parse reads c into a function that passes [Function.Check], reusing the function's slices.
+// The result does not refer to c's memory. An error is an [*Error], and leaves into fit only for reuse.
+func (p *Parser) Parse(c *Chunk, into *Function) error {
+	p.begin(c, into)
+	if c.log {
+		p.readLog(c.line)
+	} else {
+		p.readLines(0, len(p.source), c.line)
+	}
+	p.endBlock()
+	if p.err == nil {
+		p.finish()
+	}
+	if p.err != nil {
+		return p.err
+	}
+	return nil
+}
+
+func (p *Parser) begin(c *Chunk, f *Function) {
+	// A node line brings about half a leaf and two operands. The slices grow if there are more.
+	nodes := min(2*c.nodeLines, MaxNodes)
+	*f = Function{
+		Graph: Graph{own: store{slices.Grow(f.own.nodes[:0], nodes), slices.Grow(f.own.operands[:0], nodes*3/2)}},
+		Ops:   p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.line,
+		Stack: f.Stack[:0], Params: f.Params[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], Blocks: f.Blocks[:0],
+		Memory: f.Memory[:0], Masks: f.Masks[:0], Symbols: f.Symbols[:0], UnknownOps: f.UnknownOps[:0],
+		Origins: slices.Grow(f.Origins[:0], nodes),
+	}
+	p.cursor = cursor{file: c.file}
+	p.f, p.source, p.headed, p.marked, p.carried = f, c.text, c.headed, false, p.carried[:0]
+	if !c.headed && bytes.Contains(p.source, []byte(noBreakSpace)) { // copied from a web page
+		p.source = bytes.ReplaceAll(p.source, []byte(noBreakSpace), []byte(" "))
+	}
+	p.regs.reset()
+	p.stack.reset()
+	clear(p.symbols)
+	clear(p.unknownOps)
+	p.flow.reset()
+	p.block.open = false
+	p.block.ids.reserve(c.nodeLines)
+}
+
+// readLines reads source[from:to], whose first line has the given number.
+func (p *Parser) readLines(from, to, line int) {
+	strict, inCrash := p.headed, false
+	for rest := p.source[from:to]; len(rest) > 0 && p.err == nil; line++ {
+		p.lineOffset, p.line = to-len(rest), int32(min(line, math.MaxInt32))
+		p.text, rest = cutLine(rest)
+		var kind lineKind
+		kind, p.pos = classify(p.text)
+		if inCrash && kind == proseLine {
+			// A build log puts its own prefix on every line of the tree.
+			if at := embeddedNode(p.text); at >= 0 {
+				kind, p.pos = nodeLine, at
+			}
+		}
+		inCrash = kind == crashLine || inCrash && kind == nodeLine
+		switch kind {
+		case nodeLine, crashLine:
+			p.readNode()
+		case functionLine, directiveLine:
+			p.readDirective()
+		case carriedLine:
+			if strict {
+				p.carried = append(append(p.carried, carriedText(p.text, p.pos)...), '\n')
+			}
+		case fenceLine:
+			strict = false
+		case proseLine:
+			p.readProse(strict)
+		}
+	}
+}
+
+func (p *Parser) readProse(strict bool) {
+	if _, name, found := bytes.Cut(p.text, []byte("In function: ")); found {
+		p.nameFunction(bytes.TrimSpace(name))
+	} else if strict {
+		p.failAt(p.pos, "cannot read %.32q: expected a node, a phi, a block or a header line "+
+			"(target, function, mode, frame, stack, param, reg, livein); a comment starts with ';'", p.rest())
+	}
+}
+
+// finish does what needs the whole function.
+func (p *Parser) finish() {
+	f := p.f
+	if f.Len() == 0 {
+		p.err = f.errorAtLine(0, noNodesMessage)
+		return
+	}
+	f.Carried = p.strings.get(p.carried)
+	p.numberOutsideRegisters()
+	if p.linkBlocks(); p.err != nil {
+		return
+	}
+	if p.err = p.checker.checkMeaning(f); p.err != nil {
+		return
+	}
+	if !p.marked {
+		p.inferrer.infer(f)
+	}
+	markDivergentRegisters(f)
+}
+
+func (p *Parser) warn(e *Error) {
+	if len(p.f.Warnings) < maxWarnings {
+		p.f.Warnings = append(p.f.Warnings, e)
+	}
+}

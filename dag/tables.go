@@ -1,0 +1,201 @@
+package dag
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+// The reader's lookup tables are emptied for every block or function, so each entry carries the
+// generation that wrote it, and emptying a table is starting a new generation.
+
+const hashMultiplier = 0x9e3779b97f4a7c15
+
+// label is a number that names something in the text: 12 in "t12", "%12" or "bb.12", or an address.
+type label struct {
+	number uint64
+	hex    bool
+}
+
+// labelTable maps labels to values. Small decimal labels, the usual kind, index a slice.
+type labelTable[T any] struct {
+	generation uint64
+	dense      []labelEntry[T]
+	sparse     map[label]labelEntry[T]
+}
+
+type labelEntry[T any] struct {
+	generation uint64
+	value      T
+}
+
+// reset empties the table. It must be called before the first use.
+func (t *labelTable[T]) reset() {
+	const keptSparse = 1 << 12
+	t.generation++
+	if len(t.sparse) > keptSparse {
+		t.sparse = nil
+	}
+}
+
+func (t *labelTable[T]) get(key label) (T, bool) {
+	if !key.hex && key.number < uint64(len(t.dense)) {
+		if entry := &t.dense[key.number]; entry.generation == t.generation {
+			return entry.value, true
+		}
+	}
+	if len(t.sparse) == 0 {
+		var none T
+		return none, false
+	}
+	entry := t.sparse[key]
+	return entry.value, entry.generation == t.generation
+}
+
+// reserve makes room for the labels below n in the slice.
+func (t *labelTable[T]) reserve(n int) {
+	if n > len(t.dense) {
+		t.dense = append(t.dense, make([]labelEntry[T], max(n, 2*len(t.dense))-len(t.dense))...)
+	}
+}
+
+func (t *labelTable[T]) set(key label, value T) {
+	const alwaysDense = 1 << 12
+	if !key.hex && key.number < alwaysDense {
+		t.reserve(int(key.number) + 1)
+	}
+	if !key.hex && key.number < uint64(len(t.dense)) {
+		t.dense[key.number] = labelEntry[T]{t.generation, value}
+		return
+	}
+	if t.sparse == nil {
+		t.sparse = make(map[label]labelEntry[T])
+	}
+	t.sparse[key] = labelEntry[T]{t.generation, value}
+}
+
+// leafKey is all that tells one leaf from another.
+type leafKey struct {
+	bits int64
+	op   Op
+	typ  Type
+}
+
+// leafTable finds a block's leaves by open addressing.
+type leafTable struct {
+	generation uint64
+	count      int
+	slots      []leafSlot // a power of two long, and at most half full
+}
+
+type leafSlot struct {
+	key        leafKey
+	generation uint64
+	value      Value
+}
+
+func (t *leafTable) reset() {
+	t.generation++
+	t.count = 0
+}
+
+// find returns where the leaf's value is kept. A new leaf has NoValue there, for the caller to replace.
+func (t *leafTable) find(key leafKey) *Value {
+	if 2*t.count >= len(t.slots) {
+		t.grow()
+	}
+	hash := (uint64(key.bits) ^ uint64(key.bits)>>32 ^ uint64(key.op)<<24 ^ uint64(key.typ)<<16) * hashMultiplier >> 32
+	for ; ; hash++ {
+		slot := &t.slots[hash&uint64(len(t.slots)-1)]
+		if slot.generation != t.generation {
+			*slot = leafSlot{key, t.generation, NoValue}
+			t.count++
+			return &slot.value
+		}
+		if slot.key == key {
+			return &slot.value
+		}
+	}
+}
+
+func (t *leafTable) grow() {
+	old := t.slots
+	t.slots, t.count = make([]leafSlot, max(256, 4*len(old))), 0
+	for _, slot := range old {
+		if slot.generation == t.generation {
+			*t.find(slot.key) = slot.value
+		}
+	}
+}
+
+// stringPool turns bytes into strings without an allocation for each. It remembers recent strings
+// and cuts new ones from a slab that is never overwritten, so they outlive the reuse of a Function.
+type stringPool struct {
+	recent [512]string
+	slab   strings.Builder
+}
+
+func (p *stringPool) get(text []byte) string {
+	const slabBytes = 8 << 10
+	slot := &p.recent[hashText(text)%uint32(len(p.recent))]
+	if *slot != string(text) {
+		if p.slab.Cap()-p.slab.Len() < len(text) {
+			p.slab.Reset()
+			p.slab.Grow(max(slabBytes, len(text)))
+		}
+		p.slab.Write(text)
+		*slot = p.slab.String()[p.slab.Len()-len(text):]
+	}
+	return *slot
+}
+
+// hashText is for caches, where a collision costs only time: it looks at both ends of the text.
+func hashText(text []byte) uint32 {
+	hash := uint64(len(text))
+	switch n := len(text); {
+	case n >= 8:
+		hash += binary.LittleEndian.Uint64(text)*hashMultiplier ^ binary.LittleEndian.Uint64(text[n-8:])
+		hash ^= hash >> 29
+	case n >= 4:
+		hash += uint64(binary.LittleEndian.Uint32(text))<<3 ^ uint64(binary.LittleEndian.Uint32(text[n-4:]))<<16
+	case n > 0:
+		hash += uint64(text[0])<<8 | uint64(text[n/2])<<16 | uint64(text[n-1])<<24
+	}
+	return uint32(hash * hashMultiplier >> 44)
+}
+
+// filled returns n copies of value, in the memory of s if it is large enough.
+func filled[T any](s []T, n int, value T) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+// extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
+func extend[T any](s *[]T) *T {
+	*s = slices.Grow(*s, 1)[:len(*s)+1]
+	return &(*s)[len(*s)-1]
+}
+
+// adjacency holds a list of vertices for each vertex of a directed graph.
+type adjacency struct {
+	heads []int32
+	links []struct{ to, next int32 }
+}
+
+func (a *adjacency) reset(vertices int) {
+	a.heads, a.links = filled(a.heads, vertices, -1), a.links[:0]
+}
+
+func (a *adjacency) add(from, to int32) {
+	a.links = append(a.links, struct{ to, next int32 }{to, a.heads[from]})
+	a.heads[from] = int32(len(a.links) - 1)
+}
+
+func (a *adjacency) each(from int32, visit func(to int32)) {
+	for link := a.heads[from]; link >= 0; link = a.links[link].next {
+		visit(a.links[link].to)
+	}
+}
