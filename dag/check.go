@@ -152,7 +152,8 @@ type checker struct {
 	// By block, the latest block that it follows and precedes, and the latest phi that names it.
 	follows, precedes []BlockID
 	named             []*Phi
-	types             []Type // of one node's value results and operands
+	types             []Type     // of one node's value results and operands
+	passed            [256]shape // valid while the OpSet is the same, as it is for one Parser
 }
 
 func (c *checker) checkMeaning(f *Function) *Error {
@@ -181,7 +182,7 @@ func (c *checker) checkMeaning(f *Function) *Error {
 			if n := f.Node(id); n.Op.IsLeaf() {
 				err = c.checkLeaf(id, n, BlockID(i))
 			} else {
-				err = c.checkInner(id, n)
+				err = c.checkShape(id, n)
 			}
 			if err != nil {
 				return err

@@ -192,6 +192,21 @@ func (c *cursor) atHex() bool { return c.peek(0) == '0' && c.peek(1)|0x20 == 'x'
 
 // unsigned reads a decimal or 0x number that is at most limit.
 func (c *cursor) unsigned(limit uint64) uint64 {
+	const safeDigits = 19 // so many cannot overflow
+	text, start := c.text, c.pos
+	var value uint64
+	end := start
+	for ; uint(end) < uint(len(text)) && isDigit(text[end]); end++ {
+		value = value*10 + uint64(text[end]-'0')
+	}
+	if end == start || end > start+safeDigits || value > limit || c.atHex() {
+		return c.anyUnsigned(limit)
+	}
+	c.pos = end
+	return value
+}
+
+func (c *cursor) anyUnsigned(limit uint64) uint64 {
 	start, base := c.pos, uint64(10)
 	if c.atHex() {
 		c.pos, base = c.pos+2, 16
@@ -248,24 +263,32 @@ func (c *cursor) alignment() uint32 {
 // label reads "t12" or "0x55e1c2a407e0" if one is at the cursor as a whole word.
 func (c *cursor) label() (found label, ok bool) {
 	const maxDigits = 18 // so that the number cannot overflow
-	text, start := c.text, c.pos
-	end := start + 1
-	switch {
-	case c.peek(0) == 't':
-		for ; uint(end) < uint(len(text)) && isDigit(text[end]); end++ {
-			found.number = found.number*10 + uint64(text[end]-'0')
-		}
-		ok = end > start+1 && end <= start+1+maxDigits
-	case c.atHex():
-		digits := cursor{text: text, pos: start}
-		found = label{digits.unsigned(math.MaxUint64), true}
-		end, ok = digits.pos, digits.err == nil
+	text := c.rest()
+	if len(text) < 2 || text[0] != 't' {
+		return c.address()
 	}
-	if !ok || end < len(text) && nameBytes[text[end]] {
+	end := 1
+	for ; end < len(text) && isDigit(text[end]); end++ {
+		found.number = found.number*10 + uint64(text[end]-'0')
+	}
+	if end == 1 || end > 1+maxDigits || end < len(text) && nameBytes[text[end]] {
 		return label{}, false
 	}
-	c.pos = end
+	c.pos += end
 	return found, true
+}
+
+func (c *cursor) address() (found label, ok bool) {
+	if !c.atHex() {
+		return label{}, false
+	}
+	digits := cursor{text: c.text, pos: c.pos}
+	number := digits.anyUnsigned(math.MaxUint64)
+	if digits.err != nil || nameBytes[digits.peek(0)] {
+		return label{}, false
+	}
+	c.pos = digits.pos
+	return label{number, true}, true
 }
 
 func (l label) String() string {

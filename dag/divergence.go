@@ -1,5 +1,7 @@
 package dag
 
+import "strings"
+
 // inferrer works out divergence for text that does not mark it. It joins nodes and registers in
 // one graph, and floods that from the sources of divergence, so loops cost no extra passes.
 type inferrer struct {
@@ -87,7 +89,12 @@ func (d *inferrer) readsPerLane(n *Node) bool {
 	if m == nil || m.Flags&Reads == 0 {
 		return false
 	}
-	return m.Flags&Writes != 0 || n.Op < FirstTargetOp && d.f.Ops.Conventions.IsPerLane(m.Space)
+	if m.Flags&Writes != 0 {
+		// Some target nodes, such as counters, update memory once for all lanes. Atomics do not.
+		name := d.f.OpName(n.Op)
+		return n.Op < FirstTargetOp || strings.Contains(name, "ATOMIC") || strings.Contains(name, "atomic")
+	}
+	return n.Op == Load && d.f.Ops.Conventions.IsPerLane(m.Space)
 }
 
 // isScalar reports whether a register's class makes it uniform. An i1 in a scalar class is a lane mask.
@@ -122,7 +129,9 @@ func (d *inferrer) addRegisters() {
 		}
 	}
 	for r := range Reg(len(f.Regs)) {
-		if !d.defined[r] && !d.isScalar(r) {
+		// LLVM gives a register a vector class because its value is divergent.
+		class := f.Regs[r].Class
+		if !d.defined[r] && !d.isScalar(r) || class != "" && !f.Ops.Conventions.IsScalar(class) {
 			d.mark(d.regVertex(r))
 		}
 	}

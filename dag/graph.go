@@ -84,9 +84,7 @@ func (g *Graph) AddNode(n Node, detail uint32, operands ...Value) NodeID {
 // such as the value of a pasted tree's root, is counted by calling Use.
 func (g *Graph) Use(v Value) {
 	if i := int(v.Node()) - len(g.base.nodes); i >= 0 {
-		if uses := &g.own.nodes[i].uses[v&3]; *uses < 255 {
-			*uses++
-		}
+		g.own.nodes[i].use(v.Result())
 	}
 }
 

@@ -14,7 +14,7 @@ func (p *Parser) addLeaf(key leafKey, pos int) Value {
 	v := p.block.leaves.find(key)
 	if *v == NoValue {
 		leaf := Node{Op: key.op, Types: [MaxResults]Type{key.typ}, first: uint32(key.bits >> 32), detail: uint32(key.bits)}
-		*v = p.addInner(leaf, label{}, pos).Value(0)
+		*v = p.addNode(&leaf, label{}, pos).Value(0)
 	}
 	return *v
 }

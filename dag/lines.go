@@ -1,6 +1,10 @@
 package dag
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+	"sync"
+)
 
 // lineKind is what a line of input is, judged by how it starts.
 type lineKind uint8
@@ -23,9 +27,32 @@ const (
 const (
 	byteOrderMark = "\ufeff"
 	noBreakSpace  = "\u00a0"
+	escape        = 0x1b
+	colorCode     = `\x1b\[[0-9;]*[mK]`
 	crashLeadIn   = "Cannot select:"
 	stageMarker   = " selection DAG:"
 )
+
+// Few inputs need these, so they are not compiled at start-up.
+var (
+	colorCodes   = lazyRegexp(colorCode)
+	leadingNoise = lazyRegexp(`^(?:[ \t>` + byteOrderMark + noBreakSpace + `]|` + colorCode + `)+`)
+)
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// cleanPaste removes what a web page or a terminal adds to text. It copies only if there is any.
+func cleanPaste(text []byte) []byte {
+	if bytes.Contains(text, []byte(noBreakSpace)) {
+		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
+	}
+	if bytes.IndexByte(text, escape) >= 0 {
+		text = colorCodes().ReplaceAll(text, nil)
+	}
+	return text
+}
 
 // cutLine returns the first line of text, without its line ending, and the lines after it.
 func cutLine(text []byte) (line, rest []byte) {
@@ -41,6 +68,11 @@ func trimReturns(line []byte) []byte {
 		line = line[:len(line)-1]
 	}
 	return line
+}
+
+// isIndentedNode is a quick test for the usual line of a file with headers: "  t12: ...".
+func isIndentedNode(line []byte) bool {
+	return len(line) > 3 && string(line[:3]) == "  t" && isDigit(line[3])
 }
 
 // classify returns the kind of a line and where its content starts, past indentation and quoting.
@@ -70,10 +102,12 @@ func classify(line []byte) (kind lineKind, start int) {
 }
 
 func classifyWords(c *cursor) (kind lineKind, start int) {
-	if c.at(byteOrderMark) || c.at(noBreakSpace) {
-		line := bytes.TrimLeft(c.rest(), byteOrderMark+noBreakSpace+" \t>")
-		kind, start = classify(line)
-		return kind, len(c.text) - len(line) + start
+	if c.at(byteOrderMark) || c.at(noBreakSpace) || c.peek(0) == escape {
+		if noise := leadingNoise().Find(c.rest()); len(noise) > 0 {
+			c.pos += len(noise)
+			kind, start = classify(c.rest())
+			return kind, c.pos + start
+		}
 	}
 	start = c.pos
 	if kind = headerKind(c); kind != proseLine {

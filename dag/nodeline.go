@@ -10,23 +10,18 @@ func (p *Parser) readNode() {
 	p.needBlock()
 	f, b, start := p.f, &p.block, p.pos
 	id, ok := p.label()
-	if !ok || !p.accept(": ") {
+	if !ok || !p.acceptByte(':') {
 		p.expect(":")
 	}
+	p.skipSpace()
 	if earlier, defined := b.ids.get(id); defined && p.err == nil {
 		p.checkRepeat(id, earlier, start)
 		return
 	}
 	var n Node
-	extraResults := p.readResultTypes(&n)
-	opStart := p.pos
-	name := p.readOpName()
+	name := p.readHead(&n)
 	if p.err != nil {
 		return
-	}
-	n.Op, n.Flags = p.opOf(name), name.flags
-	if extraResults && name.op != NoOp {
-		p.failAt(opStart, "%s has more than the limit of %d results", name.text, MaxResults)
 	}
 	if n.Op.IsLeaf() {
 		leaf := p.addLeaf(p.readLeaf(&n), start)
@@ -35,15 +30,45 @@ func (p *Parser) readNode() {
 		b.ids.set(id, definition{leaf.Node(), int32(p.lineOffset + start)})
 		return
 	}
-	p.readDetails(&n)
 	n.first = uint32(len(f.own.operands))
 	firstForward := len(b.forward)
 	p.readOperands(&n, name)
-	b.lastInner = p.addInner(n, id, start)
+	b.lastInner = p.addNode(&n, id, start)
 	b.ids.set(id, definition{b.lastInner, int32(p.lineOffset + start)})
 	for i := firstForward; i < len(b.forward); i++ {
 		b.forward[i].user = b.lastInner
 	}
+}
+
+// readHead reads a line's types and operation, and the details of an inner node.
+func (p *Parser) readHead(n *Node) *spelling {
+	text := headText(p.rest())
+	operandsStart := p.pos + len(text) + 1
+	slot, found := p.heads.slot(text)
+	if known := &slot.meaning; found {
+		n.Op, n.Flags, n.Types = p.opOf(known.name), known.flags, known.types
+		p.pos, p.marked = operandsStart, p.marked || known.marked
+		return known.name
+	}
+	extraResults := p.readResultTypes(n)
+	opStart := p.pos
+	name := p.readOpName()
+	if p.err != nil {
+		return nil
+	}
+	n.Op, n.Flags = p.opOf(name), name.flags
+	if extraResults && name.op != NoOp {
+		p.failAt(opStart, "%s has more than the limit of %d results", name.text, MaxResults)
+	}
+	if !n.Op.IsLeaf() {
+		markedBefore := p.marked
+		p.marked = false
+		if hasDetail := p.readDetails(n); !hasDetail && p.err == nil && p.pos == operandsStart {
+			slot.remember(text, head{name, n.Flags, n.Types, p.marked})
+		}
+		p.marked = p.marked || markedBefore
+	}
+	return name
 }
 
 // checkRepeat accepts a node that a tree prints again under each of its users.
@@ -59,17 +84,24 @@ func (p *Parser) checkRepeat(id label, earlier definition, start int) {
 const noID = math.MaxUint64
 
 func newOrigin(id label, line int32, pos int) Origin {
-	return Origin{ID: id.number, Hex: id.hex, Line: line, Column: int16(min(pos+1, math.MaxInt16))}
+	return Origin{ID: id.number, Hex: id.hex, Line: line, Column: columnOf(pos)}
 }
 
-// addInner adds a node that is complete, its operands included.
-func (p *Parser) addInner(n Node, id label, pos int) NodeID {
+func columnOf(pos int) int16 { return int16(min(pos+1, math.MaxInt16)) }
+
+// addNode adds a node that is complete, its operands included.
+func (p *Parser) addNode(n *Node, id label, pos int) NodeID {
 	f := p.f
 	if len(f.own.nodes) >= MaxNodes {
 		p.failAt(pos, "the function has more than the limit of %d nodes", MaxNodes)
 	}
-	f.own.nodes = append(f.own.nodes, n)
-	f.Origins = append(f.Origins, newOrigin(id, p.line, pos))
+	f.own.nodes = append(f.own.nodes, Node{})
+	// Setting fields in place avoids the stall of copying a value that was just assembled.
+	added := &f.own.nodes[len(f.own.nodes)-1]
+	added.Op, added.numOperands, added.Flags, added.Types = n.Op, n.numOperands, n.Flags, n.Types
+	added.first, added.detail = n.first, n.detail
+	origin := extend(&f.Origins)
+	origin.ID, origin.Hex, origin.Line, origin.Column = id.number, id.hex, p.line, columnOf(pos)
 	return NodeID(len(f.own.nodes) - 1)
 }
 
@@ -166,14 +198,7 @@ func (p *Parser) opOf(name *spelling) Op {
 }
 
 // readDetails reads all that stands between an inner node's name and its operands.
-func (p *Parser) readDetails(n *Node) {
-	if p.accept(" # D:1") {
-		n.Flags |= Divergent
-		p.marked = true
-	}
-	if p.peek(1) == 't' && isDigit(p.peek(2)) && p.peek(0) == ' ' && n.Op != VectorShuffle && n.Op != AssertAlign {
-		return
-	}
+func (p *Parser) readDetails(n *Node) (hasDetail bool) {
 	n.Flags |= p.readAnnotations()
 	switch {
 	case n.Op == VectorShuffle:
@@ -197,9 +222,10 @@ func (p *Parser) readDetails(n *Node) {
 		n.detail = uint32(from)<<8 | uint32(p.addrSpace())
 		p.expect("]")
 	default:
-		return
+		return false
 	}
 	n.Flags |= p.readAnnotations()
+	return true
 }
 
 func (p *Parser) readMask(lanes int) (first uint32) {
@@ -253,200 +279,4 @@ func (p *Parser) readAnnotations() (flags Flags) {
 			return flags
 		}
 	}
-}
-
-// readOperands appends n's operands to the graph's, from n.first on.
-func (p *Parser) readOperands(n *Node, name *spelling) {
-	f := p.f
-	var id heldID
-	for more := !p.atEnd() && p.peek(0) != ','; more; {
-		start, index := p.pos, len(f.own.operands)-int(n.first)
-		v := NoValue
-		if target, ok := p.label(); ok {
-			v = p.readReference(reference{id: target, pos: int32(start)}, index)
-		} else if inline := p.readInlineName(); inline == nil {
-			if index == 0 && !p.at("!dbg") {
-				p.expected("an operand or a flag")
-			}
-			p.readLocation()
-			break
-		} else if name.intrinsic && !id.held && p.mayBeIntrinsicID(n, inline, index) {
-			leaf := Node{Op: inline.op, Types: [MaxResults]Type{p.readType()}}
-			id = heldID{true, p.readLeaf(&leaf), index, start}
-		} else {
-			v = p.readInline(inline, start)
-		}
-		if f.own.operands = append(f.own.operands, v); v != NoValue {
-			f.own.nodes[v.Node()].use(v.Result())
-		}
-		if more = p.accept(", ") || p.acceptToken(","); more {
-			p.skipSpace()
-		}
-	}
-	if p.pos < len(p.text) {
-		p.readLineEnd()
-	}
-	if id.held {
-		p.settleIntrinsicID(n, id)
-	}
-	if n.Op == Load || n.Op == Store {
-		p.addOmittedOffset(n)
-	}
-	count := len(f.own.operands) - int(n.first)
-	if count > MaxOperands {
-		p.failAt(0, "the node has more than the limit of %d operands", MaxOperands)
-	}
-	n.numOperands = uint16(count)
-}
-
-func (n *Node) use(result int) {
-	if uses := &n.uses[result&3]; *uses < math.MaxUint8 {
-		*uses++
-	}
-}
-
-func (n *Node) hasResult(result uint8) bool { return result < MaxResults && n.Types[result] != NoType }
-
-// readReference finishes an operand such as "t5:1". It returns NoValue if t5 is yet to come.
-func (p *Parser) readReference(ref reference, index int) Value {
-	b := &p.block
-	if p.acceptByte(':') {
-		ref.result = uint8(p.unsigned(math.MaxUint8))
-	}
-	def, found := b.ids.get(ref.id)
-	if !found {
-		b.forward = append(b.forward, forwardRef{ref, noNode, int32(index)})
-		return NoValue
-	}
-	n := &p.f.own.nodes[def.node]
-	if !n.hasResult(ref.result) {
-		p.failAt(int(ref.pos), "%s", p.noSuchResult(ref, def.node))
-		return NoValue
-	}
-	if t := n.Types[ref.result]; !t.IsValue() {
-		b.disordered = b.disordered || t == Glue && def.node != b.lastInner
-		b.lateChain = b.lateChain || t == Chain && index > 0
-	}
-	return def.node.Value(int(ref.result))
-}
-
-func (p *Parser) noSuchResult(ref reference, node NodeID) string {
-	types := string(appendTypes(nil, p.f.Node(node)))
-	if ref.result >= MaxResults && p.f.Node(node).hasResult(MaxResults-1) {
-		return ref.String() + " is past the last result that a node can have; the first are " + types
-	}
-	return ref.String() + " does not exist: the results of " + ref.id.String() + " are " + types
-}
-
-// readInlineName reads the "Constant:" of an inline operand, or returns nil and reads nothing.
-func (p *Parser) readInlineName() *spelling {
-	start := p.pos
-	if isLetter(p.peek(0)) {
-		if word := p.opWord(); p.acceptByte(':') && isLetter(p.peek(0)) {
-			return p.spellings.lookup(word)
-		}
-	}
-	p.pos = start
-	return nil
-}
-
-// readInline reads an inline operand from its type on. LLVM writes any node with no operands so.
-func (p *Parser) readInline(name *spelling, start int) Value {
-	n := Node{Op: p.opOf(name), Types: [MaxResults]Type{p.readType()}}
-	if n.Op.IsLeaf() {
-		return p.addLeaf(p.readLeaf(&n), start)
-	}
-	for i := 1; i < MaxResults && p.peek(0) == ',' && isLetter(p.peek(1)); i++ {
-		p.pos++
-		n.Types[i] = p.readType()
-	}
-	p.readDetails(&n)
-	p.block.disordered, p.block.lateChain = true, true // it may have come between glued nodes
-	return p.addInner(n, label{number: noID}, start).Value(0)
-}
-
-// heldID is a constant that may be an intrinsic's id. It joins the graph only if it is not.
-type heldID struct {
-	held       bool
-	leaf       leafKey
-	index, pos int
-}
-
-func (p *Parser) mayBeIntrinsicID(n *Node, operand *spelling, index int) bool {
-	if operand.op != TargetConstant && operand.op != Constant || index > 1 {
-		return false
-	}
-	if index == 0 {
-		return true
-	}
-	first := p.f.own.operands[n.first]
-	return first == NoValue || p.f.isChain(first)
-}
-
-// settleIntrinsicID drops the id, unless the count of operands shows that the text left it out.
-func (p *Parser) settleIntrinsicID(n *Node, id heldID) {
-	f := p.f
-	operands := f.own.operands[n.first:]
-	values := len(operands) - id.index
-	if last := operands[len(operands)-1]; last != NoValue && f.Type(last) == Glue {
-		values--
-	}
-	afterValue := id.index == 1 && operands[0] == NoValue && !n.givesChain()
-	if info := f.info(n.Op); afterValue || info != nil && values <= int(info.Signature.Operands) {
-		operands[id.index] = p.addLeaf(id.leaf, id.pos)
-		f.Use(operands[id.index])
-		p.block.disordered = true
-		return
-	}
-	copy(operands[id.index:], operands[id.index+1:])
-	f.own.operands = f.own.operands[:len(f.own.operands)-1]
-	// This node's forward references are the last, and have no user yet.
-	for i := len(p.block.forward) - 1; i >= 0 && p.block.forward[i].user == noNode; i-- {
-		if ref := &p.block.forward[i]; int(ref.operand) > id.index {
-			ref.operand--
-		}
-	}
-}
-
-// addOmittedOffset supplies the undef that ends the operands of a load or a store.
-func (p *Parser) addOmittedOffset(n *Node) {
-	f := p.f
-	operands := f.own.operands[n.first:]
-	if len(operands) != int(genericOps[n.Op].Signature.Operands) || n.Flags&HasMemory == 0 {
-		return
-	}
-	t := f.Ops.Conventions.PointerType(f.MemOperand(n).Space)
-	if pointer := operands[len(operands)-1]; pointer != NoValue {
-		if f.Def(pointer).Op.IsUndef() && operands[0] != NoValue && !f.isChain(operands[0]) {
-			return // it is the chain that is missing
-		}
-		t = f.Type(pointer)
-	}
-	offset := p.addLeaf(leafKey{op: Undef, typ: t}, len(p.text))
-	f.own.operands = append(f.own.operands, offset)
-	f.Use(offset)
-}
-
-// readLineEnd reads what may follow the last operand.
-func (p *Parser) readLineEnd() {
-	switch {
-	case p.atEnd():
-	case p.acceptToken(",") || p.at("!dbg") || p.at("dbg:"):
-		p.readLocation()
-	default:
-		p.expected("',' or the end of the line")
-	}
-}
-
-// readLocation skips a debug location: "a b.hip:3:7", "a.jl:1 @[ b.jl:4 ]" or "!dbg !12".
-func (p *Parser) readLocation() {
-	place, _, _ := bytes.Cut(p.rest(), []byte(" @["))
-	place, _, _ = bytes.Cut(place, []byte(" ;"))
-	place = bytes.TrimRight(place, " \t`")
-	file := bytes.TrimRight(place, "0123456789")
-	isPlace := len(file) < len(place) && bytes.HasSuffix(file, []byte(":")) && !bytes.Contains(file, []byte(", "))
-	if !isPlace && !p.at("!dbg") {
-		p.expected("an operand")
-	}
-	p.pos = len(p.text)
 }

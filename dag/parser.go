@@ -37,6 +37,8 @@ type Parser struct {
 	spellings spellings
 	strings   stringPool
 	types     [64]typeSpelling
+	heads     phraseCache[head]
+	leaves    phraseCache[leafKey]
 
 	// The function being read.
 	f          *Function
@@ -94,8 +96,8 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	}
 	p.cursor = cursor{file: c.file}
 	p.f, p.source, p.headed, p.marked, p.carried = f, c.text, c.headed, false, p.carried[:0]
-	if !c.headed && bytes.Contains(p.source, []byte(noBreakSpace)) { // copied from a web page
-		p.source = bytes.ReplaceAll(p.source, []byte(noBreakSpace), []byte(" "))
+	if !c.headed {
+		p.source = cleanPaste(p.source)
 	}
 	p.regs.reset()
 	p.stack.reset()
@@ -112,6 +114,11 @@ func (p *Parser) readLines(from, to, line int) {
 	for rest := p.source[from:to]; len(rest) > 0 && p.err == nil; line++ {
 		p.lineOffset, p.line = to-len(rest), int32(min(line, math.MaxInt32))
 		p.text, rest = cutLine(rest)
+		if strict && isIndentedNode(p.text) {
+			p.pos = 2
+			p.readNode()
+			continue
+		}
 		var kind lineKind
 		kind, p.pos = classify(p.text)
 		if inCrash && kind == proseLine {

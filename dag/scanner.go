@@ -68,6 +68,11 @@ const noNodesMessage = "no DAG nodes found: expected lines such as 't2: i32 = ad
 func (s *Scanner) cut(c *Chunk) error {
 	var logged string // the function that the log's headings name
 	for {
+		if s.inModule {
+			s.skimModule()
+		} else if s.headed && c.line > 0 {
+			s.skimBody(c)
+		}
 		line, next, err := s.peekLine(c)
 		if errors.Is(err, io.EOF) && c.line > 0 {
 			return s.flush(c)
@@ -130,6 +135,39 @@ func (s *Scanner) cut(c *Chunk) error {
 		s.pos = next
 		s.line++
 	}
+}
+
+// skimBody passes over the buffered lines that plainly continue a function. Most lines do.
+func (s *Scanner) skimBody(c *Chunk) {
+	rest := s.buf[s.pos:]
+	for len(rest) > 4 && rest[0] == ' ' && rest[1] == ' ' {
+		isNode := isIndentedNode(rest)
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 || !isNode && rest[2] != '|' && rest[2] != '%' && rest[2] != 'r' && rest[2] != 'l' {
+			break
+		}
+		if rest = rest[end+1:]; isNode {
+			c.nodeLines++
+		}
+		s.line++
+	}
+	s.pos = len(s.buf) - len(rest)
+}
+
+// skimModule copies the buffered lines that plainly continue the module, while it has room.
+func (s *Scanner) skimModule() {
+	rest := s.buf[s.pos:]
+	for len(rest) > 2 && rest[0] == '|' && rest[1] == ' ' {
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 || rest[end-1] == '\r' || end > s.module.Cap()-s.module.Len() {
+			break
+		}
+		s.module.Write(rest[2 : end+1])
+		rest = rest[end+1:]
+		s.line++
+	}
+	s.pos = len(s.buf) - len(rest)
+	s.mark = s.pos
 }
 
 func parseTarget(c *cursor) (target Target) {
@@ -234,6 +272,8 @@ func (s *Scanner) refill(c *Chunk) error {
 		s.reader, s.buf = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(whole), s.buf[:0]
 	case first && bytes.IndexByte(s.buf, 0) >= 0:
 		return s.stop("the input has NUL bytes: it is binary, or UTF-16 without a byte order mark; expected a DAG as UTF-8 text")
+	case first && bytes.IndexByte(s.buf, '\n') < 0 && bytes.IndexByte(trimReturns(s.buf), '\r') >= 0:
+		return s.stop("the lines end in CR alone; convert them to LF or CRLF")
 	}
 	return nil
 }

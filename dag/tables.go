@@ -60,11 +60,17 @@ func (t *labelTable[T]) reserve(n int) {
 }
 
 func (t *labelTable[T]) set(key label, value T) {
+	if !key.hex && key.number < uint64(len(t.dense)) {
+		t.dense[key.number] = labelEntry[T]{t.generation, value}
+	} else {
+		t.setBeyond(key, value)
+	}
+}
+
+func (t *labelTable[T]) setBeyond(key label, value T) {
 	const alwaysDense = 1 << 12
 	if !key.hex && key.number < alwaysDense {
 		t.reserve(int(key.number) + 1)
-	}
-	if !key.hex && key.number < uint64(len(t.dense)) {
 		t.dense[key.number] = labelEntry[T]{t.generation, value}
 		return
 	}
@@ -175,7 +181,10 @@ func filled[T any](s []T, n int, value T) []T {
 
 // extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
 func extend[T any](s *[]T) *T {
-	*s = slices.Grow(*s, 1)[:len(*s)+1]
+	if len(*s) == cap(*s) {
+		*s = slices.Grow(*s, 1)
+	}
+	*s = (*s)[:len(*s)+1]
 	return &(*s)[len(*s)-1]
 }
 

@@ -32,15 +32,12 @@ func (c *checker) checkInner(id NodeID, n *Node) *Error {
 	for results < MaxResults && n.Types[results].IsValue() {
 		results++
 	}
-	var tail [MaxResults]Type
-	for i := results; i < MaxResults; i++ {
-		tail[i-results] = n.Types[i]
-	}
-	if n.Types[0] == NoType || tail != [MaxResults]Type{} && tail != [MaxResults]Type{Chain} && tail != [MaxResults]Type{Glue} && tail != [MaxResults]Type{Chain, Glue} {
+	tail := n.packedTypes() >> (8 * uint(results)) // the types after the values
+	if n.Types[0] == NoType || tail > uint64(Glue) && tail != uint64(Chain)|uint64(Glue)<<8 {
 		return f.nodeError(id, "the results must be values, then a chain, then glue, not %s", appendTypes(nil, n))
 	}
 
-	types := append(c.types[:0], n.Types[:results]...)
+	types := append(c.types[:0], n.Types[0], n.Types[1], n.Types[2], n.Types[3])[:results]
 	operands := f.Operands(n)
 	chained, labels := false, 0
 	for i, v := range operands {
@@ -67,7 +64,7 @@ func (c *checker) checkInner(id NodeID, n *Node) *Error {
 	switch {
 	case info.Properties&Chained != 0 && !chained:
 		return f.nodeError(id, "the first operand must be a chain, such as t0 or a load's t5:1")
-	case (info.Properties&Chained != 0 || n.Op <= TokenFactor) && tail[0] != Chain:
+	case (info.Properties&Chained != 0 || n.Op <= TokenFactor) && Type(tail) != Chain:
 		return f.nodeError(id, "the results must include a chain, but are %s", appendTypes(nil, n))
 	case n.Op == EntryToken && len(operands) > 0:
 		return f.nodeError(id, "it takes no operands")
@@ -81,11 +78,7 @@ func (c *checker) checkInner(id NodeID, n *Node) *Error {
 		return f.nodeError(id, "it takes %s, not %d", plural(int(sig.Operands), "value operand"), values)
 	}
 	for _, constraint := range sig.Constraints {
-		if int(max(constraint.A, constraint.B)) >= len(types) {
-			continue
-		}
-		a, b := types[constraint.A], types[constraint.B]
-		if (constraint.Kind != SameType || a != b) && !constraint.Holds(a, b) {
+		if int(max(constraint.A, constraint.B)) < len(types) && !constraint.Holds(types[constraint.A], types[constraint.B]) {
 			return c.violation(id, constraint, results)
 		}
 	}
@@ -93,6 +86,46 @@ func (c *checker) checkInner(id NodeID, n *Node) *Error {
 		return c.checkGeneric(id, n, results, labels)
 	}
 	return nil
+}
+
+// shape is all that checkInner looks at in a node that has at most three operands and no rules
+// of its own: the operation, the result types and each operand's type.
+type shape struct {
+	operation uint64 // the Op, then a 1 and a byte for each operand
+	results   uint64
+}
+
+// checkShape is checkInner with a memory of the shapes that have passed, which most nodes share.
+func (c *checker) checkShape(id NodeID, n *Node) *Error {
+	const mostOperands = 3
+	f := c.f
+	if n.numOperands > mostOperands || n.Flags&HasMemory != 0 || n.Op < FirstTargetOp && hasOwnRules[n.Op] || f.info(n.Op) == nil {
+		return c.checkInner(id, n)
+	}
+	operands := uint32(1)
+	for _, v := range f.Operands(n) {
+		def := f.Def(v)
+		t := def.Types[v&3]
+		if !t.IsValue() && def.Op.IsLeaf() {
+			return c.checkInner(id, n)
+		}
+		operands = operands<<8 | uint32(t)
+	}
+	key := shape{uint64(n.Op)<<32 | uint64(operands), n.packedTypes()}
+	passed := &c.passed[(key.operation^key.results<<40)*hashMultiplier>>56]
+	if *passed == key {
+		return nil
+	}
+	err := c.checkInner(id, n)
+	if err == nil {
+		*passed = key
+	}
+	return err
+}
+
+// packedTypes returns the result types, the first in the lowest byte.
+func (n *Node) packedTypes() uint64 {
+	return uint64(n.Types[0]) | uint64(n.Types[1])<<8 | uint64(n.Types[2])<<16 | uint64(n.Types[3])<<24
 }
 
 func plural(n int, noun string) string {
