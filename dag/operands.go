@@ -157,7 +157,7 @@ func (p *Parser) readInline() (leaf leafKey, inner Value, ok bool) {
 		n.Types[i] = p.readType()
 	}
 	p.readDetails(&n)
-	p.block.disordered = true // it may have come between glued nodes
+	p.block.disordered, p.block.lateChain = true, true // it may stand between glued nodes, or be a chain
 	return leaf, p.addNode(&n, label{number: noID}, start).Value(0), true
 }
 
