@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+)
+
+// leastAgreement is the share of pairs that must agree. LLVM's own faults account for the rest.
+const leastAgreement = 0.98
+
+// TestCorpus compares each NAME.dag under $GCN_ISEL_CORPUS, or under testdata, with the NAME.mir
+// that LLVM selected for it. With -v it prints every disagreement.
+func TestCorpus(t *testing.T) {
+	root := os.Getenv("GCN_ISEL_CORPUS")
+	if root == "" {
+		root = "testdata"
+	}
+	counts := map[Status]int{}
+	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+		if stem, isDAG := strings.CutSuffix(path, ".dag"); isDAG && err == nil {
+			name, _ := filepath.Rel(root, stem)
+			t.Run(name, func(t *testing.T) { counts[comparePair(t, stem)]++ })
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	total := counts[Agree] + counts[Mismatch] + counts[Unchecked]
+	t.Logf("%d pairs: %d agree, %d mismatch, %d unchecked", total, counts[Agree], counts[Mismatch], counts[Unchecked])
+	if total == 0 || float64(counts[Agree]) < leastAgreement*float64(total) {
+		t.Errorf("%d of %d pairs agree; want at least %.0f%%", counts[Agree], total, 100*leastAgreement)
+	}
+}
+
+// comparePair returns Agree if every function of a pair does.
+func comparePair(t *testing.T, stem string) Status {
+	machines := parseMIR(t, readFile(t, stem+".mir"))
+	for _, f := range parseDAG(t, readFile(t, stem+".dag")) {
+		at := slices.IndexFunc(machines, func(m *mir.Function) bool { return m.Name == strings.Trim(f.Name, `"`) })
+		if at < 0 {
+			t.Fatalf("the MIR has no function %s", f.Name)
+		}
+		if report := Compare(f, machines[at], Options{}); report.Status != Agree {
+			t.Logf("%s: @%s: %v", stem, f.Name, report)
+			return report.Status
+		}
+	}
+	return Agree
+}
+
+func readFile(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func parseDAG(t testing.TB, text string) []*dag.Function {
+	t.Helper()
+	functions, err := dag.Parse("test.dag", []byte(text), dag.NewOpSet())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return functions
+}
+
+func parseMIR(t testing.TB, text string) []*mir.Function {
+	t.Helper()
+	functions, err := mir.Parse("test.mir", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return functions
+}

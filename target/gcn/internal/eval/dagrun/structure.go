@@ -1,0 +1,155 @@
+package dagrun
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+)
+
+// structureNodes move bits without computing on them.
+var structureNodes = map[string]compiler{
+	// A frozen undef is some value, which the two sides need not agree on.
+	"bitcast": concatenation, "freeze": concatenation, "LDS": concatenation,
+	"build_pair": concatenation, "concat_vectors": concatenation,
+	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand, "strict.wwm": firstOperand, "strict.wqm": firstOperand,
+	"set.inactive": firstOperand,
+
+	"PC_ADD_REL_OFFSET": concatenation,
+	"WAVE_ADDRESS": always(1, func(n *node) func() {
+		return n.scalarResult(func(lane int) field {
+			x := n.in[0].scalar(lane)
+			return field{bits: x.bits / uint64(n.CPU.Lanes)}.poisonedIf(x.undefined != 0)
+		})
+	}),
+
+	"AssertZext": assertion, "AssertSext": assertion, "AssertAlign": assertion, "AssertNoFPClass": assertion,
+
+	"truncate":    resize(func(field) field { return poison }),
+	"any_extend":  resize(func(field) field { return poison }),
+	"zero_extend": resize(func(field) field { return field{} }),
+	"sign_extend": resize(func(sign field) field { return field{-sign.bits, -sign.undefined} }),
+
+	"BUILD_VECTOR":       always(1, (*node).buildVector),
+	"scalar_to_vector":   always(1, (*node).buildVector),
+	"extract_vector_elt": always(2, (*node).extract),
+	"extract_subvector":  always(2, (*node).extract),
+	"insert_vector_elt":  always(3, (*node).insert),
+	"insert_subvector":   always(3, (*node).insert),
+	"vector_shuffle":     always(2, (*node).shuffle),
+	"select":             always(3, (*node).choose),
+	"vselect":            always(3, (*node).choose),
+}
+
+var firstOperand = always(1, func(n *node) func() { return func() { n.out.assign(n.in[0], n.focus) } })
+
+var concatenation = always(1, func(n *node) func() {
+	return n.perLane(func(lane int) {
+		at := 0
+		for _, part := range n.in {
+			n.out.move(lane, at, part, lane, 0, part.width())
+			at += part.width()
+		}
+	})
+})
+
+// perElement runs body for each element of the result, in each lane.
+func (n *node) perElement(body func(lane, element int)) func() {
+	elements := n.out.Type.Lanes()
+	return n.perLane(func(lane int) {
+		for element := range elements {
+			body(lane, element)
+		}
+	})
+}
+
+var assertion = always(1, func(n *node) func() {
+	shape, width := n.shape(n.Node), n.out.elemWidth()
+	return n.perElement(func(lane, i int) {
+		x := n.in[0].get(lane, i*width, width)
+		n.out.set(lane, i*width, width, x.poisonedIf(shape(x.bits) != x.bits))
+	})
+})
+
+// resize changes each element's width. padding gives the new bits from the old top bit.
+func resize(padding func(sign field) field) compiler {
+	return always(1, func(n *node) func() {
+		from, to := n.in[0].elemWidth(), n.out.elemWidth()
+		return n.perElement(func(lane, i int) {
+			sign := n.in[0].get(lane, i*from+from-1, 1)
+			if to > from {
+				n.out.fill(lane, i*to, to, padding(sign))
+			}
+			n.out.move(lane, i*to, n.in[0], lane, i*from, min(from, to))
+			if n.Flags&(dag.NonNeg|dag.NoUnsignedWrap|dag.NoSignedWrap) != 0 && n.breaksResizeFlags(n.in[0].get(lane, i*from, from), from, to) {
+				n.out.fill(lane, i*to, to, poison)
+			}
+		})
+	})
+}
+
+func (n *node) breaksResizeFlags(x field, from, to int) bool {
+	signed := ops.SignExtend(x.bits, min(from, 64))
+	return n.Flags&dag.NonNeg != 0 && signed < 0 ||
+		n.Flags&dag.NoUnsignedWrap != 0 && x.bits>>to != 0 ||
+		n.Flags&dag.NoSignedWrap != 0 && ops.SignExtend(x.bits, min(to, 64)) != signed
+}
+
+func (n *node) buildVector() func() {
+	width := n.out.elemWidth()
+	return n.perElement(func(lane, i int) {
+		if i < len(n.in) {
+			n.out.move(lane, i*width, n.in[i], lane, 0, width)
+		} else {
+			n.out.fill(lane, i*width, width, poison)
+		}
+	})
+}
+
+// position returns where in the vector operand a part of the given type lies, and its width.
+func (n *node) position(lane int, index *Value, part dag.Type) (at, width int, valid bool) {
+	x, vector := index.scalar(lane), n.in[0]
+	valid = x.undefined == 0 && x.bits < 64 && int(x.bits)+part.Lanes() <= vector.Type.Lanes()
+	return int(x.bits) * vector.elemWidth(), part.Lanes() * vector.elemWidth(), valid
+}
+
+func (n *node) extract() func() {
+	return n.perLane(func(lane int) {
+		n.out.fill(lane, 0, n.out.width(), poison)
+		if at, width, valid := n.position(lane, n.in[1], n.out.Type); valid {
+			n.out.move(lane, 0, n.in[0], lane, at, width)
+		}
+	})
+}
+
+func (n *node) insert() func() {
+	return n.perLane(func(lane int) {
+		if at, width, valid := n.position(lane, n.in[2], n.in[1].Type); valid {
+			n.out.move(lane, 0, n.in[0], lane, 0, n.out.width())
+			n.out.move(lane, at, n.in[1], lane, 0, width)
+		} else {
+			n.out.fill(lane, 0, n.out.width(), poison)
+		}
+	})
+}
+
+func (n *node) shuffle() func() {
+	width, count := n.out.elemWidth(), n.out.Type.Lanes()
+	mask := n.f.Masks[n.Detail():][:count]
+	return n.perElement(func(lane, i int) {
+		if from := int(mask[i]); from < 0 || from >= 2*count {
+			n.out.fill(lane, i*width, width, poison)
+		} else {
+			n.out.move(lane, i*width, n.in[from/count], lane, from%count*width, width)
+		}
+	})
+}
+
+func (n *node) choose() func() {
+	width, conditions := n.out.elemWidth(), n.in[0]
+	stride := conditions.elemWidth() * int(ops.Bit(conditions.Type.IsVector()))
+	return n.perElement(func(lane, i int) {
+		condition := conditions.get(lane, i*stride, 1)
+		if n.out.move(lane, i*width, n.in[2-condition.bits], lane, i*width, width); condition.undefined != 0 {
+			n.out.fill(lane, i*width, width, poison)
+		}
+	})
+}

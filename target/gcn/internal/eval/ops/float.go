@@ -1,0 +1,271 @@
+package ops
+
+import (
+	"math"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+var floatOps = map[string]definition{
+	"ADD":        def(binary, addFloat),
+	"SUB":        def(binary, subFloat),
+	"SUBREV":     def(binary, swapped(subFloat)),
+	"MUL":        def(binary, mulFloat),
+	"DIV":        def(binary, real2(func(a, b float64) float64 { return a / b })),
+	"REM":        def(binary, real2(math.Mod)),
+	"FMA":        def(ternary, fusedMulAdd),
+	"FMAC":       def(ternary, fusedMulAdd),
+	"FMAAK":      def(ternary, fusedMulAdd),
+	"FMAMK":      def(ternary, fusedMulAdd),
+	"MUL_ADD":    def(ternary, then(mulFloat, addFloat)), // rounded twice, in the current mode
+	"MAD":        def(ternary, flushingMulAdd),
+	"MAC":        def(ternary, flushingMulAdd),
+	"MADAK":      def(ternary, flushingMulAdd),
+	"MADMK":      def(ternary, flushingMulAdd),
+	"MUL_LEGACY": def(binary, legacy(mulFloat)),
+	"MAD_LEGACY": def(ternary, legacy(flushingMulAdd)),
+	"MAC_LEGACY": def(ternary, legacy(flushingMulAdd)),
+	"FMA_LEGACY": def(ternary, legacy(fusedMulAdd)),
+
+	"FMAC_LEGACY": def(ternary, legacy(fusedMulAdd)),
+
+	"NEG":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a ^ o.Out.SignBit() }).moving(1),
+	"ABS":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a &^ o.Out.SignBit() }).moving(1),
+	"COPYSIGN":     def("R R S", copySign).moving(2),
+	"CANONICALIZE": def(unary, real1(func(a float64) float64 { return a })),
+	"CLAMP":        def(unary, func(o *Op, a, _, _ uint64) uint64 { return o.Env.ClampUnit(o.Out, a) }),
+	"CMP_CLASS":    def("U1 S U10", func(o *Op, a, kinds, _ uint64) uint64 { return Bit(o.In[0].Is(a, FloatClass(kinds))) }),
+
+	"MIN":            def(binary, minFloat),
+	"MAX":            def(binary, maxFloat),
+	"MIN_NUM":        def(binary, ignoringNaN(minimum)),
+	"MAX_NUM":        def(binary, ignoringNaN(maximum)),
+	"MIN3":           def(ternary, then(minFloat, minFloat)),
+	"MAX3":           def(ternary, then(maxFloat, maxFloat)),
+	"MINMAX":         def(ternary, then(minFloat, maxFloat)),
+	"MAXMIN":         def(ternary, then(maxFloat, minFloat)),
+	"MED3":           def(ternary, medianFloat),
+	"MINIMUM":        def(binary, minimum),
+	"MAXIMUM":        def(binary, maximum),
+	"MINIMUM3":       def(ternary, then(minimum, minimum)),
+	"MAXIMUM3":       def(ternary, then(maximum, maximum)),
+	"MINIMUMMAXIMUM": def(ternary, then(minimum, maximum)),
+	"MAXIMUMMINIMUM": def(ternary, then(maximum, minimum)),
+	"MIN_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) < o.read(b), a, b) }),
+	"MAX_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) >= o.read(b), a, b) }),
+
+	"CEIL":  def(unary, real1(math.Ceil)),
+	"FLOOR": def(unary, real1(math.Floor)),
+	"TRUNC": def(unary, real1(math.Trunc)),
+	"RNDNE": def(unary, real1(math.RoundToEven)),
+	"ROUND": def(unary, real1(math.Round)),
+	"FRACT": def(unary, fractionalPart),
+
+	"RCP":        def(unary, real1(reciprocal)),
+	"RCP_IFLAG":  def(unary, real1(reciprocal)),
+	"RSQ":        def(unary, real1(func(a float64) float64 { return 1 / math.Sqrt(a) })),
+	"SQRT":       def(unary, real1(math.Sqrt)),
+	"EXP":        def(unary, real1(math.Exp2)),
+	"LOG":        def(unary, real1(math.Log2)),
+	"SIN":        def(unary, real1(func(turns float64) float64 { return math.Sin(2 * math.Pi * math.Mod(turns, 1)) })),
+	"COS":        def(unary, real1(func(turns float64) float64 { return math.Cos(2 * math.Pi * math.Mod(turns, 1)) })),
+	"RCP_LEGACY": def(unary, opaque),
+	"RSQ_LEGACY": def(unary, opaque),
+	"RSQ_CLAMP":  def(unary, opaque),
+	"LOG_CLAMP":  def(unary, opaque),
+
+	"LDEXP":      def("R R I32", scaleByPowerOfTwo),
+	"FREXP_MANT": def(unary, real1(func(a float64) float64 { m, _ := math.Frexp(a); return m })),
+	"FREXP_EXP":  def(unary, func(o *Op, a, _, _ uint64) uint64 { _, e := math.Frexp(o.read(a)); return uint64(e) }),
+	"TRIG_PREOP": def("R R U32", opaque),
+
+	"DIV_SCALE": def(ternary, divScale),
+	"DIV_FMAS":  def(ternary+"+", divFusedMulAdd),
+	"DIV_FIXUP": def(ternary, divFixup),
+
+	"CUBEID": def(ternary, opaque),
+	"CUBEMA": def(ternary, opaque),
+	"CUBESC": def(ternary, opaque),
+	"CUBETC": def(ternary, opaque),
+	"MULLIT": def(ternary, opaque),
+}
+
+func (o *Op) read(x uint64) float64  { return o.Env.Read(o.In[0], x) }
+func (o *Op) write(v float64) uint64 { return o.Env.Write(o.Out, v) }
+
+// opaque is an uninterpreted function of the operation, its operands and its clamp.
+func opaque(o *Op, a, b, c uint64) uint64 {
+	operands := [...]uint64{a, b, c}
+	h := Mix(Hash(o.Stem), uint64(o.In[0].Class)<<8|uint64(o.Out.Class)<<1|Bit(o.Clamp && !o.Out.IsFloat()))
+	for i, t := range o.In[:o.Arity] {
+		if t.IsFloat() {
+			operands[i] = t.Round(o.Env.Read(t, operands[i])) // so that a NaN's payload does not count
+		}
+		h = Mix(h, operands[i])
+	}
+	if o.Out.IsFloat() {
+		return o.write(o.Out.Value(h))
+	}
+	return h
+}
+
+// real1 and real2 compute in float64, which is wide enough that rounding again to a narrower type
+// gives the correctly rounded sum, product, quotient or root.
+func real1(f func(float64) float64) Func {
+	return func(o *Op, a, _, _ uint64) uint64 { return o.write(f(o.read(a))) }
+}
+
+func real2(f func(a, b float64) float64) Func {
+	return func(o *Op, a, b, _ uint64) uint64 { return o.write(f(o.read(a), o.read(b))) }
+}
+
+var (
+	addFloat = real2(func(a, b float64) float64 { return a + b })
+	subFloat = real2(func(a, b float64) float64 { return a - b })
+	mulFloat = real2(func(a, b float64) float64 { return a * b })
+	minimum  = real2(func(a, b float64) float64 { return min(a, b) })
+	maximum  = real2(func(a, b float64) float64 { return max(a, b) })
+	minFloat = signaling(ignoringNaN(minimum))
+	maxFloat = signaling(ignoringNaN(maximum))
+)
+
+func reciprocal(a float64) float64 { return 1 / a }
+
+func fusedMulAdd(o *Op, a, b, c uint64) uint64 {
+	return o.write(fused(o.Out, o.read(a), o.read(b), o.read(c)))
+}
+
+// fused returns a*b+c in a form that rounds to t as the exact result would.
+func fused(t Type, a, b, c float64) float64 {
+	if t == F64 {
+		return math.FMA(a, b, c)
+	}
+	// The product is exact. Rounding the sum to odd keeps the second rounding from erring.
+	product := float64(a * b)
+	sum := product + c
+	part := sum - product
+	lost := (product - (sum - part)) + (c - part)
+	if math.Abs(lost) > 0 && math.Float64bits(sum)&1 == 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
+}
+
+// flushingMulAdd is V_MAD, which has no denormals in any mode.
+func flushingMulAdd(o *Op, a, b, c uint64) uint64 {
+	mode := o.Env.Mode
+	o.Env.SetDenormals(0)
+	result := addFloat(o, mulFloat(o, a, b, 0), c, 0)
+	o.Env.Mode = mode
+	return result
+}
+
+// legacy makes zero times anything +0.
+func legacy(f Func) Func {
+	return func(o *Op, a, b, c uint64) uint64 {
+		if o.read(a) == 0 || o.read(b) == 0 {
+			a, b = 0, 0
+		}
+		return f(o, a, b, c)
+	}
+}
+
+func copySign(o *Op, magnitude, sign, _ uint64) uint64 {
+	return magnitude&^o.Out.SignBit() | choose(sign&o.In[1].SignBit() != 0, o.Out.SignBit(), 0)
+}
+
+func ignoringNaN(f Func) Func {
+	return func(o *Op, a, b, _ uint64) uint64 {
+		return f(o, choose(o.Out.Is(a, NaN), b, a), choose(o.Out.Is(b, NaN), a, b), 0)
+	}
+}
+
+// signaling makes a signaling NaN the result, as IEEE mode does before gfx12.
+func signaling(f Func) Func {
+	return func(o *Op, a, b, _ uint64) uint64 {
+		ieee := o.Env.Mode&dag.NoIEEE == 0 && o.Env.Generation < 12
+		if ieee && (o.Out.Is(a, SignalingNaN) || o.Out.Is(b, SignalingNaN)) {
+			return o.Out.QuietNaN()
+		}
+		return f(o, a, b, 0)
+	}
+}
+
+func medianFloat(o *Op, a, b, c uint64) uint64 {
+	if o.Out.Is(a, NaN) || o.Out.Is(b, NaN) || o.Out.Is(c, NaN) {
+		return then(minFloat, minFloat)(o, a, b, c)
+	}
+	return median(minimum, maximum)(o, a, b, c)
+}
+
+func fractionalPart(o *Op, a, _, _ uint64) uint64 {
+	v := o.read(a)
+	belowOne := o.Out.Value(o.Out.Round(1) - 1)
+	return o.write(min(v-math.Floor(v), belowOne))
+}
+
+func scaleByPowerOfTwo(o *Op, a, n, _ uint64) uint64 {
+	return o.write(math.Ldexp(o.read(a), int(o.In[1].Int(n))))
+}
+
+// divisionScale is the power of two by which the division helpers move values out of harm's way.
+func (t Type) divisionScale() int {
+	if t == F64 {
+		return 128
+	}
+	return 64
+}
+
+func (t Type) exponent(x uint64) int { return int(x & t.infinity() >> t.fractionBits()) }
+
+// divScale scales a, which is the numerator or the denominator, so that the division's steps meet
+// no denormal. Carry tells DIV_FMAS to scale the quotient back.
+func divScale(o *Op, a, denominator, numerator uint64) uint64 {
+	t := o.Out
+	v, d, n := o.read(a), o.read(denominator), o.read(numerator)
+	up, down := math.Ldexp(v, t.divisionScale()), math.Ldexp(v, -t.divisionScale())
+	gap := t.exponent(numerator) - t.exponent(denominator)
+	smallest := t.Value(1 << t.fractionBits())
+	tinyReciprocal, tinyQuotient := math.Abs(1/d) < smallest, math.Abs(n/d) < smallest
+	o.Carry = false
+	switch {
+	case n == 0 || d == 0:
+		return t.QuietNaN()
+	case gap >= (t.bias()+1)*3/4:
+		o.Carry = true
+		return choose(v == d, o.write(up), o.write(v))
+	case t.Is(denominator, denormal):
+		return o.write(up)
+	case tinyReciprocal && tinyQuotient:
+		o.Carry = true
+		return choose(v == d, o.write(down), o.write(v))
+	case tinyReciprocal:
+		return o.write(down)
+	case tinyQuotient:
+		o.Carry = true
+		return choose(v == n, o.write(up), o.write(v))
+	case t.exponent(numerator) <= t.fractionBits()+1:
+		return o.write(up)
+	}
+	return o.write(v)
+}
+
+func divFusedMulAdd(o *Op, a, b, c uint64) uint64 {
+	t, scale := o.Out, 0
+	if o.Carry {
+		if scale = t.divisionScale(); t.exponent(c) <= t.bias() {
+			scale = -scale
+		}
+	}
+	return o.write(math.Ldexp(fused(t, t.Value(a), t.Value(b), t.Value(c)), scale))
+}
+
+// divFixup gives the quotient its sign, and replaces it where an operand is special.
+func divFixup(o *Op, quotient, denominator, numerator uint64) uint64 {
+	t := o.Out
+	exact := o.read(numerator) / o.read(denominator)
+	if t.Is(t.Round(exact), NaN|Infinity|Zero) {
+		return o.write(exact)
+	}
+	return o.write(math.Copysign(o.read(quotient), exact))
+}
