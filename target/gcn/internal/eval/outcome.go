@@ -117,6 +117,10 @@ func (o *outcome) compareRows(what string, want, got *wave.Observed, lanes wave.
 
 // compareOutputs compares the registers that the function leaves for code outside it.
 func (o *outcome) compareOutputs() *Difference {
+	if want, got := o.program.Denormals(), o.machine.Denormals(); want != got {
+		return wordDifference("the denormal mode", 0, uint32(want), 0, uint32(got))
+	}
+	o.compared = o.compared || o.program.Mode != o.f.Mode
 	for _, want := range o.program.PhysicalOutputs() {
 		got, _ := o.machine.Physical(want.Name)
 		if d := o.compareRows("$"+want.Name, &want, &got, o.program.Exec); d != nil {

@@ -18,7 +18,9 @@ func (p *parser) bodyLine(content string) error {
 		f.Blocks = append(f.Blocks, Block{Number: number})
 		return nil
 	}
-	if strings.HasPrefix(content, "successors:") || strings.HasPrefix(content, "liveins:") {
+	// The instructions of a bundle run in order, so its braces mean nothing here.
+	content = strings.TrimSuffix(content, " {")
+	if content == "}" || strings.HasPrefix(content, "successors:") || strings.HasPrefix(content, "liveins:") {
 		return nil
 	}
 	if len(f.Blocks) == 0 {

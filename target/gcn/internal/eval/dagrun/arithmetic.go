@@ -15,6 +15,7 @@ var arithmeticNodes = withWholeNodes(map[string]compiler{
 	"sign_extend_inreg": {2, func(n *node) (func(), error) {
 		return n.elementwise(fmt.Sprint("SEXT_I#_I", n.operand(1).Width()/n.valueTypeLanes()))
 	}},
+	"s.wqm": scalarOnly("WQM_B#"), "s.quadmask": scalarOnly("QUADMASK_B#"), "s.bitreplicate": scalarOnly("BITREPLICATE_B64_B32"),
 	"sudot4": {6, mixedSignDot("DOT4", 8)}, "sudot8": {6, mixedSignDot("DOT8", 4)},
 
 	"cvt.f32.fp8": fromSmallFloat("CVT_F32_FP8"), "cvt.pk.f32.fp8": fromSmallFloat("CVT_PK_F32_FP8"),
@@ -150,4 +151,12 @@ func toSmallFloat(name string) compiler {
 			n.out.set(lane, at, op.Out.Bits, evaluate(op, fields{n.in[0].scalar(lane), n.in[1].scalar(lane)}))
 		})
 	})
+}
+
+// scalarOnly compiles an intrinsic whose operand must be the same in every lane.
+func scalarOnly(template string) compiler {
+	return compiler{1, func(n *node) (func(), error) {
+		op, err := n.lookup(template)
+		return func() { n.out.broadcast(evaluate(op, fields{n.in[0].uniform(n.focus)})) }, err
+	}}
 }

@@ -17,10 +17,12 @@ var controlNodes = map[string]compiler{
 	"callseq_start": nothing, "callseq_end": nothing, "lifetime.start": nothing, "lifetime.end": nothing,
 	"SI_MASKED_UNREACHABLE": nothing,
 
-	"CopyFromReg": always(1, (*node).copyFromRegister),
-	"CopyToReg":   always(2, (*node).copyToRegister),
-	"br":          always(1, func(n *node) func() { return func() { n.branch(0) } }),
-	"brcond":      always(2, (*node).uniformBranch),
+	"CopyFromReg":    always(1, (*node).copyFromRegister),
+	"CopyToReg":      always(2, (*node).copyToRegister),
+	"READ_REGISTER":  always(1, (*node).copyFromRegister),
+	"WRITE_REGISTER": always(2, (*node).copyToRegister),
+	"br":             always(1, func(n *node) func() { return func() { n.branch(0) } }),
+	"brcond":         always(2, (*node).uniformBranch),
 
 	"IF":   always(2, func(n *node) func() { return n.narrow(func() wave.Mask { return n.Exec &^ n.condition(n.in[0]) }) }),
 	"ELSE": always(2, (*node).otherwise),
@@ -134,7 +136,12 @@ func (n *node) rejoin() func() {
 
 // physical returns the storage of the physical register that an operand names.
 func (n *node) physical(operand int) (*Value, string) {
-	name := n.f.PhysicalName(dag.Reg(n.operand(operand).Bits()))
+	leaf := n.operand(operand)
+	register := dag.Reg(leaf.Bits())
+	if leaf.Op == dag.Metadata {
+		register = ^register // read_register and write_register name theirs by a string
+	}
+	name := strings.Replace(strings.Trim(n.f.PhysicalName(register), `"`), "flat_scratch", "flat_scr", 1)
 	v := &Value{Type: n.in[operand].Type, Bits: n.file.Register(name)}
 	for _, unit := range wave.Units(name) {
 		if n.undefined[unit] == nil {
@@ -175,6 +182,9 @@ func (n *node) copyToRegister() func() {
 	}
 	to, name := n.physical(0)
 	return func() {
+		if strings.HasPrefix(name, "exec") {
+			n.Misbehaved |= n.Exec // the graph does not say which nodes run under the new mask
+		}
 		to.forget()
 		for lane := range n.Exec.Lanes() {
 			source := lane

@@ -29,7 +29,7 @@ var elementwiseNodes = map[string]string{
 	"fminnum": "MIN_NUM_%", "fmaxnum": "MAX_NUM_%", "fminnum_ieee": "MIN_NUM_%", "fmaxnum_ieee": "MAX_NUM_%",
 	"fminimumnum": "MIN_NUM_%", "fmaximumnum": "MAX_NUM_%", "fminimum": "MINIMUM_%", "fmaximum": "MAXIMUM_%",
 	"fsqrt": "SQRT_%", "fcanonicalize": "CANONICALIZE_%", "fexp2": "EXP_%", "flog2": "LOG_%", "fldexp": "LDEXP_%",
-	"fceil": "CEIL_%", "ffloor": "FLOOR_%", "ftrunc": "TRUNC_%", "fround": "ROUND_%",
+	"fpow": "POW_%", "fceil": "CEIL_%", "ffloor": "FLOOR_%", "ftrunc": "TRUNC_%", "fround": "ROUND_%",
 	"frint": "RNDNE_%", "fnearbyint": "RNDNE_%", "froundeven": "RNDNE_%",
 	"is_fpclass": "CMP_CLASS_@", "FP_CLASS": "CMP_CLASS_@", "class": "CMP_CLASS_@",
 
@@ -45,7 +45,7 @@ var elementwiseNodes = map[string]string{
 	"FFBH_U32": "FFBH_U32_U&", "FFBH_I32": "FFBH_I32_I&", "sffbh": "FFBH_I32", "FFBL_B32": "FFBL_B32_B&",
 	"PERM": "PERM_B32", "perm": "PERM_B32", "alignbyte": "ALIGNBYTE_B32",
 	"SMIN3": "MIN3_I#", "UMIN3": "MIN3_U#", "SMAX3": "MAX3_I#", "UMAX3": "MAX3_U#", "SMED3": "MED3_I#", "UMED3": "MED3_U#",
-	"s.wqm": "WQM_B#", "s.quadmask": "QUADMASK_B#", "s.bitreplicate": "BITREPLICATE_B64_B32",
+	"URECIP": "URECIP_U32", "S_MOV_B32": "MOV_B32", "S_AND_B32": "AND_B32",
 	"S_MUL_U64_U32_PSEUDO": "MUL_U64_U32", "S_MUL_I64_I32_PSEUDO": "MUL_I64_I32",
 
 	"FMIN3": "MIN3_%", "FMAX3": "MAX3_%", "FMED3": "MED3_%", "fmed3": "MED3_%",

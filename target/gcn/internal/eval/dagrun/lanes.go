@@ -135,8 +135,9 @@ func (n *node) reduceFamily() (compiler, bool) {
 		return func() {
 			defined := true
 			result := n.Reduce(op, func(lane int) uint64 {
-				defined = defined && n.in[0].defined(lane)
-				return n.in[0].scalar(lane).bits
+				x := n.in[0].scalar(lane)
+				defined = defined && x.undefined == 0 && !anyIs(op, fields{x}, ops.NaN)
+				return x.bits
 			})
 			n.out.broadcast(field{bits: result}.poisonedIf(!defined))
 		}, err
@@ -178,7 +179,7 @@ func (n *node) matrix(x *wave.Matrix) (func(), error) {
 		n.out.assign(in[2], n.Exec)
 		x.Digest(&n.State, n.out.Bits, operands)
 		for lane := range n.Exec.Lanes() {
-			if !in[0].defined(lane) || !in[1].defined(lane) || !index.defined(lane) || !in[2].defined(lane) {
+			if !in[0].defined(lane) || !in[1].defined(lane) || index.Undefined.Get(lane, 0, x.IndexBits(n.CPU)) != 0 || !in[2].defined(lane) {
 				n.out.fill(lane, 0, n.out.width(), poison)
 			}
 			for word := 0; x.Spread(n.CPU) && !x.Tied && word < len(n.out.Bits); word++ {

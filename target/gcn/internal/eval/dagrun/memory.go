@@ -69,9 +69,12 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 	case localSpace, regionSpace:
 		return wave.LocalAt(pointer.bits, memory.Space == regionSpace)
 	case privateSpace:
-		return p.PrivateAt(lane, pointer.bits)
+		return p.PrivateAt(lane, p.CPU.UnscaleStackAddress(pointer.bits))
 	case constant32Space:
 		pointer.bits &= ops.Ones(32)
+	}
+	if wave.Aperture(pointer.bits) != wave.Global {
+		return nowhere // no global object lies in an aperture
 	}
 	return wave.Location{Address: pointer.bits}
 }

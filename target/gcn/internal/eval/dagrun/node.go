@@ -80,6 +80,8 @@ func (p *Program) leaf(n *dag.Node) field {
 	switch n.Op {
 	case dag.Constant, dag.ConstantFP:
 		p.Constants = append(p.Constants, uint32(n.Bits()))
+	case dag.Register:
+		return field{} // the only register that is an ordinary operand is the null one
 	case dag.FrameIndex, dag.TargetFrameIndex:
 		for _, object := range p.f.Stack {
 			if int64(object.Index) == n.Bits() && object.Index < 0 {

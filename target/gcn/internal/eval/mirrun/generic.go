@@ -29,7 +29,7 @@ var genericOpcodes = map[string]decoder{
 	"V_MOVRELS_B32": (*instruction).moveRelative, "S_MOVRELS_B32": (*instruction).moveRelative,
 	"S_MOVRELS_B64": (*instruction).moveRelative,
 
-	"KILL": ignored, "LIFETIME_START": ignored, "LIFETIME_END": ignored, "DBG_VALUE": ignored,
+	"KILL": ignored, "BUNDLE": ignored, "LIFETIME_START": ignored, "LIFETIME_END": ignored, "DBG_VALUE": ignored,
 	"ADJCALLSTACKUP": ignored, "ADJCALLSTACKDOWN": ignored, "SI_MASKED_UNREACHABLE": ignored, "V_NOP": ignored,
 }
 

@@ -51,6 +51,9 @@ var vectorOpcodes = map[string]decoder{
 	"V_FMA_MIX_F32": mix("FMA_F32"), "V_FMA_MIXLO_F16": mix("FMA_F32"), "V_FMA_MIXHI_F16": mix("FMA_F32"), "V_FMA_MIX_F16": mix("FMA_F32"),
 	"V_MAD_MIX_F32": mix("MAD_F32"), "V_MAD_MIXLO_F16": mix("MAD_F32"), "V_MAD_MIXHI_F16": mix("MAD_F32"),
 
+	"V_CVT_F32_FP8_sdwa": (*instruction).fromSelectedPart, "V_CVT_PK_F32_FP8_sdwa": (*instruction).fromSelectedPart,
+	"V_CVT_F32_BF8_sdwa": (*instruction).fromSelectedPart, "V_CVT_PK_F32_BF8_sdwa": (*instruction).fromSelectedPart,
+
 	"V_CVT_PK_FP8_F32": (*instruction).toSmallFloat, "V_CVT_SR_FP8_F32": (*instruction).toSmallFloat,
 	"V_CVT_PK_BF8_F32": (*instruction).toSmallFloat, "V_CVT_SR_BF8_F32": (*instruction).toSmallFloat,
 }
@@ -59,7 +62,7 @@ var vectorOpcodes = map[string]decoder{
 func (in *instruction) hasModifiers(op *ops.Op) bool {
 	count := len(in.Uses) - int(ops.Bit(op.CarryIn && op.Stem != "DIV_FMAS"))
 	if op.Arity == 1 && !op.In[0].IsFloat() {
-		return in.has("t16") && count > 1 // the others have at most clamp and omod
+		return count > 1 && (in.has("t16") || in.has("PK") && in.has("fake16")) // the others have at most clamp and omod
 	}
 	return count >= 2*op.Arity
 }
@@ -285,4 +288,12 @@ func (in *instruction) toSmallFloat() func() {
 		result.write(lane, 32, old.read(lane, 32))
 		result.setField(lane, part*op.Out.Bits, op.Out.Bits, x)
 	})
+}
+
+// fromSelectedPart decodes the SDWA form of a conversion, whose last operand picks the source's part.
+func (in *instruction) fromSelectedPart() func() {
+	op := in.operation(strings.TrimSuffix(strings.TrimPrefix(in.name, "V_"), "_sdwa"))
+	offsets := [8]int{0, 8, 16, 24, 0, 16} // four bytes, then two halves
+	source := input{Operand: in.use(1), at: offsets[in.imm(len(in.Uses)-1)&7], width: op.In[0].Bits}
+	return in.lanewise(op, [3]input{source, {Operand: constant(0)}, {Operand: constant(0)}}, len(in.Uses))
 }

@@ -74,6 +74,7 @@ var floatOps = map[string]definition{
 	"RSQ_CLAMP":  def(unary, opaque),
 	"LOG_CLAMP":  def(unary, opaque),
 
+	"POW":        def(binary, power),
 	"LDEXP":      def("R R I32", scaleByPowerOfTwo),
 	"FREXP_MANT": def(unary, real1(func(a float64) float64 { m, _ := math.Frexp(a); return m })),
 	"FREXP_EXP":  def(unary, func(o *Op, a, _, _ uint64) uint64 { _, e := math.Frexp(o.read(a)); return uint64(e) }),
@@ -268,4 +269,10 @@ func divFixup(o *Op, quotient, denominator, numerator uint64) uint64 {
 		return o.write(exact)
 	}
 	return o.write(math.Copysign(o.read(quotient), exact))
+}
+
+// power is exp2(b * log2(a)), which is how an approximate pow is defined on this hardware.
+func power(o *Op, a, b, _ uint64) uint64 {
+	exponent := legacy(mulFloat)(o, b, real1(math.Log2)(o, a, 0, 0), 0)
+	return real1(math.Exp2)(o, exponent, 0, 0)
 }

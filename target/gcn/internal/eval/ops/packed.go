@@ -50,6 +50,7 @@ var special = map[string]definition{
 	"MSAD_U8":         def(words, maskedSumOfDistances),
 	"QSAD_PK_U16_U8":  def("U64 U64 U32 U64", slidingSums(sumOfDistances(u8, 0))),
 	"MQSAD_PK_U16_U8": def("U64 U64 U32 U64", slidingSums(maskedSumOfDistances)),
+	"URECIP_U32":      def("U32 U32", integerReciprocal),
 	"LERP_U8":         def(words, averageBytes),
 
 	"DOT2_I32_I16":     def("I32 U32 U32 I32", integerDot(i16, i16)),
@@ -173,4 +174,10 @@ func addHalves(t Type) Func {
 	return func(_ *Op, a, b, _ uint64) uint64 {
 		return t.Round(t.Value(a&0xffff)+t.Value(b&0xffff)) | t.Round(t.Value(a>>16)+t.Value(b>>16))<<16
 	}
+}
+
+// integerReciprocal estimates 2^32/a from below, as the first step of a division.
+func integerReciprocal(_ *Op, a, _, _ uint64) uint64 {
+	const belowTwoTo32 = 1<<32 - 512
+	return U32.truncate(float64(float32(1/float32(a)) * belowTwoTo32))
 }

@@ -47,3 +47,13 @@ func (p *Processor) StackScale() uint64 {
 	}
 	return uint64(p.Lanes)
 }
+
+// UnscaleStackAddress returns the lane's address for one that a DAG gives. A call's stack arguments
+// are stored through the stack pointer itself, although that may count a whole wave's bytes.
+func (p *Processor) UnscaleStackAddress(address uint64) uint64 {
+	const argumentArea = 1 << 12
+	if offset := address - stackTop*p.StackScale(); offset < argumentArea {
+		return stackTop + offset
+	}
+	return address
+}
