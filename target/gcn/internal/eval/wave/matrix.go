@@ -147,10 +147,10 @@ func (x *Matrix) round(sum float64) uint64 {
 // place returns the block and the row of an element of D. Its column is lane modulo N.
 func (x *Matrix) place(cpu *Processor, lane, element int) (block, row int) {
 	group, groups := lane/x.N, cpu.Lanes/x.N
-	switch {
-	case cpu.Generation == 11:
+	switch cpu.Generation {
+	case 11:
 		return 0, element*groups + group
-	case cpu.Generation == 12:
+	case 12:
 		return 0, group%2*8 + group/2*4 + element
 	}
 	height := 4 // of the runs of rows in one lane
