@@ -139,6 +139,7 @@ func (f *Function) useLooseValues(first NodeID) {
 			for result, t := range n.Types {
 				if t.IsValue() {
 					n.uses[result] = 1
+					n.Flags |= Escapes
 				}
 			}
 		}

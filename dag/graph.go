@@ -27,6 +27,16 @@ func (g *Graph) Extend(base *Graph) {
 // Len returns the number of nodes, leaves included.
 func (g *Graph) Len() int { return len(g.base.nodes) + len(g.own.nodes) }
 
+// NumInner returns the number of nodes that are not leaves, which is how LLVM's dumps count.
+func (g *Graph) NumInner() (count int) {
+	for id := range NodeID(g.Len()) {
+		if !g.Node(id).Op.IsLeaf() {
+			count++
+		}
+	}
+	return count
+}
+
 // Node returns a node. The pointer is valid for reading even after more nodes are added.
 func (g *Graph) Node(id NodeID) *Node {
 	if uint(id) < uint(len(g.base.nodes)) {

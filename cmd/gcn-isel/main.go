@@ -1,0 +1,72 @@
+// Command gcn-isel selects AMDGPU machine instructions for selection DAGs. Run it with --help.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcn-isel/gcn-isel/internal/driver"
+)
+
+const (
+	exitFailure = 1 // bad input, an unselectable node or a failed check
+	exitUsage   = 2
+)
+
+func main() { os.Exit(run()) }
+
+// failure is an error from a command that was called correctly.
+type failure struct{ error }
+
+// failing marks the errors of a command's work, as opposed to those of its usage.
+func failing(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := work(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+func run() int {
+	cmd, err := newRoot().ExecuteC()
+	var failed failure
+	switch {
+	case err == nil:
+		return 0
+	case !errors.As(err, &failed):
+		fmt.Fprintf(os.Stderr, "gcn-isel: error: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	case errors.Is(failed.error, driver.ErrReported):
+	case strings.Contains(err.Error(), "error: "):
+		fmt.Fprintln(os.Stderr, err)
+	default:
+		fmt.Fprintln(os.Stderr, "gcn-isel: error:", err)
+	}
+	return exitFailure
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "gcn-isel",
+		Short:         "Select AMDGPU machine instructions for selection DAGs",
+		Example:       "  gcn-isel select --mcpu gfx900 kernel.dag",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(newSelect())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

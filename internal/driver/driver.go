@@ -1,0 +1,108 @@
+// Package driver runs the commands of gcn-isel over files: it reads functions as a stream, works on
+// them in parallel, and writes results and diagnostics in input order.
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+)
+
+// ErrReported means that the run failed, and that its diagnostics have been written.
+var ErrReported = errors.New("failed")
+
+// Options are what the commands share.
+type Options struct {
+	CPU, Features string // override the input's target line
+	RuleFiles     []string
+	IncludeDirs   []string
+	Jobs          int
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// Session holds the rules, and a selector for each target that has been seen.
+type Session struct {
+	Options
+	Rules *rules.Set
+
+	mu        sync.Mutex
+	selectors map[dag.Target]*gcn.Selector
+}
+
+// Open loads the rules.
+func Open(options Options) (*Session, error) {
+	s := &Session{Options: options, selectors: map[dag.Target]*gcn.Selector{}}
+	if len(options.RuleFiles) == 0 {
+		s.Rules = rules.Builtin()
+		return s, nil
+	}
+	var err error
+	s.Rules, err = rules.Compile(options.RuleSource())
+	return s, err
+}
+
+// RuleSource returns the rule files that the options name.
+func (o Options) RuleSource() rules.Source {
+	return rules.Source{FS: hostFiles{}, Files: o.RuleFiles, IncludeDirs: o.IncludeDirs, Notes: o.Stderr}
+}
+
+// hostFiles opens paths as the user typed them, which os.DirFS would refuse if they are absolute.
+type hostFiles struct{}
+
+func (hostFiles) Open(name string) (fs.File, error) { return os.Open(name) }
+
+// TargetOf returns the target that a function is selected for.
+func (s *Session) TargetOf(f *dag.Function) dag.Target {
+	target := f.Target
+	if s.CPU != "" && s.CPU != target.CPU {
+		target.CPU, target.Features = s.CPU, "" // the features were those of another processor
+	}
+	if s.Features != "" {
+		target.Features = strings.TrimPrefix(target.Features+","+s.Features, ",")
+	}
+	return target
+}
+
+// SelectorFor returns the selector for a function's target.
+func (s *Session) SelectorFor(f *dag.Function) (*gcn.Selector, error) {
+	target := s.TargetOf(f)
+	if target.CPU == "" {
+		return nil, &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: "no processor: give --mcpu, or start the file with a line such as 'target amdgcn-amd-amdhsa gfx900'"}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if selector, ok := s.selectors[target]; ok {
+		return selector, nil
+	}
+	selector, err := gcn.NewSelector(gcn.Config{CPU: target.CPU, Features: target.Features, Triple: target.Triple, Rules: s.Rules})
+	if err != nil {
+		if !strings.Contains(err.Error(), "error: ") { // it has no place of its own
+			err = &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: err.Error()}
+		}
+		return nil, err
+	}
+	s.selectors[target] = selector
+	return selector, nil
+}
+
+// open opens an input file, and returns the name by which messages know it.
+func (s *Session) open(path string) (io.ReadCloser, string, error) {
+	if path == "-" {
+		return io.NopCloser(s.Stdin), "<stdin>", nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, path, &dag.Error{File: path, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
+	}
+	return file, path, nil
+}

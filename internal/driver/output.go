@@ -1,0 +1,82 @@
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+// WriteOutput calls write with standard output or, if path names a file, with a new file that
+// takes that one's place only if write succeeds.
+func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(o.Stdout)
+	}
+	target := path
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		target = resolved
+	}
+	name, flags := fmt.Sprintf("%s.%x.tmp", target, rand.Uint32()), os.O_WRONLY|os.O_CREATE|os.O_EXCL
+	old, err := os.Stat(target)
+	isRegular := err == nil && old.Mode().IsRegular()
+	inPlace := err == nil && !isRegular // a device or a pipe
+	if inPlace {
+		name, flags = target, os.O_WRONLY
+	}
+	file, err := os.OpenFile(name, flags, 0o666)
+	if err != nil {
+		return &dag.Error{File: path, Msg: "cannot write: " + cmp.Or(errors.Unwrap(err), err).Error()}
+	}
+	if err = write(file); err == nil && isRegular {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err = cmp.Or(err, file.Close()); inPlace {
+		return err
+	}
+	if err == nil {
+		err = os.Rename(name, target)
+	}
+	if err != nil {
+		_ = os.Remove(name) // the first error is the one to report
+	}
+	return err
+}
+
+// spool holds output that must wait for a header: in memory while it is small, then in a file.
+type spool struct {
+	buf  []byte
+	file *os.File
+}
+
+const spoolMemory = 16 << 20
+
+func (s *spool) Write(p []byte) (n int, err error) {
+	if s.file == nil && len(s.buf) > spoolMemory {
+		if s.file, err = os.CreateTemp("", "gcn-isel-*.mir"); err != nil {
+			return 0, err
+		}
+	}
+	if s.file != nil {
+		return s.file.Write(p)
+	}
+	s.buf = append(s.buf, p...)
+	return len(p), nil
+}
+
+// drain writes out what the spool holds, and removes its file.
+func (s *spool) drain(w io.Writer) error {
+	_, err := w.Write(s.buf)
+	if s.file == nil {
+		return err
+	}
+	if _, seekErr := s.file.Seek(0, io.SeekStart); cmp.Or(err, seekErr) == nil {
+		_, err = io.Copy(w, s.file)
+	}
+	return cmp.Or(err, s.file.Close(), os.Remove(s.file.Name()))
+}

@@ -1,0 +1,229 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+)
+
+// Worker is the memory that one goroutine reuses from function to function.
+type Worker struct {
+	*Session
+	Func     dag.Function  // the function being worked on
+	Selector *gcn.Selector // for its target
+	Code     isel.Function // what Select made of it
+
+	parser *dag.Parser
+	target dag.Target // of the last function, which Selector serves
+	clock  clock
+	nodes  int
+}
+
+// Select selects the current function into w.Code.
+func (w *Worker) Select() error {
+	err := w.Selector.SelectInto(&w.Func, &w.Code)
+	w.clock.charge(selecting)
+	return err
+}
+
+// Result is what a task made of some consecutive functions.
+type Result struct {
+	Text         []byte
+	Declarations []gcn.Declaration
+	diagnostics  []byte
+	failed       bool
+}
+
+// Task appends what it makes of a worker's current function to a result. If it fails, the other
+// functions are still worked on.
+type Task func(w *Worker, result *Result) error
+
+// batch is a run of functions that is worth handing to another goroutine.
+type batch struct {
+	chunks []dag.Chunk
+	errors []error // for each chunk, why it could not be read
+	result Result
+	done   chan struct{}
+}
+
+const batchBytes = 64 << 10
+
+// Stream runs a task on every function of the files, and passes the results to consume in input
+// order. It stops at consume's first error. If any function failed it returns [ErrReported].
+func (s *Session) Stream(paths []string, task Task, consume func(*Result) error) (Stats, error) {
+	r := &run{Session: s, task: task, consume: consume, progress: newProgress(s.Stderr)}
+	defer r.progress.clear()
+	if len(paths) == 0 {
+		paths = []string{"-"}
+	}
+	if s.Jobs > 1 {
+		r.inParallel(paths)
+	} else {
+		w, b := r.newWorker(), new(batch)
+		for range r.batches(paths, func() *batch { return b }) {
+			r.work(w, b)
+			if r.finish(b); r.err != nil {
+				break
+			}
+			w.clock.charge(printing)
+		}
+	}
+	if r.err == nil && r.failed {
+		r.err = ErrReported
+	}
+	return r.stats(), r.err
+}
+
+type run struct {
+	*Session
+	task     Task
+	consume  func(*Result) error
+	workers  []*Worker
+	progress *progress
+	failed   bool
+	err      error
+}
+
+func (r *run) newWorker() *Worker {
+	w := &Worker{Session: r.Session, parser: dag.NewParser(r.Rules.Ops()), clock: clock{last: time.Now()}}
+	r.workers = append(r.workers, w)
+	return w
+}
+
+// inParallel keeps a fixed number of batches in flight, which bounds memory.
+func (r *run) inParallel(paths []string) {
+	inFlight := 4 * r.Jobs
+	free, todo, ordered, stop := make(chan *batch, inFlight), make(chan *batch, inFlight), make(chan *batch, inFlight), make(chan struct{})
+	for range inFlight {
+		free <- &batch{done: make(chan struct{}, 1)}
+	}
+	var workers sync.WaitGroup
+	for range r.Jobs {
+		w := r.newWorker()
+		workers.Go(func() {
+			for b := range todo {
+				w.clock.last = time.Now()
+				r.work(w, b)
+				b.done <- struct{}{}
+			}
+		})
+	}
+	go func() {
+		defer close(ordered)
+		defer close(todo)
+		for b := range r.batches(paths, func() *batch { return <-free }) {
+			select {
+			case <-stop:
+				return
+			default:
+				todo <- b
+				ordered <- b
+			}
+		}
+	}()
+	for b := range ordered {
+		<-b.done
+		if r.err == nil {
+			if r.finish(b); r.err != nil {
+				close(stop)
+			}
+		}
+		free <- b
+	}
+	workers.Wait()
+}
+
+// batches cuts the files into batches, each in memory that it gets from next.
+func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
+	return func(yield func(*batch) bool) {
+		for _, path := range paths {
+			file, name, err := r.open(path)
+			if err != nil {
+				b := next()
+				b.errors = append(b.errors[:0], err)
+				if !yield(b) {
+					return
+				}
+				continue
+			}
+			scanner, more, wanted := dag.NewScanner(name, file), true, true
+			for more && wanted {
+				b := next()
+				more = b.fill(scanner)
+				wanted = yield(b)
+			}
+			_ = file.Close() // it was only read
+			if !wanted {
+				return
+			}
+		}
+	}
+}
+
+func (b *batch) fill(scanner *dag.Scanner) (more bool) {
+	b.errors = b.errors[:0]
+	for size := 0; size < batchBytes; {
+		if len(b.errors) >= len(b.chunks) {
+			b.chunks = append(b.chunks, dag.Chunk{})
+		}
+		chunk := &b.chunks[len(b.errors)]
+		err := scanner.Next(chunk)
+		if errors.Is(err, io.EOF) {
+			return false
+		}
+		b.errors = append(b.errors, err)
+		size += max(chunk.Len(), 1<<8)
+	}
+	return true
+}
+
+func (r *run) work(w *Worker, b *batch) {
+	result := &b.result
+	*result = Result{Text: result.Text[:0], Declarations: result.Declarations[:0], diagnostics: result.diagnostics[:0]}
+	for i, err := range b.errors {
+		if err == nil {
+			err = w.parse(&b.chunks[i], result)
+		}
+		if err == nil {
+			err = r.task(w, result)
+			w.clock.charge(printing)
+		}
+		if result.failed = result.failed || err != nil; err != nil && !errors.Is(err, ErrReported) {
+			result.diagnostics = fmt.Appendln(result.diagnostics, err)
+		}
+	}
+}
+
+func (w *Worker) parse(chunk *dag.Chunk, result *Result) (err error) {
+	if err = w.parser.Parse(chunk, &w.Func); err != nil {
+		return err
+	}
+	for _, warning := range w.Func.Warnings {
+		result.diagnostics = fmt.Appendln(result.diagnostics, warning.Warning())
+	}
+	w.nodes += w.Func.NumInner()
+	w.clock.charge(parsing)
+	if w.Selector == nil || w.Func.Target != w.target {
+		w.target = w.Func.Target
+		w.Selector, err = w.SelectorFor(&w.Func)
+		w.clock.charge(loading)
+	}
+	return err
+}
+
+func (r *run) finish(b *batch) {
+	if len(b.result.diagnostics) > 0 {
+		r.progress.clear()
+		_, _ = r.Stderr.Write(b.result.diagnostics) // there is nowhere left to report a failure
+	}
+	r.failed = r.failed || b.result.failed
+	r.err = r.consume(&b.result)
+	r.progress.add(len(b.errors))
+}

@@ -1,0 +1,242 @@
+package table
+
+import (
+	"encoding/binary"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+// Encode returns the table's binary form, which is not stable between releases.
+func (t *Table) Encode() []byte {
+	c := &codec{writing: true}
+	c.table(t)
+	return c.out
+}
+
+// Decode reads what this build's Encode wrote. The table's strings point into data.
+func Decode(data string) *Table {
+	t := new(Table)
+	(&codec{in: data}).table(t)
+	return t
+}
+
+// codec reads or writes a table as varints. One walk over the fields serves both directions.
+// encoding/gob would take several times the whole start-up budget to read a table.
+type codec struct {
+	writing bool
+	in      string
+	out     []byte
+}
+
+type integer interface {
+	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~int16 | ~int32 | ~int64 | ~int
+}
+
+func number[T integer](c *codec, v *T) { *v = T(c.varint(uint64(*v))) }
+
+func (c *codec) varint(v uint64) uint64 {
+	if c.writing {
+		c.out = binary.AppendUvarint(c.out, v)
+		return v
+	}
+	for i := 0; ; i++ {
+		v |= uint64(c.in[i]&0x7f) << (7 * i)
+		if c.in[i] < 0x80 {
+			c.in = c.in[i+1:]
+			return v
+		}
+	}
+}
+
+func (c *codec) bool(v *bool) {
+	var n uint64
+	if *v {
+		n = 1
+	}
+	*v = c.varint(n) != 0
+}
+
+func (c *codec) string(s *string) {
+	n := c.varint(uint64(len(*s)))
+	if c.writing {
+		c.out = append(c.out, *s...)
+	} else {
+		*s, c.in = c.in[:n], c.in[n:]
+	}
+}
+
+func list[S ~[]T, T any](c *codec, s *S, each func(*codec, *T)) {
+	if n := c.varint(uint64(len(*s))); !c.writing && n > 0 {
+		*s = make(S, n)
+	}
+	for i := range *s {
+		each(c, &(*s)[i])
+	}
+}
+
+func span[T any](c *codec, s *Span[T]) {
+	n := c.varint(uint64(s.Len()))
+	number(c, &s.Start)
+	s.End = s.Start + uint32(n)
+}
+
+func (c *codec) table(t *Table) {
+	list(c, &t.Ops, (*codec).op)
+	list(c, &t.Conditions, (*codec).condition)
+	list(c, &t.Classes, (*codec).class)
+	list(c, &t.Registers, func(c *codec, r *Register) { c.string(&r.Name); number(c, &r.Class) })
+	list(c, &t.OperandTypes, (*codec).operandType)
+	list(c, &t.Instructions, (*codec).instruction)
+	list(c, &t.Mappings, func(c *codec, m *Mapping) { c.string(&m.Kind); number(c, &m.From); number(c, &m.To) })
+	list(c, &t.Hooks, func(c *codec, h *Hook) { c.string(&h.Name); number(c, &h.Kind); c.pos(&h.Pos) })
+	list(c, &t.Rules, (*codec).rule)
+	list(c, &t.Conversions, func(c *codec, v *Conversion) { number(c, &v.Kind); number(c, &v.Class); c.rule(&v.Rule) })
+	list(c, &t.ConditionLists, number[ConditionID])
+	list(c, &t.RegisterLists, number[RegisterID])
+	list(c, &t.Operands, (*codec).operand)
+	list(c, &t.Steps, (*codec).step)
+	list(c, &t.Slots, number[Slot])
+	list(c, &t.Emits, (*codec).emit)
+	list(c, &t.Args, (*codec).arg)
+	list(c, &t.TypeSets, (*codec).typeSet)
+	list(c, &t.MemoryTests, (*codec).memoryTest)
+	list(c, &t.Builds, (*codec).build)
+	list(c, &t.Ints, number[int64])
+	list(c, &t.Files, (*codec).string)
+}
+
+func (c *codec) op(o *dag.OpInfo) {
+	c.string(&o.Name)
+	number(c, &o.Properties)
+	number(c, &o.Signature.Results)
+	number(c, &o.Signature.Operands)
+	c.bool(&o.Signature.Variadic)
+	list(c, &o.Signature.Constraints, func(c *codec, k *dag.Constraint) {
+		number(c, &k.Kind)
+		number(c, &k.A)
+		number(c, &k.B)
+		number(c, &k.Type)
+	})
+}
+
+func (c *codec) condition(v *Condition) {
+	c.string(&v.Name)
+	c.string(&v.Needs)
+	c.pos(&v.Pos)
+	number(c, &v.Kind)
+	c.string(&v.Feature)
+	span(c, &v.Terms)
+}
+
+func (c *codec) class(v *Class) {
+	c.string(&v.Name)
+	number(c, &v.Bank)
+	number(c, &v.Bits)
+	number(c, &v.Members)
+	number(c, &v.Default)
+	number(c, &v.If)
+	number(c, &v.Then)
+	number(c, &v.Else)
+	number(c, &v.Role)
+}
+
+func (c *codec) operandType(v *OperandType) {
+	c.string(&v.Name)
+	number(c, &v.Scalar)
+	number(c, &v.Vector)
+	number(c, &v.Implicit)
+	number(c, &v.Imm)
+	number(c, &v.Literal)
+	c.bool(&v.AnyLane)
+}
+
+func (c *codec) operand(v *Operand) {
+	c.string(&v.Name)
+	number(c, &v.Type)
+	number(c, &v.TiedTo)
+	c.bool(&v.EarlyClobber)
+}
+
+func (c *codec) instruction(v *Instruction) {
+	c.string(&v.Name)
+	span(c, &v.Results)
+	span(c, &v.Inputs)
+	span(c, &v.Defs)
+	span(c, &v.Uses)
+	number(c, &v.Properties)
+	number(c, &v.Bus)
+	number(c, &v.BusTaken)
+	span(c, &v.Available)
+}
+
+func (c *codec) pos(v *Pos) {
+	number(c, &v.File)
+	number(c, &v.Line)
+	number(c, &v.Column)
+}
+
+func (c *codec) rule(v *Rule) {
+	c.string(&v.Name)
+	c.pos(&v.Pos)
+	number(c, &v.Op)
+	number(c, &v.Complexity)
+	span(c, &v.Conditions)
+	number(c, &v.Types)
+	number(c, &v.Filtered)
+	number(c, &v.Filter.Mask)
+	number(c, &v.Filter.Want)
+	span(c, &v.Steps)
+	span(c, &v.Captures)
+	c.bool(&v.Folds)
+	span(c, &v.Emits)
+	for i := range v.Results {
+		c.arg(&v.Results[i])
+		number(c, &v.Banks[i])
+	}
+	number(c, &v.Properties)
+}
+
+func (c *codec) step(v *Step) {
+	number(c, &v.Kind)
+	number(c, &v.Slot)
+	number(c, &v.To)
+	number(c, &v.N)
+	number(c, &v.Arg)
+}
+
+func (c *codec) emit(v *Emit) {
+	number(c, &v.Kind)
+	number(c, &v.Type)
+	number(c, &v.Unit)
+	number(c, &v.Class)
+	c.bool(&v.KeepsFlag)
+	number(c, &v.Instruction)
+	span(c, &v.Args)
+}
+
+func (c *codec) arg(v *Arg) {
+	number(c, &v.Kind)
+	number(c, &v.Result)
+	number(c, &v.Value)
+}
+
+func (c *codec) typeSet(v *TypeSet) {
+	for i := range v {
+		number(c, &v[i])
+	}
+}
+
+func (c *codec) memoryTest(v *MemoryTest) {
+	number(c, &v.Spaces)
+	number(c, &v.Extensions)
+	number(c, &v.MinAlign)
+	number(c, &v.Bits)
+}
+
+func (c *codec) build(v *Build) {
+	number(c, &v.Op)
+	number(c, &v.Hook)
+	number(c, &v.Types[0])
+	number(c, &v.Types[1])
+	span(c, &v.Operands)
+}

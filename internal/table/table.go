@@ -1,0 +1,112 @@
+// Package table is the compiled form of a rule set: what package patterns writes and package
+// isel runs. A table describes every processor of a target at once; the conditions in it are
+// resolved when a selector is made.
+//
+// Rules refer to their steps and actions by span into pooled slices, so that a table loads with
+// a few allocations and equal sequences are stored once.
+package table
+
+import "github.com/gcn-isel/gcn-isel/dag"
+
+// Table is a compiled rule set.
+type Table struct {
+	Ops          []dag.OpInfo // the target's operations, from dag.FirstTargetOp on
+	Conditions   []Condition
+	Classes      []Class
+	Registers    []Register
+	OperandTypes []OperandType
+	Instructions []Instruction
+	Mappings     []Mapping
+	Hooks        []Hook
+	Rules        []Rule // in the order in which they are tried
+	Conversions  []Conversion
+
+	ConditionLists Pool[ConditionID]
+	RegisterLists  Pool[RegisterID]
+	Operands       Pool[Operand]
+	Steps          Pool[Step]
+	Slots          Pool[Slot]
+	Emits          Pool[Emit]
+	Args           Pool[Arg]
+	TypeSets       []TypeSet
+	MemoryTests    []MemoryTest
+	Builds         []Build
+	Ints           []int64
+	Files          []string
+}
+
+// OpSet returns the vocabulary of the graphs that the table's rules match.
+func (t *Table) OpSet() *dag.OpSet {
+	ops := dag.NewOpSet()
+	for _, info := range t.Ops {
+		ops.Define(info)
+	}
+	return ops
+}
+
+// Pool stores many short sequences end to end.
+type Pool[T any] []T
+
+// Span locates one sequence in a [Pool].
+type Span[T any] struct{ Start, End uint32 }
+
+// At returns the sequence that s locates.
+func (p Pool[T]) At(s Span[T]) []T { return p[s.Start:s.End] }
+
+// Len returns the length of the sequence.
+func (s Span[T]) Len() int { return int(s.End - s.Start) }
+
+// ConditionID is an index into Table.Conditions.
+type ConditionID uint16
+
+// Every table starts with the two constant conditions.
+const (
+	Never ConditionID = iota
+	Always
+)
+
+// Condition is a question about the processor, answered once when a selector is made.
+type Condition struct {
+	Name    string
+	Needs   string // completes "needs ..." in a message
+	Pos Pos
+	Kind    ConditionKind
+	Feature string            // for HasFeature
+	Terms   Span[ConditionID] // for the other kinds; each precedes this condition
+}
+
+// ConditionKind says how a [Condition] is answered.
+type ConditionKind uint8
+
+// The kinds of condition.
+const (
+	AnyOf ConditionKind = iota
+	AllOf
+	NoneOf
+	HasFeature
+	AskHook // a Go hook, bound by the condition's name
+)
+
+// Hook names a Go function that rules call.
+type Hook struct {
+	Name string
+	Kind HookKind
+	Pos  Pos // of the record that it is bound to
+}
+
+// HookKind says which kind of function a [Hook] is.
+type HookKind uint8
+
+// The kinds of hook.
+const (
+	PredicateHook HookKind = iota
+	ComplexHook
+	TransformHook
+)
+
+// Pos is a place in a rule file.
+type Pos struct {
+	File   uint16 // an index into Table.Files
+	Column uint16
+	Line   uint32
+}

@@ -1,0 +1,180 @@
+package isel
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// constantCopy remembers a register that a constant was loaded into.
+type constantCopy struct {
+	source
+	class table.ClassID
+}
+
+// inClass returns a register of the class that holds the source's value. Where the sizes differ,
+// it has the value's low bits, or undefined bits above them.
+func (w *worker) inClass(s source, class table.ClassID) reg {
+	switch s.kind {
+	case inRegister:
+		return w.regInClass(s.reg, class)
+	case inFlag:
+		return w.regInClass(w.maskOf(s), class)
+	case isConstant, isLeaf:
+		cached := &w.constants[(uint64(s.bits)*0x9e3779b97f4a7c15>>58+uint64(class))%uint64(len(w.constants))]
+		if cached.reg < w.firstLocal || cached.class != class || cached.kind != s.kind || cached.bits != s.bits {
+			s.reg = w.load(s, class, 0)
+			*cached = constantCopy{s, class}
+		}
+		return cached.reg
+	}
+	return w.load(s, class, 0)
+}
+
+// load puts a source that is in no virtual register into a new one, or into home.
+func (w *worker) load(s source, class table.ClassID, home reg) reg {
+	switch s.kind {
+	case isUndefined:
+		r := w.newReg(class, home)
+		w.generic(table.ImplicitDef, virtual(r))
+		return r
+	case inFixed:
+		r := w.newReg(w.s.classes[w.s.table.Registers[s.bits].Class].actual, 0)
+		w.generic(table.Copy, virtual(r), operand{kind: fixedOperand, value: int32(s.bits)})
+		return w.regInClass(r, class)
+	}
+	if class == w.s.merged {
+		return w.regInClass(w.inClass(s, w.s.mask), class)
+	}
+	if e := w.loader(s, class); e != nil {
+		w.loading = true
+		r := w.convert(e, s, home)
+		w.loading = false
+		return w.regInClass(r, class)
+	}
+	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
+	to := w.s.classes[class]
+	if usual := w.s.classFor(to.bank, int(to.bits)); w.s.meet[usual][class] == 0 {
+		return w.regInClass(w.inClass(s, usual), class)
+	}
+	if s.kind != isConstant || to.bits <= wordBits {
+		w.fail(w.origin, "the rules have no way to load its constant operand into a %s register", w.className(class))
+	}
+	return w.regInClass(w.concatWords(to.bank, int(to.bits), func(offset int) source {
+		return source{kind: isConstant, bits: s.bits >> min(offset, 63)}
+	}), class)
+}
+
+// loader returns the instruction that loads a constant or an address into the class, or nil.
+func (w *worker) loader(s source, class table.ClassID) *table.Emit {
+	for kind := table.FromInline; kind <= table.FromLiteral; kind++ {
+		for _, c := range w.s.conversions[kind] {
+			if w.s.meet[c.class][class] == 0 {
+				continue
+			}
+			if kind == table.FromLiteral {
+				return c.emit
+			}
+			operand := &w.s.operandTypes[w.s.table.Operands.At(w.s.table.Instructions[c.emit.Instruction].Inputs)[0].Type]
+			if _, encoding := w.s.target.Encode(operand.imm, s.bits); s.kind == isConstant && encoding != InRegister {
+				return c.emit
+			}
+		}
+	}
+	return nil
+}
+
+// convert emits a conversion, and returns its first result.
+func (w *worker) convert(e *table.Emit, s source, home reg) reg {
+	var results [2]source
+	w.instruction(e, &frame{only: s}, home, 0, &results)
+	return results[0].reg
+}
+
+func (w *worker) conversion(kind table.ConversionKind) *table.Emit {
+	if len(w.s.conversions[kind]) == 0 {
+		w.fail(w.origin, "the rules lack a conversion between register banks that its operand needs")
+	}
+	return w.s.conversions[kind][0].emit
+}
+
+// constrain narrows r's class to what it shares with class, if anything.
+func (w *worker) constrain(r reg, class table.ClassID) bool {
+	info := &w.out.regs[r]
+	shared := w.s.meet[info.class][class]
+	if shared != 0 {
+		info.class = shared
+	}
+	return shared != 0
+}
+
+func (w *worker) regInClass(r reg, class table.ClassID) reg {
+	if w.constrain(r, class) {
+		return r
+	}
+	if known := w.out.regs[r].copy; known >= w.firstLocal && w.constrain(known, class) {
+		return known
+	}
+	moved := w.move(r, class)
+	w.out.regs[r].copy = moved
+	return moved
+}
+
+// move copies r to a new register of a class that r's own does not overlap.
+func (w *worker) move(r reg, class table.ClassID) reg {
+	have := w.out.regs[r].class
+	from, to := w.s.classes[have], w.s.classes[class]
+	switch {
+	case have == w.s.merged:
+		return w.regInClass(w.copyTo(w.s.mask, virtual(r), 0), class)
+	case class == w.s.merged:
+		return w.copyTo(class, virtual(w.regInClass(r, w.s.mask)), 0)
+	case from.bits > to.bits && w.s.classes[w.s.classFor(from.bank, int(to.bits))].bits < from.bits:
+		return w.inClass(w.slice(regSource(r), 0, int(to.bits), 0), class)
+	case from.bits < to.bits:
+		return w.regInClass(w.widen(r, int(to.bits)), class)
+	case from.bank == Vector && to.bank == Scalar:
+		readLane := w.conversion(table.FromVector)
+		if from.bits == wordBits {
+			return w.regInClass(w.convert(readLane, regSource(r), 0), class)
+		}
+		return w.regInClass(w.concatWords(Scalar, int(from.bits), func(offset int) source {
+			return w.slice(regSource(r), offset, wordBits, 0)
+		}), class)
+	}
+	return w.copyTo(class, virtual(r), 0)
+}
+
+func (w *worker) copyTo(class table.ClassID, from operand, home reg) reg {
+	r := w.newReg(class, home)
+	w.generic(table.Copy, virtual(r), from)
+	return r
+}
+
+// classOfType returns the class of a new value of type t in the bank.
+func (w *worker) classOfType(bank Bank, t dag.Type) table.ClassID {
+	if t == dag.I1 {
+		return w.s.mask
+	}
+	class := w.s.classFor(bank, t.Bits())
+	if class == 0 || t.Bits() == 0 {
+		w.fail(w.origin, "no register holds a value of type %s", t)
+	}
+	return class
+}
+
+func (w *worker) className(class table.ClassID) string { return w.s.table.Classes[class].Name }
+
+// setRegister puts a value in a physical register that the rules name.
+func (w *worker) setRegister(id table.RegisterID, s source) {
+	class := w.s.classes[w.s.table.Registers[id].Class].actual
+	to := operand{kind: fixedOperand, value: int32(id)}
+	if e := w.loader(s, class); s.kind == isConstant && e != nil {
+		// Loading it directly lets later passes see that repeated loads are equal.
+		w.loading = true
+		w.convert(e, s, 0)
+		w.loading = false
+		w.out.operands[w.out.instrs[len(w.out.instrs)-1].first] = to.as(result)
+		return
+	}
+	w.generic(table.Copy, to, virtual(w.inClass(s, class)))
+}

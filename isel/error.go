@@ -1,0 +1,86 @@
+package isel
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+// Error reports a node that cannot be selected.
+type Error struct {
+	// Place has the file, line and function of the node, and the whole message.
+	Place *dag.Error
+	Node  dag.NodeID // negative if the fault is not in one node
+	Cause string
+	// Nearest lists the rules that came closest to matching, best first.
+	Nearest []Rival
+	// NotUniform says that a rule would match if a divergent operand were uniform.
+	NotUniform bool
+}
+
+func (e *Error) Error() string {
+	var text strings.Builder
+	text.WriteString(e.Place.Error())
+	for _, rival := range e.Nearest {
+		fmt.Fprintf(&text, "\n  %s: %s", rival.Rule, rival.Reason)
+	}
+	return text.String()
+}
+
+// Unwrap returns the error's place.
+func (e *Error) Unwrap() error { return e.Place }
+
+// mostNearest is how many rules an error names.
+const mostNearest = 4
+
+func (w *worker) newError(id dag.NodeID, cause string) *Error {
+	source := w.out.source
+	if id >= w.firstNew {
+		cause = fmt.Sprintf("it becomes %s, and %s", w.nodeName(id), cause)
+		id = w.origin
+	}
+	if id == noNode {
+		place := &dag.Error{File: source.File, Line: source.Line, Msg: fmt.Sprintf("cannot select @%s: %s", source.Name, cause)}
+		return &Error{Place: place, Node: id, Cause: cause}
+	}
+	return &Error{Place: source.Errorf(id, "cannot select %s: %s", strings.TrimSpace(source.NodeString(id)), cause), Node: id, Cause: cause}
+}
+
+func (w *worker) fail(id dag.NodeID, format string, args ...any) {
+	panic(abort{w.newError(id, fmt.Sprintf(format, args...))})
+}
+
+func (w *worker) failNotUniform() {
+	err := w.newError(w.origin, "an operand that must be uniform is divergent")
+	err.NotUniform = true
+	panic(abort{err})
+}
+
+func (w *worker) cannotSelect(id dag.NodeID) {
+	name := w.f.OpName(w.f.Node(id).Op)
+	rivals := w.rivals(id)
+	if len(rivals) == 0 {
+		w.fail(id, "%s", cmp.Or(w.s.target.Unsupported(name), "no rule mentions "+name))
+	}
+	rivals = nearest(rivals)
+	err := w.newError(id, rivals[0].Reason)
+	err.Nearest = rivals[:min(len(rivals), mostNearest)]
+	for _, rival := range rivals {
+		err.NotUniform = err.NotUniform || rival.notUniform
+	}
+	panic(abort{err})
+}
+
+// nodeName names a node in a message. One that a rule added has no name, so it is described.
+func (w *worker) nodeName(id dag.NodeID) string {
+	if id < w.firstNew {
+		return w.out.source.NodeName(id)
+	}
+	n := w.f.Node(id)
+	if n.Op.IsConstant() {
+		return fmt.Sprintf("%s:%s<%d>", w.f.OpName(n.Op), n.Types[0], n.Bits())
+	}
+	return fmt.Sprintf("a new %s %s", n.Types[0], w.f.OpName(n.Op))
+}

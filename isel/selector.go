@@ -1,0 +1,85 @@
+package isel
+
+import (
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// Selector selects instructions for one processor. It is safe for concurrent use, and gives the
+// same result for the same function every time.
+type Selector struct {
+	table  *table.Table
+	ops    *dag.OpSet
+	target Target
+
+	holds []bool // by ConditionID
+	hooks []boundHook
+	dispatch
+	registers
+
+	workers sync.Pool
+}
+
+// New resolves a table for one processor, and binds its hooks. ops must be the table's OpSet.
+// It is for a target's package, and is not part of the stable API.
+func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
+	s := &Selector{table: t, ops: ops, target: target}
+	if err := errors.Join(append(s.bindHooks(), s.resolveConditions()...)...); err != nil {
+		return nil, err
+	}
+	s.buildDispatch()
+	s.resolveRegisters()
+	s.workers.New = func() any { return &worker{s: s} }
+	return s, nil
+}
+
+func (s *Selector) resolveConditions() (unbound []error) {
+	s.holds = make([]bool, len(s.table.Conditions))
+	for i, c := range s.table.Conditions {
+		switch some := slices.ContainsFunc(s.table.ConditionLists.At(c.Terms), s.isTrue); c.Kind {
+		case table.AnyOf:
+			s.holds[i] = some
+		case table.NoneOf:
+			s.holds[i] = !some
+		case table.AllOf:
+			s.holds[i] = s.allHold(c.Terms)
+		case table.HasFeature:
+			s.holds[i] = s.target.HasFeature(c.Feature)
+		case table.AskHook:
+			found := false
+			for _, hooks := range s.target.Hooks {
+				if answer, ok := hooks.Conditions[c.Name]; ok {
+					s.holds[i], found = answer, true
+				}
+			}
+			if !found {
+				unbound = append(unbound, &UnboundError{c.Name, "subtarget predicate", s.position(c.Pos)})
+			}
+		}
+	}
+	return unbound
+}
+
+func (s *Selector) isTrue(id table.ConditionID) bool { return s.holds[id] }
+
+func (s *Selector) allHold(conditions table.Span[table.ConditionID]) bool {
+	for _, id := range s.table.ConditionLists.At(conditions) {
+		if !s.holds[id] {
+			return false
+		}
+	}
+	return true
+}
+
+// Select replaces the contents of into with the machine code for f, and reuses into's memory.
+// It does not change f, which must be well formed and must stay unchanged while into is in use.
+// A node that cannot be selected gives an [*Error].
+func (s *Selector) Select(f *dag.Function, into *Function) error {
+	w := s.workers.Get().(*worker)
+	defer s.workers.Put(w)
+	return w.selectFunction(f, into)
+}

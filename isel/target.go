@@ -1,0 +1,52 @@
+package isel
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// Bank is a kind of register.
+type Bank = table.Bank
+
+// The banks in which a value can live.
+const (
+	Scalar = table.Scalar // one value for the whole wave, or one bit for each lane
+	Vector = table.Vector // one value for each lane
+	Flag   = table.Flag   // the scalar condition code
+)
+
+// Encoding says how an operand can hold a constant.
+type Encoding uint8
+
+// The ways to encode a constant.
+const (
+	InRegister Encoding = iota // it cannot
+	Inline                     // at no cost
+	Literal                    // in the instruction's one extra word
+)
+
+// Target is what the selector needs to know of one processor, beyond the rules. It is filled in
+// by a target's package, and is not part of the stable API.
+type Target struct {
+	Name       string
+	HasFeature func(name string) bool
+	Hooks      []Hooks // later ones override earlier ones
+	// BusLimit is how many scalar registers and literals a vector instruction can read.
+	BusLimit int
+	// Encode returns a constant as an operand of the given kind writes it.
+	Encode    func(kind table.ImmKind, bits int64) (int64, Encoding)
+	KnownBits dag.TargetKnownBits
+	// Physical describes a physical register. bits is 0 if the name does not tell.
+	Physical func(name string) (bank Bank, bits int)
+	// Argument names the register in which a value from outside the function arrives. next is
+	// the caller's count of the bank's 32-bit registers given out so far.
+	Argument func(bank Bank, bits int, next *int) (name string, ok bool)
+	// Unsupported explains why a node that no rule mentions is refused, or returns "".
+	Unsupported func(opName string) string
+
+	// These spell things for MIR.
+	RegisterName    func(f *dag.Function, name string) string
+	SubRegisterName func(offset, bits int) string
+	SymbolFlagName  func(flags uint8) string
+	MaskName        func(f *dag.Function, name string) string // name is empty if the dump did not give it
+}

@@ -1,0 +1,144 @@
+package isel
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// worker holds the state of one selection. Its memory is reused from function to function.
+type worker struct {
+	s   *Selector
+	f   dag.Function // the source, with a graph that rules can add to
+	out *Function
+
+	states   []nodeState // by NodeID
+	firstNew dag.NodeID  // the first node that a rule added
+	captures []Binding   // of the current block's matches
+
+	matcher
+	emitter
+	blockOrder
+
+	hints  []table.ClassID // by dag.Reg
+	forced []bool          // by dag.Reg: a uniform phi that must be in vector registers
+
+	// onCovered, if set, sees each block after its rules are chosen and before they are emitted.
+	onCovered func(b *dag.Block)
+}
+
+type nodeState struct {
+	rule     ruleRef
+	marks    nodeMarks
+	banks    uint8 // of its two results, four bits each
+	captures int32 // where its rule's captures start
+	places   [2]place
+}
+
+type nodeMarks uint8
+
+const (
+	matched  nodeMarks = 1 << iota // rules were tried on it
+	inVector                       // it is divergent, or reads a vector register
+	grew                           // its rule added nodes
+	needed
+	folded // its side effect is part of a user's instruction
+	emitted
+)
+
+// abort carries an error out of the depths of a selection.
+type abort struct{ err error }
+
+// maxAttempts bounds how often a function is selected again because a loop-carried value turned
+// out to be in vector registers. After that such values are read back into scalar ones.
+const maxAttempts = 3
+
+func (w *worker) selectFunction(source *dag.Function, into *Function) (err error) {
+	defer func() {
+		w.out, w.f = nil, dag.Function{Graph: w.f.Graph}
+		w.f.Reset()
+		switch failure := recover().(type) {
+		case nil:
+		case abort:
+			into.blocks, err = into.blocks[:0], failure.err
+		default:
+			panic(failure)
+		}
+	}()
+	graph := w.f.Graph
+	w.f, w.out = *source, into
+	w.f.Graph = graph
+	w.firstNew = dag.NodeID(source.Len())
+	w.matcher.depth, w.explaining = 0, false
+	w.readHints()
+	w.orderBlocks(source.Blocks)
+	w.forced = cleared(w.forced, len(source.Regs), 0)
+	for attempt := 1; ; attempt++ {
+		w.f.Extend(&source.Graph)
+		w.states = cleared(w.states, source.Len(), source.Len()/2)
+		into.reset(w.s, source)
+		w.bindLiveIns()
+		for _, id := range w.order {
+			w.selectBlock(id)
+		}
+		if attempt == maxAttempts || !w.forceVectorPhis() {
+			break
+		}
+	}
+	w.emitPhis()
+	w.emitEntry()
+	return nil
+}
+
+func (w *worker) selectBlock(id dag.BlockID) {
+	b := &w.f.Blocks[id]
+	w.captures = cleared(w.captures, 0, 3*int(b.End-b.First))
+	w.classifyPhis(b)
+	w.label(b)
+	w.cover(b)
+	if w.onCovered != nil {
+		w.onCovered(b)
+	}
+	w.emitBlock(&w.out.blocks[id])
+}
+
+// blockOrder finds the reverse post-order, in which a value is written before it is read,
+// except by a phi.
+type blockOrder struct {
+	order   []dag.BlockID
+	visited []bool
+	stack   []blockVisit
+}
+
+type blockVisit struct {
+	block dag.BlockID
+	next  int32 // successor
+}
+
+func (o *blockOrder) orderBlocks(blocks []dag.Block) {
+	o.order = cleared(o.order, len(blocks), 0)
+	o.visited = cleared(o.visited, len(blocks), 0)
+	done := 0
+	for start := range blocks { // any after the first is unreachable from the entry
+		if o.visited[start] {
+			continue
+		}
+		first := done
+		o.visited[start] = true
+		for o.stack = append(o.stack[:0], blockVisit{block: dag.BlockID(start)}); len(o.stack) > 0; {
+			top := &o.stack[len(o.stack)-1]
+			if successors := blocks[top.block].Successors; int(top.next) < len(successors) {
+				to := successors[top.next].To
+				if top.next++; !o.visited[to] {
+					o.visited[to] = true
+					o.stack = append(o.stack, blockVisit{block: to})
+				}
+			} else {
+				o.order[done], o.stack = top.block, o.stack[:len(o.stack)-1]
+				done++
+			}
+		}
+		slices.Reverse(o.order[first:done])
+	}
+}

@@ -1,0 +1,117 @@
+package patterns
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+)
+
+// builtin lowers one of the result operators that prelude.td declares with the class Builtin.
+func (l *lowering) builtin(t *Tree) (v lowered) {
+	children := t.Children
+	switch t.Def.Name() {
+	case "Results":
+		if t != l.rule.Result {
+			l.fail("Results must be the root of a result")
+		}
+		l.pair = [2]lowered{l.value(children[0]), l.value(children[1])}
+	case "SecondResult":
+		v = l.secondOf(l.value(children[0]))
+	case "Sequence", "COPY":
+		for _, child := range children {
+			v = l.value(child)
+		}
+	case "NoInstruction":
+	case "IMPLICIT_DEF":
+		v.arg.Kind = table.UndefArg
+	case "Concat":
+		v = l.shuffle(table.Emit{Kind: table.EmitConcat, Type: l.emitType(t)}, children)
+	case "Slice":
+		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: l.emitType(t)}, children)
+	case "Insert":
+		v = l.shuffle(table.Emit{Kind: table.EmitInsert, Type: l.emitType(t)}, children)
+	case "SetRegister":
+		l.named(children[0], l.class.register)
+		v = l.shuffle(table.Emit{Kind: table.EmitSetRegister}, children)
+	case "COPY_TO_REGCLASS":
+		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: l.regClass(l.named(children[1], l.class.regClass))}, children[:1])
+	case "EXTRACT_SUBREG":
+		bits, index := l.subRegister(children[1])
+		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit}, []*Tree{children[0], index})
+	case "INSERT_SUBREG":
+		bits, index := l.subRegister(children[2])
+		if index.Value *= subRegisterUnit; bits > 128 || index.Value%int64(bits) != 0 {
+			l.fail("INSERT_SUBREG takes a sub-register of at most 128 bits, at a multiple of its size")
+		}
+		index.Value /= int64(bits)
+		v = l.shuffle(table.Emit{Kind: table.EmitInsert, Type: l.emitType(t), Unit: uint8(bits)}, []*Tree{children[0], children[1], index})
+	case "REG_SEQUENCE":
+		v = l.regSequence(t)
+	default:
+		l.fail("%s is not an operator that the emitter provides", t.label())
+	}
+	return v
+}
+
+// shuffle emits an action that moves bits without changing them.
+func (l *lowering) shuffle(emit table.Emit, children []*Tree) lowered {
+	bank := l.table.Classes[emit.Class].Bank
+	args := make([]table.Arg, len(children))
+	for i, child := range children {
+		v := l.value(child)
+		if args[i] = l.arg(v); v.bank == table.Vector && emit.Class == 0 {
+			bank = table.Vector
+		}
+	}
+	v := l.emit(emit, args...)
+	v.bank = bank
+	return v
+}
+
+// emitType returns the type of a part of a result: NoType where that is the root's.
+func (l *lowering) emitType(t *Tree) dag.Type {
+	if t == l.rule.Result {
+		return dag.NoType
+	}
+	return l.concreteType(t)
+}
+
+func (l *lowering) named(t *Tree, class *tablegen.Record) *tablegen.Record {
+	if t.Kind != Named || !t.Def.IsA(class) {
+		l.fail("expected a %s, not %s", class.Name(), t.label())
+	}
+	return t.Def
+}
+
+// subRegisterUnit is the bits in the smallest sub-register.
+const subRegisterUnit = 16
+
+// subRegister returns the size of a sub-register index, and its offset in subRegisterUnits.
+func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
+	r := l.named(t, l.class.subReg)
+	return int(intField(r, "Size")), &Tree{Kind: Int, Value: intField(r, "Offset") / subRegisterUnit}
+}
+
+func typeOfSize(bits int) dag.Type { return cmp.Or(dag.Int(bits), dag.Vector(dag.I32, bits/32)) }
+
+// regSequence lowers (REG_SEQUENCE Class, value, index, ...), whose parts may come in any order.
+func (l *lowering) regSequence(t *Tree) lowered {
+	class := l.regClass(l.named(t.Children[0], l.class.regClass))
+	total := int(l.table.Classes[class].Bits)
+	parts := make([]*Tree, len(t.Children)/2)
+	for pair := range slices.Chunk(t.Children[1:], 2) {
+		bits, index := l.subRegister(pair[len(pair)-1])
+		at := int(index.Value) * subRegisterUnit / max(bits, 1)
+		if len(pair) != 2 || bits*len(parts) != total || at >= len(parts) || parts[at] != nil {
+			l.fail("REG_SEQUENCE takes pairs of a value and a sub-register; those must be of one size, and fill the class")
+		}
+		parts[at] = pair[0]
+	}
+	if len(parts) == 0 {
+		l.fail("REG_SEQUENCE has no parts")
+	}
+	return l.shuffle(table.Emit{Kind: table.EmitConcat, Type: typeOfSize(total), Class: class}, parts)
+}

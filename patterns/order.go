@@ -1,0 +1,49 @@
+package patterns
+
+import (
+	"cmp"
+	"slices"
+)
+
+// sortRules puts rules in the order in which they are tried, which is TableGen's: higher
+// complexity first, then the cheaper result, then source order.
+func sortRules(rules []*Rule) {
+	slices.SortStableFunc(rules, func(a, b *Rule) int {
+		return cmp.Or(cmp.Compare(b.Complexity, a.Complexity), cmp.Compare(a.Cost, b.Cost))
+	})
+}
+
+// complexity weighs how much of a DAG a source covers, with TableGen's weights.
+func complexity(t *Tree) (weight int) {
+	const nodeWeight, constantWeight, testWeight = 3, 5, 1
+	if t.Tests.any() {
+		weight += testWeight
+	}
+	switch t.Kind {
+	case Int:
+		weight += constantWeight
+	case Complex:
+		if stated := intField(t.Def, "Complexity"); stated >= 0 {
+			return weight + int(stated)
+		}
+		weight += nodeWeight * int(intField(t.Def, "NumOperands"))
+	case Operation:
+		if !t.Op.IsCondCode() {
+			weight += nodeWeight
+		}
+		for _, child := range t.Children {
+			weight += complexity(child)
+		}
+	}
+	return weight
+}
+
+// cost counts the instructions in a result, and the nodes that it leaves to other rules.
+func cost(result *Tree) (count int) {
+	result.Walk(func(t *Tree) {
+		if t.Kind == Instruction || t.Kind == Operation && !t.Op.IsLeaf() {
+			count++
+		}
+	})
+	return count
+}

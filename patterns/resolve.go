@@ -1,0 +1,162 @@
+package patterns
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// resolve returns a copy of a result in which every instruction has one child for each input,
+// and checks its shape. It adds the names that the result itself binds to bound.
+func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
+	if t.Tests.any() {
+		c.fail("%s has a predicate, so it cannot be part of a result", t.label())
+	}
+	if t.Kind == Builtin && t.Def.Name() == "ByName" {
+		t = c.wireByName(t, bound)
+	} else if t.Kind == Instruction {
+		t = c.wireByPosition(t, bound)
+	}
+	children := make([]*Tree, len(t.Children))
+	for i, child := range t.Children {
+		children[i] = c.resolve(child, bound)
+	}
+	t = t.with(children)
+	switch t.Kind {
+	case Variable, Rest:
+		return c.resolveVariable(t, bound)
+	case Complex:
+		return c.resolveVariable(t, bound) // LLVM lets a result repeat the annotation Pattern:$x
+	case Operation:
+		if len(t.Names) > 0 && len(t.Children) == 0 && bound[t.Names[0]] != nil {
+			return c.resolveVariable(t, bound) // and imm:$x
+		}
+		c.checkOperands(t)
+	case Builtin:
+		if want := int(intField(t.Def, "NumOperands")); want >= 0 && len(t.Children) != want || want < 0 && len(t.Children) == 0 {
+			c.fail("%s takes %d operands, not %d", t.label(), max(want, 1), len(t.Children))
+		}
+	}
+	for _, name := range t.Names {
+		if bound[name] != nil {
+			c.fail("$%s is bound twice", name)
+		}
+		bound[name] = t
+	}
+	return t
+}
+
+func (c *compiler) resolveVariable(t *Tree, bound bindings) *Tree {
+	if len(t.Names) == 0 {
+		if !t.Def.IsA(c.class.regClass) && !t.Def.IsA(c.class.valueType) {
+			c.fail("%s in a result has no name", t.label())
+		}
+		t.Kind = Named
+		return t
+	}
+	t.Kind, t.Children = Variable, nil
+	binder := bound[t.Names[0]]
+	if binder == nil {
+		c.fail("$%s is used in the result but not bound in the source", t.Names[0])
+	}
+	if binder.transform != nil {
+		return &Tree{Kind: Transform, Def: binder.transform, Children: []*Tree{t}, Types: table.AnyType}
+	}
+	return t
+}
+
+// wireByPosition fills in default operands. A result gives either just the inputs that have no
+// default, or the inputs from the left, leaving out only trailing defaults.
+func (c *compiler) wireByPosition(t *Tree, bound bindings) *Tree {
+	inst := c.instructions[t.Def]
+	required := 0
+	for _, input := range inst.inputs {
+		if input.defaultValue == nil {
+			required++
+		}
+	}
+	given := t.Children
+	skipDefaults := len(given) == required
+	var children []*Tree
+	for _, input := range inst.inputs {
+		switch {
+		case len(given) > 0 && (input.defaultValue == nil || !skipDefaults):
+			children, given = append(children, given[0]), given[1:]
+		case input.Implicit != 0 && bound[c.registerRecordName(input.Implicit)] != nil:
+			children = append(children, variable(c.registerRecordName(input.Implicit)))
+		default:
+			children = append(children, c.defaultFor(inst, input))
+		}
+	}
+	if len(given) > 0 && !inst.variadic {
+		c.fail("%s takes at most %d operands, not %d", inst.name, len(inst.inputs), len(t.Children))
+	}
+	return t.with(append(children, given...))
+}
+
+// wireByName expands (ByName INST, value:$operand, ...). Each input takes the value given its
+// name there, or else the source's binding of that name, or else its default.
+func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
+	if len(t.Children) == 0 || t.Children[0].Kind != Instruction {
+		c.fail("the first operand of ByName must be an instruction")
+	}
+	inst, overrides := c.instructions[t.Children[0].Def], slices.Clone(t.Children[1:])
+	wired := t.with(nil)
+	wired.Kind, wired.Def = Instruction, t.Children[0].Def
+	for _, input := range inst.inputs {
+		name := input.Operand.Name
+		var child *Tree
+		if i := slices.IndexFunc(overrides, func(o *Tree) bool { return len(o.Names) > 0 && o.Names[len(o.Names)-1] == name }); i >= 0 {
+			child = overrides[i].with(overrides[i].Children)
+			child.Names = child.Names[:len(child.Names)-1]
+			overrides = slices.Delete(overrides, i, i+1)
+		} else if bound[name] != nil {
+			child = variable(name)
+		} else {
+			child = c.defaultFor(inst, input)
+		}
+		wired.Children = append(wired.Children, child)
+	}
+	if len(overrides) > 0 {
+		c.fail("ByName was given %s, which names no operand of %s", overrides[0], inst.name)
+	}
+	return wired
+}
+
+func (c *compiler) defaultFor(inst *instruction, input operand) *Tree {
+	if input.defaultValue == nil {
+		c.fail("%s needs a value for its operand $%s", inst.name, input.Operand.Name)
+	}
+	if input.defaultTree == nil {
+		input.defaultTree = c.expandResult(input.defaultValue)
+	}
+	return input.defaultTree
+}
+
+func (c *compiler) registerRecordName(id table.RegisterID) string {
+	for r, known := range c.registers {
+		if known == id {
+			return r.Name()
+		}
+	}
+	return ""
+}
+
+func variable(name string) *Tree { return &Tree{Names: []string{name}, Types: table.AnyType} }
+
+// resultCount returns how many values a node of a result gives.
+func (c *compiler) resultCount(t *Tree) int {
+	switch {
+	case t.Kind == Instruction:
+		return len(c.instructions[t.Def].results)
+	case t.Kind == Operation:
+		return c.operator(t.Def).results()
+	case t.Kind == Builtin && t.Def.Name() == "Results":
+		return len(t.Children)
+	case t.Kind == Builtin && t.Def.Name() == "Sequence":
+		return c.resultCount(t.Children[len(t.Children)-1])
+	case t.Kind == Builtin && t.Def.Name() == "NoInstruction":
+		return 0
+	}
+	return 1
+}

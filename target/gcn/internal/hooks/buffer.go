@@ -1,0 +1,134 @@
+package hooks
+
+import (
+	"math"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
+
+// maxBufferOffset is the largest immediate offset of a buffer instruction before gfx12, which
+// reaches scratch and global memory in other ways.
+const maxBufferOffset = 4095
+
+func (h *hooks) addBuffer() {
+	h.ComplexPatterns["MUBUFScratchOffen"] = h.scratchOffen
+	h.ComplexPatterns["MUBUFScratchOffset"] = scratchOffset
+	h.ComplexPatterns["MUBUFAddr64"] = h.addr64
+	h.ComplexPatterns["MUBUFOffset"] = h.uniformBuffer
+	h.ComplexPatterns["BUFSOffset"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		out[0] = isel.Val(v)
+		if n, ok := m.Func().Constant(v); ok && n == 0 && h.Generation >= chip.GFX12 {
+			out[0] = m.Register("sgpr_null")
+		}
+		return true
+	}
+
+	// An intrinsic's last immediate holds the cache policy and the swizzle bit.
+	policy, swizzleBit := int64(0x17), 3
+	if h.Generation >= chip.GFX12 {
+		policy, swizzleBit = 0x1f, 6
+	}
+	const returnOld = 1
+	h.Transforms["extract_cpol"] = arithmetic(func(aux, _ int64) int64 { return aux & policy })
+	h.Transforms["set_glc"] = arithmetic(func(aux, _ int64) int64 { return aux&policy | returnOld })
+	h.Transforms["extract_swz"] = arithmetic(func(aux, _ int64) int64 { return aux >> swizzleBit & 1 })
+}
+
+func fitsBuffer(m *isel.Match, offset int64) bool {
+	if offset < 0 {
+		return m.Reject("offset %d is negative", offset)
+	}
+	return offset <= maxBufferOffset || m.Reject("offset %d exceeds %d", offset, maxBufferOffset)
+}
+
+// scratchOffen binds (rsrc, vaddr, soffset, offset) for any private address. soffset is zero even
+// for a stack slot: llc adds the frame register when it knows the slot's place.
+func (h *hooks) scratchOffen(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	const privateNull = -1
+	out[0], out[2] = m.Register("private_rsrc_reg"), isel.Imm(0)
+	if at, ok := m.Func().Constant(v); ok && at != privateNull {
+		out[1], out[3] = isel.Imm(at&^maxBufferOffset), isel.Imm(at&maxBufferOffset)
+		return true
+	}
+	// Before gfx9 the range check looks at vaddr alone, so a negative one fails it even where
+	// the whole address is valid.
+	a := splitAddress(m, v)
+	if !a.hasOffset || !fitsBuffer(m, a.offset) ||
+		h.Generation < chip.GFX9 && !m.KnownBits(a.base).NonNegative(32) && !m.Reject("base may be negative on %s") {
+		a.base, a.offset = v, 0
+	}
+	out[1], out[3] = slotOr(m, a.base), isel.Imm(a.offset)
+	return true
+}
+
+// scratchOffset binds (rsrc, soffset, offset) for a small constant, or for the stack pointer plus one.
+func scratchOffset(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	f := m.Func()
+	out[0] = m.Register("private_rsrc_reg")
+	if at, ok := f.Constant(v); ok {
+		out[1], out[2] = isel.Imm(0), isel.Imm(at)
+		return fitsBuffer(m, at)
+	}
+	a := splitAddress(m, v)
+	out[1], out[2] = isel.Val(a.base), isel.Imm(a.offset)
+	// Only a physical register is known to count bytes for the whole wave, as soffset does.
+	if n := f.Def(a.base); n.Op == dag.CopyFromReg {
+		if r := dag.Reg(f.Def(f.Operand(n, 1)).Bits()); !r.IsVirtual() && isStackPointer(f, f.PhysicalName(r)) {
+			return fitsBuffer(m, a.offset)
+		}
+	}
+	return m.Reject("the address is not a constant or an offset from the stack pointer")
+}
+
+func isStackPointer(f *dag.Function, name string) bool {
+	return name == f.Frame.StackPointer || name == DefaultFrame.StackPointer || strings.HasPrefix(name, "sp_reg")
+}
+
+// resource makes the descriptor of a buffer that starts at base and has the given size.
+func (h *hooks) resource(m *isel.Match, base dag.Value, size int64) isel.Binding {
+	const dataFormat, addressTranslation = 0xf000, 1 << 24
+	format := int64(dataFormat)
+	if h.IsHSA() {
+		format |= addressTranslation
+	}
+	low, high := h.word(m, base, 0, 0), h.word(m, base, 1, 0)
+	return isel.Val(m.NewNode(dag.BuildVector, dag.Vector(dag.I32, 4), low, high, m.NewConstant(dag.I32, size), m.NewConstant(dag.I32, format)))
+}
+
+// splitGlobal binds a global address's constant as (soffset, offset), and returns the rest.
+func splitGlobal(m *isel.Match, v dag.Value, out []isel.Binding) dag.Value {
+	a := splitAddress(m, v)
+	out[0], out[1] = isel.Imm(0), isel.Imm(0)
+	switch {
+	case a.offset < 0 || a.offset > math.MaxUint32:
+		return v
+	case a.offset <= maxBufferOffset:
+		out[1] = isel.Imm(a.offset)
+	default:
+		out[0] = isel.Imm(a.offset)
+	}
+	return a.base
+}
+
+// addr64 binds (rsrc, vaddr, soffset, offset) for any global address.
+func (h *hooks) addr64(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	v = splitGlobal(m, v, out[2:])
+	base, perLane, ok := scalarAndOther(m, v, func(dag.Value) bool { return true })
+	if !ok {
+		base, perLane = m.NewConstant(dag.I64, 0), v
+	}
+	out[0], out[1] = h.resource(m, base, 0), isel.Val(perLane)
+	return true
+}
+
+// uniformBuffer binds (rsrc, soffset, offset) for a uniform global address.
+func (h *hooks) uniformBuffer(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	if !isScalar(m, v) {
+		return m.Reject("the address is in vector registers")
+	}
+	out[0] = h.resource(m, splitGlobal(m, v, out[1:]), -1)
+	return true
+}

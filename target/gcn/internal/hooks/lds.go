@@ -1,0 +1,70 @@
+package hooks
+
+import (
+	"math"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+func (h *hooks) addLDS() {
+	h.ComplexPatterns["DS1Addr1Offset"] = h.ldsSingle
+	h.ComplexPatterns["DS64Bit4ByteAligned"] = h.ldsPair(4)
+	h.ComplexPatterns["DS128Bit8ByteAligned"] = h.ldsPair(8)
+	h.ComplexPatterns["PermuteAddress"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		a := splitAddress(m, v)
+		return bindOffset(m, a, a.offset <= math.MaxUint16, offsetField{limit: math.MaxUint16 + 1}, out)
+	}
+}
+
+// splitLDS binds the base of an LDS address, and returns the constant that is added to it.
+func splitLDS(m *isel.Match, v dag.Value, fits func(offset int64) bool, base *isel.Binding) int64 {
+	f := m.Func()
+	// A zero base can be shared, which lets llc merge neighbouring accesses.
+	if at, ok := f.Constant(v); ok && fits(at) {
+		*base = isel.Imm(0)
+		return at
+	}
+	if a := splitAddress(m, v); a.hasOffset && fits(a.offset) {
+		*base = isel.Val(a.base)
+		return a.offset
+	}
+	if from, index, ok := operands(f, v, dag.Sub); ok && f.Def(v).Divergent() {
+		if at, ok := f.Constant(from); ok && at != 0 && fits(at) {
+			*base = isel.Val(m.NewNode(dag.Sub, dag.I32, m.NewConstant(dag.I32, 0), index))
+			return at
+		}
+	}
+	*base = isel.Val(v)
+	return 0
+}
+
+// ldsSingle binds (addr, offset) for an access that one instruction does best in one piece.
+func (h *hooks) ldsSingle(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	access := m.Memory()
+	size, align := int64(access.Bits/8), int64(access.Align)
+	if size == 12 {
+		size = 16
+	}
+	// Unaligned, one piece works but is slow; where words are aligned, two pieces are better.
+	isAtomic := access.Ordering != dag.NotAtomic
+	if align < size && !isAtomic && (!h.unalignedLDS || align >= 4 && access.Bits != 96) {
+		return m.Reject("alignment %d is too low for one access of %d bytes", align, int64(access.Bits/8))
+	}
+	out[1] = isel.Imm(splitLDS(m, v, func(offset int64) bool {
+		return offset >= 0 && offset <= math.MaxUint16 || m.Reject("offset %d is outside 0 to 65535", offset)
+	}, &out[0]))
+	return true
+}
+
+// ldsPair binds (addr, offset0, offset1), in units of one piece, for an access in two pieces.
+func (h *hooks) ldsPair(piece int64) isel.ComplexPattern {
+	return func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		if align := int64(m.Memory().Align); align < piece && (!h.unalignedLDS || align < 4) {
+			return m.Reject("alignment %d is too low for accesses of %d bytes", align, piece)
+		}
+		first := splitLDS(m, v, func(offset int64) bool { return offset >= 0 && offset%piece == 0 && offset/piece < math.MaxUint8 }, &out[0]) / piece
+		out[1], out[2] = isel.Imm(first), isel.Imm(first+1)
+		return true
+	}
+}

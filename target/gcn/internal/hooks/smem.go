@@ -1,0 +1,141 @@
+package hooks
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
+
+func (h *hooks) addScalarLoads() {
+	h.Predicates["smrd_load"] = isScalarLoad
+
+	h.ComplexPatterns["SMRDImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		a := splitScalarAddress(m, v)
+		field, ok := h.scalarOffset(m, a.offset)
+		if !ok {
+			a.base, field = v, 0
+		}
+		out[0], out[1] = scalarBase(m, a.base), isel.Imm(field)
+		return true
+	}
+	h.ComplexPatterns["SMRDImm32"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		a := splitScalarAddress(m, v)
+		out[0] = scalarBase(m, a.base)
+		return h.literalScalarOffset(m, a.offset, &out[1])
+	}
+	h.ComplexPatterns["SMRDSgpr"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		return h.scalarRegisterOffset(m, splitScalarAddress(m, v), out)
+	}
+	h.ComplexPatterns["SMRDSgprImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		a := splitScalarAddress(m, v)
+		if field, ok := h.scalarOffset(m, a.offset); ok && (a.hasOffset || h.Generation >= chip.GFX12) {
+			out[2] = isel.Imm(field)
+			return splitScalarSum(m, a.base, out)
+		}
+		out[2] = isel.Imm(0) // gfx12 has no form without the immediate
+		return h.Generation >= chip.GFX12 && h.scalarRegisterOffset(m, a, out) || m.Reject("there is no constant offset that fits")
+	}
+
+	h.ComplexPatterns["SMRDBufferImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		offset, isConstant := m.Func().Constant(v)
+		field, ok := h.scalarOffset(m, offset)
+		out[0] = isel.Imm(field)
+		return isConstant && ok
+	}
+	h.ComplexPatterns["SMRDBufferImm32"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		offset, isConstant := m.Func().Constant(v)
+		return isConstant && h.literalScalarOffset(m, offset, &out[0])
+	}
+	h.ComplexPatterns["SMRDBufferSgprImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		// The hardware's sum does not wrap at 32 bits.
+		a := splitAddress(m, v)
+		if field, ok := h.scalarOffset(m, a.offset); ok && a.hasOffset && (a.cannotWrap() || m.KnownBits(a.base).NonNegative(32)) {
+			out[0], out[1] = isel.Val(a.base), isel.Imm(field)
+			return true
+		}
+		out[0], out[1] = isel.Val(v), isel.Imm(0)
+		return h.Generation >= chip.GFX12 || m.Reject("there is no constant offset that fits")
+	}
+}
+
+func isScalarLoad(m *isel.Match, _ dag.Value) bool {
+	access := m.Memory()
+	if least := min(access.Bits/8, 4); access.Align < least {
+		return m.Reject("alignment %d is below %d", int64(access.Align), int64(least))
+	}
+	return access.Space != chip.Global || access.Flags&dag.Invariant != 0 ||
+		access.Flags&(dag.NoClobber|dag.Volatile) == dag.NoClobber && access.Ordering == dag.NotAtomic ||
+		m.Reject("the memory may be written while the kernel runs")
+}
+
+// scalarOffset returns the immediate field for a byte offset. A negative one is legal only if the
+// register offset makes up for it, so it is never used.
+func (h *hooks) scalarOffset(m *isel.Match, offset int64) (field int64, ok bool) {
+	unit, limit := int64(1), int64(1<<20)
+	switch h.Generation {
+	case chip.GFX7:
+		unit, limit = 4, 1<<8
+	case chip.GFX12:
+		limit = 1 << 23
+	}
+	return offset / unit, offset >= 0 && offset%unit == 0 && offset/unit < limit ||
+		m.Reject("offset %d is outside 0 to %d", offset, (limit-1)*unit)
+}
+
+// literalScalarOffset binds an offset in words that only gfx7's literal form can hold.
+func (h *hooks) literalScalarOffset(m *isel.Match, offset int64, field *isel.Binding) bool {
+	_, fitsShortForm := h.scalarOffset(m, offset)
+	*field = isel.Imm(offset / 4)
+	return !fitsShortForm && offset > 0 && offset%4 == 0 && offset <= math.MaxUint32 || m.Reject("offset %d needs no literal, or fits none", offset)
+}
+
+// scalarRegisterOffset binds (sbase, soffset), where soffset is an unsigned word, or a constant that
+// is too large for the immediate.
+func (h *hooks) scalarRegisterOffset(m *isel.Match, a address, out []isel.Binding) bool {
+	if !a.hasOffset {
+		return splitScalarSum(m, a.whole, out)
+	}
+	_, fits := h.scalarOffset(m, a.offset)
+	out[0], out[1] = scalarBase(m, a.base), isel.Imm(a.offset)
+	return !fits && a.offset > 0 && a.offset <= math.MaxUint32 || m.Reject("offset %d needs no register, or fits none", a.offset)
+}
+
+// splitScalarSum binds (sbase, soffset) for a base plus an unsigned word.
+func splitScalarSum(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	f := m.Func()
+	if base, other, ok := operands(f, v, dag.Add); ok {
+		for range 2 {
+			if word, ok := extendedWord(f, other); ok {
+				out[0], out[1] = isel.Val(base), isel.Val(word)
+				return true
+			}
+			base, other = other, base
+		}
+	}
+	return m.Reject("the address is not a base plus an unsigned 32-bit offset")
+}
+
+// splitScalarAddress is splitAddress, except that the hardware adds in 64 bits, so a 32-bit
+// pointer is split only if its sum cannot wrap.
+func splitScalarAddress(m *isel.Match, v dag.Value) address {
+	a := splitAddress(m, v)
+	if m.Func().Type(v) == dag.I32 && !a.cannotWrap() {
+		return address{whole: v, base: v}
+	}
+	return a
+}
+
+// scalarBase binds a 64-bit base. A 32-bit pointer gets the high word that the function states.
+func scalarBase(m *isel.Match, v dag.Value) isel.Binding {
+	if m.Func().Type(v) == dag.I32 {
+		_, rest, _ := strings.Cut(m.Func().Carried, "highBitsOf32BitAddress:")
+		line, _, _ := strings.Cut(rest, "\n")
+		high, _ := strconv.ParseUint(strings.TrimSpace(line), 0, 32)
+		v = m.NewNode(dag.BuildPair, dag.I64, v, m.NewConstant(dag.I32, int64(high)))
+	}
+	return isel.Val(v)
+}

@@ -1,0 +1,17 @@
+package hooks
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+func (h *hooks) addWave() {
+	isWaveSized := func(m *isel.Match, v dag.Value) bool {
+		bits := m.Func().Type(v).Bits()
+		return bits == h.WaveSize || m.Reject("a lane mask of %d bits does not suit %s", int64(bits))
+	}
+	h.Predicates["waveMask"] = isWaveSized
+	h.Predicates["wave_if"] = isWaveSized
+	h.Predicates["ballot_setcc"] = isWaveSized
+	h.Transforms["LaneNumber"] = arithmetic(func(lane, _ int64) int64 { return lane & int64(h.WaveSize-1) })
+}

@@ -1,0 +1,77 @@
+// The classes that every family builds on.
+
+class GCNPat<dag source, dag result> : Pat<source, result>;
+// A rule whose last instruction is scalar applies only to scalar nodes without saying so. These
+// say it for the others.
+class ScalarPat<dag source, dag result> : GCNPat<source, result> { let IsScalar = 1; }
+class VectorPat<dag source, dag result> : GCNPat<source, result> { let IsVector = 1; }
+
+class InstSI<dag outs_, dag ins_> : Instruction { let OutOperandList = outs_; let InOperandList = ins_; }
+
+class UnaryFrag<SDPatternOperator op> : PatFrag<One, (op $a)>;
+class BinaryFrag<SDPatternOperator op> : PatFrag<Two, (op $a, $b)>;
+class TernaryFrag<SDPatternOperator op> : PatFrag<Three, (op $a, $b, $c)>;
+class Swapped<SDPatternOperator op> : PatFrag<Two, (op $b, $a)>;
+let HasOneUse = 1 in {
+  class HasOneUseUnaryOp<SDPatternOperator op> : UnaryFrag<op>;
+  class HasOneUseBinOp<SDPatternOperator op> : BinaryFrag<op>;
+  class HasOneUseTernaryOp<SDPatternOperator op> : TernaryFrag<op>;
+}
+let IsScalar = 1 in {
+  class UniformUnaryFrag<SDPatternOperator op> : UnaryFrag<op>;
+  class UniformBinFrag<SDPatternOperator op> : BinaryFrag<op>;
+  class UniformTernaryFrag<SDPatternOperator op> : TernaryFrag<op>;
+}
+let IsVector = 1 in {
+  class DivergentUnaryFrag<SDPatternOperator op> : UnaryFrag<op>;
+  class DivergentBinFrag<SDPatternOperator op> : BinaryFrag<op>;
+}
+foreach op = [add, sub, mul, and, or, xor, shl, srl, sra, smin, smax, umin, umax, fmul, fminnum, fmaxnum] in
+  def op#_oneuse : HasOneUseBinOp<op>;
+def not_oneuse : HasOneUseUnaryOp<not>;
+
+// A boolean that a scalar instruction leaves in SCC, as opposed to a lane mask.
+let InBank = FlagBank in def inSCC : PatLeaf<(i1 srcvalue)>;
+let InBank = ScalarBank in def inSGPR : PatLeaf<(srcvalue)>;
+
+// The bits of source modifier operands.
+class SrcMods { int NONE = 0; int NEG = 1; int ABS = 2; int NEG_ABS = 3; int NEG_HI = 2; int OP_SEL_0 = 4; int OP_SEL_1 = 8; int DST_OP_SEL = 8; }
+def SRCMODS : SrcMods;
+def DSTCLAMP { int NONE = 0; int ENABLE = 1; }
+def DSTOMOD { int NONE = 0; }
+
+// An operand with modifiers binds the value and the modifier bits. None of these makes a rule
+// more complex, since each accepts any value.
+class Modifiers : ComplexPattern<untyped, 2, "", [], [], 0>;
+def VOP3Mods : Modifiers;                 // fneg and fabs
+def VOP3ModsNonCanonicalizing : Modifiers; // the same, and what integer masks do to a sign bit
+def VOP3BMods : Modifiers;                // fneg only
+def VOP3PMods : Modifiers;                // the halves of a packed value, and their signs if they are floats
+def VOP3PModsDOT : Modifiers;             // the same, as far as a dot product honours them
+def VOP3PMadMixMods : Modifiers;          // fneg, fabs and an extension from f16
+def VOP3PMadMixModsExt : Modifiers;       // the same, where there is an extension
+def VOP3NoMods : ComplexPattern<untyped, 1, "", [], [], 0>;
+def VOP3Mods0 : ComplexPattern<untyped, 4, "", [], [], 0>; // also binds clamp and omod, as zero
+
+// The amount of a shift, less a mask that the hardware applies anyway.
+foreach width = [16, 32, 64] in def ShiftAmount#width : ComplexPattern<untyped, 1, "", [], [], 0>;
+// A 16-bit value as a half of a word: the word, and 1 if it is the high half.
+def HalfOf : ComplexPattern<untyped, 2, "", [], [], 0>;
+// The word that has a 16-bit value as its high half, where there is one or the value is constant.
+def HighHalfOf : ComplexPattern<untyped, 1, "", [], [], 0>;
+// A word whose low half is a 16-bit value.
+def LowHalfOf : ComplexPattern<untyped, 1, "", [], [], 0>;
+
+class Transform<ValueType type = i32> : SDNodeXForm<imm> { let ResultType = type; }
+// The words of a 64-bit value. They see through constants, pairs and extensions.
+def Lo32 : Transform;
+def Hi32 : Transform;
+def AsWord : Transform; // a value of up to 32 bits as an i32, with undefined bits above it
+def NegateImm : Transform<any>;
+def PopCount : Transform;
+def Difference : Transform;
+// LLVM's patterns ask for these; an immediate operand takes a constant as it is.
+foreach type = ["i1", "i8", "i16", "i32"] in {
+  def as_#type#imm : OutPatFrag<One, (COPY $a)>;
+  def as_#type#timm : OutPatFrag<One, (COPY $a)>;
+}

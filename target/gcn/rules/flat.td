@@ -1,0 +1,101 @@
+// Flat, global and scratch instructions: one encoding, in three segments.
+
+// (vaddr, offset), which accepts any address.
+def FlatOffset : ComplexPattern<i64, 2, "", [], [], 0>;
+def GlobalOffset : ComplexPattern<i64, 2, "", [], [], 1>;
+def ScratchOffset : ComplexPattern<i32, 2, "", [], [], 0>;
+// A uniform base and a 32-bit offset for each lane: (saddr, vaddr, offset).
+def GlobalSAddr : ComplexPattern<i64, 3, "", [], [], 2>;
+def ScratchSAddr : ComplexPattern<i32, 2, "", [], [], 1>;  // (saddr, offset)
+def ScratchSVAddr : ComplexPattern<i32, 3, "", [], [], 2>; // (vaddr, saddr, offset)
+
+// One way to address a segment. Loads and stores order the address operands differently.
+class FlatForm<string prefix, string suffix, Space space, Predicate where, dag address, dag loadIns, dag before, dag after = (ins)> {
+  string Prefix = prefix;
+  string Suffix = suffix;
+  Space In = space;
+  Predicate Where = where;
+  dag Address = address;
+  dag LoadIns = loadIns;
+  dag BeforeData = before;
+  dag AfterData = after;
+  list<Register> Uses = !if(!eq(prefix, "GLOBAL"), [EXEC], [EXEC, FLAT_SCR]);
+}
+def UsesScratchSVS : AllOf<[EnableFlatScratch, HasFlatScratchSVSMode], "scratch addresses in two registers">;
+defvar Pointer = (ins VReg_64:$vaddr);
+defvar LaneOffset = (ins VGPR_32:$vaddr);
+defvar GlobalBase = (ins SReg_64_XEXEC_XNULL:$saddr);
+defvar ScratchBase = (ins SReg_32_XEXEC_HI:$saddr);
+def FlatVAddr : FlatForm<"FLAT", "", flat, TruePredicate, (FlatOffset $vaddr, $offset), Pointer, Pointer>;
+def GlobalVAddr : FlatForm<"GLOBAL", "", global, HasFlatGlobalInsts, (GlobalOffset $vaddr, $offset), Pointer, Pointer>;
+def GlobalSAddrForm : FlatForm<"GLOBAL", "_SADDR", global, HasFlatGlobalInsts, (GlobalSAddr $saddr, $vaddr, $offset),
+                               !con(GlobalBase, LaneOffset), LaneOffset, GlobalBase>;
+defvar FlatForms = [FlatVAddr, GlobalVAddr, GlobalSAddrForm,
+  FlatForm<"SCRATCH", "", private, EnableFlatScratch, (ScratchOffset $vaddr, $offset), LaneOffset, (ins), LaneOffset>,
+  FlatForm<"SCRATCH", "_SADDR", private, EnableFlatScratch, (ScratchSAddr $saddr, $offset), ScratchBase, (ins), ScratchBase>,
+  FlatForm<"SCRATCH", "_SVS", private, UsesScratchSVS, (ScratchSVAddr $vaddr, $saddr, $offset),
+           !con(LaneOffset, ScratchBase), (ins), !con(LaneOffset, ScratchBase)>];
+
+class FLAT_Pseudo<FlatForm form, dag outs_, dag ins_, DAGOperand policy = Zero, dag tied = (ins)>
+    : InstSI<outs_, !con(ins_, (ins i32:$offset, policy:$cpol), tied)> {
+  let Uses = form.Uses;
+  let Predicates = [form.Where];
+}
+class FlatWrite<FlatForm form, dag outs_, RegisterClass data, DAGOperand policy = Zero>
+    : FLAT_Pseudo<form, outs_, !con(form.BeforeData, (ins data:$vdata), form.AfterData), policy> { let mayStore = 1; }
+
+//===-- Loads and stores --------------------------------------------------===//
+
+class FlatLoad<FlatForm form, Access a> : FLAT_Pseudo<form, (outs a.Data:$vdst), form.LoadIns> {
+  let mayLoad = 1;
+  let Pattern = [(a.Types (LoadIn<a.Op, form.In> form.Address))];
+}
+class FlatLoadD16<FlatForm form, SDPatternOperator pack> : FLAT_Pseudo<form, (outs VGPR_32:$vdst), form.LoadIns, Zero, (ins VGPR_32:$vdst_in)> {
+  let mayLoad = 1;
+  let Constraints = "$vdst = $vdst_in";
+  let SubtargetPredicate = D16PreservesUnusedBits;
+  let Pattern = [(Packed16 (pack form.Address, $vdst_in))];
+  let AddedComplexity = D16Priority;
+}
+class FlatStore<FlatForm form, Access a> : FlatWrite<form, (outs), a.Data> {
+  let Pattern = [(StoreIn<a.Op, form.In> a.Types:$vdata, form.Address)];
+}
+
+foreach form = FlatForms in {
+  // With 16-bit registers, these come first and so win for 16-bit values.
+  let True16Predicate = UseRealTrue16Insts in {
+    foreach a = HalfLoads in def form.Prefix#_LOAD_#a.VMem#form.Suffix#_t16 : FlatLoad<form, a>;
+    foreach a = HalfStores in def form.Prefix#_STORE_#a.VMem#form.Suffix#_t16 : FlatStore<form, a>;
+  }
+  foreach a = Loads in def form.Prefix#_LOAD_#a.VMem#form.Suffix : FlatLoad<form, a>;
+  foreach a = Stores in def form.Prefix#_STORE_#a.VMem#form.Suffix : FlatStore<form, a>;
+  foreach a = HalfLoads in {
+    def form.Prefix#_LOAD_#a.VMem#_HI#form.Suffix : FlatLoadD16<form, LoadD16Hi<LoadIn<a.Op, form.In>>>;
+    def form.Prefix#_LOAD_#a.VMem#form.Suffix : FlatLoadD16<form, LoadD16Lo<LoadIn<a.Op, form.In>>>;
+  }
+  let SubtargetPredicate = HasD16LoadStore in foreach a = HighStores in def form.Prefix#_STORE_#a.VMem#form.Suffix : FlatStore<form, a>;
+}
+
+//===-- Atomics -----------------------------------------------------------===//
+
+// The opcode without a result comes first, and applies only if nothing uses the old value.
+multiclass FlatAtomic<FlatForm form, Support support, RegisterClass result, RegisterClass data, dag source> {
+  let mayLoad = 1, Pattern = [source] in {
+    let SubtargetPredicate = support.Plain in def "" : FlatWrite<form, (outs), data>;
+    let SubtargetPredicate = support.Returning in def _RTN : FlatWrite<form, (outs result:$vdst), data, ReturnOld>;
+  }
+}
+foreach form = [FlatVAddr, GlobalVAddr, GlobalSAddrForm] in {
+  defvar isFlat = !eq(form, FlatVAddr);
+  foreach a = AtomicOps in
+    defm form.Prefix#_ATOMIC_#!if(isFlat, a.FlatName, a.VMem)#form.Suffix
+        : FlatAtomic<form, !if(isFlat, a.InFlat, a.InGlobal), a.Data, a.Data, (a.Types (AtomicIn<a.Op, form.In> form.Address, $vdata))>;
+  foreach c = CompareSwaps in {
+    defvar name = form.Prefix # "_ATOMIC_" # c.VMem # form.Suffix;
+    defm name : FlatAtomic<form, Everywhere, c.Data, c.PairData, (c.VT (AtomicIn<AMDGPUatomic_cmp_swap, form.In> form.Address, c.Pair:$vdata))>;
+    // The generic node, which lowering would have rewritten.
+    foreach suffix = ["", "_RTN"] in
+      def : GCNPat<(c.VT (CompareSwapIn<atomic_cmp_swap, form.In> form.Address, $expected, $new)),
+                   (ByName !cast<Instruction>(name # suffix), (c.Pair (Concat $new, $expected)):$vdata)>;
+  }
+}

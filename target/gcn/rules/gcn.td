@@ -1,0 +1,28 @@
+// The AMDGPU description. Among rules of equal complexity and cost the earlier wins, so the order
+// of these files matters: scalar forms come before the vector forms of the same operation.
+
+include "features.td"
+include "registers.td"
+include "nodes.td"
+include "base.td"
+
+include "salu.td"
+include "valu.td"
+include "compare.td"
+include "boolean.td"
+include "integer.td"
+include "integer64.td"
+include "float.td"
+include "convert.td"
+include "packed.td"
+include "vector.td"
+include "control.td"
+
+include "memory.td"
+include "smem.td"
+include "mubuf.td"
+include "flat.td"
+include "ds.td"
+
+include "wave.td"
+include "matrix.td"

@@ -1,0 +1,109 @@
+// Package rules holds the AMDGPU description, as TableGen source and as a compiled table, and
+// compiles further rules on top of it.
+package rules
+
+//go:generate go run ./gen
+
+import (
+	"embed"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"sync"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+	"github.com/gcn-isel/gcn-isel/patterns"
+)
+
+var (
+	//go:embed *.td
+	sources embed.FS
+	//go:embed table.bin
+	compiled string
+)
+
+// Set is a compiled set of rules and instructions for all processors. It is safe for concurrent use.
+type Set struct {
+	// Compiled is for this module's own tools, and is not part of the stable API.
+	// Its Rules are nil in the set that Builtin returns.
+	Compiled patterns.RuleSet
+}
+
+// Ops returns the nodes that the set knows. Read or build functions with it.
+func (s *Set) Ops() *dag.OpSet { return s.Compiled.Ops }
+
+var builtin = sync.OnceValue(func() *Set {
+	t := table.Decode(compiled)
+	return &Set{patterns.RuleSet{Table: t, Ops: t.OpSet()}}
+})
+
+// Builtin returns the built-in rules. They were compiled ahead of time, so this parses nothing.
+func Builtin() *Set { return builtin() }
+
+// Source says where to find rule files.
+type Source struct {
+	FS    fs.FS
+	Files []string
+	// IncludeDirs are searched for an included file that is not beside the file that includes it.
+	IncludeDirs []string
+	// Notes receives warnings and the output of TableGen's dump statement; nil discards them.
+	Notes io.Writer
+}
+
+// Compile compiles the built-in rules and then the source's files, which can use every class and
+// record of the built-in description.
+func Compile(source Source) (*Set, error) {
+	files, err := source.read()
+	if err != nil {
+		return nil, err
+	}
+	root, err := readBuiltin("gcn.td")
+	if err != nil {
+		return nil, err
+	}
+	records, err := tablegen.Parse(tablegen.Config{Include: source.include, Notes: source.Notes},
+		append(append(patterns.Prelude(), root), files...)...)
+	if err != nil {
+		return nil, err
+	}
+	set, err := patterns.Compile(records)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{*set}, nil
+}
+
+// builtinDir is the folder in which messages place the built-in files.
+const builtinDir = "target/gcn/rules"
+
+func readBuiltin(name string) (tablegen.File, error) {
+	text, err := sources.ReadFile(name)
+	return tablegen.File{Name: path.Join(builtinDir, name), Text: text}, err
+}
+
+func (s Source) read() (files []tablegen.File, err error) {
+	for _, name := range s.Files {
+		text, err := fs.ReadFile(s.FS, name)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, tablegen.File{Name: name, Text: text})
+	}
+	return files, nil
+}
+
+func (s Source) include(name, from string) (tablegen.File, error) {
+	if from == path.Join(builtinDir, "gcn.td") {
+		return readBuiltin(name)
+	}
+	for _, dir := range append([]string{path.Dir(from), ""}, s.IncludeDirs...) {
+		found := path.Join(dir, name)
+		if text, err := fs.ReadFile(s.FS, found); err == nil {
+			return tablegen.File{Name: found, Text: text}, nil
+		}
+	}
+	return tablegen.File{}, errors.New("it is not beside this file or in an include directory")
+}

@@ -1,0 +1,95 @@
+package gcn
+
+import (
+	"cmp"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+)
+
+// Processors returns the names of the supported processors, oldest first.
+func Processors() []string { return chip.Names() }
+
+// CheckFeatures reports a name in a list such as "+wavefrontsize64,-sramecc" that is no known
+// feature. A [Config] accepts any, since real modules name many that do not affect selection.
+func CheckFeatures(features string) error { return chip.CheckFeatures(features) }
+
+// Config says what a [Selector] selects for.
+type Config struct {
+	CPU      string // one of [Processors]
+	Features string // changes to the processor's own, as for llc: "+wavefrontsize64,-sramecc"
+	Triple   string // empty for amdgcn-amd-amdhsa
+
+	// Rules is nil for the built-in rules. Add to them with [rules.Compile].
+	Rules *rules.Set
+	// Hooks are the Go functions that added rules name. One may also replace a built-in hook.
+	Hooks isel.Hooks
+}
+
+// Selector selects instructions for one processor. It is safe for concurrent use, and gives the
+// same code for the same function every time.
+type Selector struct {
+	chip   *chip.Chip
+	rules  *rules.Set
+	engine *isel.Selector
+}
+
+// NewSelector resolves the rules for a processor. A rule that names a hook which is not
+// registered gives an [*isel.UnboundError].
+func NewSelector(config Config) (*Selector, error) {
+	c, err := chip.New(dag.Target{Triple: config.Triple, CPU: config.CPU, Features: config.Features})
+	if err != nil {
+		return nil, err
+	}
+	set := config.Rules
+	if set == nil {
+		set = rules.Builtin()
+	}
+	target := hooks.Target(c, set.Ops())
+	target.Hooks = append(target.Hooks, config.Hooks)
+	engine, err := isel.New(set.Compiled.Table, set.Ops(), target)
+	if err != nil {
+		return nil, err
+	}
+	return &Selector{c, set, engine}, nil
+}
+
+// Ops returns the vocabulary with which this selector's functions must be read or built.
+func (s *Selector) Ops() *dag.OpSet { return s.rules.Ops() }
+
+// Target returns the selector's processor.
+func (s *Selector) Target() dag.Target { return s.chip.Target }
+
+// WaveSize returns the number of lanes in a wave: 32 or 64.
+func (s *Selector) WaveSize() int { return s.chip.WaveSize }
+
+// Select returns the machine code for a function. It does not change f, and pays no heed to the
+// target that f names. A node that cannot be selected gives an [*isel.Error].
+func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
+	code := new(isel.Function)
+	if err := s.SelectInto(f, code); err != nil {
+		return nil, err
+	}
+	return code, nil
+}
+
+// SelectInto is [Selector.Select], but reuses the memory of code. Once that is large enough,
+// selection allocates nothing.
+func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
+	if f.Ops != s.Ops() {
+		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + cmp.Or(f.Name, "function") + " was not made with this selector's Ops"}
+	}
+	return s.engine.Select(f, code)
+}
+
+// Opcode describes the instruction with the given name, if the rules define it.
+func (s *Selector) Opcode(name string) (isel.Opcode, bool) { return s.engine.Opcode(name) }
+
+// WMMAOpcodeMapping returns the two- and three-address forms of a WMMA opcode, given either.
+// ok is false for an opcode that has only one form.
+func WMMAOpcodeMapping(op isel.Opcode) (twoAddress, threeAddress isel.Opcode, ok bool) {
+	return op.Pair("WMMAOpcodeMapping")
+}
