@@ -80,7 +80,7 @@ func (p *Parser) endBlock() {
 		}
 	}
 	p.lastBlock().End = NodeID(f.Len())
-	f.useLooseValues(b.first)
+	f.useLooseValues(b.first, len(p.lastBlock().Successors) == 0)
 }
 
 // moveChainFirst undoes the convention of machine nodes, whose chain follows their values.
@@ -130,12 +130,13 @@ func (p *Parser) chooseRoot() NodeID {
 	return root
 }
 
-// useLooseValues counts as used the values of the root, and those of every unused node that
-// has no chain to keep it alive.
-func (f *Function) useLooseValues(first NodeID) {
+// useLooseValues counts as used the values of every unused node that has no chain to keep it
+// alive, and of the root if control ends there. In a block that goes on to others, the root is
+// merely the last side effect.
+func (f *Function) useLooseValues(first NodeID, isLast bool) {
 	nodes := f.own.nodes[first:]
 	for i := range nodes {
-		if n := &nodes[i]; n.unused() && (i == len(nodes)-1 || !n.givesChain()) {
+		if n := &nodes[i]; n.unused() && (isLast && i == len(nodes)-1 || !n.givesChain()) {
 			for result, t := range n.Types {
 				if t.IsValue() {
 					n.uses[result] = 1

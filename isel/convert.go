@@ -75,7 +75,7 @@ func (w *worker) loader(s source, class table.ClassID) *table.Emit {
 				return c.emit
 			}
 			operand := &w.s.operandTypes[w.s.table.Operands.At(w.s.table.Instructions[c.emit.Instruction].Inputs)[0].Type]
-			if _, encoding := w.s.target.Encode(operand.imm, s.bits); s.kind == isConstant && encoding != InRegister {
+			if _, encoding := w.s.target.Encode(operand.imm, s.bits); s.kind == isConstant && (encoding == Inline || encoding == Literal && operand.literal) {
 				return c.emit
 			}
 		}

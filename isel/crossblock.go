@@ -114,7 +114,7 @@ func (w *worker) emitCopyTo(n *dag.Node) {
 	if s.kind == isUndefined {
 		w.out.regs[home].marks |= regUndefined
 	}
-	if s.kind != inRegister {
+	if s.kind == isUndefined || s.kind != inRegister && class != w.s.merged {
 		if s = regSource(w.load(s, class, home)); s.reg == home {
 			return
 		}

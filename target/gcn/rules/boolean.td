@@ -15,6 +15,12 @@ multiclass LaneMasks<string suffix> {
 let WaveSizePredicate = isWave32 in defm : LaneMasks<"_B32">;
 let WaveSizePredicate = isWave64 in defm : LaneMasks<"_B64">;
 
+// Lowering widens a boolean in order to compare it.
+def negation : PatFrags<One, [(not $a), (setne (i32 (zext (i1 $a))), 1), (seteq (i32 (zext (i1 $a))), 0)]>;
+def : GCNPat<(setne (i32 (zext i1:$a)), 1), (not $a)>;
+def : GCNPat<(seteq (i32 (zext i1:$a)), 0), (not $a)>;
+def : GCNPat<(setne (i32 (zext i1:$a)), 0), (COPY $a)>;
+def : GCNPat<(seteq (i32 (zext i1:$a)), 1), (COPY $a)>;
 def : GCNPat<(i1 (add $a, $b)), (xor $a, $b)>;
 def : GCNPat<(i1 (sub $a, $b)), (xor $a, $b)>;
 def : GCNPat<(i1 (mul $a, $b)), (and $a, $b)>;

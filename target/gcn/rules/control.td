@@ -6,7 +6,7 @@ class SOPP<dag ins_ = (ins)> : SALU<(outs), ins_>;
 
 let isTerminator = 1 in {
   def S_BRANCH : SOPP<(ins unknown:$target)>;
-  let Uses = [SCC] in def S_CBRANCH_SCC1 : SOPP<(ins unknown:$target, SCCValue:$cond)>;
+  let Uses = [SCC] in foreach value = [0, 1] in def S_CBRANCH_SCC#value : SOPP<(ins unknown:$target, SCCValue:$cond)>;
   let Uses = [VCC] in def S_CBRANCH_VCCNZ : SOPP<(ins unknown:$target, VCCSrc:$cond)>;
   let hasSideEffects = 1 in def SI_BR_UNDEF : SOPP<(ins unknown:$target)>;
 }
@@ -14,8 +14,11 @@ def : GCNPat<(br bb:$target), (S_BRANCH $target)>;
 def : GCNPat<(brcond undef, bb:$target), (SI_BR_UNDEF $target)>;
 def : GCNPat<(brcond inSCC:$cond, bb:$target), (S_CBRANCH_SCC1 $target, $cond)>;
 // llc drops the AND where the mask comes straight from a compare.
-let WaveSizePredicate = isWave32 in def : GCNPat<(brcond $cond, bb:$target), (S_CBRANCH_VCCNZ $target, (S_AND_B32 WaveExec, $cond))>;
-let WaveSizePredicate = isWave64 in def : GCNPat<(brcond $cond, bb:$target), (S_CBRANCH_VCCNZ $target, (S_AND_B64 WaveExec, $cond))>;
+foreach wave = [32, 64] in let WaveSizePredicate = !cast<Predicate>("isWave" # wave) in {
+  def : GCNPat<(brcond $cond, bb:$target), (S_CBRANCH_VCCNZ $target, (!cast<Instruction>("S_AND_B" # wave) WaveExec, $cond))>;
+  def : GCNPat<(brcond (negation $cond), bb:$target), (S_CBRANCH_VCCNZ $target, (!cast<Instruction>("S_ANDN2_B" # wave) WaveExec, $cond))>;
+}
+let AddedComplexity = 1 in def : GCNPat<(brcond (negation inSCC:$cond), bb:$target), (S_CBRANCH_SCC0 $target, $cond)>;
 
 //===-- Divergent control flow --------------------------------------------===//
 

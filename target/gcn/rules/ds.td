@@ -66,7 +66,7 @@ foreach generation = ["", "_gfx9"] in {
 // The instructions that gfx9 or later added have no form with M0, and some no suffix either.
 multiclass DSAtomic<AtomicOp a, dag outs_> {
   defvar patterns = [(a.Types (AtomicIn<a.Op, local> DSAddress, $data0))];
-  if !or(!eq(a.DS, "PK_ADD"), !eq(a, FADD_F64)) then def "" : DS_Pseudo<outs_, (ins a.Data:$data0), patterns>;
+  if !or(!eq(a.DS, "PK_ADD"), !eq(a, FADD_F64), !eq(a, CSUB_32), !eq(a, COND_SUB_32)) then def "" : DS_Pseudo<outs_, (ins a.Data:$data0), patterns>;
   else defm "" : DS<outs_, (ins a.Data:$data0), patterns>;
 }
 let mayLoad = 1, mayStore = 1 in {

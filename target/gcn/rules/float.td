@@ -119,6 +119,8 @@ foreach name = ["F32_e64", "F64_e64", "NUM_F64_e64", "F16_e64", "F16_t16_e64", "
   def : WithItself<AMDGPUclamp, !cast<VOP_Pseudo>("V_MAX_" # name), VOP3Mods, 1>;
   let SubtargetPredicate = isGFX9Plus in def : WithItself<fcanonicalize, !cast<VOP_Pseudo>("V_MAX_" # name)>;
 }
+def canonical : PatLeaf<(srcvalue), GoHook>; // never a signalling NaN, or a denormal that should be flushed
+let AddedComplexity = 1 in def : GCNPat<(fcanonicalize canonical:$a), (COPY $a)>;
 // Before gfx9 a maximum does not flush denormals, so it takes a multiplication.
 let SubtargetPredicate = isNotGFX9Plus in {
   def : GCNPat<(f16 (fcanonicalize (VOP3Mods $a, $mods))), (V_MUL_F16_e64 0, 0x3c00, $mods, $a)>;
@@ -146,9 +148,11 @@ let SubtargetPredicate = HasIEEEMinimumMaximumInsts in {
 //===-- Multiply-add ------------------------------------------------------===//
 
 // The accumulating forms have a short encoding, but no modifiers there. llc turns one back into
-// the three-operand form where the accumulator is still needed.
+// the three-operand form where the accumulator is still needed. It also picks the forms that
+// hold a literal, and does so wrongly if there is one already.
+class Factor<Source source> : Source<source.VT, VCSrc<!cast<RegisterOperand>(source.Op)>, Zero>;
 class Accumulate<Source source, RegisterClass dst, SDPatternOperator op, list<string> fields = ClampOMod>
-    : VOP_Pseudo<FloatShape<source.VT, [source, source, Source<source.VT, dst, Zero>], fields, dst>> {
+    : VOP_Pseudo<FloatShape<source.VT, [Factor<source>, Factor<source>, Source<source.VT, dst, Zero>], fields, dst>> {
   let Constraints = "$vdst = $src2";
   let Pattern = [(source.VT (op (VOP3NoMods $src0), (VOP3NoMods $src1), (VOP3NoMods $src2)))];
 }

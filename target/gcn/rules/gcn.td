@@ -26,3 +26,4 @@ include "ds.td"
 
 include "wave.td"
 include "matrix.td"
+include "dot.td"

@@ -72,9 +72,8 @@ def : PackPat<(Any16 $a), (Any16 $b), (S_PACK_LL_B32_B16 $a, $b)>;
 let True16Predicate = UseRealTrue16Insts in def : PackPat<(Any16 $a), (Any16 $b), (Concat $a, $b)> { let IsVector = 1; }
 
 // v_pack_b32_f16 flushes denormals and quiets NaNs, so it suits only values that have neither.
-def canonical : PatLeaf<(f16 srcvalue), GoHook>;
 defvar PackShape = FloatShape<v2f16, [F16, F16], ClampOpSel>;
-def pack_canonical : PatFrag<Two, (build_vector canonical:$a, canonical:$b)> { let IsVector = 1; }
+def pack_canonical : PatFrag<Two, (build_vector (f16 canonical:$a), canonical:$b)> { let IsVector = 1; }
 let SubtargetPredicate = isGFX9Plus, True16Predicate = NotHasTrue16BitInsts in def V_PACK_B32_F16_e64 : VOPInst<PackShape, pack_canonical>;
 let True16Predicate = UseFakeTrue16Insts in def V_PACK_B32_F16_fake16_e64 : VOPInst<PackShape, pack_canonical>;
 

@@ -131,6 +131,8 @@ def VSrc_b64 : VSrc<SReg_64, VReg_64, ImmB64>;
 def VSrc_f64 : VSrc<SReg_64, VReg_64, ImmF64>;
 def VSrc_v2b16 : VSrc<SReg_32, VGPR_32, ImmZero>;
 def VSrc_v2b32 : VSrc<SReg_64, VReg_64, ImmZero>;
+// The same without a literal.
+class VCSrc<RegisterOperand base> : VSrc<base.RegClass, base.VectorClass, base.Imm> { let AllowsLiteral = FalsePredicate; }
 def SSrc_b32 : SSrc<SReg_32, ImmB32>;
 def SSrc_b16 : SSrc<SReg_32, ImmI16>;
 def SSrc_f16 : SSrc<SReg_32, ImmF16>;

@@ -105,12 +105,14 @@ defvar Forms16 = ["_e64", "_t16_e64", "_fake16_e64"];
 
 def AnyLiteral : VSrc<SReg_32, VGPR_32, ImmB32> { let AllowsLiteral = TruePredicate; }
 def V_MOV_B32_e32 : VALU<(outs VGPR_32:$vdst), (ins AnyLiteral:$src0)>;
-def V_MOV_B64_PSEUDO : VALU<(outs VReg_64:$vdst), (ins VSrc_b64:$src0)>;
+def V_MOV_B64_PSEUDO : VALU<(outs VReg_64:$vdst), (ins VCSrc<VSrc_b64>:$src0)>;
 let True16Predicate = UseRealTrue16Insts in def V_MOV_B16_t16_e64 : VOPInst<Shape<i16, [I16T], OpSel, VGPR_16>>;
 def V_READFIRSTLANE_B32 : VALU<(outs SReg_32_XM0:$vdst), (ins VGPR_32:$src0)>;
 
 def : FromLiteral<VGPR_32, (V_MOV_B32_e32 $src)>;
-def : FromLiteral<VReg_64, (V_MOV_B64_PSEUDO $src)>;
+// Other 64-bit constants are loaded word by word. As the addend of a multiply-add, this
+// pseudo-instruction makes LLVM 22's peephole pass take another operand's literal for inline.
+def : FromInline<VReg_64, (V_MOV_B64_PSEUDO $src)>;
 def : FromLiteral<VGPR_16, (V_MOV_B16_t16_e64 $src)>;
 def : FromVector<SReg_32, (V_READFIRSTLANE_B32 $src)>;
 

@@ -65,22 +65,8 @@ func (h *hooks) addModifiers() {
 	}
 	h.Transforms["HalfOne"] = func(*isel.Match, []isel.Binding) isel.Binding { return isel.Encoded(int32(inlineF16[1])) }
 	h.Predicates["canonical"] = func(m *isel.Match, v dag.Value) bool {
-		v, _ = stripSigns(m.Func(), v)
-		op := m.Func().Def(v).Op
-		return int(op) < len(h.ops.canonical) && h.ops.canonical[op] || m.Reject("an operand may be a denormal or a signalling NaN")
+		return h.isCanonical(m.Func(), v, maxCanonicalDepth) || m.Reject("an operand may be a denormal or a signalling NaN")
 	}
-}
-
-func canonicalOps(ops *dag.OpSet) []bool {
-	canonical := make([]bool, ops.Len())
-	for _, op := range [...]dag.Op{dag.FAdd, dag.FSub, dag.FMul, dag.FMA, dag.FMAD, dag.FSqrt, dag.FCanonicalize, dag.FCeil, dag.FFloor,
-		dag.FTrunc, dag.FRoundEven, dag.FExp2, dag.FLog2, dag.FLdexp, dag.FPRound, dag.SIntToFP, dag.UIntToFP} {
-		canonical[op] = true
-	}
-	for _, name := range [...]string{"RCP", "RSQ", "FRACT", "DIV_FIXUP", "SIN_HW", "COS_HW"} {
-		canonical[ops.Lookup("AMDGPUISD::"+name)] = true
-	}
-	return canonical
 }
 
 // stripSigns takes fneg and fabs off a scalar float.
