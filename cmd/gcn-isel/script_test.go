@@ -1,0 +1,89 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"gcn-isel": main})
+}
+
+// TestScripts runs the command as a user would, from the scripts in testdata/script. Besides what
+// package testscript provides, a script has:
+//
+//	$ROOT                the root of the repository
+//	[llvm]               the condition that LLVM 22 is installed
+//	status N ARG...      run gcn-isel, which must exit with status N
+//	llc FILE FLAG...     have llc verify MIR and finish it; the assembly is the standard output
+//	json FILE            check that a file, or stdout, is JSON
+func TestScripts(t *testing.T) {
+	params := scriptParams(t)
+	params.Dir = filepath.Join("testdata", "script")
+	testscript.Run(t, params)
+}
+
+func scriptParams(t *testing.T) testscript.Params {
+	root, err := llvmtest.ModuleRoot()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return testscript.Params{
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "llvm" {
+				return false, errors.New("unknown condition")
+			}
+			_, err := llvmtest.Find()
+			return err == nil, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": runWithStatus,
+			"json":   checkJSON,
+			"llc": func(ts *testscript.TestScript, negated bool, args []string) {
+				checkUsage(ts, negated, args, "llc FILE FLAG...")
+				llvm, err := llvmtest.Find()
+				ts.Check(err)
+				assembly, err := llvm.FinishMIR(t.Context(), ts.ReadFile(args[0]), args[1:]...)
+				ts.Check(err)
+				_, err = ts.Stdout().Write([]byte(assembly))
+				ts.Check(err)
+			},
+		},
+	}
+}
+
+func checkUsage(ts *testscript.TestScript, negated bool, args []string, usage string) {
+	if negated || len(args) == 0 {
+		ts.Fatalf("usage: %s", usage)
+	}
+}
+
+func runWithStatus(ts *testscript.TestScript, negated bool, args []string) {
+	checkUsage(ts, negated, args, "status N ARG...")
+	status, err := 0, ts.Exec("gcn-isel", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("the exit status is %d, want %s", status, args[0])
+	}
+}
+
+func checkJSON(ts *testscript.TestScript, negated bool, args []string) {
+	checkUsage(ts, negated, args, "json FILE")
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), new(json.RawMessage)))
+}
