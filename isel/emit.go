@@ -170,7 +170,10 @@ func (w *worker) emitSourceNode(id dag.NodeID, n *dag.Node) {
 func (w *worker) keepResults(id dag.NodeID, n *dag.Node) {
 	for i, p := range w.states[id].places {
 		if p < 0 && n.Uses(i) > 0 {
-			w.inClass(w.specials[^p], w.classOfType(Scalar, n.Types[i]))
+			p = place(w.inClass(w.specials[^p], w.classOfType(Scalar, n.Types[i])))
+		}
+		if p > 0 && n.Uses(i) > 0 {
+			w.out.loose = append(w.out.loose, looseResult{id.Value(i), reg(p)})
 		}
 	}
 }

@@ -21,6 +21,7 @@ type Function struct {
 	regs      []regInfo
 	numberGap uint32 // what to add to a reg past those to get its number
 	liveIns   []liveIn
+	loose     []looseResult
 	arguments []string // names of the physical registers given to values from outside
 }
 
@@ -154,7 +155,7 @@ func (f *Function) reset(s *Selector, source *dag.Function) {
 	f.instrs = cleared(f.instrs, 0, 2*nodes)
 	f.operands = cleared(f.operands, 0, 6*nodes)
 	f.regs = cleared(f.regs, 1+len(source.Regs), 2*nodes)
-	f.wide, f.liveIns, f.arguments = f.wide[:0], f.liveIns[:0], f.arguments[:0]
+	f.wide, f.liveIns, f.loose, f.arguments = f.wide[:0], f.liveIns[:0], f.loose[:0], f.arguments[:0]
 	next := uint32(0)
 	for i := range source.Regs {
 		next = max(next, source.Regs[i].Number+1)

@@ -32,6 +32,9 @@ func (f *Function) AppendBody(buf []byte, style Style) []byte {
 			}
 		}
 	}
+	if style.Origins {
+		buf = f.appendLooseResults(buf, style.Indent)
+	}
 	return buf
 }
 

@@ -61,6 +61,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newSelect())
+	root.AddCommand(newVerify())
 	return root
 }
 

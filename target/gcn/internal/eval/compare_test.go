@@ -83,7 +83,7 @@ func compareText(t testing.TB, cpu, dagText, mirText string) Report {
 func TestMistakesAreCaught(t *testing.T) {
 	for _, c := range mistakes {
 		t.Run(c.name, func(t *testing.T) {
-			if report := compareText(t, c.cpu, block(c.result, c.dag), c.right); report.Status != Agree {
+			if report := compareText(t, c.cpu, block(c.result, c.dag), c.right); report.Status != OK {
 				t.Errorf("the right code: %v", report)
 			}
 			if report := compareText(t, c.cpu, block(c.result, c.dag), c.wrong); report.Status != Mismatch {

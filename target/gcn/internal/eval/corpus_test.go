@@ -33,14 +33,14 @@ func TestCorpus(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	total := counts[Agree] + counts[Mismatch] + counts[Unchecked]
-	t.Logf("%d pairs: %d agree, %d mismatch, %d unchecked", total, counts[Agree], counts[Mismatch], counts[Unchecked])
-	if total == 0 || float64(counts[Agree]) < leastAgreement*float64(total) {
-		t.Errorf("%d of %d pairs agree; want at least %.0f%%", counts[Agree], total, 100*leastAgreement)
+	total := counts[OK] + counts[Mismatch] + counts[Unchecked]
+	t.Logf("%d pairs: %d agree, %d mismatch, %d unchecked", total, counts[OK], counts[Mismatch], counts[Unchecked])
+	if total == 0 || float64(counts[OK]) < leastAgreement*float64(total) {
+		t.Errorf("%d of %d pairs agree; want at least %.0f%%", counts[OK], total, 100*leastAgreement)
 	}
 }
 
-// comparePair returns Agree if every function of a pair does.
+// comparePair returns OK if every function of a pair does.
 func comparePair(t *testing.T, stem string) Status {
 	machines := parseMIR(t, readFile(t, stem+".mir"))
 	for _, f := range parseDAG(t, readFile(t, stem+".dag")) {
@@ -48,12 +48,12 @@ func comparePair(t *testing.T, stem string) Status {
 		if at < 0 {
 			t.Fatalf("the MIR has no function %s", f.Name)
 		}
-		if report := Compare(f, machines[at], Options{}); report.Status != Agree {
+		if report := Compare(f, machines[at], Options{MayDropOutputs: true}); report.Status != OK {
 			t.Logf("%s: @%s: %v", stem, f.Name, report)
 			return report.Status
 		}
 	}
-	return Agree
+	return OK
 }
 
 func readFile(t testing.TB, path string) string {

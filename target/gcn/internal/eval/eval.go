@@ -31,10 +31,13 @@ const (
 
 // Options steer a comparison. The zero Options take the processor from the function.
 type Options struct {
-	CPU    string
-	Wave64 bool
-	Seed   uint64
-	Runs   int
+	CPU      string
+	Features string // of CPU
+	Seed     uint64
+	Runs     int
+	// MayDropOutputs lets the machine function omit the values that nothing in the function
+	// reads, as LLVM does.
+	MayDropOutputs bool
 }
 
 // Compare reports whether m does what f means.
@@ -54,7 +57,7 @@ func Compare(f *dag.Function, m *mir.Function, opts Options) Report {
 		case difference != nil:
 			return Report{Status: Mismatch, Reason: difference.What + " differs", Runs: report.Runs + 1, Difference: difference}
 		case err == nil:
-			report = Report{Status: Agree, Runs: report.Runs + 1}
+			report = Report{Status: OK, Runs: report.Runs + 1}
 		case errors.Is(err, wave.ErrBudget):
 			if c.endless++; report.Runs == 0 {
 				report.Reason = err.Error()
@@ -71,16 +74,16 @@ type comparison struct {
 	program *dagrun.Program
 	machine *mirrun.Machine
 	fixed   wave.Presets
+	outputs []output
 	work    int // spent so far
 	endless int // how many runs did not end
 }
 
 func newComparison(f *dag.Function, m *mir.Function, opts Options) (*comparison, error) {
-	features := f.Target.Features
-	if opts.Wave64 {
-		features += ",+wavefrontsize64"
+	if opts.CPU == "" {
+		opts.CPU, opts.Features = f.Target.CPU, f.Target.Features
 	}
-	cpu, err := wave.NewProcessor(cmp.Or(opts.CPU, f.Target.CPU), features)
+	cpu, err := wave.NewProcessor(opts.CPU, opts.Features)
 	if err != nil {
 		return nil, err
 	}
@@ -88,8 +91,10 @@ func newComparison(f *dag.Function, m *mir.Function, opts Options) (*comparison,
 	if c.program, err = dagrun.New(f, cpu, layout); err != nil {
 		return nil, err
 	}
-	c.machine, err = mirrun.New(m, cpu, layout, false)
-	return c, err
+	if c.machine, err = mirrun.New(m, cpu, layout, false); err != nil {
+		return nil, err
+	}
+	return c, c.pairOutputs(opts.MayDropOutputs)
 }
 
 // trial is one set of inputs.

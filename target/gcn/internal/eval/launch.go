@@ -22,7 +22,7 @@ const (
 // LaunchConfig describes a dispatch.
 type LaunchConfig struct {
 	CPU       string
-	Wave64    bool
+	Features  string
 	Groups    [3]uint32 // along each axis; 0 stands for 1
 	GroupSize [3]uint32 // likewise
 	Args      []Arg
@@ -48,7 +48,7 @@ func Scalar[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | 
 // Launch runs a kernel as the hardware would: one work-group after another, and within a group
 // each wave in turn up to its next barrier.
 func Launch(m *mir.Function, l LaunchConfig) error {
-	cpu, err := wave.NewProcessor(l.CPU, map[bool]string{true: "+wavefrontsize64"}[l.Wave64])
+	cpu, err := wave.NewProcessor(l.CPU, l.Features)
 	if err != nil {
 		return err
 	}

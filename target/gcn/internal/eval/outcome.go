@@ -10,7 +10,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
 // outcome compares what the two sides did in one run.
@@ -127,12 +126,12 @@ func (o *outcome) compareOutputs() *Difference {
 			return d
 		}
 	}
-	for _, want := range o.program.LiveOuts {
-		// LLVM deletes a register that nothing reads.
-		if got := o.machine.Virtual(mir.VirtualReg(want.Number)); got != nil {
-			if d := o.compareValue(fmt.Sprint("%", want.Number), want.Value, got, o.program.CPU.AllLanes()); d != nil {
-				return d
-			}
+	for _, out := range o.outputs {
+		if out.got == nil {
+			return &Difference{What: out.name, Want: "a value", Got: "no such register"}
+		}
+		if d := o.compareValue(out.name, out.want, out.got, o.program.CPU.AllLanes()); d != nil {
+			return d
 		}
 	}
 	return nil

@@ -18,16 +18,16 @@ type Status uint8
 // The verdicts.
 const (
 	Unchecked Status = iota // something has no model, or no run had a defined result
-	Agree
+	OK
 	Mismatch
 )
 
-func (s Status) String() string { return [...]string{"unchecked", "agree", "mismatch"}[s] }
+func (s Status) String() string { return [...]string{"unchecked", "ok", "mismatch"}[s] }
 
 // Report is the result of a comparison.
 type Report struct {
 	Status     Status
-	Reason     string      // empty for Agree
+	Reason     string      // empty for OK
 	Runs       int         // how many sets of inputs were compared
 	Difference *Difference // nil unless the Status is Mismatch
 }
@@ -49,8 +49,8 @@ type Difference struct {
 func (r Report) String() string {
 	d := r.Difference
 	switch {
-	case r.Status == Agree:
-		return fmt.Sprintf("agree in %d runs", r.Runs)
+	case r.Status == OK:
+		return fmt.Sprintf("ok in %d runs", r.Runs)
 	case d == nil:
 		return fmt.Sprintf("%s: %s", r.Status, r.Reason)
 	}

@@ -21,10 +21,20 @@ type Function struct {
 	Stack   []StackObject
 	Blocks  []Block // in layout order
 
+	// Results holds what comments such as "; result t5:0 of bb.0 is %7" say: the register of each
+	// value that leaves the DAG with no node to take it.
+	Results map[Result]VirtualReg
+
 	// Info holds the scalar fields of machineFunctionInfo and of its mode, unquoted.
 	Info map[string]string
 	// Arguments holds argumentInfo: where the ABI puts each value, by names such as "workItemIDX".
 	Arguments map[string]Argument
+}
+
+// Result names a value of the DAG that a function was selected from.
+type Result struct {
+	Block int64
+	Value string // "t5:0"
 }
 
 // VirtualReg is the number after a virtual register's %.

@@ -57,6 +57,7 @@ func (p *parser) startFunction(name string) {
 	p.function = &Function{
 		Name: name, File: p.file, Line: p.at + 1,
 		Classes: map[VirtualReg]string{}, Info: map[string]string{}, Arguments: map[string]Argument{},
+		Results: map[Result]VirtualReg{},
 	}
 	p.functions = append(p.functions, p.function)
 }
@@ -64,6 +65,13 @@ func (p *parser) startFunction(name string) {
 func (p *parser) line(line string) error {
 	content := strings.TrimLeft(line, " \t")
 	switch {
+	case p.function != nil && strings.HasPrefix(content, "; result "):
+		var result Result
+		var register VirtualReg
+		if _, err := fmt.Sscanf(content, "; result %s of bb.%d is %%%d", &result.Value, &result.Block, &register); err == nil {
+			p.function.Results[result] = register
+		}
+		return nil
 	case content == "" || content[0] == '#' || content[0] == ';':
 		return nil
 	case p.bare:

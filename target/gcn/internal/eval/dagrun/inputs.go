@@ -174,3 +174,23 @@ func (in *Input) Preset(s *wave.State, presets wave.Presets, register string) {
 		}
 	}
 }
+
+// LooseResult is a value that leaves the graph with no node to take it, as a pasted tree's does.
+type LooseResult struct {
+	*Value
+	Block uint32
+	Name  string // "t5:0"
+}
+
+func (n *node) keepLooseResults(block uint32) {
+	if n.Flags&dag.Escapes == 0 || n.Op <= dag.CopyFromReg {
+		return
+	}
+	for i, t := range n.Types {
+		if t.IsValue() {
+			from, to := n.result(i), newValue(t)
+			n.Loose = append(n.Loose, LooseResult{to, block, fmt.Sprintf("%s:%d", n.f.NodeName(n.id), i)})
+			n.block.steps = append(n.block.steps, step{n.id, func() { to.forget(); to.assign(from, n.Exec) }})
+		}
+	}
+}

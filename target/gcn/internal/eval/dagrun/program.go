@@ -20,6 +20,7 @@ type Program struct {
 	wave.State
 	Inputs    []*Input
 	LiveOuts  []*Register // the virtual registers that are written and never read
+	Loose     []LooseResult
 	Constants []uint32
 
 	// Misbehaved holds the lanes that had undefined behaviour, and Misaligned says that some
@@ -91,6 +92,7 @@ func New(f *dag.Function, cpu *wave.Processor, layout *wave.Layout) (*Program, e
 			if run != nil {
 				p.blocks[b].steps = append(p.blocks[b].steps, step{id, run})
 			}
+			n.keepLooseResults(source.Number)
 		}
 	}
 	p.findInputsAndOutputs()
@@ -149,6 +151,9 @@ func (p *Program) Run(start Start) error {
 	p.Mode, p.Events, p.Misbehaved, p.Misaligned, p.pending = p.f.Mode, p.Events[:0], 0, false, nil
 	p.Memory.Reset(start.Inputs)
 	for _, r := range p.registers {
+		r.forget()
+	}
+	for _, r := range p.Loose {
 		r.forget()
 	}
 	for _, in := range p.Inputs {

@@ -23,7 +23,10 @@ func NewProcessor(name, features string) (*Processor, error) {
 	if !named || err != nil || generation < 7 || generation > 12 {
 		return nil, fmt.Errorf("the processor %q is not modelled", name)
 	}
-	has := func(feature string) bool { return strings.Contains(features, feature) }
+	has := func(setting string) bool { // a feature's last setting holds
+		at := strings.LastIndex(features+",", setting[1:]+",")
+		return at > 0 && features[at-1] == setting[0]
+	}
 	cdna3 := strings.HasPrefix(name, "gfx94") || name == "gfx950"
 	p := &Processor{
 		Name: name, Generation: generation, Lanes: MaxLanes,
