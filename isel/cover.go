@@ -67,6 +67,7 @@ func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 	state := w.states[id]
 	if state.rule == 0 {
 		w.cannotSelect(id)
+		return
 	}
 	rule := &w.s.table.Rules[state.rule-1]
 	w.hasPrologue = w.hasPrologue || rule.Properties&table.Prologue != 0

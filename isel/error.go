@@ -58,11 +58,20 @@ func (w *worker) failNotUniform() {
 	panic(abort{err})
 }
 
+// cannotSelect ends the selection, unless it is being traced.
 func (w *worker) cannotSelect(id dag.NodeID) {
+	err := w.noRuleError(id)
+	if w.tracer == nil {
+		panic(abort{err})
+	}
+	w.skipFailed(id, err)
+}
+
+func (w *worker) noRuleError(id dag.NodeID) *Error {
 	name := w.f.OpName(w.f.Node(id).Op)
 	rivals := w.rivals(id)
 	if len(rivals) == 0 {
-		w.fail(id, "%s", cmp.Or(w.s.target.Unsupported(name), "no rule mentions "+name))
+		return w.newError(id, cmp.Or(w.s.target.Unsupported(name), "no rule mentions "+name))
 	}
 	rivals = nearest(rivals)
 	err := w.newError(id, rivals[0].Reason)
@@ -70,17 +79,38 @@ func (w *worker) cannotSelect(id dag.NodeID) {
 	for _, rival := range rivals {
 		err.NotUniform = err.NotUniform || rival.notUniform
 	}
-	panic(abort{err})
+	return err
 }
 
-// nodeName names a node in a message. One that a rule added has no name, so it is described.
+// nodeName names a node in a message. One that a rule added has a name only in a trace.
 func (w *worker) nodeName(id dag.NodeID) string {
-	if id < w.firstNew {
-		return w.out.source.NodeName(id)
-	}
 	n := w.f.Node(id)
-	if n.Op.IsConstant() {
+	switch {
+	case id < w.firstNew:
+		return w.out.source.NodeName(id)
+	case n.Op.IsConstant(), n.Op == dag.FrameIndex, n.Op == dag.TargetFrameIndex:
 		return fmt.Sprintf("%s:%s<%d>", w.f.OpName(n.Op), n.Types[0], n.Bits())
+	case n.Op.IsLeaf():
+		return w.f.OpName(n.Op)
+	case w.tracer != nil && w.tracer.numbers[id] != 0:
+		return fmt.Sprint("n", w.tracer.numbers[id])
 	}
 	return fmt.Sprintf("a new %s %s", n.Types[0], w.f.OpName(n.Op))
+}
+
+// nodeText writes a node with its operands.
+func (w *worker) nodeText(id dag.NodeID) string {
+	if id < w.firstNew {
+		return strings.TrimSpace(w.out.source.NodeString(id))
+	}
+	n := w.f.Node(id)
+	var operands []string
+	for _, v := range w.f.Operands(n) {
+		operands = append(operands, w.describe(Val(v)))
+	}
+	text := fmt.Sprintf("%s: %s = %s ", w.nodeName(id), n.Types[0], w.f.OpName(n.Op))
+	if n.Divergent() {
+		text += "# D:1 "
+	}
+	return strings.TrimSpace(text + strings.Join(operands, ", "))
 }

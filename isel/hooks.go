@@ -130,12 +130,13 @@ func (m *Match) NewNode(op dag.Op, t dag.Type, operands ...dag.Value) dag.Value 
 	return (*worker)(m).newNode(op, [2]dag.Type{t}, operands)
 }
 
-// Reject returns false, and notes the reason for [Selector.Explain] and for error messages.
+// Reject returns false, and notes the reason for a [Trace] and for error messages. A hook that
+// accepts a value but declines to fold part of it calls Reject too, and the reason becomes a note.
 // Each %d in the reason takes one of the numbers, and a %s takes the processor's name.
 // It costs nothing when no one asks.
 func (m *Match) Reject(reason string, numbers ...int64) bool {
 	if m.explaining {
-		m.reason = formatReason(reason, m.s.target.Name, numbers)
+		m.reasons = append(m.reasons, formatReason(reason, m.s.target.Name, numbers))
 	}
 	return false
 }

@@ -16,7 +16,7 @@ type matcher struct {
 	depth  int        // of rewrites within rewrites
 
 	explaining bool
-	reason     string // why the last hook refused
+	reasons    []string // why hooks refused, or folded less than they might have
 }
 
 // maxRewriteDepth stops rules that rewrite a node into itself.

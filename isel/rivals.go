@@ -42,21 +42,14 @@ type Rival struct {
 // rivals tries every rule for a node's operation, on any processor, without the filters, and says
 // why each fails. It runs the same steps as the matcher, so the two cannot disagree.
 func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
-	t, n := w.s.table, w.f.Node(id)
-	w.explaining = true
-	defer func() { w.explaining = false }()
+	t, op := w.s.table, w.f.Node(id).Op
 	for i := range t.Rules {
 		rule := &t.Rules[i]
-		if rule.Op != n.Op {
+		if rule.Op != op {
 			continue
 		}
-		w.begin(id, n)
-		if state := w.states[id]; state.rule != 0 {
-			w.vector = state.marks&inVector != 0
-		}
-		w.reason = ""
 		steps := t.Steps.At(rule.Steps)
-		rival := Rival{Rule: w.s.rule(table.RuleID(i)), passed: w.run(steps)}
+		rival := Rival{Rule: w.s.rule(table.RuleID(i)), passed: w.replay(id, rule)}
 		var lacks []string
 		for _, condition := range t.ConditionLists.At(rule.Conditions) {
 			if !w.s.holds[condition] {
@@ -73,6 +66,18 @@ func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
 		rivals = append(rivals, rival)
 	}
 	return rivals
+}
+
+// replay runs all of a rule's steps on a node, gathers its hooks' reasons, and returns how many
+// steps succeeded.
+func (w *worker) replay(id dag.NodeID, rule *table.Rule) int {
+	w.begin(id, w.f.Node(id))
+	if state := w.states[id]; state.rule != 0 {
+		w.vector = state.marks&inVector != 0
+	}
+	w.explaining, w.reasons = true, w.reasons[:0]
+	defer func() { w.explaining = false }()
+	return w.run(w.s.table.Steps.At(rule.Steps))
 }
 
 // nearest orders rivals by how close they came, and keeps one for each reason. Closest is a rule
@@ -159,7 +164,10 @@ func (w *worker) describeMiss(step table.Step) string {
 	case table.CheckFoldable:
 		return "folding " + subject + " would repeat or reorder its memory access"
 	case table.CallPredicate, table.CallComplex:
-		return cmp.Or(w.reason, fmt.Sprintf("%s does not accept %s", t.Hooks[step.Arg].Name, subject))
+		if len(w.reasons) > 0 {
+			return w.reasons[len(w.reasons)-1]
+		}
+		return fmt.Sprintf("%s does not accept %s", t.Hooks[step.Arg].Name, subject)
 	}
 	return subject + " is not a value"
 }

@@ -26,6 +26,7 @@ type worker struct {
 
 	// onCovered, if set, sees each block after its rules are chosen and before they are emitted.
 	onCovered func(b *dag.Block)
+	tracer    *tracer // nil unless a Trace is being made
 }
 
 type nodeState struct {

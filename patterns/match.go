@@ -61,6 +61,7 @@ func (c *compiler) lower(rule *Rule) table.Rule {
 		l.steps = append(l.steps, table.Step{Kind: table.CheckBus, N: uint8(len(slots)), Arg: c.pools.slots.add(&c.table.Slots, slots).Start})
 	}
 	l.lowerResults(results)
+	rule.Slots = l.slots
 	return l.finish()
 }
 

@@ -23,6 +23,8 @@ type Rule struct {
 	// OnBus names the bindings that the result's last instruction must be able to read at once.
 	// It is set only for a rule with FitsConstantBus.
 	OnBus []string
+	// Slots says where the matcher keeps each name that the source binds.
+	Slots map[string]table.Slot
 
 	compiled table.Rule
 }

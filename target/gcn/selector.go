@@ -79,10 +79,17 @@ func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 // SelectInto is [Selector.Select], but reuses the memory of code. Once that is large enough,
 // selection allocates nothing.
 func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
+	if err := s.checkOps(f); err != nil {
+		return err
+	}
+	return s.engine.Select(f, code)
+}
+
+func (s *Selector) checkOps(f *dag.Function) error {
 	if f.Ops != s.Ops() {
 		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + cmp.Or(f.Name, "function") + " was not made with this selector's Ops"}
 	}
-	return s.engine.Select(f, code)
+	return nil
 }
 
 // Opcode describes the instruction with the given name, if the rules define it.

@@ -1,0 +1,222 @@
+package isel
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// Trace records which rule was chosen for each node of a function, and why.
+type Trace struct {
+	// Nodes is indexed by the source's dag.NodeID.
+	Nodes []NodeTrace
+	// Code is what was selected. If selection failed it is incomplete, and only for reading.
+	Code *Function
+}
+
+// NodeTrace says what became of one node of the source. A node may be both folded into some users
+// and selected by itself for the others. Leaves, copies and dead nodes are neither.
+type NodeTrace struct {
+	// Choices has the node's own choice, then one for each node that rules added in its place.
+	// It is empty if the node needed no rule.
+	Choices []Choice
+	// FoldedInto lists the nodes whose rules cover this one too.
+	FoldedInto []dag.NodeID
+}
+
+// Choice is the outcome of matching one node.
+type Choice struct {
+	Node     string // its name; the nodes that rules add are n1, n2 and so on
+	Text     string // the node with its operands
+	Rule     Rule   // the winner, if Err is nil
+	Bindings []Bound
+	// Notes say why the winner's hooks folded less than they might have.
+	Notes []string
+	// Rivals are the other rules for the node's operation, in rule order, if they were asked for.
+	Rivals []Rival
+	Err    *Error // no rule matches
+}
+
+// Bound is what a name in a rule's source stood for.
+type Bound struct {
+	Name  string // without the $
+	Text  string
+	Value dag.Value // dag.NoValue unless it is a value of the source
+}
+
+// Tracing says what a trace holds. It is filled in by a target's package.
+type Tracing struct {
+	// Names gives the slot of each name that a rule binds. If it is nil there are no bindings.
+	Names func(rule int) map[string]table.Slot
+	// WithRivals reports whether to try every rule on a source node and on those added for it.
+	WithRivals func(dag.NodeID) bool
+}
+
+// tracer is the state of a worker that makes a [Trace].
+type tracer struct {
+	Tracing
+	nodes    []NodeTrace
+	failures map[dag.NodeID]*Error
+	numbers  map[dag.NodeID]int // of the added nodes that the current source node needs
+}
+
+// Trace selects f and records how. It goes on past a node that no rule matches, so the trace is
+// of use even where the error is not nil. The error is the one that [Selector.Select] gives.
+func (s *Selector) Trace(f *dag.Function, tracing Tracing) (*Trace, error) {
+	t := &tracer{Tracing: tracing, nodes: make([]NodeTrace, f.Len()), failures: map[dag.NodeID]*Error{}}
+	w := &worker{s: s, tracer: t}
+	w.onCovered = w.traceBlock
+	trace := &Trace{t.nodes, new(Function)}
+	if err := w.selectFunction(f, trace.Code); err == nil && len(t.failures) == 0 {
+		return trace, nil
+	}
+	return trace, s.Select(f, new(Function))
+}
+
+// skipFailed stands registers in for the results of a node that no rule matches.
+func (w *worker) skipFailed(id dag.NodeID, err *Error) {
+	w.tracer.failures[id] = err
+	n := *w.f.Node(id)
+	for i, t := range n.Types[:2] {
+		if t.IsValue() {
+			w.states[id].places[i] = place(w.newReg(w.classOfType(w.bankOf(id.Value(i)), t), 0))
+		}
+	}
+	w.states[id].marks |= emitted
+	for _, v := range w.f.Operands(&n) {
+		if v.Node() < w.firstNew {
+			w.states[v.Node()].marks |= needed
+		} else {
+			w.needNew(v.Node(), id)
+		}
+	}
+}
+
+func (w *worker) traceBlock(b *dag.Block) {
+	t := w.tracer
+	clear(t.nodes[b.First:b.End]) // of an earlier attempt
+	for _, id := range slices.Backward(w.needed) {
+		if w.f.Node(id).Op <= dag.CopyToReg {
+			continue
+		}
+		group, inputs := w.group(id)
+		withRivals := t.WithRivals != nil && t.WithRivals(id)
+		for _, member := range group {
+			t.nodes[id].Choices = append(t.nodes[id].Choices, w.choice(member, withRivals))
+		}
+		w.markFolded(id, id, inputs, 0)
+	}
+}
+
+// group returns a source node and the added nodes that it needs, which it numbers, and the source
+// nodes that their rules take as operands.
+func (w *worker) group(root dag.NodeID) (group, inputs []dag.NodeID) {
+	group, w.tracer.numbers = []dag.NodeID{root}, map[dag.NodeID]int{}
+	for i := 0; i < len(group); i++ {
+		for _, v := range w.inputsOf(group[i]) {
+			switch id := v.Node(); {
+			case w.f.Node(id).Op.IsLeaf():
+			case id < w.firstNew:
+				inputs = append(inputs, id)
+			case w.tracer.numbers[id] == 0:
+				w.tracer.numbers[id], group = len(group), append(group, id)
+			}
+		}
+	}
+	slices.Sort(inputs)
+	return group, inputs
+}
+
+func (w *worker) capturesOf(id dag.NodeID) []Binding {
+	state := &w.states[id]
+	return w.captures[state.captures:][:w.s.table.Rules[state.rule-1].Captures.Len()]
+}
+
+// inputsOf returns the values that a node's rule needs, or its operands if it has no rule.
+func (w *worker) inputsOf(id dag.NodeID) (inputs []dag.Value) {
+	if w.states[id].rule == 0 {
+		return w.f.Operands(w.f.Node(id))
+	}
+	for _, b := range w.capturesOf(id) {
+		switch b.kind() {
+		case valueBinding:
+			inputs = append(inputs, b.value())
+		case restBinding:
+			inputs = append(inputs, w.rest(b)...)
+		}
+	}
+	return inputs
+}
+
+// maxSharedDepth bounds the search through nodes that several roots cover, which keeps tracing linear.
+const maxSharedDepth = 6
+
+// markFolded notes the nodes between user and the root's inputs as folded into the root, and
+// reports whether it reached an input. Hooks do not say what they looked through, so it is found
+// from what they bound.
+func (w *worker) markFolded(root, user dag.NodeID, inputs []dag.NodeID, sharedDepth int) (reached bool) {
+	for _, v := range w.f.Operands(w.f.Node(user)) {
+		id, n := v.Node(), w.f.Def(v)
+		if !w.f.Type(v).IsValue() || n.Op.IsLeaf() {
+			continue
+		}
+		into := &w.tracer.nodes[id].FoldedInto
+		if _, isInput := slices.BinarySearch(inputs, id); isInput || len(*into) > 0 && (*into)[len(*into)-1] == root {
+			reached = true
+			continue
+		}
+		marks := w.states[id].marks
+		if n.Op <= dag.CopyToReg || hasChain(n) && marks&folded == 0 {
+			continue
+		}
+		standsAlone, depth := marks&(needed|folded) == needed, sharedDepth
+		if standsAlone || len(*into) > 0 {
+			depth++
+		}
+		below := depth <= maxSharedDepth && w.markFolded(root, id, inputs, depth)
+		if below || !standsAlone && sharedDepth == 0 {
+			*into = append(*into, root)
+		}
+		reached = reached || below
+	}
+	return reached
+}
+
+// choice runs a node's winning rule again, to learn what the matcher did not keep.
+func (w *worker) choice(id dag.NodeID, withRivals bool) Choice {
+	c, ref := Choice{Node: w.nodeName(id), Text: w.nodeText(id)}, w.states[id].rule
+	if ref == 0 {
+		c.Err = w.tracer.failures[id]
+	} else {
+		c.Rule = w.s.rule(table.RuleID(ref - 1))
+		rule := &w.s.table.Rules[ref-1]
+		w.replay(id, rule)
+		c.Notes = slices.Compact(slices.Clone(w.reasons))
+		for i, slot := range w.s.table.Slots.At(rule.Captures) {
+			w.slots[slot] = w.capturesOf(id)[i] // the nodes that were selected, not their new twins
+		}
+		if w.tracer.Names != nil {
+			c.Bindings = w.bindings(w.tracer.Names(c.Rule.Index))
+		}
+	}
+	if withRivals {
+		c.Rivals = slices.DeleteFunc(w.rivals(id), func(r Rival) bool { return r.Rule.Index == int(ref)-1 })
+	}
+	return c
+}
+
+func (w *worker) bindings(slots map[string]table.Slot) (bindings []Bound) {
+	bySlot := func(a, b string) int { return cmp.Or(cmp.Compare(slots[a], slots[b]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(slots), bySlot) {
+		b := w.slots[slots[name]]
+		bound := Bound{name, w.describe(b), b.Value()}
+		if bound.Value.Node() >= w.firstNew {
+			bound.Value = dag.NoValue
+		}
+		bindings = append(bindings, bound)
+	}
+	return bindings
+}

@@ -1,0 +1,26 @@
+package gcn
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+// Trace selects a function and records the rule that won at each node. If a node cannot be
+// selected it returns the error of [Selector.Select], and a trace of the other nodes with it.
+//
+// The embedded table has no binding names, so a trace has bindings only if the selector's rules
+// came from [rules.Compile].
+func (s *Selector) Trace(f *dag.Function) (*isel.Trace, error) { return s.Explain(f, nil) }
+
+// Explain is [Selector.Trace], and also says why each other rule lost at the nodes that wanted accepts.
+func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel.Trace, error) {
+	if err := s.checkOps(f); err != nil {
+		return nil, err
+	}
+	tracing := isel.Tracing{WithRivals: wanted}
+	if sources := s.rules.Compiled.Rules; sources != nil {
+		tracing.Names = func(rule int) map[string]table.Slot { return sources[rule].Slots }
+	}
+	return s.engine.Trace(f, tracing)
+}
