@@ -69,11 +69,10 @@ func (w *worker) cannotSelect(id dag.NodeID) {
 
 func (w *worker) noRuleError(id dag.NodeID) *Error {
 	name := w.f.OpName(w.f.Node(id).Op)
-	rivals := w.rivals(id)
+	rivals := nearest(w.rivals(id))
 	if len(rivals) == 0 {
 		return w.newError(id, cmp.Or(w.s.target.Unsupported(name), "no rule mentions "+name))
 	}
-	rivals = nearest(rivals)
 	err := w.newError(id, rivals[0].Reason)
 	err.Nearest = rivals[:min(len(rivals), mostNearest)]
 	for _, rival := range rivals {

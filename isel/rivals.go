@@ -32,82 +32,147 @@ func (s *Selector) rule(id table.RuleID) Rule {
 type Rival struct {
 	Rule   Rule
 	Reason string // empty if it matches
+	// Distance grows with how much would have to change for the rule to match. It is 0 if it does.
+	Distance int
+	// Remote says that the rule is for other types or another kind of access, or that it suits
+	// neither the node nor the processor.
+	Remote bool
 
-	unmet      int // conditions on the processor
-	passed     int // steps
-	fits       bool
+	fits       bool // only the processor may be wrong
 	notUniform bool
 }
+
+// What each kind of miss adds to a rival's distance.
+const (
+	notUniformDistance = 1
+	featureDistance    = 2
+	testDistance       = 5
+	shapeDistance      = 7
+	typeDistance       = 8
+	accessDistance     = 9
+	// A rule is a near miss if one thing in the node keeps it from matching.
+	nearDistance = accessDistance
+)
 
 // rivals tries every rule for a node's operation, on any processor, without the filters, and says
 // why each fails. It runs the same steps as the matcher, so the two cannot disagree.
 func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
 	t, op := w.s.table, w.f.Node(id).Op
 	for i := range t.Rules {
-		rule := &t.Rules[i]
-		if rule.Op != op {
+		if t.Rules[i].Op != op {
 			continue
 		}
-		steps := t.Steps.At(rule.Steps)
-		rival := Rival{Rule: w.s.rule(table.RuleID(i)), passed: w.replay(id, rule)}
+		rival := w.replay(id, &t.Rules[i])
+		rival.Rule = w.s.rule(table.RuleID(i))
 		var lacks []string
-		for _, condition := range t.ConditionLists.At(rule.Conditions) {
-			if !w.s.holds[condition] {
-				lacks = append(lacks, t.Conditions[condition].Needs)
+		for _, condition := range t.ConditionLists.At(t.Rules[i].Conditions) {
+			if needs := t.Conditions[condition].Needs; !w.s.holds[condition] && !slices.Contains(lacks, needs) {
+				lacks = append(lacks, needs)
 			}
 		}
-		rival.unmet, rival.fits = len(lacks), rival.passed == len(steps)
-		if !rival.fits {
-			failed := steps[rival.passed]
-			rival.Reason, rival.notUniform = w.describeMiss(failed), failed.Kind == table.CheckUniform && len(lacks) == 0
-		} else if len(lacks) > 0 {
-			rival.Reason = fmt.Sprintf("needs %s, which %s does not have", strings.Join(lacks, " and "), w.s.target.Name)
+		if len(lacks) > 0 {
+			if !rival.Remote {
+				rival.Reason = fmt.Sprintf("needs %s, which %s does not have", strings.Join(lacks, " and "), w.s.target.Name)
+			}
+			if rival.Distance += featureDistance * len(lacks); !rival.fits {
+				rival.Distance += nearDistance
+			}
+			rival.Remote, rival.notUniform = !rival.fits, false
 		}
 		rivals = append(rivals, rival)
 	}
 	return rivals
 }
 
-// replay runs all of a rule's steps on a node, gathers its hooks' reasons, and returns how many
-// steps succeeded.
-func (w *worker) replay(id dag.NodeID, rule *table.Rule) int {
+// replay runs a rule's steps on a node and gathers its hooks' reasons. To measure how near the
+// rule came, it goes on past a failed step for as long as the later ones are safe to run.
+func (w *worker) replay(id dag.NodeID, rule *table.Rule) (rival Rival) {
 	w.begin(id, w.f.Node(id))
-	if state := w.states[id]; state.rule != 0 {
+	state := w.states[id]
+	if state.rule != 0 {
 		w.vector = state.marks&inVector != 0
 	}
+	triedAsScalar := state.rule == 0 && w.isUniform(w.f.Node(id))
 	w.explaining, w.reasons = true, w.reasons[:0]
 	defer func() { w.explaining = false }()
-	return w.run(w.s.table.Steps.At(rule.Steps))
+
+	steps, wrongType, hooksAreSafe := w.s.table.Steps.At(rule.Steps), false, true
+	for i, step := range steps {
+		if !hooksAreSafe && !isStructural(step.Kind) {
+			break
+		}
+		earlier := len(w.reasons)
+		if w.run(steps[i:i+1]) == 1 || step.Kind == table.CheckScalar && step.Slot == 0 && triedAsScalar ||
+			step.Kind == table.CheckType && wrongType { // one wrong type brings others with it
+			continue
+		}
+		w.reasons = w.reasons[earlier:]
+		distance := w.distanceOf(step)
+		if remote := distance >= typeDistance; rival.Distance == 0 || remote && !rival.Remote {
+			rival.Reason, rival.Remote = w.describeMiss(step), remote
+		}
+		rival.notUniform = step.Kind == table.CheckUniform && (rival.Distance == 0 || rival.notUniform)
+		rival.Distance += distance
+		wrongType = wrongType || step.Kind == table.CheckType
+		hooksAreSafe = hooksAreSafe && distance <= testDistance && step.Kind != table.CheckInt
+		if !isPlainTest(step.Kind) {
+			break
+		}
+	}
+	rival.fits = rival.Distance == 0
+	return rival
 }
 
-// nearest orders rivals by how close they came, and keeps one for each reason. Closest is a rule
-// that lacks only a uniform operand, then one that fits the node but not the processor.
-func nearest(rivals []Rival) []Rival {
-	distance := func(r Rival) int {
-		switch {
-		case r.notUniform:
-			return 0
-		case r.fits:
-			return 2*r.unmet - 1
-		case r.unmet == 0:
-			return 2
+// isPlainTest reports whether the steps after one of this kind find their slots filled even if it fails.
+func isPlainTest(kind table.StepKind) bool {
+	switch kind {
+	case table.CheckType, table.CheckInt, table.CheckSame, table.CheckOneUse, table.CheckUnused, table.CheckUsed, table.CheckFlags,
+		table.CheckMode, table.CheckMemory, table.CheckScalar, table.CheckVector, table.CheckBank, table.CheckUniform, table.CheckBus:
+		return true
+	}
+	return false
+}
+
+// isStructural reports whether a step only looks at the graph. The others call hooks or make
+// nodes, and may rely on the types and constants that the pattern states.
+func isStructural(kind table.StepKind) bool {
+	return isPlainTest(kind) || kind == table.CheckOp || kind == table.CheckCount || kind == table.CheckFoldable ||
+		kind == table.LoadOperands || kind == table.LoadRest
+}
+
+func (w *worker) distanceOf(failed table.Step) int {
+	switch failed.Kind {
+	case table.CheckUniform:
+		return notUniformDistance
+	case table.CheckType, table.CheckCount:
+		return typeDistance
+	case table.CheckOp:
+		if dag.Op(failed.Arg).IsCondCode() {
+			return typeDistance
 		}
-		return 1 << 8
+		return shapeDistance
+	case table.CheckMemory:
+		if memoryMiss(w.f.MemOperand(w.f.Def(w.slots[failed.Slot].value())), w.s.table.MemoryTests[failed.Arg]) != underaligned {
+			return accessDistance
+		}
 	}
+	return testDistance
+}
+
+// nearest returns the near misses, best first and one for each reason, or else the best rival.
+// Of the rules that lack only features, those that lack more than the best say nothing new.
+func nearest(rivals []Rival) (near []Rival) {
 	rivals = slices.Clone(rivals)
-	slices.SortStableFunc(rivals, func(a, b Rival) int {
-		return cmp.Or(cmp.Compare(distance(a), distance(b)), cmp.Compare(b.passed, a.passed))
-	})
-	seen := map[string]bool{"": true}
-	distinct := slices.DeleteFunc(slices.Clone(rivals), func(r Rival) bool {
-		repeated := seen[r.Reason]
-		seen[r.Reason] = true
-		return repeated
-	})
-	if len(distinct) == 0 {
-		return rivals[:1]
+	slices.SortStableFunc(rivals, func(a, b Rival) int { return cmp.Compare(a.Distance, b.Distance) })
+	for _, r := range rivals {
+		repeats := func(known Rival) bool {
+			return known.Reason == r.Reason || known.fits && r.fits && known.Distance < r.Distance || known.Remote && r.Remote && known.Distance < r.Distance
+		}
+		if r.Reason != "" && (len(near) == 0 || r.Distance <= nearDistance && !slices.ContainsFunc(near, repeats)) {
+			near = append(near, r)
+		}
 	}
-	return distinct
+	return near
 }
 
 // describeMiss says in a user's words why a step failed.
@@ -119,7 +184,16 @@ func (w *worker) describeMiss(step table.Step) string {
 		if b.value().Result() != 0 {
 			return subject + " is not its node's first result"
 		}
-		return fmt.Sprintf("%s is not a %s node", subject, w.f.OpName(dag.Op(step.Arg)))
+		have, want := w.f.Def(b.value()).Op, dag.Op(step.Arg)
+		switch {
+		case want.IsConstant():
+			return subject + " is not a constant"
+		case want.IsCondCode():
+			subject = "the condition"
+		case have.IsLeaf():
+			subject = "an operand"
+		}
+		return fmt.Sprintf("%s is %s, where the rule takes %s", subject, w.f.OpName(have), w.f.OpName(want))
 	case table.CheckCount, table.LoadRest:
 		return fmt.Sprintf("%s does not have %d operands", subject, step.N)
 	case table.CheckType:

@@ -103,10 +103,10 @@ func splitGlobal(m *isel.Match, v dag.Value, out []isel.Binding) dag.Value {
 	a := splitAddress(m, v)
 	out[0], out[1] = isel.Imm(0), isel.Imm(0)
 	switch {
+	case fitsBuffer(m, a.offset):
+		out[1] = isel.Imm(a.offset)
 	case a.offset < 0 || a.offset > math.MaxUint32:
 		return v
-	case a.offset <= maxBufferOffset:
-		out[1] = isel.Imm(a.offset)
 	default:
 		out[0] = isel.Imm(a.offset)
 	}

@@ -30,6 +30,19 @@ func (o offsetField) split(offset int64) (field, rest int64) {
 	return offset % o.limit, offset - offset%o.limit
 }
 
+// explain notes why the field does not hold all of an offset, and returns false.
+func (o offsetField) explain(m *isel.Match, offset int64) bool {
+	switch {
+	case o.limit == 0:
+		return m.Reject("the instruction has no offset field on %s")
+	case offset > 0:
+		return m.Reject("offset %d exceeds %d", offset, o.limit-1)
+	case o.signed:
+		return m.Reject("offset %d is below %d", offset, -o.limit)
+	}
+	return m.Reject("offset %d is negative", offset)
+}
+
 func (h *hooks) addFlat() {
 	limit := map[chip.Generation]int64{chip.GFX9: 1 << 12, chip.GFX10: 1 << 11, chip.GFX11: 1 << 12, chip.GFX12: 1 << 23}[h.Generation]
 	h.flat = offsetField{limit, h.Generation >= chip.GFX12}
@@ -40,7 +53,9 @@ func (h *hooks) addFlat() {
 		// The hardware picks global, LDS or scratch memory by the register alone, so that must
 		// already point into the object that is accessed.
 		a := splitAddress(m, v)
-		return bindOffset(m, a, a.isOr || a.flags&dag.InBounds != 0 || m.Memory().Space != chip.Flat, h.flat, out)
+		mayFold := a.isOr || a.flags&dag.InBounds != 0 || m.Memory().Space != chip.Flat ||
+			a.hasOffset && m.Reject("the add is not inbounds, so its base may be in another kind of memory")
+		return bindOffset(m, a, mayFold, h.flat, out)
 	}
 	h.ComplexPatterns["GlobalOffset"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		return bindOffset(m, splitAddress(m, v), true, h.global, out)
@@ -58,6 +73,9 @@ func (h *hooks) addFlat() {
 // in the offset.
 func bindOffset(m *isel.Match, a address, mayFold bool, field offsetField, out []isel.Binding) bool {
 	offset, rest := field.split(a.offset)
+	if rest != 0 {
+		field.explain(m, a.offset)
+	}
 	if !mayFold || offset == 0 {
 		out[0], out[1] = isel.Val(a.whole), isel.Imm(0)
 	} else {
@@ -82,9 +100,10 @@ func (h *hooks) globalScalarBase(m *isel.Match, v dag.Value, out []isel.Binding)
 			return bind(base, isel.Val(word))
 		}
 	}
+	if rest != 0 && !h.global.explain(m, a.offset) && !isScalar(m, a.base) {
+		return false
+	}
 	switch {
-	case !isScalar(m, a.base) && rest != 0:
-		return m.Reject("offset %d is outside %d to %d", a.offset, -h.global.limit, h.global.limit-1)
 	case !isScalar(m, a.base):
 		return m.Reject("the address is not a uniform base plus an unsigned 32-bit offset")
 	case f.Def(a.base).Op.IsLeaf():
@@ -128,6 +147,9 @@ func (h *hooks) scratchScalarBase(m *isel.Match, v dag.Value, out []isel.Binding
 func (h *hooks) scratchTwoRegisters(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	f, a := m.Func(), splitAddress(m, v)
 	offset, rest := h.scratch.split(a.offset)
+	if rest != 0 {
+		h.scratch.explain(m, a.offset)
+	}
 	var scalar, perLane dag.Value
 	if rest > 0 && isScalar(m, a.base) {
 		if scalar, perLane = a.base, m.NewConstant(dag.I32, rest); !h.isScratchBase(m, a) {

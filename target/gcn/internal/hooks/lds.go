@@ -52,7 +52,7 @@ func (h *hooks) ldsSingle(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		return m.Reject("alignment %d is too low for one access of %d bytes", align, int64(access.Bits/8))
 	}
 	out[1] = isel.Imm(splitLDS(m, v, func(offset int64) bool {
-		return offset >= 0 && offset <= math.MaxUint16 || m.Reject("offset %d is outside 0 to 65535", offset)
+		return offset >= 0 && offset <= math.MaxUint16 || offsetField{limit: math.MaxUint16 + 1}.explain(m, offset)
 	}, &out[0]))
 	return true
 }
@@ -63,7 +63,10 @@ func (h *hooks) ldsPair(piece int64) isel.ComplexPattern {
 		if align := int64(m.Memory().Align); align < piece && (!h.unalignedLDS || align < 4) {
 			return m.Reject("alignment %d is too low for accesses of %d bytes", align, piece)
 		}
-		first := splitLDS(m, v, func(offset int64) bool { return offset >= 0 && offset%piece == 0 && offset/piece < math.MaxUint8 }, &out[0]) / piece
+		first := splitLDS(m, v, func(offset int64) bool {
+			return offset >= 0 && offset%piece == 0 && offset/piece < math.MaxUint8 ||
+				m.Reject("offset %d is not a multiple of %d from 0 to %d", offset, piece, (math.MaxUint8-1)*piece)
+		}, &out[0]) / piece
 		out[1], out[2] = isel.Imm(first), isel.Imm(first+1)
 		return true
 	}

@@ -44,11 +44,11 @@ func (h *hooks) addScalarLoads() {
 		offset, isConstant := m.Func().Constant(v)
 		field, ok := h.scalarOffset(m, offset)
 		out[0] = isel.Imm(field)
-		return isConstant && ok
+		return (isConstant || m.Reject("the offset is not a constant")) && ok
 	}
 	h.ComplexPatterns["SMRDBufferImm32"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		offset, isConstant := m.Func().Constant(v)
-		return isConstant && h.literalScalarOffset(m, offset, &out[0])
+		return (isConstant || m.Reject("the offset is not a constant")) && h.literalScalarOffset(m, offset, &out[0])
 	}
 	h.ComplexPatterns["SMRDBufferSgprImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		// The hardware's sum does not wrap at 32 bits.
@@ -82,8 +82,10 @@ func (h *hooks) scalarOffset(m *isel.Match, offset int64) (field int64, ok bool)
 	case chip.GFX12:
 		limit = 1 << 23
 	}
-	return offset / unit, offset >= 0 && offset%unit == 0 && offset/unit < limit ||
-		m.Reject("offset %d is outside 0 to %d", offset, (limit-1)*unit)
+	if offset%unit != 0 {
+		return 0, m.Reject("offset %d is not a multiple of %d", offset, unit)
+	}
+	return offset / unit, offset >= 0 && offset/unit < limit || offsetField{limit: (limit-1)*unit + 1}.explain(m, offset)
 }
 
 // literalScalarOffset binds an offset in words that only gfx7's literal form can hold.
@@ -123,7 +125,8 @@ func splitScalarSum(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 // pointer is split only if its sum cannot wrap.
 func splitScalarAddress(m *isel.Match, v dag.Value) address {
 	a := splitAddress(m, v)
-	if m.Func().Type(v) == dag.I32 && !a.cannotWrap() {
+	if m.Func().Type(v) == dag.I32 && a.hasOffset && !a.cannotWrap() {
+		m.Reject("the 32-bit sum may wrap, since the add is not nuw")
 		return address{whole: v, base: v}
 	}
 	return a
