@@ -10,6 +10,7 @@ type Function struct {
 	Target      Target
 	Mode        Mode
 	Frame       Frame
+	Kernel      Kernel
 	Stack       []StackObject
 	Params      []Param
 	Regs        []VirtualReg

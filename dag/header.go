@@ -35,6 +35,8 @@ func (p *Parser) readDirective() {
 		p.readMode()
 	case p.accept("frame"):
 		p.readFrame()
+	case p.accept("kernel"):
+		p.readKernel()
 	case p.acceptToken("stack"):
 		p.readStackObject()
 	case p.accept("param"):

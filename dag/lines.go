@@ -170,7 +170,7 @@ func headerKind(c *cursor) lineKind {
 		return kindIf(c.at("$"), directiveLine)
 	case "stack":
 		return kindIf((isDigit(c.peek(0)) || c.at("-")) && bytes.IndexByte(c.rest(), '=') >= 0, directiveLine)
-	case "mode", "frame":
+	case "mode", "frame", "kernel":
 		c.span(&keywordBytes)
 		return kindIf(c.at("="), directiveLine)
 	case "module":

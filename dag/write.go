@@ -78,6 +78,7 @@ func (f *Function) appendHeader(buf []byte) []byte {
 			}
 		}
 	}
+	buf = f.Kernel.appendLine(buf)
 	for _, object := range f.Stack {
 		buf = appendStackObject(buf, object)
 	}

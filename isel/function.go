@@ -23,6 +23,17 @@ type Function struct {
 	liveIns   []liveIn
 	loose     []looseResult
 	arguments []string // names of the physical registers given to values from outside
+	rewrites  []*dag.Function
+}
+
+// Rewritten returns a function that lives as long as f, and is reused with it, for a pass that
+// rewrites the source before selection. Each pass has a stage of its own, counted from 0.
+// It is for a target's package, and is not part of the stable API.
+func (f *Function) Rewritten(stage int) *dag.Function {
+	for len(f.rewrites) <= stage {
+		f.rewrites = append(f.rewrites, new(dag.Function))
+	}
+	return f.rewrites[stage]
 }
 
 // block holds runs of instructions. Phis and the copies that feed them are known only when all

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 )
 
@@ -137,6 +138,9 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 	buf = fmt.Appendf(buf, "  stackPtrOffsetReg: '$%s'\n", cmp.Or(f.Frame.StackPointer, frame.StackPointer))
 	if !isEntryPoint(f.CallingConv) {
 		buf = fmt.Appendf(buf, "  frameOffsetReg: '$%s'\n", cmp.Or(f.Frame.FramePointer, frame.FramePointer))
+	}
+	if abi.IsLowered(f) {
+		buf = s.abi.AppendFunctionInfo(buf, f)
 	}
 	heading := "  mode:\n"
 	for bit, field := range modeFields {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 )
 
 // Module is the LLVM IR that opens a MIR file. If the functions came with a module, it is that.
@@ -26,6 +27,8 @@ type Module struct {
 // memory is reused.
 type Declaration struct {
 	name, convention string
+	signature        string // from its parameters to its body
+	hasFence         bool
 	target           dag.Target
 	retargeted       bool // it was selected for another processor than its module names
 	carried          string
@@ -43,8 +46,12 @@ func (s *Selector) Declare(code *isel.Function) Declaration {
 		return d
 	}
 	d.name, d.convention = strings.Clone(functionName(f)), strings.Clone(f.CallingConv)
+	if d.signature = "() " + attributes(d.target); abi.IsLowered(f) {
+		d.convention, d.signature = "protected "+d.convention, abi.Signature(f, attributes(d.target))
+	}
 	for id := range dag.NodeID(f.Len()) {
-		if n := f.Node(id); n.Op == dag.GlobalAddress || n.Op == dag.TargetGlobalAddress {
+		n := f.Node(id)
+		if d.hasFence = d.hasFence || n.Op == dag.AtomicFence; n.Op == dag.GlobalAddress || n.Op == dag.TargetGlobalAddress {
 			symbol := f.Symbols[n.Bits()]
 			d.globals = append(d.globals, dag.Symbol{Name: strings.Clone(symbol.Name), Space: symbol.Space})
 		}
@@ -72,7 +79,14 @@ func (m *Module) Add(d Declaration) error {
 			m.defined[global.Name], m.globals = false, append(m.globals, global)
 		}
 	}
-	m.functions = fmt.Appendf(m.functions, "define %s void @%s() %s {\n  unreachable\n}\n", cmp.Or(d.convention, "ccc"), d.name, attributes(d.target))
+	m.functions = fmt.Appendf(m.functions, "define %s void @%s%s {\n", cmp.Or(d.convention, "ccc"), d.name, d.signature)
+	if d.hasFence {
+		// A fence instruction has its scope as a number, which llc gives out as it meets the names.
+		for _, scope := range abi.NumberedScopes[abi.FirstTargetScope:] {
+			m.functions = fmt.Appendf(m.functions, "  fence syncscope(%q) acquire\n", scope)
+		}
+	}
+	m.functions = append(m.functions, "  unreachable\n}\n"...)
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
@@ -35,6 +36,7 @@ type Selector struct {
 	chip   *chip.Chip
 	rules  *rules.Set
 	engine *isel.Selector
+	abi    *abi.Lowering
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not
@@ -54,7 +56,7 @@ func NewSelector(config Config) (*Selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Selector{c, set, engine}, nil
+	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops())}, nil
 }
 
 // Ops returns the vocabulary with which this selector's functions must be read or built.
@@ -82,7 +84,20 @@ func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
 	if err := s.checkOps(f); err != nil {
 		return err
 	}
+	f, err := s.lowerKernel(f, code)
+	if err != nil {
+		return err
+	}
 	return s.engine.Select(f, code)
+}
+
+// lowerKernel lays out the ABI of a kernel that has none yet, in memory that code owns.
+func (s *Selector) lowerKernel(f *dag.Function, code *isel.Function) (*dag.Function, error) {
+	if !s.abi.Applies(f) {
+		return f, nil
+	}
+	const stage = 0
+	return code.Rewritten(stage), s.abi.Lower(f, code.Rewritten(stage))
 }
 
 func (s *Selector) checkOps(f *dag.Function) error {

@@ -17,6 +17,7 @@ include "convert.td"
 include "packed.td"
 include "vector.td"
 include "control.td"
+include "kernel.td"
 
 include "memory.td"
 include "smem.td"
