@@ -114,10 +114,6 @@ func appendStack(buf []byte, f *dag.Function, withIR bool) []byte {
 	return buf
 }
 
-func isEntryPoint(convention string) bool {
-	return strings.HasPrefix(convention, "amdgpu_") && !strings.HasPrefix(convention, "amdgpu_gfx") && !strings.HasPrefix(convention, "amdgpu_cs_chain")
-}
-
 var modeFields = [...]string{"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
 	"fp64-fp16-input-denormals", "fp64-fp16-output-denormals"}
 
@@ -131,22 +127,43 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 		}
 	}
 	frame := hooks.DefaultFrame
-	buf = fmt.Appendf(buf, "machineFunctionInfo:\n  isEntryFunction: %t\n", isEntryPoint(f.CallingConv))
+	buf = fmt.Appendf(buf, "machineFunctionInfo:\n  isEntryFunction: %t\n", hooks.IsEntryPoint(f.CallingConv))
 	if !s.chip.FlatScratch() {
-		buf = fmt.Appendf(buf, "  scratchRSrcReg: '$%s'\n", hooks.ScratchResource(f))
+		buf = fmt.Appendf(buf, "  scratchRSrcReg: '$%s'\n", hooks.ScratchResource(s.chip, f))
 	}
 	buf = fmt.Appendf(buf, "  stackPtrOffsetReg: '$%s'\n", cmp.Or(f.Frame.StackPointer, frame.StackPointer))
-	if !isEntryPoint(f.CallingConv) {
+	if !hooks.IsEntryPoint(f.CallingConv) {
 		buf = fmt.Appendf(buf, "  frameOffsetReg: '$%s'\n", cmp.Or(f.Frame.FramePointer, frame.FramePointer))
 	}
 	if abi.IsLowered(f) {
 		buf = s.abi.AppendFunctionInfo(buf, f)
+	} else if hooks.IsEntryPoint(f.CallingConv) && !s.chip.Has("architected-flat-scratch") {
+		buf = s.appendScratchInputs(buf, code)
 	}
 	heading := "  mode:\n"
 	for bit, field := range modeFields {
 		if f.Mode&(1<<bit) != 0 {
 			buf, heading = fmt.Appendf(buf, "%s    %s: false\n", heading, field), ""
 		}
+	}
+	return buf
+}
+
+// appendScratchInputs names the registers from which llc sets up the stack of an entry point that
+// has no ABI of its own. They follow those that the function reads.
+func (s *Selector) appendScratchInputs(buf []byte, code *isel.Function) []byte {
+	free := 4 // past the usual descriptor
+	for in := range code.LiveIns() {
+		_, last, _ := strings.Cut(in.Physical[strings.LastIndexByte(in.Physical, '_')+1:], "sgpr")
+		if number, err := strconv.Atoi(last); err == nil {
+			free = max(free, number+1)
+		}
+	}
+	free += free % 2
+	buf = fmt.Appendf(buf, "  argumentInfo:\n    privateSegmentWaveByteOffset: { reg: '$sgpr%d' }\n", free+2)
+	buf = fmt.Appendf(buf, "    flatScratchInit: { reg: '$sgpr%d_sgpr%d' }\n", free, free+1)
+	if s.chip.IsHSA() && !s.chip.FlatScratch() {
+		buf = fmt.Appendf(buf, "    privateSegmentBuffer: { reg: '$%s' }\n", hooks.ScratchResource(s.chip, code.Source()))
 	}
 	return buf
 }

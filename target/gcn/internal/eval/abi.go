@@ -53,3 +53,15 @@ func presetABI(presets wave.Presets, m *mir.Function, cpu *wave.Processor, d *wa
 		presets.Set("ttmp7", d.Group[1]&0xffff|d.Group[2]<<16)
 	}
 }
+
+// groupSize returns a work-group size with which a kernel may be launched.
+func groupSize(k dag.Kernel) [3]uint32 {
+	const x, y, z = 8, 4, 8
+	switch {
+	case k.GroupSize[0] != 0:
+		return k.GroupSize
+	case k.MaxGroupSize != 0 && k.MaxGroupSize < x*y*z:
+		return [3]uint32{k.MaxGroupSize, 1, 1}
+	}
+	return [3]uint32{x, y, z}
+}

@@ -119,7 +119,7 @@ func (c *comparison) trial(seed uint64, attempt int) trial {
 	t.exec |= 1 << (h >> 32 % uint64(c.program.CPU.Lanes))
 	t.dispatch = &wave.Dispatch{
 		Group:     [3]uint32{uint32(h % 61), uint32(h >> 8 % 7), uint32(h >> 16 % 5)},
-		GroupSize: [3]uint32{8, 4, 8}, ImplicitArgs: implicitArgsAddress(c.m),
+		GroupSize: groupSize(c.f.Kernel), ImplicitArgs: implicitArgsAddress(c.m),
 	}
 	return t
 }

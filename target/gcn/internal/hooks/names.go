@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // physical describes a register by its name: "vgpr0", "sgpr4_sgpr5", "vgpr1_lo16", "exec".
@@ -38,18 +39,29 @@ func (h *hooks) registerName(f *dag.Function, name string) string {
 	case "wave_vcc":
 		return h.byWaveSize("vcc_lo", "vcc")
 	case "private_rsrc_reg":
-		return ScratchResource(f)
+		return ScratchResource(h.Chip, f)
 	}
 	return name
 }
 
 // ScratchResource names the registers that hold a function's scratch buffer descriptor.
 // It is never LLVM's placeholder, which fails llc's verifier.
-func ScratchResource(f *dag.Function) string {
-	if f.Frame.Resource == "" || f.Frame.Resource == "private_rsrc_reg" {
+func ScratchResource(c *chip.Chip, f *dag.Function) string {
+	switch {
+	case f.Frame.Resource != "" && f.Frame.Resource != "private_rsrc_reg":
+		return f.Frame.Resource
+	case c.IsHSA() || !IsEntryPoint(f.CallingConv):
 		return DefaultFrame.Resource
+	case c.Generation >= chip.GFX10: // no runtime passes one, so llc builds it in the last registers
+		return "sgpr100_sgpr101_sgpr102_sgpr103"
 	}
-	return f.Frame.Resource
+	return "sgpr96_sgpr97_sgpr98_sgpr99"
+}
+
+// IsEntryPoint reports whether the hardware starts functions of a calling convention.
+func IsEntryPoint(convention string) bool {
+	return convention == "spir_kernel" ||
+		strings.HasPrefix(convention, "amdgpu_") && !strings.HasPrefix(convention, "amdgpu_gfx") && !strings.HasPrefix(convention, "amdgpu_cs_chain")
 }
 
 func (h *hooks) byWaveSize(wave32, wave64 string) string {

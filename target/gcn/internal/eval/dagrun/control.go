@@ -252,6 +252,9 @@ func (n *node) effectFamily() (compiler, bool) {
 		return compiler{}, false
 	}
 	effect := wave.Effects[at]
+	if effect.Opcode == "S_BARRIER" && n.CPU.Generation >= 12 {
+		return always(0, splitBarrier), true
+	}
 	count := effect.Operands + int(ops.Bit(effect.ReadsM0))
 	return always(count, func(n *node) func() {
 		return func() {
@@ -268,6 +271,18 @@ func (n *node) effectFamily() (compiler, bool) {
 			n.out.broadcast(field{bits: n.EventResult()})
 		}
 	}), true
+}
+
+// splitBarrier is a barrier from gfx12 on: a signal and a wait, both for the work-group's barrier.
+func splitBarrier(n *node) func() {
+	const workGroup = 0xffff
+	values := []wave.Observed{{Name: "operand 0"}}
+	values[0].Word.Fill(workGroup)
+	values[0].Undefined.Fill(^uint32(workGroup))
+	return func() {
+		n.record("S_BARRIER_SIGNAL_IMM", values)
+		n.record("S_BARRIER_WAIT", values)
+	}
 }
 
 func (n *node) abiFamily() (compiler, bool) {
