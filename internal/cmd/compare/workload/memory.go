@@ -96,6 +96,11 @@ var bufferFamily = family{
 		amdgcn("s.buffer.load", "i8 i16 i32 v2i32 v3i32 v4f32 v8i32 v16f32", "$T(v4i32,i32,i32=0)"),
 		amdgcn("raw.ptr.buffer.load.lds", "", "void(p8,p3,i32=4,i32,i32=0,i32=16,i32=0)"),
 		amdgcn("struct.ptr.buffer.load.lds", "", "void(p8,p3,i32=2,i32,i32,i32=0,i32=0,i32=0)"),
+		amdgcn("raw.ptr.buffer.load.lds/byte", "", "void(p8,p3,i32=1,i32=0,i32,i32=0,i32=1)"),
+		amdgcn("struct.ptr.buffer.load.lds/index", "", "void(p8,p3,i32=4,i32,i32=0,i32=0,i32=0,i32=0)"),
+		each("i8 i16 i32 v3i32", operation{"raw.status.$O", "", "$O(p8,i32)",
+			"%x = call {$O, i32} @llvm.amdgcn.raw.ptr.buffer.load(p8 %a, i32 %b, i32 0, i32 0); " +
+				"%s = extractvalue {$O, i32} %x, 1; store i32 %s, p3 null; %r = extractvalue {$O, i32} %x, 0"}),
 		amdgcn("make.buffer.rsrc", "", "p8(p1,i16,i64,i32)"),
 		amdgcn("s.buffer.prefetch.data", "", "void(p8,i32=128,i32)"),
 		each("12 4096 2097152", operation{"s.buffer.load.offset$O", "", "i32(v4i32,i32)",
