@@ -31,7 +31,7 @@ var defaultConventions = Conventions{
 	},
 	EndsFunction: func(name string) bool {
 		_, bare := splitOpName(name)
-		return hasAnyPrefix(bare, "RET", "TC_RETURN", "ENDPGM")
+		return hasAnyPrefix(bare, "RET", "TC_RETURN", "ENDPGM", "WHOLE_WAVE_RETURN")
 	},
 	Renamed: map[string]string{
 		"RET_FLAG":         "RET_GLUE",

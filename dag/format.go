@@ -103,7 +103,10 @@ func (w formatter) appendLine(buf []byte, id NodeID, markUniform bool) []byte {
 func (w formatter) appendDetail(buf []byte, n *Node) []byte {
 	switch m := w.f.MemOperand(n); {
 	case m != nil:
-		if buf = m.Append(append(buf, '<'), true); m.Extension != NoExtension {
+		if buf = m.Append(append(buf, '<'), true); m.Second != nil {
+			buf = m.Second.Append(append(buf, ' '), true)
+		}
+		if m.Extension != NoExtension {
 			buf = append(buf, ", "+nameOf(extensionNames[:], m.Extension)+m.Type.String()...)
 		}
 		return append(buf, '>')

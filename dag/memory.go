@@ -15,6 +15,9 @@ type MemOperand struct {
 	Scope    string // the synchronization scope; empty for the whole system
 	Pointer  string // as LLVM writes it: "%ir.p + 8", "%stack.0"; may be empty
 	Metadata string // as LLVM writes it: "!tbaa !5, !noalias !7"; may be empty
+
+	// Second is the other access of a node that copies between address spaces, or nil.
+	Second *MemOperand
 }
 
 // AddrSpace is an LLVM address space number.

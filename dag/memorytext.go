@@ -98,7 +98,9 @@ func (p *Parser) readMemoryDetail(op Op) MemOperand {
 	p.accept("Mem:")
 	m := p.readMemOperand()
 	for p.skipSpace(); p.at("("); p.skipSpace() {
-		p.readMemOperand() // a node keeps only its first
+		if next := p.readMemOperand(); m.Second == nil {
+			m.Second = &next
+		}
 	}
 	for p.acceptToken(",") {
 		start := p.pos

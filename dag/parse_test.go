@@ -35,7 +35,7 @@ func TestNodeLines(t *testing.T) {
 		{"ch = RET_FLAG t0, Register:i32 $vgpr0", "ch = AMDGPUISD::RET_GLUE t0, Register:i32 $vgpr0"},
 		{"ch = SI_END_CF t3, t0", "ch = SI_END_CF t0, t3"},
 		{"ch = SI_END_CF t3, DUMMY_CHAIN:ch", "ch = SI_END_CF DUMMY_CHAIN:ch, t3"},
-		{"i32,ch = S_LOAD<Mem:(load (s32), addrspace 4) (load (s32))> t3, Register:i32 $noreg, t0", "i32,ch = S_LOAD<(load (s32), addrspace 4)> t0, t3, Register:i32 $noreg"},
+		{"i32,ch = S_LOAD<Mem:(load (s32), addrspace 4) (load (s32))> t3, Register:i32 $noreg, t0", "i32,ch = S_LOAD<(load (s32), addrspace 4) (load (s32))> t0, t3, Register:i32 $noreg"},
 		{"i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<3312>, t1", "i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<0>, t1"},
 		{"i32 = llvm.amdgcn.readfirstlane t1", "i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<0>, t1"},
 		{"ch = llvm.amdgcn.s.sleep t0, TargetConstant:i32<2>", "ch = llvm.amdgcn.s.sleep t0, TargetConstant:i64<0>, TargetConstant:i32<2>"},

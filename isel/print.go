@@ -117,7 +117,10 @@ func (f *Function) appendInstr(buf []byte, in *instr, style Style) []byte {
 		buf, separator = f.appendOperand(buf, o), ", "
 	}
 	if in.memoryNode != noNode {
-		buf = f.source.MemOperand(f.source.Node(in.memoryNode)).Append(append(buf, " :: "...), style.WithIR)
+		m := f.source.MemOperand(f.source.Node(in.memoryNode))
+		if buf = m.Append(append(buf, " :: "...), style.WithIR); m.Second != nil {
+			buf = m.Second.Append(append(buf, ", "...), style.WithIR)
+		}
 	}
 	if style.Origins && in.node != noNode {
 		buf = append(append(buf, " ; "...), f.source.NodeName(in.node)...)

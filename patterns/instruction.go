@@ -1,6 +1,7 @@
 package patterns
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -71,7 +72,7 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	inst.available = guard.Conditions
 	c.instructions[r] = inst
 	c.table.Instructions = append(c.table.Instructions, table.Instruction{
-		Name: inst.name, Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
+		Name: cmp.Or(stringField(r, "Mnemonic"), inst.name), Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
 		Properties: inst.properties, Bus: uint8(intField(r, "ConstantBusLimit")), BusTaken: busTaken,
 		Available: c.pools.conditions.add(&c.table.ConditionLists, inst.available),
 	})

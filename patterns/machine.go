@@ -80,7 +80,7 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 		return kind
 	}
 	kind := &operandKind{types: table.AnyType}
-	kind.AnyLane = bitField(r, "AnyLane")
+	kind.AnyLane, kind.LowWord = bitField(r, "AnyLane"), bitField(r, "LowWord")
 	holds := r
 	switch {
 	case r.IsA(c.class.implicitOperand):

@@ -6,6 +6,7 @@
 class DAGOperand {
   dag DefaultOps = ?; // (ops value): what a result that leaves the operand out gives it
   bit AnyLane = 0;    // a scalar operand that may be given a divergent value
+  bit LowWord = 0;    // a vector operand that is written as the low word of a register of its class
 }
 // What can annotate a value in a pattern: a type, or a set of them.
 class PatternType;
@@ -113,6 +114,7 @@ class Instruction : PredicateControl {
   dag OutOperandList = (outs);
   dag InOperandList = (ins);
   string AsmString = "";
+  string Mnemonic = ""; // the opcode, if not the record's name: one opcode may have a record for each register class
   string Constraints = ""; // "$result = $input" and "@earlyclobber $result", joined by commas
   list<Register> Defs = [];
   list<Register> Uses = [];
