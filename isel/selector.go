@@ -83,3 +83,6 @@ func (s *Selector) Select(f *dag.Function, into *Function) error {
 	defer s.workers.Put(w)
 	return w.selectFunction(f, into)
 }
+
+// HasRule reports whether the processor meets the conditions of the rule with the given [Rule.Index].
+func (s *Selector) HasRule(index int) bool { return s.allHold(s.table.Rules[index].Conditions) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -10,8 +11,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
-// maxRuns takes minutes for the smallest function.
-const maxRuns = 10_000_000
+// maxCount bounds --runs and --cases.
+const maxCount = 10_000_000
 
 func newVerify() *cobra.Command {
 	cmd := &cobra.Command{
@@ -21,20 +22,37 @@ func newVerify() *cobra.Command {
 and compare what they return, store and do. A function is ok, a mismatch, or unchecked because
 something in it has no model. The exit status is 0 only if every function is ok.`,
 		Example: `  gcn-isel verify --mcpu gfx900 load.dag
-  gcn-isel verify kernel.dag --mir llvm.mir`,
+  gcn-isel verify kernel.dag --mir llvm.mir
+  gcn-isel verify --rules mine.td --each-rule`,
 	}
 	options, verifying := addTargetFlags(cmd), driver.VerifyOptions{}
 	addJobsFlag(cmd, options)
 	cmd.Flags().StringVar(&verifying.MIR, "mir", "", "check the machine code in a MIR `file` in place of the selected code")
 	cmd.Flags().Uint64Var(&verifying.Seed, "seed", 0, "choose other inputs")
-	cmd.Flags().Var(checked{"int", func() string { return strconv.Itoa(verify.DefaultRuns) }, func(text string) (err error) {
-		if verifying.Runs, err = strconv.Atoi(text); err != nil || verifying.Runs < 1 || verifying.Runs > maxRuns {
-			return fmt.Errorf("it must be a number from 1 to %d", maxRuns)
+	addCount(cmd, &verifying.Runs, "runs", "how many sets of inputs to try", verify.DefaultRuns)
+	cmd.Flags().BoolVar(&verifying.EachRule, "each-rule", false, "test each rule of --rules, or each built-in one, on functions made from its source")
+	addCount(cmd, &verifying.Cases, "cases", "with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
+	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir")
+	cmd.Args = func(_ *cobra.Command, files []string) error {
+		switch {
+		case verifying.EachRule && len(files) > 0:
+			return errors.New("--each-rule makes its own functions, and takes no FILE; name a rule file with --rules")
+		case !verifying.EachRule && verifying.Cases > 0:
+			return errors.New("--cases needs --each-rule")
 		}
 		return nil
-	}}, "runs", "how many sets of inputs to try")
-	cmd.Flags().BoolVar(&verifying.AllowUnchecked, "allow-unchecked", false, "do not fail because a function is unchecked")
+	}
+	cmd.Flags().BoolVar(&verifying.AllowUnchecked, "allow-unchecked", false, "do not fail because a function or a rule is unchecked")
 	cobra.CheckErr(cmd.MarkFlagFilename("mir", "mir"))
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Verify(*options, verifying, files) })
 	return cmd
+}
+
+func addCount(cmd *cobra.Command, count *int, name, usage string, standard int) {
+	cmd.Flags().Var(checked{"int", func() string { return strconv.Itoa(standard) }, func(text string) (err error) {
+		if *count, err = strconv.Atoi(text); err != nil || *count < 1 || *count > maxCount {
+			return fmt.Errorf("it must be a number from 1 to %d", maxCount)
+		}
+		return nil
+	}}, name, usage)
 }

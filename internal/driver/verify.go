@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync/atomic"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
@@ -15,10 +15,26 @@ type VerifyOptions struct {
 	verify.Options
 	MIR            string // a file to check in place of the selected code
 	AllowUnchecked bool
+	EachRule       bool // test the rules, and read no functions
+	Cases          int
+}
+
+func (o VerifyOptions) fails(status verify.Status) bool {
+	return status == verify.Mismatch || status == verify.Unchecked && !o.AllowUnchecked
+}
+
+// verdicts counts each verify.Status.
+type verdicts [verify.Mismatch + 1]int
+
+func (v verdicts) String() string {
+	return fmt.Sprintf("%d ok, %d mismatched, %d unchecked", v[verify.OK], v[verify.Mismatch], v[verify.Unchecked])
 }
 
 // Verify runs each function of the files and its code, and writes a verdict for each.
 func Verify(options Options, verifying VerifyOptions, paths []string) error {
+	if verifying.EachRule {
+		return verifyRules(options, verifying)
+	}
 	s, err := Open(options)
 	if err != nil {
 		return err
@@ -27,21 +43,24 @@ func Verify(options Options, verifying VerifyOptions, paths []string) error {
 	if err != nil {
 		return err
 	}
-	var counts [verify.Mismatch + 1]atomic.Int64
-	var unselected atomic.Int64
+	var mu sync.Mutex
+	var counts verdicts
+	unselected := 0
 	_, err = s.Stream(paths, func(w *Worker, result *Result) error {
 		report, err := check(w)
+		mu.Lock()
+		defer mu.Unlock()
 		if err != nil {
-			unselected.Add(1)
+			unselected++
 			return err
 		}
-		counts[report.Status].Add(1)
+		counts[report.Status]++
 		result.Text = fmt.Appendf(result.Text, "%s:%d: ", w.Func.File, max(w.Func.Line, 1))
 		if w.Func.Name != "" {
 			result.Text = fmt.Appendf(result.Text, "@%s: ", w.Func.Name)
 		}
 		result.Text = fmt.Appendln(result.Text, report)
-		if report.Status == verify.Mismatch || report.Status == verify.Unchecked && !verifying.AllowUnchecked {
+		if verifying.fails(report.Status) {
 			return ErrReported
 		}
 		return nil
@@ -49,9 +68,9 @@ func Verify(options Options, verifying VerifyOptions, paths []string) error {
 	if err != nil && !errors.Is(err, ErrReported) {
 		return err
 	}
-	summary := fmt.Sprintf("%d ok, %d mismatched, %d unchecked", counts[verify.OK].Load(), counts[verify.Mismatch].Load(), counts[verify.Unchecked].Load())
-	if n := unselected.Load(); n > 0 {
-		summary += fmt.Sprintf(", %d not selected", n)
+	summary := counts.String()
+	if unselected > 0 {
+		summary += fmt.Sprintf(", %d not selected", unselected)
 	}
 	_, writeErr := fmt.Fprintln(s.Stdout, summary)
 	return cmp.Or(writeErr, err)

@@ -24,3 +24,6 @@ func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel
 	}
 	return s.engine.Trace(f, tracing)
 }
+
+// HasRule reports whether the processor meets the conditions of the rule with the given [isel.Rule.Index].
+func (s *Selector) HasRule(index int) bool { return s.engine.HasRule(index) }

@@ -9,7 +9,7 @@ import (
 var structureNodes = map[string]compiler{
 	// A frozen undef is some value, which the two sides need not agree on.
 	"bitcast": concatenation, "freeze": concatenation, "LDS": concatenation,
-	"build_pair": concatenation, "concat_vectors": concatenation,
+	"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
 	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand, "strict.wwm": firstOperand, "strict.wqm": firstOperand,
 	"set.inactive": firstOperand,
 
@@ -28,6 +28,7 @@ var structureNodes = map[string]compiler{
 	"zero_extend": resize(func(field) field { return field{} }),
 	"sign_extend": resize(func(sign field) field { return field{-sign.bits, -sign.undefined} }),
 
+	"word":               always(2, (*node).word),
 	"BUILD_VECTOR":       always(1, (*node).buildVector),
 	"scalar_to_vector":   always(1, (*node).buildVector),
 	"extract_vector_elt": always(2, (*node).extract),
@@ -117,6 +118,13 @@ func (n *node) extract() func() {
 		if at, width, valid := n.position(lane, n.in[1], n.out.Type); valid {
 			n.out.move(lane, 0, n.in[0], lane, at, width)
 		}
+	})
+}
+
+func (n *node) word() func() {
+	return n.scalarResult(func(lane int) field {
+		index := n.in[1].scalar(lane).bits
+		return n.in[0].get(lane, 32*int(index&63), 32).poisonedIf(index >= uint64(n.in[0].width()/32))
 	})
 }
 

@@ -1,0 +1,87 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
+)
+
+// verifyRules tests the rules that the options add or, if they add none, the built-in ones.
+func verifyRules(options Options, verifying VerifyOptions) error {
+	set, err := rules.Compile(options.RuleSource())
+	if err != nil {
+		return err
+	}
+	testing := verify.RuleOptions{Options: verifying.Options, Cases: verifying.Cases, Jobs: options.Jobs}
+	switch {
+	case options.CPU != "":
+		testing.Targets = []dag.Target{{CPU: options.CPU, Features: options.Features}}
+	case options.Features != "":
+		return errors.New("with --each-rule, --mattr needs --mcpu")
+	}
+	if len(options.RuleFiles) > 0 {
+		testing.Only = addedRules(set)
+	}
+	reports, err := verify.Rules(set, testing)
+	if err != nil {
+		return err
+	}
+	var text []byte
+	var counts verdicts
+	marked, failed := 0, false
+	for _, r := range reports {
+		if r.Elsewhere && options.CPU != "" {
+			continue
+		}
+		text = appendRuleReport(text, r)
+		if r.Marked {
+			marked++
+			continue
+		}
+		counts[r.Status]++
+		failed = failed || verifying.fails(r.Status)
+	}
+	if len(text) == 0 {
+		return errors.New("there is no rule to test")
+	}
+	text = fmt.Appendf(text, "%s, %d marked untestable\n", counts, marked)
+	if _, err = options.Stdout.Write(text); err == nil && failed {
+		return ErrReported
+	}
+	return err
+}
+
+// addedRules accepts the rules that are not built in. A built-in multiclass may have made them, so
+// it is the outermost place of the record that tells.
+func addedRules(set *rules.Set) func(isel.Rule) bool {
+	builtin := rules.Builtin().Compiled.Table.Files
+	return func(rule isel.Rule) bool {
+		def := set.Compiled.Rules[rule.Index].Def
+		for _, place := range append(def.Trail(), def.Pos()) {
+			if !slices.Contains(builtin, place.File) {
+				return true
+			}
+		}
+		return false
+	}
+}
+
+func appendRuleReport(text []byte, r verify.RuleReport) []byte {
+	text = fmt.Appendf(text, "%s:%d: %s: %v\n", r.Rule.File, r.Rule.Line, r.Rule.Name, r.Report)
+	if r.Status != verify.OK {
+		text = fmt.Appendf(text, "  source:  %s\n", r.Source)
+	}
+	if r.Status == verify.Mismatch {
+		text = append(text, "  in this function:\n"...)
+		for line := range strings.Lines(r.Cases[0]) {
+			text = append(append(text, "    "...), line...)
+		}
+	}
+	return text
+}

@@ -1,0 +1,98 @@
+package synth
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
+
+// access describes a memory operand.
+type access struct {
+	verb      string // "load", "store" or "load store"
+	qualifier string // such as "invariant "
+	atomic    bool
+	space     dag.AddrSpace
+	bits      int
+	align     int
+	extension dag.Extension
+}
+
+func naturalAlignment(size int) int { return 1 << bits.Len(uint(max(size/8, 1)-1)) }
+
+func (a access) String() string {
+	ordering := ""
+	if a.atomic {
+		ordering = " monotonic"
+	}
+	text := fmt.Sprintf("<(%s%s%s (s%d), align %d, addrspace %d)", a.qualifier, a.verb, ordering, a.bits, a.align, a.space)
+	if a.extension != dag.NoExtension {
+		text += fmt.Sprintf(", %s i%d", [...]string{"", "anyext from", "sext from", "zext from", "trunc to"}[a.extension], a.bits)
+	}
+	return text + ">"
+}
+
+// isPerLane reports whether lanes may read different values at one address.
+func (a access) isPerLane() bool {
+	return a.verb == "load store" || a.verb == "load" && (a.space == chip.Flat || a.space == chip.Private)
+}
+
+// address returns a pointer into a space, in one of the forms that an addressing mode may fold.
+func (w *writer) address(t dag.Type, space dag.AddrSpace) value {
+	if t == dag.I32 && w.chance(10) {
+		return word(w.offset() & (1<<24 - 1))
+	}
+	base := w.base(t, space)
+	switch kind := w.IntN(20); {
+	case kind < 3:
+		return base
+	case kind < 5:
+		offset := w.offset() & (1<<16 - 1)
+		if w.chance(70) { // otherwise the two may share bits, and the or is no sum
+			base = w.op("and", t, base, number(t, ^offset))
+		}
+		return w.op("or", t, base, number(t, offset))
+	case kind < 6 && t == dag.I64:
+		pair, offset := w.cast(v2i32, base), w.offset()&(1<<12-1)
+		low := w.op(pick(w, "or disjoint", "or"), dag.I32, w.half(dag.I32, pair, 0), word(offset))
+		return w.cast(t, w.op("BUILD_VECTOR", v2i32, low, w.half(dag.I32, pair, 1)))
+	case kind < 6:
+		return w.op("sub", t, number(t, w.offset()), w.input(t))
+	}
+	return w.op(pick(w, "add", "add", "add nuw", "ptradd inbounds"), t, base, number(t, w.offset()))
+}
+
+// base returns an address with no constant part.
+func (w *writer) base(t dag.Type, space dag.AddrSpace) value {
+	part := func(divergent bool) value {
+		switch kind := w.IntN(10); {
+		case kind < 2 && space == chip.Private && !divergent:
+			return w.stackSlot("FrameIndex")
+		case kind < 5 && t == dag.I32: // known to be non-negative, and perhaps aligned
+			return w.op("and", t, w.fresh(t, divergent), word(pick[int64](w, 0xffff, 0xfffc, 0xfffe, 0x7ffffffc)))
+		}
+		return w.fresh(t, divergent)
+	}
+	divergent := w.chance(w.divergence)
+	switch kind := w.IntN(10); {
+	case kind < 1 && space == chip.Private && !w.chip.FlatScratch() && w.chance(30):
+		return w.copyFrom(leaf(t, "Register:i32 $sgpr32"), false)
+	case kind < 5:
+		return part(divergent)
+	}
+	terms := []value{part(false), {}}
+	if t == dag.I64 && w.chance(80) {
+		terms[1] = w.op(pick(w, "zero_extend", "zero_extend", "zero_extend", "sign_extend"), t, w.fresh(dag.I32, divergent))
+	} else {
+		terms[1] = part(divergent)
+	}
+	first := w.IntN(2)
+	return w.op(pick(w, "add", "add nuw"), t, terms[first], terms[1-first])
+}
+
+func (w *writer) stackSlot(op string) value {
+	w.declare("stack %d size=64 align=16", w.slots)
+	w.slots++
+	return leaf(dag.I32, "%s:i32<%d>", op, w.slots-1)
+}

@@ -1,0 +1,213 @@
+package synth
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
+
+// Case is a function that holds a rule's source.
+type Case struct {
+	Text string
+	Root string // the name of the node that the rule may match
+}
+
+// grower writes the nodes of a source tree.
+type grower struct {
+	*writer
+	ops      *dag.OpSet
+	rule     *patterns.Rule
+	bound    map[string]value
+	branches bool
+}
+
+// FromRule makes a function in which the rule may fire. It fails for a seed whose choices do not
+// fit together, and what it gives may still be ill-typed in ways that only the reader checks.
+func FromRule(rule *patterns.Rule, ops *dag.OpSet, c *chip.Chip, seed uint64) (made Case, ok bool) {
+	defer func() {
+		if failure := recover(); failure != nil && failure != (deadEnd{}) {
+			panic(failure)
+		}
+	}()
+	g := &grower{writer: newWriter(c, seed), ops: ops, rule: rule, bound: map[string]value{}}
+	if g.divergence = pick(g.writer, 0, 50, 50, 100); rule.Source.Tests.Facts&patterns.IsScalar != 0 {
+		g.divergence = 0
+	}
+	g.chooseMode(rule.ModeMask, rule.Mode)
+	if rule.Source.Walk(func(t *patterns.Tree) { g.branches = g.branches || t.Op == dag.BasicBlock }); g.branches {
+		g.line("bb.0 -> %s:", map[bool]string{false: "%bb.1, %bb.2", true: "%bb.2"}[rule.Source.Op == dag.Br])
+	}
+	results := g.operation(rule.Source, g.chooseType(rule.Source.Types, nil))
+	root, _, _ := strings.Cut(results[0].text, ":")
+	g.observe(results)
+	return Case{g.text(), root}, true
+}
+
+// observe makes the root's results, and the way that it branches, show in the outcome.
+func (g *grower) observe(results []value) {
+	facts, hasChain := g.rule.Source.Tests.Facts, results[len(results)-1].t == dag.Chain
+	for i, v := range results {
+		switch {
+		case v.t == dag.Glue:
+			g.keep(g.emit("adde", []dag.Type{dag.I32, dag.Glue}, v.divergent, word(0), word(0), v)[0])
+		case !v.t.IsValue(), i == 0 && facts&patterns.Unused != 0:
+		case i == 0 && !(hasChain && g.chance(10)), i > 0 && g.chance(60):
+			g.keep(v)
+		}
+	}
+	g.emit("TokenFactor", []dag.Type{dag.Chain}, false, g.chain) // the values of a block's root count as used
+	if g.branches {
+		for block := 1; block <= 2; block++ {
+			g.line("bb.%d:", block)
+			g.chain = entry
+			g.effect(fmt.Sprint("store", access{verb: "store", space: chip.Local, bits: 32, align: 4}), word(int64(block)), word(int64(4*block)))
+		}
+	}
+}
+
+// chooseType picks a legal type of the set for which fits, if it is not nil, holds. Where a rule
+// allows nearly any, the short ones come up most.
+func (g *grower) chooseType(set table.TypeSet, fits func(dag.Type) bool) dag.Type {
+	if only := set.Only(); only != dag.NoType && (fits == nil || fits(only)) {
+		return only
+	}
+	widest := pick(g.writer, 32, 64, 64, 128, 1024)
+	var short, all []dag.Type
+	for t := range set.All() {
+		if g.isLegal(t) && (fits == nil || fits(t)) {
+			if all = append(all, t); t.Bits() <= widest {
+				short = append(short, t)
+			}
+		}
+	}
+	if len(short) > 0 {
+		all = short
+	}
+	return pick(g.writer, all...)
+}
+
+// grow returns a value of type t that the tree may match.
+func (g *grower) grow(tree *patterns.Tree, t dag.Type) (v value) {
+	for _, name := range tree.Names {
+		if earlier, ok := g.bound[name]; ok {
+			return earlier
+		}
+	}
+	defer func() { g.bind(tree, v) }()
+	switch {
+	case tree.Kind == patterns.Int && tree.Op == dag.ValueType:
+		return leaf(dag.Chain, "ValueType:ch:%s", tree.Def.Name())
+	case tree.Kind == patterns.Int && t.IsVector():
+		panic(deadEnd{})
+	case tree.Kind == patterns.Int:
+		return number(t, tree.Value)
+	case tree.Kind == patterns.Operation && tree.Op.IsLeaf():
+		return g.leafOf(tree, t)
+	case tree.Kind == patterns.Operation:
+		return g.operation(tree, t)[0]
+	case slices.ContainsFunc(tree.Names, func(name string) bool { return slices.Contains(g.rule.Uniform, name) }):
+		defer func(divergence int) { g.divergence = divergence }(g.divergence)
+		g.divergence = 0
+	}
+	switch {
+	case tree.Kind == patterns.Complex && t == dag.I32 && g.chance(30):
+		return g.address(t, chip.Local) // it may be an offset or an index
+	case tree.Kind == patterns.Complex && g.chance(20):
+		return g.constant(t)
+	case tree.Kind == patterns.Complex || len(tree.Tests.Hooks) > 0 || g.chance(15):
+		return g.shaped(t, 1+g.IntN(3))
+	}
+	return g.simple(t)
+}
+
+func (g *grower) bind(tree *patterns.Tree, v value) {
+	for _, name := range tree.Names {
+		g.bound[name] = v
+	}
+}
+
+func (g *grower) leafOf(tree *patterns.Tree, t dag.Type) value {
+	name := g.ops.Info(tree.Op).Name
+	switch op := tree.Op; {
+	case op.IsCondCode():
+		return leaf(dag.Chain, "%s:ch", name)
+	case op.IsUndef():
+		return leaf(t, "undef:%s", t)
+	case op == dag.BasicBlock:
+		return leaf(dag.Chain, "BasicBlock:ch<%%bb.2>")
+	case op == dag.FrameIndex || op == dag.TargetFrameIndex:
+		return g.stackSlot(name)
+	case op == dag.GlobalAddress || op == dag.TargetGlobalAddress:
+		return leaf(t, "%s:%s<ptr addrspace(1) @g> 0", name, t)
+	case !op.IsConstant() || t.IsVector():
+		panic(deadEnd{})
+	case tree.Def.Name() == "timm" && len(tree.Tests.Hooks) == 0:
+		return immediate(t, g.field(tree))
+	case g.chance(25):
+		return number(t, int64(g.IntN(4))) // it may be an index
+	}
+	return g.constant(t)
+}
+
+// field returns a value for an immediate operand. Only its name says what it may hold.
+func (g *grower) field(tree *patterns.Tree) int64 {
+	switch {
+	case slices.Contains(tree.Names, "offset"):
+		return pick[int64](g.writer, 0, 4, 16, 4092)
+	case slices.Contains(tree.Names, "aux"):
+		return pick[int64](g.writer, 0, 0, 1, 2, 3, 4, 16, 8, 64)
+	}
+	return int64(g.IntN(4))
+}
+
+func intField(r *tablegen.Record, name string) int {
+	switch v := r.Field(name).(type) {
+	case tablegen.Int:
+		return int(v)
+	case tablegen.Bit:
+		if v {
+			return 1
+		}
+	}
+	return 0
+}
+
+// operation writes a node whose first result, if it has one, has type t.
+func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
+	info := g.ops.Info(tree.Op)
+	n := &growing{grower: g, tree: tree, info: info, types: []dag.Type{t}[:min(info.Signature.Results, 1)]}
+	if info.Signature.Results > 1 {
+		n.types = append(n.types, g.chooseType(table.AnyType, n.fits))
+	}
+	results := slices.Clone(n.types)
+	operands := n.operands()
+
+	op := info.Name + n.flags()
+	divergent := anyDivergent(operands) || info.Properties&dag.AlwaysDivergent != 0
+	switch {
+	case info.Properties&dag.Memory != 0:
+		memory := n.access()
+		op, divergent = op+memory.String(), divergent || memory.isPerLane()
+	case tree.Op == dag.AssertAlign:
+		op += "<4>"
+	case tree.Op == dag.VectorShuffle:
+		lanes := make([]string, t.Lanes())
+		for i := range lanes {
+			lanes[i] = fmt.Sprint(g.IntN(2 * len(lanes)))
+		}
+		op += "<" + strings.Join(lanes, ",") + ">"
+	}
+	if info.Properties&dag.Chained != 0 {
+		results, operands = append(results, dag.Chain), append([]value{g.chain}, operands...)
+	}
+	if intField(tree.Def, "GivesCarryGlue") != 0 {
+		results = append(results, dag.Glue)
+	}
+	return g.emit(op, results, divergent && info.Properties&dag.AlwaysUniform == 0, operands...)
+}

@@ -1,0 +1,179 @@
+package verify
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/synth"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+)
+
+// How many functions are made, for each one wanted, in search of those in which a rule fires.
+// The long search is only for a rule that the short one has passed on no target.
+const (
+	shortSearch = 12
+	longSearch  = 1500
+)
+
+type ruleTester struct {
+	RuleOptions
+	set     *rules.Set
+	targets []target
+}
+
+type target struct {
+	*gcn.Selector
+	chip *chip.Chip
+}
+
+func (t *ruleTester) addTarget(wanted dag.Target) error {
+	selector, err := gcn.NewSelector(gcn.Config{CPU: wanted.CPU, Features: wanted.Features, Triple: wanted.Triple, Rules: t.set, Hooks: t.Hooks})
+	if err != nil {
+		return err
+	}
+	c, err := chip.New(wanted)
+	t.targets = append(t.targets, target{selector, c})
+	return err
+}
+
+// search is the test of one rule.
+type search struct {
+	*ruleTester
+	forms  []int
+	report RuleReport
+	passed []trial // to try first on the next target, since a rare shape is slow to find again
+	// obstacle says why the functions so far showed nothing; nearness is how far the best of them got.
+	obstacle string
+	nearness stage
+}
+
+// trial is a function to make.
+type trial struct {
+	form int
+	seed uint64
+}
+
+type stage uint8
+
+const (
+	started stage = iota
+	built
+	unmatched
+	lost
+	unselected
+	fired
+)
+
+func (t *ruleTester) test(forms []int) RuleReport {
+	rule := t.set.Compiled.Rules[forms[0]]
+	s := search{ruleTester: t, forms: forms, obstacle: "no function could be built from its source"}
+	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.String(), Report: Report{Reason: untestable(rule)}}
+	if s.report.Marked = s.report.Reason != ""; s.report.Marked {
+		return s.report
+	}
+	targets := slices.DeleteFunc(slices.Clone(t.targets), func(on target) bool { return !on.HasRule(forms[0]) })
+	if s.report.Elsewhere = len(targets) == 0; s.report.Elsewhere {
+		s.obstacle = "no processor that was tried has it"
+	}
+	for i, on := range targets {
+		s.run(on, t.Cases, i, shortSearch*t.Cases)
+	}
+	for i, on := range targets {
+		if s.report.Status == Unchecked {
+			s.run(on, t.Cases, len(targets)+i, longSearch)
+		}
+	}
+	if s.report.Status == Unchecked {
+		s.report.Reason = s.obstacle
+	}
+	return s.report
+}
+
+// run looks on one target for as many functions as are wanted. Each round has seeds of its own.
+func (s *search) run(on target, wanted, round, attempts int) {
+	earlier, found := s.passed, 0
+	// The source seeds the search, so that adding a rule changes no other rule's functions.
+	seed := ops.Mix(ops.Mix(s.Seed, ops.Hash(s.report.Rule.Name+s.report.Source)), uint64(round))
+	for attempt := 0; attempt < attempts && found < wanted && s.report.Status != Mismatch; attempt++ {
+		h := ops.Mix(seed, uint64(attempt))
+		if next := (trial{s.forms[h%uint64(len(s.forms))], h}); s.try(on, next) {
+			s.passed, found = append(s.passed, next), found+1
+		}
+	}
+	for _, next := range earlier {
+		if found == 0 && s.report.Status != Mismatch && s.try(on, next) {
+			found++
+		}
+	}
+}
+
+func (s *search) note(reached stage, format string, args ...any) bool {
+	if reached > s.nearness {
+		s.nearness, s.obstacle = reached, fmt.Sprintf(format, args...)
+	}
+	return false
+}
+
+// try reports whether the rule fired in a function, and its code agreed with the DAG.
+func (s *search) try(on target, t trial) bool {
+	made, ok := synth.FromRule(s.set.Compiled.Rules[t.form], s.set.Ops(), on.chip, t.seed)
+	if !ok {
+		return false
+	}
+	functions, err := dag.Parse("<generated>", []byte(made.Text), s.set.Ops())
+	if err != nil {
+		return s.note(built, "the functions built from its source are not well formed: %s", cause(err))
+	}
+	f := functions[0]
+	trace, err := on.Trace(f)
+	winner, matched := winnerAt(trace, made.Root)
+	switch {
+	case !matched:
+		return s.note(unmatched, "it never fired")
+	case !slices.Contains(s.forms, winner.Index):
+		return s.note(lost, "it never fired; %s won", winner)
+	case err != nil:
+		return s.note(unselected, "it fired, but %s", cause(err))
+	}
+	report := Function(on.Selector, f, trace.Code, Options{Seed: t.seed, Runs: s.Runs})
+	switch report.Status {
+	case Unchecked:
+		return s.note(fired, "%s", report.Reason)
+	case Mismatch:
+		s.report.Cases = nil
+		made.Text += fmt.Sprintf("; gcn-isel verify --seed %d shows the mismatch again\n", t.seed)
+	}
+	report.Runs += s.report.Runs
+	s.report.Report, s.report.Cases = report, append(s.report.Cases, made.Text)
+	return report.Status == OK
+}
+
+// cause returns the first line of an error, without its place in a function that no one has seen.
+func cause(err error) string {
+	message := err.Error()
+	if placed, ok := errors.AsType[*dag.Error](err); ok {
+		message = cmp.Or(placed.Msg, message)
+	}
+	message, _, _ = strings.Cut(message, "\n")
+	return message
+}
+
+// winnerAt returns the rule that selected the node with the given name.
+func winnerAt(trace *isel.Trace, node string) (isel.Rule, bool) {
+	if trace != nil {
+		for _, n := range slices.Backward(trace.Nodes) {
+			if len(n.Choices) > 0 && n.Choices[0].Node == node {
+				return n.Choices[0].Rule, n.Choices[0].Err == nil
+			}
+		}
+	}
+	return isel.Rule{}, false
+}
