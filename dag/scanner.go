@@ -247,7 +247,10 @@ func (s *Scanner) peekLine(c *Chunk) (line []byte, next int, err error) {
 }
 
 func (s *Scanner) refill(c *Chunk) error {
-	const bufferBytes = 64 << 10
+	bufferBytes := 64 << 10
+	if sized, ok := s.reader.(interface{ Len() int }); ok {
+		bufferBytes = min(bufferBytes, sized.Len()+2) // text in memory is often a few lines
+	}
 	if err := s.flush(c); err != nil {
 		return err
 	}

@@ -81,6 +81,10 @@ func (w *worker) labelRegister(id dag.NodeID, n *dag.Node) {
 		return
 	}
 	w.origin = id
+	// LLVM may mark a read uniform although the same block wrote a divergent value there.
+	if w.out.regs[regOf(r)].class == 0 && w.f.Regs[r].Divergent && w.f.Regs[r].Type != dag.I1 && !n.Divergent() {
+		w.forced[r] = true
+	}
 	machine := w.readRegister(r)
 	state.places[0], state.banks = place(machine), uint8(w.bankOfReg(machine))
 	state.marks |= emitted

@@ -11,6 +11,7 @@ let isTerminator = 1 in {
   let hasSideEffects = 1 in def SI_BR_UNDEF : SOPP<(ins unknown:$target)>;
 }
 def : GCNPat<(br bb:$target), (S_BRANCH $target)>;
+let Untestable = "a branch on an undefined value has no behaviour to compare" in
 def : GCNPat<(brcond undef, bb:$target), (SI_BR_UNDEF $target)>;
 def : GCNPat<(brcond inSCC:$cond, bb:$target), (S_CBRANCH_SCC1 $target, $cond)>;
 // llc drops the AND where the mask comes straight from a compare.

@@ -81,7 +81,7 @@ foreach form = FlatForms in {
 // The opcode without a result comes first, and applies only if nothing uses the old value.
 multiclass FlatAtomic<FlatForm form, Support support, RegisterClass result, RegisterClass data, dag source> {
   let mayLoad = 1, Pattern = [source] in {
-    let SubtargetPredicate = support.Plain in def "" : FlatWrite<form, (outs), data>;
+    if !ne(support.Plain, FalsePredicate) then let SubtargetPredicate = support.Plain in def "" : FlatWrite<form, (outs), data>;
     let SubtargetPredicate = support.Returning in def _RTN : FlatWrite<form, (outs result:$vdst), data, ReturnOld>;
   }
 }

@@ -166,6 +166,10 @@ let SubtargetPredicate = isGFX10Only in def V_FMAC_F16_e64 : Accumulate<F16, VGP
 let True16Predicate = UseFakeTrue16Insts in def V_FMAC_F16_fake16_e64 : Accumulate<F16, VGPR_32, any_fma>;
 let True16Predicate = UseRealTrue16Insts in def V_FMAC_F16_t16_e64 : Accumulate<F16T, VGPR_16, any_fma, ClampOModOpSel>;
 let SubtargetPredicate = isGFX8GFX9 in def V_MAC_F16_e64 : Accumulate<F16, VGPR_32, fmad_like>;
+// Those instructions and the ones below always flush. Where the mode keeps denormals, so must fmad.
+foreach vt = [f32, f16] in foreach outputs = [0, 1] in
+  let OtherPredicates = [ModePredicate<!shl(!if(!eq(vt, f32), 4, 16), outputs), 0>], AddedComplexity = 100 in
+  def : GCNPat<(vt (fmad $a, $b, $c)), (fadd (fmul $a, $b), $c)>;
 let SubtargetPredicate = HasMadMacF32Insts, mayRaiseFPException = 0 in {
   def V_MAC_F32_e64 : Accumulate<F32, VGPR_32, fmad_like>;
   defm V_MAD_F32 : VOP<F32_3, fmad_like>;

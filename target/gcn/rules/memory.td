@@ -84,6 +84,7 @@ class AtomicOp<SDNode op, string buffer, TypeSet types, string vmem, string ds, 
   Support InGlobal = Everywhere;
   Support InBuffer = InGlobal;
   Support InLDS = Everywhere;
+  list<string> NoBufferForms = []; // the encodings and modes in which no processor has it
 }
 multiclass IntAtomic<SDNode op, string ds, string sign = "U"> {
   def _32 : AtomicOp<op, NAME, TypeSet<[i32]>, NAME, ds, sign # "32">;
@@ -107,14 +108,17 @@ let InLDS = OnlyReturning<TruePredicate> in {
 // The conditional subtractions work only in their returning form.
 def CSUB_32 : AtomicOp<atomic_load_usub_sat, "CSUB", TypeSet<[i32]>, "CSUB", "SUB_CLAMP", "U32"> {
   let FlatName = "CSUB_U32"; let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = OnlyReturning<isGFX10Plus>; let InLDS = InFlat;
+  let NoBufferForms = ["ADDR64"];
 }
 def COND_SUB_32 : AtomicOp<atomic_load_usub_cond, "COND_SUB_U32", TypeSet<[i32]>, "COND_SUB_U32", "COND_SUB", "U32"> {
-  let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = InFlat; let InLDS = InFlat;
+  let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = InFlat; let InLDS = InFlat; let NoBufferForms = ["MUBUF"];
 }
 
 class FloatAtomic<SDNode op, ValueType vt, string vmem, string ds, Support flat_, Support global_, Support lds>
     : AtomicOp<op, !toupper(!subst("atomic_load_", "", !cast<string>(op))), TypeSet<[vt]>, vmem, ds, !toupper(!subst("v2", "", vt.Spelling))> {
   let InFlat = flat_; let InGlobal = global_; let InLDS = lds;
+  let NoBufferForms = !listconcat(!if(!eq(ds, "ADD"), ["ADDR64"], []), !if(!eq(vt, v2f16), ["ADDR64"], []),
+                                  !if(!eq(vt, v2bf16), ["MUBUF"], []), !if(!eq(vt, f64), ["VBUFFER"], []));
 }
 // gfx908 has float adds only without a result.
 def FADD_F32 : FloatAtomic<atomic_load_fadd, f32, "ADD_F32", "ADD",

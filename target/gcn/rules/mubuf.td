@@ -19,12 +19,17 @@ def VBUFFER : BufferEncoding<"_VBUFFER_", SReg_32, isGFX12Plus>;
 class BufferForm<BufferEncoding encoding, BufferMode mode> {
   string Suffix = encoding.Infix # mode;
   BufferMode Mode = mode;
+  list<string> Names = [!cast<string>(encoding), !cast<string>(mode)];
   Predicate Where = !if(!eq(mode, ADDR64), isGFX6GFX7, encoding.Where);
   dag Address = !con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, encoding.SOffset:$soffset, i32:$offset));
 }
 defvar IntrinsicForms = !listflatten(!foreach(encoding, [MUBUF, VBUFFER], !foreach(mode, [OFFSET, OFFEN, IDXEN, BOTHEN], BufferForm<encoding, mode>)));
 defvar ScratchForms = [BufferForm<MUBUF, OFFSET>, BufferForm<MUBUF, OFFEN>];
 defvar BufferForms = !listconcat(IntrinsicForms, [BufferForm<MUBUF, ADDR64>]);
+
+class FormsWithout<list<string> names, list<BufferForm> forms> {
+  list<BufferForm> All = !filter(form, forms, !empty(!filter(name, names, !or(!eq(name, form.Names[0]), !eq(name, form.Names[1])))));
+}
 
 class MUBUF_Pseudo<BufferForm form, dag outs_, dag before, dag after> : InstSI<outs_, !con(before, form.Address, after)> {
   let Uses = [EXEC];
@@ -41,9 +46,10 @@ multiclass BufferLoadD16 {
 multiclass BufferStore<RegisterClass data, list<BufferForm> forms = BufferForms> {
   foreach form = forms in let mayStore = 1 in def NAME#form.Suffix : MUBUF_Pseudo<form, (outs), (ins data:$vdata), CachePolicy>;
 }
-multiclass BufferAtomic<RegisterClass data, Support support> {
-  foreach form = BufferForms in let mayLoad = 1, mayStore = 1, hasSideEffects = 1 in {
-    let SubtargetPredicate = support.Plain in def NAME#form.Suffix : MUBUF_Pseudo<form, (outs), (ins data:$vdata), (ins Zero:$cpol)>;
+multiclass BufferAtomic<RegisterClass data, Support support, list<BufferForm> forms = BufferForms> {
+  foreach form = forms in let mayLoad = 1, mayStore = 1, hasSideEffects = 1 in {
+    if !ne(support.Plain, FalsePredicate) then
+      let SubtargetPredicate = support.Plain in def NAME#form.Suffix : MUBUF_Pseudo<form, (outs), (ins data:$vdata), (ins Zero:$cpol)>;
     let SubtargetPredicate = support.Returning, Constraints = "$vdata = $vdata_in" in
     def NAME#form.Suffix#_RTN : MUBUF_Pseudo<form, (outs data:$vdata), (ins data:$vdata_in), (ins ReturnOld:$cpol)>;
   }
@@ -56,7 +62,7 @@ foreach a = HalfLoads in {
   defm BUFFER_LOAD_#a.VMem#_HI : BufferLoadD16;
 }
 let SubtargetPredicate = HasD16LoadStore in foreach a = HighStores in defm BUFFER_STORE_#a.VMem : BufferStore<a.Data, ScratchForms>;
-foreach a = AtomicOps in defm BUFFER_ATOMIC_#a.VMem : BufferAtomic<a.Data, a.InBuffer>;
+foreach a = AtomicOps in defm BUFFER_ATOMIC_#a.VMem : BufferAtomic<a.Data, a.InBuffer, FormsWithout<a.NoBufferForms, BufferForms>.All>;
 foreach c = CompareSwaps in defm BUFFER_ATOMIC_#c.VMem : BufferAtomic<c.PairData, Everywhere>;
 
 //===-- Scratch -----------------------------------------------------------===//
@@ -104,7 +110,7 @@ defvar GlobalForms = [GlobalForm<"_ADDR64", (MUBUFAddr64 $srsrc, $vaddr, $soffse
 let OtherPredicates = [UsesAddr64] in foreach form = GlobalForms in {
   foreach a = Loads in def : GCNPat<(a.Types (LoadIn<a.Op, global> form.Address)), (ByName !cast<MUBUF_Pseudo>("BUFFER_LOAD_" # a.VMem # form.Suffix))>;
   foreach a = Stores in def : GCNPat<(StoreIn<a.Op, global> a.Types:$vdata, form.Address), (ByName !cast<MUBUF_Pseudo>("BUFFER_STORE_" # a.VMem # form.Suffix))>;
-  foreach a = AtomicOps in {
+  foreach a = AtomicOps in if !exists<MUBUF_Pseudo>("BUFFER_ATOMIC_" # a.VMem # "_ADDR64") then {
     defvar name = "BUFFER_ATOMIC_" # a.VMem # form.Suffix;
     let HasNoUse = 1, AddedComplexity = 1 in def : GCNPat<(a.Types (AtomicIn<a.Op, global> form.Address, $vdata)), (ByName !cast<MUBUF_Pseudo>(name))>;
     def : GCNPat<(a.Types (AtomicIn<a.Op, global> form.Address, $vdata_in)), (ByName !cast<MUBUF_Pseudo>(name # "_RTN"))>;
@@ -173,11 +179,11 @@ defm : BufferStorePats<SIbuffer_store_short, i32, "BUFFER_STORE_SHORT">;
 
 // data is the node's data operands, and value what the instruction makes of them.
 multiclass BufferAtomicPats<SDNode op, PatternType vt, string name, dag data, dag value, bit returnsPair = 0> {
-  foreach form = IntrinsicForms in {
+  foreach form = IntrinsicForms in if !exists<MUBUF_Pseudo>(name # form.Suffix # "_RTN") then {
     defvar operands = BufferOperands<form>;
     defvar source = (vt !setdagop(!con(data, operands.Source), op));
     defvar returning = !con((ByName !cast<MUBUF_Pseudo>(name # form.Suffix # "_RTN"), value:$vdata_in, (set_glc $aux):$cpol), operands.Wiring);
-    let HasNoUse = 1 in
+    if !exists<MUBUF_Pseudo>(name # form.Suffix) then let HasNoUse = 1 in
     def : GCNPat<source, !con((ByName !cast<MUBUF_Pseudo>(name # form.Suffix), value:$vdata, (extract_cpol $aux):$cpol), operands.Wiring)>;
     def : GCNPat<source, !if(returnsPair, (Slice returning, 0), returning)>;
   }

@@ -4,6 +4,7 @@
 
 foreach op = [bitconvert, freeze, assertzext, assertsext, assertalign, assertnofpclass] in def : GCNPat<(op $a), (COPY $a)>;
 // Every user of a frozen value must see the same one.
+let Untestable = "any value is right, so there is none to compare" in
 def : GCNPat<(TypeSet<!listconcat([i1], UpTo32.RegTypes, Any64.RegTypes)> (freeze undef)), (COPY 0)>;
 
 //===-- Building and taking apart -----------------------------------------===//

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -27,6 +28,21 @@ type ruleTester struct {
 	RuleOptions
 	set     *rules.Set
 	targets []target
+	readers sync.Pool
+}
+
+// reader reads one function after another into the same memory.
+type reader struct {
+	parser *dag.Parser
+	chunk  dag.Chunk
+	f      dag.Function
+}
+
+func (r *reader) read(text string) (*dag.Function, error) {
+	if err := dag.NewScanner("<generated>", strings.NewReader(text)).Next(&r.chunk); err != nil {
+		return nil, err
+	}
+	return &r.f, r.parser.Parse(&r.chunk, &r.f)
 }
 
 type target struct {
@@ -47,6 +63,7 @@ func (t *ruleTester) addTarget(wanted dag.Target) error {
 // search is the test of one rule.
 type search struct {
 	*ruleTester
+	reader *reader
 	forms  []int
 	report RuleReport
 	passed []trial // to try first on the next target, since a rare shape is slow to find again
@@ -75,6 +92,8 @@ const (
 func (t *ruleTester) test(forms []int) RuleReport {
 	rule := t.set.Compiled.Rules[forms[0]]
 	s := search{ruleTester: t, forms: forms, obstacle: "no function could be built from its source"}
+	s.reader = t.readers.Get().(*reader)
+	defer t.readers.Put(s.reader)
 	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.String(), Report: Report{Reason: untestable(rule)}}
 	if s.report.Marked = s.report.Reason != ""; s.report.Marked {
 		return s.report
@@ -128,11 +147,10 @@ func (s *search) try(on target, t trial) bool {
 	if !ok {
 		return false
 	}
-	functions, err := dag.Parse("<generated>", []byte(made.Text), s.set.Ops())
+	f, err := s.reader.read(made.Text)
 	if err != nil {
 		return s.note(built, "the functions built from its source are not well formed: %s", cause(err))
 	}
-	f := functions[0]
 	trace, err := on.Trace(f)
 	winner, matched := winnerAt(trace, made.Root)
 	switch {

@@ -75,8 +75,9 @@ type comparison struct {
 	machine *mirrun.Machine
 	fixed   wave.Presets
 	outputs []output
-	work    int // spent so far
-	endless int // how many runs did not end
+	inert   bool // the function has nothing to show, so that doing nothing agrees with it
+	work    int  // spent so far
+	endless int  // how many runs did not end
 }
 
 func newComparison(f *dag.Function, m *mir.Function, opts Options) (*comparison, error) {
@@ -94,6 +95,7 @@ func newComparison(f *dag.Function, m *mir.Function, opts Options) (*comparison,
 	if c.machine, err = mirrun.New(m, cpu, layout, false); err != nil {
 		return nil, err
 	}
+	c.inert = isInert(f)
 	return c, c.pairOutputs(opts.MayDropOutputs)
 }
 
@@ -190,7 +192,7 @@ func (c *comparison) runMachine(t trial, start dagrun.Start) (difference *Differ
 		return &Difference{What: "termination", Want: "an end", Got: fmt.Sprint(err), Lane: t.exec.First()}, true
 	}
 	o := outcome{comparison: c}
-	return cmp.Or(o.compareWrites(), o.compareEvents(), o.compareOutputs()), o.compared
+	return cmp.Or(o.compareWrites(), o.compareEvents(), o.compareOutputs(), o.comparePolicies()), o.compared || c.inert
 }
 
 // liveInOf returns the physical register from which the machine function takes an input that

@@ -71,6 +71,17 @@ func byteWrites(writes []wave.Write) (bytes []wave.Write) {
 	return bytes
 }
 
+func (o *outcome) comparePolicies() *Difference {
+	for policy, want := range o.program.Memory.Policies {
+		if got := o.machine.Memory.Policies[policy]; got != want {
+			lane := (got ^ want).First()
+			answers := map[bool]string{true: "an access", false: "none"}
+			return &Difference{What: fmt.Sprint("the use of cache policy ", policy), Lane: lane, Want: answers[want.Has(lane)], Got: answers[got.Has(lane)]}
+		}
+	}
+	return nil
+}
+
 func isExit(e wave.Event) bool { return e.Kind == wave.EndEvent || e.Kind == wave.ReturnEvent }
 
 func describeEvent(events []wave.Event, i int) string {

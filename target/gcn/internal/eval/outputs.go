@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
@@ -49,4 +50,15 @@ func lastResult(m *mir.Function) (mir.VirtualReg, bool) {
 		}
 	}
 	return mir.NoVirtualReg, false
+}
+
+// isInert reports whether a function stores nothing and leaves no value behind.
+func isInert(f *dag.Function) bool {
+	for id := range dag.NodeID(f.Len()) {
+		n := f.Node(id)
+		if memory := f.MemOperand(n); n.Op == dag.CopyToReg || n.Flags&dag.Escapes != 0 || memory != nil && memory.Flags&dag.Writes != 0 {
+			return false
+		}
+	}
+	return true
 }

@@ -96,3 +96,8 @@ func (w *writer) stackSlot(op string) value {
 	w.slots++
 	return leaf(dag.I32, "%s:i32<%d>", op, w.slots-1)
 }
+
+// mark stores a number, to show which lanes get to a place.
+func (w *writer) mark(n int64) {
+	w.effect(fmt.Sprint("store", access{verb: "store", space: chip.Local, bits: 32, align: 4}), word(n), word(4*n))
+}

@@ -29,6 +29,8 @@ func (n *growing) fits(t dag.Type) bool {
 		}
 	}
 	switch op := n.tree.Op; {
+	case t == dag.I1 && op >= dag.FirstTargetOp && next >= n.info.Signature.Results && n.isOpen(next):
+		return false
 	case op == dag.BuildVector || op == dag.ScalarToVector || op == dag.InsertElement && next == 2:
 		return t == types[0].Elem()
 	case op == dag.ExtractElement && next == 1:
@@ -47,6 +49,18 @@ func (n *growing) fits(t dag.Type) bool {
 		return t.Elem().Bits() == min(types[0].Elem().Bits(), 32) || t == dag.I32
 	}
 	return true
+}
+
+func (n *growing) fitsConstant(t dag.Type) bool {
+	return !t.IsVector() && n.fits(t) && (t != dag.I1 || !n.isOpen(uint8(len(n.types))) || slices.Contains(n.types, t))
+}
+
+// isOpen reports whether the rule leaves the type of the operand at a position nearly free. Such
+// an operand is a number or an index, and never a boolean.
+func (n *growing) isOpen(position uint8) bool {
+	const few = 8
+	at := int(position - n.info.Signature.Results)
+	return at < len(n.tree.Children) && n.tree.Children[at].Types.Len() > few
 }
 
 // pointerAt returns the index of the operand that is an address, or -1.
@@ -69,8 +83,11 @@ func (n *growing) memoryTest() table.MemoryTest {
 
 func (n *growing) operands() (operands []value) {
 	for i, child := range n.tree.Children {
-		var v value
+		v, fixed := n.conventional(i, child)
 		switch {
+		case fixed:
+		case child.Kind == patterns.Rest && len(child.Names) == 0:
+			return operands
 		case child.Kind == patterns.Rest:
 			return append(operands, n.rest(len(operands))...)
 		case i == len(n.tree.Children)-1 && intField(n.tree.Def, "TakesCarryGlue") != 0:
@@ -81,7 +98,7 @@ func (n *growing) operands() (operands []value) {
 		case child.Op > dag.Poison && child.Op.IsLeaf() && child.Op != dag.GlobalAddress && child.Op != dag.TargetGlobalAddress:
 			v = n.grow(child, dag.Chain)
 		case child.Kind == patterns.Int || child.Op.IsConstant():
-			v = n.grow(child, n.chooseType(child.Types, func(t dag.Type) bool { return !t.IsVector() && n.fits(t) }))
+			v = n.grow(child, n.chooseType(child.Types, n.fitsConstant))
 		default:
 			v = n.grow(child, n.chooseType(child.Types, n.fits))
 		}

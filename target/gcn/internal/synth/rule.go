@@ -61,12 +61,15 @@ func (g *grower) observe(results []value) {
 			g.keep(v)
 		}
 	}
+	if len(results) == 1 && hasChain && !g.branches && g.rule.Source.Tests.Memory == nil && g.chance(50) {
+		g.mark(0) // it shows the lanes that are active after the root, unless that ends the function
+	}
 	g.emit("TokenFactor", []dag.Type{dag.Chain}, false, g.chain) // the values of a block's root count as used
 	if g.branches {
 		for block := 1; block <= 2; block++ {
 			g.line("bb.%d:", block)
 			g.chain = entry
-			g.effect(fmt.Sprint("store", access{verb: "store", space: chip.Local, bits: 32, align: 4}), word(int64(block)), word(int64(4*block)))
+			g.mark(int64(block))
 		}
 	}
 }
@@ -181,6 +184,9 @@ func intField(r *tablegen.Record, name string) int {
 // operation writes a node whose first result, if it has one, has type t.
 func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	info := g.ops.Info(tree.Op)
+	if takesMask(info.Name) {
+		t = g.maskType()
+	}
 	n := &growing{grower: g, tree: tree, info: info, types: []dag.Type{t}[:min(info.Signature.Results, 1)]}
 	if info.Signature.Results > 1 {
 		n.types = append(n.types, g.chooseType(table.AnyType, n.fits))

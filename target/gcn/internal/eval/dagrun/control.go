@@ -229,15 +229,35 @@ func transfer(kind string, callees int) compiler {
 					values = append(values, wave.Observed{Name: fmt.Sprint(wave.CalleeName, i), Word: *row, Undefined: *callee.Undefined[i]})
 				}
 			}
-			n.record(kind, values)
 			if n.pending = nil; kind == wave.CallEvent {
-				n.file.ReturnFromCall(&n.State)
-				n.definePhysical()
+				n.call(values)
 			} else {
+				n.record(kind, values)
 				n.next, n.branched = finished, true
 			}
 		}
 	})
+}
+
+// call calls each distinct callee in turn with the lanes that name it, lowest lane first, as the
+// loop that a divergent callee needs does.
+func (n *node) call(values []wave.Observed) {
+	active, callee := n.Exec, n.in[0]
+	for rest := active; ; {
+		n.Exec = rest
+		for lane := range rest.Lanes() {
+			if callee.scalar(lane) != callee.scalar(rest.First()) {
+				n.Exec &^= 1 << lane
+			}
+		}
+		n.record(wave.CallEvent, values)
+		n.file.ReturnFromCall(&n.State, active&^rest)
+		if rest &^= n.Exec; rest == 0 {
+			break
+		}
+	}
+	n.Exec = active
+	n.definePhysical()
 }
 
 func (n *node) record(kind string, values []wave.Observed) {

@@ -38,14 +38,14 @@ var elementwiseNodes = map[string]string{
 	"fp_to_sint": "CVT_I#_@", "fp_to_uint": "CVT_U#_@", "sint_to_fp": "CVT_%_I&", "uint_to_fp": "CVT_%_U&",
 	"fp_to_sint_sat": "CVT_I#_@", "fp_to_uint_sat": "CVT_U#_@",
 
-	"MUL_U24": "MUL_U32_U24", "MUL_I24": "MUL_I32_I24", "mul.u24": "MUL_U#_U24", "mul.i24": "MUL_I#_I24",
+	"MUL_U24": "MUL_U#_U24", "MUL_I24": "MUL_I#_I24", "mul.u24": "MUL_U#_U24", "mul.i24": "MUL_I#_I24",
 	"MULHI_U24": "MUL_HI_U32_U24", "MULHI_I24": "MUL_HI_I32_I24", "mulhi.u24": "MUL_HI_U32_U24", "mulhi.i24": "MUL_HI_I32_I24",
 	"MAD_U24": "MAD_U32_U24", "MAD_I24": "MAD_I32_I24", "MAD_U64_U32": "MAD_U64_U32", "MAD_I64_I32": "MAD_I64_I32",
 	"BFE_U32": "BFE_U32", "BFE_I32": "BFE_I32", "ubfe": "BFE_U32", "sbfe": "BFE_I32", "BFI": "BFI_B32", "BFM": "BFM_B32",
 	"FFBH_U32": "FFBH_U32_U&", "FFBH_I32": "FFBH_I32_I&", "sffbh": "FFBH_I32", "FFBL_B32": "FFBL_B32_B&",
 	"PERM": "PERM_B32", "perm": "PERM_B32", "alignbyte": "ALIGNBYTE_B32",
 	"SMIN3": "MIN3_I#", "UMIN3": "MIN3_U#", "SMAX3": "MAX3_I#", "UMAX3": "MAX3_U#", "SMED3": "MED3_I#", "UMED3": "MED3_U#",
-	"URECIP": "URECIP_U32", "S_MOV_B32": "MOV_B32", "S_AND_B32": "AND_B32",
+	"URECIP": "URECIP_U32", "S_AND_B32": "AND_B32",
 	"S_MUL_U64_U32_PSEUDO": "MUL_U64_U32", "S_MUL_I64_I32_PSEUDO": "MUL_I64_I32",
 
 	"FMIN3": "MIN3_%", "FMAX3": "MAX3_%", "FMED3": "MED3_%", "fmed3": "MED3_%",

@@ -44,6 +44,10 @@ func (n *node) domainBreach(op *ops.Op) breach {
 		return func(_ uint64, in fields) bool {
 			return in[1].bits == 0 || t.Class == ops.Signed && in[0].bits == t.SignBit() && in[1].bits == t.Mask()
 		}
+	case "S_MUL_U64_U32_PSEUDO":
+		return func(_ uint64, in fields) bool { return (in[0].bits|in[1].bits)>>32 != 0 }
+	case "S_MUL_I64_I32_PSEUDO":
+		return func(_ uint64, in fields) bool { return ((in[0].bits+1<<31)|(in[1].bits+1<<31))>>32 != 0 }
 	case "ctlz_zero_undef", "cttz_zero_undef":
 		return func(_ uint64, in fields) bool { return in[0].bits == 0 }
 	case "fp_to_sint", "fp_to_uint":

@@ -220,12 +220,14 @@ func (n *node) bufferFamily() (compiler, bool) {
 		return compiler{}, false
 	}
 	if family == "SBUFFER" && verb == "LOAD" {
-		return always(2, func(n *node) func() { return n.load(n.scalarBufferAddress, n.bufferPieces(n.out, detail), 0) }), true
+		return always(3, func(n *node) func() {
+			return n.load(n.withPolicy(n.in[2], false, n.scalarBufferAddress), n.bufferPieces(n.out, detail), 0)
+		}), true
 	}
 	data := int(ops.Bit(verb != "LOAD") + ops.Bit(detail == "CMPSWAP"))
 	typed := int(ops.Bit(family == "TBUFFER"))
 	return compiler{data + typed + 7, func(n *node) (func(), error) {
-		at := n.bufferAddress(n.in[data:], typed, detail)
+		at := n.withPolicy(n.in[data+typed+5], verb == "ATOMIC", n.bufferAddress(n.in[data:], typed, verb, detail))
 		switch verb {
 		case "LOAD":
 			return n.load(at, n.bufferPieces(n.out, detail), 0), nil
@@ -255,9 +257,17 @@ func (n *node) bufferPieces(v *Value, detail string) pieces {
 	return piecesOf(v, 0, dag.NoExtension)
 }
 
-func (n *node) bufferAddress(in []*Value, typed int, detail string) locator {
+// withPolicy notes an access's cache policy whenever an active lane asks for its address.
+func (n *node) withPolicy(policy *Value, isAtomic bool, at locator) locator {
+	return func(lane int) wave.Location {
+		n.NotePolicy(policy.constant(), isAtomic, n.Exec)
+		return at(lane)
+	}
+}
+
+func (n *node) bufferAddress(in []*Value, typed int, verb, detail string) locator {
 	swizzleBit := 3 << ops.Bit(n.CPU.Generation >= 12)
-	fixed := wave.BufferAccess{Swizzled: in[5+typed].constant()>>swizzleBit&1 != 0, Indexed: in[6+typed].constant() != 0}
+	fixed := wave.BufferAccess{Swizzled: verb != "ATOMIC" && in[5+typed].constant()>>swizzleBit&1 != 0, Indexed: in[6+typed].constant() != 0}
 	if format := int64(-1); strings.HasPrefix(detail, "FORMAT") {
 		if typed == 1 {
 			format = int64(in[5].constant())

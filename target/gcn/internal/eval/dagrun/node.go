@@ -73,7 +73,7 @@ func (p *Program) value(v dag.Value) *Value {
 // The target flags of a global, as in [TF=n].
 var relocations = map[uint8]wave.Relocation{
 	1: {ThroughGOT: true}, 2: {ThroughGOT: true}, 3: {ThroughGOT: true, High: true}, 4: {ThroughGOT: true},
-	6: {High: true}, 9: {High: true},
+	6: {High: true}, 10: {High: true},
 }
 
 func (p *Program) leaf(n *dag.Node) field {

@@ -13,6 +13,8 @@ var structureNodes = map[string]compiler{
 	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand, "strict.wwm": firstOperand, "strict.wqm": firstOperand,
 	"set.inactive": firstOperand,
 
+	"S_MOV_B32": concatenation, "V_MOV_B32_e32": concatenation,
+
 	"PC_ADD_REL_OFFSET": concatenation,
 	"WAVE_ADDRESS": always(1, func(n *node) func() {
 		return n.scalarResult(func(lane int) field {
@@ -48,6 +50,9 @@ var concatenation = always(1, func(n *node) func() {
 		for _, part := range n.in {
 			n.out.move(lane, at, part, lane, 0, part.width())
 			at += part.width()
+		}
+		if rest := n.out.width() - at; rest > 0 {
+			n.out.fill(lane, at, rest, poison)
 		}
 	})
 })

@@ -37,7 +37,7 @@ func (in *instruction) scalarLoad() func() {
 		signed := generation > 8 && !isBuffer
 		offset = in.offsetField(list.next, 20+int(ops.Bit(signed)), signed)
 	}
-	return in.load(func(lane int) wave.Location {
+	return in.withPolicy(list.next+int(ops.Bit(in.has("IMM"))), in.load(func(lane int) wave.Location {
 		total := offset + register.read(lane, 32)
 		if int64(total) < 0 {
 			return nowhere
@@ -50,7 +50,19 @@ func (in *instruction) scalarLoad() func() {
 			at.Address &^= uint64(size - 1)
 		}
 		return at
-	})
+	}))
+}
+
+// withPolicy adds to an access what its cache policy operand does.
+func (in *instruction) withPolicy(at int, access func()) func() {
+	policy, isAtomic := uint64(in.optional(at)), in.has("ATOMIC")
+	returnsNothing := isAtomic && in.first != nil && policy&wave.ReturnOld == 0
+	return func() {
+		in.NotePolicy(policy, isAtomic, in.Exec)
+		if access(); returnsNothing {
+			in.spoil(in.first)
+		}
+	}
 }
 
 func (o *Operand) descriptor(lane int) [4]uint32 { return wave.Descriptor(o.rows, lane&o.lanes) }
@@ -70,7 +82,7 @@ func (in *instruction) buffer() func() {
 	}
 	fixed.Swizzled = !in.has("ATOMIC") && in.imm(list.next+2) != 0
 	hasOffset, is64 := in.has("OFFEN") || in.has("BOTHEN"), in.has("ADDR64")
-	return in.vectorMemory(func(lane int) wave.Location {
+	return in.withPolicy(list.next+1, in.vectorMemory(func(lane int) wave.Location {
 		a, register := fixed, uint64(0)
 		a.Resource, a.ScalarOffset = resource.descriptor(lane), uint32(scalarOffset.read(lane, 32))
 		if a.Indexed {
@@ -89,7 +101,7 @@ func (in *instruction) buffer() func() {
 		}
 		// Lanes' words are interleaved, and the scalar offset is added after that.
 		return in.PrivateAt(lane, uint64(a.Offset)+uint64(a.ScalarOffset)/uint64(in.CPU.Lanes))
-	}, 0)
+	}, 0))
 }
 
 // flatOffset returns the offset of a FLAT, GLOBAL or SCRATCH instruction.
@@ -120,7 +132,7 @@ func (in *instruction) flat() func() {
 	}
 	offset := in.flatOffset(list.next, segment)
 	vectorBits := 64 >> ops.Bit(hasScalar)
-	return in.vectorMemory(func(lane int) wave.Location {
+	return in.withPolicy(list.next+1, in.vectorMemory(func(lane int) wave.Location {
 		base := scalar.read(lane, 64) + vector.read(lane, vectorBits)
 		switch segment {
 		case "FLAT":
@@ -129,7 +141,7 @@ func (in *instruction) flat() func() {
 			return wave.Location{Address: base + offset}
 		}
 		return in.scratchAt(lane, uint32(vector.read(lane, 32)), uint32(scalar.read(lane, 32)), uint32(offset), vectorBits == 32 && !vector.constant)
-	}, dataAt)
+	}, dataAt))
 }
 
 func (m *Machine) scratchAt(lane int, vector, scalar, offset uint32, hasBoth bool) wave.Location {

@@ -134,7 +134,7 @@ func transfer(kind string) decoder {
 				values = append(values, observe(fmt.Sprint(wave.CalleeName, word), callee, word))
 			}
 			if in.Record(kind, values); kind == wave.CallEvent {
-				in.file.ReturnFromCall(&in.State)
+				in.file.ReturnFromCall(&in.State, 0)
 			} else {
 				in.jump(len(in.blocks))
 			}

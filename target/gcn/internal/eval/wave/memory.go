@@ -139,7 +139,8 @@ type cell struct{ value, undefined uint32 }
 // Memory is every address space. What was never written is a function of the seed and the
 // address, so any pointer works.
 type Memory struct {
-	Writes []Write // in order; not kept in a launch
+	Writes   []Write // in order; not kept in a launch
+	Policies Policies
 
 	inputs  Inputs
 	cells   map[uint64]cell // by word
@@ -152,7 +153,7 @@ func (m *Memory) Reset(inputs Inputs) {
 		m.cells = map[uint64]cell{}
 	}
 	clear(m.cells)
-	m.inputs, m.Writes, m.written = inputs, m.Writes[:0], 0
+	m.inputs, m.Writes, m.Policies, m.written = inputs, m.Writes[:0], Policies{}, 0
 }
 
 func (l Location) word() uint64 { return uint64(l.Space)<<62 | l.Address>>2 }
@@ -216,7 +217,7 @@ var atomicNames = map[string]string{
 	"SWAP": "SWAP_B#", "CMPSWAP": "CMPSWAP_B#", "ADD": "ADD_U#", "SUB": "SUB_U#",
 	"SMIN": "MIN_I#", "UMIN": "MIN_U#", "SMAX": "MAX_I#", "UMAX": "MAX_U#",
 	"AND": "AND_B#", "OR": "OR_B#", "XOR": "XOR_B#", "NAND": "NAND_B#", "INC": "INC_U#", "DEC": "DEC_U#",
-	"CSUB": "SUB_CLAMP_U#", "COND_SUB_U32": "COND_SUB_U32",
+	"CSUB": "SUB_CLAMP_U#", "CSUB_U32": "SUB_CLAMP_U32", "COND_SUB_U32": "COND_SUB_U32",
 	"FADD": "ADD_F#", "FSUB": "SUB_F#", "FMIN": "MIN_F#", "FMAX": "MAX_F#",
 	"MIN_NUM_F32": "MIN_F32", "MAX_NUM_F32": "MAX_F32",
 }

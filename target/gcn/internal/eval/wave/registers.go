@@ -102,13 +102,18 @@ func (f *File) Reset(s *State, presets Presets) {
 }
 
 // ReturnFromCall puts what the latest call returns in the registers that a callee may change.
-// Its arguments need no part in that, since the call's event compares them.
-func (f *File) ReturnFromCall(s *State) {
+// Its arguments need no part in that, since the call's event compares them. The lanes of
+// kept keep what an earlier call gave them.
+func (f *File) ReturnFromCall(s *State, kept Mask) {
 	results := s.Inputs
 	results.Seed = s.EventResult()
 	for _, unit := range f.units {
 		if clobberedByCall(unit) {
-			results.Fill(Bits{f.rows[unit]}, unit, dag.I32, IsVector(unit), s.Exec)
+			row, earlier := f.rows[unit], *f.rows[unit]
+			results.Fill(Bits{row}, unit, dag.I32, IsVector(unit), s.Exec)
+			for lane := range kept.Lanes() {
+				row[lane] = earlier[lane]
+			}
 		}
 	}
 }

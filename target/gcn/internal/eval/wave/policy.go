@@ -1,0 +1,22 @@
+package wave
+
+// ReturnOld is the cache policy bit that makes an atomic return what was in memory.
+const ReturnOld = 1
+
+// Policies holds, for each cache policy but the default, the lanes that made an access with it.
+type Policies [32]Mask
+
+// NotePolicy records an access with the policy that the low bits of an operand give.
+func (s *State) NotePolicy(operand uint64, isAtomic bool, lanes Mask) {
+	const unusedBeforeGFX12 = 8
+	policy := operand % uint64(len(s.Memory.Policies))
+	if s.CPU.Generation < 12 {
+		policy &^= unusedBeforeGFX12
+	}
+	if isAtomic {
+		policy &^= ReturnOld
+	}
+	if policy != 0 {
+		s.Memory.Policies[policy] |= lanes
+	}
+}

@@ -1,0 +1,42 @@
+package synth
+
+import (
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/patterns"
+)
+
+// This file has what LLVM's lowering guarantees of a few nodes, and their signatures do not say.
+
+// takesMask reports whether a node's integers are lanes of the wave, saved by control flow.
+func takesMask(name string) bool {
+	switch strings.TrimPrefix(name, "AMDGPUISD::") {
+	case "IF", "ELSE", "LOOP", "SI_IF_BREAK", "SI_END_CF":
+		return true
+	}
+	return false
+}
+
+func (w *writer) maskType() dag.Type { return dag.Int(w.chip.WaveSize) }
+
+// conventional returns the operand at an index if convention fixes its form.
+func (n *growing) conventional(index int, child *patterns.Tree) (v value, ok bool) {
+	const relativeLow = 5 // the target flag; the high word's is the next
+	switch name := n.info.Name; {
+	case name == "AMDGPUISD::PC_ADD_REL_OFFSET":
+		return leaf(dag.I32, "TargetGlobalAddress:i32<ptr addrspace(1) @g> 0 [TF=%d]", relativeLow+index), true
+	case child.Kind != patterns.Variable:
+	case takesMask(name) && child.Types.Only() != dag.I1:
+		return n.fresh(n.maskType(), false), true
+	case (name == "AMDGPUISD::SETCC" || n.tree.Op == dag.SetCC) && index == 2:
+		codes := []string{"eq", "ne", "lt", "ge", "ugt", "ule"}
+		if n.types[1].IsFloat() {
+			codes = []string{"oeq", "une", "olt", "uge", "o"}
+		}
+		return leaf(dag.Chain, "set%s:ch", pick(n.writer, codes...)), true
+	case index == 1 && (name == "AMDGPUISD::CALL" || strings.HasPrefix(name, "AMDGPUISD::TC_RETURN")):
+		return immediate(dag.I64, 0), true // the callee has no name
+	}
+	return v, false
+}
