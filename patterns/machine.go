@@ -100,7 +100,9 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 	}
 	if holds != nil {
 		id := c.regClass(holds)
-		kind.types, _ = c.typesOf(holds)
+		if !kind.LowWord {
+			kind.types, _ = c.typesOf(holds)
+		}
 		kind.AnyLane = kind.AnyLane || c.table.Classes[id].Role != table.PlainClass
 		if kind.bank = c.table.Classes[id].Bank; kind.bank == table.Vector {
 			kind.Vector = id

@@ -8,6 +8,12 @@ class VectorPat<dag source, dag result> : GCNPat<source, result> { let IsVector 
 
 class InstSI<dag outs_, dag ins_> : Instruction { let OutOperandList = outs_; let InOperandList = ins_; }
 
+// Lets a multiclass define a node beside its instruction, under the lets that are meant for that.
+class BesideInstruction : PredicateControl { list<Register> Uses = []; string Constraints = ""; }
+
+// A multiclass puts NAME before any record's name that does not depend on it. This one only seems to.
+class IntrinsicName<string defm_, string intrinsic> { string Name = "int_amdgcn_" # intrinsic; }
+
 class UnaryFrag<SDPatternOperator op> : PatFrag<One, (op $a)>;
 class BinaryFrag<SDPatternOperator op> : PatFrag<Two, (op $a, $b)>;
 class TernaryFrag<SDPatternOperator op> : PatFrag<Three, (op $a, $b, $c)>;
@@ -68,6 +74,7 @@ def Lo32 : Transform;
 def Hi32 : Transform;
 def AsWord : Transform; // a value of up to 32 bits as an i32, with undefined bits above it
 def NegateImm : Transform<any>;
+def BitsIf : Transform; // (BitsIf flag, bits): the bits if the flag is set, and else zero
 def PopCount : Transform;
 def Difference : Transform;
 // LLVM's patterns ask for these; an immediate operand takes a constant as it is.

@@ -55,6 +55,23 @@ let SubtargetPredicate = isGFX10Plus in
 def : GCNPat<(i32 (AMDGPUfp_to_f16 f32:$a)), (zext (i16 (bitconvert (f16 (fpround $a)))))>;
 def : GCNPat<(i32 (fp_to_f16 f32:$a)), (AMDGPUfp_to_f16 $a)>;
 
+def : GCNPat<(f32 (bf16_to_fp i32:$a)), (bitconvert (i32 (shl $a, (i32 16))))>;
+
+//===-- With a stated rounding mode ---------------------------------------===//
+
+// llc sets the mode around these.
+def HardwareRounding : Transform; // the MODE register's number for one of LLVM's rounding modes
+class RoundedTruncation<ValueType vt, ValueType source, RegisterClass dst, dag ins_> : VALU<(outs dst:$vdst), !con(ins_, (ins i32imm:$round))> {
+  let Uses = [MODE, EXEC];
+  dag Source = (vt (fptrunc_round source:$src0, timm:$mode));
+}
+def FPTRUNC_ROUND_F32_F64_PSEUDO : RoundedTruncation<f32, f64, VGPR_32, (ins VReg_64:$src0)>;
+let True16Predicate = NotHasTrue16BitInsts in def FPTRUNC_ROUND_F16_F32_PSEUDO : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
+let True16Predicate = UseFakeTrue16Insts in def FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32 : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
+let True16Predicate = UseRealTrue16Insts in
+def FPTRUNC_ROUND_F16_F32_PSEUDO_t16_e64 : RoundedTruncation<f16, f32, VGPR_16, Shape<f16, [F32], ClampOModOpSel>.Ins>;
+foreach inst = !instances<RoundedTruncation>() in def : GCNPat<inst.Source, (ByName inst, (HardwareRounding $mode):$round)>;
+
 //===-- Two values into one word ------------------------------------------===//
 
 multiclass Pack<Shape shape, SDNode op> {

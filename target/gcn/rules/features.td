@@ -16,6 +16,7 @@ def isNotGFX90APlus : Not<isGFX90APlus, "an instruction that gfx90a dropped">;
 def isGFX8Only : AllOf<[isGFX8Plus, isNotGFX9Plus], "a gfx8 instruction">;
 def isGFX9Only : AllOf<[isGFX9Plus, isNotGFX10Plus], "a gfx9 instruction">;
 def isGFX8GFX9 : AllOf<[isGFX8Plus, isNotGFX10Plus], "an instruction of gfx8 or gfx9">;
+def isGFX8GFX9GFX10 : AllOf<[isGFX8Plus, isNotGFX11Plus], "an instruction of gfx8, gfx9 or gfx10">;
 def isGFX10Only : AllOf<[isGFX10Plus, isNotGFX11Plus], "a gfx10 instruction">;
 def isGFX11Only : AllOf<[isGFX11Plus, isNotGFX12Plus], "a gfx11 instruction">;
 
@@ -49,6 +50,7 @@ def HasPseudoScalarTrans : HasFeature<"pseudo-scalar-trans", "scalar transcenden
 def HasIEEEMinimumMaximumInsts : HasFeature<"ieee-minimum-maximum-insts", "IEEE 2019 minimum and maximum">;
 def HasMAIInsts : HasFeature<"mai-insts", "MFMA instructions">;
 def HasFP8Insts : HasFeature<"fp8-insts", "8-bit float MFMA">;
+def HasFP8ConversionInsts : HasFeature<"fp8-conversion-insts", "8-bit float conversions">;
 def HasXF32Insts : HasFeature<"xf32-insts", "xf32 MFMA">;
 def NeedsAlignedVGPRs : HasFeature<"vgpr-align2", "even-aligned register tuples">;
 foreach n = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] in

@@ -102,6 +102,9 @@ defm V_MAX : Binary<fmaxnum_like, "_NUM_F64">;
 def : GCNPat<(f64 (fsub $a, $b)), (fadd $a, (fneg $b))>;
 def : VOPPat<AMDGPUmul, V_MUL_F32_e64>;
 defm V_MUL_LEGACY_F32 : VOP<F32_2, AMDGPUfmul_legacy>;
+// The legacy multiply takes zero times anything as zero, so x to the power 0 is 1.
+def fpow : SDNode<"fpow", SDTFPBinOp>;
+def : GCNPat<(f32 (fpow $a, $b)), (AMDGPUexp (AMDGPUfmul_legacy $b, (AMDGPUlog $a)))>;
 let SubtargetPredicate = isGFX6GFX7 in {
   defm V_MIN_LEGACY_F32 : VOP<F32_2, AMDGPUfmin_legacy>;
   defm V_MAX_LEGACY_F32 : VOP<F32_2, AMDGPUfmax_legacy>;

@@ -90,10 +90,14 @@ def SCC : Register<"scc", SCC_CLASS>;
 def M0 : Register<"m0", SReg_32>;
 def MODE : Register<"mode", SReg_32>;
 def FLAT_SCR : Register<"flat_scr", SReg_64>;
+def FLAT_SCR_LO : Register<"flat_scr_lo", SReg_32>;
+def FLAT_SCR_HI : Register<"flat_scr_hi", SReg_32>;
+def SRC_POPS_EXITING_WAVE_ID : Register<"src_pops_exiting_wave_id", SReg_32>;
 def SGPR_NULL : Register<"sgpr_null", SReg_32>;
 // These stand for registers that depend on the wave size or the function; see names.go.
 def WaveExec : Register<"wave_exec", SReg_1>;
 def WaveVCC : Register<"wave_vcc", SReg_1>;
+def SP_REG : Register<"sp_reg", SReg_32>;
 def PRIVATE_RSRC_REG : Register<"private_rsrc_reg", SGPR_128>;
 
 def lo16 : SubRegIndex<16, 0>;
@@ -141,6 +145,9 @@ def SCSrc_b32 : SCSrc<SReg_32, ImmB32>;
 // An operand that the operation is defined to take from the first active lane.
 let AnyLane = 1 in {
   def FirstLaneSrc : SCSrc<SReg_32, ImmB32>;
+  def FirstLaneSrc64 : SCSrc<SReg_64, ImmB64>;
+  def FirstLaneReg : RegisterOperand<SReg_32>;
+  def FirstLaneReg64 : RegisterOperand<SReg_64>;
   def M0Src : ImplicitOperand<M0>;
 }
 def SCCValue : ImplicitOperand<SCC>;

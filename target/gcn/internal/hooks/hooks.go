@@ -53,6 +53,8 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	h.addScalarLoads()
 	h.addMatrix()
 	h.addWave()
+	h.addSystem()
+	h.addDot()
 	return isel.Target{
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Physical: physical, Argument: h.argument, Unsupported: unsupported,

@@ -38,6 +38,8 @@ func (h *hooks) registerName(f *dag.Function, name string) string {
 		return h.byWaveSize("exec_lo", "exec")
 	case "wave_vcc":
 		return h.byWaveSize("vcc_lo", "vcc")
+	case "sp_reg":
+		return cmp.Or(f.Frame.StackPointer, DefaultFrame.StackPointer)
 	case "private_rsrc_reg":
 		return ScratchResource(h.Chip, f)
 	}

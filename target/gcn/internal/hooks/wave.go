@@ -13,5 +13,6 @@ func (h *hooks) addWave() {
 	h.Predicates["waveMask"] = isWaveSized
 	h.Predicates["wave_if"] = isWaveSized
 	h.Predicates["ballot_setcc"] = isWaveSized
+	h.Transforms["BitsIf"] = arithmetic(func(flag, bits int64) int64 { return -(flag & 1) & bits })
 	h.Transforms["LaneNumber"] = arithmetic(func(lane, _ int64) int64 { return lane & int64(h.WaveSize-1) })
 }

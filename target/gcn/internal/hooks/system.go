@@ -1,0 +1,24 @@
+package hooks
+
+import (
+	"math/bits"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+func (h *hooks) addSystem() {
+	for _, name := range []string{"m0", "exec", "exec_lo", "exec_hi", "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"} {
+		h.Predicates["names_"+name] = func(m *isel.Match, v dag.Value) bool {
+			f := m.Func()
+			n := f.Def(v)
+			return n.Op == dag.Metadata && f.Symbols[n.Bits()].Name == name ||
+				m.Reject("it names no register that can be read or written at this width")
+		}
+	}
+	h.Transforms["Log2WaveSize"] = arithmetic(func(_, _ int64) int64 { return int64(bits.TrailingZeros(uint(h.WaveSize))) })
+	// LLVM counts toward zero, to nearest, upward, downward; the hardware starts at the second.
+	h.Transforms["HardwareRounding"] = arithmetic(func(mode, _ int64) int64 { return (mode + 3) & 3 })
+	h.Predicates["prefetchLength"] = onConstant(func(n int64) bool { return n >= 0 && n < 32 })
+	h.Predicates["gwsResource"] = onConstant(func(n int64) bool { return n >= 0 && n < 64 })
+}
