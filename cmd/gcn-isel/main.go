@@ -62,6 +62,7 @@ func newRoot() *cobra.Command {
 	}
 	root.AddCommand(newSelect())
 	root.AddCommand(newVerify())
+	root.AddCommand(newTest())
 	return root
 }
 

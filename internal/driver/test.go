@@ -1,0 +1,94 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+
+	"github.com/gcn-isel/gcn-isel/internal/casefile"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
+)
+
+// TestOptions are the options of the test command.
+type TestOptions struct {
+	Update, Verify bool
+}
+
+// Test runs the cases of the test files, and writes a line for each file.
+func Test(options Options, testing TestOptions, paths []string) error {
+	var failed error
+	for _, path := range paths {
+		if err := options.testFile(testing, path); err != nil {
+			if failed = ErrReported; !errors.Is(err, ErrReported) {
+				fmt.Fprintln(options.Stderr, err)
+			}
+		}
+	}
+	return failed
+}
+
+func (o Options) testFile(testing TestOptions, path string) error {
+	file, err := casefile.Read(path)
+	if err != nil {
+		return err
+	}
+	runner := casefile.NewRunner(file, casefile.Options{Rules: o.RuleSource(), Update: testing.Update, Verify: testing.Verify})
+	var failed, updated, unchecked int
+	for _, c := range file.Cases {
+		result := runner.Run(c)
+		if result.Err != nil {
+			if failed++; !errors.Is(result.Err, casefile.ErrRules) {
+				fmt.Fprintln(o.Stderr, result.Err)
+			}
+		} else if result.Updated {
+			updated++
+		}
+		for _, s := range result.Selections {
+			if testing.Verify && s.Verdict.Status == verify.Unchecked {
+				fmt.Fprintf(o.Stderr, "%s:%d:1: warning: case %s: %s\n", path, c.Line, c.Name, s.Verdict)
+				unchecked++
+				break
+			}
+		}
+	}
+	if failed > 0 {
+		fmt.Fprintf(o.Stdout, "FAIL %s: %d of %s failed\n", path, failed, cases(len(file.Cases)))
+		return ErrReported
+	}
+	if err := UpdateCases(file); err != nil {
+		return err
+	}
+	summary := fmt.Sprintf("ok   %s: %s", path, cases(len(file.Cases)))
+	if updated > 0 {
+		summary += fmt.Sprintf(", %d updated", updated)
+	}
+	if unchecked > 0 {
+		summary += fmt.Sprintf(", %d not verified", unchecked)
+	}
+	_, err = fmt.Fprintln(o.Stdout, summary)
+	return err
+}
+
+func cases(n int) string {
+	if n == 1 {
+		return "1 case"
+	}
+	return fmt.Sprintf("%d cases", n)
+}
+
+// UpdateCases rewrites a test file, in one step, if running it has updated an expectation.
+func UpdateCases(file *casefile.File) error {
+	text, changed := file.Updated()
+	if !changed {
+		return nil
+	}
+	path, err := filepath.Abs(file.Path) // so that - is a file
+	if err != nil {
+		return err
+	}
+	return Options{}.WriteOutput(path, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
