@@ -89,29 +89,68 @@ func (l *lowering) named(t *Tree, class *tablegen.Record) *tablegen.Record {
 // subRegisterUnit is the bits in the smallest sub-register.
 const subRegisterUnit = 16
 
+const maxRegisterBits = 1024
+
 // subRegister returns the size of a sub-register index, and its offset in subRegisterUnits.
 func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
 	r := l.named(t, l.class.subReg)
-	return int(intField(r, "Size")), &Tree{Kind: Int, Value: intField(r, "Offset") / subRegisterUnit}
+	size, offset := intField(r, "Size"), intField(r, "Offset")
+	if size <= 0 || offset < 0 || max(size, offset) > maxRegisterBits || (size|offset)%subRegisterUnit != 0 {
+		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit, maxRegisterBits)
+	}
+	return int(size), &Tree{Kind: Int, Value: offset / subRegisterUnit}
 }
 
 func typeOfSize(bits int) dag.Type { return cmp.Or(dag.Int(bits), dag.Vector(dag.I32, bits/32)) }
 
-// regSequence lowers (REG_SEQUENCE Class, value, index, ...), whose parts may come in any order.
+// regSequence lowers (REG_SEQUENCE Class, value, index, ...). The parts may come in any order and
+// differ in size. Bits that none covers are undefined.
 func (l *lowering) regSequence(t *Tree) lowered {
 	class := l.regClass(l.named(t.Children[0], l.class.regClass))
-	total := int(l.table.Classes[class].Bits)
-	parts := make([]*Tree, len(t.Children)/2)
-	for pair := range slices.Chunk(t.Children[1:], 2) {
-		bits, index := l.subRegister(pair[len(pair)-1])
-		at := int(index.Value) * subRegisterUnit / max(bits, 1)
-		if len(pair) != 2 || bits*len(parts) != total || at >= len(parts) || parts[at] != nil {
-			l.fail("REG_SEQUENCE takes pairs of a value and a sub-register; those must be of one size, and fill the class")
+	total, pairs := int(l.table.Classes[class].Bits), t.Children[1:]
+	if len(pairs) == 0 || len(pairs)%2 != 0 || total < 2*subRegisterUnit {
+		l.fail("REG_SEQUENCE takes a class of 32 bits or more, and then pairs of a value and a sub-register")
+	}
+	unit := total // the size of the equal pieces that the emitter joins
+	for pair := range slices.Chunk(pairs, 2) {
+		bits, index := l.subRegister(pair[1])
+		unit = gcd(gcd(unit, bits), int(index.Value)*subRegisterUnit)
+	}
+	// LLVM's patterns often name a scalar class for vector parts, so the parts choose the bank.
+	emit := table.Emit{Kind: table.EmitConcat, Type: typeOfSize(total)}
+	bank := l.table.Classes[class].Bank
+	if bank == table.Vector {
+		emit.Class = class
+	} else {
+		bank = table.NoBank
+	}
+	pieces := slices.Repeat([]table.Arg{{Kind: table.UndefArg}}, total/unit)
+	covered := make([]bool, len(pieces))
+	for pair := range slices.Chunk(pairs, 2) {
+		bits, index := l.subRegister(pair[1])
+		at, count := int(index.Value)*subRegisterUnit/unit, bits/unit
+		if at+count > len(pieces) || slices.Contains(covered[at:at+count], true) {
+			l.fail("the sub-register %s of a REG_SEQUENCE overlaps another, or lies outside %s", pair[1].label(), t.Children[0].label())
 		}
-		parts[at] = pair[0]
+		part := l.value(pair[0])
+		if part.bank == table.Vector {
+			bank = table.Vector
+		}
+		for i := range count {
+			if pieces[at+i], covered[at+i] = l.arg(part), true; count > 1 {
+				slice := table.Emit{Kind: table.EmitSlice, Type: typeOfSize(unit), Unit: subRegisterUnit}
+				pieces[at+i] = l.emit(slice, l.arg(part), l.intArg(int64(i*unit/subRegisterUnit))).arg
+			}
+		}
 	}
-	if len(parts) == 0 {
-		l.fail("REG_SEQUENCE has no parts")
+	v := l.emit(emit, pieces...)
+	v.bank = bank
+	return v
+}
+
+func gcd(a, b int) int {
+	for b != 0 {
+		a, b = b, a%b
 	}
-	return l.shuffle(table.Emit{Kind: table.EmitConcat, Type: typeOfSize(total), Class: class}, parts)
+	return a
 }

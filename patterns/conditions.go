@@ -21,7 +21,7 @@ type Guard struct {
 // statements can each set one without overriding the others.
 func (c *compiler) guardOf(r *tablegen.Record) (g Guard) {
 	predicates := append(recordsField(r, "Predicates"), recordsField(r, "OtherPredicates")...)
-	for _, field := range [...]string{"SubtargetPredicate", "WaveSizePredicate", "True16Predicate"} {
+	for _, field := range [...]string{"SubtargetPredicate", "WaveSizePredicate", "True16Predicate", "AssemblerPredicate"} {
 		if p := recordField(r, field); p != nil {
 			predicates = append(predicates, p)
 		}
@@ -57,8 +57,12 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 		c.fail("%s depends on the function's mode, so it can guard a rule but cannot be part of another predicate", r.Name())
 	}
 	condition := table.Condition{Name: r.Name(), Pos: c.pos(r.Pos()), Needs: stringField(r, "Needs"), Feature: stringField(r, "Feature")}
-	switch {
-	case strings.TrimSpace(stringField(r, "CondString")) != "":
+	switch code := strings.TrimSpace(stringField(r, "CondString")); {
+	case code == "true":
+		condition.Kind = table.AllOf
+	case code == "false":
+		condition.Kind = table.AnyOf
+	case code != "":
 		condition.Kind = table.AskHook
 		if r.Anonymous() {
 			c.fail("the code of a Predicate is not run: a Go hook is bound by the name of its record, and this record has none")

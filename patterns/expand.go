@@ -1,8 +1,9 @@
 package patterns
 
 import (
+	"cmp"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -59,6 +60,7 @@ func (e *expander) value(v tablegen.Value, name string, args arguments) []*Tree 
 func (e *expander) annotated(t, variable *Tree) *Tree {
 	t = t.with(t.Children)
 	t.Tests.merge(&variable.Tests)
+	t.transform = cmp.Or(variable.transform, t.transform)
 	if variable.stated {
 		e.narrow(t, variable.Types)
 	}
@@ -98,14 +100,19 @@ func (e *expander) unnamed(v tablegen.Value, args arguments) []*Tree {
 	return nil
 }
 
+// is reports whether r is the prelude's record of that name, and not one that hides it.
+func (c *compiler) is(r *tablegen.Record, name string) bool {
+	return r.Name() == name && r == c.records.Def(name)
+}
+
 func (e *expander) leaf(r *tablegen.Record) []*Tree {
 	t := &Tree{Types: table.AnyType}
 	switch types, isType := e.typesOf(r); {
 	case isType:
 		e.narrow(t, types)
 		t.Def = r // a result may mean the register class, and a source the ValueType leaf
-	case r.Name() == "node" || r.Name() == "srcvalue":
-	case r.Name() == "variable_ops":
+	case e.is(r, "node") || e.is(r, "srcvalue"):
+	case e.is(r, "variable_ops"):
 		t.Kind, t.Def = Rest, r
 	case r.IsA(e.class.register) || r.IsA(e.class.subReg):
 		t.Kind, t.Def = Named, r
@@ -171,9 +178,9 @@ func (e *expander) apply(op *tablegen.Record, children []*Tree) []*Tree {
 		t.Kind = Transform
 	case op.IsA(e.class.builtin):
 		t.Kind = Builtin
-	case op.Name() == "null_frag":
+	case e.is(op, "null_frag"):
 		return nil
-	case (op.Name() == "node" || op.Name() == "srcvalue") && len(children) == 0:
+	case (e.is(op, "node") || e.is(op, "srcvalue")) && len(children) == 0:
 		t.Def = nil
 	default:
 		e.fail("%s is not a node, a PatFrag, a ComplexPattern, a transform or an instruction", op.Name())
@@ -218,7 +225,7 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 		return tests
 	}
 	tests := &Tests{Memory: c.memoryTestOf(r)}
-	if strings.TrimSpace(stringField(r, "PredicateCode")+stringField(r, "ImmediateCode")) != "" {
+	if hasCode(r, "PredicateCode") || hasCode(r, "ImmediateCode") {
 		tests.Hooks = []*tablegen.Record{r}
 	}
 	for _, f := range factFields {
@@ -237,7 +244,12 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 }
 
 func (c *compiler) memoryTestOf(r *tablegen.Record) *table.MemoryTest {
-	test := table.MemoryTest{MinAlign: uint8(intField(r, "MinAlignment"))}
+	align := intField(r, "MinAlignment")
+	c.limit(int(align), math.MaxUint8, "bytes in MinAlignment")
+	test := table.MemoryTest{MinAlign: uint8(max(align, 0))}
+	if r.Field("IsTruncStore") == tablegen.Bit(false) {
+		test.Extensions = 1 << dag.NoExtension
+	}
 	for _, v := range listField(r, "AddressSpaces") {
 		space, _ := asInt(v)
 		test.Spaces |= table.SpaceBit(dag.AddrSpace(space))

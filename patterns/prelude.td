@@ -195,7 +195,8 @@ class SDPatternOperator;
 def null_frag : SDPatternOperator; // matches nothing, so a rule that uses it is dropped
 
 // The opcode is the node's name in a dump. A node that package dag knows needs no profile.
-class SDNode<string opcode, SDTypeProfile profile = SDTNone, list<SDNodeProperty> properties = []> : SDPatternOperator {
+class SDNode<string opcode, SDTypeProfile profile = SDTNone, list<SDNodeProperty> properties = [],
+             string cppClass = ""> : SDPatternOperator {
   string Opcode = opcode;
   SDTypeProfile TypeProfile = profile;
   list<SDNodeProperty> Properties = properties;
@@ -266,7 +267,7 @@ class PatFrags<dag operands, list<dag> fragments, code predicate = [{}], SDNodeX
   bit IsSignExtLoad = 0;
   bit IsZeroExtLoad = 0;
   bit IsNonTruncStore = 0;
-  bit IsTruncStore = 0;
+  bit IsTruncStore = ?; // 0 means IsNonTruncStore
   // LLVM needs these to be set; the node says as much.
   bit IsLoad = 0;
   bit IsStore = 0;
@@ -277,12 +278,14 @@ class PatFrag<dag operands, dag fragment, code predicate = [{}], SDNodeXForm tra
 class OutPatFrag<dag operands, dag fragment> : PatFrag<operands, fragment>;
 class PatLeaf<dag fragment, code predicate = [{}], SDNodeXForm transform = NOOP_SDNodeXForm>
     : PatFrag<(ops), fragment, predicate, transform>;
-class ImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm>
-    : PatFrag<(ops), (vt imm), [{}], transform> { let ImmediateCode = predicate; }
+class ImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm, SDNode leaf = imm>
+    : PatFrag<(ops), (vt leaf), [{}], transform> { let ImmediateCode = predicate; }
 class TImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
+class IntImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
 class FPImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
 
 // Matches a value with the Go hook that has the record's name, and binds that hook's outputs.
+// If the function is "SelectX" and X is another ComplexPattern, it borrows the hook of X.
 class ComplexPattern<ValueType type, int outputs, string function = "", list<SDNode> roots = [],
                      list<SDNodeProperty> properties = [], int complexity = -1> {
   ValueType Ty = type;
@@ -291,6 +294,7 @@ class ComplexPattern<ValueType type, int outputs, string function = "", list<SDN
   list<SDNode> RootNodes = roots;
   list<SDNodeProperty> Properties = properties;
   int Complexity = complexity; // -1 for three times its outputs
+  int ExtraOutput = 0;         // the value of each output that a borrowed hook does not give
   bit WantsRoot = 0;           // every hook can see the root
   bit WantsParent = 0;
 }

@@ -1,6 +1,8 @@
 package patterns
 
 import (
+	"strings"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
@@ -143,11 +145,37 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 		if r.Anonymous() {
 			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and this record has none"))
 		}
+		if first := c.records.Def(r.Name()); first != r && c.hasHook(first) {
+			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and the hook named %s "+
+				"belongs to the record at %s; use that record, or choose another name", r.Name(), first.Pos()))
+		}
 		id = uint16(len(c.table.Hooks))
 		c.hooks[r] = id
 		c.table.Hooks = append(c.table.Hooks, table.Hook{Name: r.Name(), Kind: kind, Pos: c.pos(r.Pos())})
 	}
 	return id
+}
+
+func (c *compiler) hasHook(r *tablegen.Record) bool {
+	return r.IsA(c.class.complex) || r.IsA(c.class.transform) || hasCode(r, "PredicateCode") || hasCode(r, "ImmediateCode")
+}
+
+func hasCode(r *tablegen.Record, field string) bool {
+	return strings.TrimSpace(stringField(r, field)) != ""
+}
+
+// lender returns the ComplexPattern whose hook does the work of r, which is usually r itself.
+func (c *compiler) lender(r *tablegen.Record) *tablegen.Record {
+	for range maxDepth {
+		name, ok := strings.CutPrefix(stringField(r, "SelectFunc"), "Select")
+		next := c.records.Def(name)
+		if !ok || next == r || !next.IsA(c.class.complex) {
+			return r
+		}
+		r = next
+	}
+	c.fail("the ComplexPattern %s borrows its hook from itself", r.Name())
+	return nil
 }
 
 func (c *compiler) pos(p tablegen.Pos) table.Pos {

@@ -9,6 +9,12 @@ import (
 // resolve returns a copy of a result in which every instruction has one child for each input,
 // and checks its shape. It adds the names that the result itself binds to bound.
 func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
+	// A result may repeat the annotation of a binding: imm:$x, Leaf:$x or Pattern:$x.
+	if len(t.Children) == 0 && len(t.Names) > 0 && bound[t.Names[0]] != nil && (t.Kind != Int && t.Kind <= Complex || t.Tests.any()) {
+		t = t.with(nil)
+		t.Tests = Tests{}
+		return c.resolveVariable(t, bound)
+	}
 	if t.Tests.any() {
 		c.fail("%s has a predicate, so it cannot be part of a result", t.label())
 	}
@@ -23,14 +29,9 @@ func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
 	}
 	t = t.with(children)
 	switch t.Kind {
-	case Variable, Rest:
+	case Variable, Rest, Complex:
 		return c.resolveVariable(t, bound)
-	case Complex:
-		return c.resolveVariable(t, bound) // LLVM lets a result repeat the annotation Pattern:$x
 	case Operation:
-		if len(t.Names) > 0 && len(t.Children) == 0 && bound[t.Names[0]] != nil {
-			return c.resolveVariable(t, bound) // and imm:$x
-		}
 		c.checkOperands(t)
 	case Builtin:
 		if want := int(intField(t.Def, "NumOperands")); want >= 0 && len(t.Children) != want || want < 0 && len(t.Children) == 0 {
@@ -59,8 +60,8 @@ func (c *compiler) resolveVariable(t *Tree, bound bindings) *Tree {
 	if binder == nil {
 		c.fail("$%s is used in the result but not bound in the source", t.Names[0])
 	}
-	if binder.transform != nil {
-		return &Tree{Kind: Transform, Def: binder.transform, Children: []*Tree{t}, Types: table.AnyType}
+	if t.transform != nil {
+		return &Tree{Kind: Transform, Def: t.transform, Children: []*Tree{t}, Types: table.AnyType}
 	}
 	return t
 }
@@ -112,6 +113,7 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 			overrides = slices.Delete(overrides, i, i+1)
 		} else if bound[name] != nil {
 			child = variable(name)
+			child.transform = bound[name].transform
 		} else {
 			child = c.defaultFor(inst, input)
 		}

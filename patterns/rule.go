@@ -40,10 +40,11 @@ func (c *compiler) rulesOf(r *tablegen.Record) (rules []*Rule) {
 		return c.compileRule(r, c.dagField(r, "PatternToMatch"), c.expandResult(results[0]))
 	case r.IsA(c.class.instruction):
 		for _, v := range listField(r, "Pattern") {
-			if d, ok := v.(*tablegen.Dag); ok && d.Op.String() == "set" && len(d.Args) > 0 {
-				v = d.Args[len(d.Args)-1]
+			resultTypes := table.AnyType
+			if d, ok := v.(*tablegen.Dag); ok && d.Op.String() == "set" && len(d.Args) > 1 {
+				v, resultTypes = d.Args[len(d.Args)-1], c.expandResult(d.Args[0]).Types
 			}
-			byName := &Tree{Kind: Builtin, Def: c.records.Def("ByName"), Types: table.AnyType,
+			byName := &Tree{Kind: Builtin, Def: c.records.Def("ByName"), Types: resultTypes,
 				Children: []*Tree{{Kind: Instruction, Def: r, Types: table.AnyType}}}
 			rules = append(rules, c.compileRule(r, v, byName)...)
 		}
@@ -88,7 +89,8 @@ type bindings map[string]*Tree
 // checkSource checks the shape of a source, and returns what it binds.
 func (c *compiler) checkSource(source *Tree) bindings {
 	if source.Kind != Operation || source.Op.IsLeaf() {
-		c.fail("the root of a source must be a node with operands or a side effect, not %s", source.label())
+		c.fail("the root of a source must be a node with operands or a side effect, not %s; "+
+			"a constant is loaded where an operand needs it, by a conversion such as FromLiteral", source.label())
 	}
 	c.limit(len(source.Children), table.RootSlots, "operands at the root of a pattern")
 	bound, chained := bindings{}, 0
@@ -149,7 +151,11 @@ func (c *compiler) checkOutputs(t *Tree) {
 		// Written as a leaf, Pattern:$x, the name is that of its one output.
 		t.Children, t.Names = []*Tree{{Names: t.Names, Types: table.AnyType}}, nil
 	}
-	if len(t.Children) != outputs {
+	given := int(intField(c.lender(t.Def), "NumOperands"))
+	if given > outputs {
+		c.fail("%s has %d outputs, but the hook of %s gives %d", t.label(), outputs, c.lender(t.Def).Name(), given)
+	}
+	if len(t.Children) < given || len(t.Children) > outputs {
 		c.fail("%s has %d outputs, not %d", t.label(), outputs, len(t.Children))
 	}
 	for _, child := range t.Children {
@@ -175,9 +181,7 @@ func (c *compiler) addDemands(rule *Rule) {
 			isMask := child.Types.Only() == dag.I1 && input.bank != table.Flag
 			if input.needsUniform() && !isMask && child.Kind != Int && child.Kind != Named {
 				scalarRoot = scalarRoot || t == rule.Result && inst.properties&table.ScalarUnit != 0
-				if child.Kind == Variable && !slices.Contains(rule.Uniform, child.Names[0]) {
-					rule.Uniform = append(rule.Uniform, child.Names[0])
-				}
+				rule.requireUniform(child)
 			} else if t == rule.Result && child.Kind == Variable && input.Scalar != 0 && bitField(rule.Def, "FitsConstantBus") {
 				rule.OnBus = append(rule.OnBus, child.Names[0])
 			}
@@ -192,6 +196,20 @@ func (c *compiler) addDemands(rule *Rule) {
 		rule.Source.Tests.Facts |= Unused
 	}
 }
+
+// requireUniform notes the bindings that a scalar operand takes whole, or as parts of registers.
+func (rule *Rule) requireUniform(operand *Tree) {
+	switch {
+	case operand.Kind == Variable && !slices.Contains(rule.Uniform, operand.Names[0]):
+		rule.Uniform = append(rule.Uniform, operand.Names[0])
+	case operand.Kind == Builtin && slices.Contains(registerMoves, operand.Def.Name()):
+		for _, child := range operand.Children {
+			rule.requireUniform(child)
+		}
+	}
+}
+
+var registerMoves = []string{"EXTRACT_SUBREG", "INSERT_SUBREG", "REG_SEQUENCE"}
 
 func (c *compiler) addConversion(r *tablegen.Record) {
 	bound := bindings{"src": {Types: table.AnyType}}

@@ -25,7 +25,7 @@ type Tree struct {
 
 	stated    bool             // Types was narrowed by an annotation, and so must be checked
 	second    *table.TypeSet   // the types of a second result
-	transform *tablegen.Record // applied when a result refers to the node
+	transform *tablegen.Record // of the PatLeaf that annotates the node; it applies in a result
 }
 
 // TreeKind says what a [Tree] node is.

@@ -57,8 +57,8 @@ func TestFilesIncludesAndNotes(t *testing.T) {
 		Notes:   &notes,
 	}
 	records, err := Parse(cfg,
-		File{"one.td", []byte(`include "lib.td" defvar n = 4;`)},
-		File{"two.td", []byte("include \"lib.td\"\n#ifdef ON\ndef X : E { let v = n; dump \"v is \" # v; }\n#endif")})
+		File{Name: "one.td", Text: []byte(`include "lib.td" defvar n = 4;`)},
+		File{Name: "two.td", Text: []byte("include \"lib.td\"\n#ifdef ON\ndef X : E { let v = n; dump \"v is \" # v; }\n#endif")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func TestFileErrors(t *testing.T) {
 		{Config{Include: include}, `include "bad.td"`, "bad.td:2:9: error: there is no class"},
 		{Config{}, strings.Repeat(" ", MaxFileSize+1), "t.td:1:1: error: file of 67108865 bytes is too large"},
 	} {
-		if _, err := Parse(c.cfg, File{"t.td", []byte(c.text)}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse(c.cfg, File{Name: "t.td", Text: []byte(c.text)}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}

@@ -57,6 +57,9 @@ func (ev *evaluator) declare(at location, rec *Record, field fieldDecl) {
 // fieldIndex returns the position of a field that must exist.
 func (ev *evaluator) fieldIndex(at location, rec *Record, name string) int {
 	i, ok := rec.layout.find(name)
+	if !ok && ev.declareOptional(at, rec, name) {
+		return len(rec.values) - 1
+	}
 	if !ok {
 		ev.failf(at, "'%s' has no field '%s'", rec.label(), name)
 	}
@@ -221,7 +224,7 @@ func appendKey(key []byte, v Value) []byte {
 	case String:
 		return appendText(key, 's', string(v))
 	case *Record:
-		return appendText(key, 'r', v.Name())
+		return appendText(appendNumber(key, 'r', int(v.at)), 'n', v.Name()) // layers may repeat a name
 	case *Bits:
 		key, parts = append(key, 'b'), v.Elems
 	case *List:
@@ -277,7 +280,7 @@ func (ev *evaluator) define(def *Record) {
 		ev.spend(int(s.size / nodeCost))
 	}
 	ev.runChecks(def)
-	if provisional && ev.records.defByName[def.Name()] != nil {
+	if provisional && ev.records.defByName[def.Name()] != nil && (ev.layer == nil || ev.layer[layerName{defNames, def.Name()}]) {
 		// A loop repeats an anonymous defm under one name. LLVM keeps the first
 		// of the named defs that collide, and says nothing.
 		ev.report(def.at, "warning", "def '"+def.label()+"' is dropped: its anonymous defm has made it before")
@@ -340,7 +343,9 @@ func (r *Record) isFieldBit(bit Value) bool {
 
 func (ev *evaluator) register(def *Record) {
 	records, name := ev.records, def.Name()
-	if earlier := records.defByName[name]; earlier != nil {
+	if earlier, mayHide := records.defByName[name], ev.claim(defNames, name); earlier != nil && mayHide {
+		records.hide(defNames, earlier)
+	} else if earlier != nil {
 		ev.failf(def.at, "def '%s' is already defined at %s", def.label(), earlier.Pos())
 	}
 	if len(records.defs) == MaxRecords {

@@ -21,6 +21,10 @@ type evaluator struct {
 	noFields   *layout
 	noAncestry *ancestry
 
+	layer          map[layerName]bool // what this layer has defined; nil in the first
+	optionalFields string
+
+	classCount     classID
 	anonymousCount int
 	lastResolver   resolverID
 	keyBuffer      []byte
@@ -45,7 +49,7 @@ type defset struct {
 }
 
 func newEvaluator(allowed budget, notes io.Writer) *evaluator {
-	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{}}
+	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{}, hidden: map[layerName]*Record{}}
 	return &evaluator{
 		records:    records,
 		notes:      notes,
@@ -72,7 +76,7 @@ func (ev *evaluator) intern(name string) *symbol {
 
 // global returns the def, top-level defvar or defset of that name, or nil.
 func (ev *evaluator) global(name string) Value {
-	if def := ev.records.defByName[name]; def != nil {
+	if def := ev.records.defByName[name]; def != nil && !ev.layer[layerName{variableNames, name}] {
 		return def
 	}
 	return ev.globals[name]

@@ -14,7 +14,7 @@ import (
 // are not UTF-8 become U+FFFD.
 func (rs *Records) WriteJSON(w io.Writer) error {
 	j := &jsonWriter{w: w, orders: map[*layout][]int{}}
-	defs := slices.Clone(rs.defs)
+	defs := slices.Collect(maps.Values(rs.defByName))
 	slices.SortFunc(defs, compareNames)
 
 	// Keys are sorted, and a def's name can sort before the two special ones.

@@ -11,12 +11,20 @@ func (p *parser) parseClass() {
 	p.advance()
 	name, at := p.parseIdentifier("a class name")
 	class := p.records.classByName[name.name]
+	if p.claim(classNames, name.name) {
+		delete(p.aliases, name)
+		if class != nil {
+			p.records.hide(classNames, class)
+			class = nil
+		}
+	}
 	switch {
 	case p.aliases[name] != nil:
 		p.failf(at, "a type named '%s' already exists", name.name)
 	case class == nil:
 		class = p.newRecord(at, String(name.name))
-		class.id = classID(len(p.records.classByName) + 1)
+		p.classCount++
+		class.id = p.classCount
 		class.classInfo = &classInfo{template: template{name: name.name, class: class}}
 		class.instanceType = recordOf(class)
 		p.records.classByName[name.name] = class
@@ -164,7 +172,8 @@ func (p *parser) parseBodyItem(rec *Record) {
 	case tokLet:
 		p.advance()
 		a := p.parseLetTarget('{', '}')
-		typ := rec.layout.fields[p.fieldIndex(a.at, rec, a.name.name)].typ
+		i := p.fieldIndex(a.at, rec, a.name.name) // may change the layout
+		typ := rec.layout.fields[i].typ
 		if a.bits != nil && typ.kind == kindBits {
 			typ = bitsOf(len(a.bits))
 		}
@@ -252,7 +261,7 @@ func (p *parser) parseMulticlass() {
 	p.refuseInLoop()
 	p.advance()
 	name, at := p.parseIdentifier("a multiclass name")
-	if p.multiclasses[name] != nil {
+	if mayHide := p.claim(multiclassNames, name.name); p.multiclasses[name] != nil && !mayHide {
 		p.failf(at, "multiclass '%s' is already defined", name.name)
 	}
 	mc := &multiclass{template: template{name: name.name}}
@@ -316,5 +325,9 @@ func (p *parser) parseDefm() {
 }
 
 func (p *parser) atClassName() bool {
-	return p.tok.kind == tokIdent && p.records.classByName[p.tok.sym.name] != nil
+	if p.tok.kind != tokIdent {
+		return false
+	}
+	name := p.tok.sym.name
+	return p.records.classByName[name] != nil && (p.layer[layerName{classNames, name}] || !p.layer[layerName{multiclassNames, name}])
 }

@@ -178,16 +178,22 @@ func (p *parser) parseDefvar() {
 	v := p.parseValue(nil)
 	p.expect(';', "after the value")
 	if p.scope == nil {
-		p.globals[name.name] = v
+		p.setGlobal(name, v)
 	} else {
 		p.scope.bind(name, v)
 	}
 }
 
 func (p *parser) checkNewGlobal(name *symbol, at location) {
-	if p.global(name.name) != nil {
+	inLayer := p.layer == nil || p.layer[layerName{defNames, name.name}] || p.layer[layerName{variableNames, name.name}]
+	if inLayer && p.global(name.name) != nil {
 		p.failf(at, "a def or global variable named '%s' already exists", name.name)
 	}
+}
+
+func (p *parser) setGlobal(name *symbol, v Value) {
+	p.claim(variableNames, name.name)
+	p.globals[name.name] = v
 }
 
 func (p *parser) parseDefset() {
@@ -206,20 +212,20 @@ func (p *parser) parseDefset() {
 	p.parseBraced()
 	p.defsets = p.defsets[:len(p.defsets)-1]
 	p.checkNewGlobal(name, at)
-	p.globals[name.name] = p.newList(typ, set.defs)
+	p.setGlobal(name, p.newList(typ, set.defs))
 }
 
 func (p *parser) parseDeftype() {
 	p.refuseInMulticlass()
 	p.advance()
 	name, at := p.parseIdentifier("a type name")
-	if p.aliases[name] != nil || p.records.classByName[name.name] != nil {
+	if mayHide := p.claim(typeNames, name.name); !mayHide && (p.aliases[name] != nil || p.records.classByName[name.name] != nil) {
 		p.failf(at, "a type named '%s' already exists", name.name)
 	}
 	p.expect('=', "after the type name")
 	at = p.tok.at
 	typ := p.parseType()
-	if typ.kind == kindRecord {
+	if typ.kind == kindRecord && p.layer == nil {
 		p.failf(at, "deftype cannot name the class '%s'", typ)
 	}
 	for depth, inner := 0, typ; inner != nil; depth, inner = depth+1, inner.elem {

@@ -21,12 +21,18 @@
 // [*Error]. limits.go bounds what an input may cost.
 package tablegen
 
-import "io"
+import (
+	"cmp"
+	"io"
+)
 
 // File is a named piece of TableGen source.
 type File struct {
 	Name string
 	Text []byte
+	// BeginsLayer lets this file and those after it define again any name of the files before it,
+	// and give a class a second name with deftype.
+	BeginsLayer bool
 }
 
 // Config holds the options of [Parse]. The zero value refuses includes.
@@ -37,6 +43,8 @@ type Config struct {
 	Defines []string
 	// Notes receives the output of `dump`, and warnings; nil discards them.
 	Notes io.Writer
+	// OptionalFields names a class whose fields a let may set on any record.
+	OptionalFields string
 }
 
 // Parse reads the files in order into one set of records: later files see the
@@ -57,7 +65,11 @@ func parseWithin(allowed budget, cfg Config, files []File) (records *Records, er
 		}
 	}()
 	p := newParser(newEvaluator(allowed, cfg.Notes), cfg)
+	p.optionalFields = cfg.OptionalFields
 	for _, file := range files {
+		if file.BeginsLayer {
+			p.beginLayer()
+		}
 		p.parseFile(file)
 	}
 	return p.records, nil
@@ -69,14 +81,19 @@ type Records struct {
 	defs        []*Record
 	defByName   map[string]*Record
 	classByName map[string]*Record
+	hidden      map[layerName]*Record
 	sources     sourceSet
 }
 
 // Defs returns every def, anonymous ones included, in order of definition.
 func (rs *Records) Defs() []*Record { return rs.defs }
 
-// Def returns the def of that name, or nil.
-func (rs *Records) Def(name string) *Record { return rs.defByName[name] }
+// Def returns the def of that name, or nil. If layers define several, it is the first.
+func (rs *Records) Def(name string) *Record {
+	return cmp.Or(rs.hidden[layerName{defNames, name}], rs.defByName[name])
+}
 
-// Class returns the class of that name, or nil.
-func (rs *Records) Class(name string) *Record { return rs.classByName[name] }
+// Class returns the class of that name, or nil. If layers define several, it is the first.
+func (rs *Records) Class(name string) *Record {
+	return cmp.Or(rs.hidden[layerName{classNames, name}], rs.classByName[name])
+}

@@ -6,7 +6,15 @@ class GCNPat<dag source, dag result> : Pat<source, result>;
 class ScalarPat<dag source, dag result> : GCNPat<source, result> { let IsScalar = 1; }
 class VectorPat<dag source, dag result> : GCNPat<source, result> { let IsVector = 1; }
 
-class InstSI<dag outs_, dag ins_> : Instruction { let OutOperandList = outs_; let InOperandList = ins_; }
+class InstSI<dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : Instruction {
+  let OutOperandList = outs_;
+  let InOperandList = ins_;
+  let Pattern = pattern;
+  bit SALU = 0;
+  bit VALU = 0;
+  let isScalarUnit = SALU;
+  let usesConstantBus = VALU;
+}
 
 // Lets a multiclass define a node beside its instruction, under the lets that are meant for that.
 class BesideInstruction : PredicateControl { list<Register> Uses = []; string Constraints = ""; }
@@ -77,8 +85,3 @@ def NegateImm : Transform<any>;
 def BitsIf : Transform; // (BitsIf flag, bits): the bits if the flag is set, and else zero
 def PopCount : Transform;
 def Difference : Transform;
-// LLVM's patterns ask for these; an immediate operand takes a constant as it is.
-foreach type = ["i1", "i8", "i16", "i32"] in {
-  def as_#type#imm : OutPatFrag<One, (COPY $a)>;
-  def as_#type#timm : OutPatFrag<One, (COPY $a)>;
-}

@@ -81,7 +81,7 @@ multiclass MUBUFScratchLoadPat_D16<MUBUF_Pseudo offen, MUBUF_Pseudo offset, Patt
   def : GCNPat<(vt (load_ (i32 ScratchOffen), $vdata_in)), (ByName offen)>;
   def : GCNPat<(vt (load_ (i32 ScratchOffset), $vdata_in)), (ByName offset)>;
 }
-multiclass MUBUFScratchStorePat<MUBUF_Pseudo offen, MUBUF_Pseudo offset, PatternType vt, SDPatternOperator store_> {
+multiclass MUBUFScratchStorePat<MUBUF_Pseudo offen, MUBUF_Pseudo offset, PatternType vt, SDPatternOperator store_, DAGOperand data = VGPR_32> {
   def : GCNPat<(store_ vt:$vdata, (i32 ScratchOffen)), (ByName offen)>;
   def : GCNPat<(store_ vt:$vdata, (i32 ScratchOffset)), (ByName offset)>;
 }

@@ -5,6 +5,7 @@ package rules
 //go:generate go run ./gen
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"io"
@@ -47,6 +48,8 @@ func Builtin() *Set { return builtin() }
 type Source struct {
 	FS    fs.FS
 	Files []string
+	// Text is rules that are read after the files, and Name what messages call them.
+	Text, Name string
 	// IncludeDirs are searched for an included file that is not beside the file that includes it.
 	IncludeDirs []string
 	// Notes receives warnings and the output of TableGen's dump statement; nil discards them.
@@ -54,7 +57,7 @@ type Source struct {
 }
 
 // Compile compiles the built-in rules and then the source's files, which can use every class and
-// record of the built-in description.
+// record of the built-in description, and may give any of its names a new meaning.
 func Compile(source Source) (*Set, error) {
 	files, err := source.read()
 	if err != nil {
@@ -64,7 +67,15 @@ func Compile(source Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := tablegen.Parse(tablegen.Config{Include: source.include, Notes: source.Notes},
+	if len(files) > 0 {
+		compat, err := readBuiltin("compat.td")
+		if err != nil {
+			return nil, err
+		}
+		compat.BeginsLayer, files[0].BeginsLayer = true, true
+		files = append([]tablegen.File{compat}, files...)
+	}
+	records, err := tablegen.Parse(tablegen.Config{Include: source.include, Notes: source.Notes, OptionalFields: "OptionalFields"},
 		append(append(patterns.Prelude(), root), files...)...)
 	if err != nil {
 		return nil, err
@@ -92,15 +103,24 @@ func (s Source) read() (files []tablegen.File, err error) {
 		}
 		files = append(files, tablegen.File{Name: name, Text: text})
 	}
+	if s.Text != "" {
+		files = append(files, tablegen.File{Name: cmp.Or(s.Name, "rules.td"), Text: []byte(s.Text)})
+	}
 	return files, nil
 }
 
 func (s Source) include(name, from string) (tablegen.File, error) {
-	if from == path.Join(builtinDir, "gcn.td") {
+	if from == path.Join(builtinDir, "gcn.td") || from == path.Join(builtinDir, "compat.td") {
 		return readBuiltin(name)
 	}
 	for _, dir := range append([]string{path.Dir(from), ""}, s.IncludeDirs...) {
 		found := path.Join(dir, name)
+		if path.IsAbs(name) {
+			found = name
+		}
+		if s.FS == nil {
+			break
+		}
 		if text, err := fs.ReadFile(s.FS, found); err == nil {
 			return tablegen.File{Name: found, Text: text}, nil
 		}

@@ -52,6 +52,7 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	h.addLDS()
 	h.addScalarLoads()
 	h.addMatrix()
+	h.addCompat()
 	h.addWave()
 	h.addSystem()
 	h.addDot()

@@ -1,0 +1,49 @@
+package tablegen
+
+// A layer is a run of files that may define again the names of the files before it. The new
+// meaning holds from there on; what was built with the old one keeps it. TableGen has no such
+// thing: it lets a description keep helper names without reserving them.
+
+// namespace is a set of names within which none may repeat.
+type namespace uint8
+
+const (
+	defNames namespace = iota
+	variableNames
+	classNames
+	multiclassNames
+	typeNames
+)
+
+type layerName struct {
+	space namespace
+	name  string
+}
+
+func (ev *evaluator) beginLayer() { ev.layer = map[layerName]bool{} }
+
+// claim notes a definition, and reports whether it may hide an earlier one of the same name.
+func (ev *evaluator) claim(space namespace, name string) (mayHide bool) {
+	if ev.layer == nil || ev.layer[layerName{space, name}] {
+		return false
+	}
+	ev.layer[layerName{space, name}] = true
+	return true
+}
+
+// hide keeps the first record of a name for [Records.Def] and [Records.Class].
+func (rs *Records) hide(space namespace, r *Record) {
+	if key := (layerName{space, r.Name()}); rs.hidden[key] == nil {
+		rs.hidden[key] = r
+	}
+}
+
+// declareOptional gives rec a field of the class that Config.OptionalFields names, if that has it.
+func (ev *evaluator) declareOptional(at location, rec *Record, name string) bool {
+	class := ev.records.Class(ev.optionalFields)
+	if class == nil || class.fieldType(name) == nil {
+		return false
+	}
+	ev.declare(at, rec, fieldDecl{name: name, typ: class.fieldType(name)})
+	return true
+}

@@ -1,0 +1,66 @@
+package hooks
+
+import (
+	"math"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+// addCompat adds the hooks of the compat*.td files, which only users' rules call.
+func (h *hooks) addCompat() {
+	h.ComplexPatterns["AnyValue"] = func(_ *isel.Match, v dag.Value, out []isel.Binding) bool {
+		out[0] = isel.Val(v)
+		return true
+	}
+
+	h.Predicates["SIMM16bit"] = onConstant(func(n int64) bool { return n >= math.MinInt16 && n <= math.MaxUint16 })
+	h.Predicates["ShiftAmt32Imm"] = onConstant(func(n int64) bool { return n >= 0 && n < 32 })
+	h.Predicates["i64imm_32bit"] = onConstant(func(n int64) bool { return n >= 0 && n <= math.MaxUint32 })
+	h.Predicates["FP_ZERO"] = onFloat(map[dag.Type]uint64{dag.F16: 0, dag.BF16: 0, dag.F32: 0, dag.F64: 0})
+	h.Predicates["FP_HALF"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[0], dag.BF16: inlineF32[0] >> 16, dag.F32: inlineF32[0], dag.F64: inlineF64[0]})
+	h.Predicates["FP_ONE"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[1], dag.BF16: inlineF32[1] >> 16, dag.F32: inlineF32[1], dag.F64: inlineF64[1]})
+	h.Predicates["inlineConstant"] = h.isInlineConstant
+	keepsOtherHalf := h.Has("gfx9-insts") && !h.Has("sramecc")
+	h.Predicates["keeps_other_half"] = func(m *isel.Match, _ dag.Value) bool {
+		return keepsOtherHalf || m.Reject("no load on %s keeps the other half of a register")
+	}
+
+	for name, convert := range map[string]isel.Transform{
+		"as_i1":  arithmetic(func(n, _ int64) int64 { return n & 1 }),
+		"as_i8":  arithmetic(func(n, _ int64) int64 { return int64(uint8(n)) }),
+		"as_i16": arithmetic(func(n, _ int64) int64 { return int64(int16(n)) }),
+		"as_i32": arithmetic(func(n, _ int64) int64 { return int64(int32(n)) }),
+		"as_i64": func(_ *isel.Match, in []isel.Binding) isel.Binding { return in[0] },
+	} {
+		h.Transforms[name+"imm"], h.Transforms[name+"timm"] = convert, convert
+	}
+}
+
+// onFloat makes a predicate for one number, given its bits in each format. Zero may have either sign.
+func onFloat(formats map[dag.Type]uint64) isel.Predicate {
+	return func(m *isel.Match, v dag.Value) bool {
+		t := m.Func().Type(v)
+		want, isFloat := formats[t]
+		bits, ok := m.Func().Constant(v)
+		return ok && isFloat && (uint64(bits) == want || want == 0 && uint64(bits) == 1<<(t.Bits()-1))
+	}
+}
+
+func (h *hooks) isInlineConstant(m *isel.Match, v dag.Value) bool {
+	var kind table.ImmKind
+	switch t := m.Func().Type(v); {
+	case t == dag.F16:
+		kind = immF16
+	case t.Bits() == 16:
+		kind = immI16
+	case t.Bits() == 64:
+		kind = immB64
+	default:
+		kind = immB32
+	}
+	bits, ok := m.Func().Constant(v)
+	_, encoding := h.encode(kind, bits)
+	return ok && encoding == isel.Inline
+}
