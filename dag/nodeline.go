@@ -3,6 +3,7 @@ package dag
 import (
 	"bytes"
 	"math"
+	"strings"
 )
 
 // readNode reads the line "t3: i32,ch = load<...> # D:1 t0, t2, undef:i32" into the graph.
@@ -28,6 +29,11 @@ func (p *Parser) readNode() {
 		p.readLineEnd()
 		b.lastLeafLine, b.disordered = leaf.Node(), true
 		b.ids.set(id, definition{leaf.Node(), int32(p.lineOffset + start)})
+		return
+	}
+	// LLVM prints the line breaks of inline assembly as they are, so the rest of such a node is lost.
+	if n.Op >= FirstTargetOp && strings.HasPrefix(name.name, "inlineasm") && !bytes.Contains(p.rest(), []byte("MDNode")) {
+		p.failAt(start, "inline assembly is not supported")
 		return
 	}
 	n.first = uint32(len(f.own.operands))

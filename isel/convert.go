@@ -152,7 +152,7 @@ func (w *worker) copyTo(class table.ClassID, from operand, home reg) reg {
 
 // classOfType returns the class of a new value of type t in the bank.
 func (w *worker) classOfType(bank Bank, t dag.Type) table.ClassID {
-	if t == dag.I1 {
+	if t == dag.I1 || t == dag.Untyped { // a token has no bits, so any class will do
 		return w.s.mask
 	}
 	class := w.s.classFor(bank, t.Bits())

@@ -71,7 +71,7 @@ def : GCNPat<(int_amdgcn_s_setreg timm:$field, $value), (S_SETREG_B32 $value, $f
 
 // A division switches denormals on and back. The read takes a chain, and gives none.
 def S_SETREG_B32_node : MachineNode<Profile<[], [i32, i32]>, [SDNPHasChain]>;
-def S_GETREG_B32_node : MachineNode<Profile<[i32], [any, i32]>, [SDNPUniform]>;
+def S_GETREG_B32_node : MachineNode<Profile<[i32], [any]>, [SDNPVariadic, SDNPUniform]>;
 def : GCNPat<(S_SETREG_B32_node $value, timm:$field), (S_SETREG_B32 $value, $field)>;
 def : GCNPat<(S_GETREG_B32_node srcvalue, timm:$field), (S_GETREG_B32 $field)>;
 

@@ -68,8 +68,6 @@ var waveFamily = family{name: "wave", forms: allForms, operations: slices.Concat
 	amdgcn("writelane", "i16 i32 f64", "$T($T,i32,$T)"),
 	amdgcn("ballot/argument", "i32 i64", "$T(i1)"),
 	amdgcn("ballot/true", "i32 i64", "$T(i1=true)"),
-	amdgcn("icmp/boolean", "i32 i64", "$T(i1,i1,i32=33)"),
-	amdgcn("icmp/false", "i32 i64", "$T(i1,i1=false,i32=32)"),
 	amdgcn("inverse.ballot", "i32 i64", "i1($T)"),
 	amdgcn("icmp", scalarIntegers, "i64($T,$T,i32=38)"),
 	amdgcn("fcmp", scalarFloats, "i64($T,$T,i32=4)"),
@@ -80,7 +78,7 @@ var waveFamily = family{name: "wave", forms: allForms, operations: slices.Concat
 	amdgcn("update.dpp", "i32 f32 i64 v2f16", "$T($T,$T,i32=273,i32=15,i32=3,i1=false)"),
 	amdgcn("update.dpp/broadcast", "f64", "$T($T,$T,i32=337,i32=15,i32=15,i1=false)"),
 	amdgcn("update.dpp/fresh", "i32 f64", "$T($T=poison,$T,i32=177,i32=15,i32=15,i1=true)"),
-	amdgcn("strict.wwm/wide wqm/wide", "i1 f16 v4f32", unary),
+	amdgcn("strict.wwm/wide wqm/wide", "f16 v4f32", unary),
 	amdgcn("kill wqm.demote", "", "void(i1)"),
 	amdgcn("live.mask ps.live", "", "i1()"),
 	amdgcn("ds.bpermute.fi.b32", "", "i32(i32,i32)"),
@@ -109,7 +107,7 @@ var waveFamily = family{name: "wave", forms: allForms, operations: slices.Concat
 // systemFamily holds the intrinsics that read or change the state of the wave and its caches.
 var systemFamily = family{name: "system", forms: []operandForm{divergent, kernelArguments}, operations: slices.Concat(
 	amdgcn("workitem.id.x workitem.id.y workitem.id.z workgroup.id.x workgroup.id.y workgroup.id.z "+
-		"wavefrontsize s.get.waveid.in.workgroup wave.id groupstaticsize lds.kernel.id pops.exiting.wave.id", "", "i32()"),
+		"wavefrontsize wave.id groupstaticsize lds.kernel.id pops.exiting.wave.id", "", "i32()"),
 	amdgcn("dispatch.ptr queue.ptr implicitarg.ptr kernarg.segment.ptr", "", "p4()"),
 	amdgcn("dispatch.id s.getpc s.memtime s.memrealtime", "", "i64()"),
 	generic("readcyclecounter readsteadycounter", "", "i64()"),
@@ -129,7 +127,7 @@ var systemFamily = family{name: "system", forms: []operandForm{divergent, kernel
 	amdgcn("s.get.barrier.state", "", "i32(i32)"),
 	amdgcn("s.get.barrier.state/constant", "", "i32(i32=-1)"),
 	amdgcn("s.barrier.init s.barrier.signal.var", "", "void(p3,i32)"),
-	amdgcn("s.barrier.join s.wakeup.barrier", "", "void(p3)"),
+	amdgcn("s.barrier.join", "", "void(p3)"),
 	amdgcn("s.get.named.barrier.state", "", "i32(p3)"),
 	amdgcn("s.sleep.var s.ttracedata ds.gws.sema.v ds.gws.sema.p ds.gws.sema.release.all", "", "void(i32)"),
 	amdgcn("ds.gws.init ds.gws.barrier ds.gws.sema.br", "", "void(i32,i32)"),
@@ -149,9 +147,7 @@ var systemFamily = family{name: "system", forms: []operandForm{divergent, kernel
 	amdgcn("global.load.lds/short", "", "void(p1,p3=null,i32=2,i32=0,i32=1)"),
 	each("append consume", operation{"ds.$O.offset", "", "i32(p3)",
 		"%p = getelementptr i32, p3 %a, i32 9; %r = call i32 @llvm.amdgcn.ds.$O(p3 %p, i1 false)"}),
-	each("add xchg umax", operation{"gds.$O", "i32 i64", "$T(p2,$T)", "%r = atomicrmw $O p2 %a, $T %b monotonic"}),
 	[]operation{
-		{"gds.cmpxchg", "", "i32(p2,i32,i32)", "%x = cmpxchg p2 %a, i32 %b, i32 %c monotonic monotonic; %r = extractvalue {i32, i1} %x, 0"},
 		{"fake.use", "i1 i32 v4f32", "void($T)", "call void (...) @llvm.fake.use($T %a)"},
 		{"stack.restore", "", "void(i32)", "%s = call p5 @llvm.stacksave.p5(); %p = alloca i32, i32 %a, addrspace(5); " +
 			"store volatile i32 1, p5 %p; call void @llvm.stackrestore.p5(p5 %s)"},
