@@ -174,8 +174,7 @@ func (s *Selector) bindHooks() (unbound []error) {
 				lookup(hooks.Transforms, hook, table.TransformHook, &bound.transform) || found
 		}
 		if !found {
-			kind := [...]string{table.PredicateHook: "predicate", table.ComplexHook: "ComplexPattern", table.TransformHook: "transform"}[hook.Kind]
-			unbound = append(unbound, &UnboundError{hook.Name, kind, s.position(hook.Pos)})
+			unbound = append(unbound, &UnboundError{hook.Name, hook.Kind.String(), s.position(hook.Pos)})
 		}
 	}
 	return unbound

@@ -38,33 +38,20 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 }
 
 func (s *Selector) resolveConditions() (unbound []error) {
-	s.holds = make([]bool, len(s.table.Conditions))
-	for i, c := range s.table.Conditions {
-		switch some := slices.ContainsFunc(s.table.ConditionLists.At(c.Terms), s.isTrue); c.Kind {
-		case table.AnyOf:
-			s.holds[i] = some
-		case table.NoneOf:
-			s.holds[i] = !some
-		case table.AllOf:
-			s.holds[i] = s.allHold(c.Terms)
-		case table.HasFeature:
-			s.holds[i] = s.target.HasFeature(c.Feature)
-		case table.AskHook:
-			found := false
-			for _, hooks := range s.target.Hooks {
-				if answer, ok := hooks.Conditions[c.Name]; ok {
-					s.holds[i], found = answer, true
-				}
-			}
-			if !found {
-				unbound = append(unbound, &UnboundError{c.Name, "subtarget predicate", s.position(c.Pos)})
+	s.holds = s.table.Resolve(func(c *table.Condition) bool {
+		if c.Kind == table.HasFeature {
+			return s.target.HasFeature(c.Feature)
+		}
+		for _, hooks := range slices.Backward(s.target.Hooks) {
+			if answer, ok := hooks.Conditions[c.Name]; ok {
+				return answer
 			}
 		}
-	}
+		unbound = append(unbound, &UnboundError{c.Name, table.ConditionHook.String(), s.position(c.Pos)})
+		return false
+	})
 	return unbound
 }
-
-func (s *Selector) isTrue(id table.ConditionID) bool { return s.holds[id] }
 
 func (s *Selector) allHold(conditions table.Span[table.ConditionID]) bool {
 	for _, id := range s.table.ConditionLists.At(conditions) {

@@ -15,6 +15,9 @@ type Trace struct {
 	Nodes []NodeTrace
 	// Code is what was selected. If selection failed it is incomplete, and only for reading.
 	Code *Function
+	// Stopped says that an error other than a missing rule ended the selection. There is then no
+	// code, and the blocks that were not reached have no choices.
+	Stopped bool
 }
 
 // NodeTrace says what became of one node of the source. A node may be both folded into some users
@@ -68,9 +71,8 @@ type tracer struct {
 func (s *Selector) Trace(f *dag.Function, tracing Tracing) (*Trace, error) {
 	t := &tracer{Tracing: tracing, nodes: make([]NodeTrace, f.Len()), failures: map[dag.NodeID]*Error{}}
 	w := &worker{s: s, tracer: t}
-	w.onCovered = w.traceBlock
-	trace := &Trace{t.nodes, new(Function)}
-	if err := w.selectFunction(f, trace.Code); err == nil && len(t.failures) == 0 {
+	trace := &Trace{Nodes: t.nodes, Code: new(Function)}
+	if trace.Stopped = w.selectFunction(f, trace.Code) != nil; !trace.Stopped && len(t.failures) == 0 {
 		return trace, nil
 	}
 	return trace, s.Select(f, new(Function))
@@ -95,6 +97,7 @@ func (w *worker) skipFailed(id dag.NodeID, err *Error) {
 	}
 }
 
+// traceBlock sees a block after its rules are chosen and before they are emitted.
 func (w *worker) traceBlock(b *dag.Block) {
 	t := w.tracer
 	clear(t.nodes[b.First:b.End]) // of an earlier attempt

@@ -24,9 +24,7 @@ type worker struct {
 	hints  []table.ClassID // by dag.Reg
 	forced []bool          // by dag.Reg: a uniform phi that must be in vector registers
 
-	// onCovered, if set, sees each block after its rules are chosen and before they are emitted.
-	onCovered func(b *dag.Block)
-	tracer    *tracer // nil unless a Trace is being made
+	tracer *tracer // nil unless a Trace is being made
 }
 
 type nodeState struct {
@@ -98,8 +96,8 @@ func (w *worker) selectBlock(id dag.BlockID) {
 	w.classifyPhis(b)
 	w.label(b)
 	w.cover(b)
-	if w.onCovered != nil {
-		w.onCovered(b)
+	if w.tracer != nil {
+		w.traceBlock(b)
 	}
 	w.emitBlock(&w.out.blocks[id])
 }

@@ -31,6 +31,8 @@ type RuleSet struct {
 	Table *table.Table
 	Ops   *dag.OpSet
 	Rules []*Rule // Rules[i] is what Table.Rules[i] was compiled from
+
+	records *tablegen.Records
 }
 
 // maxErrors is how many faulty records one compilation reports.
@@ -102,7 +104,7 @@ func Compile(records *tablegen.Records) (*RuleSet, error) {
 	for op := dag.FirstTargetOp; int(op) < c.ops.Len(); op++ {
 		c.table.Ops = append(c.table.Ops, *c.ops.Info(op))
 	}
-	return &RuleSet{c.table, c.ops, rules}, nil
+	return &RuleSet{c.table, c.ops, rules, records}, nil
 }
 
 func (c *compiler) forEach(class *tablegen.Record, compile func(*tablegen.Record)) {

@@ -57,6 +57,10 @@ func addTargetFlags(cmd *cobra.Command) *driver.Options {
 	return options
 }
 
+func addOutputFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVarP(path, "output", "o", "", "write to a `file`, which a failed run leaves as it was")
+}
+
 // maxJobs is far more than any machine gains from.
 const maxJobs = 1024
 

@@ -60,7 +60,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSelect())
+	root.AddCommand(newSelect(), newExplain(), newGraph(), newRules())
 	root.AddCommand(newVerify())
 	root.AddCommand(newTest())
 	return root

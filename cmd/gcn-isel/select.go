@@ -19,7 +19,7 @@ pasted LLVM dumps. With no file, or for -, it reads standard input.`,
 	options, selecting := addTargetFlags(cmd), driver.SelectOptions{Format: driver.Text}
 	addJobsFlag(cmd, options)
 	addChoice(cmd, &selecting.Format, "emit", "the output format", string(driver.Text), string(driver.MIR), string(driver.JSON))
-	cmd.Flags().StringVarP(&selecting.Output, "output", "o", "", "write to a `file`, which a failed run leaves as it was")
+	addOutputFlag(cmd, &selecting.Output)
 	cmd.Flags().BoolVar(&selecting.Origins, "origins", false, "end each instruction with a comment that names its node and rule")
 	cmd.Flags().BoolVar(&selecting.Stats, "stats", false, "end standard error with a JSON line of counts and times")
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Select(*options, selecting, files) })

@@ -25,6 +25,8 @@ type Options struct {
 	RuleFiles     []string
 	IncludeDirs   []string
 	Jobs          int
+	// CompileBuiltin asks for the rules' source trees, which the embedded table does not have.
+	CompileBuiltin bool
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -42,12 +44,16 @@ type Session struct {
 // Open loads the rules.
 func Open(options Options) (*Session, error) {
 	s := &Session{Options: options, selectors: map[dag.Target]*gcn.Selector{}}
-	if len(options.RuleFiles) == 0 {
+	if len(options.RuleFiles) == 0 && !options.CompileBuiltin {
 		s.Rules = rules.Builtin()
 		return s, nil
 	}
 	var err error
-	s.Rules, err = rules.Compile(options.RuleSource())
+	if s.Rules, err = rules.Compile(options.RuleSource()); err != nil {
+		return nil, err
+	}
+	// An unbound hook is a fault of the rules on any processor, so it is reported here, once.
+	_, err = gcn.NewSelector(gcn.Config{CPU: gcn.Processors()[0], Rules: s.Rules})
 	return s, err
 }
 

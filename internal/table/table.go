@@ -87,6 +87,30 @@ const (
 	AskHook // a Go hook, bound by the condition's name
 )
 
+// Resolve returns whether each condition holds. answer settles those that ask for a feature or a hook.
+func (t *Table) Resolve(answer func(*Condition) bool) []bool {
+	holds := make([]bool, len(t.Conditions))
+	for i := range t.Conditions {
+		c, holding := &t.Conditions[i], 0
+		for _, term := range t.ConditionLists.At(c.Terms) {
+			if holds[term] {
+				holding++
+			}
+		}
+		switch c.Kind {
+		case AnyOf:
+			holds[i] = holding > 0
+		case AllOf:
+			holds[i] = holding == c.Terms.Len()
+		case NoneOf:
+			holds[i] = holding == 0
+		default:
+			holds[i] = answer(c)
+		}
+	}
+	return holds
+}
+
 // Hook names a Go function that rules call.
 type Hook struct {
 	Name string
@@ -102,7 +126,12 @@ const (
 	PredicateHook HookKind = iota
 	ComplexHook
 	TransformHook
+	ConditionHook // it is listed in Table.Conditions, and not in Table.Hooks
 )
+
+func (k HookKind) String() string {
+	return [...]string{"predicate", "ComplexPattern", "transform", "subtarget predicate"}[k]
+}
 
 // Pos is a place in a rule file.
 type Pos struct {

@@ -91,7 +91,7 @@ func (ev *evaluator) foldRepr(op *operator, x Value) Value {
 	}
 	var text string
 	if def, ok := x.(*Record); ok {
-		text = def.listing()
+		text = def.Listing()
 	} else {
 		text = x.String()
 	}

@@ -177,8 +177,8 @@ func (p *printer) operation(o *operation) {
 	p.sequence("(", slices.DeleteFunc(operands, func(v Value) bool { return v == nil }), ")")
 }
 
-// listing returns a def with its classes and fields, which is its !repr.
-func (r *Record) listing() string {
+// Listing returns a def with its classes and fields, which is its !repr.
+func (r *Record) Listing() string {
 	p := printer{limit: MaxStringLength}
 	p.text(r.Name(), " {")
 	if len(r.ancestry.all) > 0 {

@@ -52,6 +52,8 @@ type Source struct {
 	Text, Name string
 	// IncludeDirs are searched for an included file that is not beside the file that includes it.
 	IncludeDirs []string
+	// Whole says that the first file replaces the built-in description, as an edited copy of it does.
+	Whole bool
 	// Notes receives warnings and the output of TableGen's dump statement; nil discards them.
 	Notes io.Writer
 }
@@ -59,13 +61,30 @@ type Source struct {
 // Compile compiles the built-in rules and then the source's files, which can use every class and
 // record of the built-in description, and may give any of its names a new meaning.
 func Compile(source Source) (*Set, error) {
-	files, err := source.read()
+	records, err := source.Parse()
+	if err != nil {
+		return nil, err
+	}
+	set, err := patterns.Compile(records)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{*set}, nil
+}
+
+// Parse returns the records that [Compile] compiles. It is for this module's own tools, and is
+// not part of the stable API.
+func (s Source) Parse() (*tablegen.Records, error) {
+	files, err := s.read()
 	if err != nil {
 		return nil, err
 	}
 	root, err := readBuiltin("gcn.td")
 	if err != nil {
 		return nil, err
+	}
+	if s.Whole && len(files) > 0 {
+		root, files = files[0], files[1:]
 	}
 	if len(files) > 0 {
 		compat, err := readBuiltin("compat.td")
@@ -75,16 +94,8 @@ func Compile(source Source) (*Set, error) {
 		compat.BeginsLayer, files[0].BeginsLayer = true, true
 		files = append([]tablegen.File{compat}, files...)
 	}
-	records, err := tablegen.Parse(tablegen.Config{Include: source.include, Notes: source.Notes, OptionalFields: "OptionalFields"},
+	return tablegen.Parse(tablegen.Config{Include: s.include, Notes: s.Notes, OptionalFields: "OptionalFields"},
 		append(append(patterns.Prelude(), root), files...)...)
-	if err != nil {
-		return nil, err
-	}
-	set, err := patterns.Compile(records)
-	if err != nil {
-		return nil, err
-	}
-	return &Set{*set}, nil
 }
 
 // builtinDir is the folder in which messages place the built-in files.
@@ -110,7 +121,7 @@ func (s Source) read() (files []tablegen.File, err error) {
 }
 
 func (s Source) include(name, from string) (tablegen.File, error) {
-	if from == path.Join(builtinDir, "gcn.td") || from == path.Join(builtinDir, "compat.td") {
+	if !s.Whole && from == path.Join(builtinDir, "gcn.td") || from == path.Join(builtinDir, "compat.td") {
 		return readBuiltin(name)
 	}
 	for _, dir := range append([]string{path.Dir(from), ""}, s.IncludeDirs...) {

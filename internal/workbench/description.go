@@ -1,0 +1,145 @@
+package workbench
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+)
+
+// description is all that a rule set means, in a form that does not depend on its table.
+type description struct {
+	*table.Table
+	sets conditionSets
+	definitions
+
+	rules []*rule          // less those that apply nowhere, or only repeat earlier ones
+	keys  map[*rule]string // equal for rules of one meaning
+	byKey map[string][]*rule
+}
+
+// definitions holds everything but the rules, under titles such as "instruction V_ADD_U32_e64".
+type definitions map[string]definition
+
+type definition struct {
+	facts []fact // the same labels for every definition of one kind
+	// onlyIfUsed says that adding or removing it matters only through the rules that use it.
+	onlyIfUsed bool
+}
+
+// fact is one property of a definition: as it is shown, and as it is compared.
+type fact struct{ label, text, meaning string }
+
+func plain(label string, value any) fact { return fact{label, fmt.Sprint(value), fmt.Sprint(value)} }
+
+func describe(set *rules.Set, variants variants) *description {
+	t := set.Compiled.Table
+	d := &description{Table: t, sets: variants.resolve(t), definitions: definitions{}, keys: map[*rule]string{}, byKey: map[string][]*rule{}}
+	for _, r := range analyze(set, d.sets) {
+		key := r.source() + "\n" + r.result
+		for _, earlier := range d.byKey[key] {
+			r.where = new(big.Int).AndNot(r.where, earlier.where)
+		}
+		if r.where.Sign() != 0 {
+			d.rules, d.keys[r], d.byKey[key] = append(d.rules, r), key, append(d.byKey[key], r)
+		}
+	}
+	for i := range t.Instructions {
+		d.addInstruction(&t.Instructions[i])
+	}
+	d.addRegisters()
+	d.addConversions(set.Ops())
+	for _, op := range t.Ops {
+		d.define("node "+op.Name, plain("properties", op.Properties), plain("signature", fmt.Sprintf("%+v", op.Signature)))
+	}
+	for _, m := range t.Mappings {
+		d.define(fmt.Sprintf("%s from %s to %s", m.Kind, t.Instructions[m.From].Name, t.Instructions[m.To].Name))
+	}
+	// The code is not run, but whoever wrote the Go hook for it must hear that it changed.
+	for _, code := range set.Compiled.CodeRecords() {
+		d.definitions[fmt.Sprint(code.Kind, " ", code.Def.Name())] = definition{[]fact{plain("code", strings.Join(strings.Fields(code.Text), " "))}, true}
+	}
+	return d
+}
+
+func (d *description) define(title string, facts ...fact) {
+	d.definitions[title] = definition{facts: facts}
+}
+
+func (d *description) text(r *rule) string {
+	if guard := guardText(d.Table, r.Guard); guard != "" {
+		return ruleText(r.Rule) + " if " + guard
+	}
+	return ruleText(r.Rule)
+}
+
+// when compares conditions by the processors on which they hold, and not by their names.
+func (d *description) when(label string, conditions ...table.ConditionID) fact {
+	return fact{label, guardText(d.Table, patterns.Guard{Conditions: conditions}), d.sets.all(conditions).Text(big.MaxBase)}
+}
+
+func (d *description) addInstruction(inst *table.Instruction) {
+	properties := named(inst.Properties, "mayLoad", "mayStore", "hasSideEffects", "mayRaiseFPException", "isTerminator", "isCall",
+		"hasExplicitExtraOperands", "isBlockPrologue", "usesConstantBus", "isScalarUnit")
+	d.define("instruction "+inst.Name, d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
+		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
+		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
+		d.when("predicates", d.ConditionLists.At(inst.Available)...))
+}
+
+// operands compares what each operand accepts, and not the name of the record that says so.
+func (d *description) operands(label string, span table.Span[table.Operand]) fact {
+	var texts, meanings []string
+	for _, o := range d.Operands.At(span) {
+		kind, text := d.OperandTypes[o.Type], "$"+o.Name
+		if o.TiedTo != 0 {
+			text += fmt.Sprint(" tied to result ", o.TiedTo-1)
+		}
+		if o.EarlyClobber {
+			text += " early-clobber"
+		}
+		texts = append(texts, cmp.Or(kind.Name, "immediate")+":"+text)
+		meanings = append(meanings, fmt.Sprintln(text, d.Classes[kind.Scalar].Name, d.Classes[kind.Vector].Name,
+			d.Registers[kind.Implicit].Name, kind.Imm, kind.AnyLane, d.when("", kind.Literal).meaning))
+	}
+	return fact{label, strings.Join(texts, ", "), strings.Join(meanings, "")}
+}
+
+func (d *description) registers(label string, span table.Span[table.RegisterID]) fact {
+	var names []string
+	for _, id := range d.RegisterLists.At(span) {
+		names = append(names, "$"+d.Registers[id].Name)
+	}
+	return plain(label, strings.Join(names, ", "))
+}
+
+func (d *description) addRegisters() {
+	for _, c := range d.Classes[1:] {
+		// A class that is no default only carries types, until an instruction or a rule names it.
+		d.definitions["register class "+c.Name] = definition{[]fact{
+			plain("bank", c.Bank), plain("size", c.Bits), plain("members", c.Members), plain("role", c.Role), d.when("IsDefault", c.Default),
+			d.when("If", c.If), plain("Then", d.Classes[c.Then].Name), plain("Else", d.Classes[c.Else].Name),
+		}, c.Default == table.Never && c.Role == table.PlainClass}
+	}
+	for _, r := range d.Registers[1:] {
+		d.define("register $"+r.Name, plain("class", d.Classes[r.Class].Name))
+	}
+}
+
+// addConversions numbers the conversions of each kind, since the first that suits wins.
+func (d *description) addConversions(ops *dag.OpSet) {
+	earlier := map[string]int{}
+	for i := range d.Conversions {
+		c := &d.Conversions[i]
+		title := "conversion " + [...]string{"FromInline", "FromLiteral", "FromVector", "FromFlag", "FromMask"}[c.Kind]
+		earlier[title]++
+		d.define(fmt.Sprint(title, " number ", earlier[title]), plain("class", d.Classes[c.Class].Name),
+			fact{"result", c.Rule.Name, meaningOf(d.Table, ops, &c.Rule).result},
+			d.when("predicates", d.ConditionLists.At(c.Rule.Conditions)...))
+	}
+}

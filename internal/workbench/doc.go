@@ -1,0 +1,7 @@
+// Package workbench implements the commands for rule authors: explain, graph, and rules list,
+// check, diff and dump.
+//
+// explain and graph present an [isel.Trace]. check and diff compare rules by their meaning
+// (meaning.go), which is read from the compiled table: what they judge is what the matcher runs,
+// however it was spelled in TableGen.
+package workbench

@@ -1,0 +1,107 @@
+package workbench
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+)
+
+// DumpOptions are the options of the rules dump command.
+type DumpOptions struct {
+	// File is read alone, as llvm-tblgen reads it; "-" is standard input. If it is empty, the
+	// records are those of the built-in description and the added rule files.
+	File    string
+	Defines []string
+	JSON    bool
+	Name    string // of the defs to write as text, with the wildcards of path.Match
+	Output  string
+}
+
+// dumpGCPercent trades memory for time: nearly all that the evaluator keeps stays live to the
+// end, so frequent collections find little.
+const dumpGCPercent = 400
+
+// Dump writes the records of a TableGen description.
+func Dump(options driver.Options, dumping DumpOptions) error {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(dumpGCPercent))
+	}
+	records, err := dumping.parse(options)
+	if err != nil {
+		return err
+	}
+	return options.WriteOutput(dumping.Output, func(w io.Writer) error {
+		if dumping.JSON {
+			return records.WriteJSON(w)
+		}
+		defs := slices.DeleteFunc(slices.Clone(records.Defs()), func(def *tablegen.Record) bool {
+			return dumping.Name != "" && !matches(dumping.Name, def.Name())
+		})
+		if len(defs) == 0 && dumping.Name != "" {
+			return errors.New("no def is named " + dumping.Name)
+		}
+		slices.SortStableFunc(defs, func(a, b *tablegen.Record) int { return cmp.Compare(a.Name(), b.Name()) })
+		out := bufio.NewWriter(w)
+		for _, def := range defs {
+			_, _ = out.WriteString("def " + def.Listing()) // Flush reports a failure
+		}
+		return out.Flush()
+	})
+}
+
+func (d DumpOptions) parse(options driver.Options) (*tablegen.Records, error) {
+	if d.File == "" {
+		return options.RuleSource().Parse()
+	}
+	var root tablegen.File
+	var err error
+	if d.File == "-" {
+		root, err = readSource("<stdin>", options.Stdin, 0)
+	} else {
+		root, err = readFile(d.File)
+	}
+	if err != nil {
+		return nil, &dag.Error{File: root.Name, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
+	}
+	// llvm-tblgen looks in the working directory and then in each -I, but not beside the includer.
+	include := func(name, _ string) (tablegen.File, error) {
+		for _, dir := range append([]string{""}, options.IncludeDirs...) {
+			if file, err := readFile(filepath.Join(dir, name)); err == nil {
+				return file, nil
+			}
+		}
+		return tablegen.File{}, errors.New("it is not in the working directory or in an include directory")
+	}
+	return tablegen.Parse(tablegen.Config{Include: include, Defines: d.Defines, Notes: options.Stderr}, root)
+}
+
+func readFile(name string) (tablegen.File, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return tablegen.File{Name: name}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return tablegen.File{Name: name}, err
+	}
+	return readSource(name, file, info.Size())
+}
+
+// readSource stops just past the size that the parser refuses, so an endless input fails at once.
+func readSource(name string, r io.Reader, size int64) (tablegen.File, error) {
+	var text bytes.Buffer
+	text.Grow(int(min(size, tablegen.MaxFileSize)) + bytes.MinRead)
+	_, err := text.ReadFrom(io.LimitReader(r, tablegen.MaxFileSize+1))
+	return tablegen.File{Name: name, Text: text.Bytes()}, err
+}

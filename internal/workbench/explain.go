@@ -1,0 +1,281 @@
+package workbench
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/patterns"
+)
+
+// ExplainOptions are the options of the explain command.
+type ExplainOptions struct {
+	Scope
+	Nodes []string // those to explain in full; with none, each node gets one line
+	All   bool     // list every rival; with no Nodes, explain every node in full
+}
+
+// Explain says how the nodes of the files were selected. It explains a function that cannot be
+// selected too, and then fails with that function's error.
+func Explain(options driver.Options, explaining ExplainOptions, paths []string) error {
+	options.Jobs = 1
+	s, err := open(options)
+	if err != nil {
+		return err
+	}
+	found := map[string]bool{}
+	_, err = s.Stream(paths, func(w *driver.Worker, result *driver.Result) error {
+		e := &explainer{ExplainOptions: explaining, set: &s.Rules.Compiled, f: &w.Func}
+		blocks, wanted := e.blocks(e.f), map[dag.NodeID]bool{}
+		for _, b := range blocks {
+			for id := b.First; id < b.End; id++ {
+				if name, ok := e.asksFor(id); ok {
+					wanted[id], found[name] = true, true
+				}
+			}
+		}
+		if len(wanted) == 0 {
+			return nil
+		}
+		inFull := e.All || len(e.Nodes) > 0
+		var err error
+		if e.trace, err = w.Selector.Explain(e.f, func(id dag.NodeID) bool { return inFull && wanted[id] }); e.trace == nil {
+			return err
+		}
+		e.index()
+		for _, b := range blocks {
+			e.block(b, wanted, inFull)
+		}
+		result.Text = append(result.Text, e.out.Bytes()...)
+		return err
+	}, driver.WriteTo(s.Stdout))
+	if err != nil {
+		return err
+	}
+	if len(found) == 0 && len(explaining.Nodes) == 0 {
+		return explaining.missing("")
+	}
+	for _, name := range explaining.Nodes {
+		if !found[name] {
+			err = errors.Join(err, explaining.missing(name))
+		}
+	}
+	return err
+}
+
+// explainer writes about one function.
+type explainer struct {
+	ExplainOptions
+	set   *patterns.RuleSet
+	f     *dag.Function
+	trace *isel.Trace
+	code  map[dag.NodeID][]isel.Instruction
+	folds map[dag.NodeID][]dag.NodeID // by root
+	out   bytes.Buffer
+}
+
+// asksFor reports whether a node is to be explained, and by which of the user's names.
+func (e *explainer) asksFor(id dag.NodeID) (name string, ok bool) {
+	if e.f.Node(id).Op.IsLeaf() {
+		return "", false
+	}
+	if len(e.Nodes) == 0 {
+		return "", true
+	}
+	own := e.f.NodeName(id)
+	if i := slices.IndexFunc(e.Nodes, func(name string) bool { return strings.EqualFold(name, own) || "t"+name == own }); i >= 0 {
+		return e.Nodes[i], true
+	}
+	return "", false
+}
+
+func (e *explainer) index() {
+	e.code, e.folds = instructionsByNode(e.trace), map[dag.NodeID][]dag.NodeID{}
+	for id, node := range e.trace.Nodes {
+		for _, root := range node.FoldedInto {
+			e.folds[root] = append(e.folds[root], dag.NodeID(id))
+		}
+	}
+}
+
+func (e *explainer) block(b *dag.Block, wanted map[dag.NodeID]bool, inFull bool) {
+	title, lines := blockTitle(e.f, b), tabwriter.NewWriter(&e.out, 0, 0, 2, ' ', 0)
+	for id := b.First; id < b.End; id++ {
+		if !wanted[id] {
+			continue
+		}
+		if title != "" {
+			fmt.Fprintf(&e.out, "; %s\n", title)
+			title = ""
+		}
+		if inFull {
+			e.node(id)
+		} else {
+			fmt.Fprintf(lines, "%s\t%s\t%s\n", e.f.NodeName(id), e.f.OpName(e.f.Node(id).Op), e.summary(id))
+		}
+	}
+	_ = lines.Flush() // a buffer takes everything
+}
+
+// summary says in one line what became of a node.
+func (e *explainer) summary(id dag.NodeID) string {
+	node := &e.trace.Nodes[id]
+	if err := failureOf(node); err != nil {
+		return "cannot be selected: " + err.Cause
+	}
+	if len(node.Choices) == 0 {
+		return e.withoutRule(id)
+	}
+	text := node.Choices[0].Rule.String()
+	if names := opcodes(e.code[id]); !e.trace.Stopped && !slices.Equal(names, []string{node.Choices[0].Rule.Name}) {
+		text += " gives " + cmp.Or(strings.Join(names, ", "), "no instruction")
+	}
+	if len(node.FoldedInto) > 0 {
+		text += "; also folded into " + nodeNames(e.f, node.FoldedInto)
+	}
+	for _, choice := range node.Choices {
+		for _, note := range choice.Notes {
+			text += "; note: " + note
+		}
+	}
+	return text
+}
+
+// withoutRule says why a node has no rule of its own.
+func (e *explainer) withoutRule(id dag.NodeID) string {
+	switch op, into := e.f.Node(id).Op, e.trace.Nodes[id].FoldedInto; {
+	case len(into) > 0:
+		return "folded into " + nodeNames(e.f, into)
+	case len(e.code[id]) > 0:
+		return "needs no rule, and gives " + strings.Join(opcodes(e.code[id]), ", ")
+	case op <= dag.CopyToReg:
+		return "needs no rule"
+	case e.trace.Stopped:
+		return "not selected"
+	}
+	return "not selected: nothing needs its value"
+}
+
+// field writes lines under a label.
+func (e *explainer) field(label string, lines ...string) {
+	for _, text := range lines {
+		if text != "" {
+			fmt.Fprintf(&e.out, "  %-9s %s\n", label, text)
+			label = ""
+		}
+	}
+}
+
+func (e *explainer) node(id dag.NodeID) {
+	node := &e.trace.Nodes[id]
+	fmt.Fprintln(&e.out, strings.TrimSpace(e.f.NodeString(id)))
+	if len(node.Choices) == 0 && len(node.FoldedInto) == 0 {
+		e.field("rule", "none: "+strings.TrimPrefix(e.withoutRule(id), "not selected: "))
+	}
+	for _, root := range node.FoldedInto {
+		e.field("folded", fmt.Sprintf("into %s: %s", e.f.NodeName(root), e.summary(root)))
+	}
+	for i := range node.Choices {
+		choice := &node.Choices[i]
+		if i > 0 {
+			fmt.Fprintf(&e.out, "%s (added for %s)\n", choice.Text, e.f.NodeName(id))
+		}
+		e.winner(choice)
+		if i == 0 {
+			e.emitted(id)
+		}
+		e.rivals(choice)
+	}
+	if len(node.Choices) == 0 {
+		e.emitted(id)
+	}
+	e.out.WriteByte('\n')
+}
+
+func (e *explainer) emitted(id dag.NodeID) {
+	e.field("folds", nodeNames(e.f, e.folds[id]))
+	var lines []string
+	for _, in := range e.code[id] {
+		lines = append(lines, strings.TrimSpace(in.String()))
+	}
+	e.field("gives", lines...)
+}
+
+func (e *explainer) winner(choice *isel.Choice) {
+	if choice.Err != nil {
+		e.field("rule", "none, so it cannot be selected: "+choice.Err.Cause)
+		return
+	}
+	rule := e.set.Rules[choice.Rule.Index]
+	origin := []string{choice.Rule.String()}
+	for _, pos := range rule.Def.Trail() {
+		origin = append(origin, "instantiated by the defm at "+line(pos))
+	}
+	e.field("rule", origin...)
+	e.field("rank", fmt.Sprintf("complexity %d, cost %d", rule.Complexity, rule.Cost))
+	e.field("requires", guardText(e.set.Table, rule.Guard))
+	if e.field("source", sourceText(rule)); rule.Commuted {
+		e.field("", "with operands commuted")
+	}
+	e.field("result", resultText(rule))
+	var bindings []string
+	for _, b := range choice.Bindings {
+		bindings = append(bindings, fmt.Sprintf("$%s = %s", b.Name, b.Text))
+	}
+	e.field("bindings", bindings...)
+	e.field("note", choice.Notes...)
+}
+
+// rivals lists the other rules, nearest first. Unless all are asked for, the built-in ones that
+// are remote or repeat a reason are only counted; a rule that the user added is always listed.
+func (e *explainer) rivals(choice *isel.Choice) {
+	type entry struct {
+		text  string
+		alike int
+	}
+	var entries []*entry
+	byReason, listed, hidden := map[string]*entry{}, map[*tablegen.Record]bool{}, 0
+	if choice.Err == nil {
+		listed[e.set.Rules[choice.Rule.Index].Def] = true
+	}
+	slices.SortStableFunc(choice.Rivals, func(a, b isel.Rival) int { return cmp.Compare(a.Distance, b.Distance) })
+	for _, rival := range choice.Rivals {
+		rule := e.set.Rules[rival.Rule.Index]
+		if listed[rule.Def] {
+			continue // a commuted form or another alternative, which came less near
+		}
+		listed[rule.Def] = true
+		reason, mayHide := rival.Reason, !e.All && isBuiltin(rule.Def)
+		if reason == "" && choice.Err == nil {
+			reason, mayHide = "matches, but the winner "+whyFirst(e.set.Rules[choice.Rule.Index], rule), false
+		}
+		switch {
+		case mayHide && rival.Remote && (choice.Err == nil || !slices.Contains(choice.Err.Nearest, rival)):
+			hidden++
+		case mayHide && byReason[reason] != nil:
+			byReason[reason].alike++
+		default:
+			byReason[reason] = &entry{text: fmt.Sprintf("%s (%s): %s", rival.Rule.Name, place(rule.Def), reason)}
+			entries = append(entries, byReason[reason])
+		}
+	}
+	var lines []string
+	for _, entry := range entries {
+		if entry.alike > 0 {
+			entry.text += fmt.Sprintf(" (and %d more)", entry.alike)
+		}
+		lines = append(lines, entry.text)
+	}
+	if hidden > 0 {
+		lines = append(lines, count(hidden, "rule")+" for other types, accesses or processors; --all lists them")
+	}
+	e.field("rivals", lines...)
+}

@@ -1,0 +1,172 @@
+package workbench
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unique"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// opposites holds the tests of which a value passes exactly one.
+var opposites = [...][2]table.StepKind{{table.CheckScalar, table.CheckVector}, {table.CheckUsed, table.CheckUnused}}
+
+// contradicts reports whether no graph passes both tests.
+func (t *test) contradicts(o *test) bool {
+	if t.place != o.place {
+		return false
+	}
+	if t.kind != o.kind {
+		return t.want == o.want && (slices.Contains(opposites[:], [2]table.StepKind{t.kind, o.kind}) ||
+			slices.Contains(opposites[:], [2]table.StepKind{o.kind, t.kind}))
+	}
+	switch a, b := t.memory, o.memory; t.kind {
+	case table.CheckOp, table.CheckCount, table.CheckBank:
+		return t.want != o.want
+	case table.CheckInt:
+		return t.want != o.want && !mayBeSameConstant(t.want.Value(), o.want.Value())
+	case table.CheckType:
+		return t.types.And(o.types) == table.TypeSet{}
+	case table.CheckMode:
+		return (t.bits^o.bits)&t.mask&o.mask != 0
+	case table.CheckMemory:
+		return a.Spaces&b.Spaces == 0 || a.Extensions&b.Extensions == 0 || a.Bits != 0 && b.Bits != 0 && a.Bits != b.Bits
+	}
+	return false
+}
+
+// mayBeSameConstant reports whether two numbers are the signed and the unsigned spelling of one
+// constant, such as -1 and 0xffffffff.
+func mayBeSameConstant(a, b string) bool {
+	x, _ := strconv.ParseInt(a, 10, 64)
+	y, _ := strconv.ParseInt(b, 10, 64)
+	x, y = min(x, y), max(x, y)
+	return x < 0 && y > 0 && slices.ContainsFunc([]int64{1 << 1, 1 << 8, 1 << 16, 1 << 32}, func(span int64) bool { return y-x == span && y >= span/2 })
+}
+
+// implies reports whether every graph that passes t passes o.
+func (t *test) implies(o *test) bool {
+	if t.kind == table.CheckScalar && o.kind == table.CheckUniform {
+		operand, ok := strings.CutPrefix(o.place.Value(), t.place.Value()+".")
+		return ok && !strings.Contains(operand, ".")
+	}
+	a, b := t.memory, o.memory
+	return t.kind == o.kind && t.place == o.place && t.want == o.want && t.types.And(o.types) == t.types &&
+		o.mask&^t.mask == 0 && t.bits&o.mask == o.bits &&
+		a.Spaces&^b.Spaces == 0 && a.Extensions&^b.Extensions == 0 && a.MinAlign >= b.MinAlign && (b.Bits == 0 || a.Bits == b.Bits)
+}
+
+func (m *meaning) implies(o *test) bool {
+	for i := range m.tests {
+		if m.tests[i].implies(o) {
+			return true
+		}
+	}
+	return false
+}
+
+// covers reports whether m is sure to match every node that o matches.
+func (m *meaning) covers(o *meaning) bool {
+	for i := range m.tests {
+		if !o.implies(&m.tests[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// mayOverlap reports whether some node may match both. It takes any two hooks to agree.
+func (m *meaning) mayOverlap(o *meaning) bool {
+	for i := range m.tests {
+		for j := range o.tests {
+			a, b := &m.tests[i], &o.tests[j]
+			if a.contradicts(b) || a.kind == table.CheckMemory && b.kind == a.kind && a.place == b.place &&
+				!sizeFits(a.memory, b.memory, m.typesAt(a.want).And(o.typesAt(a.want))) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// sizeFits reports whether a value of one of the types can pass both memory tests. An access
+// that neither extends nor truncates has the size of its value.
+func sizeFits(a, b table.MemoryTest, types table.TypeSet) bool {
+	bits := int(max(a.Bits, b.Bits))
+	if bits == 0 || a.Extensions&b.Extensions != 1<<dag.NoExtension {
+		return true
+	}
+	for t := range types.All() {
+		if t.Bits() <= bits {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *meaning) typesAt(place unique.Handle[string]) table.TypeSet {
+	types := table.AnyType
+	for i := range m.tests {
+		if t := &m.tests[i]; t.kind == table.CheckType && t.place == place {
+			types = types.And(t.types)
+		}
+	}
+	return types
+}
+
+// hooksMayExclude reports whether m calls a hook that o does not, on a part of the graph about
+// which o demands something that m does not. Only the hook's Go code knows whether both can hold.
+func (m *meaning) hooksMayExclude(o *meaning) bool {
+	for i := range m.tests {
+		hook := &m.tests[i]
+		if !hook.isHook() || o.implies(hook) {
+			continue
+		}
+		for j := range o.tests {
+			other := &o.tests[j]
+			looksAtShape := other.isHook() || other.kind == table.CheckOp || other.kind == table.CheckInt
+			if looksAtShape && !m.implies(other) && (within(other, hook) || other.isHook() && within(hook, other)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// within reports whether inner tests the value that outer does, or one that it is computed from.
+func within(inner, outer *test) bool {
+	return inner.place == outer.place || strings.HasPrefix(inner.place.Value(), outer.place.Value()+".")
+}
+
+// cases splits what m matches by the root's bank, by whether its result is used, and by its
+// type. Several rules may cover one together, each in its own cases.
+func (m *meaning) cases() []meaning {
+	const mostTypes = 16
+	root := m.tests[0].place
+	choices := [][]test{}
+	for _, pair := range opposites {
+		choices = append(choices, []test{{kind: pair[0], place: root, want: nothing}, {kind: pair[1], place: root, want: nothing}})
+	}
+	if i := slices.IndexFunc(m.tests, func(t test) bool { return t.kind == table.CheckType }); i >= 0 && m.tests[i].types.Len() <= mostTypes {
+		var each []test
+		for t := range m.tests[i].types.All() {
+			each = append(each, test{kind: table.CheckType, place: m.tests[i].place, want: nothing, types: table.TypesOf(t)})
+		}
+		choices = append(choices, each)
+	}
+	cases := []meaning{*m}
+	for _, choice := range choices {
+		var split []meaning
+		for _, c := range cases {
+			for _, t := range choice {
+				if c.mayOverlap(&meaning{tests: []test{t}}) {
+					split = append(split, meaning{tests: append(slices.Clip(c.tests), t)})
+				}
+			}
+		}
+		cases = split
+	}
+	return cases
+}
