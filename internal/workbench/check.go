@@ -225,18 +225,8 @@ func (c *checker) checkAmbiguity(live []*rule) {
 }
 
 func (c *checker) checkPair(first, second *rule, earlier []*rule) {
-	if !shareProcessor(first, second) || !first.mayOverlap(&second.meaning) ||
-		first.hooksMayExclude(&second.meaning) || second.hooksMayExclude(&first.meaning) {
-		return
-	}
-	// The tie does not matter where a third rule takes the nodes that both match.
-	both, where := meaning{tests: slices.Concat(first.tests, second.tests)}, new(big.Int).And(first.where, second.where)
-	for _, third := range earlier {
-		if third.covers(&both) {
-			where.AndNot(where, third.where)
-		}
-	}
-	if where.Sign() != 0 {
+	where := contested(first, second, earlier)
+	if where.Sign() != 0 && !first.hooksMayExclude(&second.meaning) && !second.hooksMayExclude(&first.meaning) {
 		c.report(ambiguous, second.Def, []*rule{first}, "%s is ambiguous with %s: on %s both can match one node, with complexity %d and cost %d, "+
 			"so only source order decides; give one AddedComplexity or a predicate", second.name, first, c.variants.first(where), first.Complexity, first.Cost)
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
@@ -27,7 +28,7 @@ func Diff(options driver.Options, oldFile, newFile string) error {
 	before, after := describe(sets[0], variants), describe(sets[1], variants)
 	var d differences
 	d.compareDefinitions(before.definitions, after.definitions)
-	d.compareOrder(d.compareRules(before, after))
+	d.compareOrder(d.compareRules(before, after), after)
 	if d.count == 0 {
 		_, err := fmt.Fprintln(options.Stdout, "no differences")
 		return err
@@ -138,22 +139,21 @@ func (d *description) lackedBy(other *description) (lacked []*rule) {
 }
 
 // compareOrder lists the rules that changed places, where that may change what a node becomes.
-func (d *differences) compareOrder(kept []pair) {
-	groups := map[string][]pair{}
+func (d *differences) compareOrder(kept []pair, after *description) {
+	groups, nowGroups := map[dag.Op][]pair{}, byRoot(after.rules)
 	for _, p := range kept {
-		root := p.old.tests[0].place.Value()
-		groups[root] = append(groups[root], p)
+		groups[p.now.Source.Op] = append(groups[p.now.Source.Op], p)
 	}
-	reported, shared := map[[2]*tablegen.Record]bool{}, new(big.Int)
-	for _, root := range slices.Sorted(maps.Keys(groups)) {
-		for i, second := range groups[root] {
-			for _, first := range groups[root][:i] {
-				if first.now.index <= second.now.index || first.old.result == second.old.result {
+	reported := map[[2]*tablegen.Record]bool{}
+	for _, op := range slices.Sorted(maps.Keys(groups)) {
+		for i, second := range groups[op] {
+			earlier := nowGroups[op][:slices.Index(nowGroups[op], second.now)]
+			for _, first := range groups[op][:i] {
+				key := [2]*tablegen.Record{first.now.Def, second.now.Def}
+				if first.now.index <= second.now.index || first.old.result == second.old.result || reported[key] {
 					continue
 				}
-				shared.And(first.old.where, first.now.where).And(shared, second.old.where).And(shared, second.now.where)
-				key := [2]*tablegen.Record{first.now.Def, second.now.Def}
-				if shared.Sign() != 0 && !reported[key] && first.old.mayOverlap(&second.old.meaning) {
+				if where := contested(first.now, second.now, earlier); where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
 					reported[key] = true
 					d.add(fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
 						"both may match one node, and the first "+whyFirst(second.now.Rule, first.now.Rule))

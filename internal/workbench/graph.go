@@ -160,7 +160,9 @@ func (p *picture) block(b *dag.Block) {
 		}
 	}
 	for id := b.First; id < b.End; id++ {
-		p.edges(id)
+		if !p.f.Node(id).Op.IsLeaf() {
+			p.edges(id)
+		}
 	}
 }
 

@@ -128,6 +128,23 @@ func shareProcessor(a, b *rule) bool {
 	return false
 }
 
+// contested returns the variants on which the order of two rules may decide a node: both may match
+// it, and none of the earlier rules is sure to take it.
+func contested(a, b *rule, earlier []*rule) *big.Int {
+	where := new(big.Int)
+	if !shareProcessor(a, b) || !a.mayOverlap(&b.meaning) {
+		return where
+	}
+	where.And(a.where, b.where)
+	both := meaning{tests: slices.Concat(a.tests, b.tests)}
+	for _, third := range earlier {
+		if third.covers(&both) {
+			where.AndNot(where, third.where)
+		}
+	}
+	return where
+}
+
 // analyze returns a set's rules in rule order.
 func analyze(set *rules.Set, sets conditionSets) []*rule {
 	t := set.Compiled.Table

@@ -43,6 +43,7 @@ let IsVector = 1 in {
 foreach op = [add, sub, mul, and, or, xor, shl, srl, sra, smin, smax, umin, umax, fmul, fminnum, fmaxnum] in
   def op#_oneuse : HasOneUseBinOp<op>;
 def not_oneuse : HasOneUseUnaryOp<not>;
+def either_xnor : PatFrags<Two, [(not (xor_oneuse $a, $b)), (xor $a, (not_oneuse $b))]>;
 
 // A boolean that a scalar instruction leaves in SCC, as opposed to a lane mask.
 let InBank = FlagBank in def inSCC : PatLeaf<(i1 srcvalue)>;

@@ -27,7 +27,7 @@ defvar TwoOffsets = (ins i32:$offset0, i32:$offset1);
 
 class DSLoadSource<Access a> { list<dag> Patterns = [(a.Types (LoadIn<a.Op, local> DSAddress))]; }
 let mayLoad = 1 in {
-  let True16Predicate = UseRealTrue16Insts in
+  let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
   foreach a = HalfLoads in def DS_READ_#a.DS#_t16 : DS_Pseudo<(outs VGPR_16:$vdst), (ins), DSLoadSource<a>.Patterns>;
   foreach a = Loads in defm DS_READ_#a.DS : DS<(outs a.Data:$vdst), (ins), DSLoadSource<a>.Patterns>;
 
@@ -47,7 +47,7 @@ let mayLoad = 1 in {
 
 class DSStoreSource<Access a> { list<dag> Patterns = [(StoreIn<a.Op, local> a.Types:$data0, DSAddress)]; }
 let mayStore = 1 in {
-  let True16Predicate = UseRealTrue16Insts in
+  let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
   foreach a = HalfStores in def DS_WRITE_#a.DS#_t16 : DS_Pseudo<(outs), (ins VGPR_16:$data0), DSStoreSource<a>.Patterns>;
   foreach a = Stores in defm DS_WRITE_#a.DS : DS<(outs), (ins a.Data:$data0), DSStoreSource<a>.Patterns>;
   foreach a = HighStores in def DS_WRITE_#a.DS : DS_Pseudo<(outs), (ins VGPR_32:$data0), DSStoreSource<a>.Patterns>;
@@ -72,7 +72,7 @@ multiclass DSAtomic<AtomicOp a, dag outs_> {
 let mayLoad = 1, mayStore = 1 in {
   foreach a = AtomicOps in {
     if !ne(a.InLDS.Plain, FalsePredicate) then
-      let SubtargetPredicate = a.InLDS.Plain in defm DS_#a.DS#_#a.DSType : DSAtomic<a, (outs)>;
+      let SubtargetPredicate = a.InLDS.Plain, AddedComplexity = 1 in defm DS_#a.DS#_#a.DSType : DSAtomic<a, (outs)>;
     let SubtargetPredicate = a.InLDS.Returning in defm DS_#a.DS#_RTN_#a.DSType : DSAtomic<a, (outs a.Data:$vdst)>;
   }
 
@@ -81,9 +81,9 @@ let mayLoad = 1, mayStore = 1 in {
     defvar op = CompareSwapIn<atomic_cmp_swap, local>;
     defvar outs_ = !if(!empty(returning), (outs), (outs c.Data:$vdst));
     defvar data = (ins c.Data:$data0, c.Data:$data1);
-    let SubtargetPredicate = isNotGFX11Plus in
+    let SubtargetPredicate = isNotGFX11Plus, AddedComplexity = !empty(returning) in
     defm DS_CMPST_#returning#B#c.VT.Size : DS<outs_, data, [(c.VT (op DSAddress, $data0, $data1))]>;
-    let SubtargetPredicate = isGFX11Plus in
+    let SubtargetPredicate = isGFX11Plus, AddedComplexity = !empty(returning) in
     def DS_CMPSTORE_#returning#B#c.VT.Size#_gfx9 : DS_Pseudo<outs_, data, [(c.VT (op DSAddress, $data1, $data0))]>;
   }
 }

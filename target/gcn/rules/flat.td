@@ -62,8 +62,8 @@ class FlatStore<FlatForm form, Access a> : FlatWrite<form, (outs), a.Data> {
 }
 
 foreach form = FlatForms in {
-  // With 16-bit registers, these come first and so win for 16-bit values.
-  let True16Predicate = UseRealTrue16Insts in {
+  // With 16-bit registers, these win for 16-bit values.
+  let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in {
     foreach a = HalfLoads in def form.Prefix#_LOAD_#a.VMem#form.Suffix#_t16 : FlatLoad<form, a>;
     foreach a = HalfStores in def form.Prefix#_STORE_#a.VMem#form.Suffix#_t16 : FlatStore<form, a>;
   }
@@ -78,10 +78,10 @@ foreach form = FlatForms in {
 
 //===-- Atomics -----------------------------------------------------------===//
 
-// The opcode without a result comes first, and applies only if nothing uses the old value.
+// The opcode without a result is preferred, and applies only if nothing uses the old value.
 multiclass FlatAtomic<FlatForm form, Support support, RegisterClass result, RegisterClass data, dag source> {
   let mayLoad = 1, Pattern = [source] in {
-    if !ne(support.Plain, FalsePredicate) then let SubtargetPredicate = support.Plain in def "" : FlatWrite<form, (outs), data>;
+    if !ne(support.Plain, FalsePredicate) then let SubtargetPredicate = support.Plain, AddedComplexity = 1 in def "" : FlatWrite<form, (outs), data>;
     let SubtargetPredicate = support.Returning in def _RTN : FlatWrite<form, (outs result:$vdst), data, ReturnOld>;
   }
 }
@@ -94,7 +94,7 @@ foreach form = [FlatVAddr, GlobalVAddr, GlobalSAddrForm] in {
     defvar name = form.Prefix # "_ATOMIC_" # c.VMem # form.Suffix;
     defm name : FlatAtomic<form, Everywhere, c.Data, c.PairData, (c.VT (AtomicIn<AMDGPUatomic_cmp_swap, form.In> form.Address, c.Pair:$vdata))>;
     // The generic node, which lowering would have rewritten.
-    foreach suffix = ["", "_RTN"] in
+    foreach suffix = ["", "_RTN"] in let AddedComplexity = !empty(suffix) in
       def : GCNPat<(c.VT (CompareSwapIn<atomic_cmp_swap, form.In> form.Address, $expected, $new)),
                    (ByName !cast<Instruction>(name # suffix), (c.Pair (Concat $new, $expected)):$vdata)>;
   }

@@ -35,8 +35,10 @@ def : Saturating<ssubsat, V_SUB_I32_e64>;
 
 // -64 to -17 are literals, but their negations are inline.
 def negatedInline : PatLeaf<(imm), GoHook>;
-def : VectorPat<(i32 (add $a, negatedInline:$b)), (sub $a, (NegateImm $b))>;
-def : VectorPat<(i16 (add $a, negatedInline:$b)), (sub $a, (NegateImm $b))>;
+// Many rules fold one operand of an add, so two can match one node. AddedComplexity ranks them:
+// this one, v_sad, v_xad, v_bcnt, v_lshl_add, v_add3, and last the multiply-adds.
+let AddedComplexity = 4 in
+foreach vt = [i32, i16] in def : VectorPat<(vt (add $a, negatedInline:$b)), (sub $a, (NegateImm $b))>;
 foreach vt = [i16, i32] in def : GCNPat<(vt (abs $a)), (smax $a, (ineg $a))>;
 
 //===-- Multiply ----------------------------------------------------------===//
@@ -55,6 +57,7 @@ foreach sign = ["u", "i"] in {
   defm V_MUL_HI_#suffix : VOP<I32_2, PatFrags<Two, [(high $a, $b), (!cast<SDNode>("int_amdgcn_mulhi_" # sign # "24") $a, $b)]>>;
   defm V_MAD_#suffix : VOP<I32_3Clamp, !cast<SDNode>("AMDGPUmad_" # sign # "24")>;
   // The multiply is as cheap as the add, so it is repeated even if it has other users.
+  let AddedComplexity = !if(!eq(sign, "u"), -1, -2) in
   def : VectorPat<(i32 (add (low $a, $b), $c)), (!cast<VOP_Pseudo>("V_MAD_" # suffix # "_e64") $a, $b, $c)>;
   def : GCNPat<(i64 (low $a, $b)), (words (low $a, $b), (high $a, $b))>;
 }
@@ -100,6 +103,7 @@ foreach o = Orderings in {
 
 defm V_SAD_U32 : VOP<I32_3Clamp>;
 def absolute_difference : PatFrags<Two, [(sub (umax_oneuse $a, $b), (umin_oneuse $a, $b)), (abdu $a, $b)]>;
+let AddedComplexity = 3 in
 def : VectorPat<(i32 (add (HasOneUseBinOp<absolute_difference> $a, $b), $c)), (V_SAD_U32_e64 $a, $b, $c)>;
 def : VectorPat<(i32 (absolute_difference $a, $b)), (V_SAD_U32_e64 $a, $b, 0)>;
 
@@ -117,12 +121,14 @@ defm V_OR_B32 : VectorBitwise<or>;
 defm V_XOR_B32 : VectorBitwise<xor>;
 defm V_NOT_B32 : VOP<I32_1, DivergentUnaryFrag<not>>;
 let SubtargetPredicate = HasDLInsts in
-defm V_XNOR_B32 : VOP<I32_2, DivergentBinFrag<PatFrags<Two, [(not (xor_oneuse $a, $b)), (xor $a, (not_oneuse $b))]>>>;
+defm V_XNOR_B32 : VOP<I32_2, DivergentBinFrag<either_xnor>>;
 
 // Splitting a 64-bit operation leaves these.
-let AddedComplexity = 20 in {
+let AddedComplexity = 21 in {
   def : GCNPat<(i32 (and $a, 0)), (i32 0)>;
   def : GCNPat<(i32 (or $a, -1)), (i32 -1)>;
+}
+let AddedComplexity = 20 in {
   def : GCNPat<(i32 (and $a, -1)), (COPY $a)>;
   def : GCNPat<(i32 (or $a, 0)), (COPY $a)>;
   def : GCNPat<(i32 (xor $a, 0)), (COPY $a)>;
@@ -166,11 +172,11 @@ class ThreeOperands<SDPatternOperator inner, SDPatternOperator outer, VOP_Pseudo
 def cshl_32 : PatFrag<Two, (shl $a, (ShiftAmount32 $b))>;
 def : ThreeOperands<cshl_32, add, V_LSHL_ADD_U32_e64>;
 def : ThreeOperands<add, cshl_32, V_ADD_LSHL_U32_e64>;
-def : ThreeOperands<add, add, V_ADD3_U32_e64>;
+let AddedComplexity = -1 in def : ThreeOperands<add, add, V_ADD3_U32_e64>;
 def : ThreeOperands<cshl_32, or, V_LSHL_OR_B32_e64>;
-def : ThreeOperands<and, or, V_AND_OR_B32_e64>;
-def : ThreeOperands<or, or, V_OR3_B32_e64>;
-def : ThreeOperands<xor, add, V_XAD_U32_e64>;
+let AddedComplexity = -1 in def : ThreeOperands<and, or, V_AND_OR_B32_e64>;
+let AddedComplexity = -2 in def : ThreeOperands<or, or, V_OR3_B32_e64>;
+let AddedComplexity = 2 in def : ThreeOperands<xor, add, V_XAD_U32_e64>;
 def : ThreeOperands<xor, xor, V_XOR3_B32_e64>;
 
 //===-- Bit fields --------------------------------------------------------===//
@@ -222,6 +228,7 @@ defm V_BFREV_B32 : VOP<I32_1, bitreverse>;
 defm V_FFBH_U32 : VOP<I32_1, AMDGPUffbh_u32>;
 defm V_FFBH_I32 : VOP<I32_1, AMDGPUffbh_i32>;
 defm V_FFBL_B32 : VOP<I32_1, AMDGPUffbl_b32>;
+let AddedComplexity = 1 in
 defm V_BCNT_U32_B32 : VOP<I32_2, DivergentBinFrag<PatFrag<Two, (add (HasOneUseUnaryOp<ctpop> $a), $b)>>>;
 def : GCNPat<(i32 (ctpop $a)), (V_BCNT_U32_B32_e64 $a, 0)>;
 def : GCNPat<(i32 (ctlz_zero_undef $a)), (AMDGPUffbh_u32 $a)>;

@@ -98,7 +98,7 @@ defm V_MAD_I64_I32 : WideMultiply<AMDGPUmad_i64_i32, smullohi, mulhs>;
 
 def AnyExtend : Transform<i64>; // a constant stays a constant
 // The wide multiply-add is as fast as the 32-bit multiply alone.
-let SubtargetPredicate = isGFX9Plus in
+let SubtargetPredicate = isGFX9Plus, AddedComplexity = -1 in
 def : VectorPat<(i32 (add (DivergentBinFrag<mul_oneuse> $a, $b), $c)), (word (AMDGPUmad_u64_u32 $a, $b, (AnyExtend $c)), 0)>;
 
 let SubtargetPredicate = isGFX12Plus in def S_MUL_U64 : SOP2_64;

@@ -64,9 +64,11 @@ let AddedComplexity = 20 in {
 
 let SubtargetPredicate = isGFX9Plus in foreach name = ["LL", "LH", "HH"] in def S_PACK_#name#_B32_B16 : SOP2_32;
 let SubtargetPredicate = isGFX11Plus in def S_PACK_HL_B32_B16 : SOP2_32;
-def : PackPat<LowOfA, HighOfB, (S_PACK_LH_B32_B16 $a, $b)>;
-def : PackPat<HighOfA, HighOfB, (S_PACK_HH_B32_B16 $a, $b)>;
-def : PackPat<HighOfA, LowOfB, (S_PACK_HL_B32_B16 $a, $b)>;
+let AddedComplexity = 1 in {
+  def : PackPat<LowOfA, HighOfB, (S_PACK_LH_B32_B16 $a, $b)>;
+  def : PackPat<HighOfA, HighOfB, (S_PACK_HH_B32_B16 $a, $b)>;
+  def : PackPat<HighOfA, LowOfB, (S_PACK_HL_B32_B16 $a, $b)>;
+}
 def : PackPat<(Any16 $a), (Any16 $b), (S_PACK_LL_B32_B16 $a, $b)>;
 
 let True16Predicate = UseRealTrue16Insts in def : PackPat<(Any16 $a), (Any16 $b), (Concat $a, $b)> { let IsVector = 1; }

@@ -107,8 +107,7 @@ multiclass Bitwise<TypeSet types, string suffix> {
   def : GCNPat<(types (or $a, (not $b))), !setdagop((ops $a, $b), Inst[4])>;
   def : GCNPat<(types (not (and_oneuse $a, $b))), !setdagop((ops $a, $b), Inst[5])>;
   def : GCNPat<(types (not (or_oneuse $a, $b))), !setdagop((ops $a, $b), Inst[6])>;
-  def : GCNPat<(types (not (xor_oneuse $a, $b))), !setdagop((ops $a, $b), Inst[7])>;
-  def : GCNPat<(types (xor $a, (not_oneuse $b))), !setdagop((ops $a, $b), Inst[7])>;
+  def : GCNPat<(types (either_xnor $a, $b)), !setdagop((ops $a, $b), Inst[7])>;
 }
 defm : Bitwise<TypeSet<[i16, i32, v2i16]>, "_B32">;
 defm : Bitwise<TypeSet<[i64, v2i32, v4i16]>, "_B64">;
