@@ -23,7 +23,7 @@ func complexity(t *Tree) (weight int) {
 	case Int:
 		weight += constantWeight
 	case Complex:
-		if stated := intField(t.Def, "Complexity"); stated >= 0 {
+		if stated := intField(t.Def, "Complexity"); stated != -1 {
 			return weight + int(stated)
 		}
 		weight += nodeWeight * int(intField(t.Def, "NumOperands"))

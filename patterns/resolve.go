@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
 
 // resolve returns a copy of a result in which every instruction has one child for each input,
@@ -83,8 +84,8 @@ func (c *compiler) wireByPosition(t *Tree, bound bindings) *Tree {
 		switch {
 		case len(given) > 0 && (input.defaultValue == nil || !skipDefaults):
 			children, given = append(children, given[0]), given[1:]
-		case input.Implicit != 0 && bound[c.registerRecordName(input.Implicit)] != nil:
-			children = append(children, variable(c.registerRecordName(input.Implicit)))
+		case c.implicitBinding(t.Def, input, bound) != "":
+			children = append(children, variable(c.implicitBinding(t.Def, input, bound)))
 		default:
 			children = append(children, c.defaultFor(inst, input))
 		}
@@ -114,6 +115,8 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 		} else if bound[name] != nil {
 			child = variable(name)
 			child.transform = bound[name].transform
+		} else if register := c.implicitBinding(wired.Def, input, bound); register != "" {
+			child = variable(register)
 		} else {
 			child = c.defaultFor(inst, input)
 		}
@@ -135,13 +138,36 @@ func (c *compiler) defaultFor(inst *instruction, input operand) *Tree {
 	return input.defaultTree
 }
 
-func (c *compiler) registerRecordName(id table.RegisterID) string {
-	for r, known := range c.registers {
-		if known == id {
+// implicitBinding returns the physical register that a source names for an implicit input of an
+// instruction, or "". LLVM's patterns say so where the value must go: (select SCC, $a, $b).
+func (c *compiler) implicitBinding(inst *tablegen.Record, input operand, bound bindings) string {
+	if input.Implicit == 0 {
+		return ""
+	}
+	for _, r := range recordsField(inst, "Uses") {
+		if binder := bound[r.Name()]; binder != nil && binder.Def == r {
 			return r.Name()
 		}
 	}
 	return ""
+}
+
+// setRegisters makes a result first load the physical registers that the source names and no
+// operand takes.
+func (c *compiler) setRegisters(source, result *Tree) *Tree {
+	builtin := func(name string, children ...*Tree) *Tree {
+		return &Tree{Kind: Builtin, Def: c.records.Def(name), Children: children, Types: table.AnyType}
+	}
+	source.Walk(func(t *Tree) {
+		if !t.Def.IsA(c.class.register) || result.binds(t.Def.Name(), Variable) {
+			return
+		}
+		if c.table.Classes[c.table.Registers[c.register(t.Def)].Class].Bank == table.Flag {
+			c.fail("the source puts a value in %s, but no instruction of the result has an ImplicitOperand for it", t.Def.Name())
+		}
+		result = builtin("Sequence", builtin("SetRegister", &Tree{Kind: Named, Def: t.Def, Types: table.AnyType}, variable(t.Def.Name())), result)
+	})
+	return result
 }
 
 func variable(name string) *Tree { return &Tree{Names: []string{name}, Types: table.AnyType} }

@@ -66,7 +66,7 @@ func (c *compiler) compileRule(r *tablegen.Record, source tablegen.Value, result
 		rule := Rule{Def: r, Source: alternative.clone(), Guard: guard}
 		rule.Source.Tests.merge(c.testsOf(r))
 		bound := c.checkSource(rule.Source)
-		rule.Result = c.resolve(result, bound)
+		rule.Result = c.setRegisters(rule.Source, c.resolve(result, bound))
 		c.inferTypes(&rule, bound)
 		c.addDemands(&rule)
 		rule.Complexity, rule.Cost = complexity(rule.Source)+int(intField(r, "AddedComplexity")), cost(rule.Result)

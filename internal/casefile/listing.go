@@ -11,8 +11,9 @@ import (
 var (
 	argumentCopy    = regexp.MustCompile(`^(%\d+):\w+ = COPY (\$\w+)$`)
 	virtualRegister = regexp.MustCompile(`%\d+`)
-	// What follows from the opcode, or is copied from the DAG, tells nothing about the selection.
-	implied = regexp.MustCompile(`,? implicit \$(exec|mode|flat_scr)\b|,? implicit-def dead \$scc|nofpexcept | :: .*`)
+	registerTuple   = regexp.MustCompile(`\b([vs])gpr(\d+)(?:_[vs]gpr(\d+))+`)
+	// What follows from the opcode or the processor, or is copied from the DAG, tells nothing about the selection.
+	implied = regexp.MustCompile(`,? implicit \$(exec|mode|flat_scr)\b|,? implicit-def dead \$scc|nofpexcept |_align2| :: .*`)
 )
 
 // listing writes code as an expectation: its MIR, less what would change with no change to the
@@ -38,7 +39,7 @@ func listing(code *isel.Function) string {
 				out.WriteString(line + "\n")
 			}
 		case inPrologue && copied != nil:
-			names[copied[1]] = "%" + copied[2][1:]
+			names[copied[1]] = "%" + registerTuple.ReplaceAllString(copied[2][1:], "${1}gpr[$2:$3]")
 		default:
 			inPrologue = false
 			out.WriteString(virtualRegister.ReplaceAllStringFunc(implied.ReplaceAllString(line, ""), rename) + "\n")
