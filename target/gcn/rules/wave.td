@@ -149,3 +149,4 @@ multiclass MaskOps<ValueType vt, RegisterClass mask, DAGOperand source, DAGOpera
 }
 defm "" : MaskOps<i32, SReg_32, FirstLaneSrc, FirstLaneReg>;
 defm "" : MaskOps<i64, SReg_64, FirstLaneSrc64, FirstLaneReg64>;
+def : GCNPat<(int_amdgcn_inverse_ballot i64:$mask), (S_INVERSE_BALLOT_U32 (Lo32 $mask))>;

@@ -216,9 +216,6 @@ func (n *node) atomicFamily() (compiler, bool) {
 func (n *node) bufferFamily() (compiler, bool) {
 	family, rest, _ := strings.Cut(n.name, "_")
 	verb, detail, _ := strings.Cut(rest, "_")
-	if strings.HasSuffix(detail, "TFE") {
-		return compiler{}, false
-	}
 	if family == "SBUFFER" && verb == "LOAD" {
 		return always(3, func(n *node) func() {
 			return n.load(n.withPolicy(n.in[2], false, n.scalarBufferAddress), n.bufferPieces(n.out, detail), 0)

@@ -120,7 +120,7 @@ func (n *node) compile() (func(), error) {
 }
 
 func (n *node) findCompiler() (compiler, bool) {
-	for _, table := range []map[string]compiler{controlNodes, structureNodes, arithmeticNodes, memoryNodes, laneNodes} {
+	for _, table := range []map[string]compiler{controlNodes, structureNodes, arithmeticNodes, memoryNodes, laneNodes, systemNodes, tracedNodes} {
 		if c, ok := table[n.name]; ok {
 			return c, true
 		}
@@ -128,7 +128,9 @@ func (n *node) findCompiler() (compiler, bool) {
 	if template, ok := elementwiseNodes[n.name]; ok {
 		return compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}, true
 	}
-	for _, family := range []func() (compiler, bool){n.atomicFamily, n.bufferFamily, n.effectFamily, n.abiFamily, n.matrixFamily, n.reduceFamily} {
+	for _, family := range []func() (compiler, bool){
+		n.transferFamily, n.statusFamily, n.atomicFamily, n.bufferFamily, n.effectFamily, n.abiFamily, n.matrixFamily, n.reduceFamily,
+	} {
 		if c, ok := family(); ok {
 			return c, true
 		}

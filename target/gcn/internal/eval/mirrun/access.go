@@ -34,10 +34,8 @@ var shapes = map[string]shape{
 func words(count int) shape { return shape{count: count, size: 4, stride: 32} }
 
 func (in *instruction) shape() shape {
-	for _, unmodelled := range []string{"LDS", "TFE", "TR", "ADDTID"} {
-		if in.has(unmodelled) {
-			in.fail(errNoModel)
-		}
+	if in.has("ADDTID") {
+		in.fail(errNoModel)
 	}
 	for word := range strings.SplitSeq(in.name, "_") {
 		if s, ok := shapes[word]; ok {

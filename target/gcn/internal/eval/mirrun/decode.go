@@ -53,10 +53,13 @@ func (in *instruction) clobbersSCC() bool {
 }
 
 func (in *instruction) findDecoder(words []string) decoder {
-	for _, table := range []map[string]decoder{genericOpcodes, controlOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes} {
+	for _, table := range []map[string]decoder{genericOpcodes, controlOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes, tracedOpcodes} {
 		if d, ok := table[in.name]; ok {
 			return d
 		}
+	}
+	if d, ok := in.tracedFamily(); ok {
+		return d
 	}
 	for _, effect := range wave.Effects {
 		if effect.Opcode == strings.TrimSuffix(strings.TrimSuffix(in.name, "_B32"), "_B64") {
