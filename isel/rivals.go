@@ -160,13 +160,14 @@ func (w *worker) distanceOf(failed table.Step) int {
 }
 
 // nearest returns the near misses, best first and one for each reason, or else the best rival.
-// Of the rules that lack only features, those that lack more than the best say nothing new.
+// It leaves out a rule that lacks more features than another, and a remote one if the processor
+// has a nearer.
 func nearest(rivals []Rival) (near []Rival) {
 	rivals = slices.Clone(rivals)
 	slices.SortStableFunc(rivals, func(a, b Rival) int { return cmp.Compare(a.Distance, b.Distance) })
 	for _, r := range rivals {
 		repeats := func(known Rival) bool {
-			return known.Reason == r.Reason || known.fits && r.fits && known.Distance < r.Distance || known.Remote && r.Remote && known.Distance < r.Distance
+			return known.Reason == r.Reason || known.Distance < r.Distance && (known.fits && r.fits || !known.fits && r.Remote)
 		}
 		if r.Reason != "" && (len(near) == 0 || r.Distance <= nearDistance && !slices.ContainsFunc(near, repeats)) {
 			near = append(near, r)

@@ -98,6 +98,9 @@ func (p *picture) render(out io.Writer) error {
 
 // The palette. Edges differ in their line too, so that they can be told apart without colour.
 const (
+	groupFill     = "#f1f6ef"
+	groupColor    = "#7fa876"
+	failedFill    = "#fdecec"
 	divergentFill = "#fde3c0"
 	uniformFill   = "#d6e8fb"
 	orderFill     = "#ffffff"
@@ -109,11 +112,11 @@ const (
 )
 
 const graphHeader = `digraph dag {
-  graph [fontname="Helvetica", fontsize=11, bgcolor="white", pad=0.2, nodesep=0.3, ranksep=0.32, newrank=true, labelloc=b, label=<<table border="0" cellspacing="8" cellpadding="3"><tr>` +
+  graph [fontname="Helvetica", fontsize=11, bgcolor="white", pad=0.2, nodesep=0.3, ranksep=0.65, newrank=true, compound=true, labelloc=b, label=<<table border="0" cellspacing="8" cellpadding="3"><tr>` +
 	`<td bgcolor="` + divergentFill + `">divergent</td><td bgcolor="` + uniformFill + `">uniform</td>` +
 	`<td><font color="` + valueColor + `">value (solid)</font></td><td><font color="` + chainColor + `">chain (dashed)</font></td>` +
-	`<td><font color="` + glueColor + `"><b>glue (bold)</b></font></td><td bgcolor="#f1f6ef" border="1" color="#7fa876">one rule</td></tr></table>>];
-  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", color="#8a949e", margin="0.12,0.06"];
+	`<td><font color="` + glueColor + `">glue (bold)</font></td><td bgcolor="` + groupFill + `" border="1" color="` + groupColor + `">one rule</td></tr></table>>];
+  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", color="#8a949e", margin="0.1,0.04", height=0.3];
   edge [fontname="Helvetica", fontsize=9, arrowsize=0.7, color="` + valueColor + `", fontcolor="` + faintColor + `"];
 `
 
@@ -168,32 +171,32 @@ func (p *picture) block(b *dag.Block) {
 
 // group draws a root with the nodes that its rule folds, above the instructions that they became.
 func (p *picture) group(root dag.NodeID, folded []dag.NodeID) {
-	const mostLines, widest = 6, 60
-	node, fill, border := &p.trace.Nodes[root], "#f1f6ef", "#7fa876"
-	var label string
+	const mostLines, widest = 6, 120
+	node, fill, border := &p.trace.Nodes[root], groupFill, groupColor
+	var lines []string
 	if err := failureOf(node); err != nil {
-		fill, border = "#fdecec", failedColor
-		label = fmt.Sprintf("<b>cannot be selected</b><br/>%s", small(shorten(err.Cause, 2*widest)))
+		fill, border = failedFill, failedColor
+		lines = []string{"<b>cannot be selected</b>", small(shorten(err.Cause, widest))}
 	} else {
 		names := opcodes(p.code[root])
 		if len(names) > mostLines {
 			names = append(names[:mostLines-1], fmt.Sprint("and ", len(names)-mostLines+1, " more"))
 		}
 		for _, name := range names {
-			label += "<b>" + escape(name) + "</b><br/>"
+			lines = append(lines, "<b>"+escape(name)+"</b>")
 		}
 		rule := node.Choices[0].Rule
 		if len(names) == 0 && !p.trace.Stopped {
-			label = "no instruction<br/>"
+			lines = append(lines, "no instruction")
 		}
-		if len(names) == 1 && names[0] == rule.Name {
-			label += small(path.Base(rule.File))
-		} else {
-			label += small(rule.Name + " in " + path.Base(rule.File))
+		origin := path.Base(rule.File)
+		if !slices.Contains(names, rule.Name) {
+			origin = rule.Name + " in " + origin
 		}
+		lines = append(lines, small(origin))
 	}
-	fmt.Fprintf(&p.out, "  subgraph cluster_rule%d {\n    graph [label=<%s>, labelloc=b, labeljust=c, fontsize=10, style=\"rounded,filled\", fillcolor=%q, color=%q];\n",
-		p.base+int(root), label, fill, border)
+	fmt.Fprintf(&p.out, "  subgraph cluster_rule%d {\n    graph [label=%s, labelloc=b, labeljust=c, fontsize=10, style=\"rounded,filled\", fillcolor=%q, color=%q];\n",
+		p.base+int(root), stack(lines), fill, border)
 	for _, id := range append(folded, root) {
 		p.node(id, "    ")
 	}
@@ -209,10 +212,11 @@ func (p *picture) node(id dag.NodeID, indent string) {
 	} else if !n.Types[0].IsValue() {
 		fill = orderFill
 	}
-	label := fmt.Sprintf(`<font color="%s">%s</font>  <b>%s</b>`, faintColor, escape(p.f.NodeName(id)), escape(p.f.OpName(n.Op)))
+	title := fmt.Sprintf(`<font color="%s">%s</font>  <b>%s</b>`, faintColor, escape(p.f.NodeName(id)), escape(p.f.OpName(n.Op)))
 	if n.Types[0].IsValue() {
-		label += "  " + n.Types[0].String()
+		title += "  " + n.Types[0].String()
 	}
+	lines := []string{title}
 	var operands []string
 	for _, v := range p.f.Operands(n) {
 		if def := p.f.Def(v); def.Op.IsLeaf() || p.f.Type(v).IsValue() {
@@ -220,19 +224,19 @@ func (p *picture) node(id dag.NodeID, indent string) {
 		}
 	}
 	if len(operands) > 0 {
-		label += "<br/>" + small(shorten(strings.Join(operands, ", "), widest))
+		lines = append(lines, small(shorten(strings.Join(operands, ", "), widest)))
 	}
 	if m := p.f.MemOperand(n); m != nil {
-		label += "<br/>" + small(fmt.Sprintf("%d bits in address space %d", m.Bits, m.Space))
+		lines = append(lines, small(fmt.Sprintf("%d bits in address space %d", m.Bits, m.Space)))
 	}
 	others := p.trace.Nodes[id].FoldedInto
 	if len(others) > 0 && len(p.trace.Nodes[id].Choices) == 0 {
 		others = others[1:]
 	}
 	if len(others) > 0 {
-		label += "<br/>" + small("also folded into "+nodeNames(p.f, others))
+		lines = append(lines, small("also folded into "+nodeNames(p.f, others)))
 	}
-	fmt.Fprintf(&p.out, "%sn%d [label=<%s>, fillcolor=%q];\n", indent, p.base+int(id), label, fill)
+	fmt.Fprintf(&p.out, "%sn%d [label=%s, fillcolor=%q];\n", indent, p.base+int(id), stack(lines), fill)
 	p.nodes++
 }
 
@@ -257,15 +261,25 @@ func (p *picture) edges(id dag.NodeID) {
 		if p.f.Def(v).Op.IsLeaf() {
 			continue
 		}
-		style := ""
+		var attributes []string
 		switch p.f.Type(v) {
 		case dag.Chain:
-			style = ` [style=dashed, color="` + chainColor + `"]`
+			attributes = append(attributes, "style=dashed", `color="`+chainColor+`"`)
 		case dag.Glue:
-			style = ` [penwidth=2.4, color="` + glueColor + `"]`
+			attributes = append(attributes, "penwidth=2.4", `color="`+glueColor+`"`)
 		}
-		fmt.Fprintf(&p.out, "  n%d -> n%d%s;\n", p.base+int(v.Node()), p.base+int(id), style)
+		from := p.base + int(v.Node())
+		if len(p.trace.Nodes[v.Node()].Choices) > 0 {
+			// It starts under the group's instructions, and so does not cross their names.
+			attributes = append(attributes, fmt.Sprint("ltail=cluster_rule", from))
+		}
+		fmt.Fprintf(&p.out, "  n%d -> n%d [%s];\n", from, p.base+int(id), strings.Join(attributes, ", "))
 	}
+}
+
+// stack makes a label of lines.
+func stack(lines []string) string {
+	return `<<table border="0" cellspacing="0" cellpadding="1"><tr><td>` + strings.Join(lines, "</td></tr><tr><td>") + "</td></tr></table>>"
 }
 
 func small(text string) string {
