@@ -17,7 +17,7 @@ type Scope struct {
 
 // blocks returns the function's blocks that are in scope.
 func (s Scope) blocks(f *dag.Function) (blocks []*dag.Block) {
-	if s.Function != "" && strings.TrimPrefix(s.Function, "@") != f.Name {
+	if s.Function != "" && strings.Trim(strings.TrimPrefix(s.Function, "@"), `"`) != strings.Trim(f.Name, `"`) {
 		return nil
 	}
 	number := strings.TrimPrefix(strings.TrimPrefix(s.Block, "%"), "bb.")
