@@ -20,6 +20,16 @@ func takesMask(name string) bool {
 
 func (w *writer) maskType() dag.Type { return dag.Int(w.chip.WaveSize) }
 
+// declareMask says that a register is scalar, although what gives a mask is marked divergent.
+func (w *writer) declareMask(r register) { w.declare("reg %%%d sreg_%d", r.number, w.chip.WaveSize) }
+
+func (w *writer) keepMask(v value) register {
+	r := w.keep(v)
+	w.declareMask(r)
+	r.divergent = false
+	return r
+}
+
 // conventional returns the operand at an index if convention fixes its form.
 func (n *growing) conventional(index int, child *patterns.Tree) (v value, ok bool) {
 	const relativeLow = 5 // the target flag; the high word's is the next

@@ -43,6 +43,9 @@ func (w *writer) address(t dag.Type, space dag.AddrSpace) value {
 	if t == dag.I32 && w.chance(10) {
 		return word(w.offset() & (1<<24 - 1))
 	}
+	if space == chip.Private && w.chance(5) { // a call's stack argument
+		return w.op("add", t, w.copyFrom(leaf(t, "Register:i32 $sgpr32"), false), word(pick[int64](w, 0, 4, 64, 4080)))
+	}
 	base := w.base(t, space)
 	switch kind := w.IntN(20); {
 	case kind < 3:
@@ -75,10 +78,7 @@ func (w *writer) base(t dag.Type, space dag.AddrSpace) value {
 		return w.fresh(t, divergent)
 	}
 	divergent := w.chance(w.divergence)
-	switch kind := w.IntN(10); {
-	case kind < 1 && space == chip.Private && !w.chip.FlatScratch() && w.chance(30):
-		return w.copyFrom(leaf(t, "Register:i32 $sgpr32"), false)
-	case kind < 5:
+	if w.chance(50) {
 		return part(divergent)
 	}
 	terms := []value{part(false), {}}

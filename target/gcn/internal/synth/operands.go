@@ -18,8 +18,13 @@ func floatOfWidth(bits int) dag.Type {
 // input returns a value that nothing is known about: one from outside, or one that is already there.
 func (w *writer) input(t dag.Type) value {
 	if w.chance(w.reuse) {
-		if fitting := slices.DeleteFunc(slices.Clone(w.known), func(v value) bool { return v.t != t }); len(fitting) > 0 {
-			return pick(w, fitting...)
+		values := slices.DeleteFunc(slices.Clone(w.known), func(v value) bool { return v.t != t })
+		registers := slices.DeleteFunc(slices.Clone(w.live), func(r register) bool { return r.t != t })
+		switch {
+		case len(registers) > 0 && (len(values) == 0 || w.chance(30)):
+			return w.read(pick(w, registers...))
+		case len(values) > 0:
+			return pick(w, values...)
 		}
 	}
 	v := w.fresh(t, w.chance(w.divergence))
@@ -83,7 +88,7 @@ func (w *writer) shaped(t dag.Type, depth int) value {
 
 // half returns the low or the high half of a word, or an element of a pair.
 func (w *writer) half(t dag.Type, whole value, index int) value {
-	if t.Bits() != 16 || whole.t.IsVector() && w.chance(50) {
+	if t.Bits() != 16 || whole.t.IsVector() && !w.lowered && w.chance(50) {
 		return w.op("extract_vector_elt", t, w.cast(dag.Vector(t, 2), whole), word(int64(index)))
 	}
 	if whole = w.cast(dag.I32, whole); index == 1 {
@@ -168,7 +173,7 @@ func (w *writer) shapedPair(t dag.Type, depth int) value {
 	case kind < 6:
 		part := w.simple(element)
 		return w.vector(t, func(int) value { return maybeNegated(part) })
-	case kind < 7:
+	case kind < 7 && (!w.lowered || t.Bits() == 64):
 		lane := func() string { return pick(w, "0", "1", "0", "1", "2", "3", "u") }
 		return w.op("vector_shuffle<"+lane()+","+lane()+">", t, w.input(t), w.input(t))
 	case kind < 8:

@@ -57,6 +57,8 @@ func (g *grower) observe(results []value) {
 		case v.t == dag.Glue:
 			g.keep(g.emit("adde", []dag.Type{dag.I32, dag.Glue}, v.divergent, word(0), word(0), v)[0])
 		case !v.t.IsValue(), i == 0 && facts&patterns.Unused != 0:
+		case takesMask(g.ops.Info(g.rule.Source.Op).Name):
+			g.keepMask(v)
 		case i == 0 && !(hasChain && g.chance(10)), i > 0 && g.chance(60):
 			g.keep(v)
 		}

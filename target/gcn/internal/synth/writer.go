@@ -34,9 +34,12 @@ type writer struct {
 
 	// divergence is the chance, in percent, that an input differs between lanes.
 	divergence int
-	// known holds the values that operands may reuse.
+	// lowered rules out the forms that select only when a user folds them.
+	lowered bool
+	// known and live hold the values that operands may reuse.
 	known []value
-	reuse int // the chance that they do
+	live  []register // those that earlier blocks have written
+	reuse int        // the chance that they do
 }
 
 // deadEnd abandons a function whose earlier choices leave no way on.
