@@ -17,11 +17,12 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// How many functions are made, for each one wanted, in search of those in which a rule fires.
-// The long search is only for a rule that the short one has passed on no target.
+// How many functions are made in search of those in which a rule fires.
 const (
-	shortSearch = 12
-	longSearch  = 1500
+	shortSearch = 12   // on each target, for each function that is wanted
+	longSearch  = 6000 // on all targets together, if the short search finds none
+	// mostUnchecked ends the search for a rule that fires, but whose functions cannot be run.
+	mostUnchecked = 100
 )
 
 type ruleTester struct {
@@ -66,10 +67,11 @@ type search struct {
 	reader *reader
 	forms  []int
 	report RuleReport
-	passed []trial // to try first on the next target, since a rare shape is slow to find again
+	passed []trial // to fall back on with the next target, since a rare shape is slow to find again
 	// obstacle says why the functions so far showed nothing; nearness is how far the best of them got.
-	obstacle string
-	nearness stage
+	obstacle  string
+	nearness  stage
+	unchecked int
 }
 
 // trial is a function to make.
@@ -107,7 +109,7 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	}
 	for i, on := range targets {
 		if s.report.Status == Unchecked {
-			s.run(on, t.Cases, len(targets)+i, longSearch)
+			s.run(on, t.Cases, len(targets)+i, longSearch/len(targets))
 		}
 	}
 	if s.report.Status == Unchecked {
@@ -121,17 +123,21 @@ func (s *search) run(on target, wanted, round, attempts int) {
 	earlier, found := s.passed, 0
 	// The source seeds the search, so that adding a rule changes no other rule's functions.
 	seed := ops.Mix(ops.Mix(s.Seed, ops.Hash(s.report.Rule.Name+s.report.Source)), uint64(round))
-	for attempt := 0; attempt < attempts && found < wanted && s.report.Status != Mismatch; attempt++ {
+	for attempt := 0; attempt < attempts && found < wanted && !s.isOver(); attempt++ {
 		h := ops.Mix(seed, uint64(attempt))
 		if next := (trial{s.forms[h%uint64(len(s.forms))], h}); s.try(on, next) {
 			s.passed, found = append(s.passed, next), found+1
 		}
 	}
-	for _, next := range earlier {
-		if found == 0 && s.report.Status != Mismatch && s.try(on, next) {
+	for _, next := range earlier[:min(len(earlier), shortSearch)] {
+		if found == 0 && !s.isOver() && s.try(on, next) {
 			found++
 		}
 	}
+}
+
+func (s *search) isOver() bool {
+	return s.report.Status == Mismatch || s.report.Status == Unchecked && s.unchecked >= mostUnchecked
 }
 
 func (s *search) note(reached stage, format string, args ...any) bool {
@@ -164,6 +170,7 @@ func (s *search) try(on target, t trial) bool {
 	report := Function(on.Selector, f, trace.Code, Options{Seed: t.seed, Runs: s.Runs})
 	switch report.Status {
 	case Unchecked:
+		s.unchecked++
 		return s.note(fired, "%s", report.Reason)
 	case Mismatch:
 		s.report.Cases = nil

@@ -54,7 +54,7 @@ func (g *grower) observe(results []value) {
 	facts, hasChain := g.rule.Source.Tests.Facts, results[len(results)-1].t == dag.Chain
 	for i, v := range results {
 		switch {
-		case v.t == dag.Glue:
+		case v.t == dag.Glue && i > 0:
 			g.keep(g.emit("adde", []dag.Type{dag.I32, dag.Glue}, v.divergent, word(0), word(0), v)[0])
 		case !v.t.IsValue(), i == 0 && facts&patterns.Unused != 0:
 		case takesMask(g.ops.Info(g.rule.Source.Op).Name):
@@ -214,7 +214,7 @@ func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	if info.Properties&dag.Chained != 0 {
 		results, operands = append(results, dag.Chain), append([]value{g.chain}, operands...)
 	}
-	if intField(tree.Def, "GivesCarryGlue") != 0 {
+	if intField(tree.Def, "GivesCarryGlue") != 0 || len(results) == 0 {
 		results = append(results, dag.Glue)
 	}
 	return g.emit(op, results, divergent && info.Properties&dag.AlwaysUniform == 0, operands...)
