@@ -88,18 +88,46 @@ func (d *differences) compareRules(before, after *description) (kept []pair) {
 			}
 		}
 	}
-	// A rule is shown as changed if the other side has a new one that is clearly its successor.
-	successors := map[*rule]*rule{}
+	successors, added := pairUp(removed, added)
+	changed := func(old, now *rule) {
+		if was, is := before.text(old), after.text(now); was != is {
+			d.add("changed rule "+now.String(), "- "+was, "+ "+is)
+		} else {
+			d.add("changed rule "+now.String(), "  "+is, "its types, its demands on operands or the meaning of a predicate changed")
+		}
+	}
+	for _, old := range removed {
+		if now := successors[old]; now != nil {
+			changed(old, now)
+		} else if narrower := after.byKey[before.keys[old]]; len(narrower) > 0 {
+			changed(old, narrower[0])
+		} else {
+			d.add("removed rule "+old.String(), "- "+before.text(old))
+		}
+	}
+	for _, now := range added {
+		if narrower := before.byKey[after.keys[now]]; len(narrower) > 0 {
+			changed(narrower[0], now)
+		} else {
+			d.add("added rule "+now.String(), "+ "+after.text(now))
+		}
+	}
+	return kept
+}
+
+// pairUp finds for each removed rule the added one that is clearly its successor, and returns the
+// added rules that are left. It affects only how differences are shown.
+func pairUp(removed, added []*rule) (successors map[*rule]*rule, left []*rule) {
+	successors = map[*rule]*rule{}
 	for _, keyOf := range []func(*rule) string{
 		func(r *rule) string { return r.source() + r.result },
 		func(r *rule) string { return r.source() + r.where.String() },
 		func(r *rule) string { return r.name },
 	} {
-		waiting := map[string][]*rule{}
+		waiting, taken := map[string][]*rule{}, map[*rule]bool{}
 		for _, now := range added {
 			waiting[keyOf(now)] = append(waiting[keyOf(now)], now)
 		}
-		taken := map[*rule]bool{}
 		for _, old := range removed {
 			if key := keyOf(old); successors[old] == nil && len(waiting[key]) > 0 {
 				successors[old], waiting[key] = waiting[key][0], waiting[key][1:]
@@ -108,19 +136,7 @@ func (d *differences) compareRules(before, after *description) (kept []pair) {
 		}
 		added = slices.DeleteFunc(added, func(r *rule) bool { return taken[r] })
 	}
-	for _, old := range removed {
-		if now := successors[old]; now == nil {
-			d.add("removed rule "+old.String(), "- "+before.text(old))
-		} else if was, is := before.text(old), after.text(now); was != is {
-			d.add("changed rule "+now.String(), "- "+was, "+ "+is)
-		} else {
-			d.add("changed rule "+now.String(), "  "+is, "its types, its demands on operands or the meaning of a predicate changed")
-		}
-	}
-	for _, now := range added {
-		d.add("added rule "+now.String(), "+ "+after.text(now))
-	}
-	return kept
+	return successors, added
 }
 
 // lackedBy returns the rules that apply somewhere where the other side has none of that meaning.
@@ -156,7 +172,7 @@ func (d *differences) compareOrder(kept []pair, after *description) {
 				if where := contested(first.now, second.now, earlier); where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
 					reported[key] = true
 					d.add(fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
-						"both may match one node, and the first "+whyFirst(second.now.Rule, first.now.Rule))
+						"both may match one node, and "+second.now.name+" "+whyFirst(second.now.Rule, first.now.Rule))
 				}
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unique"
 
@@ -41,7 +42,13 @@ func (t *test) isHook() bool { return t.kind == table.CallPredicate || t.kind ==
 func (m *meaning) source() string {
 	lines := make([]string, len(m.tests))
 	for i, t := range m.tests {
-		lines[i] = fmt.Sprint(t.kind, " ", t.place.Value(), " ", t.want.Value(), " ", t.types[:], t.memory, t.mask, t.bits)
+		lines[i] = strconv.Itoa(int(t.kind)) + " " + t.place.Value() + " " + t.want.Value()
+		switch t.kind {
+		case table.CheckType:
+			lines[i] += fmt.Sprint(t.types[:])
+		case table.CheckMemory, table.CheckFlags, table.CheckMode:
+			lines[i] += fmt.Sprint(t.memory, t.mask, t.bits)
+		}
 	}
 	slices.Sort(lines)
 	return strings.Join(slices.Compact(lines), "\n")
