@@ -82,7 +82,7 @@ func (w *worker) instruction(e *table.Emit, fr *frame, home reg, flags dag.Flags
 			continue
 		}
 		count++
-		if s := w.argSource(args[i], fr); s.kind == inRegister && !kind.lowWord {
+		if s := w.argSource(args[i], fr); s.kind == inRegister {
 			o := virtual(w.registerFor(s.reg, kind, &bus, args[i], fr))
 			out.operands[first+explicit+i] = o
 		} else {
@@ -173,9 +173,6 @@ func (w *worker) mayDiverge(arg table.Arg, fr *frame) bool {
 // operandFor returns an operand for a source that is not in a virtual register.
 func (w *worker) operandFor(s source, kind *operandType, bus *bus, fr *frame) operand {
 	scalar, vector := kind.class[Scalar], kind.class[Vector]
-	if kind.lowWord {
-		return virtual(w.inClass(s, vector)).part(0, wordBits)
-	}
 	// A conversion exists to load its source, so it takes that as it is.
 	asItIs := scalar|vector == 0 || fr.captures == nil && s == fr.only && w.loading
 	switch s.kind {

@@ -40,7 +40,6 @@ type operandType struct {
 	imm      table.ImmKind
 	literal  bool
 	anyLane  bool
-	lowWord  bool
 }
 
 type conversion struct {
@@ -51,7 +50,7 @@ type conversion struct {
 func (s *Selector) resolveRegisters() {
 	s.resolveClasses()
 	for i, t := range s.table.OperandTypes {
-		resolved := operandType{implicit: t.Implicit, imm: t.Imm, literal: s.holds[t.Literal], anyLane: t.AnyLane, lowWord: t.LowWord}
+		resolved := operandType{implicit: t.Implicit, imm: t.Imm, literal: s.holds[t.Literal], anyLane: t.AnyLane}
 		for _, id := range [...]table.ClassID{t.Scalar, t.Vector} {
 			resolved.class[s.classes[id].bank] = s.classes[id].actual
 		}

@@ -80,7 +80,7 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 		return kind
 	}
 	kind := &operandKind{types: table.AnyType}
-	kind.AnyLane, kind.LowWord = bitField(r, "AnyLane"), bitField(r, "LowWord")
+	kind.AnyLane = bitField(r, "AnyLane")
 	holds := r
 	switch {
 	case r.IsA(c.class.implicitOperand):
@@ -100,9 +100,7 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 	}
 	if holds != nil {
 		id := c.regClass(holds)
-		if !kind.LowWord {
-			kind.types, _ = c.typesOf(holds)
-		}
+		kind.types, _ = c.typesOf(holds)
 		kind.AnyLane = kind.AnyLane || c.table.Classes[id].Role != table.PlainClass
 		if kind.bank = c.table.Classes[id].Bank; kind.bank == table.Vector {
 			kind.Vector = id

@@ -6,7 +6,6 @@
 class DAGOperand {
   dag DefaultOps = ?; // (ops value): what a result that leaves the operand out gives it
   bit AnyLane = 0;    // a scalar operand that may be given a divergent value
-  bit LowWord = 0;    // a vector operand that is written as the low word of a register of its class
 }
 // What can annotate a value in a pattern: a type, or a set of them.
 class PatternType;

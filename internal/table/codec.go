@@ -148,7 +148,6 @@ func (c *codec) operandType(v *OperandType) {
 	number(c, &v.Imm)
 	number(c, &v.Literal)
 	c.bool(&v.AnyLane)
-	c.bool(&v.LowWord)
 }
 
 func (c *codec) operand(v *Operand) {

@@ -65,8 +65,6 @@ type OperandType struct {
 	// AnyLane says that a scalar operand may be given a divergent value: a lane mask, or one that
 	// the operation is defined to take from the first active lane.
 	AnyLane bool
-	// LowWord says that the operand names the low word of a register of the class Vector.
-	LowWord bool
 }
 
 // IsRegister reports whether the operand can be a register.

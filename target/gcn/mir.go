@@ -44,8 +44,8 @@ func (s *Selector) AppendMIR(buf []byte, code *isel.Function, style MIRStyle) []
 	f := code.Source()
 	withIR := f.Module != ""
 	buf = append(appendYAMLString(append(buf, "---\nname: "...), plainName(functionName(f))), "\ntracksRegLiveness: true\n"...)
-	// llc would infer that there can be no phis, and then fail once it expands a wave reduction into a loop.
-	buf = append(buf, "noPhis: false\n"...)
+	// If llc infers these from the body, it fails once it expands a wave reduction or a trap into a loop.
+	buf = append(buf, "noPhis: false\nnoVRegs: false\n"...)
 	heading := "liveins:\n"
 	for in := range code.LiveIns() {
 		buf, heading = append(append(append(append(buf, heading...), "  - { reg: '$"...), in.Physical...), '\''), ""

@@ -82,7 +82,8 @@ var observableAccess = regexp.MustCompile(` :: \(.*\b(store|volatile) `)
 func countEffects(mir string) int {
 	count := 0
 	for line := range strings.Lines(mir) {
-		if observableAccess.MatchString(line) && !strings.Contains(line, "invariant") {
+		// A bundle's header repeats the accesses of its instructions.
+		if observableAccess.MatchString(line) && !strings.Contains(line, "invariant") && !strings.Contains(line, "BUNDLE ") {
 			count++
 		}
 	}

@@ -39,27 +39,27 @@ class GWS<dag data> : DSUnit<(outs), !con(data, (ins i32:$offset, M0Src:$base))>
   let SubtargetPredicate = isNotGFX12Plus;
 }
 def gwsResource : ImmLeaf<i32, GoHook>;
-multiclass GWSPats<Instruction inst, string intrinsic, dag data> {
+multiclass GWSPats<dag inst, string intrinsic, dag data> {
   defvar op = !cast<SDNode>(intrinsic);
-  def : GCNPat<!setdagop(!con(data, (ops gwsResource:$offset)), op), (ByName inst, (COPY 0):$base)>;
+  def : GCNPat<!setdagop(!con(data, (ops gwsResource:$offset)), op), !con(inst, (ByName (COPY 0):$base))>;
   def : GCNPat<!setdagop(!con(data, (ops (PermuteAddress $resource, $offset))), op),
-               (ByName inst, (i32 (shl (int_amdgcn_readfirstlane (i32 $resource)), (i32 16))):$base)>;
+               !con(inst, (ByName (i32 (shl (int_amdgcn_readfirstlane (i32 $resource)), (i32 16))):$base))>;
 }
-// Where tuples are aligned, the data must be in an even register although it is one word.
-let LowWord = 1 in def EvenVGPR : RegisterOperand<VReg_64>;
+// Where tuples are aligned, the data must be in an even register, so it travels in a pair.
 def AllowsOddVGPRs : Not<NeedsAlignedVGPRs, "a chip that takes odd registers here">;
 foreach name = ["INIT", "BARRIER", "SEMA_BR"] in {
   defvar op = "int_amdgcn_ds_gws_" # !tolower(name);
   def op : Intrinsic<[], [i32, i32], MemoryEffect>;
   let OtherPredicates = [AllowsOddVGPRs] in def DS_GWS_#name : GWS<(ins VGPR_32:$data0)>;
-  let OtherPredicates = [NeedsAlignedVGPRs], Mnemonic = "DS_GWS_" # name in def DS_GWS_#name#_even : GWS<(ins EvenVGPR:$data0)>;
-  foreach form = ["", "_even"] in defm : GWSPats<!cast<Instruction>("DS_GWS_" # name # form), op, (ops $data0)>;
+  let OtherPredicates = [NeedsAlignedVGPRs], Mnemonic = "DS_GWS_" # name in def DS_GWS_#name#_even : GWS<(ins VReg_64:$data0)>;
+  defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name)), op, (ops $data0)>;
+  defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name # "_even"), (v2i32 (Concat $data, (i32 (IMPLICIT_DEF)))):$data0), op, (ops $data)>;
 }
 foreach name = ["SEMA_V", "SEMA_P", "SEMA_RELEASE_ALL"] in {
   defvar op = "int_amdgcn_ds_gws_" # !tolower(name);
   def op : Intrinsic<[], [i32], MemoryEffect>;
   def DS_GWS_#name : GWS<(ins)>;
-  defm : GWSPats<!cast<Instruction>("DS_GWS_" # name), op, (ops)>;
+  defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name)), op, (ops)>;
 }
 
 //===-- Ray-tracing stacks ------------------------------------------------===//

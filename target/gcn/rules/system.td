@@ -66,13 +66,14 @@ class HardwareField<int id, int width> { int Code = !or(id, !shl(!sub(width, 1),
 let Uses = [MODE] in defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins i32imm:$simm16), [i32], (outs SReg_32:$sdst)>;
 // llc picks the cheaper forms for a constant, and for a write to MODE alone.
 let Defs = [MODE], Uses = [MODE] in def S_SETREG_B32 : Effect<(outs), (ins FirstLaneReg:$sdst, i32imm:$simm16)>;
+def Signed16 : Transform; // llc wants this field sign-extended
 def int_amdgcn_s_setreg : Intrinsic<[], [i32, i32], [SDNPHasChain]>;
-def : GCNPat<(int_amdgcn_s_setreg timm:$field, $value), (S_SETREG_B32 $value, $field)>;
+def : GCNPat<(int_amdgcn_s_setreg timm:$field, $value), (S_SETREG_B32 $value, (Signed16 $field))>;
 
 // A division switches denormals on and back. The read takes a chain, and gives none.
 def S_SETREG_B32_node : MachineNode<Profile<[], [i32, i32]>, [SDNPHasChain]>;
 def S_GETREG_B32_node : MachineNode<Profile<[i32], [any]>, [SDNPVariadic, SDNPUniform]>;
-def : GCNPat<(S_SETREG_B32_node $value, timm:$field), (S_SETREG_B32 $value, $field)>;
+def : GCNPat<(S_SETREG_B32_node $value, timm:$field), (S_SETREG_B32 $value, (Signed16 $field))>;
 def : GCNPat<(S_GETREG_B32_node srcvalue, timm:$field), (S_GETREG_B32 $field)>;
 
 // MODE's rounding, denormal, clamp, IEEE and exception bits, and from gfx9 its f16 overflow bit.

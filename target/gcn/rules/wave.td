@@ -143,8 +143,11 @@ multiclass MaskOps<ValueType vt, RegisterClass mask, DAGOperand source, DAGOpera
   }
   let WaveSizePredicate = !cast<Predicate>("isWave" # bits_) in {
     def S_INVERSE_BALLOT_U#bits_ : InstSI<(outs SReg_1:$sdst), (ins register:$mask)> { let Pattern = [(int_amdgcn_inverse_ballot vt:$mask)]; }
-    // Inactive lanes have no vote.
-    def : GCNPat<(int_amdgcn_wqm_vote $a), (!cast<Instruction>("S_WQM_B" # bits_) (!cast<Instruction>("S_AND_B" # bits_) $a, WaveExec))>;
+    // Inactive lanes have no vote, so the mask is a ballot.
+    defvar spread = !cast<Instruction>("S_WQM_B" # bits_);
+    def : GCNPat<(int_amdgcn_wqm_vote $a), (spread (vt (AMDGPUsetcc $a, (i1 0), SETNE)))>;
+    def : GCNPat<(int_amdgcn_wqm_vote (trunc i32:$a)), (spread (vt (AMDGPUsetcc (i32 (and $a, 1)), 0, SETNE)))>;
+    def : GCNPat<(int_amdgcn_wqm_vote (setcc Any32:$a, $b, $code)), (spread (vt (AMDGPUsetcc $a, $b, $code)))>;
   }
 }
 defm "" : MaskOps<i32, SReg_32, FirstLaneSrc, FirstLaneReg>;

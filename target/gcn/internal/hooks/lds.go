@@ -12,8 +12,8 @@ func (h *hooks) addLDS() {
 	h.ComplexPatterns["DS64Bit4ByteAligned"] = h.ldsPair(4)
 	h.ComplexPatterns["DS128Bit8ByteAligned"] = h.ldsPair(8)
 	h.ComplexPatterns["PermuteAddress"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		a := splitAddress(m, v)
-		return bindOffset(m, a, a.offset <= math.MaxUint16, offsetField{limit: math.MaxUint16 + 1}, out)
+		out[1] = isel.Imm(splitLDS(m, v, func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }, &out[0]))
+		return true
 	}
 }
 
