@@ -173,6 +173,9 @@ func (s *Selector) bindHooks() (unbound []error) {
 				lookup(hooks.ComplexPatterns, hook, table.ComplexHook, &bound.complex) ||
 				lookup(hooks.Transforms, hook, table.TransformHook, &bound.transform) || found
 		}
+		if s.target.GuardHooks {
+			*bound = bound.guarded(hook.Name)
+		}
 		if !found {
 			unbound = append(unbound, &UnboundError{hook.Name, hook.Kind.String(), s.position(hook.Pos)})
 		}

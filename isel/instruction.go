@@ -191,7 +191,8 @@ func (w *worker) operandFor(s source, kind *operandType, bus *bus, fr *frame) op
 			return o
 		}
 	case inFixed:
-		if scalar != 0 && (vector == 0 || bus.takeRegister(^reg(s.bits))) {
+		own := w.s.classes[w.s.table.Registers[s.bits].Class].actual
+		if scalar != 0 && w.s.meet[own][scalar] == own && (vector == 0 || bus.takeRegister(^reg(s.bits))) {
 			return operand{kind: fixedOperand, value: int32(s.bits)}
 		}
 	case isUndefined:

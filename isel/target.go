@@ -31,6 +31,8 @@ type Target struct {
 	Name       string
 	HasFeature func(name string) bool
 	Hooks      []Hooks // later ones override earlier ones
+	// GuardHooks makes a hook that panics an error of the selection, for rules that a user wrote.
+	GuardHooks bool
 	// BusLimit is how many scalar registers and literals a vector instruction can read.
 	BusLimit int
 	// Encode returns a constant as an operand of the given kind writes it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -61,6 +62,42 @@ type compiler struct {
 // Compile compiles the records of a description that was read after the [Prelude].
 // It reports every faulty record, up to a limit, and not only the first.
 func Compile(records *tablegen.Records) (*RuleSet, error) {
+	c := newCompiler(records)
+	if err := c.describe(records.Defs()); err != nil {
+		return nil, err
+	}
+	rules, err := c.addRules(records.Defs())
+	if err != nil {
+		return nil, err
+	}
+	return &RuleSet{c.table, c.ops, rules, records}, nil
+}
+
+// Extend is [Compile] in half the time, given the table that the first layer of the records
+// compiles to. It takes that layer's rules from there, and so leaves the set's Rules nil.
+// It changes base.
+func Extend(base *table.Table, records *tablegen.Records) (*RuleSet, error) {
+	c := newCompiler(records)
+	first, added := records.Layers()
+	if err := c.describe(first); err != nil {
+		return nil, err
+	}
+	// The table so far is a prefix of base, so the ids that the compiler has given out hold there too.
+	if t := c.table; !slices.Equal(t.Instructions, base.Instructions) || !slices.Equal(t.Classes, base.Classes) ||
+		!slices.Equal(t.Registers, base.Registers) || c.ops.Len() != int(dag.FirstTargetOp)+len(base.Ops) {
+		return nil, errors.New("the compiled table is not that of the description; run go generate")
+	}
+	c.table = base
+	if err := c.describe(added); err != nil {
+		return nil, err
+	}
+	if _, err := c.addRules(added); err != nil {
+		return nil, err
+	}
+	return &RuleSet{c.table, c.ops, nil, records}, nil
+}
+
+func newCompiler(records *tablegen.Records) *compiler {
 	c := &compiler{
 		records:      records,
 		class:        findClasses(records),
@@ -77,38 +114,49 @@ func Compile(records *tablegen.Records) (*RuleSet, error) {
 		typeSets:     map[*tablegen.Record]table.TypeSet{},
 	}
 	c.startTable()
-	c.forEach(c.class.node, func(r *tablegen.Record) { c.operator(r) })
-	c.forEach(c.class.regClass, func(r *tablegen.Record) { c.regClass(r) })
-	c.forEach(c.class.register, func(r *tablegen.Record) { c.register(r) })
-	c.forEach(c.class.instruction, c.addInstruction)
-	if len(c.errors) > 0 {
-		return nil, errors.Join(c.errors...)
-	}
-	c.forEach(c.class.mapping, c.addMapping)
-	c.forEach(c.class.conversion, c.addConversion)
+	return c
+}
 
-	var rules []*Rule
-	for _, r := range records.Defs() {
+// describe compiles all but the rules.
+func (c *compiler) describe(defs []*tablegen.Record) error {
+	c.forEach(defs, c.class.node, func(r *tablegen.Record) { c.operator(r) })
+	c.forEach(defs, c.class.regClass, func(r *tablegen.Record) { c.regClass(r) })
+	c.forEach(defs, c.class.register, func(r *tablegen.Record) { c.register(r) })
+	c.forEach(defs, c.class.instruction, c.addInstruction)
+	if len(c.errors) == 0 {
+		c.forEach(defs, c.class.mapping, c.addMapping)
+		c.forEach(defs, c.class.conversion, c.addConversion)
+	}
+	return errors.Join(c.errors...)
+}
+
+// addRules compiles the rules among defs, and ranks them among those that the table has.
+func (c *compiler) addRules(defs []*tablegen.Record) (rules []*Rule, err error) {
+	for _, r := range defs {
 		c.try(r, func() {
 			rules = append(rules, c.rulesOf(r)...)
-			c.limit(len(rules), math.MaxUint16-1, "rules")
+			c.limit(len(c.table.Rules)+len(rules), math.MaxUint16-1, "rules")
 		})
 	}
 	if len(c.errors) > 0 {
 		return nil, errors.Join(c.errors...)
 	}
-	sortRules(rules)
+	slices.SortStableFunc(rules, func(a, b *Rule) int { return compareRank(&a.compiled, &b.compiled) })
+	earlier := c.table.Rules
+	c.table.Rules = make([]table.Rule, 0, len(earlier)+len(rules))
 	for _, rule := range rules {
-		c.table.Rules = append(c.table.Rules, rule.compiled)
+		ahead := sort.Search(len(earlier), func(i int) bool { return compareRank(&earlier[i], &rule.compiled) > 0 })
+		c.table.Rules, earlier = append(append(c.table.Rules, earlier[:ahead]...), rule.compiled), earlier[ahead:]
 	}
+	c.table.Rules, c.table.Ops = append(c.table.Rules, earlier...), nil
 	for op := dag.FirstTargetOp; int(op) < c.ops.Len(); op++ {
 		c.table.Ops = append(c.table.Ops, *c.ops.Info(op))
 	}
-	return &RuleSet{c.table, c.ops, rules, records}, nil
+	return rules, nil
 }
 
-func (c *compiler) forEach(class *tablegen.Record, compile func(*tablegen.Record)) {
-	for _, r := range c.records.Defs() {
+func (c *compiler) forEach(defs []*tablegen.Record, class *tablegen.Record, compile func(*tablegen.Record)) {
+	for _, r := range defs {
 		if r.IsA(class) {
 			c.try(r, func() { compile(r) })
 		}

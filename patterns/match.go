@@ -33,7 +33,7 @@ func (c *compiler) newLowering(rule *Rule) *lowering {
 
 func (c *compiler) lower(rule *Rule) table.Rule {
 	l := c.newLowering(rule)
-	l.out.Op, l.out.Complexity = rule.Source.Op, int16(rule.Complexity)
+	l.out.Op, l.out.Complexity, l.out.Cost = rule.Source.Op, int16(rule.Complexity), uint16(rule.Cost)
 	keyTypes := table.AnyType
 	if key := c.keyTree(rule.Source); key != nil {
 		keyTypes = key.Types

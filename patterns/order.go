@@ -2,15 +2,14 @@ package patterns
 
 import (
 	"cmp"
-	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// sortRules puts rules in the order in which they are tried, which is TableGen's: higher
-// complexity first, then the cheaper result, then source order.
-func sortRules(rules []*Rule) {
-	slices.SortStableFunc(rules, func(a, b *Rule) int {
-		return cmp.Or(cmp.Compare(b.Complexity, a.Complexity), cmp.Compare(a.Cost, b.Cost))
-	})
+// compareRank gives the order in which rules are tried, which is TableGen's: higher complexity
+// first, then the cheaper result. Rules of one rank keep their source order.
+func compareRank(a, b *table.Rule) int {
+	return cmp.Or(cmp.Compare(b.Complexity, a.Complexity), cmp.Compare(a.Cost, b.Cost))
 }
 
 // complexity weighs how much of a DAG a source covers, with TableGen's weights.

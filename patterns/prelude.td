@@ -84,7 +84,11 @@ class RegisterClass<RegisterBank bank, int size, int members, list<ValueType> ty
   RegisterClass Then = ?;
   RegisterClass Else = ?;
 }
-class Register<string name, RegisterClass regClass> { string AsmName = name; RegisterClass RegClass = regClass; }
+class Register<string name, RegisterClass regClass> {
+  string AsmName = name;
+  RegisterClass RegClass = regClass;
+  bit IsOperand = 1; // 0 if instructions only read and write it implicitly
+}
 class SubRegIndex<int size, int offset = 0> { int Size = size; int Offset = offset; }
 
 // How an operand reads a constant. The target gives the numbers their meaning.

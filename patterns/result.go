@@ -82,6 +82,9 @@ func (l *lowering) value(t *Tree) lowered {
 		if !t.Def.IsA(l.class.register) {
 			l.fail("%s is not a value", t.label())
 		}
+		if !bitField(t.Def, "IsOperand") {
+			l.fail("%s cannot be an operand: instructions only read and write it implicitly", t.label())
+		}
 		v.arg = table.Arg{Kind: table.RegisterArg, Value: int32(l.register(t.Def))}
 	case Operation:
 		v = l.node(t)
@@ -178,12 +181,19 @@ func (l *lowering) instruction(t *Tree) lowered {
 			args[i] = l.arg(l.value(child))
 		}
 	}
+	if inst.properties&(table.Terminator|table.Call) != 0 && !l.replacesSideEffect() {
+		l.fail("%s changes the flow of control, so it can replace only a node with a chain and no memory operand", inst.name)
+	}
 	l.out.Properties |= inst.properties
 	v := l.emit(table.Emit{Instruction: inst.id}, args...)
 	if len(inst.results) > 0 {
 		v.bank, v.second = inst.results[0].bank, inst.results[len(inst.results)-1].bank
 	}
 	return v
+}
+
+func (l *lowering) replacesSideEffect() bool {
+	return l.rule.Source != nil && l.operator(l.rule.Source.Def).info.Properties&(dag.Chained|dag.Memory) == dag.Chained
 }
 
 func (l *lowering) emit(emit table.Emit, args ...table.Arg) lowered {

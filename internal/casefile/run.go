@@ -204,7 +204,7 @@ func (r *Runner) loadRules(c *Case) error {
 	if len(source.Files) == 0 && c.rules == nil {
 		r.rules, r.rulesErr = rules.Builtin(), nil
 	} else {
-		r.rules, r.rulesErr = rules.Compile(source)
+		r.rules, r.rulesErr = source.Extend()
 	}
 	return r.rulesErr
 }

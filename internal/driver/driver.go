@@ -48,8 +48,12 @@ func Open(options Options) (*Session, error) {
 		s.Rules = rules.Builtin()
 		return s, nil
 	}
+	compile := rules.Source.Extend
+	if options.CompileBuiltin {
+		compile = rules.Compile
+	}
 	var err error
-	if s.Rules, err = rules.Compile(options.RuleSource()); err != nil {
+	if s.Rules, err = compile(options.RuleSource()); err != nil {
 		return nil, err
 	}
 	// An unbound hook is a fault of the rules on any processor, so it is reported here, once.

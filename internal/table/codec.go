@@ -180,6 +180,7 @@ func (c *codec) rule(v *Rule) {
 	c.pos(&v.Pos)
 	number(c, &v.Op)
 	number(c, &v.Complexity)
+	number(c, &v.Cost)
 	span(c, &v.Conditions)
 	number(c, &v.Types)
 	number(c, &v.Filtered)

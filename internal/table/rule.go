@@ -15,6 +15,7 @@ type Rule struct {
 	Pos        Pos
 	Op         dag.Op
 	Complexity int16
+	Cost       uint16
 	Conditions Span[ConditionID]
 
 	// A node can match only if its key type is in Types and its features pass Filter. Together
@@ -109,7 +110,7 @@ type Emit struct {
 	Type        dag.Type // of a Concat, Slice or Insert; NoType for the root's
 	Unit        uint8    // the bits in one step of an index; 0 for the width of Type's element
 	Class       ClassID  // of a Convert, or of a Concat that names one
-	KeepsFlag bool // something reads the flag that the instruction sets
+	KeepsFlag   bool     // something reads the flag that the instruction sets
 	Instruction InstructionID
 	Args        Span[Arg]
 }

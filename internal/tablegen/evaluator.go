@@ -22,6 +22,7 @@ type evaluator struct {
 	noAncestry *ancestry
 
 	layer          map[layerName]bool // what this layer has defined; nil in the first
+	firstLayerDefs int
 	optionalFields string
 
 	classCount     classID

@@ -20,7 +20,18 @@ type layerName struct {
 	name  string
 }
 
-func (ev *evaluator) beginLayer() { ev.layer = map[layerName]bool{} }
+func (ev *evaluator) beginLayer() {
+	if ev.layer == nil {
+		ev.firstLayerDefs = len(ev.records.defs)
+	}
+	ev.layer = map[layerName]bool{}
+}
+
+// Layers splits [Records.Defs] into those of the first layer and the rest.
+func (rs *Records) Layers() (first, later []*Record) {
+	split := len(rs.defs) - rs.laterDefs
+	return rs.defs[:split], rs.defs[split:]
+}
 
 // claim notes a definition, and reports whether it may hide an earlier one of the same name.
 func (ev *evaluator) claim(space namespace, name string) (mayHide bool) {

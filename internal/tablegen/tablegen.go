@@ -72,6 +72,9 @@ func parseWithin(allowed budget, cfg Config, files []File) (records *Records, er
 		}
 		p.parseFile(file)
 	}
+	if p.layer != nil {
+		p.records.laterDefs = len(p.records.defs) - p.firstLayerDefs
+	}
 	return p.records, nil
 }
 
@@ -81,6 +84,7 @@ type Records struct {
 	defs        []*Record
 	defByName   map[string]*Record
 	classByName map[string]*Record
+	laterDefs   int // how many of defs the later layers made
 	hidden      map[layerName]*Record
 	sources     sourceSet
 }

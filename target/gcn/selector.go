@@ -51,7 +51,7 @@ func NewSelector(config Config) (*Selector, error) {
 		set = rules.Builtin()
 	}
 	target := hooks.Target(c, set.Ops())
-	target.Hooks = append(target.Hooks, config.Hooks)
+	target.Hooks, target.GuardHooks = append(target.Hooks, config.Hooks), config.Rules != nil && set != rules.Builtin()
 	engine, err := isel.New(set.Compiled.Table, set.Ops(), target)
 	if err != nil {
 		return nil, err

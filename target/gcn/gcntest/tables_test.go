@@ -1,6 +1,7 @@
 package gcntest_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
@@ -25,7 +26,10 @@ func checkWithLLC(t *testing.T, selector *gcn.Selector, code []*isel.Function) {
 			t.Fatal(err)
 		}
 		if _, err := llvm.FinishMIR(t.Context(), mir.String(), "-mcpu="+target.CPU); err != nil {
-			t.Fatalf("%#v", err)
+			if exit, ok := errors.AsType[*llvmtest.ExitError](err); ok {
+				t.Log(exit.Stderr)
+			}
+			t.Fatal(err)
 		}
 	})
 }

@@ -86,9 +86,9 @@ def EXEC_LO : Register<"exec_lo", SReg_32>;
 def EXEC_HI : Register<"exec_hi", SReg_32>;
 def VCC : Register<"vcc", SReg_64>;
 def VCC_LO : Register<"vcc_lo", SReg_32>;
-def SCC : Register<"scc", SCC_CLASS>;
+def SCC : Register<"scc", SCC_CLASS> { let IsOperand = 0; }
 def M0 : Register<"m0", SReg_32>;
-def MODE : Register<"mode", SReg_32>;
+def MODE : Register<"mode", SReg_32> { let IsOperand = 0; }
 def FLAT_SCR : Register<"flat_scr", SReg_64>;
 def FLAT_SCR_LO : Register<"flat_scr_lo", SReg_32>;
 def FLAT_SCR_HI : Register<"flat_scr_hi", SReg_32>;

@@ -72,6 +72,21 @@ func Compile(source Source) (*Set, error) {
 	return &Set{*set}, nil
 }
 
+// Extend gives a set that selects as that of [Compile] does, in half the time. It lacks the
+// sources of its rules, which explanations need. It is for this module's own tools, and is not
+// part of the stable API.
+func (s Source) Extend() (*Set, error) {
+	records, err := s.Parse()
+	if err != nil {
+		return nil, err
+	}
+	set, err := patterns.Extend(table.Decode(compiled), records)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{*set}, nil
+}
+
 // Parse returns the records that [Compile] compiles. It is for this module's own tools, and is
 // not part of the stable API.
 func (s Source) Parse() (*tablegen.Records, error) {
