@@ -22,6 +22,11 @@ class BesideInstruction : PredicateControl { list<Register> Uses = []; string Co
 // A multiclass puts NAME before any record's name that does not depend on it. This one only seems to.
 class IntrinsicName<string defm_, string intrinsic> { string Name = "int_amdgcn_" # intrinsic; }
 
+// The operands of a source that match an instruction's inputs one for one.
+class OperandsOf<dag ins_, list<int> all = !range(!size(ins_))> {
+  dag Source = !dag(ops, !foreach(i, all, !if(!isa<Operand>(!getdagarg<DAGOperand>(ins_, i)), timm, srcvalue)), !foreach(i, all, !getdagname(ins_, i)));
+}
+
 class UnaryFrag<SDPatternOperator op> : PatFrag<One, (op $a)>;
 class BinaryFrag<SDPatternOperator op> : PatFrag<Two, (op $a, $b)>;
 class TernaryFrag<SDPatternOperator op> : PatFrag<Three, (op $a, $b, $c)>;

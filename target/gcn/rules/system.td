@@ -1,12 +1,7 @@
 // The state of the wave: its hardware registers, counters, messages, waits, traps and stack.
 
-// An instruction that does just what an intrinsic does, with the same operands in the same order.
-// The intrinsic's types are those of the operands and results.
 class Effect<dag outs_, dag ins_> : InstSI<outs_, ins_> { let hasSideEffects = 1; }
-class OperandsOf<dag ins_> {
-  dag Source = !dag(ops, !foreach(i, !range(!size(ins_)), !if(!isa<Operand>(!getdagarg<DAGOperand>(ins_, i)), timm, srcvalue)),
-                    !foreach(i, !range(!size(ins_)), !getdagname(ins_, i)));
-}
+// An intrinsic, and the instruction that does just what it does, with the same operands in the same order.
 multiclass Direct<string intrinsic, list<ValueType> operands = [], dag ins_ = (ins), list<ValueType> results = [], dag outs_ = (outs)> {
   defvar op = IntrinsicName<NAME, intrinsic>.Name;
   def op : Intrinsic<results, operands, [SDNPHasChain, SDNPUniform]>, BesideInstruction;

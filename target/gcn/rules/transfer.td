@@ -9,16 +9,16 @@ multiclass LoadToLDS<dag ins_, list<ValueType> operands> {
     let mayLoad = 1;
     let mayStore = 1;
     let SubtargetPredicate = isNotGFX11Plus;
-    let Pattern = [!dag(!cast<SDNode>(NAME # "_node"), !listsplat(srcvalue, !size(ins_)), !foreach(i, !range(!size(ins_)), !getdagname(ins_, i)))];
+    let Pattern = [!setdagop(OperandsOf<ins_>.Source, !cast<SDNode>(NAME # "_node"))];
   }
 }
 foreach size = ["UBYTE", "USHORT", "DWORD"] in {
   let Uses = [M0, EXEC], Predicates = [HasFlatGlobalInsts] in {
-    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins i32:$offset, i32:$cpol)), [i64, i32, i32]>;
-    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins i32:$offset, i32:$cpol)), [i64, i32, i32, i32]>;
+    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32]>;
+    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32, i32]>;
   }
   let Uses = [EXEC, M0] in foreach mode = [OFFSET, OFFEN, IDXEN, BOTHEN] in
-    defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(BufferForm<MUBUF, mode>.Address, (ins i32:$cpol, i32:$swz)),
+    defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, SCSrc_b32:$soffset, i32imm:$offset, i8imm:$cpol, i8imm:$swz)),
         !listconcat(!listsplat(!if(!eq(mode, BOTHEN), v2i32, i32), !size(mode.VAddr)), [v4i32, i32, i32, i8, i8])>;
 }
 
