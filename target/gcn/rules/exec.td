@@ -107,12 +107,13 @@ def : GCNPat<(AMDGPUtc_return_chain_dvgpr i64:$target, srcvalue, timm:$fpdiff, i
 //===-- Convergence tokens ------------------------------------------------===//
 
 // They limit how the IR may be transformed. No pass after selection reads them, so they are dropped.
+class DroppedToken<dag source> : GCNPat<source, (IMPLICIT_DEF)> { let Untestable = "a token has no value to compare"; }
 foreach name = ["entry", "anchor"] in {
   def convergencectrl_#name : SDNode<"convergencectrl_" # name, SDTValue>;
-  def : GCNPat<(!cast<SDNode>("convergencectrl_" # name)), (IMPLICIT_DEF)>;
+  def : DroppedToken<(!cast<SDNode>("convergencectrl_" # name))>;
 }
 def convergencectrl_loop : SDNode<"convergencectrl_loop", SDTUnaryOp>;
-def : GCNPat<(convergencectrl_loop srcvalue), (IMPLICIT_DEF)>;
+def : DroppedToken<(convergencectrl_loop srcvalue)>;
 def convergencectrl_glue : SDNode<"convergencectrl_glue", Profile<[], [any]>>;
 def CONVERGENCECTRL_GLUE_node : MachineNode<Profile<[], [any]>>;
 foreach op = [convergencectrl_glue, CONVERGENCECTRL_GLUE_node] in def : GCNPat<(op srcvalue), (NoInstruction)>;

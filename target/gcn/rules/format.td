@@ -53,7 +53,7 @@ foreach i = !range(Channels) in {
 }
 // Later chips pack them, and three travel as four.
 let SubtargetPredicate = isGFX9Plus in {
-  defm D16_X : Formatted<"_d16", Narrow, 32>;
+  defm D16_X : Formatted<"_d16", Narrow, 32, i16>;
   defm D16_XY : Formatted<"_d16", Packed16, 32>;
   defm D16_XYZ : Formatted<"_d16", Any64, 64, v3i16>;
   defm D16_XYZW : Formatted<"_d16", Any64, 64, v4i16>;

@@ -83,7 +83,9 @@ foreach reg = [M0, EXEC, EXEC_LO, EXEC_HI, FLAT_SCR, FLAT_SCR_LO, FLAT_SCR_HI] i
   defvar vt = !cast<ValueType>("i" # reg.RegClass.Size);
   def named : PatLeaf<(srcvalue), GoHook>;
   def : GCNPat<(vt (read_register !cast<PatLeaf>(named))), (COPY_TO_REGCLASS reg, reg.RegClass)>;
-  def : GCNPat<(write_register !cast<PatLeaf>(named), vt:$value), (SetRegister reg, $value)>;
+  def : GCNPat<(write_register !cast<PatLeaf>(named), vt:$value), (SetRegister reg, $value)> {
+    let Untestable = !if(!match(reg.AsmName, "^exec"), "a graph does not say which of its nodes run under the new mask", "");
+  }
 }
 
 def int_amdgcn_pops_exiting_wave_id : Intrinsic<[i32], [], [SDNPHasChain, SDNPUniform]>;
@@ -158,4 +160,4 @@ def : GCNPat<(COPY_node $a), (COPY $a)>;
 def COPY_TO_REGCLASS_node : MachineNode<SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisVT<2, i32>]>>;
 def : GCNPat<(COPY_TO_REGCLASS_node $a, timm), (COPY $a)>;
 def IMPLICIT_DEF_node : MachineNode<SDTValue>;
-def : GCNPat<(IMPLICIT_DEF_node), (IMPLICIT_DEF)>;
+def : GCNPat<(IMPLICIT_DEF_node), (IMPLICIT_DEF)> { let Untestable = "its value is undefined"; }

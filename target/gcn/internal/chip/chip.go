@@ -132,6 +132,7 @@ func (c *Chip) BusLimit() int {
 const (
 	Flat       dag.AddrSpace = 0
 	Global     dag.AddrSpace = 1
+	Region     dag.AddrSpace = 2
 	Local      dag.AddrSpace = 3
 	Constant   dag.AddrSpace = 4
 	Private    dag.AddrSpace = 5

@@ -37,6 +37,10 @@ func (n *growing) conventional(index int, child *patterns.Tree) (v value, ok boo
 	case name == "AMDGPUISD::PC_ADD_REL_OFFSET":
 		return leaf(dag.I32, "TargetGlobalAddress:i32<ptr addrspace(1) @g> 0 [TF=%d]", relativeLow+index), true
 	case child.Kind != patterns.Variable:
+	case name == "S_GETREG_B32" && index == 0:
+		return n.chain, true // it takes a chain, and gives none
+	case strings.HasSuffix(name, "_REGISTER") && index == 0 && len(child.Tests.Hooks) > 0:
+		return leaf(dag.Chain, "MDNode:ch<%q>", strings.TrimPrefix(child.Tests.Hooks[0].Name(), "names_")), true
 	case takesMask(name) && child.Types.Only() != dag.I1:
 		return n.fresh(n.maskType(), false), true
 	case (name == "AMDGPUISD::SETCC" || n.tree.Op == dag.SetCC) && index == 2:

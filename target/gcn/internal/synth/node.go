@@ -116,10 +116,11 @@ func (n *growing) operands() (operands []value) {
 }
 
 func (n *growing) pointer(child *patterns.Tree) value {
-	spaces := []dag.AddrSpace{chip.Flat, chip.Global, chip.Local, chip.Constant, chip.Private, chip.Constant32}
+	spaces := []dag.AddrSpace{chip.Flat, chip.Global, chip.Local, chip.Constant, chip.Private, chip.Constant32, chip.Region}
 	n.space = pick(n.writer, slices.DeleteFunc(spaces, func(space dag.AddrSpace) bool {
 		isConstant := space == chip.Constant || space == chip.Constant32
-		return n.memoryTest().Spaces&table.SpaceBit(space) == 0 || isConstant && n.verb() != "load"
+		return n.memoryTest().Spaces&table.SpaceBit(space) == 0 || isConstant && n.verb() != "load" ||
+			space == chip.Region && n.memoryTest().Spaces == table.AnyMemory.Spaces
 	})...)
 	t := n.ops.Conventions.PointerType(n.space)
 	if child.Kind == patterns.Operation || child.Kind == patterns.Int {
@@ -186,6 +187,10 @@ func (n *growing) access() access {
 		a.bits = int(test.Bits)
 	} else if test.Extensions>>dag.NoExtension&1 == 0 {
 		a.bits = pick(n.writer, 8, 16)
+	}
+	if a.bits < width && op >= dag.FirstTargetOp {
+		a.align = naturalAlignment(a.bits)
+		return a // the node says how it widens
 	}
 	if a.bits < width {
 		extensions := []dag.Extension{dag.AnyExtension, dag.SignExtension, dag.ZeroExtension, dag.Truncation}

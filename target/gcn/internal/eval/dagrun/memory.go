@@ -67,6 +67,9 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 	case flatSpace:
 		return p.FlatAt(lane, pointer.bits, 0)
 	case localSpace, regionSpace:
+		if p.CPU.Generation < 9 {
+			p.releaseM0() // the access needs it for the size of LDS
+		}
 		return wave.LocalAt(pointer.bits, memory.Space == regionSpace)
 	case privateSpace:
 		return p.PrivateAt(lane, p.CPU.UnscaleStackAddress(pointer.bits))

@@ -46,9 +46,13 @@ func fixed(x uint64) probe { return func(int) field { return field{bits: x} } }
 func (n *node) m0() probe {
 	m0 := n.named("m0")
 	return func(int) field {
-		n.pending = slices.DeleteFunc(n.pending, func(name string) bool { return name == "m0" })
+		n.releaseM0()
 		return m0.scalar(0)
 	}
+}
+
+func (p *Program) releaseM0() {
+	p.pending = slices.DeleteFunc(p.pending, func(name string) bool { return name == "m0" })
 }
 
 // trace records an event, and gives each of the node's results a seeded value.

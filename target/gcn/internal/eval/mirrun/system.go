@@ -51,9 +51,9 @@ func narrowRounded(from, to ops.Type) decoder {
 	directions := [...]ops.Rounding{ops.ToNearest, ops.Up, ops.Down, ops.TowardZero}
 	return func(in *instruction) func() {
 		op := ops.Narrow(from, to, directions[in.imm(len(in.Uses)-1)&3], &in.Env)
-		sources, _ := in.inputs(op)
-		if !in.has("t16") {
-			sources[0] = input{Operand: in.use(0), width: from.Bits}
+		sources := [3]input{{Operand: in.use(0), width: from.Bits}, {Operand: constant(0)}, {Operand: constant(0)}}
+		if in.has("t16") {
+			sources, _ = in.inputs(op)
 		}
 		return in.lanewise(op, sources, len(in.Uses))
 	}

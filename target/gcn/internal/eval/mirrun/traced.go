@@ -142,7 +142,7 @@ func (in *instruction) globalSync() func() {
 	last := len(in.Uses) - 1
 	offset := uint64(in.imm(last))
 	resource := func(int) uint64 { return (in.m0.read(0, 32)>>16 + offset) % 64 }
-	return in.trace(in.name, forWave, append(in.operands(0, last), resource)...)
+	return in.trace(in.name, forWave, append(in.operands(0, last)[:min(last, 1)], resource)...) // data may be in a pair
 }
 
 func (in *instruction) prefetch() func() {
