@@ -132,7 +132,8 @@ func (w *worker) emitCopyTo(n *dag.Node) {
 func (w *worker) copyInto(to operand, class table.ClassID, s source) {
 	wanted := w.s.classes[class]
 	if class == w.s.merged {
-		s = regSource(w.inClass(s, w.s.mask))
+		// llc may give the mask's other users the wider class of a phi, so the phi gets its own copy.
+		s = regSource(w.copyTo(w.s.mask, virtual(w.inClass(s, w.s.mask)), 0))
 	} else if s.kind != inRegister || w.bitsOf(s.reg) != int(wanted.bits) || w.bankOfReg(s.reg) > wanted.bank {
 		s = regSource(w.inClass(s, class))
 	}

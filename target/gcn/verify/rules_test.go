@@ -5,70 +5,10 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
-
-// TestEveryRule fails for a built-in rule that is wrong, that never fires, or that cannot be run
-// and is not marked Untestable.
-func TestEveryRule(t *testing.T) {
-	const cases, runs, leastTested = 2, 18, 0.98
-	set, err := rules.Compile(rules.Source{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	reports, err := verify.Rules(set, verify.RuleOptions{Cases: cases * *effort, Options: verify.Options{Runs: runs, Seed: *seed}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	tested, passed := 0, map[string][]string{} // by target line
-	for _, r := range reports {
-		switch {
-		case r.Status == verify.OK:
-			tested++
-			for _, text := range r.Cases {
-				target, _, _ := strings.Cut(text, "\n")
-				passed[target] = append(passed[target], text)
-			}
-		case !r.Marked:
-			t.Errorf("%v: %v\n%s\n%s", r.Rule, r.Report, r.Source, strings.Join(r.Cases, ""))
-		}
-	}
-	if t.Logf("%d of %d rules were tested by execution", tested, len(reports)); float64(tested) < leastTested*float64(len(reports)) {
-		t.Errorf("fewer than %.0f%% of the rules were tested", 100*leastTested)
-	}
-	for line, texts := range passed {
-		t.Run("llc/"+strings.Join(strings.Fields(line)[2:], ""), func(t *testing.T) {
-			t.Parallel()
-			fields := strings.Fields(line)
-			s := selectorFor(t, dag.Target{CPU: fields[2], Features: strings.Join(fields[3:], ",")})
-			if *effort == 1 {
-				// The features matter to few instructions, and another test has them with the default ones.
-				seen := map[string]bool{}
-				var novel []string
-				for _, text := range texts {
-					_, code := selectText(t, s, text)
-					if addsOpcode(seen, code) {
-						novel = append(novel, text)
-					}
-				}
-				texts = novel
-			}
-			checkWithLLC(t, s, texts)
-		})
-	}
-}
-
-// addsOpcode notes the opcodes of some code, and reports whether any is new.
-func addsOpcode(seen map[string]bool, code *isel.Function) bool {
-	before := len(seen)
-	for in := range code.Instructions() {
-		seen[in.Opcode().Name()] = true
-	}
-	return len(seen) > before
-}
 
 func TestAddedRules(t *testing.T) {
 	for _, c := range []struct {

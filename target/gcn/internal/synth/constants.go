@@ -28,6 +28,9 @@ func immediate(t dag.Type, bits int64) value {
 
 // constant returns a constant of any type, most often one at the edge of some encoding.
 func (w *writer) constant(t dag.Type) value {
+	if t.Bits() == 0 {
+		panic(deadEnd{})
+	}
 	if t.IsVector() {
 		part, splat := w.constant(t.Elem()), w.chance(60)
 		return w.vector(t, func(int) value {

@@ -70,7 +70,7 @@ func (w *writer) cast(t dag.Type, v value) value {
 // shaped returns a value in one of the forms that a hook may look through, up to depth forms deep.
 func (w *writer) shaped(t dag.Type, depth int) value {
 	switch {
-	case depth == 0 || w.chance(20):
+	case depth == 0 || w.chance(20) || t != dag.I1 && floatOfWidth(t.Elem().Bits()) == dag.NoType:
 		return w.simple(t)
 	case t.IsVector() && t.Lanes() == 2 && t.Bits() <= 64:
 		return w.shapedPair(t, depth-1)

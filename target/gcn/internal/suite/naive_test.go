@@ -1,0 +1,207 @@
+package suite
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/synth"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
+)
+
+// TestTableAgreesWithNaiveMatcher holds the compiled table, with its filters and dispatch, against
+// the plain definition: the first rule, in rule order, whose source tree matches.
+//
+// Both sides get the same stand-ins for the hooks, so the naive one needs nothing of the selector.
+func TestTableAgreesWithNaiveMatcher(t *testing.T) {
+	s := builtin(t)
+	all, byOp := s.Set.Compiled.Rules, map[dag.Op][]int{}
+	for i, rule := range all {
+		if i > 0 && (all[i-1].Complexity < rule.Complexity || all[i-1].Complexity == rule.Complexity && all[i-1].Cost > rule.Cost) {
+			t.Fatalf("rule %d is out of order", i)
+		}
+		byOp[rule.Source.Op] = append(byOp[rule.Source.Op], i)
+	}
+	targets := verify.Targets()
+	nodes, certain := 0, 0
+	for at, target := range targets {
+		selector, err := gcn.NewSelector(gcn.Config{CPU: target.CPU, Features: target.Features, Rules: s.Set, Hooks: standIns(s.Set.Compiled.Table)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		c, _ := chip.New(target)
+		// A function made for a rule that this processor lacks is a near miss for its other rules.
+		const functionsPerRule = 4
+		for n := at; n < functionsPerRule*len(all)**effort; n += len(targets) {
+			made, _ := synth.FromRule(all[n%len(all)], s.Set.Ops(), c, s.Seed<<32+uint64(n))
+			functions, err := dag.Parse("generated.dag", []byte(made.Text), s.Set.Ops())
+			if err != nil {
+				continue
+			}
+			f := functions[0]
+			trace, _ := selector.Trace(f) // the stand-ins make nonsense of the code
+			if trace == nil || trace.Code.Source() != f {
+				continue
+			}
+			for id, node := range trace.Nodes {
+				if len(node.Choices) == 0 {
+					continue
+				}
+				root, choice := dag.NodeID(id), node.Choices[0]
+				allowed := naiveWinners(f, root, all, slices.DeleteFunc(slices.Clone(byOp[f.Node(root).Op]), func(i int) bool { return !selector.HasRule(i) }))
+				winner := choice.Rule.Index
+				if choice.Err != nil {
+					winner = noRule
+				}
+				if !slices.Contains(allowed, winner) {
+					t.Fatalf("%s: the table chose rule %d, %v; the naive matcher allows %v\n%s", choice.Text, winner, choice.Rule, allowed, made.Text)
+				}
+				if nodes++; len(allowed) == 1 {
+					certain++
+				}
+			}
+		}
+	}
+	if t.Logf("%d nodes, %d with one possible winner", nodes, certain); certain < len(all) || certain < nodes*3/4 {
+		t.Error("too few nodes have one possible winner")
+	}
+}
+
+// accepts is what stands in for a hook: an arbitrary function of its name and its operand.
+func accepts(hook string, v dag.Value) bool {
+	return crc32.ChecksumIEEE(fmt.Append(nil, hook, v))%4 != 0
+}
+
+func standIns(t *table.Table) isel.Hooks {
+	hooks := isel.Hooks{Predicates: map[string]isel.Predicate{}, ComplexPatterns: map[string]isel.ComplexPattern{}, Transforms: map[string]isel.Transform{}}
+	for _, hook := range t.Hooks {
+		hooks.Predicates[hook.Name] = func(_ *isel.Match, v dag.Value) bool { return accepts(hook.Name, v) }
+		hooks.Transforms[hook.Name] = func(m *isel.Match, _ []isel.Binding) isel.Binding { return isel.Val(m.NewConstant(dag.I32, 0)) }
+		hooks.ComplexPatterns[hook.Name] = func(_ *isel.Match, v dag.Value, out []isel.Binding) bool {
+			for i := range out {
+				out[i] = isel.Val(v)
+			}
+			return accepts(hook.Name, v)
+		}
+	}
+	return hooks
+}
+
+const noRule = -1
+
+// naiveWinners returns the first rule that surely matches, or noRule, after any that may.
+func naiveWinners(f *dag.Function, root dag.NodeID, all []*patterns.Rule, candidates []int) (winners []int) {
+	for _, i := range candidates {
+		rule := all[i]
+		m := naive{f: f, root: root, bound: map[string]dag.Value{}, unsure: len(rule.OnBus) > 0}
+		divergent := func(name string) bool { v, ok := m.bound[name]; return ok && f.Def(v).Divergent() }
+		if f.Mode&rule.ModeMask != rule.Mode || !m.matches(rule.Source, root.Value(0)) || slices.ContainsFunc(rule.Uniform, divergent) {
+			continue
+		}
+		n := f.Node(root)
+		hasSecond := n.Types[1].IsValue() || n.Op == dag.AddC || n.Op == dag.AddE || n.Op == dag.SubC || n.Op == dag.SubE
+		if winners = append(winners, i); !m.unsure && !(hasSecond && n.Uses(1) > 0) {
+			return winners
+		}
+	}
+	return append(winners, noRule)
+}
+
+// naive walks one source tree.
+type naive struct {
+	f     *dag.Function
+	root  dag.NodeID
+	bound map[string]dag.Value
+	// unsure says that the match rests on what the selector did elsewhere: on where a computed value
+	// lives, or on whether an access can move.
+	unsure bool
+}
+
+func (m *naive) operands(n *dag.Node) []dag.Value {
+	return slices.DeleteFunc(slices.Clone(m.f.Operands(n)), func(v dag.Value) bool { return m.f.Type(v) == dag.Chain && !m.f.Def(v).Op.IsLeaf() })
+}
+
+func (m *naive) matches(t *patterns.Tree, v dag.Value) bool {
+	n, vt := m.f.Def(v), m.f.Type(v)
+	if vt.IsValue() && !t.Types.Has(vt) || !m.passes(&t.Tests, v) || !m.binds(t.Names, v) {
+		return false
+	}
+	switch t.Kind {
+	case patterns.Int:
+		return n.Op == dag.ValueType && n.Bits() == t.Value || n.Op.IsConstant() && (n.Bits()^t.Value)<<max(64-vt.Bits(), 0) == 0
+	case patterns.Complex:
+		return accepts(t.Def.Name(), v) && !slices.ContainsFunc(t.Children, func(output *patterns.Tree) bool {
+			return !m.matches(&patterns.Tree{Kind: output.Kind, Value: output.Value, Names: output.Names, Types: table.AnyType}, v)
+		})
+	case patterns.Operation:
+		return v.Result() == 0 && table.Canonical(n.Op) == table.Canonical(t.Op) && (n.Op.IsLeaf() || m.matchesOperands(t, v.Node()))
+	default:
+		return true
+	}
+}
+
+func (m *naive) matchesOperands(t *patterns.Tree, id dag.NodeID) bool {
+	info, operands := m.f.Ops.Info(t.Op), m.operands(m.f.Node(id))
+	m.unsure = m.unsure || id != m.root && info.Properties&dag.Chained != 0
+	for i, child := range t.Children {
+		if child.Kind == patterns.Rest {
+			return true
+		}
+		if i >= len(operands) || !m.matches(child, operands[i]) {
+			return false
+		}
+	}
+	return !info.Signature.Variadic || len(operands) == len(t.Children)
+}
+
+func (m *naive) binds(names []string, v dag.Value) bool {
+	for _, name := range names {
+		earlier, repeated := m.bound[name]
+		if !repeated {
+			m.bound[name] = v
+		} else if a, b := m.f.Def(earlier), m.f.Def(v); earlier != v && !(a.Op.IsLeaf() && a.Op == b.Op && a.Types == b.Types && a.Bits() == b.Bits()) {
+			return false
+		}
+	}
+	return true
+}
+
+func (m *naive) passes(tests *patterns.Tests, v dag.Value) bool {
+	n, has := m.f.Def(v), func(fact patterns.Facts) bool { return tests.Facts&fact != 0 }
+	for _, hook := range tests.Hooks {
+		if !accepts(hook.Name(), v) {
+			return false
+		}
+	}
+	if test, access := tests.Memory, m.f.MemOperand(n); test != nil && (access == nil || table.SpaceBit(access.Space)&test.Spaces == 0 ||
+		test.Bits != 0 && access.Bits != uint32(test.Bits) || test.Extensions>>access.Extension&1 == 0 || access.Align < uint32(test.MinAlign)) {
+		return false
+	}
+	if has(patterns.IsScalar|patterns.IsVector) && !n.Divergent() && !m.readsOnlyScalars(n) {
+		m.unsure = true
+	} else if has(patterns.IsScalar) && n.Divergent() || has(patterns.IsVector) && !n.Divergent() {
+		return false
+	}
+	m.unsure = m.unsure || tests.Bank != table.NoBank
+	return tests.Flags&^n.Flags == 0 && !(has(patterns.OneUse) && n.Uses(v.Result()) > 1) &&
+		!(has(patterns.Unused) && n.Uses(0) > 0) && !(has(patterns.Used) && n.Uses(0) == 0)
+}
+
+// readsOnlyScalars reports whether a node's operands are all leaves, or uniform values from outside.
+func (m *naive) readsOnlyScalars(n *dag.Node) bool {
+	return !n.Op.IsLeaf() && !slices.ContainsFunc(m.operands(n), func(v dag.Value) bool {
+		operand := m.f.Def(v)
+		if operand.Op != dag.CopyFromReg {
+			return !operand.Op.IsLeaf()
+		}
+		r := dag.Reg(m.f.Def(m.f.Operand(operand, 1)).Bits())
+		return operand.Divergent() || r.IsVirtual() && m.f.Regs[r].Class != ""
+	})
+}

@@ -1,0 +1,85 @@
+package suite
+
+import (
+	"flag"
+	"sync"
+	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
+)
+
+var (
+	effort = flag.Int("effort", 1, "multiplies the number of generated functions; above 1, llc is given all of them")
+	seed   = flag.Uint64("seed", 0, "chooses other generated functions")
+
+	compiled = sync.OnceValues(func() (*rules.Set, error) { return rules.Compile(rules.Source{}) })
+)
+
+func builtin(t testing.TB) Suite {
+	t.Helper()
+	set, err := compiled()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Suite{set, *effort, *seed}
+}
+
+// onEachTarget runs a test for each target, in parallel.
+func onEachTarget(t *testing.T, test func(*testing.T, dag.Target, *gcn.Selector)) {
+	for _, target := range verify.Targets() {
+		t.Run(target.CPU+target.Features, func(t *testing.T) {
+			t.Parallel()
+			selector, err := builtin(t).Selector(target)
+			if err != nil {
+				t.Fatal(err)
+			}
+			test(t, target, selector)
+		})
+	}
+}
+
+func TestEveryRule(t *testing.T) {
+	const leastTested = 0.98
+	passed, reports, err := builtin(t).Rules(nil)
+	if err != nil {
+		t.Error(err)
+	}
+	tested := 0
+	for _, r := range reports {
+		if r.Status == verify.OK {
+			tested++
+		}
+	}
+	if t.Logf("%d of %d rules were tested by execution", tested, len(reports)); float64(tested) < leastTested*float64(len(reports)) {
+		t.Errorf("fewer than %.0f%% of the rules were tested", 100*leastTested)
+	}
+	onEachTarget(t, func(t *testing.T, target dag.Target, selector *gcn.Selector) {
+		var seen map[string]bool
+		if *effort == 1 {
+			seen = map[string]bool{}
+		}
+		if err := Finish(t.Context(), llvmtest.Require(t), selector, passed[target], seen); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestRandomPrograms(t *testing.T) {
+	const forLLC = 20
+	onEachTarget(t, func(t *testing.T, _ dag.Target, selector *gcn.Selector) {
+		agreed, err := builtin(t).Programs(selector)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if *effort == 1 {
+			agreed = agreed[:forLLC]
+		}
+		if err := Finish(t.Context(), llvmtest.Require(t), selector, agreed, nil); err != nil {
+			t.Error(err)
+		}
+	})
+}
