@@ -32,6 +32,8 @@ type RuleSet struct {
 	Table *table.Table
 	Ops   *dag.OpSet
 	Rules []*Rule // Rules[i] is what Table.Rules[i] was compiled from
+	// InstructionNames has the record name of each of Table.Instructions, which may share an opcode.
+	InstructionNames []string
 
 	records *tablegen.Records
 }
@@ -70,7 +72,7 @@ func Compile(records *tablegen.Records) (*RuleSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &RuleSet{c.table, c.ops, rules, records}, nil
+	return c.ruleSet(rules), nil
 }
 
 // Extend is [Compile] in half the time, given the table that the first layer of the records
@@ -94,7 +96,18 @@ func Extend(base *table.Table, records *tablegen.Records) (*RuleSet, error) {
 	if _, err := c.addRules(added); err != nil {
 		return nil, err
 	}
-	return &RuleSet{c.table, c.ops, nil, records}, nil
+	return c.ruleSet(nil), nil
+}
+
+func (c *compiler) ruleSet(rules []*Rule) *RuleSet {
+	names := make([]string, len(c.table.Instructions))
+	for id, inst := range c.table.Instructions {
+		names[id] = inst.Name
+	}
+	for r, inst := range c.instructions {
+		names[inst.id] = r.Name()
+	}
+	return &RuleSet{c.table, c.ops, rules, names, c.records}
 }
 
 func newCompiler(records *tablegen.Records) *compiler {

@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
@@ -50,10 +49,10 @@ func describe(set *rules.Set, variants variants) *description {
 		}
 	}
 	for i := range t.Instructions {
-		d.addInstruction(&t.Instructions[i])
+		d.addInstruction(set.Compiled.InstructionNames[i], &t.Instructions[i])
 	}
 	d.addRegisters()
-	d.addConversions(set.Ops())
+	d.addConversions(&set.Compiled)
 	for _, op := range t.Ops {
 		d.define("node "+op.Name, plain("properties", op.Properties), plain("signature", fmt.Sprintf("%+v", op.Signature)))
 	}
@@ -68,6 +67,9 @@ func describe(set *rules.Set, variants variants) *description {
 }
 
 func (d *description) define(title string, facts ...fact) {
+	for d.definitions[title].facts != nil {
+		title += ", redefined" // an added file may give a built-in name a new meaning
+	}
 	d.definitions[title] = definition{facts: facts}
 }
 
@@ -83,10 +85,10 @@ func (d *description) when(label string, conditions ...table.ConditionID) fact {
 	return fact{label, guardText(d.Table, patterns.Guard{Conditions: conditions}), d.sets.all(conditions).Text(big.MaxBase)}
 }
 
-func (d *description) addInstruction(inst *table.Instruction) {
+func (d *description) addInstruction(name string, inst *table.Instruction) {
 	properties := named(inst.Properties, "mayLoad", "mayStore", "hasSideEffects", "mayRaiseFPException", "isTerminator", "isCall",
 		"hasExplicitExtraOperands", "isBlockPrologue", "usesConstantBus", "isScalarUnit")
-	d.define("instruction "+inst.Name, d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
+	d.define("instruction "+name, plain("opcode", inst.Name), d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
 		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
 		d.when("predicates", d.ConditionLists.At(inst.Available)...))
@@ -104,8 +106,10 @@ func (d *description) operands(label string, span table.Span[table.Operand]) fac
 			text += " early-clobber"
 		}
 		texts = append(texts, cmp.Or(kind.Name, "immediate")+":"+text)
+		rest := kind // the fields that are not indices into this table
+		rest.Name, rest.Scalar, rest.Vector, rest.Implicit, rest.Literal = "", 0, 0, 0, 0
 		meanings = append(meanings, fmt.Sprintln(text, d.Classes[kind.Scalar].Name, d.Classes[kind.Vector].Name,
-			d.Registers[kind.Implicit].Name, kind.Imm, kind.AnyLane, d.when("", kind.Literal).meaning))
+			d.Registers[kind.Implicit].Name, d.when("", kind.Literal).meaning, rest))
 	}
 	return fact{label, strings.Join(texts, ", "), strings.Join(meanings, "")}
 }
@@ -132,14 +136,14 @@ func (d *description) addRegisters() {
 }
 
 // addConversions numbers the conversions of each kind, since the first that suits wins.
-func (d *description) addConversions(ops *dag.OpSet) {
+func (d *description) addConversions(set *patterns.RuleSet) {
 	earlier := map[string]int{}
 	for i := range d.Conversions {
 		c := &d.Conversions[i]
 		title := "conversion " + [...]string{"FromInline", "FromLiteral", "FromVector", "FromFlag", "FromMask"}[c.Kind]
 		earlier[title]++
 		d.define(fmt.Sprint(title, " number ", earlier[title]), plain("class", d.Classes[c.Class].Name),
-			fact{"result", c.Rule.Name, meaningOf(d.Table, ops, &c.Rule).result},
+			fact{"result", c.Rule.Name, meaningOf(set, &c.Rule).result},
 			d.when("predicates", d.ConditionLists.At(c.Rule.Conditions)...))
 	}
 }

@@ -55,7 +55,11 @@ func (d *differences) compareDefinitions(before, after definitions) {
 		} else if ok {
 			var details []string
 			for i, fact := range old.facts {
-				if fact.meaning != now.facts[i].meaning {
+				switch {
+				case fact.meaning == now.facts[i].meaning:
+				case fact.text == now.facts[i].text:
+					details = append(details, fmt.Sprintf("%s: %s; the names are the same, but not what they stand for", fact.label, fact.text))
+				default:
 					details = append(details, fmt.Sprintf("- %s: %s", fact.label, cmp.Or(fact.text, "none")),
 						fmt.Sprintf("+ %s: %s", fact.label, cmp.Or(now.facts[i].text, "none")))
 				}

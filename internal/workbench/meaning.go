@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/patterns"
 )
 
 // meaning is a rule without its names, slots and table indices, so that it can be compared with
@@ -63,7 +64,8 @@ type reading struct {
 	meaning
 }
 
-func meaningOf(t *table.Table, ops *dag.OpSet, rule *table.Rule) meaning {
+func meaningOf(set *patterns.RuleSet, rule *table.Rule) meaning {
+	t, ops := set.Table, set.Ops
 	r := &reading{Table: t, ops: ops}
 	r.slots[0] = "source"
 	if rule.Op != dag.NoOp { // a conversion has no root
@@ -77,7 +79,7 @@ func meaningOf(t *table.Table, ops *dag.OpSet, rule *table.Rule) meaning {
 	var result strings.Builder
 	captures := t.Slots.At(rule.Captures)
 	for _, emit := range t.Emits.At(rule.Emits) {
-		fmt.Fprint(&result, emit.Kind, t.Instructions[emit.Instruction].Name, emit.Type, emit.Unit, t.Classes[emit.Class].Name,
+		fmt.Fprint(&result, emit.Kind, " ", set.InstructionNames[emit.Instruction], " ", emit.Type, emit.Unit, " ", t.Classes[emit.Class].Name,
 			r.args(t.Args.At(emit.Args), captures), "\n")
 	}
 	r.result = fmt.Sprint(result.String(), r.args(rule.Results[:], captures))

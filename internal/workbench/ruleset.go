@@ -151,7 +151,7 @@ func analyze(set *rules.Set, sets conditionSets) []*rule {
 	all := make([]*rule, len(t.Rules))
 	for i := range t.Rules {
 		source := set.Compiled.Rules[i]
-		all[i] = &rule{source, meaningOf(t, set.Ops(), &t.Rules[i]), t.Rules[i].Name, i, sets.all(source.Conditions)}
+		all[i] = &rule{source, meaningOf(&set.Compiled, &t.Rules[i]), t.Rules[i].Name, i, sets.all(source.Conditions)}
 	}
 	return all
 }
