@@ -40,7 +40,7 @@ func TestWorkbenchManual(t *testing.T) {
 		}
 		want := shifting.ReplaceAllString(regexp.QuoteMeta(output), `$1\d+$2`)
 		want = strings.NewReplacer(`\.\.\.`, `(?s:.*)`, "\n", `\n`, "'", "''").Replace(want)
-		script += fmt.Sprintf("exec sh -c '%s 2>&1'\nstdout '\\A%s\\z'\n", command, want)
+		script += fmt.Sprintf("exec sh -c '%s 2>&1'\nstdout '\\A%s\\n?\\z'\n", command, want)
 	}
 	if !strings.Contains(script, "exec") {
 		t.Fatal("the page has no examples")
