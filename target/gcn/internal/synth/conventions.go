@@ -38,7 +38,7 @@ func (n *growing) conventional(index int, child *patterns.Tree) (v value, ok boo
 		return leaf(dag.I32, "TargetGlobalAddress:i32<ptr addrspace(1) @g> 0 [TF=%d]", relativeLow+index), true
 	case child.Kind != patterns.Variable:
 	case name == "S_GETREG_B32" && index == 0:
-		return n.chain, true // it takes a chain, and gives none
+		return n.emit("TokenFactor", []dag.Type{dag.Chain}, false, n.chain)[0], true // it takes a chain, and gives none
 	case strings.HasSuffix(name, "_REGISTER") && index == 0 && len(child.Tests.Hooks) > 0:
 		return leaf(dag.Chain, "MDNode:ch<%q>", strings.TrimPrefix(child.Tests.Hooks[0].Name(), "names_")), true
 	case takesMask(name) && child.Types.Only() != dag.I1:
