@@ -26,6 +26,7 @@ include "flat.td"
 include "ds.td"
 
 include "format.td"
+include "d16.td"
 include "transfer.td"
 
 include "wave.td"
