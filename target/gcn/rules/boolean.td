@@ -47,6 +47,7 @@ def : GCNPat<(i1 (trunc Int16Or32:$a)), (S_BITCMP1_B32 $a, 0)>;
 def : GCNPat<(i1 (trunc (i32 (srl_oneuse $a, i32:$bit)))), (S_BITCMP1_B32 $a, $bit)>;
 def : GCNPat<(i1 (trunc i32:$a)), (setne (and $a, 1), 0)>;
 def : GCNPat<(i1 (trunc i16:$a)), (setne (and $a, 1), 0)>;
+def : VectorPat<(i1 (not (i1 (HasOneUseUnaryOp<trunc> i32:$a)))), (seteq (and $a, 1), 0)>;
 def : GCNPat<(i1 (trunc i64:$a)), (trunc (Lo32 $a))>;
 def ShiftOne : Transform;
 def : VectorPat<(i1 (trunc (i32 (srl_oneuse $a, (i32 imm:$bit))))), (setne (and $a, (ShiftOne $bit)), 0)>;

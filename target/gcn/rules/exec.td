@@ -46,10 +46,10 @@ def SI_KILL_I1_PSEUDO : Kill<int_amdgcn_kill>;
 def SI_DEMOTE_I1 : Kill<int_amdgcn_wqm_demote>;
 // llc turns this into one compare of the lanes to end. It takes LLVM's number for the condition.
 let Defs = [VCC, SCC], Uses = [EXEC], hasSideEffects = 1 in
-def SI_KILL_F32_COND_IMM_PSEUDO : InstSI<(outs), (ins VCSrc<VSrc_f32>:$src0, i32imm:$src1, i32imm:$cond)>;
+def SI_KILL_F32_COND_IMM_PSEUDO : InstSI<(outs), (ins AnyBank32:$src0, i32imm:$src1, i32imm:$cond)>;
 defvar OrderedCodes = [SETOEQ, SETOGT, SETOGE, SETOLT, SETOLE, SETONE];
 foreach i = !range(OrderedCodes) in
-  def : VectorPat<(int_amdgcn_kill (setcc f32:$a, 0, OrderedCodes[i])), (SI_KILL_F32_COND_IMM_PSEUDO $a, 0, !add(i, 1))>;
+  def : GCNPat<(int_amdgcn_kill (setcc f32:$a, 0, OrderedCodes[i])), (SI_KILL_F32_COND_IMM_PSEUDO $a, 0, !add(i, 1))>;
 def SI_LIVE_MASK : InstSI<(outs SReg_1:$dst), (ins)> { let Uses = [EXEC]; let Pattern = [(int_amdgcn_live_mask)]; }
 def SI_PS_LIVE : InstSI<(outs SReg_1:$dst), (ins)> { let Pattern = [(int_amdgcn_ps_live)]; }
 

@@ -102,8 +102,8 @@ def V_PERMLANE64_B32 : VALU<(outs VGPR_32:$vdst), (ins VGPR_32:$src0)> { let Pat
 //===-- Reductions --------------------------------------------------------===//
 
 let AllowsLiteral = FalsePredicate in {
-  def Reduced32 : VSrc<SReg_32, VGPR_32, NoImm>;
-  def Reduced64 : VSrc<SReg_64, VReg_64, NoImm>;
+  def AnyBank32 : VSrc<SReg_32, VGPR_32, NoImm>;
+  def AnyBank64 : VSrc<SReg_64, VReg_64, NoImm>;
 }
 // llc expands these: a vector source into a loop over the active lanes, which overwrites SCC.
 multiclass Reduction<string name, list<string> suffixes, list<ValueType> types = [i32, i64]> {
@@ -112,7 +112,7 @@ multiclass Reduction<string name, list<string> suffixes, list<ValueType> types =
     defvar vt = types[i];
     defvar result = !if(!eq(vt.Size, 32), SGPR_32, SGPR_64);
     def WAVE_REDUCE_#!toupper(name)#_PSEUDO_#suffixes[i]
-        : InstSI<(outs result:$sdst), (ins !if(!eq(vt.Size, 32), Reduced32, Reduced64):$src, i32imm:$strategy)> {
+        : InstSI<(outs result:$sdst), (ins !if(!eq(vt.Size, 32), AnyBank32, AnyBank64):$src, i32imm:$strategy)> {
       let Defs = [SCC];
       let Uses = [EXEC];
       let Pattern = [(vt (!cast<SDNode>("int_amdgcn_wave_reduce_" # name) $src, timm:$strategy))];
