@@ -1,5 +1,7 @@
 package dag
 
+import "slices"
+
 // Graph stores nodes and their operands. The zero Graph is empty and ready for use.
 type Graph struct {
 	// A graph made by Extend reads the nodes of its base in place and owns only those added since.
@@ -14,6 +16,11 @@ type store struct {
 // Reset empties the graph and keeps its memory.
 func (g *Graph) Reset() {
 	*g = Graph{own: store{g.own.nodes[:0], g.own.operands[:0]}}
+}
+
+// Grow makes room for about n more nodes and their operands.
+func (g *Graph) Grow(n int) {
+	g.own = store{slices.Grow(g.own.nodes, n), slices.Grow(g.own.operands, n*3/2)}
 }
 
 // Extend makes g a view of base to which nodes can be added without changing base, so that

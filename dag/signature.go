@@ -61,6 +61,28 @@ func (c Constraint) Holds(a, b Type) bool {
 	return false
 }
 
+// Requirement puts a broken constraint in words: the position at fault, and what it must do, such
+// as "be a float". describe names the other position.
+func (c Constraint) Requirement(describe func(position uint8) string) (at uint8, must string) {
+	a, b := c.A, c.B
+	if symmetric := c.Kind == SameType || c.Kind == SameBits || c.Kind == SameLanes; symmetric && a < b {
+		a, b = b, a
+	}
+	other := describe(b)
+	return a, [...]string{
+		IsType:    "be " + c.Type.String(),
+		HasElem:   "be a vector of " + c.Type.String(),
+		IsInt:     "be an integer",
+		IsFloat:   "be a float",
+		IsVector:  "be a vector",
+		SameType:  "have the type of " + other,
+		SameBits:  "be as wide as " + other,
+		SameLanes: "have as many elements as " + other,
+		Narrower:  "be narrower than " + other,
+		ElemOf:    "be an element of " + other,
+	}[c.Kind]
+}
+
 func signature(results, operands uint8, constraints ...Constraint) Signature {
 	return Signature{Results: results, Operands: operands, Constraints: constraints}
 }

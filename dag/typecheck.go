@@ -149,25 +149,10 @@ func (c *checker) describe(id NodeID, position, results int) string {
 }
 
 func (c *checker) violation(id NodeID, constraint Constraint, results int) *Error {
-	a, b := int(constraint.A), int(constraint.B)
-	symmetric := constraint.Kind == SameType || constraint.Kind == SameBits || constraint.Kind == SameLanes
-	if symmetric && a < b {
-		a, b = b, a
-	}
-	other := fmt.Sprintf("%s, which is %s", c.describe(id, b, results), c.types[b])
-	need := [...]string{
-		IsType:    "be " + constraint.Type.String(),
-		HasElem:   "be a vector of " + constraint.Type.String(),
-		IsInt:     "be an integer",
-		IsFloat:   "be a float",
-		IsVector:  "be a vector",
-		SameType:  "have the type of " + other,
-		SameBits:  "be as wide as " + other,
-		SameLanes: "have as many elements as " + other,
-		Narrower:  "be narrower than " + other,
-		ElemOf:    "be an element of " + other,
-	}[constraint.Kind]
-	return c.mismatch(id, a, results, need)
+	at, need := constraint.Requirement(func(other uint8) string {
+		return fmt.Sprintf("%s, which is %s", c.describe(id, int(other), results), c.types[other])
+	})
+	return c.mismatch(id, int(at), results, need)
 }
 
 func (c *checker) mismatch(id NodeID, position, results int, need string) *Error {

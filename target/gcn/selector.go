@@ -68,6 +68,9 @@ func (s *Selector) Target() dag.Target { return s.chip.Target }
 // WaveSize returns the number of lanes in a wave: 32 or 64.
 func (s *Selector) WaveSize() int { return s.chip.WaveSize }
 
+// HasFeature reports whether the processor has a feature, named as for llc but without the +.
+func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
+
 // Select returns the machine code for a function. It does not change f, and pays no heed to the
 // target that f names. A node that cannot be selected gives an [*isel.Error].
 func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
