@@ -196,7 +196,7 @@ func (b *Builder) Select(condition, x, y Value) Value {
 	if condition.Type().IsVector() {
 		op = dag.VSelect
 	}
-	return Value{b, b.pure(op, x.Type(), 0, condition.v, x.v, y.v), x.space}
+	return b.pointer(b.pure(op, x.Type(), 0, condition.v, x.v, y.v), x.space)
 }
 
 var conversions = []dag.Op{dag.ZeroExtend, dag.SignExtend, dag.Truncate, dag.FPExtend, dag.FPRound,

@@ -97,7 +97,7 @@ func (w *writer) writeEnd() {
 // settled returns the chain that follows all of the block so far.
 func (w *writer) settled() dag.Value {
 	w.reads, w.unordered = append(w.reads, w.unordered...), w.unordered[:0]
-	return w.after(&w.reads)
+	return w.after()
 }
 
 // edge adds a successor, and returns the leaf that names it.

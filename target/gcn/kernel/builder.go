@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/bits"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
@@ -23,8 +24,19 @@ type Options struct {
 type Builder struct {
 	selector *gcn.Selector
 	err      *Error
-	finished bool
 
+	*workspace // nil once finished
+	scope      scopeID
+
+	floatFlags dag.Flags
+	// firstClobber is the first node from which on global memory may have changed.
+	firstClobber dag.NodeID
+	privateBytes int64
+	argumentRegs int
+}
+
+// workspace is the memory of a builder, which Finish hands on to a later one.
+type workspace struct {
 	// g holds the program as one graph without chains or copies, whose operands may cross
 	// blocks. Its other fields are already those of the result.
 	g      dag.Function
@@ -33,15 +45,34 @@ type Builder struct {
 
 	blocks   []block // in layout order; the last is being built
 	scopes   []scope
-	scope    scopeID
 	controls []control
 	phis     []phi
 
-	floatFlags dag.Flags
-	// firstClobber is the first node from which on global memory may have changed.
-	firstClobber dag.NodeID
-	privateBytes int64
-	argumentRegs int
+	// The rest is for Finish.
+	edges   []useEdge
+	pending []dag.Value
+	chains
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{shared: map[nodeKey]dag.Value{}} }}
+
+func newWorkspace() *workspace {
+	w := workspaces.Get().(*workspace)
+	w.g = dag.Function{Graph: w.g.Graph}
+	w.g.Reset()
+	clear(w.shared)
+	w.nodes, w.controls, w.phis = w.nodes[:0], w.controls[:0], w.phis[:0]
+	w.blocks, w.scopes = append(w.blocks[:0], block{}), append(w.scopes[:0], scope{open: true, control: noControl})
+	return w
+}
+
+// release lets go of the workspace. A large one is not kept, as clearing it would slow small kernels.
+func (b *Builder) release() {
+	const mostKept = 1 << 12
+	if len(b.nodes) <= mostKept {
+		workspaces.Put(b.workspace)
+	}
+	b.workspace = nil
 }
 
 // The operations that only the builder's graph has.
@@ -58,10 +89,10 @@ type nodeInfo struct {
 	bound uint32
 
 	// The rest is for Finish.
-	uses      int32
-	reg       dag.Reg   // if exported, or a phi
-	emitted   dag.Value // its value in the result, if emittedIn is the block being written
-	emittedIn blockID
+	firstUse, uses int32
+	reg            dag.Reg   // if exported, or a phi
+	emitted        dag.Value // its value in the result, if emittedIn is the block being written
+	emittedIn      blockID
 }
 
 type nodeMarks uint8
@@ -104,14 +135,11 @@ func NewFunction(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
 }
 
 func start(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
-	const nodes, blocks = 48, 6 // of a small kernel
-	b := &Builder{
-		selector: selector, firstClobber: math.MaxInt32, nodes: make([]nodeInfo, 0, nodes), shared: make(map[nodeKey]dag.Value, nodes/2),
-		blocks: make([]block, 1, blocks), scopes: append(make([]scope, 0, blocks), scope{open: true, control: noControl}),
-	}
+	b := &Builder{selector: selector, workspace: newWorkspace(), firstClobber: math.MaxInt32}
 	if b.usable() && b.require(isSymbol(name), "the name must not be empty, start with \"llvm.\" or hold a control character") {
 		b.g.Ops, b.g.Name, b.g.Target, b.g.Mode = selector.Ops(), abi.Quote(name), selector.Target(), mode
-		b.g.Grow(nodes)
+		const few = 8 // which spares most kernels any growing
+		b.g.Params, b.g.Regs, b.g.Memory = make([]dag.Param, 0, few/2), make([]dag.VirtualReg, 0, few), make([]dag.MemOperand, 0, few/2)
 	}
 	return b
 }
@@ -126,7 +154,9 @@ func (b *Builder) WaveSize() int {
 
 func (b *Builder) isKernel() bool { return b.g.CallingConv != "" }
 
-func (b *Builder) value(v dag.Value) Value { return Value{owner: b, v: v} }
+func (b *Builder) value(v dag.Value) Value { return b.pointer(v, 0) }
+
+func (b *Builder) pointer(v dag.Value, space Space) Value { return Value{b, v, b.g.Type(v), space} }
 
 func (b *Builder) info(v dag.Value) *nodeInfo { return &b.nodes[v.Node()] }
 

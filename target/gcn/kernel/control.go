@@ -105,7 +105,7 @@ func (b *Builder) join(id controlID) *control {
 func (b *Builder) addPhi(like Value, p phi) Value {
 	p.node = b.add(opPhi, like.Type(), 0, uint32(len(b.phis)))
 	b.phis = append(b.phis, p)
-	return Value{b, p.node, like.space}
+	return b.pointer(p.node, like.space)
 }
 
 func (b *Builder) isCondition(condition Value) bool {

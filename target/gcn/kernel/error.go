@@ -51,12 +51,13 @@ func (b *Builder) usable(values ...Value) bool {
 	case b.err != nil:
 	case b.selector == nil:
 		b.fail(values, "the builder has no selector; make it with New")
-	case b.finished:
+	case b.workspace == nil:
 		b.fail(values, "the function is finished")
 	}
 	for i, v := range values {
 		switch {
 		case b.err != nil:
+			return false
 		case v.owner == nil:
 			b.fail(values, "value %d is the zero Value", i+1)
 		case v.owner != b:

@@ -14,9 +14,10 @@ func (b *Builder) Finish(results ...Value) (*dag.Function, error) {
 		b.require(len(results) == 0 || !b.isKernel(), "a kernel has no results; store them", results...) {
 		words = b.resultWords(results)
 	}
-	if b.finished = true; b.err != nil {
+	if b.err != nil {
 		return nil, b.err
 	}
+	defer b.release()
 	b.spreadDivergence()
 	b.markFloating()
 	b.markLive(words)
@@ -65,13 +66,16 @@ type writer struct {
 	results  []dag.Value
 	maskType dag.Type
 
-	block blockID
-	entry dag.Value
-	// ordered is the chain of the latest effect. reads are those of the loads since, which do not
-	// wait for each other, and unordered those that only the block's end waits for.
-	ordered          dag.Value
-	reads, unordered []dag.Value
-	operands         []dag.Value // a stack
+	block   blockID
+	entry   dag.Value
+	ordered dag.Value // the chain of the latest effect
+}
+
+// chains holds the writer's lists, each empty between blocks.
+type chains struct {
+	reads     []dag.Value // of the loads since the latest effect, which do not wait for each other
+	unordered []dag.Value // that only the block's end waits for
+	operands  []dag.Value // a stack
 }
 
 func (w *writer) regFor(v dag.Value) dag.Reg {
@@ -167,7 +171,8 @@ func (w *writer) write(v dag.Value) dag.Value {
 	}
 	isInvariant := !isEffect && w.g.MemOperand(&n).Flags&dag.Invariant != 0
 	if isEffect {
-		w.operands[base] = w.after(&w.reads)
+		chain := w.after()
+		w.operands[base] = chain
 	} else if !isInvariant {
 		w.operands[base] = w.ordered
 	}
@@ -180,13 +185,14 @@ func (w *writer) write(v dag.Value) dag.Value {
 	return id.Value(0)
 }
 
-// after returns a chain that follows the latest effect and the given chains, which it consumes.
-func (w *writer) after(chains *[]dag.Value) dag.Value {
-	for rest := *chains; len(rest) > 0; {
-		count := min(len(rest), dag.MaxOperands-1)
-		w.ordered, rest = w.node(dag.TokenFactor, dag.NoType, 0, append(rest[:count:count], w.ordered)...), rest[count:]
+// after returns a chain that follows the latest effect and every load since.
+func (w *writer) after() dag.Value {
+	for rest := w.reads; len(rest) > 0; {
+		count, base := min(len(rest), dag.MaxOperands-1), len(w.operands)
+		w.operands = append(append(w.operands, w.ordered), rest[:count]...)
+		w.ordered, w.operands, rest = w.node(dag.TokenFactor, dag.NoType, 0, w.operands[base:]...), w.operands[:base], rest[count:]
 	}
-	*chains = (*chains)[:0]
+	w.reads = w.reads[:0]
 	return w.ordered
 }
 

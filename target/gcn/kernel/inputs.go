@@ -14,8 +14,8 @@ import (
 // Param declares the next parameter, which is passed by value. The name goes in the code object's
 // metadata; it may be empty, and must have no spaces.
 func (b *Builder) Param(name string, t dag.Type) Value {
-	if !b.usable() || !b.require(isData(t) && (t == dag.I1 || t.Elem() != dag.I1), "a parameter cannot have the type "+t.String()) {
-		return Value{}
+	if !b.usable() || !isData(t) || t != dag.I1 && t.Elem() == dag.I1 {
+		return b.fail(nil, "a parameter cannot have the type %s", t)
 	}
 	return b.param(dag.Param{Name: name, Type: t})
 }
@@ -200,12 +200,15 @@ func (b *Builder) isArray(t dag.Type, count int, used, most int64) bool {
 // LocalArray reserves LDS for count values of type t, and returns a pointer to the first. The
 // work-group shares them, and they start undefined. A kernel has 64 KiB in all.
 func (b *Builder) LocalArray(t dag.Type, count int) Value {
+	if !b.inKernel() {
+		return Value{}
+	}
 	at := (int64(b.g.Kernel.LDSBytes) + arrayAlign - 1) &^ (arrayAlign - 1)
-	if !b.inKernel() || !b.isArray(t, count, at, abi.MaxLDSBytes) {
+	if !b.isArray(t, count, at, abi.MaxLDSBytes) {
 		return Value{}
 	}
 	b.g.Kernel.LDSBytes = uint32(at + int64(count)*stride(t))
-	return Value{b, b.constant(dag.I32, at), Local}
+	return b.pointer(b.constant(dag.I32, at), Local)
 }
 
 // PrivateArray reserves stack for count values of type t, and returns a pointer to the first. Each
@@ -216,5 +219,5 @@ func (b *Builder) PrivateArray(t dag.Type, count int) Value {
 	}
 	object := dag.StackObject{Index: int32(len(b.g.Stack)), Size: int64(count) * stride(t), Align: min(max(stride(t), 4), arrayAlign)}
 	b.g.Stack, b.privateBytes = append(b.g.Stack, object), b.privateBytes+(object.Size+arrayAlign-1)&^(arrayAlign-1)
-	return Value{b, b.leaf(dag.FrameIndex, dag.I32, int64(object.Index)), Private}
+	return b.pointer(b.leaf(dag.FrameIndex, dag.I32, int64(object.Index)), Private)
 }

@@ -86,7 +86,7 @@ func (b *Builder) PointerTo(space Space, address Value) Value {
 	if !b.numbers(address) || !space.valid() || address.Type() != spaces[space].address {
 		return b.fail([]Value{address}, "this is not the address of %s memory", space)
 	}
-	return Value{b, address.v, space}
+	return b.pointer(address.v, space)
 }
 
 // Scope says which work-items an atomic operation or a fence synchronizes with.
@@ -264,7 +264,7 @@ func (b *Builder) Fence(ordering dag.Ordering, scope Scope) {
 // to the others. Every work-item of the group must reach it.
 func (b *Builder) Barrier() {
 	b.Fence(dag.Release, WorkGroup)
-	if int(abi.GroupLimit(b.g.Kernel)) <= b.WaveSize() {
+	if b.err == nil && int(abi.GroupLimit(b.g.Kernel)) <= b.WaveSize() {
 		b.Intrinsic("llvm.amdgcn.wave.barrier", dag.NoType)
 	} else {
 		b.Intrinsic("llvm.amdgcn.s.barrier", dag.NoType)

@@ -1,28 +1,34 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 )
 
 // This file holds the passes that need the whole program: what diverges, what is needed, and which
 // values and blocks the result has.
 
+// useEdge is a link in the list of a node's users. Links count from 1.
+type useEdge struct {
+	user dag.NodeID
+	next int32
+}
+
 // spreadDivergence marks every node whose value may differ between lanes.
 func (b *Builder) spreadDivergence() {
-	// The users of each node are a list through edges, which count from 1.
-	type edge struct{ user, next int32 }
-	heads, edges := make([]int32, b.g.Len()), make([]edge, 1, 2*b.g.Len()+1)
-	pending := make([]dag.NodeID, 0, b.g.Len())
+	edges, pending := append(b.edges[:0], useEdge{}), b.pending[:0]
+	defer func() { b.edges, b.pending = edges, pending }()
 	dependsOn := func(user dag.NodeID, v dag.Value) {
 		if v != dag.NoValue {
-			edges = append(edges, edge{int32(user), heads[v.Node()]})
-			heads[v.Node()] = int32(len(edges) - 1)
+			edges = append(edges, useEdge{user, b.info(v).firstUse})
+			b.info(v).firstUse = int32(len(edges) - 1)
 		}
 	}
 	mark := func(id dag.NodeID) {
 		if n := b.g.Node(id); !n.Divergent() {
 			n.Flags |= dag.Divergent
-			pending = append(pending, id)
+			pending = append(pending, id.Value(0))
 		}
 	}
 	for id := range dag.NodeID(b.g.Len()) {
@@ -46,10 +52,10 @@ func (b *Builder) spreadDivergence() {
 		}
 	}
 	for len(pending) > 0 {
-		id := pending[len(pending)-1]
+		v := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		for e := heads[id]; e != 0; e = edges[e].next {
-			mark(dag.NodeID(edges[e].user))
+		for e := b.info(v).firstUse; e != 0; e = edges[e].next {
+			mark(edges[e].user)
 		}
 	}
 }
@@ -79,7 +85,7 @@ func (b *Builder) tested(c *control) dag.Value {
 // parts of an address that an instruction can take whole, and those that cost nothing.
 func (b *Builder) markFloating() {
 	hasScalarBase := b.selector.HasFeature("flat-global-insts")
-	isLeaf := func(v dag.Value) bool { return b.g.Def(v).Op.IsLeaf() }
+	isInner := func(v dag.Value) bool { return !b.g.Def(v).Op.IsLeaf() }
 	isLaneOffset := func(v dag.Value) bool {
 		n := b.g.Def(v)
 		return n.Op == dag.ZeroExtend && n.Divergent() && b.g.Type(b.g.Operand(n, 0)) == dag.I32
@@ -87,7 +93,9 @@ func (b *Builder) markFloating() {
 	float := func(v dag.Value) { b.info(v).marks |= floating }
 	for id := range dag.NodeID(b.g.Len()) {
 		n := b.g.Node(id)
-		if n.Op == dag.BuildVector && !containsOther(b.g.Operands(n), isLeaf) {
+		// A scalar compare is cheaper to repeat than its condition code is to keep.
+		isScalarCompare := n.Op == dag.SetCC && !n.Divergent() && b.g.Type(b.g.Operand(n, 0)) == dag.I32
+		if isScalarCompare || n.Op == dag.BuildVector && !slices.ContainsFunc(b.g.Operands(n), isInner) {
 			float(id.Value(0))
 		}
 		if n.Flags&dag.HasMemory == 0 {
@@ -112,19 +120,11 @@ func (b *Builder) markFloating() {
 	}
 }
 
-func containsOther(values []dag.Value, accept func(dag.Value) bool) bool {
-	for _, v := range values {
-		if !accept(v) {
-			return true
-		}
-	}
-	return false
-}
-
 // markLive counts the uses of each node that an effect or a result needs, and finds the scopes,
 // ifs and loops that those need in turn.
 func (b *Builder) markLive(results []dag.Value) {
-	pending := make([]dag.Value, 0, b.g.Len())
+	pending := b.pending[:0]
+	defer func() { b.pending = pending }()
 	use := func(v dag.Value) {
 		if v == dag.NoValue {
 			return

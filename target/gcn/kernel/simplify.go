@@ -27,6 +27,9 @@ func (b *Builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 	} else if b.g.Ops.Info(op).Properties&dag.Commutative != 0 && (leftIsConstant || !rightIsConstant && x > y) {
 		x, y, n, rightIsConstant = y, x, m, leftIsConstant
 	}
+	if v := b.fused(op, x, y); v != dag.NoValue {
+		return v
+	}
 	if rightIsConstant {
 		if v := b.withConstant(op, flags, x, n); v != dag.NoValue {
 			return v
@@ -43,6 +46,27 @@ func (b *Builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 		}
 	}
 	return b.pure(op, t, flags, x, y)
+}
+
+// fused returns one operation that does the work of an add or a subtract and of its operand, or NoValue.
+func (b *Builder) fused(op dag.Op, x, y dag.Value) dag.Value {
+	if op != dag.Add && op != dag.Sub || b.g.Type(x) != dag.I32 {
+		return dag.NoValue
+	}
+	left, right := b.g.Def(x), b.g.Def(y)
+	switch {
+	case op == dag.Sub && left.Op == dag.UMax && b.g.Operand(left, 1) == y && b.selector.HasFeature("int-clamp-insts"):
+		return b.pure(dag.USubSat, dag.I32, 0, b.g.Operand(left, 0), y)
+	case right.Op == dag.ZeroExtend && b.g.Type(b.g.Operand(right, 0)) == dag.I1:
+		withCarry := dag.UAddOCarry
+		if op == dag.Sub {
+			withCarry = dag.USubOCarry
+		}
+		v := b.pure(withCarry, dag.I32, 0, x, b.constant(dag.I32, 0), b.g.Operand(right, 0))
+		b.g.Def(v).Types[1] = dag.I1
+		return v
+	}
+	return dag.NoValue
 }
 
 // foldInt computes an operation on sign-extended constants, unless its result is undefined.

@@ -9,16 +9,12 @@ import (
 type Value struct {
 	owner *Builder
 	v     dag.Value
+	t     dag.Type
 	space Space
 }
 
 // Type returns the value's type: for a pointer that of its address, and for the zero Value dag.NoType.
-func (v Value) Type() dag.Type {
-	if v.owner == nil {
-		return dag.NoType
-	}
-	return v.owner.g.Type(v.v)
-}
+func (v Value) Type() dag.Type { return v.t }
 
 // Space returns the memory that a pointer points into, or 0 if v is not a pointer.
 func (v Value) Space() Space { return v.space }

@@ -239,6 +239,10 @@ func (r *rewrite) move(id dag.NodeID, n *dag.Node) dag.Value {
 		return r.leaf(n.Op, n.Types[0], n.Bits())
 	case n.Op == dag.CopyFromReg && r.paramRead(n) != nil && r.readsDirectly(id, n):
 		return r.cast(n.Types[0], r.paramRead(n).value)
+	case n.Op == dag.Add && r.inputOf(r.f.Def(r.f.Operand(n, 0)).Op).has(hiddenArguments):
+		if offset, ok := r.f.Constant(r.f.Operand(n, 1)); ok { // one offset fits in the load
+			return r.keepIfLoose(n, r.kernargAt(r.hiddenOffset()+int(offset)))
+		}
 	}
 	r.operands = r.operands[:0]
 	for _, v := range r.f.Operands(n) {
@@ -271,8 +275,7 @@ func (r *rewrite) input(in input) dag.Value {
 	var v dag.Value
 	switch {
 	case in == hiddenArguments:
-		size, _ := explicitArguments(r.f.Params)
-		v = r.kernargAt(alignUp(size, hiddenAlign))
+		v = r.kernargAt(r.hiddenOffset())
 	case in >= itemX:
 		v = r.itemID(int(in - itemX))
 	case in == groupY && r.groupsInTrapRegisters:
@@ -284,6 +287,11 @@ func (r *rewrite) input(in input) dag.Value {
 	}
 	r.local[in] = v
 	return v
+}
+
+func (r *rewrite) hiddenOffset() int {
+	size, _ := explicitArguments(r.f.Params)
+	return alignUp(size, hiddenAlign)
 }
 
 func (r *rewrite) itemID(axis int) dag.Value {
