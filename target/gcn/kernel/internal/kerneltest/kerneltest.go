@@ -2,10 +2,12 @@
 package kerneltest
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 )
@@ -82,4 +84,16 @@ func MIR(t testing.TB, s *gcn.Selector, functions ...*isel.Function) string {
 		t.Fatal(err)
 	}
 	return text.String()
+}
+
+// Assembly has llc verify and finish the functions. It skips the test if LLVM is missing.
+func Assembly(t testing.TB, s *gcn.Selector, functions ...*isel.Function) string {
+	t.Helper()
+	assembly, err := llvmtest.Require(t).FinishMIR(t.Context(), MIR(t, s, functions...), "-mcpu="+s.Target().CPU, "-mattr="+s.Target().Features)
+	if exit, ok := errors.AsType[*llvmtest.ExitError](err); ok {
+		t.Fatalf("%v\n%s", err, exit.Stderr)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	return assembly
 }
