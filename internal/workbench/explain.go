@@ -33,7 +33,11 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 	}
 	found := map[string]bool{}
 	_, err = s.Stream(paths, func(w *driver.Worker, result *driver.Result) error {
-		e := &explainer{ExplainOptions: explaining, set: &s.Rules.Compiled, f: &w.Func}
+		lowered, err := w.Selector.Lower(&w.Func)
+		if err != nil {
+			return err
+		}
+		e := &explainer{ExplainOptions: explaining, set: &s.Rules.Compiled, f: lowered}
 		blocks, wanted := e.blocks(e.f), map[dag.NodeID]bool{}
 		for _, b := range blocks {
 			for id := b.First; id < b.End; id++ {
@@ -46,7 +50,6 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 			return nil
 		}
 		inFull := e.All || len(e.Nodes) > 0
-		var err error
 		if e.trace, err = w.Selector.Explain(e.f, func(id dag.NodeID) bool { return inFull && wanted[id] }); e.trace == nil {
 			return err
 		}

@@ -57,13 +57,17 @@ func Graph(options driver.Options, graphing GraphOptions, paths []string) error 
 	var p picture
 	p.out.WriteString(graphHeader)
 	_, failure := s.Stream(paths, func(w *driver.Worker, _ *driver.Result) error {
-		blocks := graphing.blocks(&w.Func)
+		f, err := w.Selector.Lower(&w.Func)
+		if err != nil {
+			return err
+		}
+		blocks := graphing.blocks(f)
 		if len(blocks) == 0 {
 			return nil
 		}
-		trace, err := w.Selector.Trace(&w.Func)
+		trace, err := w.Selector.Trace(f)
 		if trace != nil {
-			p.function(&w.Func, trace, blocks)
+			p.function(f, trace, blocks)
 		}
 		return err
 	}, func(*driver.Result) error { return nil })

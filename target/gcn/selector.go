@@ -94,6 +94,16 @@ func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
 	return s.engine.Select(f, code)
 }
 
+// Lower returns the function that rules are matched against when f is selected: for a kernel, one
+// in which the parameters and ids have become registers and loads. It may be f itself. The node ids
+// in a selection's instructions, traces and errors are those of this function.
+func (s *Selector) Lower(f *dag.Function) (*dag.Function, error) {
+	if err := s.checkOps(f); err != nil {
+		return nil, err
+	}
+	return s.lowerKernel(f, new(isel.Function))
+}
+
 // lowerKernel lays out the ABI of a kernel that has none yet, in memory that code owns.
 func (s *Selector) lowerKernel(f *dag.Function, code *isel.Function) (*dag.Function, error) {
 	if !s.abi.Applies(f) {

@@ -15,7 +15,8 @@ func (s *Selector) Trace(f *dag.Function) (*isel.Trace, error) { return s.Explai
 
 // Explain is [Selector.Trace], and also says why each other rule lost at the nodes that wanted accepts.
 func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel.Trace, error) {
-	if err := s.checkOps(f); err != nil {
+	f, err := s.Lower(f)
+	if err != nil {
 		return nil, err
 	}
 	tracing := isel.Tracing{WithRivals: wanted}

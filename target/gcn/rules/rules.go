@@ -44,6 +44,9 @@ var builtin = sync.OnceValue(func() *Set {
 // Builtin returns the built-in rules. They were compiled ahead of time, so this parses nothing.
 func Builtin() *Set { return builtin() }
 
+// Error is a fault in a rule file, with its place. [Compile] joins all that it finds.
+type Error = tablegen.Error
+
 // Source says where to find rule files.
 type Source struct {
 	FS    fs.FS

@@ -209,6 +209,9 @@ func (r *rewrite) block(index int) {
 	f, b := r.f, &r.out.Blocks[index]
 	first, end := b.First, b.End
 	b.First, r.origin = dag.NodeID(r.out.Len()), dag.Origin{Line: int32(f.Line), Column: 1}
+	for _, origin := range f.Origins[min(int(first), len(f.Origins)):min(int(end), len(f.Origins))] {
+		r.origin.ID = max(r.origin.ID, origin.ID)
+	}
 	r.entry = r.add(dag.Node{Op: dag.EntryToken, Types: [dag.MaxResults]dag.Type{dag.Chain}}, 0)
 	for in := range r.local {
 		r.local[in] = dag.NoValue
@@ -218,13 +221,12 @@ func (r *rewrite) block(index int) {
 		start = r.loadParams()
 	}
 	for id := first; id < end; id++ {
-		if int(id) < len(f.Origins) {
-			r.origin = f.Origins[id]
-		}
-		if n := f.Node(id); n.Op == dag.EntryToken {
-			r.moved[id] = start
-		} else {
+		n, added := f.Node(id), dag.NodeID(r.out.Len())
+		if r.moved[id] = start; n.Op != dag.EntryToken {
 			r.moved[id] = r.move(id, n)
+		}
+		if to := r.moved[id].Node(); int(id) < len(f.Origins) && (to >= added || to == r.entry.Node()) {
+			r.out.Origins[to] = f.Origins[id]
 		}
 	}
 	b.End = dag.NodeID(r.out.Len())
@@ -325,8 +327,10 @@ func (r *rewrite) leaf(op dag.Op, t dag.Type, bits int64) dag.Value {
 	return r.out.AddLeaf(op, t, bits)
 }
 
+// noteOrigin gives the next node a name that no other in its block has.
 func (r *rewrite) noteOrigin() {
 	if len(r.f.Origins) > 0 {
+		r.origin.ID++
 		r.out.Origins = append(r.out.Origins, r.origin)
 	}
 }
