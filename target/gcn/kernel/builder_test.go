@@ -107,7 +107,7 @@ func TestShapesOfCode(t *testing.T) {
 						t.Errorf("want %s in\n%v", want, code)
 					}
 				}
-				if report := verify.Function(s, f, code, verify.Options{Runs: 10}); report.Status != verify.OK && shape.name != "volatile" {
+				if report := verify.Function(s, f, code, verify.Options{Runs: 10}); report.Status != verify.OK {
 					t.Errorf("%v\n%v", report, code)
 				}
 				kernels = append(kernels, code)

@@ -146,6 +146,7 @@ func (l *Lowering) layOut(set inputSet) (at layout) {
 func (l *Lowering) complete(set inputSet, f *dag.Function) inputSet {
 	set |= 1<<groupX | 1<<itemX
 	set.addIf(set.has(itemZ), itemY)
+	set.addIf(set.has(queuePointer), hiddenArguments) // the runtime passes the queue there too
 	set.addIf(len(f.Params) > 0 || set.has(hiddenArguments), kernargPointer)
 	set.addIf(!l.flatScratch, privateSegment)
 	set.addIf(!l.architectedScratch, waveOffset)
