@@ -114,7 +114,7 @@ func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 			`, i, typ, input, typ[1:])
 		fmt.Fprintf(&ir, "define amdgpu_kernel void @k%d(ptr addrspace(1) %%p) { %%x = call %s @llvm.amdgcn.%s()\n store %[2]s %%x, ptr addrspace(1) %%p\n ret void }\n", i, irType, input)
 	}
-	fields := regexp.MustCompile(`(?m)\.amdhsa_(kernel|user_|system_|enable_|kernarg).*|^\s*v_(?:mov_b32|dual_mov_b32).*`)
+	fields := regexp.MustCompile(`(?m)\.amdhsa_(kernel|user_|system_|enable_|kernarg).*|^\s*v_(?:mov_b32|dual_mov_b32).*|ttmp\d+`)
 	sources := regexp.MustCompile(`\bttmp\d+|\bs1[0-5]\b`)
 	summary := func(assembly string) (lines []string) {
 		for _, line := range fields.FindAllString(assembly, -1) {

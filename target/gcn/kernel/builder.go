@@ -215,7 +215,7 @@ func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
 func (b *Builder) known(v dag.Value) dag.KnownBits { return b.g.KnownBits(v, 0, b.knownOfSource) }
 
 // maxPrivateBytes is the most that every processor lets one work-item have, in either wave size.
-const maxPrivateBytes = 128<<10 - 16
+const maxPrivateBytes = 128<<10 - 256
 
 func (b *Builder) knownOfSource(_ *dag.Function, v dag.Value, _ int) dag.KnownBits {
 	if bound := b.info(v).bound; bound != 0 {

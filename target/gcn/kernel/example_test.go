@@ -42,7 +42,7 @@ func Example() {
 	if err := verify.Launch(selector, code, grid, verify.Buffer(memory), verify.Scalar[int32](2), verify.Scalar[int32](7)); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(memory, selector.WriteMIR(io.Discard, code))
+	fmt.Printf("%d %v\n", memory, selector.WriteMIR(io.Discard, code))
 	// Output: [7 0 0 0 14 0 0 0 3 0 0 0] <nil>
 }
 
@@ -67,7 +67,7 @@ func ExampleBuilder_While() {
 	code, _ := selector.Select(f)
 	steps := make([]byte, 9)
 	err := verify.Launch(selector, code, verify.Grid{GroupSize: [3]uint32{9}}, verify.Buffer(steps))
-	fmt.Println(steps, err)
+	fmt.Printf("%d %v\n", steps, err)
 	// Output: [0 1 7 2 5 8 16 3 19] <nil>
 }
 
@@ -86,7 +86,7 @@ func ExampleBuilder_Finish() {
 	//   param %0 ptr addrspace(1) out
 	// bb.0:
 	//   t0: ch = EntryToken
-	//   t1: i32 = llvm.amdgcn.workitem.id.x # D:1
+	//   t1: i32 = llvm.amdgcn.workitem.id.x # D:1 TargetConstant:i64<0>
 	//   t2: i32 = shl # D:1 t1, Constant:i32<2>
 	//   t3: i64,ch = CopyFromReg t0, Register:i64 %0
 	//   t4: i64 = zero_extend # D:1 t2
