@@ -183,10 +183,10 @@ func (w *worker) emitEntry() {
 			out.liveIns = append(out.liveIns, liveIn{physical, r})
 		}
 	}
-	var next [Vector + 1]int
+	w.nextArgument = [Vector + 1]int{}
 	for r := reg(1); int(r) <= len(w.f.Regs); r++ {
 		if out.regs[r].marks&(regRead|regWritten) == regRead {
-			out.liveIns = append(out.liveIns, liveIn{w.freeArgument(r, &next[w.bankOfReg(r)]), r})
+			out.liveIns = append(out.liveIns, liveIn{w.freeArgument(r, &w.nextArgument[w.bankOfReg(r)]), r})
 		}
 	}
 	for _, in := range out.liveIns {

@@ -25,6 +25,8 @@ type emitter struct {
 	loading    bool      // a conversion is loading a constant
 	constants  [64]constantCopy
 	edgeCopies []edgeCopy
+
+	nextArgument [Vector + 1]int // by bank; as a local it would escape to the heap
 	flagState
 }
 
@@ -38,14 +40,14 @@ type source struct {
 type sourceKind uint8
 
 const (
-	noSource    sourceKind = iota
-	inRegister             // reg
-	isConstant             // bits
-	isEncoded // bits, as an operand writes them
+	noSource   sourceKind = iota
+	inRegister            // reg
+	isConstant            // bits
+	isEncoded             // bits, as an operand writes them
 	isUndefined
-	isLeaf                 // a frame index, a symbol or a block: bits is the node
-	inFixed                // bits is a table.RegisterID
-	inFlag                 // bits is an index into flagState.flags
+	isLeaf  // a frame index, a symbol or a block: bits is the node
+	inFixed // bits is a table.RegisterID
+	inFlag  // bits is an index into flagState.flags
 )
 
 func regSource(r reg) source { return source{kind: inRegister, reg: r} }

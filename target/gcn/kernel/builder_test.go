@@ -1,7 +1,9 @@
 package kernel_test
 
 import (
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -82,6 +84,11 @@ var shapes = []struct {
 	}},
 	{"intrinsic", "V_READLANE_B32 S_ADD_I32", func(b *fixture) {
 		b.keep(b.Add(b.Intrinsic("llvm.amdgcn.readlane", dag.I32, b.load(dag.I32), b.I32(0)), b.n))
+	}},
+	{"lowered_intrinsics", "V_RCP_F32 V_BFE_U32 S_BCNT1", func(b *fixture) {
+		votes := b.Op(dag.CtPop, b.Intrinsic("llvm.amdgcn.ballot", dag.Int(b.WaveSize()), b.below(b.item)))
+		b.Store(b.in, b.Intrinsic("llvm.amdgcn.ubfe", dag.I32, b.item, b.Convert(dag.Truncate, dag.I32, votes), b.I32(3)))
+		b.keep(b.Intrinsic("llvm.amdgcn.rcp", dag.F32, b.x))
 	}},
 	{"atomics", `DS_CMPS syncscope("workgroup") GLOBAL_ATOMIC_UMAX seq_cst acquire ATOMIC_FENCE`, func(b *fixture) {
 		old := b.CompareSwap(b.Index(b.LocalArray(dag.I32, 256), dag.I32, b.item), b.n, b.item, dag.AcqRel, kernel.WorkGroup)
@@ -191,4 +198,58 @@ func TestDeviceFunction(t *testing.T) {
 		}
 		kerneltest.Assembly(t, s, code)
 	})
+}
+
+// The counter is scalar in the loop. Each lane must copy it there, before it leaves; llc must not
+// be able to move or fold that copy out.
+func TestValuesLeaveDivergentLoopsInVectorRegisters(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx900")
+	b := newFixture(s, "k")
+	b.keep(b.Mul(b.countTo(b.item), b.n))
+	f, err := b.Finish()
+	assembly := kerneltest.Assembly(t, s, kerneltest.Select(t, s, f, err))
+	inLoop := regexp.MustCompile(`(?s)s_add_i32 (s\d+), s\d+, 1\n.*?v_mov_b32_e32 (v\d+), (s\d+)\n.*s_cbranch_execnz(.*)`).FindStringSubmatch(assembly)
+	if inLoop == nil || inLoop[1] != inLoop[3] || !regexp.MustCompile(`v_mul_lo_u32 v\d+, .*`+inLoop[2]).MatchString(inLoop[4]) {
+		t.Errorf("the counter is not copied in the loop:\n%s", assembly)
+	}
+}
+
+// Time must grow linearly with the length, the depth and the number of carried values.
+func BenchmarkLargeKernels(b *testing.B) {
+	s := kerneltest.Selector(b, "gfx1100")
+	var nest func(k *fixture, x kernel.Value, depth int) kernel.Value
+	nest = func(k *fixture, x kernel.Value, depth int) kernel.Value {
+		if depth == 0 {
+			return x
+		}
+		return k.IfElse(k.below(x), func() values { return values{nest(k, k.Mul(x, k.n), depth-1)} }, func() values { return values{x} })[0]
+	}
+	for name, build := range map[string]func(k *fixture, n int){
+		"long": func(k *fixture, n int) {
+			for i := range int64(n) {
+				k.keep(k.Add(k.load(dag.I32), k.I32(i)))
+			}
+		},
+		"deep": func(k *fixture, n int) { k.keep(nest(k, k.item, n)) },
+		"carried": func(k *fixture, n int) {
+			k.keep(k.Loop(slices.Repeat(values{k.n}, n), func(c values) (values, kernel.Value) { return append(c[1:], k.item), k.below(c[0]) })[0])
+		},
+	} {
+		for _, n := range []int{1000, 100_000} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					k := newFixture(s, "k")
+					build(k, n)
+					f, err := k.Finish()
+					if err == nil {
+						_, err = s.Select(f)
+					}
+					if err != nil {
+						b.Fatal(err)
+					}
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/step")
+			})
+		}
+	}
 }
