@@ -149,6 +149,12 @@ func (s *search) note(reached stage, format string, args ...any) bool {
 
 // try reports whether the rule fired in a function, and its code agreed with the DAG.
 func (s *search) try(on target, t trial) bool {
+	var made synth.Case
+	defer func() { // a user's hook may not expect an operand that its rule accepts
+		if failure := recover(); failure != nil {
+			s.report.Report, s.report.Cases = Report{Status: Mismatch, Reason: fmt.Sprint("panic: ", failure)}, []string{made.Text}
+		}
+	}()
 	made, ok := synth.FromRule(s.set.Compiled.Rules[t.form], s.set.Ops(), on.chip, t.seed)
 	if !ok {
 		return false

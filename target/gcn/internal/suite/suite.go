@@ -45,13 +45,18 @@ func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify
 			continue
 		}
 		for _, text := range r.Cases {
-			line, _, _ := strings.Cut(text, "\n") // target TRIPLE CPU FEATURE...
-			fields := strings.Fields(line)
-			target := dag.Target{CPU: fields[2], Features: strings.Join(fields[3:], ",")}
+			target := TargetOf(text)
 			passed[target] = append(passed[target], text)
 		}
 	}
 	return passed, reports, errors.Join(failures...)
+}
+
+// TargetOf returns the target of a generated function.
+func TargetOf(text string) dag.Target {
+	line, _, _ := strings.Cut(text, "\n") // target TRIPLE CPU FEATURE...
+	fields := strings.Fields(line)
+	return dag.Target{CPU: fields[2], Features: strings.Join(fields[3:], ",")}
 }
 
 // Selector returns a selector of the suite's rules.
