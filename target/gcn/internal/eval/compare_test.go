@@ -15,7 +15,12 @@ t2: f32,ch = CopyFromReg # D:1 t0, Register:f32 %2
 
 	scratchLoad = word + `t2: i32 = add # D:1 t1, Constant:i32<16>
 t8: i32,ch = load<(load (s32), addrspace 5)> # D:1 t0, t2, undef:i32`
-	add16 = "%3:vgpr_32, %4:sreg_64 = V_ADD_CO_U32_e64 %1:vgpr_32, 16, 0\n"
+	firstCallee = `%3:sreg_32 = V_READFIRSTLANE_B32 %1.sub0:vreg_64
+%4:sreg_32 = V_READFIRSTLANE_B32 %1.sub1
+%5:sreg_64 = REG_SEQUENCE %3, %subreg.sub0, %4, %subreg.sub1
+`
+	callAndReturn = "SI_CALL_ISEL %5, 0\n%9:vgpr_32 = COPY $vgpr0\n"
+	add16         = "%3:vgpr_32, %4:sreg_64 = V_ADD_CO_U32_e64 %1:vgpr_32, 16, 0\n"
 )
 
 // mistakes pairs right code with wrong code for the same DAG, whose result is t8.
@@ -66,6 +71,39 @@ t3: i16,ch = load<(load (s16), addrspace 1)> # D:1 t0, t1, undef:i64
 t8: v2i16 = BUILD_VECTOR # D:1 t2, t3`,
 		"%3:vgpr_32 = GLOBAL_LOAD_USHORT %1:vreg_64, 0, 0\n%9:vgpr_32 = V_PERM_B32_e64 %3, %2:vgpr_32, 84148480",
 		"%9:vgpr_32 = GLOBAL_LOAD_SHORT_D16_HI %1:vreg_64, 0, 0, %2:vgpr_32"},
+	{"cache policy", "gfx900", "i32", `t1: v4i32,ch = CopyFromReg # D:0 t0, Register:v4i32 %1
+t8: i32,ch = AMDGPUISD::BUFFER_LOAD<(load (s32), addrspace 8)> t0, t1, Constant:i32<0>, Constant:i32<0>, Constant:i32<0>, TargetConstant:i32<0>, TargetConstant:i32<2>, TargetConstant:i1<0>`,
+		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 2, 0",
+		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 1, 0"},
+	{"atomic that returns nothing", "gfx900", "i32",
+		pointer + "t8: i32,ch = AtomicLoadAdd<(load store monotonic (s32), addrspace 1)> # D:1 t0, t1, Constant:i32<1>",
+		"%2:vgpr_32 = V_MOV_B32_e32 1\n%9:vgpr_32 = GLOBAL_ATOMIC_ADD_RTN %1:vreg_64, %2, 0, 1",
+		"%2:vgpr_32 = V_MOV_B32_e32 1\n%9:vgpr_32 = GLOBAL_ATOMIC_ADD_RTN %1:vreg_64, %2, 0, 0"},
+	{"result left elsewhere", "gfx900", "i32", word + "t8: i32 = add # D:1 t1, t1",
+		"%9:vgpr_32 = V_ADD_U32_e32 %1:vgpr_32, %1",
+		"%8:vgpr_32 = V_ADD_U32_e32 %1:vgpr_32, %1"},
+	{"pseudo-instruction", "gfx900", "i64", pointer + "t8: i64 = sub # D:1 t1, Constant:i64<5>",
+		"%9:vreg_64 = V_SUB_U64_PSEUDO %1:vreg_64, 5",
+		"%9:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 5"},
+	{"SCC across a pseudo-instruction", "gfx900", "i32", `t1: i32,ch = CopyFromReg # D:0 t0, Register:i32 %1
+t2: i1 = setcc t1, Constant:i32<5>, setult:ch
+t8: i32 = zero_extend t2`,
+		"%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\nS_CMP_LT_U32 %1:sreg_32, 5\n%9:sreg_32 = S_CSELECT_B32 1, 0",
+		"S_CMP_LT_U32 %1:sreg_32, 5\n%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\n%9:sreg_32 = S_CSELECT_B32 1, 0"},
+	{"live-in", "gfx900", "i32", word + "t8: i32 = add # D:1 t1, t1",
+		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr3\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1",
+		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr2\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1"},
+	{"divergent callee", "gfx900", "i32", pointer + `t2: ch,glue = AMDGPUISD::CALL # D:1 t0, t1, TargetConstant:i64<0>
+t8: i32,ch = CopyFromReg # D:1 t2, Register:i32 $vgpr0, t2:1`,
+		`%2:sreg_64 = S_MOV_B64 $exec
+bb.1:
+` + firstCallee + `%6:sreg_64 = V_CMP_EQ_U64_e64 %5, %1
+%7:sreg_64 = S_AND_SAVEEXEC_B64 %6
+` + callAndReturn + `$exec = S_XOR_B64_term $exec, %7
+SI_WATERFALL_LOOP %bb.1
+bb.2:
+$exec = S_MOV_B64 %2`,
+		firstCallee + callAndReturn},
 	{"M0 not set", "gfx803", "i32", word + "t8: i32,ch = load<(load (s32), addrspace 3)> # D:1 t0, t1, undef:i32",
 		"SI_INIT_M0 -1\n%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0",
 		"%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0"},

@@ -43,6 +43,7 @@ func FromRule(rule *patterns.Rule, ops *dag.OpSet, c *chip.Chip, seed uint64) (m
 	if rule.Source.Walk(func(t *patterns.Tree) { g.branches = g.branches || t.Op == dag.BasicBlock }); g.branches {
 		g.line("bb.0 -> %s:", map[bool]string{false: "%bb.1, %bb.2", true: "%bb.2"}[rule.Source.Op == dag.Br])
 	}
+	g.line("  t0: ch,glue = EntryToken")
 	results := g.operation(rule.Source, g.chooseType(rule.Source.Types, nil))
 	root, _, _ := strings.Cut(results[0].text, ":")
 	g.observe(results)

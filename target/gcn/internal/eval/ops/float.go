@@ -235,7 +235,7 @@ func divScale(o *Op, a, denominator, numerator uint64) uint64 {
 	case gap >= (t.bias()+1)*3/4:
 		o.Carry = true
 		return choose(v == d, o.write(up), o.write(v))
-	case t.Is(denominator, denormal):
+	case t.Is(denominator, Denormal):
 		return o.write(up)
 	case tinyReciprocal && tinyQuotient:
 		o.Carry = true

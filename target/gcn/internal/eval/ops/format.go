@@ -49,7 +49,7 @@ const (
 	NaN      = SignalingNaN | QuietNaN
 	Infinity = negativeInfinity | positiveInfinity
 	Zero     = negativeZero | positiveZero
-	denormal = negativeDenormal | positiveDenormal
+	Denormal = negativeDenormal | positiveDenormal
 )
 
 // Is reports whether the value with the bits x is of one of the given kinds.
@@ -65,7 +65,7 @@ func (t Type) Is(x uint64, kinds FloatClass) bool {
 	case magnitude == 0:
 		kind = Zero
 	case magnitude < 1<<t.fractionBits():
-		kind = denormal
+		kind = Denormal
 	}
 	if x&t.SignBit() != 0 {
 		return kinds&kind&(positiveZero-1) != 0
@@ -136,7 +136,7 @@ func (e *Env) flush(t Type, x uint64, forF32, forOthers dag.Mode) uint64 {
 	if t != F32 && t != BF16 {
 		forF32 = forOthers
 	}
-	if e.Mode&forF32 != 0 && t.IsFloat() && t.Is(x, denormal) {
+	if e.Mode&forF32 != 0 && t.IsFloat() && t.Is(x, Denormal) {
 		return x & t.SignBit()
 	}
 	return x
@@ -188,5 +188,5 @@ func (e *Env) Scale(t Type, x uint64, omod int64) uint64 {
 		return x
 	}
 	x = t.Round(t.Value(x) * [...]float64{1, 2, 4, 0.5}[omod&3])
-	return choose(t.Is(x, Zero|denormal), 0, x)
+	return choose(t.Is(x, Zero|Denormal), 0, x)
 }
