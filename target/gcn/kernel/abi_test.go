@@ -180,13 +180,16 @@ func TestBareEntryPointsWithAStackPassLLC(t *testing.T) {
 func TestImpossibleKernelsAreRefused(t *testing.T) {
 	s := kerneltest.Selector(t, "gfx900")
 	for header, want := range map[string]string{
-		"kernel lds=65537":                        "at most 65536 bytes of LDS",
-		"kernel group-size=65536,65536":           "at most 1024 work-items",
-		"kernel group-size=8,0":                   "cannot be 0",
-		"kernel group-size=8,8 max-group-size=32": "exceeds the maximum",
-		"kernel size=8":                           "lds=, group-size= or max-group-size=",
-		"param %0 v2i1":                           "no layout in memory",
-		"param %0 i32\nlivein $vgpr0 %1":          "cannot bring its own",
+		"kernel lds=65537":                                      "at most 65536 bytes of LDS",
+		"kernel group-size=65536,65536":                         "at most 1024 work-items",
+		"kernel group-size=8,0":                                 "cannot be 0",
+		"kernel group-size=8,8 max-group-size=32":               "exceeds the maximum",
+		"kernel size=8":                                         "lds=, group-size= or max-group-size=",
+		"bb.0 -> %bb.0, %bb.1:\nbb.1:":                          "branches to the entry block",
+		"param %0 i32\nbb.0 -> none:\nbb.1:":                    "runs off the end of bb.0",
+		"livein $vgpr0 %1\nt2: i32 = llvm.amdgcn.workitem.id.x": "only a kernel has this input",
+		"param %0 v2i1":                                         "no layout in memory",
+		"param %0 i32\nlivein $vgpr0 %1":                        "cannot bring its own",
 	} {
 		functions, err := dag.Parse("k.dag", []byte("function @k amdgpu_kernel\n"+header+"\nt1: ch = AMDGPUISD::ENDPGM t0"), s.Ops())
 		if err == nil {

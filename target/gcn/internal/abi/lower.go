@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -76,7 +77,24 @@ func (l *Lowering) check(f *dag.Function) error {
 	case isCaptured(f):
 		return fmt.Errorf("a kernel with %d param lines gets its module, live-ins and function info from them, and cannot bring its own", len(f.Params))
 	}
+	for i := range f.Blocks {
+		switch b := &f.Blocks[i]; {
+		case slices.ContainsFunc(b.Successors, func(e dag.Edge) bool { return e.To == 0 }):
+			return fmt.Errorf("bb.%d branches to the entry block, where the kernel's inputs arrive; give the loop a block of its own", b.Number)
+		case len(f.Params) > 0 && len(b.Successors) == 0 && !endsProgram(f, b):
+			return fmt.Errorf("the kernel runs off the end of bb.%d; end it with AMDGPUISD::ENDPGM", b.Number)
+		}
+	}
 	return CheckLaunch(f.Kernel)
+}
+
+func endsProgram(f *dag.Function, b *dag.Block) bool {
+	for id := b.End - 1; id >= b.First; id-- {
+		if name := f.OpName(f.Node(id).Op); f.Ops.Conventions.EndsFunction(name) || strings.HasSuffix(name, "TRAP") {
+			return true
+		}
+	}
+	return false
 }
 
 // rewrite is the state of one lowering. Its memory is reused.
@@ -127,7 +145,8 @@ func (r *rewrite) run() {
 // survey finds which parameters and inputs the kernel reads.
 func (r *rewrite) survey() (read inputSet) {
 	f := r.f
-	r.paramOf, r.params = append(r.paramOf[:0], make([]int32, len(f.Regs))...), r.params[:0]
+	r.paramOf, r.params = slices.Grow(r.paramOf[:0], len(f.Regs))[:len(f.Regs)], r.params[:0]
+	clear(r.paramOf)
 	end := 0
 	for i, param := range f.Params {
 		size := paramSize(param.Type)

@@ -165,6 +165,9 @@ func unsupported(name string) string {
 		return "export instructions are not supported"
 	case has("llvm.amdgcn.interp.", "llvm.amdgcn.lds.param", "llvm.amdgcn.lds.direct", "V_INTERP_"):
 		return "attribute interpolation, which only pixel shaders have, is not supported"
+	case has("llvm.amdgcn.workitem.id.", "llvm.amdgcn.workgroup.id.", "llvm.amdgcn.dispatch.", "llvm.amdgcn.queue.ptr",
+		"llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.implicitarg.ptr"):
+		return "only a kernel has this input: declare 'function @name amdgpu_kernel', with no module and no live-ins"
 	case has("inlineasm", "INLINEASM"):
 		return "inline assembly is not supported"
 	case has("DBG_", "llvm.dbg.", "eh_label", "annotation_label", "pseudoprobe"):
