@@ -92,6 +92,9 @@ var heading = regexp.MustCompile(`(?m)^[ \t]*--[ \t]+(.*?)[ \t]+--[ \t]*$`)
 
 func parse(path string, text []byte) (*File, error) {
 	f := &File{Path: path, usesCRLF: bytes.Contains(text, []byte("\r\n"))}
+	if bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")) {
+		return nil, f.errorAt(1, errors.New("the lines end in CR alone; convert them to LF or CRLF"))
+	}
 	f.archive = txtar.Parse(heading.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("-- $1 --")))
 	line := 1
 	for text := range strings.Lines(string(f.archive.Comment)) {
