@@ -53,7 +53,7 @@ func (w *worker) load(s source, class table.ClassID, home reg) reg {
 	}
 	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
 	to := w.s.classes[class]
-	if usual := w.s.classFor(to.bank, int(to.bits)); w.s.meet[usual][class] == 0 {
+	if usual := w.s.classFor(to.bank, int(to.bits)); usual != 0 && w.s.meet[usual][class] == 0 {
 		return w.regInClass(w.inClass(s, usual), class)
 	}
 	if s.kind != isConstant || to.bits <= wordBits {

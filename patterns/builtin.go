@@ -37,7 +37,11 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 		l.named(children[0], l.class.register)
 		v = l.shuffle(table.Emit{Kind: table.EmitSetRegister}, children)
 	case "COPY_TO_REGCLASS":
-		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: l.regClass(l.named(children[1], l.class.regClass))}, children[:1])
+		class := l.regClass(l.named(children[1], l.class.regClass))
+		if l.table.Classes[class].Bank == table.Flag {
+			l.fail("nothing can be copied to %s; an operand that needs it there has an ImplicitOperand", children[1].label())
+		}
+		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: class}, children[:1])
 	case "EXTRACT_SUBREG":
 		bits, index := l.subRegister(children[1])
 		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit}, []*Tree{children[0], index})

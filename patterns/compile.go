@@ -201,6 +201,15 @@ func (c *compiler) fail(format string, args ...any) {
 	panic(c.current.Errorf(format, args...))
 }
 
+// rangedField reads a number that later stages use as an index or a shift.
+func (c *compiler) rangedField(r *tablegen.Record, name string, least, most int) int {
+	n := intField(r, name)
+	if n < int64(least) || n > int64(most) {
+		c.fail("the field %s of %s is %d, which is outside %d to %d", name, r.Name(), n, least, most)
+	}
+	return int(n)
+}
+
 func (c *compiler) limit(count, most int, what string) {
 	if count > most {
 		c.fail("more than %d %s", most, what)

@@ -92,7 +92,8 @@ func TestCommutation(t *testing.T) {
 func TestInference(t *testing.T) {
 	for rule, want := range map[string]string{
 		"(sub $a, i32:$b), (OP $a, $b)":             "(sub:i32 i32:$a, i32:$b)", // from a sibling
-		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)",        // from the node and the register class together
+		"(extractelt v2f32:$a, Words:$n), (MOV $n)": "(extractelt:f32 v2f32:$a, i32:$n)",
+		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)", // from the node and the register class together
 		"(zext $a), (WIDE (i64 (Concat (MOV $a))))": "(zext:i64 i32:$a)",
 		"(i32 (bitconvert (fabs $a))), (MOV $a)":    "(bitconvert:i32 (fabs:f32 f32:$a))",
 	} {
@@ -162,10 +163,17 @@ func TestIllFormedRules(t *testing.T) {
 		"def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG $a, Words)>;":             "expected a SubRegIndex, not Words",
 		"def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG $a, SubRegIndex<0, 3>)>;": "must be multiples of 16",
 
-		header + " { let hasPostISelHook = 1; }":                "choose between opcodes with a predicate such as HasNoUse",
-		header + " { let Constraints = \"$d = $b\"; }":          "must be `$result = $input`",
-		header + " { let Pattern = [(set i64:$d, (abs $a))]; }": "type conflict",
-		"def X : Inst<(outs), (ins add:$a)>;":                   "add is not a register class",
+		header + " { let hasPostISelHook = 1; }":                      "choose between opcodes with a predicate such as HasNoUse",
+		header + " { let Constraints = \"$d = $b\"; }":                "must be `$result = $input`",
+		header + " { let Pattern = [(set i64:$d, (abs $a))]; }":       "type conflict",
+		"def : Pat<(select i1:$c, Words:$a, Words:$b), (OP $a, $b)>;": "cannot infer the type of select",
+		"def X : Inst<(outs i32imm:$d), (ins)>;":                      "the result $d must have a register class",
+		"def C : RegisterClass<RegisterBank<9>, 32, 1, [i32]>;":       "is 9, which is outside 1 to 3",
+		"def C : RegisterClass<VectorBank, 33, 1, [i32]>;":            "a multiple of 32, not 33",
+		"def : FromLiteral<Words, (MOV $src)>;":                       "cannot take the constant",
+		"def : Pat<(i32 (abs $a)), (MOV (i32 frameindex))>;":          "a result cannot make a new frameindex",
+		"def : Pat<(i32 (abs $a)), (COPY_TO_REGCLASS $a, Flags)>;":    "nothing can be copied to Flags",
+		"def X : Inst<(outs), (ins add:$a)>;":                         "add is not a register class",
 
 		"def : Pat<(abs ImmLeaf<i32, [{ return Imm > 0; }]>:$a), (MOV $a)>;":                               "code in [{ }] is not run",
 		"def Twice : SDNodeXForm<imm, [{ C++ }]>; def : Pat<(i32 (abs $a)), (MOV (Twice $a))>;":            "the hook named Twice belongs to the record at machine.td",

@@ -3,6 +3,7 @@ package patterns
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -176,7 +177,7 @@ func (e *expander) apply(op *tablegen.Record, children []*Tree) []*Tree {
 		e.narrow(t, types)
 	case op.IsA(e.class.transform):
 		t.Kind = Transform
-	case op.IsA(e.class.builtin):
+	case op.IsA(e.class.builtin) && e.is(op, op.Name()):
 		t.Kind = Builtin
 	case e.is(op, "null_frag"):
 		return nil
@@ -234,10 +235,10 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 		}
 	}
 	for _, flag := range recordsField(r, "NodeFlags") {
-		tests.Flags |= 1 << intField(flag, "Bit")
+		tests.Flags |= 1 << c.rangedField(flag, "Bit", 0, bits.TrailingZeros(uint(dag.NoFPExcept)))
 	}
 	if bank := recordField(r, "InBank"); bank != nil {
-		tests.Bank = table.Bank(intField(bank, "Number"))
+		tests.Bank = c.bank(bank)
 	}
 	c.tests[r] = tests
 	return tests

@@ -30,9 +30,11 @@ type inference struct {
 // inferTypes narrows the types of every node of a rule until all constraints agree.
 func (c *compiler) inferTypes(rule *Rule, bound bindings) {
 	in := inference{compiler: c, bound: bound}
-	statedSet := false
+	// A TypeSet says that a rule serves several types. A register class only happens to hold them.
+	statedSet, statedClass := false, false
 	rule.Source.Walk(func(t *Tree) {
-		statedSet = statedSet || t.stated && t.Types.Len() > 1
+		isClass := t.Def.IsA(c.class.regClass) || t.Def.IsA(c.class.regOperand)
+		statedSet, statedClass = statedSet || t.stated && t.Types.Len() > 1 && !isClass, statedClass || isClass
 		in.constrain(t)
 	})
 	rule.Result.Walk(in.constrain)
@@ -42,17 +44,42 @@ func (c *compiler) inferTypes(rule *Rule, bound bindings) {
 			in.same(rule.Source, second(rule.Source), second(rule.Result))
 		}
 	}
+	in.settle()
+	// An instruction is right for the types that its author had in mind, not for all that fit.
+	if key := c.keyTree(rule.Source); key != nil && key.Types.Len() > 1 && !statedSet && rule.Result.Kind == Instruction &&
+		(statedClass || c.instructions[rule.Result.Def].properties&table.UsesBus != 0) {
+		usual := usualType(key)
+		if usual == dag.NoType {
+			c.fail("cannot infer the type of %s, which may be %s; state it, as in (i32 (%s ...))", key.label(), key.Types, rule.Source.label())
+		}
+		key.Types = table.TypesOf(usual)
+		in.settle()
+	}
+}
+
+func (in *inference) settle() {
 	for changed := true; changed; {
 		changed = false
 		for i := range in.relations {
 			changed = in.revise(&in.relations[i]) || changed
 		}
 	}
-	// An instruction is right for the types that its author had in mind, not for all that fit.
-	if key := c.keyTree(rule.Source); key != nil && key.Types.Len() > 1 && !statedSet && rule.Result.Kind == Instruction &&
-		c.instructions[rule.Result.Def].properties&table.UsesBus != 0 {
-		c.fail("cannot infer the type of %s, which may be %s; state it, as in (i32 (%s ...))", key.label(), key.Types, rule.Source.label())
+}
+
+// usualType returns the type that LLVM's patterns assume for a node whose real results vary more
+// than its profile there admits: that of its first operand, or of that operand's elements.
+func usualType(t *Tree) dag.Type {
+	if t.Kind != Operation || len(t.Children) == 0 || t.Op < dag.FirstTargetOp && t.Op != dag.ExtractElement {
+		return dag.NoType
 	}
+	usual := t.Children[0].Types.Only()
+	if t.Op == dag.ExtractElement {
+		usual = usual.Elem()
+	}
+	if !t.Types.Has(usual) {
+		return dag.NoType
+	}
+	return usual
 }
 
 // keyTree returns the node of a source whose type the table is indexed by, if there is one.

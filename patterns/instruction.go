@@ -48,6 +48,11 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	inst.results, _ = c.operandList(c.dagField(r, "OutOperandList"))
 	inst.inputs, inst.variadic = c.operandList(c.dagField(r, "InOperandList"))
 	c.limit(len(inst.results), len(table.Rule{}.Results), "results of one instruction")
+	for i, result := range inst.results {
+		if isFlag := result.bank == table.Flag; !result.IsRegister() || isFlag != (result.Implicit != 0) || isFlag && i < len(inst.results)-1 {
+			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only for the flag", result.Operand.Name)
+		}
+	}
 	c.constrain(inst, stringField(r, "Constraints"))
 	for _, p := range propertyFields {
 		if bitField(r, p.field) {

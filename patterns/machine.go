@@ -23,6 +23,10 @@ func (c *compiler) startTable() {
 	}
 }
 
+func (c *compiler) bank(r *tablegen.Record) table.Bank {
+	return table.Bank(c.rangedField(r, "Number", int(table.Scalar), int(table.Flag)))
+}
+
 func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 	if id, ok := c.regClasses[r]; ok {
 		return id
@@ -34,14 +38,17 @@ func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 	c.table.Classes = append(c.table.Classes, table.Class{})
 	class := table.Class{
 		Name:    strings.ToLower(r.Name()),
-		Bank:    table.Bank(intField(c.requiredRecord(r, "Bank"), "Number")),
-		Bits:    uint16(intField(r, "Size")),
-		Members: uint16(intField(r, "Members")),
-		Role:    table.ClassRole(intField(r, "Role")),
+		Bank:    c.bank(c.requiredRecord(r, "Bank")),
+		Bits:    uint16(c.rangedField(r, "Size", 1, maxRegisterBits)),
+		Members: uint16(c.rangedField(r, "Members", 1, math.MaxUint16)),
+		Role:    table.ClassRole(c.rangedField(r, "Role", 0, int(table.MergedClass))),
 		Default: c.condition(recordField(r, "IsDefault")),
 		If:      c.condition(recordField(r, "If")),
 		Then:    id,
 		Else:    id,
+	}
+	if class.Bits != 1 && class.Bits != 16 && class.Bits%32 != 0 {
+		c.fail("a register has 1 bit, 16, or a multiple of 32, not %d", class.Bits)
 	}
 	if then := recordField(r, "Then"); then != nil {
 		class.Then = c.regClass(then)

@@ -35,7 +35,7 @@ func (c *compiler) operator(r *tablegen.Record) *operator {
 			name = strings.ToLower(name)
 		}
 	}
-	o := &operator{op: c.ops.Lookup(name), hidden: int(intField(r, "HiddenOperands")),
+	o := &operator{op: c.ops.Lookup(name), hidden: c.rangedField(r, "HiddenOperands", 0, maxOperands),
 		carryIn: bitField(r, "TakesCarryGlue"), carryOut: bitField(r, "GivesCarryGlue")}
 	if o.op == dag.NoOp {
 		c.limit(c.ops.Len(), table.MaxOps-1, "kinds of node")
@@ -66,12 +66,16 @@ func (c *compiler) describeOp(name string, r *tablegen.Record) dag.OpInfo {
 	return info
 }
 
+func (c *compiler) constraintKind(r *tablegen.Record) dag.ConstraintKind {
+	return dag.ConstraintKind(c.rangedField(r, "Kind", 0, int(dag.ElemOf)))
+}
+
 func (c *compiler) profileSignature(profile *tablegen.Record) dag.Signature {
 	operands := intField(profile, "NumOperands")
 	c.limit(int(operands), maxOperands, "operands")
 	s := dag.Signature{Results: uint8(intField(profile, "NumResults")), Operands: uint8(max(operands, 0)), Variadic: operands < 0}
 	for _, k := range recordsField(profile, "Constraints") {
-		constraint := dag.Constraint{Kind: dag.ConstraintKind(intField(k, "Kind")), A: uint8(intField(k, "A")), B: uint8(intField(k, "B"))}
+		constraint := dag.Constraint{Kind: c.constraintKind(k), A: uint8(intField(k, "A")), B: uint8(intField(k, "B"))}
 		if vt := recordField(k, "VT"); vt != nil {
 			types, _ := c.typesOf(vt)
 			if constraint.Type = types.Only(); constraint.Type == dag.NoType {
@@ -94,7 +98,7 @@ func (c *compiler) intrinsicSignature(r *tablegen.Record) dag.Signature {
 		if types, _ := c.typesOf(entry); types.Only() != dag.NoType {
 			k.Kind, k.Type = dag.IsType, types.Only()
 		} else if entry.Field("Kind") != nil {
-			if k.Kind = dag.ConstraintKind(intField(entry, "Kind")); k.Kind == dag.SameType {
+			if k.Kind = c.constraintKind(entry); k.Kind == dag.SameType {
 				k.B = uint8(intField(entry, "B"))
 			}
 		} else {

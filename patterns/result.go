@@ -115,6 +115,9 @@ func (l *lowering) node(t *Tree) lowered {
 	if o.info.Properties&dag.Chained != 0 {
 		l.fail("%s has a side effect, so a result cannot make one; use its instruction", t.label())
 	}
+	if t.Op.IsLeaf() && !t.Op.IsUndef() && !t.Op.IsCondCode() {
+		l.fail("a result cannot make a new %s; name one that the source binds, as in %[1]s:$x", t.label())
+	}
 	build := table.Build{Op: t.Op, Operands: l.operandSlots(t, true), Types: [2]dag.Type{dag.Chain}}
 	if !t.Op.IsCondCode() {
 		build.Types[0] = l.concreteType(t)

@@ -139,7 +139,7 @@ func (c *compiler) checkOperands(t *Tree) {
 		c.fail("%s takes %d operands, not %d", t.label(), least, given)
 	}
 	// The operand that names a type is written as the bare type: (sext_inreg $x, i8).
-	if last := given - 1; bitField(t.Def, "EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) && len(t.Children[last].Names) == 0 {
+	if last := given - 1; last >= 0 && bitField(t.Def, "EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) && len(t.Children[last].Names) == 0 {
 		t.Children[last] = &Tree{Kind: Int, Value: dag.ValueTypeBits(t.Children[last].Types.Only(), t.Children[last].Types.Only().Bits()),
 			Op: dag.ValueType, Def: t.Children[last].Def, Types: table.AnyType}
 	}
@@ -228,6 +228,11 @@ func (c *compiler) addConversion(r *tablegen.Record) {
 	conversion := table.Conversion{Kind: table.ConversionKind(intField(r, "Kind")), Class: c.regClass(c.requiredRecord(r, "To"))}
 	if conversion.Kind >= table.NumConversionKinds {
 		c.fail("%d is not a kind of conversion", conversion.Kind)
+	}
+	for i, input := range c.instructions[rule.Result.Def].inputs {
+		if conversion.Kind <= table.FromLiteral && rule.Result.Children[i].Kind == Variable && input.IsRegister() && input.Imm == 0 {
+			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Operand.Name, rule.Result.label())
+		}
 	}
 	conversion.Rule = l.finish()
 	c.table.Conversions = append(c.table.Conversions, conversion)

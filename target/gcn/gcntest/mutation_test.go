@@ -37,7 +37,9 @@ var strangers = strings.Fields(`Lo32 Hi32 AsWord Element PackConstants SignAt31 
 	i1 i128 f64 v32i32 untyped OtherVT SETEQ ? 4096 -99999999999`)
 
 // TestMutatedRules damages the rules of the dialect tables. Each mutant must be refused when it is
-// compiled or when it is used, or else give code that llc's verifier accepts.
+// compiled or when it is used, or else give code that llc's verifier accepts. A few seeds in a
+// hundred fail for what docs/rules.md leaves to a rule's author: the range of an immediate field,
+// and reading a physical register that nothing has set.
 func TestMutatedRules(t *testing.T) {
 	for _, name := range []string{"dialect-arithmetic", "dialect-memory"} {
 		text, err := os.ReadFile("../../../testdata/tables/" + name + ".txtar")
@@ -74,7 +76,10 @@ func compileMutants(t *testing.T, original string, random *rand.Rand) *rules.Set
 		text, lines := original, map[int]int{}
 		for i, at := range slices.Backward(places) {
 			if mutant, ok := mutants[i]; ok {
-				text, lines[strings.Count(original[:at[0]], "\n")+1] = text[:at[0]]+mutant+text[at[1]:], i
+				text = text[:at[0]] + mutant + text[at[1]:]
+				for line := range strings.Count(mutant, "\n") + 1 {
+					lines[strings.Count(original[:at[0]], "\n")+1+line] = i
+				}
 			}
 		}
 		set, err := rules.Source{Text: text}.Extend()

@@ -20,6 +20,18 @@ def fpow : SDNode<"fpow", SDTFPBinOp>;
 foreach name = ["avgfloors", "avgflooru", "avgceils", "avgceilu"] in def name : SDNode<name, SDTIntBinOp, [SDNPCommutative]>;
 foreach name = ["sshlsat", "ushlsat"] in def name : SDNode<name, SDTIntShiftOp>;
 
+// Lowering turns these intrinsics into nodes, so a pattern on one matches the node. LLVM also knows
+// each node as NAME_impl.
+class Lowered<string intrinsic, SDNode node_> { string Intrinsic = intrinsic; SDNode Node = node_; }
+foreach l = [Lowered<"rcp", AMDGPUrcp>, Lowered<"rsq", AMDGPUrsq>, Lowered<"fract", AMDGPUfract>, Lowered<"sin", AMDGPUsin>,
+             Lowered<"cos", AMDGPUcos>, Lowered<"fmul_legacy", AMDGPUfmul_legacy>, Lowered<"fmed3", AMDGPUfmed3>,
+             Lowered<"class", AMDGPUfp_class>, Lowered<"div_fixup", AMDGPUdiv_fixup>, Lowered<"cvt_pkrtz", AMDGPUpkrtz_f16_f32>,
+             Lowered<"ubfe", AMDGPUbfe_u32>, Lowered<"sbfe", AMDGPUbfe_i32>, Lowered<"perm", AMDGPUperm>,
+             Lowered<"sffbh", AMDGPUffbh_i32>, Lowered<"mul_u24", AMDGPUmul_u24>, Lowered<"mul_i24", AMDGPUmul_i24>] in {
+  def l.Node#_impl : SDNode<l.Node.Opcode>;
+  if !not(!exists<SDPatternOperator>("int_amdgcn_" # l.Intrinsic)) then def int_amdgcn_#l.Intrinsic : SDNode<l.Node.Opcode>;
+}
+
 //===-- Fragments of arithmetic -------------------------------------------===//
 
 let IsVector = 1 in class DivergentTernaryFrag<SDPatternOperator op> : TernaryFrag<op>;
