@@ -29,6 +29,7 @@ def TUNED : Inst<(outs Words:$d), (ins Level:$before, Words:$a, i32imm:$n, Level
 def STORE : Inst<(outs), (ins Words:$a, Words:$b)>;
 def JUMP : Inst<(outs), (ins unknown:$to)> { let isTerminator = 1; }
 def Split : ComplexPattern<i32, 2>;
+def Modified : ComplexPattern<untyped, 2>;
 def Twice : SDNodeXForm<imm>;
 `
 
@@ -93,6 +94,7 @@ func TestInference(t *testing.T) {
 	for rule, want := range map[string]string{
 		"(sub $a, i32:$b), (OP $a, $b)":             "(sub:i32 i32:$a, i32:$b)", // from a sibling
 		"(extractelt v2f32:$a, Words:$n), (MOV $n)": "(extractelt:f32 v2f32:$a, i32:$n)",
+		"(fneg (Modified f32:$a, $m)), (MOV $a)":    "(fneg:f32 (Modified f32:$a, $m))",
 		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)", // from the node and the register class together
 		"(zext $a), (WIDE (i64 (Concat (MOV $a))))": "(zext:i64 i32:$a)",
 		"(i32 (bitconvert (fabs $a))), (MOV $a)":    "(bitconvert:i32 (fabs:f32 f32:$a))",
@@ -117,6 +119,7 @@ func TestResults(t *testing.T) {
 		"(sub $a, imm:$n)), (ByName TUNED, 2:$after)":       "(TUNED 7, i32:$a, i32:$n, 2)",
 		"(sub $a, doubled:$n)), (OP $a, doubled:$n)":        "(OP i32:$a, (Twice i32:$n))",
 		"(sub $a, doubled:$n)), (OP $a, $n)":                "(OP i32:$a, i32:$n)",
+		"(bitconvert f32:$a)), (i32 Words:$a)":              "(COPY f32:$a)",
 		"(sub $a, INDEX)), (MOV $a)":                        "(Sequence (SetRegister INDEX, i32:$INDEX), (MOV i32:$a))",
 		"(sub $a, (Longer $b, $c, $zero))), (OP $b, $zero)": "(OP $b, $zero)",
 	} {

@@ -66,10 +66,15 @@ func (in *inference) settle() {
 	}
 }
 
-// usualType returns the type that LLVM's patterns assume for a node whose real results vary more
-// than its profile there admits: that of its first operand, or of that operand's elements.
+// usualType returns the type that a pattern in LLVM's style means for a node that inference leaves
+// open: that of its first operand, of that operand's elements, or of the value inside its modifiers.
 func usualType(t *Tree) dag.Type {
-	if t.Kind != Operation || len(t.Children) == 0 || t.Op < dag.FirstTargetOp && t.Op != dag.ExtractElement {
+	if t.Kind == Operation && len(t.Children) > 0 && t.Children[0].Kind == Complex && t.Children[0].Types == t.Types {
+		t = t.with(t.Children[0].Children)
+	} else if t.Kind != Operation || t.Op < dag.FirstTargetOp && t.Op != dag.ExtractElement {
+		return dag.NoType
+	}
+	if len(t.Children) == 0 {
 		return dag.NoType
 	}
 	usual := t.Children[0].Types.Only()

@@ -13,9 +13,15 @@ class PatternType;
 class ValueType<int size, string spelling = ""> : PatternType {
   int Size = size;
   string Spelling = spelling; // as a DAG writes it; empty for a type that stands for any
+  bit isInteger = 0;
+  bit isFP = 0;
+  bit isVector = 0;
 }
-class ScalarType<int size> : ValueType<size, NAME>;
+class ScalarType<int size> : ValueType<size, NAME> { let isInteger = !eq(!substr(NAME, 0, 1), "i"); let isFP = !not(isInteger); }
 class VectorType<ValueType element, int lanes> : ValueType<!mul(element.Size, lanes), NAME> {
+  let isInteger = element.isInteger;
+  let isFP = element.isFP;
+  let isVector = 1;
   ValueType ElementType = element;
   int nElem = lanes;
 }

@@ -57,6 +57,10 @@ func (c *compiler) expandResult(v tablegen.Value) *Tree {
 	if len(trees) != 1 {
 		c.fail("a result cannot use a PatFrag with several alternatives, or null_frag")
 	}
+	// A result that is only a cast of a binding, (i32 VGPR_32:$a), gives its bits a new type.
+	if t := trees[0]; t.Kind == Variable && t.stated && len(t.Names) > 0 && t.transform == nil && !t.Tests.any() {
+		return &Tree{Kind: Builtin, Def: c.records.Def("COPY"), Types: t.Types, Children: []*Tree{variable(t.Names[0])}}
+	}
 	return trees[0]
 }
 

@@ -50,6 +50,7 @@ def sext_like : PatFrags<One, [(sext $a), (zext_nneg $a)]>;
 def zanyext : UnaryFrag<zext_or_anyext>;
 def any_fmad : TernaryFrag<fmad_like>;
 def any_amdgcn_sqrt : Either<fsqrt, int_amdgcn_sqrt>;
+class is_canonicalized<SDPatternOperator op> : PatFrag<Two, (op canonical:$a, canonical:$b)>;
 def xnor : PatFrag<Two, (not (xor $a, $b))>;
 def add_ctpop : PatFrag<Two, (add (ctpop $a), $b)>;
 def srl_16 : PatFrag<One, (srl_oneuse $a, (i32 16))>;
@@ -91,6 +92,8 @@ def frameindex_to_targetframeindex : OutPatFrag<One, (COPY $a)>;
 defvar IMMPopCount = PopCount;
 
 foreach name = ["FP_ZERO", "FP_HALF", "FP_ONE"] in def name : PatLeaf<(fpimm), GoHook>;
+foreach name = ["immAllOnesV", "immAllZerosV"] in def name : PatLeaf<(srcvalue), GoHook>;
+def vnot : PatFrag<One, (xor $a, immAllOnesV)>;
 def inlineConstant : PatLeaf<(imm), GoHook>;
 foreach vt = [i16, i32, i64] in def InlineImm#vt.Size : PatLeaf<(vt inlineConstant)>;
 foreach vt = [f16, f32, f64] in def InlineImmFP#vt.Size : PatLeaf<(vt inlineConstant)>;
@@ -178,6 +181,12 @@ foreach vt = [i32, i64] in let MemoryVT = vt in
     def op#_local_m0_#vt : AtomicIn<op, local>;
     let HasNoUse = 1 in def op#_local_m0_noret_#vt : AtomicIn<op, local>;
   }
+
+foreach op = !instances<SDNode>("^SIbuffer_atomic_") in {
+  defvar count = op.TypeProfile.NumOperands;
+  defvar operands = !dag(ops, !listsplat(node, count), !foreach(i, !range(count), "operand" # i));
+  let HasNoUse = 1 in def op#_noret : PatFrag<operands, !setdagop(operands, op)>;
+}
 
 // The instructions that need M0 set it themselves, so the _m0 forms are the plain ones.
 foreach bytes = [8, 16] in foreach suffix = ["", "_m0"] in let MinAlignment = bytes in {

@@ -20,6 +20,13 @@ foreach size = [32, 64, 96, 128, 256] in foreach name = ["VRegSrc_", "VGPRSrc_",
 foreach name = ["SSrc_i1", "SCSrc_i1"] in def name : RegisterOperand<SReg_1_XEXEC>;
 def VOPDstS64orS32 : RegisterOperand<SReg_1>;
 class VOPDstOperand<RegisterClass regClass> : RegisterOperand<regClass>;
+class getVregSrcForVT<ValueType vt> { RegisterOperand ret = RegisterOperand<VRegOfSize<vt.Size>.Class>; }
+class RegisterTypes<list<ValueType> members> { list<ValueType> types = members; }
+def Reg16Types : RegisterTypes<Any16.RegTypes>;
+def Reg32Types : RegisterTypes<[i32, f32, v2i16, v2f16, v2bf16]>;
+def Reg64Types : RegisterTypes<[i64, f64, v2i32, v2f32, v4i16, v4f16, v4bf16]>;
+def Reg96Types : RegisterTypes<[v3i32, v3f32]>;
+def Reg128Types : RegisterTypes<[v4i32, v4f32, v2i64, v2f64, v8i16, v8f16, v8bf16]>;
 deftype SIRegisterClass = RegisterClass;
 deftype SIRegisterClassLike = RegisterClass;
 deftype RegisterClassLike = RegisterClass;

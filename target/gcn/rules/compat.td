@@ -83,6 +83,7 @@ def CPolBit { int GLC = 0; int SLC = 1; int DLC = 2; int SCC = 4; }
 
 //===-- Classes of patterns -----------------------------------------------===//
 
+class Requires<list<Predicate> predicates> { list<Predicate> Predicates = predicates; }
 class AMDGPUPat<dag source, dag result> : Pat<source, result>;
 class GCNPatIgnoreCopies<dag source, dag result> : GCNPat<source, result>;
 

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -21,6 +22,7 @@ func (h *hooks) addCompat() {
 	h.Predicates["FP_ZERO"] = onFloat(map[dag.Type]uint64{dag.F16: 0, dag.BF16: 0, dag.F32: 0, dag.F64: 0})
 	h.Predicates["FP_HALF"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[0], dag.BF16: inlineF32[0] >> 16, dag.F32: inlineF32[0], dag.F64: inlineF64[0]})
 	h.Predicates["FP_ONE"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[1], dag.BF16: inlineF32[1] >> 16, dag.F32: inlineF32[1], dag.F64: inlineF64[1]})
+	h.Predicates["immAllOnesV"], h.Predicates["immAllZerosV"] = filledWith(-1), filledWith(0)
 	h.Predicates["inlineConstant"] = h.isInlineConstant
 	keepsOtherHalf := h.Has("gfx9-insts") && !h.Has("sramecc")
 	h.Predicates["keeps_other_half"] = func(m *isel.Match, _ dag.Value) bool {
@@ -45,6 +47,20 @@ func onFloat(formats map[dag.Type]uint64) isel.Predicate {
 		want, isFloat := formats[t]
 		bits, ok := m.Func().Constant(v)
 		return ok && isFloat && (uint64(bits) == want || want == 0 && uint64(bits) == 1<<(t.Bits()-1))
+	}
+}
+
+// filledWith makes a predicate for a vector whose every bit is that of 0, or of -1.
+func filledWith(fill int64) isel.Predicate {
+	return func(m *isel.Match, v dag.Value) bool {
+		f, parts := m.Func(), []dag.Value{uncast(m.Func(), v)}
+		if n := f.Def(parts[0]); n.Op == dag.BuildVector {
+			parts = f.Operands(n)
+		}
+		return f.Type(v).IsVector() && !slices.ContainsFunc(parts, func(part dag.Value) bool {
+			bits, ok := f.Constant(part)
+			return !ok || (bits^fill)<<max(64-f.Type(part).Bits(), 0) != 0
+		})
 	}
 }
 
