@@ -24,7 +24,7 @@ class FP8Conversion<RegisterClass dst, dag ins_, Predicate where> : VALU<(outs d
 }
 // gfx942 picks a part of the source with SDWA: bytes are 0 to 3, and halves 4 and 5.
 class FromPart<RegisterClass dst> : FP8Conversion<dst,
-    (ins Zero:$src0_modifiers, VCSrc<VSrc_b32>:$src0, Zero:$clamp, Zero:$omod, i32imm:$src0_sel), isGFX9Only>;
+    (ins Zero:$src0_modifiers, VSrc<SReg_32, VGPR_32, NoImm>:$src0, Zero:$clamp, Zero:$omod, i32imm:$src0_sel), isGFX9Only>;
 // The result replaces a part of $vdst_in.
 class IntoPart<Source second, dag last, Predicate where> : FP8Conversion<VGPR_32, !con(Shape<i32, [F32, second]>.Ins, last), where> {
   let Constraints = "$vdst = $vdst_in";

@@ -45,8 +45,10 @@ func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify
 			continue
 		}
 		for _, text := range r.Cases {
-			target := TargetOf(text)
-			passed[target] = append(passed[target], text)
+			// llc refuses half of a pair: an ELSE with no IF, or one end of a call sequence.
+			if target := TargetOf(text); !strings.Contains(text, "AMDGPUISD::ELSE") && !strings.Contains(text, "callseq_") {
+				passed[target] = append(passed[target], text)
+			}
 		}
 	}
 	return passed, reports, errors.Join(failures...)
