@@ -49,9 +49,10 @@ func (n *node) domainBreach(op *ops.Op) breach {
 	case "S_MUL_I64_I32_PSEUDO":
 		return func(_ uint64, in fields) bool { return ((in[0].bits+1<<31)|(in[1].bits+1<<31))>>32 != 0 }
 	case "bf16_to_fp", "fp_extend":
-		// Widening a bf16 is a shift, which need not flush.
+		// Widening a bf16 is a shift, which need not quiet a NaN or flush.
 		return func(_ uint64, in fields) bool {
-			return t == ops.BF16 && n.Mode&(dag.FlushF32Inputs|dag.FlushF32Outputs) != 0 && anyIs(op, in, ops.Denormal)
+			flushes := n.Mode&(dag.FlushF32Inputs|dag.FlushF32Outputs) != 0
+			return t == ops.BF16 && (anyIs(op, in, ops.SignalingNaN) || flushes && anyIs(op, in, ops.Denormal))
 		}
 	case "ctlz_zero_undef", "cttz_zero_undef":
 		return func(_ uint64, in fields) bool { return in[0].bits == 0 }
