@@ -184,7 +184,7 @@ func (in *inference) constrainInstruction(t *Tree) {
 	inst := in.instructions[t.Def]
 	for i, result := range inst.results {
 		if result.IsRegister() {
-			in.require([]func(*Tree) typeVar{first, second}[i](t), result.types, "$"+result.Operand.Name+" of "+inst.name+" holds")
+			in.require([]func(*Tree) typeVar{first, second}[i](t), result.types, "$"+result.Name+" of "+inst.name+" holds")
 		}
 	}
 	for i, input := range inst.inputs {
@@ -193,13 +193,13 @@ func (in *inference) constrainInstruction(t *Tree) {
 			continue
 		}
 		if in.resultCount(child) == 0 {
-			in.fail("%s gives no value for the operand $%s of %s", child.label(), input.Operand.Name, inst.name)
+			in.fail("%s gives no value for the operand $%s of %s", child.label(), input.Name, inst.name)
 		}
 		if child.Kind == Variable {
 			child = in.bound[child.Names[0]]
 		}
 		if child.Types.And(input.types) != child.Types {
-			in.require(first(child), input.types, "the operand $"+input.Operand.Name+" of "+inst.name+" takes")
+			in.require(first(child), input.types, "the operand $"+input.Name+" of "+inst.name+" takes")
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	c.limit(len(inst.results), len(table.Rule{}.Results), "results of one instruction")
 	for i, result := range inst.results {
 		if isFlag := result.bank == table.Flag; !result.IsRegister() || isFlag != (result.Implicit != 0) || isFlag && i < len(inst.results)-1 {
-			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only for the flag", result.Operand.Name)
+			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only for the flag", result.Name)
 		}
 	}
 	c.constrain(inst, stringField(r, "Constraints"))
@@ -104,7 +104,7 @@ func (c *compiler) operandList(list *tablegen.Dag) (operands []operand, variadic
 // constrain applies a Constraints string: "$vdst = $src2, @earlyclobber $vdst".
 func (c *compiler) constrain(inst *instruction, constraints string) {
 	index := func(operands []operand, word string) int {
-		return slices.IndexFunc(operands, func(o operand) bool { return "$"+o.Operand.Name == strings.TrimSpace(word) })
+		return slices.IndexFunc(operands, func(o operand) bool { return "$"+o.Name == strings.TrimSpace(word) })
 	}
 	for constraint := range strings.SplitSeq(constraints, ",") {
 		if constraint = strings.TrimSpace(constraint); constraint == "" {

@@ -106,7 +106,7 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 	wired := t.with(nil)
 	wired.Kind, wired.Def = Instruction, t.Children[0].Def
 	for _, input := range inst.inputs {
-		name := input.Operand.Name
+		name := input.Name
 		var child *Tree
 		if i := slices.IndexFunc(overrides, func(o *Tree) bool { return len(o.Names) > 0 && o.Names[len(o.Names)-1] == name }); i >= 0 {
 			child = overrides[i].with(overrides[i].Children)
@@ -130,7 +130,7 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 
 func (c *compiler) defaultFor(inst *instruction, input operand) *Tree {
 	if input.defaultValue == nil {
-		c.fail("%s needs a value for its operand $%s", inst.name, input.Operand.Name)
+		c.fail("%s needs a value for its operand $%s", inst.name, input.Name)
 	}
 	if input.defaultTree == nil {
 		input.defaultTree = c.expandResult(input.defaultValue)

@@ -179,7 +179,7 @@ func (l *lowering) instruction(t *Tree) lowered {
 		case isField && child.Kind == Int && child.Value >= math.MinInt32 && child.Value <= math.MaxInt32:
 			args[i] = table.Arg{Kind: table.FieldArg, Value: int32(child.Value)}
 		case isField && (child.Kind == Instruction || child.Kind == Builtin && child.Def.Name() != "COPY"):
-			l.fail("the operand $%s of %s is an immediate, so it cannot be %s", inst.inputs[i].Operand.Name, inst.name, child.label())
+			l.fail("the operand $%s of %s is an immediate, so it cannot be %s", inst.inputs[i].Name, inst.name, child.label())
 		default:
 			args[i] = l.arg(l.value(child))
 		}

@@ -235,7 +235,7 @@ func (c *compiler) addConversion(r *tablegen.Record) {
 	}
 	for i, input := range c.instructions[rule.Result.Def].inputs {
 		if conversion.Kind <= table.FromLiteral && rule.Result.Children[i].Kind == Variable && input.IsRegister() && input.Imm == 0 {
-			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Operand.Name, rule.Result.label())
+			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Name, rule.Result.label())
 		}
 	}
 	conversion.Rule = l.finish()

@@ -114,8 +114,8 @@ func mutate(rule string, vocabulary []string, random *rand.Rand) string {
 	at := words[random.IntN(len(words))]
 	for {
 		other := vocabulary[random.IntN(len(vocabulary))]
-		isOperator := rule[at[0]-1] == '('
-		if (other[0] == '$') == (rule[at[0]] == '$') && !(isOperator && strings.ContainsAny(other[:1], "-0123456789?")) && !strings.Contains(other, ".") {
+		fits := rule[at[0]-1] != '(' || !strings.ContainsAny(other[:1], "-0123456789?") // an operator is a name
+		if (other[0] == '$') == (rule[at[0]] == '$') && fits && !strings.Contains(other, ".") {
 			return rule[:at[0]] + other + rule[at[1]:]
 		}
 	}
