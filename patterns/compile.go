@@ -48,6 +48,7 @@ type compiler struct {
 	table   *table.Table
 	pools   pools
 	errors  []error
+	faulty  []tablegen.Pos   // of each error
 	current *tablegen.Record // the record that errors are placed at
 
 	operators    map[*tablegen.Record]*operator
@@ -186,8 +187,8 @@ func (c *compiler) try(r *tablegen.Record, compile func()) {
 		case nil:
 		case *tablegen.Error:
 			// One faulty line of a multiclass is one error, however many records it makes.
-			if !slices.ContainsFunc(c.errors, func(known error) bool { return known.(*tablegen.Error).Pos == failure.Pos }) {
-				c.errors = append(c.errors, failure)
+			if !slices.Contains(c.faulty, failure.Pos) {
+				c.errors, c.faulty = append(c.errors, failure), append(c.faulty, failure.Pos)
 			}
 		default:
 			panic(failure)

@@ -90,7 +90,7 @@ type Instruction struct {
 	// Bus is the most scalar values and literals that the instruction can read, if that is less
 	// than the processor's limit; 0 otherwise.
 	Bus       uint8
-	BusTaken uint8 // by the inputs that are always scalar
+	BusTaken  uint8 // by the inputs that are always scalar
 	Available Span[ConditionID]
 }
 

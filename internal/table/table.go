@@ -69,7 +69,7 @@ const (
 type Condition struct {
 	Name    string
 	Needs   string // completes "needs ..." in a message
-	Pos Pos
+	Pos     Pos
 	Kind    ConditionKind
 	Feature string            // for HasFeature
 	Terms   Span[ConditionID] // for the other kinds; each precedes this condition
