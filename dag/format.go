@@ -7,7 +7,12 @@ import (
 
 // NodeName returns a node's id as the input wrote it, such as "t12" or "0x55e1c2a407e0", or "t" and
 // its index if it was not read from text. The name of a leaf is its inline text.
-func (f *Function) NodeName(id NodeID) string { return string(formatter{f: f}.appendName(nil, id)) }
+func (f *Function) NodeName(id NodeID) string { return string(f.AppendNodeName(nil, id)) }
+
+// AppendNodeName appends what [Function.NodeName] returns.
+func (f *Function) AppendNodeName(buf []byte, id NodeID) []byte {
+	return formatter{f: f}.appendName(buf, id)
+}
 
 // NodeString returns a node's whole line, with the names that NodeName gives.
 func (f *Function) NodeString(id NodeID) string {
@@ -36,6 +41,8 @@ func (w formatter) appendName(buf []byte, id NodeID) []byte {
 		return appendNumber(buf, "t", int64(id))
 	case f.Origins[id].ID == noID:
 		return w.appendInline(buf, n)
+	case !f.Origins[id].Hex:
+		return appendNumber(buf, "t", int64(f.Origins[id].ID))
 	}
 	return append(buf, label{f.Origins[id].ID, f.Origins[id].Hex}.String()...)
 }

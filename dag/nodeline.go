@@ -3,7 +3,6 @@ package dag
 import (
 	"bytes"
 	"math"
-	"strings"
 )
 
 // readNode reads the line "t3: i32,ch = load<...> # D:1 t0, t2, undef:i32" into the graph.
@@ -32,14 +31,20 @@ func (p *Parser) readNode() {
 		return
 	}
 	// LLVM prints the line breaks of inline assembly as they are, so the rest of such a node is lost.
-	if n.Op >= FirstTargetOp && strings.HasPrefix(name.name, "inlineasm") && !bytes.Contains(p.rest(), []byte("MDNode")) {
+	if name.isAssembly() && !bytes.Contains(p.rest(), []byte("MDNode")) {
 		p.failAt(start, "inline assembly is not supported")
 		return
 	}
 	n.first = uint32(len(f.own.operands))
+	p.finishNode(&n, name, id, start)
+}
+
+// finishNode reads the operands at the cursor, and adds the inner node whose text begins at start.
+func (p *Parser) finishNode(n *Node, name *spelling, id label, start int) {
+	b := &p.block
 	firstForward := len(b.forward)
-	p.readOperands(&n, name)
-	b.lastInner = p.addNode(&n, id, start)
+	p.readOperands(n, name)
+	b.lastInner = p.addNode(n, id, start)
 	b.ids.set(id, definition{b.lastInner, int32(p.lineOffset + start)})
 	for i := firstForward; i < len(b.forward); i++ {
 		b.forward[i].user = b.lastInner
@@ -48,14 +53,7 @@ func (p *Parser) readNode() {
 
 // readHead reads a line's types and operation, and the details of an inner node.
 func (p *Parser) readHead(n *Node) *spelling {
-	text := headText(p.rest())
-	operandsStart := p.pos + len(text) + 1
-	slot, found := p.heads.slot(text)
-	if known := &slot.meaning; found {
-		n.Op, n.Flags, n.Types = p.opOf(known.name), known.flags, known.types
-		p.pos, p.marked = operandsStart, p.marked || known.marked
-		return known.name
-	}
+	start := p.pos
 	extraResults := p.readResultTypes(n)
 	opStart := p.pos
 	name := p.readOpName()
@@ -69,8 +67,10 @@ func (p *Parser) readHead(n *Node) *spelling {
 	if !n.Op.IsLeaf() {
 		markedBefore := p.marked
 		p.marked = false
-		if hasDetail := p.readDetails(n); !hasDetail && p.err == nil && p.pos == operandsStart {
-			slot.remember(text, head{name, n.Flags, n.Types, p.marked})
+		if hasDetail := p.readDetails(n); !hasDetail && p.err == nil && name.op != NoOp && !name.isAssembly() &&
+			p.text[p.pos-1] == ' ' && p.peek(0) == 't' && isDigit(p.peek(1)) {
+			text := p.text[start : p.pos-1]
+			p.heads.slot(text).remember(text, head{name, n.Flags, n.Types, p.marked})
 		}
 		p.marked = p.marked || markedBefore
 	}

@@ -5,18 +5,13 @@ import (
 	"math"
 )
 
-// readOperands appends n's operands to the graph's, from n.first on.
+// readOperands appends the rest of n's operands to the graph's, where they start at n.first.
 func (p *Parser) readOperands(n *Node, name *spelling) {
 	f := p.f
 	var id heldID
 	for more := !p.atEnd() && p.peek(0) != ','; more; {
 		start, index := p.pos, len(f.own.operands)-int(n.first)
-		v := p.readPlainOperand(index)
-		if v != NoValue {
-			f.own.operands = append(f.own.operands, v)
-			more = p.pos < len(p.text)
-			continue
-		}
+		v := NoValue
 		if target, ok := p.label(); ok {
 			v = p.readReference(reference{id: target, pos: int32(start)}, index)
 		} else if leaf, inner, ok := p.readInline(); !ok {
@@ -55,38 +50,6 @@ func (p *Parser) readOperands(n *Node, name *spelling) {
 		p.failAt(0, "the node has more than the limit of %d operands", MaxOperands)
 	}
 	n.numOperands = uint16(count)
-}
-
-// readPlainOperand is the fast path for most operands: the first result of an earlier node, written
-// "t12" and followed by ", " or the end of the line. It counts the use and reads the comma too.
-// For any other operand it reads nothing and returns NoValue.
-func (p *Parser) readPlainOperand(index int) Value {
-	const maxDigits = 9
-	text, ids := p.rest(), &p.block.ids
-	if len(text) < 2 || text[0] != 't' {
-		return NoValue
-	}
-	end, number := 1, uint(0)
-	for ; end < len(text) && isDigit(text[end]); end++ {
-		number = number*10 + uint(text[end]-'0')
-	}
-	if end == 1 || end > 1+maxDigits || number >= uint(len(ids.dense)) || ids.dense[number].generation != ids.generation {
-		return NoValue
-	}
-	if end < len(text) {
-		if end+2 >= len(text) || text[end] != ',' || text[end+1] != ' ' || text[end+2] <= ' ' {
-			return NoValue
-		}
-		end += 2
-	}
-	id := ids.dense[number].value.node
-	n := &p.f.own.nodes[id]
-	if !n.Types[0].IsValue() && (index > 0 || n.Types[0] != Chain) {
-		return NoValue
-	}
-	n.use(0)
-	p.pos += end
-	return id.Value(0)
 }
 
 func (n *Node) use(result int) {
@@ -133,8 +96,8 @@ func (p *Parser) noSuchResult(ref reference, node NodeID) string {
 func (p *Parser) readInline() (leaf leafKey, inner Value, ok bool) {
 	start := p.pos
 	text := operandText(p.rest())
-	slot, found := p.leaves.slot(text)
-	if found && (p.headed || !slot.meaning.typ.IsFloat()) { // a pasted float may call for a warning
+	slot := p.leaves.slot(text)
+	if slot.holds(text) && (p.headed || !slot.meaning.typ.IsFloat()) { // a pasted float may call for a warning
 		p.pos += len(text)
 		return slot.meaning, NoValue, true
 	}

@@ -111,14 +111,16 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 // readLines reads source[from:to], whose first line has the given number.
 func (p *Parser) readLines(from, to, line int) {
 	strict, inCrash := p.headed, false
-	for rest := p.source[from:to]; len(rest) > 0 && p.err == nil; line++ {
-		p.lineOffset, p.line = to-len(rest), int32(min(line, math.MaxInt32))
-		p.text, rest = cutLine(rest)
-		if strict && isIndentedNode(p.text) {
-			p.pos = 2
-			p.readNode()
-			continue
+	for text, at := p.source[:to], from; at < to && p.err == nil; line++ {
+		p.lineOffset, p.line = at, int32(min(line, math.MaxInt32))
+		if strict && p.block.open {
+			if at = p.readPlainLine(text, at); at > p.lineOffset {
+				continue
+			}
 		}
+		var rest []byte
+		p.text, rest = cutLine(text[at:])
+		at = to - len(rest)
 		var kind lineKind
 		kind, p.pos = classify(p.text)
 		if inCrash && kind == proseLine {

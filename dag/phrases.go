@@ -1,10 +1,6 @@
 package dag
 
-import (
-	"bytes"
-	"encoding/binary"
-	"math/bits"
-)
+import "bytes"
 
 // Compilers repeat themselves: a few hundred phrases such as "f32 = fmul # D:1" and
 // "Constant:i32<0>" make up most of a file. The parser reads each the slow way once, and then
@@ -21,10 +17,11 @@ type phrase[T any] struct {
 	meaning T
 }
 
-// slot returns where text belongs, and whether it is there.
-func (c *phraseCache[T]) slot(text []byte) (slot *phrase[T], found bool) {
-	slot = &c[hashText(text)%uint32(len(c))]
-	return slot, len(text) > 0 && string(slot.text[:slot.length]) == string(text)
+// slot returns where text belongs.
+func (c *phraseCache[T]) slot(text []byte) *phrase[T] { return &c[hashText(text)%uint32(len(c))] }
+
+func (p *phrase[T]) holds(text []byte) bool {
+	return len(text) > 0 && string(p.text[:p.length]) == string(text)
 }
 
 func (p *phrase[T]) remember(text []byte, meaning T) {
@@ -39,22 +36,6 @@ type head struct {
 	flags  Flags
 	types  [MaxResults]Type
 	marked bool
-}
-
-// headText returns the text before the first operand, if that is a "t12" not far into the text.
-// It looks at eight places at once for a space that is followed by a t.
-func headText(text []byte) []byte {
-	const ones, highBits = 0x0101010101010101, 0x8080808080808080
-	padded := text[:cap(text)] // the lines that follow make it safe to load past the end
-	for i := 0; i < min(len(text), maxPhraseBytes) && i+9 <= len(padded); i += 8 {
-		differ := (binary.LittleEndian.Uint64(padded[i:]) ^ ' '*ones) | (binary.LittleEndian.Uint64(padded[i+1:]) ^ 't'*ones)
-		for equal := ^(differ&^highBits + ^uint64(highBits) | differ) & highBits; equal != 0; equal &= equal - 1 {
-			if at := i + bits.TrailingZeros64(equal)/8; at+2 < len(text) && isDigit(text[at+2]) {
-				return text[:at]
-			}
-		}
-	}
-	return nil
 }
 
 // operandText returns the text up to the next comma.

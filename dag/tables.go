@@ -22,6 +22,8 @@ type labelTable[T any] struct {
 	generation uint64
 	dense      []labelEntry[T]
 	sparse     map[label]labelEntry[T]
+	// sparseGeneration is the latest that has an entry in sparse.
+	sparseGeneration uint64
 }
 
 type labelEntry[T any] struct {
@@ -44,12 +46,17 @@ func (t *labelTable[T]) get(key label) (T, bool) {
 			return entry.value, true
 		}
 	}
-	if len(t.sparse) == 0 {
+	if t.sparseGeneration != t.generation {
 		var none T
 		return none, false
 	}
 	entry := t.sparse[key]
 	return entry.value, entry.generation == t.generation
+}
+
+// isFree reports whether a decimal label has a place in the slice and no value anywhere.
+func (t *labelTable[T]) isFree(number uint) bool {
+	return number < uint(len(t.dense)) && t.dense[number].generation != t.generation && t.sparseGeneration != t.generation
 }
 
 // reserve makes room for the labels below n in the slice.
@@ -77,7 +84,7 @@ func (t *labelTable[T]) setBeyond(key label, value T) {
 	if t.sparse == nil {
 		t.sparse = make(map[label]labelEntry[T])
 	}
-	t.sparse[key] = labelEntry[T]{t.generation, value}
+	t.sparse[key], t.sparseGeneration = labelEntry[T]{t.generation, value}, t.generation
 }
 
 // leafKey is all that tells one leaf from another.

@@ -2,137 +2,165 @@ package isel
 
 import (
 	"encoding/json"
+	"math/bits"
+	"slices"
 	"strconv"
 
-	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // MarshalJSON implements [json.Marshaler].
 func (f *Function) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil }
 
 // AppendJSON appends the function as one JSON object on one line. docs/command-line.md has its fields.
+//
+// It writes as it goes; building values for encoding/json to walk would take many times as long as
+// everything else that the command does.
 func (f *Function) AppendJSON(buf []byte) []byte {
-	j := jsonWriter{buf: append(buf, '{')}
-	j.string("name", f.source.Name)
-	j.open("blocks", '[')
-	var operands []Operand
+	buf = append(appendJSONString(append(buf, `{"name":`...), f.source.Name), `,"blocks":[`...)
 	for b := range f.Blocks() {
-		j.open("", '{')
-		j.int("number", int64(b.Source().Number))
-		j.open("successors", '[')
+		buf = append(appendNumber(append(buf, `{"number":`...), b.Source().Number), `,"successors":[`...)
 		for _, edge := range b.Source().Successors {
-			j.int("", int64(f.source.Blocks[edge.To].Number))
+			buf = append(appendNumber(buf, f.source.Blocks[edge.To].Number), ',')
 		}
-		j.close(']')
-		j.open("instructions", '[')
+		buf = append(endJSONArray(buf), `,"instructions":[`...)
 		for in := range b.Instructions() {
-			operands = in.appendOperands(operands[:0])
-			j.instruction(in, operands)
+			buf = append(in.appendJSON(withRoom(buf)), ',')
 		}
-		j.close(']')
-		j.close('}')
+		buf = append(endJSONArray(buf), "},"...)
 	}
-	j.close(']')
-	return append(j.buf, '}')
+	return append(endJSONArray(buf), '}')
 }
 
-// jsonWriter writes JSON as it goes; building values for encoding/json to walk would take
-// several times as long as everything else that the command does.
-type jsonWriter struct{ buf []byte }
+// opcodeJSON is the JSON that all instructions with one opcode share.
+type opcodeJSON struct {
+	opening  string // up to the first operand
+	declared []declaredJSON
+}
 
-func (j *jsonWriter) instruction(in Instruction, operands []Operand) {
-	j.open("", '{')
-	j.string("opcode", in.Opcode().Name())
-	j.open("operands", '[')
-	for i := range operands {
-		j.operand(&operands[i])
-	}
-	j.close(']')
-	if flags := in.Flags(); flags != 0 {
-		j.open("flags", '[')
-		for bit, name := range flagNames {
-			if flags&(dag.Flags(1)<<bit) != 0 {
-				j.string("", name)
-			}
+// declaredJSON holds the members that an operand has by its position, each after a comma.
+type declaredJSON struct{ name, tiedTo string }
+
+func newOpcodeJSON(op Opcode) *opcodeJSON {
+	shared := &opcodeJSON{opening: string(appendJSONString([]byte(`{"opcode":`), op.Name())) + `,"operands":[`}
+	for declared := range op.explicitOperands() {
+		var members declaredJSON
+		if declared.Name != "" {
+			members.name = string(appendJSONString([]byte(`,"name":`), declared.Name))
 		}
-		j.close(']')
-	}
-	if m := in.Memory(); m != nil {
-		j.string("memory", string(m.Append(nil, true)))
-	}
-	if id, ok := in.Node(); ok {
-		j.string("node", in.f.source.NodeName(id))
-	}
-	if rule, ok := in.Rule(); ok {
-		j.open("rule", '{')
-		j.string("name", rule.Name)
-		j.string("file", rule.File)
-		j.int("line", int64(rule.Line))
-		j.close('}')
-	}
-	j.close('}')
-}
-
-func (j *jsonWriter) operand(o *Operand) {
-	j.open("", '{')
-	j.string("kind", string(o.Kind))
-	j.string("text", o.Text)
-	for _, field := range [...][2]string{{"name", o.Name}, {"class", o.Class}, {"subregister", o.SubRegister}} {
-		if field[1] != "" {
-			j.string(field[0], field[1])
+		if declared.TiedTo != 0 {
+			members.tiedTo = `,"tied_to":` + strconv.Itoa(int(declared.TiedTo)-1)
 		}
+		shared.declared = append(shared.declared, members)
 	}
-	switch o.Kind {
-	case VirtualRegister, Immediate, BlockLabel, StackObject:
-		j.int("value", o.Value)
-	}
-	if o.TiedTo >= 0 {
-		j.int("tied_to", int64(o.TiedTo))
-	}
-	j.flag("result", o.IsResult)
-	j.flag("implicit", o.Implicit)
-	j.flag("early_clobber", o.EarlyClobber)
-	j.flag("dead", o.Dead)
-	j.close('}')
+	return shared
 }
 
-// key starts a member of an object, or with no name an element of an array.
-func (j *jsonWriter) key(name string) {
-	if last := j.buf[len(j.buf)-1]; last != '{' && last != '[' {
-		j.buf = append(j.buf, ',')
-	}
-	if name != "" {
-		j.buf = append(append(append(j.buf, '"'), name...), `":`...)
-	}
-}
-
-func (j *jsonWriter) open(name string, bracket byte) {
-	j.key(name)
-	j.buf = append(j.buf, bracket)
-}
-
-func (j *jsonWriter) close(bracket byte) { j.buf = append(j.buf, bracket) }
-
-func (j *jsonWriter) int(name string, n int64) {
-	j.key(name)
-	j.buf = strconv.AppendInt(j.buf, n, 10)
-}
-
-func (j *jsonWriter) flag(name string, set bool) {
-	if set {
-		j.key(name)
-		j.buf = append(j.buf, "true"...)
-	}
-}
-
-func (j *jsonWriter) string(name, text string) {
-	j.key(name)
-	for i := range len(text) {
-		if c := text[i]; c < ' ' || c > '~' || c == '"' || c == '\\' {
-			quoted, _ := json.Marshal(text) // a string cannot fail
-			j.buf = append(j.buf, quoted...)
-			return
+func (i Instruction) appendJSON(buf []byte) []byte {
+	f, in := i.f, i.in
+	text := f.s.opcodeTexts()[in.opcode].get(func() *opcodeText { return f.newOpcodeText(in.opcode) })
+	shared := text.json.get(func() *opcodeJSON { return newOpcodeJSON(i.Opcode()) })
+	buf = append(buf, shared.opening...)
+	position := 0
+	for o, dead := range i.allOperands {
+		var declared declaredJSON
+		if position < len(shared.declared) {
+			declared = shared.declared[position]
 		}
+		buf = f.appendOperandJSON(buf, o, declared)
+		if position++; dead {
+			buf = append(buf, `,"dead":true`...)
+		}
+		buf = append(buf, "},"...)
 	}
-	j.buf = append(append(append(j.buf, '"'), text...), '"')
+	buf = endJSONArray(buf)
+	if flags := uint32(i.Flags()); flags != 0 {
+		for buf = append(buf, `,"flags":[`...); flags != 0; flags &= flags - 1 {
+			buf = append(append(append(buf, '"'), flagNames[bits.TrailingZeros32(flags)]...), `",`...)
+		}
+		buf = endJSONArray(buf)
+	}
+	if m := i.Memory(); m != nil {
+		buf = append(buf, `,"memory":"`...)
+		buf = endJSONString(m.Append(buf, true), len(buf))
+	}
+	if id, ok := i.Node(); ok {
+		buf = append(buf, `,"node":"`...)
+		buf = endJSONString(f.source.AppendNodeName(buf, id), len(buf))
+	}
+	if in.rule != 0 {
+		id := table.RuleID(in.rule - 1)
+		buf = append(buf, *f.s.printed.rules.all(len(f.s.table.Rules))[id].get(func() *string { return ruleJSON(f.s.rule(id)) })...)
+	}
+	return append(buf, '}')
+}
+
+func ruleJSON(rule Rule) *string {
+	buf := appendJSONString([]byte(`,"rule":{"name":`), rule.Name)
+	buf = appendJSONString(append(buf, `,"file":`...), rule.File)
+	return new(string(buf) + `,"line":` + strconv.Itoa(rule.Line) + "}")
+}
+
+// operandOpenings holds, for each operandKind, an operand's JSON up to its text.
+var operandOpenings = func() (openings [len(operandKinds)]string) {
+	for i, kind := range operandKinds {
+		openings[i] = `{"kind":"` + string(kind) + `","text":"`
+	}
+	return openings
+}()
+
+// appendOperandJSON appends the fields of an [Operand] but Dead, and leaves the object open.
+func (f *Function) appendOperandJSON(buf []byte, o operand, declared declaredJSON) []byte {
+	buf = append(buf, operandOpenings[o.kind]...)
+	start := len(buf)
+	buf = f.appendOperand(buf, o)
+	value, hasValue := f.valueOf(o)
+	if hasValue {
+		buf = append(buf, '"') // the text has no name from the input
+	} else {
+		buf = endJSONString(buf, start)
+	}
+	buf = append(buf, declared.name...)
+	if o.kind == virtualOperand {
+		buf = appendJSONString(append(buf, `,"class":`...), f.className(reg(o.value)))
+	}
+	if o.size != 0 {
+		buf = appendJSONString(append(buf, `,"subregister":`...), f.subRegisterName(o))
+	}
+	if hasValue {
+		buf = appendSigned(append(buf, `,"value":`...), value)
+	}
+	if declared.tiedTo != "" {
+		buf = append(buf, declared.tiedTo...)
+	}
+	if o.role != input {
+		buf = append(buf, roleJSON[o.role]...)
+	}
+	return buf
+}
+
+var roleJSON = [...]string{
+	result: `,"result":true`, clobberingResult: `,"result":true,"early_clobber":true`,
+	implicitInput: `,"implicit":true`, implicitResult: `,"result":true,"implicit":true`,
+}
+
+// endJSONArray closes an array whose every element is followed by a comma.
+func endJSONArray(buf []byte) []byte {
+	if buf[len(buf)-1] == ',' {
+		buf = buf[:len(buf)-1]
+	}
+	return append(buf, ']')
+}
+
+func appendJSONString(buf []byte, text string) []byte {
+	return endJSONString(append(append(buf, '"'), text...), len(buf)+1)
+}
+
+// endJSONString escapes and closes the string whose raw text is buf[start:].
+func endJSONString(buf []byte, start int) []byte {
+	if slices.ContainsFunc(buf[start:], func(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' }) {
+		quoted, _ := json.Marshal(string(buf[start:])) // a string cannot fail
+		return append(buf[:start-1], quoted...)
+	}
+	return append(buf, '"')
 }

@@ -1,7 +1,9 @@
 package isel
 
 import (
+	"encoding/binary"
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -23,12 +25,13 @@ var flagNames = [32]string{"nuw", "nsw", "exact", "disjoint", "nneg", "samesign"
 
 // AppendBody appends the function's blocks in the syntax of a MIR body, one instruction a line.
 func (f *Function) AppendBody(buf []byte, style Style) []byte {
+	texts := f.s.opcodeTexts()
 	for i := range f.blocks {
 		buf = f.appendBlockHeader(buf, i, style.Indent)
 		for _, run := range f.blocks[i].runs() {
 			for at := run.Start; at < run.End; at++ {
-				buf = append(append(buf, style.Indent...), "  "...)
-				buf = append(f.appendInstr(buf, &f.instrs[at], style), '\n')
+				buf = append(append(withRoom(buf), style.Indent...), "  "...)
+				buf = append(f.appendInstr(buf, &f.instrs[at], texts, &style), '\n')
 			}
 		}
 	}
@@ -67,55 +70,78 @@ func appendListItem(buf []byte, i int, indent, heading string) []byte {
 	return append(append(buf, indent...), heading...)
 }
 
+// withRoom doubles a buffer that is nearly full. Left to itself, append grows a large one by a
+// quarter at a time, which copies it five times over.
+func withRoom(buf []byte) []byte {
+	const usualInstruction, leastBuffer = 1 << 10, 4 << 10
+	if cap(buf)-len(buf) < usualInstruction && len(buf) >= leastBuffer {
+		return slices.Grow(buf, 2*len(buf))
+	}
+	return buf
+}
+
+// shortNumbers holds the digits of each number below 1000, the first in the lowest byte, and in the
+// highest byte how many they are.
+var shortNumbers = func() (numbers [1000]uint32) {
+	for n := range uint32(len(numbers)) {
+		if numbers[n] = 1<<24 | ('0' + n%10); n >= 10 {
+			numbers[n] = numbers[n/10] + 1<<24 | ('0'+n%10)<<(numbers[n/10]>>24*8)
+		}
+	}
+	return numbers
+}()
+
+// appendShort appends a number below 1000 with no branch on its length.
+func appendShort(buf []byte, n uint32) []byte {
+	digits := shortNumbers[n]
+	return binary.LittleEndian.AppendUint32(buf, digits)[:len(buf)+int(digits>>24)]
+}
+
 // appendNumber is strconv.AppendUint for the short numbers that make up most of the output.
 func appendNumber(buf []byte, n uint32) []byte {
-	switch {
-	case n < 10:
-		return append(buf, '0'+byte(n))
-	case n < 100:
-		return append(buf, '0'+byte(n/10), '0'+byte(n%10))
-	case n < 1000:
-		return append(buf, '0'+byte(n/100), '0'+byte(n/10%10), '0'+byte(n%10))
+	if n < 1000 {
+		return appendShort(buf, n)
 	}
-	return append(appendNumber(buf, n/100), '0'+byte(n/10%10), '0'+byte(n%10))
+	return append(appendNumber(buf, n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
+}
+
+func appendSigned(buf []byte, n int64) []byte {
+	if n == int64(uint32(n)) {
+		return appendNumber(buf, uint32(n))
+	}
+	return strconv.AppendInt(buf, n, 10)
 }
 
 func (f *Function) operandsOf(in *instr) []operand { return f.operands[in.first:][:in.count] }
 
-func (f *Function) appendInstr(buf []byte, in *instr, style Style) []byte {
-	t, operands := f.s.table, f.operandsOf(in)
-	inst := &t.Instructions[in.opcode]
-	results := 0
-	for ; results < len(operands) && operands[results].isResult(); results++ {
-		buf = f.appendResult(appendListItem(buf, results, "", ""), operands[results])
-	}
-	if results > 0 {
-		buf = append(buf, " = "...)
+func (f *Function) appendInstr(buf []byte, in *instr, texts []lazy[opcodeText], style *Style) []byte {
+	rest := f.operandsOf(in)
+	for len(rest) > 0 && rest[0].isResult() {
+		if buf, rest = f.appendResult(buf, rest[0]), rest[1:]; len(rest) > 0 && rest[0].isResult() {
+			buf = append(buf, ", "...)
+		} else {
+			buf = append(buf, " = "...)
+		}
 	}
 	for flags := in.flags &^ flagIsRead; flags != 0; flags &= flags - 1 {
 		buf = append(append(buf, flagNames[bits.TrailingZeros16(uint16(flags))]...), ' ')
 	}
-	buf = append(buf, inst.Name...)
+	buf = append(buf, f.s.table.Instructions[in.opcode].Name...)
 
+	// Each operand is written after ", ". The first has no comma, so that one borrows the place of
+	// the opcode's last letter, and gives it back.
+	last := len(buf) - 1
+	letter := buf[last]
+	buf, rest = f.appendInputs(buf[:last], rest)
 	// The implicit operands that the opcode always has go before those that this one adds.
-	separator, rest := " ", operands[results:]
-	for ; len(rest) > 0 && rest[0].role == input; rest = rest[1:] {
-		buf, separator = f.appendOperand(append(buf, separator...), rest[0]), ", "
-	}
-	for _, id := range t.RegisterLists.At(inst.Defs) {
-		buf, separator = append(append(buf, separator...), "implicit-def "...), ", "
-		if f.isDead(in, id) {
-			buf = append(buf, "dead "...)
-		}
-		buf = append(append(buf, '$'), t.Registers[id].Name...)
-	}
-	for _, id := range t.RegisterLists.At(inst.Uses) {
-		buf, separator = append(append(append(buf, separator...), "implicit $"...), t.Registers[id].Name...), ", "
-	}
+	text := texts[in.opcode].get(func() *opcodeText { return f.newOpcodeText(in.opcode) })
+	buf = append(buf, text.implicit[in.flagVariant()]...)
 	for _, o := range rest {
-		buf = append(append(buf, separator...), [...]string{implicitInput: "implicit ", implicitResult: "implicit-def "}[o.role]...)
-		buf, separator = f.appendOperand(buf, o), ", "
+		buf = f.appendOperand(append(buf, [...]string{implicitInput: ", implicit ", implicitResult: ", implicit-def "}[o.role]...), o)
 	}
+	buf = buf[:max(len(buf), last+1)]
+	buf[last] = letter
+
 	if in.memoryNode != noNode {
 		m := f.source.MemOperand(f.source.Node(in.memoryNode))
 		if buf = m.Append(append(buf, " :: "...), style.WithIR); m.Second != nil {
@@ -123,7 +149,7 @@ func (f *Function) appendInstr(buf []byte, in *instr, style Style) []byte {
 		}
 	}
 	if style.Origins && in.node != noNode {
-		buf = append(append(buf, " ; "...), f.source.NodeName(in.node)...)
+		buf = f.source.AppendNodeName(append(buf, " ; "...), in.node)
 		if in.rule != 0 {
 			rule := f.s.rule(table.RuleID(in.rule - 1))
 			buf = append(append(append(append(append(buf, ' '), rule.Name...), ' '), rule.File...), ':')
@@ -131,6 +157,24 @@ func (f *Function) appendInstr(buf []byte, in *instr, style Style) []byte {
 		}
 	}
 	return buf
+}
+
+// appendInputs appends the explicit inputs that operands starts with, each after ", ", and returns
+// the other operands.
+func (f *Function) appendInputs(buf []byte, operands []operand) ([]byte, []operand) {
+	for i, o := range operands {
+		switch {
+		case o.role != input:
+			return buf, operands[i:]
+		case o.kind == immOperand && uint32(o.value) < 10:
+			buf = append(buf, ',', ' ', '0'+byte(o.value))
+		case o.kind == virtualOperand && o.size == 0:
+			buf = appendNumber(append(buf, ", %"...), f.number(reg(o.value)))
+		default:
+			buf = f.appendOperand(append(buf, ", "...), o)
+		}
+	}
+	return buf, nil
 }
 
 func (o operand) isResult() bool { return o.role == result || o.role == clobberingResult }
@@ -144,12 +188,13 @@ func (f *Function) appendResult(buf []byte, o operand) []byte {
 	if o.role == clobberingResult {
 		buf = append(buf, "early-clobber "...)
 	}
-	buf = f.appendOperand(buf, o)
-	if o.kind == virtualOperand {
-		buf = append(append(buf, ':'), f.s.table.Classes[f.regs[o.value].class].Name...)
+	if buf = f.appendOperand(buf, o); o.kind == virtualOperand {
+		buf = append(append(buf, ':'), f.className(reg(o.value))...)
 	}
 	return buf
 }
+
+func (f *Function) className(r reg) string { return f.s.table.Classes[f.regs[r].class].Name }
 
 func (f *Function) appendOperand(buf []byte, o operand) []byte {
 	switch o.kind {
@@ -160,10 +205,7 @@ func (f *Function) appendOperand(buf []byte, o operand) []byte {
 		}
 		return buf
 	case immOperand:
-		if o.value >= 0 {
-			return appendNumber(buf, uint32(o.value))
-		}
-		return strconv.AppendInt(buf, int64(o.value), 10)
+		return appendSigned(buf, int64(o.value))
 	case wideOperand:
 		return strconv.AppendInt(buf, f.wide[o.value], 10)
 	case subRegOperand:

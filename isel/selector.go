@@ -22,6 +22,7 @@ type Selector struct {
 	registers
 
 	workers sync.Pool
+	printed printerCache
 }
 
 // New resolves a table for one processor, and binds its hooks. ops must be the table's OpSet.

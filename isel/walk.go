@@ -87,7 +87,9 @@ type Instruction struct {
 }
 
 // String returns the instruction as a line of MIR.
-func (i Instruction) String() string { return string(i.f.appendInstr(nil, i.in, Style{WithIR: true})) }
+func (i Instruction) String() string {
+	return string(i.f.appendInstr(nil, i.in, i.f.s.opcodeTexts(), &Style{WithIR: true}))
+}
 
 // Opcode returns the instruction's opcode.
 func (i Instruction) Opcode() Opcode { return Opcode{i.f.s, i.in.opcode} }
@@ -151,31 +153,37 @@ var operandKinds = [...]OperandKind{
 }
 
 // Operands returns the instruction's results, its inputs, and then its implicit operands.
-func (i Instruction) Operands() []Operand { return i.appendOperands(nil) }
-
-func (i Instruction) appendOperands(operands []Operand) []Operand {
-	f, t := i.f, i.f.s.table
-	first, rest := len(operands), f.operandsOf(i.in)
-	for ; len(rest) > 0 && rest[0].role < implicitInput; rest = rest[1:] {
-		operands = append(operands, f.describe(rest[0]))
+func (i Instruction) Operands() []Operand {
+	var operands []Operand
+	for o, dead := range i.allOperands {
+		described := i.f.describe(o)
+		described.Dead = dead
+		operands = append(operands, described)
 	}
+	position := 0
 	for declared := range i.Opcode().explicitOperands() {
-		operands[first].Name, operands[first].TiedTo = declared.Name, int(declared.TiedTo)-1
-		first++
+		operands[position].Name, operands[position].TiedTo = declared.Name, int(declared.TiedTo)-1
+		position++
+	}
+	return operands
+}
+
+// allOperands yields the operands in the order of [Instruction.Operands], and whether each is dead.
+func (i Instruction) allOperands(yield func(o operand, dead bool) bool) {
+	t, rest, more := i.f.s.table, i.f.operandsOf(i.in), true
+	for ; len(rest) > 0 && rest[0].role < implicitInput; rest = rest[1:] {
+		more = more && yield(rest[0], false)
 	}
 	inst := &t.Instructions[i.in.opcode]
 	for _, id := range t.RegisterLists.At(inst.Defs) {
-		def := f.describe(operand{kind: fixedOperand, role: implicitResult, value: int32(id)})
-		def.Dead = f.isDead(i.in, id)
-		operands = append(operands, def)
+		more = more && yield(operand{kind: fixedOperand, role: implicitResult, value: int32(id)}, i.f.isDead(i.in, id))
 	}
 	for _, id := range t.RegisterLists.At(inst.Uses) {
-		operands = append(operands, f.describe(operand{kind: fixedOperand, role: implicitInput, value: int32(id)}))
+		more = more && yield(operand{kind: fixedOperand, role: implicitInput, value: int32(id)}, false)
 	}
 	for _, o := range rest {
-		operands = append(operands, f.describe(o))
+		more = more && yield(o, false)
 	}
-	return operands
 }
 
 // Operand returns the operand that the opcode declares with the given name, such as "offset".
@@ -193,18 +201,27 @@ func (f *Function) describe(o operand) Operand {
 		Kind: operandKinds[o.kind], Text: string(f.appendOperand(nil, o)), TiedTo: -1,
 		IsResult: o.isResult() || o.role == implicitResult, Implicit: o.role >= implicitInput, EarlyClobber: o.role == clobberingResult,
 	}
-	switch o.kind {
-	case immOperand, frameOperand:
-		described.Value = int64(o.value)
-	case wideOperand:
-		described.Value = f.wide[o.value]
-	case blockOperand:
-		described.Value = int64(f.source.Blocks[o.value].Number)
-	case virtualOperand:
-		described.Value, described.Class = int64(f.number(reg(o.value))), f.s.table.Classes[f.regs[o.value].class].Name
+	described.Value, _ = f.valueOf(o)
+	if o.kind == virtualOperand {
+		described.Class = f.className(reg(o.value))
 	}
 	if o.size != 0 {
 		described.SubRegister = f.subRegisterName(o)
 	}
 	return described
+}
+
+// valueOf returns [Operand.Value], and whether the operand's kind has one.
+func (f *Function) valueOf(o operand) (value int64, ok bool) {
+	switch o.kind {
+	case immOperand, frameOperand:
+		return int64(o.value), true
+	case wideOperand:
+		return f.wide[o.value], true
+	case blockOperand:
+		return int64(f.source.Blocks[o.value].Number), true
+	case virtualOperand:
+		return int64(f.number(reg(o.value))), true
+	}
+	return 0, false
 }

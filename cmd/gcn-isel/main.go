@@ -18,7 +18,10 @@ const (
 	exitUsage   = 2
 )
 
-func main() { os.Exit(run()) }
+func main() {
+	driver.DelayCollection()
+	os.Exit(run())
+}
 
 // failure is an error from a command that was called correctly.
 type failure struct{ error }

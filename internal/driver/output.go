@@ -40,7 +40,7 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 		return err
 	}
 	if err == nil {
-		err = os.Rename(name, target)
+		err = replace(name, target, isRegular)
 	}
 	if err != nil {
 		_ = os.Remove(name) // the first error is the one to report

@@ -1,7 +1,6 @@
 package gcn
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -110,14 +109,18 @@ func (m *Module) WriteMIR(w io.Writer) error {
 		text = regexp.MustCompile(` "target-features"="[^"]*"`).ReplaceAllLiteralString(text, "")
 		text = regexp.MustCompile(`"target-cpu"="[^"]*"`).ReplaceAllLiteralString(text, attributes(m.first.target))
 	}
-	out := bufio.NewWriterSize(w, min(2*len(text), 64<<10)) // its Flush reports the first error of any write
-	_, _ = out.WriteString("--- |\n")
+	const writeBytes = 64 << 10
+	buf := append(make([]byte, 0, min(2*len(text), 2*writeBytes)), "--- |\n"...)
 	for line := range strings.Lines(text) {
-		_, _ = out.WriteString("  ")
-		_, _ = out.WriteString(line)
+		if buf = append(append(buf, "  "...), line...); len(buf) >= writeBytes {
+			if _, err := w.Write(buf); err != nil {
+				return err
+			}
+			buf = buf[:0]
+		}
 	}
-	_, _ = out.WriteString("...\n")
-	return out.Flush()
+	_, err := w.Write(append(buf, "...\n"...))
+	return err
 }
 
 func (m *Module) text() string {
