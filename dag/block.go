@@ -67,7 +67,7 @@ func (p *Parser) endBlock() {
 	nodes := f.own.nodes[b.first:]
 	for i := range nodes {
 		n := &nodes[i]
-		if b.lateChain && n.numOperands > 1 {
+		if b.lateChain && n.Op >= FirstTargetOp && n.numOperands > 1 {
 			f.moveChainFirst(n)
 		}
 		if n.Flags&HasMemory != 0 {
@@ -90,7 +90,7 @@ func (f *Function) moveChainFirst(n *Node) {
 	if f.Type(operands[last]) == Glue {
 		last--
 	}
-	if chain := operands[last]; n.Op >= FirstTargetOp && f.isChain(chain) && !f.isChain(operands[0]) {
+	if chain := operands[last]; f.isChain(chain) && !f.isChain(operands[0]) {
 		copy(operands[1:], operands[:last])
 		operands[0] = chain
 	}

@@ -153,7 +153,7 @@ type checker struct {
 	follows, precedes []BlockID
 	named             []*Phi
 	types             []Type     // of one node's value results and operands
-	passed            [256]shape // valid while the OpSet is the same, as it is for one Parser
+	passed            [512]shape // valid while the OpSet is the same, as it is for one Parser
 }
 
 func (c *checker) checkMeaning(f *Function) *Error {

@@ -36,9 +36,11 @@ func (g *Graph) Len() int { return len(g.base.nodes) + len(g.own.nodes) }
 
 // NumInner returns the number of nodes that are not leaves, which is how LLVM's dumps count.
 func (g *Graph) NumInner() (count int) {
-	for id := range NodeID(g.Len()) {
-		if !g.Node(id).Op.IsLeaf() {
-			count++
+	for _, nodes := range [...][]Node{g.base.nodes, g.own.nodes} {
+		for i := range nodes {
+			if !nodes[i].Op.IsLeaf() {
+				count++
+			}
 		}
 	}
 	return count

@@ -171,7 +171,12 @@ func (p *Parser) virtualReg() Reg {
 	if !p.acceptByte('%') {
 		p.expected("a virtual register such as %0")
 	}
-	key := label{number: p.unsigned(math.MaxInt32)}
+	return p.numberedReg(p.unsigned(math.MaxInt32))
+}
+
+// numberedReg returns the virtual register with a number, adding it if it is new.
+func (p *Parser) numberedReg(number uint64) Reg {
+	key := label{number: number}
 	reg, known := p.regs.get(key)
 	if !known {
 		reg = Reg(len(p.f.Regs))

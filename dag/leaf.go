@@ -153,7 +153,11 @@ func (p *Parser) readRegister(t Type) Reg {
 	if p.skipSpace(); p.peek(0) == '$' {
 		return p.physicalReg()
 	}
-	reg := p.virtualReg()
+	return p.usedAs(p.virtualReg(), t)
+}
+
+// usedAs gives a virtual register the type of its first use.
+func (p *Parser) usedAs(reg Reg, t Type) Reg {
 	if known := &p.f.Regs[reg].Type; *known == NoType {
 		*known = t
 	}

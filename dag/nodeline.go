@@ -137,15 +137,18 @@ type typeSpelling struct {
 	typ Type
 }
 
+// typeSlot returns where the name at text[start] ends, its key, and its place in the cache.
+func (p *Parser) typeSlot(text []byte, start int) (end int, key uint64, cached *typeSpelling) {
+	for end = start; uint(end) < uint(len(text)) && nameBytes[text[end]]; end++ {
+		key = key<<8 | uint64(text[end])
+	}
+	return end, key, &p.types[key*hashMultiplier>>58]
+}
+
 func (p *Parser) readType() Type {
 	p.skipSpace()
 	text, start := p.text, p.pos
-	var key uint64
-	end := start
-	for ; uint(end) < uint(len(text)) && nameBytes[text[end]]; end++ {
-		key = key<<8 | uint64(text[end])
-	}
-	cached := &p.types[key*hashMultiplier>>58]
+	end, key, cached := p.typeSlot(text, start)
 	if cached.key != key || cached.typ == NoType || end-start > 8 {
 		t := ParseType(string(text[start:end]))
 		switch {

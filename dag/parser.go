@@ -121,8 +121,10 @@ func (p *Parser) readLines(from, to, line int) {
 		var rest []byte
 		p.text, rest = cutLine(text[at:])
 		at = to - len(rest)
-		var kind lineKind
-		kind, p.pos = classify(p.text)
+		kind := directiveLine
+		if p.pos = len("  "); !bytes.HasPrefix(p.text, []byte("  reg %")) { // the commonest by far
+			kind, p.pos = classify(p.text)
+		}
 		if inCrash && kind == proseLine {
 			// A build log puts its own prefix on every line of the tree.
 			if at := embeddedNode(p.text); at >= 0 {

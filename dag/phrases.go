@@ -9,7 +9,7 @@ import "bytes"
 const maxPhraseBytes = 47
 
 // phraseCache maps short texts to their meanings, and forgets one when another takes its slot.
-type phraseCache[T any] [512]phrase[T]
+type phraseCache[T any] [1024]phrase[T]
 
 type phrase[T any] struct {
 	length  uint8

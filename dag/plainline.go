@@ -134,17 +134,20 @@ func (p *Parser) readPlainOperands(text []byte, at int, user *spelling) (stop, n
 				v, end = v+Value(w[end+1]-'0'), end+2
 			}
 			n := &f.own.nodes[v.Node()]
-			if t := n.Types[v&3]; !t.IsValue() && (t != Chain || index > 0) || !endsOperand(w, end, len(text)-at) {
+			t := n.Types[v&3]
+			if !t.IsValue() && t != Chain || !endsOperand(w, end, len(text)-at) {
 				break
+			}
+			if t == Chain && index > 0 {
+				p.block.lateChain = true
 			}
 			n.use(v.Result())
 		} else {
-			end = operandLength(w)
-			slot := p.leaves.slot(w[:end])
-			if !slot.holds(w[:end]) || user.intrinsic || !endsOperand(w, end, len(text)-at) {
+			var leaf leafKey
+			if leaf, end = p.plainLeaf(w, at-lineStart, len(text)-at, user); end == 0 {
 				break
 			}
-			v = p.addLeaf(slot.meaning, at-lineStart)
+			v = p.addLeaf(leaf, at-lineStart)
 			f.own.nodes[v.Node()].use(0)
 		}
 		f.own.operands = append(f.own.operands, v)
@@ -154,6 +157,30 @@ func (p *Parser) readPlainOperands(text []byte, at int, user *spelling) (stop, n
 		at += end + len(", ")
 	}
 	return at, 0
+}
+
+// plainLeaf reads an operand that is a known phrase, a virtual register or a block, at pos in its line
+// and length bytes from the end of the text. end is 0 for any other.
+func (p *Parser) plainLeaf(w *window, pos, length int, user *spelling) (leaf leafKey, end int) {
+	const register, block, longestType = "Register:", "BasicBlock:ch<%bb.", 8
+	switch {
+	case string(w[:len(register)]) == register:
+		at, key, cached := p.typeSlot(w[:len(register)+longestType], len(register))
+		number, end := plainNumber(w, at+len(" %"))
+		if cached.key == key && cached.typ != NoType && w[at] == ' ' && w[at+1] == '%' && isDigit(w[at+2]) && endsOperand(w, end, length) {
+			return leafKey{int64(p.usedAs(p.numberedReg(uint64(number)), cached.typ)), Register, cached.typ}, end
+		}
+	case string(w[:len(block)]) == block:
+		if number, end := plainNumber(w, len(block)); end > len(block) && w[end] == '>' && endsOperand(w, end+1, length) {
+			return leafKey{int64(p.mentionBlock(label{number: uint64(number)}, "", pos+len("BasicBlock:ch<"))), BasicBlock, Chain}, end + 1
+		}
+	case !user.intrinsic: // whose id is not an operand
+		end := operandLength(w)
+		if slot := p.leaves.slot(w[:end]); slot.holds(w[:end]) && endsOperand(w, end, length) {
+			return slot.meaning, end
+		}
+	}
+	return leaf, 0
 }
 
 // endsOperand reports whether w[at] ends the line or leads to another operand, in a text that has

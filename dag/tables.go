@@ -166,6 +166,9 @@ func (p *stringPool) get(text []byte) string {
 func hashText(text []byte) uint32 {
 	hash := uint64(len(text))
 	switch n := len(text); {
+	case n >= 16: // the digits that tell constants apart come before an exponent
+		hash += binary.LittleEndian.Uint64(text[n-16:]) * hashMultiplier >> 7
+		fallthrough
 	case n >= 8:
 		hash += binary.LittleEndian.Uint64(text)*hashMultiplier ^ binary.LittleEndian.Uint64(text[n-8:])
 		hash ^= hash >> 29

@@ -88,32 +88,32 @@ func (c *checker) checkInner(id NodeID, n *Node) *Error {
 	return nil
 }
 
-// shape is all that checkInner looks at in a node that has at most three operands and no rules
-// of its own: the operation, the result types and each operand's type.
+// shape is all that checkInner looks at in most nodes.
 type shape struct {
-	operation uint64 // the Op, then a 1 and a byte for each operand
-	results   uint64
+	operation uint64 // the number of operands, the Op and the result types
+	operands  uint64 // for each, its Op if it is a leaf, and its type
 }
 
 // checkShape is checkInner with a memory of the shapes that have passed, which most nodes share.
 func (c *checker) checkShape(id NodeID, n *Node) *Error {
-	const mostOperands = 3
+	const mostOperands = 4
 	f := c.f
-	if n.numOperands > mostOperands || n.Flags&HasMemory != 0 || n.Op < FirstTargetOp && hasOwnRules[n.Op] || f.info(n.Op) == nil {
+	if n.numOperands > mostOperands || n.Flags&HasMemory != 0 || f.info(n.Op) == nil {
 		return c.checkInner(id, n)
 	}
-	operands := uint32(1)
-	for _, v := range f.Operands(n) {
+	key := shape{operation: uint64(n.numOperands)<<48 | uint64(n.Op)<<32 | n.packedTypes()}
+	operands := f.Operands(n)
+	for _, v := range operands {
 		def := f.Def(v)
-		t := def.Types[v&3]
-		if !t.IsValue() && def.Op.IsLeaf() {
+		key.operands = key.operands<<16 | uint64(def.Types[v&3])
+		if def.Op == ValueType { // its width matters too
 			return c.checkInner(id, n)
+		} else if def.Op.IsLeaf() {
+			key.operands |= uint64(def.Op) << 8
 		}
-		operands = operands<<8 | uint32(t)
 	}
-	key := shape{uint64(n.Op)<<32 | uint64(operands), n.packedTypes()}
-	passed := &c.passed[(key.operation^key.results<<40)*hashMultiplier>>56]
-	if *passed == key {
+	passed := &c.passed[(key.operation*hashMultiplier+key.operands)*hashMultiplier>>55]
+	if *passed == key && (n.Op != CopyToReg || c.writesOnce(operands[1], operands[2])) {
 		return nil
 	}
 	err := c.checkInner(id, n)
@@ -121,6 +121,13 @@ func (c *checker) checkShape(id NodeID, n *Node) *Error {
 		*passed = key
 	}
 	return err
+}
+
+// writesOnce records a copy to a register, unless checkGeneric has something to say about it.
+func (c *checker) writesOnce(register, value Value) bool {
+	leaf := c.f.Def(register)
+	reg := Reg(leaf.Bits())
+	return !reg.IsVirtual() || !sizesDiffer(leaf.Types[0], c.f.Type(value)) && c.write(reg)
 }
 
 // packedTypes returns the result types, the first in the lowest byte.

@@ -102,7 +102,11 @@ func appendNumber(buf []byte, n uint32) []byte {
 	if n < 1000 {
 		return appendShort(buf, n)
 	}
-	return append(appendNumber(buf, n/1000), '0'+byte(n/100%10), '0'+byte(n/10%10), '0'+byte(n%10))
+	high := n / 1000
+	digits := shortNumbers[n-1000*high]
+	zeros := (3 - digits>>24) * 8 & 31 // the bits that the leading zeros take
+	digits = digits<<zeros | '0'*0x010101
+	return append(appendNumber(buf, high), byte(digits), byte(digits>>8), byte(digits>>16))
 }
 
 func appendSigned(buf []byte, n int64) []byte {

@@ -25,6 +25,7 @@ func Decode(data string) *Table {
 type codec struct {
 	writing bool
 	in      string
+	at      uint // in in
 	out     []byte
 }
 
@@ -32,42 +33,55 @@ type integer interface {
 	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~int16 | ~int32 | ~int64 | ~int
 }
 
-func number[T integer](c *codec, v *T) { *v = T(c.varint(uint64(*v))) }
-
-func (c *codec) varint(v uint64) uint64 {
-	if c.writing {
-		c.out = binary.AppendUvarint(c.out, v)
-		return v
+func number[T integer](c *codec, v *T) {
+	switch at := c.at; {
+	case at < uint(len(c.in)) && c.in[at] < 0x80:
+		*v, c.at = T(c.in[at]), at+1
+	case c.writing:
+		c.write(uint64(*v))
+	default:
+		*v = T(c.read())
 	}
-	for i := 0; ; i++ {
-		v |= uint64(c.in[i]&0x7f) << (7 * i)
-		if c.in[i] < 0x80 {
-			c.in = c.in[i+1:]
+}
+
+func (c *codec) write(v uint64) { c.out = binary.AppendUvarint(c.out, v) }
+
+func (c *codec) read() (v uint64) {
+	for at, shift := c.at, 0; ; at, shift = at+1, shift+7 {
+		if v |= uint64(c.in[at]&0x7f) << (shift & 63); c.in[at] < 0x80 {
+			c.at = at + 1
 			return v
 		}
 	}
 }
 
 func (c *codec) bool(v *bool) {
-	var n uint64
-	if *v {
-		n = 1
+	switch {
+	case !c.writing:
+		*v = c.read() != 0
+	case *v:
+		c.write(1)
+	default:
+		c.write(0)
 	}
-	*v = c.varint(n) != 0
 }
 
 func (c *codec) string(s *string) {
-	n := c.varint(uint64(len(*s)))
 	if c.writing {
+		c.write(uint64(len(*s)))
 		c.out = append(c.out, *s...)
-	} else {
-		*s, c.in = c.in[:n], c.in[n:]
+		return
 	}
+	n := uint(c.read())
+	*s, c.at = c.in[c.at:][:n], c.at+n
 }
 
 func list[S ~[]T, T any](c *codec, s *S, each func(*codec, *T)) {
-	if n := c.varint(uint64(len(*s))); !c.writing && n > 0 {
+	if c.writing {
+		c.write(uint64(len(*s)))
+	} else if n := c.read(); n > 0 {
 		*s = make(S, n)
+		clear(*s) // a fresh page that is first read, as by a nil check, and then written faults twice
 	}
 	for i := range *s {
 		each(c, &(*s)[i])
@@ -75,9 +89,13 @@ func list[S ~[]T, T any](c *codec, s *S, each func(*codec, *T)) {
 }
 
 func span[T any](c *codec, s *Span[T]) {
-	n := c.varint(uint64(s.Len()))
-	number(c, &s.Start)
-	s.End = s.Start + uint32(n)
+	if c.writing {
+		c.write(uint64(s.Len()))
+		c.write(uint64(s.Start))
+		return
+	}
+	n, start := uint32(c.read()), uint32(c.read())
+	s.Start, s.End = start, start+n
 }
 
 func (c *codec) table(t *Table) {
