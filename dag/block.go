@@ -71,7 +71,7 @@ func (p *Parser) endBlock() {
 			f.moveChainFirst(n)
 		}
 		if n.Flags&HasMemory != 0 {
-			p.completeMemory(n)
+			p.completeMemory(b.first+NodeID(i), n)
 		}
 	}
 	if root := p.chooseRoot(); b.disordered || int(root) != f.Len()-1 {

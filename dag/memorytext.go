@@ -264,7 +264,7 @@ func (p *Parser) readPointer() string {
 }
 
 // completeMemory works out the type in memory where the text does not state it.
-func (p *Parser) completeMemory(n *Node) {
+func (p *Parser) completeMemory(id NodeID, n *Node) {
 	f := p.f
 	m := f.MemOperand(n)
 	if m.Extension != NoExtension {
@@ -273,10 +273,8 @@ func (p *Parser) completeMemory(n *Node) {
 	value, narrowing := n.Types[0], AnyExtension
 	if (n.Op == Store || n.Op == AtomicStore) && n.numOperands > 2 {
 		operands := f.Operands(n)
-		// Until LLVM 18 an atomic store had its pointer first. Only the types can tell.
-		if pointer := f.Ops.Conventions.PointerType(m.Space); n.Op == AtomicStore && f.Type(operands[1]) == pointer && f.Type(operands[2]) != pointer {
-			operands[1], operands[2] = operands[2], operands[1]
-			p.block.disordered = true
+		if n.Op == AtomicStore {
+			p.putValueFirst(id, operands, m.Space)
 		}
 		value, narrowing = f.Type(operands[1]), Truncation
 	}
@@ -288,5 +286,27 @@ func (p *Parser) completeMemory(n *Node) {
 		if m.Type = narrow; n.Op == AtomicLoad || n.Op == AtomicStore {
 			m.Extension = narrowing
 		}
+	}
+}
+
+// putValueFirst orders the operands of an atomic store, which until LLVM 18 had its pointer first.
+// Where their types do not tell, it warns unless the text is known to be recent.
+func (p *Parser) putValueFirst(id NodeID, operands []Value, space AddrSpace) {
+	f := p.f
+	first, second, pointer := operands[1], operands[2], f.Ops.Conventions.PointerType(space)
+	if f.Type(first) != pointer || first == second {
+		return
+	}
+	if f.Type(second) != pointer {
+		operands[1], operands[2] = second, first
+		p.block.disordered = true
+		return
+	}
+	// The entry token has had glue since LLVM 16, and ptradd came after the change.
+	entry := f.Node(p.block.first)
+	old := entry.Op == EntryToken && entry.Types[1] != Glue
+	if recent := (f.Def(first).Flags|f.Def(second).Flags)&PointerAdd != 0 || p.headed && !old; !recent {
+		p.warn(f.Errorf(id, "%s is read as storing %s at the address %s; LLVM 17 and earlier print the address first, "+
+			"so swap the two if the dump is that old", f.NodeName(id), f.valueName(first), f.valueName(second)))
 	}
 }

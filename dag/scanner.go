@@ -34,6 +34,7 @@ type Scanner struct {
 	// buf[mark:pos] belongs to the chunk being cut, and buf[pos:] has not been looked at.
 	buf       []byte
 	mark, pos int
+	shared    int   // how much of the text of the chunk being cut is that of others
 	line      int   // the number of the line at pos
 	end       error // why reader has no more to give
 	reported  bool  // Next has returned something other than io.EOF
@@ -52,14 +53,21 @@ func NewScanner(name string, r io.Reader) *Scanner {
 // Next fills c with the next function, and returns io.EOF when there is none. Any other error
 // is followed by the functions after it, or by io.EOF if no more can be read.
 func (s *Scanner) Next(c *Chunk) error {
-	*c = Chunk{text: c.text[:0], file: s.name}
+	_, err := s.AppendNext(c.text[:0], c)
+	return err
+}
+
+// AppendNext is [Scanner.Next] for chunks that share memory: it appends the function's text to
+// text, and makes c refer to that.
+func (s *Scanner) AppendNext(text []byte, c *Chunk) ([]byte, error) {
+	*c, s.shared = Chunk{text: text, file: s.name}, len(text)
 	err := s.cut(c)
 	if errors.Is(err, io.EOF) && !s.reported {
 		err = &Error{File: s.name, Msg: noNodesMessage}
 	}
 	s.reported = true
-	c.module = s.module.String()
-	return err
+	text, c.text, c.module = c.text, c.text[s.shared:], s.module.String()
+	return text, err
 }
 
 const noNodesMessage = "no DAG nodes found: expected lines such as 't2: i32 = add t0, t1'"
@@ -205,14 +213,14 @@ func (s *Scanner) addToModule(line []byte) error {
 // not when it is reserved, so a few large steps are cheaper than doubling.
 func roomToGrow(capacity int) int {
 	const least, most = 8 << 10, 8 << 20
-	return max(least, capacity, min(7*capacity, most))
+	return max(least, capacity, min(31*capacity, most))
 }
 
 // flush moves the lines that have been looked at into the chunk.
 func (s *Scanner) flush(c *Chunk) error {
 	lines := s.buf[s.mark:s.pos]
 	s.mark = s.pos
-	if len(c.text)+len(lines) > MaxChunkBytes {
+	if len(c.text)-s.shared+len(lines) > MaxChunkBytes {
 		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
 	}
 	if cap(c.text)-len(c.text) < len(lines) {

@@ -2,6 +2,7 @@ package dag
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"slices"
 	"strings"
 )
@@ -148,9 +149,15 @@ type stringPool struct {
 	slab   strings.Builder
 }
 
+var textSeed = maphash.MakeSeed()
+
 func (p *stringPool) get(text []byte) string {
-	const slabBytes = 8 << 10
-	slot := &p.recent[hashText(text)%uint32(len(p.recent))]
+	const slabBytes, longText = 8 << 10, 64
+	hash := hashText(text)
+	if len(text) > longText { // such as carried fields, which differ only in the middle
+		hash = uint32(maphash.Bytes(textSeed, text))
+	}
+	slot := &p.recent[hash%uint32(len(p.recent))]
 	if *slot != string(text) {
 		if p.slab.Cap()-p.slab.Len() < len(text) {
 			p.slab.Reset()

@@ -47,6 +47,7 @@ type Task func(w *Worker, result *Result) error
 
 // batch is a run of functions that is worth handing to another goroutine.
 type batch struct {
+	text   []byte // of all the chunks
 	chunks []dag.Chunk
 	errors []error // for each chunk, why it could not be read
 	result Result
@@ -168,14 +169,15 @@ func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 }
 
 func (b *batch) fill(scanner *dag.Scanner) (more bool) {
-	b.errors = b.errors[:0]
+	clear(b.chunks) // an idle one must not keep an old module alive
+	b.text, b.errors = b.text[:0], b.errors[:0]
 	for size := 0; size < batchBytes; {
 		if len(b.errors) >= len(b.chunks) {
 			b.chunks = append(b.chunks, dag.Chunk{})
 		}
 		chunk := &b.chunks[len(b.errors)]
-		err := scanner.Next(chunk)
-		if errors.Is(err, io.EOF) {
+		var err error
+		if b.text, err = scanner.AppendNext(b.text, chunk); errors.Is(err, io.EOF) {
 			return false
 		}
 		b.errors = append(b.errors, err)
