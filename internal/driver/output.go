@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -19,16 +20,13 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 	if path == "" || path == "-" {
 		return write(o.Stdout)
 	}
-	target := path
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
-	}
+	target := followLinks(path)
 	name, flags := fmt.Sprintf("%s.%x.tmp", target, rand.Uint32()), os.O_WRONLY|os.O_CREATE|os.O_EXCL
-	old, err := os.Stat(target)
+	old, err := os.Stat(path)
 	isRegular := err == nil && old.Mode().IsRegular()
-	inPlace := err == nil && !isRegular // a device or a pipe
+	inPlace := !isRegular && !errors.Is(err, fs.ErrNotExist) // a device, a pipe, or what cannot be opened
 	if inPlace {
-		name, flags = target, os.O_WRONLY
+		name, flags = path, os.O_WRONLY
 	}
 	file, err := os.OpenFile(name, flags, 0o666)
 	if err != nil {
@@ -47,6 +45,22 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 		_ = os.Remove(name) // the first error is the one to report
 	}
 	return err
+}
+
+// followLinks returns the file that path leads to, which need not exist yet.
+func followLinks(path string) string {
+	const mostLinks = 255
+	for range mostLinks {
+		next, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = dir + next // not Join, which would take ".." back through a link
+		}
+		path = next
+	}
+	return path
 }
 
 // spool holds output that must wait for a header: in memory while it is small, then in a file.

@@ -1,6 +1,7 @@
 package gcn
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -15,25 +16,36 @@ import (
 // Module is the LLVM IR that opens a MIR file. If the functions came with a module, it is that.
 // If not, it is made from their declarations. The zero Module is empty.
 type Module struct {
-	first     Declaration
-	count     int
-	functions []byte
-	globals   []dag.Symbol
-	defined   map[string]bool // by name: true for a function, false for a global that is only used
+	first Declaration
+	count int
+
+	// A file may have millions of functions, so each has only its name and the index of its form.
+	functions   nameSet
+	formIndices []uint32
+	forms       []functionForm
+	formIndex   map[functionForm]uint32
+	globals     nameSet
+	spaces      []dag.AddrSpace // of the globals
+}
+
+// functionForm is all of a function's IR but its name.
+type functionForm struct {
+	convention string
+	signature  string // from its parameters to its body
+	hasFence   bool
 }
 
 // Declaration is what a [Module] needs to know of a function. It stays valid after the function's
 // memory is reused.
 type Declaration struct {
-	name, convention string
-	signature        string // from its parameters to its body
-	hasFence         bool
-	target           dag.Target
-	retargeted       bool // it was selected for another processor than its module names
-	carried          string
-	globals          []dag.Symbol
-	file             string
-	line             int
+	functionForm
+	name       string
+	target     dag.Target
+	retargeted bool // it was selected for another processor than its module names
+	carried    string
+	globals    []dag.Symbol
+	file       string
+	line       int
 }
 
 // Declare returns the declaration of a function that this selector selected.
@@ -45,7 +57,7 @@ func (s *Selector) Declare(code *isel.Function) Declaration {
 		return d
 	}
 	d.name, d.convention = strings.Clone(functionName(f)), strings.Clone(f.CallingConv)
-	if d.signature = "() " + attributes(d.target); abi.IsLowered(f) {
+	if d.signature = s.plainSignature; abi.IsLowered(f) {
 		d.convention, d.signature = "protected "+d.convention, abi.Signature(f, attributes(d.target))
 	}
 	for id := range dag.NodeID(f.Len()) {
@@ -62,30 +74,28 @@ func (s *Selector) Declare(code *isel.Function) Declaration {
 // all with none.
 func (m *Module) Add(d Declaration) error {
 	if m.count++; m.count == 1 {
-		m.first, m.defined = d, map[string]bool{}
+		m.first, m.formIndex = d, map[functionForm]uint32{}
 	}
 	switch {
 	case d.carried != m.first.carried || d.target.Triple != m.first.target.Triple:
 		return &dag.Error{File: d.file, Line: d.line, Msg: "a MIR file holds one module for one target triple, and this function belongs to another; select it separately"}
 	case d.carried != "":
+		m.first.carried = d.carried // if it is another file's copy, that is compared only once
 		return nil
-	case m.defined[d.name]:
+	case !m.functions.add(d.name):
 		return &dag.Error{File: d.file, Line: d.line, Msg: "a MIR file cannot have two functions named @" + d.name}
 	}
-	m.defined[d.name] = true
 	for _, global := range d.globals {
-		if _, known := m.defined[global.Name]; !known {
-			m.defined[global.Name], m.globals = false, append(m.globals, global)
+		if m.globals.add(global.Name) {
+			m.spaces = append(m.spaces, global.Space)
 		}
 	}
-	m.functions = fmt.Appendf(m.functions, "define %s void @%s%s {\n", cmp.Or(d.convention, "ccc"), d.name, d.signature)
-	if d.hasFence {
-		// A fence instruction has its scope as a number, which llc gives out as it meets the names.
-		for _, scope := range abi.NumberedScopes[abi.FirstTargetScope:] {
-			m.functions = fmt.Appendf(m.functions, "  fence syncscope(%q) acquire\n", scope)
-		}
+	index, known := m.formIndex[d.functionForm]
+	if !known {
+		index = uint32(len(m.forms))
+		m.formIndex[d.functionForm], m.forms = index, append(m.forms, d.functionForm)
 	}
-	m.functions = append(m.functions, "  unreachable\n}\n"...)
+	m.formIndices = append(m.formIndices, index)
 	return nil
 }
 
@@ -102,37 +112,57 @@ func (m *Module) WriteMIR(w io.Writer) error {
 	if m.count == 0 {
 		return nil
 	}
-	text := m.first.carried
-	if text == "" {
-		text = m.text()
-	} else if m.first.retargeted {
-		text = regexp.MustCompile(` "target-features"="[^"]*"`).ReplaceAllLiteralString(text, "")
-		text = regexp.MustCompile(`"target-cpu"="[^"]*"`).ReplaceAllLiteralString(text, attributes(m.first.target))
+	out := bufio.NewWriterSize(w, min(4<<10+len(m.first.carried)+m.count<<7, 64<<10)) // its Flush reports the first error of any write
+	_, _ = out.WriteString("--- |\n")
+	if m.first.carried != "" {
+		m.writeCarried(out)
+	} else {
+		m.writeDeclarations(out)
 	}
-	const writeBytes = 64 << 10
-	buf := append(make([]byte, 0, min(2*len(text), 2*writeBytes)), "--- |\n"...)
-	for line := range strings.Lines(text) {
-		if buf = append(append(buf, "  "...), line...); len(buf) >= writeBytes {
-			if _, err := w.Write(buf); err != nil {
-				return err
-			}
-			buf = buf[:0]
-		}
-	}
-	_, err := w.Write(append(buf, "...\n"...))
-	return err
+	_, _ = out.WriteString("...\n")
+	return out.Flush()
 }
 
-func (m *Module) text() string {
-	text := fmt.Appendf(nil, "target triple = %q\n", m.first.target.Triple)
-	for _, global := range m.globals {
-		switch {
-		case m.defined[global.Name]:
-		case global.Space == 0:
-			text = fmt.Appendf(text, "declare hidden void @%s()\n", global.Name)
+func (m *Module) writeCarried(out *bufio.Writer) {
+	var features, cpu *regexp.Regexp
+	if m.first.retargeted {
+		features, cpu = regexp.MustCompile(` "target-features"="[^"]*"`), regexp.MustCompile(`"target-cpu"="[^"]*"`)
+	}
+	buf := out.AvailableBuffer()
+	for line := range strings.Lines(m.first.carried) {
+		if cpu != nil && strings.Contains(line, `"target-`) {
+			line = cpu.ReplaceAllLiteralString(features.ReplaceAllLiteralString(line, ""), attributes(m.first.target))
+		}
+		if len(buf)+len("  ")+len(line) > cap(buf) {
+			_, _ = out.Write(buf)
+			_ = out.Flush()
+			buf = out.AvailableBuffer()
+		}
+		buf = append(append(buf, "  "...), line...)
+	}
+	_, _ = out.Write(buf)
+}
+
+func (m *Module) writeDeclarations(out *bufio.Writer) {
+	_, _ = fmt.Fprintf(out, "  target triple = %q\n", m.first.target.Triple)
+	for i, space := range m.spaces {
+		switch name := m.globals.at(i); {
+		case m.functions.has(string(name)):
+		case space == 0:
+			_, _ = fmt.Fprintf(out, "  declare hidden void @%s()\n", name)
 		default:
-			text = fmt.Appendf(text, "@%s = external hidden addrspace(%d) global i8\n", global.Name, global.Space)
+			_, _ = fmt.Fprintf(out, "  @%s = external hidden addrspace(%d) global i8\n", name, space)
 		}
 	}
-	return string(append(text, m.functions...))
+	for i, index := range m.formIndices {
+		form := &m.forms[index]
+		_, _ = fmt.Fprintf(out, "  define %s void @%s%s {\n", cmp.Or(form.convention, "ccc"), m.functions.at(i), form.signature)
+		if form.hasFence {
+			// A fence instruction has its scope as a number, which llc gives out as it meets the names.
+			for _, scope := range abi.NumberedScopes[abi.FirstTargetScope:] {
+				_, _ = fmt.Fprintf(out, "    fence syncscope(%q) acquire\n", scope)
+			}
+		}
+		_, _ = out.WriteString("    unreachable\n  }\n")
+	}
 }

@@ -37,6 +37,8 @@ type Selector struct {
 	rules  *rules.Set
 	engine *isel.Selector
 	abi    *abi.Lowering
+	// plainSignature is the IR signature of a function that has no ABI.
+	plainSignature string
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not
@@ -56,7 +58,7 @@ func NewSelector(config Config) (*Selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops())}, nil
+	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops()), plainSignature: "() " + attributes(c.Target)}, nil
 }
 
 // Ops returns the vocabulary with which this selector's functions must be read or built.

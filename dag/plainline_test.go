@@ -1,0 +1,85 @@
+package dag
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+// outcome describes all that parsing text gives, positions and use counts included.
+func outcome(text string) string {
+	functions, err := Parse("in.dag", []byte(text), testOps())
+	if err != nil {
+		return err.Error()
+	}
+	f := functions[0]
+	return fmt.Sprint(f.own, f.Origins, f.Regs, f.Blocks, f.Warnings)
+}
+
+// A tab in its indentation keeps a line from the fast path, and changes nothing else.
+func TestPlainLinesAreReadAsAnyOther(t *testing.T) {
+	const block = `bb.N:
+  t0: ch,glue = EntryToken
+  t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1
+  t2: i32 = add nuw # D:1 t1, Constant:i32<7>
+  t3: i1 = setcc t2, t1, setlt:ch
+  t4: i32 = llvm.amdgcn.readfirstlane t2
+  t5: ch,glue = CopyToReg t1:1, Register:i32 %1N, t4
+  t6: ch = TokenFactor t5, t1:1
+  t7: ch = SI_END_CF t2, t6
+  t8: ch = brcond t7, t3, BasicBlock:ch<%bb.N>
+`
+	pieces := []string{"", " ", ",", ", ", ":", ":1", ":4", "0", "9", "x", "t", "t2", ", t1", ", t99", "%", ">", ";", "\r", "\n", "0x1", "123456789", " # D:1", ", a.c:1:2"}
+	numbered := func(n string) string { return strings.ReplaceAll(strings.ReplaceAll(block, ".N", "."+n), "1N", "1"+n) }
+	indented := regexp.MustCompile(`(?m)^  t`)
+	rapid.Check(t, func(t *rapid.T) {
+		for range 20 {
+			edited := numbered("1")
+			at := rapid.IntRange(0, len(edited)-3).Draw(t, "at")
+			edited = edited[:at] + rapid.SampledFrom(pieces).Draw(t, "piece") + edited[at+rapid.IntRange(0, 3).Draw(t, "removed"):]
+			text := "function @f\n" + numbered("0") + edited
+			if diff := cmp.Diff(outcome(indented.ReplaceAllString(text, " \tt")), outcome(text)); diff != "" {
+				t.Fatalf("(-general +plain):\n%s\n%s", diff, edited)
+			}
+		}
+	})
+}
+
+// The checker remembers the shapes that pass, which must not excuse a node that only resembles one.
+func TestErrorsAfterASimilarNode(t *testing.T) {
+	for lines, want := range map[string]string{
+		"t6: ch = CopyToReg t0, Register:i32 %7, t1\nt7: ch = CopyToReg t6, Register:i32 %7, t1":            "written twice",
+		"t6: ch = CopyToReg t0, Register:i32 $vgpr0, t3\nt7: ch = CopyToReg t6, Register:i32 %7, t3":        "as wide as",
+		"t6: i32,ch = CopyFromReg t0, Register:i32 %7\nt7: i32,ch = CopyFromReg t0, t1":                     "must be a Register",
+		"t6: i1 = setcc t1, t2, setlt:ch\nt7: i1 = setcc t1, t2, ValueType:ch:i8":                           "must be a condition code",
+		"t6: i32 = sign_extend_inreg t1, ValueType:ch:i8\nt7: i32 = sign_extend_inreg t1, ValueType:ch:i64": "has 64 bits",
+		"t6: v2i32 = BUILD_VECTOR t1, t2\nt7: v2i32 = BUILD_VECTOR t1, t2, t1":                              "3 elements",
+	} {
+		if got := outcome(prelude + lines); !strings.Contains(got, "in.dag:8:") || !strings.Contains(got, want) {
+			t.Errorf("%s\ngot %s, want an error on line 8 with %q", lines, got, want)
+		}
+	}
+}
+
+func TestAmbiguousAtomicStoreWarning(t *testing.T) {
+	const store = "t7: ch = AtomicStore<(store release (s32), addrspace 3)> t0, "
+	oldPrelude := strings.Replace(prelude, "ch,glue", "ch", 1)
+	for text, warns := range map[string]bool{
+		prelude + store + "t1, t2":                               true,
+		prelude + store + "t1, t1":                               false,
+		prelude + store + "t1, t4":                               false,
+		prelude + store + "t4, t1":                               false,
+		prelude + "t6: i32 = ptradd t1, t2\n" + store + "t1, t6": false,
+		"function @f\n" + prelude + store + "t1, t2":             false,
+		"function @f\n" + oldPrelude + store + "t1, t2":          true,
+	} {
+		warnings := parseOne(t, text).Warnings
+		if len(warnings) > 0 != warns || warns && warnings[0].Line != strings.Count(text, "\n")+1 {
+			t.Errorf("got the warnings %v for:\n%s", warnings, text)
+		}
+	}
+}

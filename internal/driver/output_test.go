@@ -1,0 +1,115 @@
+//go:build unix
+
+package driver
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func writeNew(path string, outcome error) error {
+	return Options{}.WriteOutput(path, func(w io.Writer) error {
+		_, err := io.WriteString(w, "new")
+		return errors.Join(err, outcome)
+	})
+}
+
+// checkDir fails unless path has the given text, and its directory so many entries.
+func checkDir(t *testing.T, path, want string, wantEntries int) {
+	t.Helper()
+	got, _ := os.ReadFile(path)
+	if entries, _ := os.ReadDir(filepath.Dir(path)); string(got) != want || len(entries) != wantEntries {
+		t.Errorf("got %q among %v, want %q among %d entries", got, entries, want, wantEntries)
+	}
+}
+
+func modeOf(t *testing.T, path string) fs.FileMode {
+	t.Helper()
+	info, err := os.Lstat(path)
+	must(t, err)
+	return info.Mode()
+}
+
+func TestOutputIsReplacedOnlyOnSuccess(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	if err := writeNew(path, ErrReported); !errors.Is(err, ErrReported) {
+		t.Errorf("got the error %v", err)
+	}
+	checkDir(t, path, "", 0)
+	must(t, os.WriteFile(path, []byte("older"), 0o600))
+	_ = writeNew(path, ErrReported)
+	checkDir(t, path, "older", 1)
+	must(t, writeNew(path, nil))
+	checkDir(t, path, "new", 1)
+	if mode := modeOf(t, path); mode != 0o600 {
+		t.Errorf("the mode is now %v", mode)
+	}
+}
+
+func TestOutputFollowsSymlinks(t *testing.T) {
+	dir := t.TempDir()
+	link, target := filepath.Join(dir, "link"), filepath.Join(dir, "target")
+	must(t, os.Symlink("target", link))
+	for _, state := range []string{"missing", "present"} {
+		must(t, writeNew(link, nil))
+		checkDir(t, target, "new", 2)
+		if modeOf(t, link)&fs.ModeSymlink == 0 {
+			t.Fatalf("the link to a %s file was replaced", state)
+		}
+		must(t, os.WriteFile(target, []byte("older"), 0o600))
+	}
+}
+
+// A named pipe stands in for a device, which a test cannot make.
+func TestOutputToASpecialFileIsWrittenInPlace(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "pipe")
+	must(t, syscall.Mkfifo(path, 0o600))
+	reader, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	must(t, err)
+	must(t, writeNew(path, nil))
+	got, err := io.ReadAll(reader)
+	must(t, errors.Join(err, reader.Close()))
+	if mode := modeOf(t, path); string(got) != "new" || mode&fs.ModeNamedPipe == 0 {
+		t.Errorf("read %q, and the mode is now %v", got, mode)
+	}
+}
+
+func TestUnwritableOutput(t *testing.T) {
+	dir := t.TempDir()
+	loop := filepath.Join(dir, "loop")
+	must(t, os.Symlink("loop", loop))
+	for _, path := range []string{dir, filepath.Join(dir, "missing", "out"), loop} {
+		if err := writeNew(path, nil); err == nil || !strings.HasPrefix(err.Error(), path+": error: cannot write: ") {
+			t.Errorf("got the error %v", err)
+		}
+	}
+}
+
+func TestSpoolOverflowsToAFile(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("TMPDIR", dir)
+	var waiting spool
+	var want, got bytes.Buffer
+	for i := range byte(20) {
+		_, err := io.MultiWriter(&waiting, &want).Write(bytes.Repeat([]byte{i}, spoolMemory/16))
+		must(t, err)
+	}
+	must(t, waiting.drain(&got))
+	if left, _ := os.ReadDir(dir); waiting.file == nil || len(left) > 0 || !bytes.Equal(got.Bytes(), want.Bytes()) {
+		t.Errorf("got %d bytes of %d through the file %v, and %v left", got.Len(), want.Len(), waiting.file, left)
+	}
+}
