@@ -60,11 +60,15 @@ func (w *worker) failNotUniform() {
 
 // cannotSelect ends the selection, unless it is being traced.
 func (w *worker) cannotSelect(id dag.NodeID) {
-	err := w.noRuleError(id)
-	if w.tracer == nil {
-		panic(abort{err})
+	const mostDiagnosed = 500 // trying every rule costs as much as selecting thousands of nodes
+	switch {
+	case w.tracer == nil:
+		panic(abort{w.noRuleError(id)})
+	case len(w.tracer.failures) < mostDiagnosed:
+		w.skipFailed(id, w.noRuleError(id))
+	default:
+		w.skipFailed(id, w.newError(id, "no rule matches"))
 	}
-	w.skipFailed(id, err)
 }
 
 func (w *worker) noRuleError(id dag.NodeID) *Error {

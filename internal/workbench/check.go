@@ -209,27 +209,31 @@ func (c *checker) reportDead(r *rule, blockers []*rule) {
 // out a member on purpose.
 func (c *checker) isSwitchedOff(r *rule) bool { return slices.Contains(r.Conditions, table.Never) }
 
-// checkAmbiguity reports the pairs of rules between which only source order decides.
+// checkAmbiguity reports each rule that only source order keeps behind another.
 func (c *checker) checkAmbiguity(live []*rule) {
 	groups := byRoot(live)
 	for _, op := range slices.Sorted(maps.Keys(groups)) {
 		group := groups[op]
 		for i, r := range group {
 			for j := i - 1; j >= 0 && group[j].Complexity == r.Complexity && group[j].Cost == r.Cost; j-- {
-				if first := group[j]; first.Def != r.Def && first.result != r.result {
-					c.checkPair(first, r, group[:j])
+				if first := group[j]; first.Def != r.Def && first.result != r.result && c.checkPair(first, r, group[:j]) {
+					break
 				}
 			}
 		}
 	}
 }
 
-func (c *checker) checkPair(first, second *rule, earlier []*rule) {
+func (c *checker) checkPair(first, second *rule, earlier []*rule) (isAmbiguous bool) {
+	if !mayCompete(first, second) || first.hooksMayExclude(&second.meaning) || second.hooksMayExclude(&first.meaning) {
+		return false
+	}
 	where := contested(first, second, earlier)
-	if where.Sign() != 0 && !first.hooksMayExclude(&second.meaning) && !second.hooksMayExclude(&first.meaning) {
+	if where.Sign() != 0 {
 		c.report(ambiguous, second.Def, []*rule{first}, "%s is ambiguous with %s: on %s both can match one node, with complexity %d and cost %d, "+
 			"so only source order decides; give one AddedComplexity or a predicate", second.name, first, c.variants.first(where), first.Complexity, first.Cost)
 	}
+	return where.Sign() != 0
 }
 
 // whyFirst says why one rule is tried before another.

@@ -158,23 +158,23 @@ func (d *description) lackedBy(other *description) (lacked []*rule) {
 	return lacked
 }
 
-// compareOrder lists the rules that changed places, where that may change what a node becomes.
+// compareOrder lists each record that overtook another, where that may change what a node becomes.
 func (d *differences) compareOrder(kept []pair, after *description) {
 	groups, nowGroups := map[dag.Op][]pair{}, byRoot(after.rules)
 	for _, p := range kept {
 		groups[p.now.Source.Op] = append(groups[p.now.Source.Op], p)
 	}
-	reported := map[[2]*tablegen.Record]bool{}
+	reported := map[*tablegen.Record]bool{}
 	for _, op := range slices.Sorted(maps.Keys(groups)) {
 		for i, second := range groups[op] {
 			earlier := nowGroups[op][:slices.Index(nowGroups[op], second.now)]
 			for _, first := range groups[op][:i] {
-				key := [2]*tablegen.Record{first.now.Def, second.now.Def}
-				if first.now.index <= second.now.index || first.old.result == second.old.result || reported[key] {
+				if first.now.index <= second.now.index || first.old.result == second.old.result ||
+					!mayCompete(first.now, second.now) || reported[second.now.Def] {
 					continue
 				}
 				if where := contested(first.now, second.now, earlier); where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
-					reported[key] = true
+					reported[second.now.Def] = true
 					d.add(fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
 						"both may match one node, and "+second.now.name+" "+whyFirst(second.now.Rule, first.now.Rule))
 				}

@@ -30,6 +30,7 @@ type test struct {
 	// CheckMemory it is the place of the value that is loaded or stored.
 	want unique.Handle[string]
 
+	number     int64            // of a CheckInt
 	types      table.TypeSet    // of a CheckType
 	memory     table.MemoryTest // of a CheckMemory
 	mask, bits uint32           // of a CheckFlags or a CheckMode
@@ -116,7 +117,7 @@ func (r *reading) step(step table.Step) {
 		t.mask, t.bits = uint32(step.N), step.Arg
 	case table.CheckInt:
 		r.require(test{kind: table.CheckOp}, step.Slot, r.ops.Info(dag.Constant).Name)
-		want = fmt.Sprint(r.Ints[step.Arg])
+		t.number, want = r.Ints[step.Arg], fmt.Sprint(r.Ints[step.Arg])
 	case table.CheckSame:
 		want = *to
 	case table.CheckBus:

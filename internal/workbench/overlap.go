@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unique"
 
@@ -13,11 +12,8 @@ import (
 // opposites holds the tests of which a value passes exactly one.
 var opposites = [...][2]table.StepKind{{table.CheckScalar, table.CheckVector}, {table.CheckUsed, table.CheckUnused}}
 
-// contradicts reports whether no graph passes both tests.
+// contradicts reports whether no value passes both tests.
 func (t *test) contradicts(o *test) bool {
-	if t.place != o.place {
-		return false
-	}
 	if t.kind != o.kind {
 		return t.want == o.want && (slices.Contains(opposites[:], [2]table.StepKind{t.kind, o.kind}) ||
 			slices.Contains(opposites[:], [2]table.StepKind{o.kind, t.kind}))
@@ -26,7 +22,7 @@ func (t *test) contradicts(o *test) bool {
 	case table.CheckOp, table.CheckCount, table.CheckBank:
 		return t.want != o.want
 	case table.CheckInt:
-		return t.want != o.want && !mayBeSameConstant(t.want.Value(), o.want.Value())
+		return t.number != o.number && !mayBeSameConstant(min(t.number, o.number), max(t.number, o.number))
 	case table.CheckType:
 		return t.types.And(o.types) == table.TypeSet{}
 	case table.CheckMode:
@@ -39,10 +35,7 @@ func (t *test) contradicts(o *test) bool {
 
 // mayBeSameConstant reports whether two numbers are the signed and the unsigned spelling of one
 // constant, such as -1 and 0xffffffff.
-func mayBeSameConstant(a, b string) bool {
-	x, _ := strconv.ParseInt(a, 10, 64)
-	y, _ := strconv.ParseInt(b, 10, 64)
-	x, y = min(x, y), max(x, y)
+func mayBeSameConstant(x, y int64) bool {
 	return x < 0 && y > 0 && slices.ContainsFunc([]int64{1 << 1, 1 << 8, 1 << 16, 1 << 32}, func(span int64) bool { return y-x == span && y >= span/2 })
 }
 
@@ -52,8 +45,11 @@ func (t *test) implies(o *test) bool {
 		operand, ok := strings.CutPrefix(o.place.Value(), t.place.Value()+".")
 		return ok && !strings.Contains(operand, ".")
 	}
+	if t.kind != o.kind || t.place != o.place || t.want != o.want {
+		return false
+	}
 	a, b := t.memory, o.memory
-	return t.kind == o.kind && t.place == o.place && t.want == o.want && t.types.And(o.types) == t.types &&
+	return t.types.And(o.types) == t.types &&
 		o.mask&^t.mask == 0 && t.bits&o.mask == o.bits &&
 		a.Spaces&^b.Spaces == 0 && a.Extensions&^b.Extensions == 0 && a.MinAlign >= b.MinAlign && (b.Bits == 0 || a.Bits == b.Bits)
 }
@@ -69,7 +65,7 @@ func (m *meaning) implies(o *test) bool {
 
 // covers reports whether m is sure to match every node that o matches.
 func (m *meaning) covers(o *meaning) bool {
-	for i := range m.tests {
+	for i := len(m.tests) - 1; i >= 0; i-- { // the last tests are those that tell rules apart
 		if !o.implies(&m.tests[i]) {
 			return false
 		}
@@ -79,10 +75,13 @@ func (m *meaning) covers(o *meaning) bool {
 
 // mayOverlap reports whether some node may match both. It takes any two hooks to agree.
 func (m *meaning) mayOverlap(o *meaning) bool {
-	for i := range m.tests {
-		for j := range o.tests {
+	for i := len(m.tests) - 1; i >= 0; i-- {
+		for j := len(o.tests) - 1; j >= 0; j-- {
 			a, b := &m.tests[i], &o.tests[j]
-			if a.contradicts(b) || a.kind == table.CheckMemory && b.kind == a.kind && a.place == b.place &&
+			if a.place != b.place {
+				continue
+			}
+			if a.contradicts(b) || a.kind == table.CheckMemory && b.kind == a.kind &&
 				!sizeFits(a.memory, b.memory, m.typesAt(a.want).And(o.typesAt(a.want))) {
 				return false
 			}

@@ -22,6 +22,9 @@ func open(options driver.Options) (*driver.Session, error) {
 	return driver.Open(options)
 }
 
+// maxRulesPerNode bounds the work of check and diff, which compare each pair of rules for one operation.
+const maxRulesPerNode = 4096
+
 // compile compiles files on top of the built-in description, or in its place if the first is a
 // whole copy of it.
 func compile(options driver.Options, files ...string) (*rules.Set, error) {
@@ -31,7 +34,18 @@ func compile(options driver.Options, files ...string) (*rules.Set, error) {
 	} else {
 		source.Files = slices.Concat(source.Files, files)
 	}
-	return rules.Compile(source)
+	set, err := rules.Compile(source)
+	if err != nil {
+		return nil, err
+	}
+	counts := map[dag.Op]int{}
+	for _, r := range set.Compiled.Rules {
+		if counts[r.Source.Op]++; counts[r.Source.Op] > maxRulesPerNode {
+			return nil, r.Def.Errorf("too many rules for %s to compare in pairs (limit: %d, counting commuted forms)",
+				set.Ops().Info(r.Source.Op).Name, maxRulesPerNode)
+		}
+	}
+	return set, nil
 }
 
 // isWhole reports whether a file is named gcn.td, or needs nothing of the built-in description
@@ -128,18 +142,16 @@ func shareProcessor(a, b *rule) bool {
 	return false
 }
 
-// contested returns the variants on which the order of two rules may decide a node: both may match
-// it, and none of the earlier rules is sure to take it.
+// mayCompete reports whether two rules may match one node on one processor.
+func mayCompete(a, b *rule) bool { return shareProcessor(a, b) && a.mayOverlap(&b.meaning) }
+
+// contested returns the variants on which the order of two competing rules may decide a node,
+// because none of the earlier rules is sure to take it.
 func contested(a, b *rule, earlier []*rule) *big.Int {
-	where := new(big.Int)
-	if !shareProcessor(a, b) || !a.mayOverlap(&b.meaning) {
-		return where
-	}
-	where.And(a.where, b.where)
-	both := meaning{tests: slices.Concat(a.tests, b.tests)}
-	for _, third := range earlier {
-		if third.covers(&both) {
-			where.AndNot(where, third.where)
+	where, both := new(big.Int).And(a.where, b.where), meaning{tests: slices.Concat(a.tests, b.tests)}
+	for i := 0; i < len(earlier) && where.Sign() != 0; i++ {
+		if earlier[i].covers(&both) {
+			where.AndNot(where, earlier[i].where)
 		}
 	}
 	return where
