@@ -4,7 +4,8 @@
 // session: each line that starts with "$ " is a bash command, continued after a backslash, and
 // the lines up to the next are its standard output and error together. In those, "..." stands
 // for any text within a line or, alone on a line, for any number of lines. A command may fail
-// only if its expected output has "error", "FAIL" or "mismatch". Other blocks are not run.
+// only if its expected output has "error", "FAIL", "mismatch" or a count of differences. Other
+// blocks are not run.
 //
 // The blocks of a page run in order, in one temporary directory that links to each top-level
 // file and folder of the repository. A command that names an LLVM tool needs LLVM, as other tests do.
@@ -27,7 +28,7 @@ var (
 	fence      = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 	fileName   = regexp.MustCompile(`\bfile=(\S+)`)
 	command    = regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*)\n`)
-	failure    = regexp.MustCompile(`error|FAIL|mismatch\b`)
+	failure    = regexp.MustCompile(`error|FAIL|mismatch\b|\d difference`)
 	llvmTool   = regexp.MustCompile(`[a-z]-22\b`)
 	lineEnding = regexp.MustCompile(`(?m)[ \t]+$`)
 )

@@ -66,7 +66,8 @@ type rule struct {
 	name  string
 	index int
 	// where has a bit for each of the variants on which the rule applies.
-	where *big.Int
+	where         *big.Int
+	isCommutative bool // its root is
 }
 
 func (r *rule) String() string { return fmt.Sprintf("%s (%s)", r.name, place(r.Def)) }
@@ -142,8 +143,27 @@ func shareProcessor(a, b *rule) bool {
 	return false
 }
 
-// mayCompete reports whether two rules may match one node on one processor.
-func mayCompete(a, b *rule) bool { return shareProcessor(a, b) && a.mayOverlap(&b.meaning) }
+// mayCompete reports whether two rules may match one node on one processor. It overlooks a
+// commutative node of two constants, which whatever made the DAG would have folded: else every
+// two rules for different constants would compete through their commuted forms.
+func mayCompete(a, b *rule) bool {
+	if !shareProcessor(a, b) || !a.mayOverlap(&b.meaning) {
+		return false
+	}
+	isConstant := func(r *rule, operand int) bool {
+		t := r.Source.Children[operand]
+		return t.Kind == patterns.Int || t.Kind == patterns.Operation && t.Op.IsConstant()
+	}
+	if !a.isCommutative || len(a.Source.Children) != 2 || len(b.Source.Children) != 2 {
+		return true
+	}
+	for operand := range 2 {
+		if isConstant(a, operand) && !isConstant(b, operand) && isConstant(b, 1-operand) && !isConstant(a, 1-operand) {
+			return false
+		}
+	}
+	return true
+}
 
 // contested returns the variants on which the order of two competing rules may decide a node,
 // because none of the earlier rules is sure to take it.
@@ -163,7 +183,8 @@ func analyze(set *rules.Set, sets conditionSets) []*rule {
 	all := make([]*rule, len(t.Rules))
 	for i := range t.Rules {
 		source := set.Compiled.Rules[i]
-		all[i] = &rule{source, meaningOf(&set.Compiled, &t.Rules[i]), t.Rules[i].Name, i, sets.all(source.Conditions)}
+		all[i] = &rule{source, meaningOf(&set.Compiled, &t.Rules[i]), t.Rules[i].Name, i, sets.all(source.Conditions),
+			set.Ops().Info(source.Source.Op).Properties&dag.Commutative != 0}
 	}
 	return all
 }
