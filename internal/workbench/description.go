@@ -59,6 +59,10 @@ func describe(set *rules.Set, variants variants) *description {
 	for _, m := range t.Mappings {
 		d.define(fmt.Sprintf("%s from %s to %s", m.Kind, t.Instructions[m.From].Name, t.Instructions[m.To].Name))
 	}
+	for _, hook := range t.Hooks {
+		hook.Pos = table.Pos{}
+		d.definitions["hook "+hook.Name] = definition{[]fact{plain("declaration", fmt.Sprintf("%+v", hook))}, true}
+	}
 	// The code is not run, but whoever wrote the Go hook for it must hear that it changed.
 	for _, code := range set.Compiled.CodeRecords() {
 		d.definitions[fmt.Sprint(code.Kind, " ", code.Def.Name())] = definition{[]fact{plain("code", strings.Join(strings.Fields(code.Text), " "))}, true}
