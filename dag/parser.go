@@ -117,6 +117,11 @@ func (p *Parser) readLines(from, to, line int) {
 			if at = p.readPlainLine(text, at); at > p.lineOffset {
 				continue
 			}
+		} else if strict {
+			if next, lines := p.readCarriedLines(text, at); lines > 0 {
+				at, line = next, line+lines-1
+				continue
+			}
 		}
 		var rest []byte
 		p.text, rest = cutLine(text[at:])

@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 )
@@ -67,6 +68,25 @@ func operandLength(w *window) int {
 	return 0
 }
 
+// Every block has this node, whose head no operand follows.
+const entryText = "ch,glue = EntryToken\n"
+
+var entryHead = head{name: &spelling{op: EntryToken}, types: [MaxResults]Type{Chain, Glue}}
+
+// readCarriedLines reads the lines from text[at] on that start with "  | ". It returns where they
+// end, and how many they are.
+func (p *Parser) readCarriedLines(text []byte, at int) (next, lines int) {
+	const prefix = "  | "
+	for ; bytes.HasPrefix(text[at:], []byte(prefix)); lines++ {
+		end := at + bytes.IndexByte(text[at:], '\n')
+		if end < at || text[end-1] == '\r' {
+			break
+		}
+		p.carried, at = append(p.carried, text[at+len(prefix):end+1]...), end+1
+	}
+	return at, lines
+}
+
 // readPlainLine reads the line that starts at text[start], which is part of p.source, and returns
 // where the next one starts. If the line does not begin with a new id and a known head, it reads
 // nothing and returns start.
@@ -85,16 +105,18 @@ func (p *Parser) readPlainLine(text []byte, start int) (next int) {
 	if w = windowAt(text, at); w == nil {
 		return start
 	}
-	length := headLength(w)
-	slot := p.heads.slot(w[:length])
-	if at += length + 1; !slot.holds(w[:length]) || at >= len(text) {
-		return start
+	head, first := &entryHead, len(f.own.operands)
+	if next = at + len(entryText); string(w[:len(entryText)]) != entryText || next > len(text) {
+		length := headLength(w)
+		slot := p.heads.slot(w[:length])
+		if at += length + 1; !slot.holds(w[:length]) || at >= len(text) {
+			return start
+		}
+		head = &slot.meaning
+		p.marked = p.marked || head.marked
+		at, next = p.readPlainOperands(text, at, head.name)
 	}
-	head := &slot.meaning
-	p.marked = p.marked || head.marked
-
-	first := len(f.own.operands)
-	if at, next = p.readPlainOperands(text, at, head.name); next == 0 {
+	if next == 0 {
 		var rest []byte
 		p.text, rest = cutLine(text[start:])
 		p.lineOffset, p.pos = start, at-start

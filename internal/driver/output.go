@@ -70,7 +70,7 @@ type spool struct {
 	file   *os.File
 }
 
-const spoolMemory = 16 << 20
+const spoolMemory = 8 << 20
 
 func (s *spool) Write(p []byte) (n int, err error) {
 	if s.file == nil && s.size > spoolMemory {

@@ -129,13 +129,13 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 		}
 	}
 	frame := hooks.DefaultFrame
-	buf = fmt.Appendf(buf, "machineFunctionInfo:\n  isEntryFunction: %t\n", hooks.IsEntryPoint(f.CallingConv))
+	buf = append(strconv.AppendBool(append(buf, "machineFunctionInfo:\n  isEntryFunction: "...), hooks.IsEntryPoint(f.CallingConv)), '\n')
 	if !s.chip.FlatScratch() {
-		buf = fmt.Appendf(buf, "  scratchRSrcReg: '$%s'\n", hooks.ScratchResource(s.chip, f))
+		buf = appendRegisterField(buf, "scratchRSrcReg", hooks.ScratchResource(s.chip, f))
 	}
-	buf = fmt.Appendf(buf, "  stackPtrOffsetReg: '$%s'\n", cmp.Or(f.Frame.StackPointer, frame.StackPointer))
+	buf = appendRegisterField(buf, "stackPtrOffsetReg", cmp.Or(f.Frame.StackPointer, frame.StackPointer))
 	if !hooks.IsEntryPoint(f.CallingConv) {
-		buf = fmt.Appendf(buf, "  frameOffsetReg: '$%s'\n", cmp.Or(f.Frame.FramePointer, frame.FramePointer))
+		buf = appendRegisterField(buf, "frameOffsetReg", cmp.Or(f.Frame.FramePointer, frame.FramePointer))
 	}
 	if abi.IsLowered(f) {
 		buf = s.abi.AppendFunctionInfo(buf, f)
@@ -149,6 +149,10 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 		}
 	}
 	return buf
+}
+
+func appendRegisterField(buf []byte, field, register string) []byte {
+	return append(append(append(append(append(buf, "  "...), field...), ": '$"...), register...), "'\n"...)
 }
 
 // appendScratchInputs names the registers from which llc sets up the stack of an entry point that

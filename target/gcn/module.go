@@ -82,6 +82,8 @@ func (m *Module) Add(d Declaration) error {
 	case d.carried != "":
 		m.first.carried = d.carried // if it is another file's copy, that is compared only once
 		return nil
+	case len(m.functions.text)+len(m.globals.text) > maxNameBytes:
+		return &dag.Error{File: d.file, Line: d.line, Msg: fmt.Sprintf("the names in one MIR file take more than the limit of %d bytes", maxNameBytes)}
 	case !m.functions.add(d.name):
 		return &dag.Error{File: d.file, Line: d.line, Msg: "a MIR file cannot have two functions named @" + d.name}
 	}

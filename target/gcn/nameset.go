@@ -6,14 +6,17 @@ import "hash/maphash"
 // map would take several times their own size. The zero nameSet is empty.
 type nameSet struct {
 	text  []byte
-	ends  []int    // of each name in text
-	slots []uint32 // open addressing: one more than a name's index, or 0; at most half full
+	ends  []uint32 // of each name in text
+	slots []uint32 // open addressing: one more than a name's index, or 0; at most 3/4 full
 }
+
+// maxNameBytes is the size past which a set must not be added to, so that its offsets fit.
+const maxNameBytes = 1 << 30
 
 var nameSeed = maphash.MakeSeed()
 
 func (s *nameSet) at(index int) []byte {
-	start := 0
+	var start uint32
 	if index > 0 {
 		start = s.ends[index-1]
 	}
@@ -33,7 +36,7 @@ func (s *nameSet) has(name string) bool { return len(s.ends) > 0 && *s.slot([]by
 
 // add adds a name, and reports whether it is new.
 func (s *nameSet) add(name string) bool {
-	if 2*len(s.ends) >= len(s.slots) {
+	if 4*len(s.ends) >= 3*len(s.slots) {
 		s.slots = make([]uint32, max(16, 2*len(s.slots)))
 		for i := range s.ends {
 			*s.slot(s.at(i)) = uint32(i + 1)
@@ -44,7 +47,7 @@ func (s *nameSet) add(name string) bool {
 		return false
 	}
 	s.text = append(s.text, name...)
-	s.ends = append(s.ends, len(s.text))
+	s.ends = append(s.ends, uint32(len(s.text)))
 	*slot = uint32(len(s.ends))
 	return true
 }
