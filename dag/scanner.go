@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -202,11 +203,23 @@ func (s *Scanner) addToModule(line []byte) error {
 			return s.stop("the module is larger than the limit of %d bytes", MaxChunkBytes)
 		}
 		// Grow adds twice the capacity to what it is asked for.
-		s.module.Grow(max(need, roomToGrow(s.module.Cap())-s.module.Cap()))
+		s.module.Grow(max(need, max(roomToGrow(s.module.Cap()), s.roomForLargeModule()-s.module.Cap())-s.module.Cap()))
 	}
 	s.module.Write(line)
 	s.module.WriteByte('\n')
 	return nil
+}
+
+// roomForLargeModule returns the most that the module can grow to, if it is already large and its
+// file has a size, and otherwise 0. Doubling would hold nearly three times the module at its peak.
+func (s *Scanner) roomForLargeModule() int {
+	const large = 8 << 20
+	if file, ok := s.reader.(fs.File); ok && s.module.Len() > large {
+		if info, err := file.Stat(); err == nil {
+			return int(min(info.Size(), MaxChunkBytes))
+		}
+	}
+	return 0
 }
 
 // roomToGrow returns how much to add to a full buffer. Memory costs time when it is first touched,
