@@ -168,6 +168,13 @@ func (w *worker) className(class table.ClassID) string { return w.s.table.Classe
 func (w *worker) setRegister(id table.RegisterID, s source) {
 	class := w.s.classes[w.s.table.Registers[id].Class].actual
 	to := operand{kind: fixedOperand, value: int32(id)}
+	if w.terminator >= 0 && s.kind == inRegister {
+		// No copy may follow a terminator, so the one that gives the value writes the register itself.
+		if given := &w.out.operands[w.out.instrs[len(w.out.instrs)-1].first]; *given == virtual(s.reg).as(result) {
+			*given = to.as(result)
+			return
+		}
+	}
 	if e := w.loader(s, class); s.kind == isConstant && e != nil {
 		// Loading it directly lets later passes see that repeated loads are equal.
 		w.loading = true

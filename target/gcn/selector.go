@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/legalize"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
@@ -39,6 +40,8 @@ type Selector struct {
 	abi    *abi.Lowering
 	// plainSignature is the IR signature of a function that has no ABI.
 	plainSignature string
+
+	legalizer *legalize.Legalizer
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not
@@ -58,7 +61,8 @@ func NewSelector(config Config) (*Selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops()), plainSignature: "() " + attributes(c.Target)}, nil
+	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops()), legalizer: legalize.New(c, engine, set.Ops()),
+		plainSignature: "() " + attributes(c.Target)}, nil
 }
 
 // Ops returns the vocabulary with which this selector's functions must be read or built.
@@ -74,7 +78,8 @@ func (s *Selector) WaveSize() int { return s.chip.WaveSize }
 func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
 
 // Select returns the machine code for a function. It does not change f, and pays no heed to the
-// target that f names. A node that cannot be selected gives an [*isel.Error].
+// target that f names. What the rules lack is legalized in a copy, which is then the code's Source.
+// A node that cannot be selected gives an [*isel.Error].
 func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 	code := new(isel.Function)
 	if err := s.SelectInto(f, code); err != nil {
@@ -93,17 +98,23 @@ func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
 	if err != nil {
 		return err
 	}
-	return s.engine.Select(f, code)
+	const firstStage = 1 // after that of lowerKernel
+	return s.legalizer.Select(f, code, firstStage)
 }
 
 // Lower returns the function that rules are matched against when f is selected: for a kernel, one
-// in which the parameters and ids have become registers and loads. It may be f itself. The node ids
-// in a selection's instructions, traces and errors are those of this function.
+// in which the parameters and ids have become registers and loads, and legalized if that makes it
+// selectable. It may be f itself. The node ids in a selection's instructions, traces and errors are
+// those of this function.
 func (s *Selector) Lower(f *dag.Function) (*dag.Function, error) {
 	if err := s.checkOps(f); err != nil {
 		return nil, err
 	}
-	return s.lowerKernel(f, new(isel.Function))
+	code := new(isel.Function)
+	if s.SelectInto(f, code) == nil {
+		return code.Source(), nil
+	}
+	return s.lowerKernel(f, code)
 }
 
 // lowerKernel lays out the ABI of a kernel that has none yet, in memory that code owns.

@@ -37,3 +37,7 @@ include "barrier.td"
 include "matrix.td"
 include "dot.td"
 include "bytes.td"
+
+include "expand.td"
+include "expandfloat.td"
+include "waterfall.td"

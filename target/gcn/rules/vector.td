@@ -22,7 +22,7 @@ def : GCNPat<(WholeWords (concat_vectors WholeWords:$first, variable_ops:$rest))
 // An element of a vector that was just built, or of a constant, needs no instruction.
 def Element : Transform<any>;
 def : GCNPat<(Any32 (extractelt WordVector:$vector, imm:$index)), (Element $vector, $index)>;
-def : GCNPat<(Any64 (extractelt WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
+def : GCNPat<(Any64 (extractelt TypeSet<!filter(vt, WordElements, !eq(vt.ElementType.Size, 64))>:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(WordVector (extract_subvector WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(WordVector (insertelt $vector, WordElement:$element, imm:$index)), (Insert $vector, $element, $index)>;
 

@@ -56,6 +56,8 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	h.addWave()
 	h.addSystem()
 	h.addDot()
+	h.addDivision()
+	h.limitAccesses()
 	return isel.Target{
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Physical: physical, Argument: h.argument, Unsupported: unsupported,

@@ -135,10 +135,15 @@ func splitScalarAddress(m *isel.Match, v dag.Value) address {
 // scalarBase binds a 64-bit base. A 32-bit pointer gets the high word that the function states.
 func scalarBase(m *isel.Match, v dag.Value) isel.Binding {
 	if m.Func().Type(v) == dag.I32 {
-		_, rest, _ := strings.Cut(m.Func().Carried, "highBitsOf32BitAddress:")
-		line, _, _ := strings.Cut(rest, "\n")
-		high, _ := strconv.ParseUint(strings.TrimSpace(line), 0, 32)
-		v = m.NewNode(dag.BuildPair, dag.I64, v, m.NewConstant(dag.I32, int64(high)))
+		v = m.NewNode(dag.BuildPair, dag.I64, v, m.NewConstant(dag.I32, HighAddressBits(m.Func())))
 	}
 	return isel.Val(v)
+}
+
+// HighAddressBits returns the high word of the addresses that a function's 32-bit constant pointers stand for.
+func HighAddressBits(f *dag.Function) int64 {
+	_, rest, _ := strings.Cut(f.Carried, "highBitsOf32BitAddress:")
+	line, _, _ := strings.Cut(rest, "\n")
+	high, _ := strconv.ParseUint(strings.TrimSpace(line), 0, 32)
+	return int64(high)
 }

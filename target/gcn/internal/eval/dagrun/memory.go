@@ -62,6 +62,10 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 	if pointer.undefined != 0 {
 		return nowhere
 	}
+	if last := pointer.bits + uint64(max(memory.Bits/8, 1)-1); last < pointer.bits || wave.Aperture(last) != wave.Aperture(pointer.bits) ||
+		last>>32 != pointer.bits>>32 && p.f.Ops.Conventions.PointerType(memory.Space) == dag.I32 {
+		return nowhere // no object lies across the edge of an aperture or of an address space
+	}
 	p.Misaligned = p.Misaligned || pointer.bits&uint64(max(memory.Align, 1)-1)&3 != 0
 	switch memory.Space {
 	case flatSpace:

@@ -206,7 +206,7 @@ func fractionalPart(o *Op, a, _, _ uint64) uint64 {
 }
 
 func scaleByPowerOfTwo(o *Op, a, n, _ uint64) uint64 {
-	return o.write(math.Ldexp(o.read(a), int(o.In[1].Int(n))))
+	return o.write(math.Ldexp(o.read(a), int(max(min(o.In[1].Int(n), math.MaxInt16), math.MinInt16))))
 }
 
 // divisionScale is the power of two by which the division helpers move values out of harm's way.

@@ -1,0 +1,82 @@
+package hooks
+
+import (
+	"math/bits"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+func (h *hooks) addDivision() {
+	h.Predicates["nonZero"] = onConstant(func(n int64) bool { return n != 0 })
+	h.Predicates["powerOfTwo"] = func(m *isel.Match, v dag.Value) bool {
+		n, ok := m.Func().Constant(v)
+		return ok && bits.OnesCount64(uint64(n)<<(64-m.Func().Type(v).Bits())) == 1
+	}
+	h.Transforms["OneLess"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
+		return isel.Val(m.NewConstant(m.Root().Types[0], intOf(m, in[0])-1))
+	}
+	h.Transforms["UnsignedQuotient"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
+		return isel.Val(divider{m, m.Root().Types[0]}.unsigned(in[0].Value(), uint64(intOf(m, in[1]))))
+	}
+	h.Transforms["SignedQuotient"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
+		return isel.Val(divider{m, m.Root().Types[0]}.signed(in[0].Value(), intOf(m, in[1])))
+	}
+}
+
+// divider divides by constants, by the method of Granlund and Montgomery.
+type divider struct {
+	*isel.Match
+	t dag.Type
+}
+
+func (d divider) op(op dag.Op, a, b dag.Value) dag.Value { return d.NewNode(op, d.t, a, b) }
+
+func (d divider) constant(n uint64) dag.Value { return d.NewConstant(d.t, int64(n)) }
+
+func (d divider) shift(op dag.Op, a dag.Value, amount int) dag.Value {
+	if amount == 0 {
+		return a
+	}
+	return d.op(op, a, d.NewConstant(dag.I32, int64(amount)))
+}
+
+// scaled divides n * 2^width by a divisor that is larger than n.
+func (d divider) scaled(n, divisor uint64) (quotient, remainder uint64) {
+	return bits.Div64(n>>(64-d.t.Bits()), n<<d.t.Bits(), divisor)
+}
+
+func (d divider) unsigned(a dag.Value, divisor uint64) dag.Value {
+	divisor &= 1<<d.t.Bits() - 1
+	log := bits.Len64(divisor) - 1
+	if divisor == 1<<log {
+		return d.shift(dag.Srl, a, log)
+	}
+	if factor, remainder := d.scaled(1<<log, divisor); divisor-remainder <= 1<<log {
+		return d.shift(dag.Srl, d.op(dag.MulHU, a, d.constant(factor+1)), log)
+	}
+	// The factor needs one more bit than the type has, which adds a to the product.
+	factor, _ := d.scaled(2<<log-divisor, divisor)
+	product := d.op(dag.MulHU, a, d.constant(factor+1))
+	return d.shift(dag.Srl, d.op(dag.Add, d.shift(dag.Srl, d.op(dag.Sub, a, product), 1), product), log)
+}
+
+func (d divider) signed(a dag.Value, divisor int64) dag.Value {
+	magnitude := uint64(divisor)
+	if divisor < 0 {
+		magnitude = -magnitude
+	}
+	log, width, quotient := bits.Len64(magnitude)-1, d.t.Bits(), a
+	switch sign := d.shift(dag.Sra, a, width-1); {
+	case magnitude == 1:
+	case magnitude == 1<<log:
+		quotient = d.shift(dag.Sra, d.op(dag.Add, a, d.shift(dag.Srl, sign, width-log)), log)
+	default:
+		factor, _ := d.scaled(1<<log, magnitude) // its top bit is set, so mulhs takes it as negative
+		quotient = d.op(dag.Sub, d.shift(dag.Sra, d.op(dag.Add, d.op(dag.MulHS, a, d.constant(factor+1)), a), log), sign)
+	}
+	if divisor < 0 {
+		return d.op(dag.Sub, d.constant(0), quotient)
+	}
+	return quotient
+}
