@@ -115,12 +115,19 @@ func (w *worker) replay(id dag.NodeID, rule *table.Rule) (rival Rival) {
 		rival.Distance += distance
 		wrongType = wrongType || step.Kind == table.CheckType
 		hooksAreSafe = hooksAreSafe && distance <= testDistance && step.Kind != table.CheckInt
-		if !isPlainTest(step.Kind) {
+		if !isPlainTest(step.Kind) || step.Kind == table.CheckType && w.typeCountsOperands(w.slots[step.Slot]) {
 			break
 		}
 	}
 	rival.fits = rival.Distance == 0
 	return rival
+}
+
+// typeCountsOperands reports whether b binds a node such as BUILD_VECTOR, which with the wrong type
+// may lack the operands that later steps read.
+func (w *worker) typeCountsOperands(b Binding) bool {
+	op := w.f.Def(b.value()).Op
+	return op == dag.BuildVector || op == dag.ConcatVectors
 }
 
 // isPlainTest reports whether the steps after one of this kind find their slots filled even if it fails.

@@ -24,7 +24,7 @@ let SubtargetPredicate = isNotGFX10Plus in {
   def : GCNPat<(UpTo32 (int_amdgcn_writelane $a, imm:$lane, $old)), (V_WRITELANE_B32 $a, (LaneNumber $lane), $old)>;
   def : GCNPat<(UpTo32 (int_amdgcn_writelane $a, $lane, $old)), (V_WRITELANE_B32 $a, (SetRegister M0, $lane), $old)>;
 }
-def : GCNPat<(Any64 (int_amdgcn_readfirstlane $a)), (Concat (V_READFIRSTLANE_B32 (Lo32 $a)), (V_READFIRSTLANE_B32 (Hi32 $a)))>;
+def : GCNPat<(Any64 (int_amdgcn_readfirstlane $a)), (COPY (i64 (words (int_amdgcn_readfirstlane (Lo32 $a)), (int_amdgcn_readfirstlane (Hi32 $a)))))>;
 def : GCNPat<(Any64 (int_amdgcn_readlane $a, $lane)), (Concat (V_READLANE_B32 (Lo32 $a), $lane), (V_READLANE_B32 (Hi32 $a), $lane))>;
 
 defm V_MBCNT_LO_U32_B32 : VOP<I32_2, int_amdgcn_mbcnt_lo>;

@@ -22,7 +22,6 @@ var (
 // program is the lines of a function. Its inputs are the registers that it reads and never writes.
 type program struct {
 	name, body string
-	features   string
 	uncheck    bool // the evaluator has no exact answer for it
 }
 
@@ -32,7 +31,7 @@ func apply(result, op string, operands ...string) program {
 	var body strings.Builder
 	names := make([]string, len(operands))
 	for i, operand := range operands {
-		if names[i] = operand; dag.ParseType(operand) != dag.NoType {
+		if names[i] = operand; dag.ParseType(operand).IsValue() {
 			names[i] = fmt.Sprint("t", i+1)
 			fmt.Fprintf(&body, "t%d: %s,ch = CopyFromReg ~ t0, Register:%[2]s %%%[1]d\n", i+1, operand)
 		} else if operand == "ch" {
@@ -64,7 +63,11 @@ func newSelector(t testing.TB, cpu, features string) *gcn.Selector {
 
 func parse(t testing.TB, s *gcn.Selector, body, mark string) *dag.Function {
 	t.Helper()
-	text := "function @f\n" + strings.ReplaceAll(body, "~", mark)
+	return parseAs(t, s, "function @f\n"+strings.ReplaceAll(body, "~", mark))
+}
+
+func parseAs(t testing.TB, s *gcn.Selector, text string) *dag.Function {
+	t.Helper()
 	functions, err := dag.Parse("f.dag", []byte(text), s.Ops())
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)

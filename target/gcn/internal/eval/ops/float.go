@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"math/big"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -258,7 +259,15 @@ func divFusedMulAdd(o *Op, a, b, c uint64) uint64 {
 			scale = -scale
 		}
 	}
-	return o.write(math.Ldexp(fused(t, t.Value(a), t.Value(b), t.Value(c)), scale))
+	sum := fused(t, t.Value(a), t.Value(b), t.Value(c))
+	if t == F64 && scale < 0 && sum != 0 && !math.IsNaN(sum-sum) {
+		// The hardware rounds once, also where scaling makes the result a denormal.
+		const exactBits = 4300
+		exact := new(big.Float).SetPrec(exactBits).Mul(big.NewFloat(t.Value(a)), big.NewFloat(t.Value(b)))
+		scaled, _ := exact.SetMantExp(exact.Add(exact, big.NewFloat(t.Value(c))), scale).Float64()
+		return o.write(scaled)
+	}
+	return o.write(math.Ldexp(sum, scale))
 }
 
 // divFixup gives the quotient its sign, and replaces it where an operand is special.
