@@ -71,11 +71,9 @@ let Untestable = "scaling may change the last place" in {
 
 //===-- Rounding, minimum and maximum -------------------------------------===//
 
-multiclass Expansions<ValueType vt, int half, int one, int nan, Predicate denormals> {
+multiclass Expansions<ValueType vt, int half, int one, int nan> {
   def : GCNPat<(vt (fround $a)), (fadd (vt (ftrunc $a)):$whole,
       (fcopysign (vt (select (setcc (vt (fabs (fsub $a, $whole))), half, SETOGE), one, 0)), $a))>;
-  // The unfused instructions flush denormals in any mode.
-  let OtherPredicates = [denormals], AddedComplexity = 2 in def : GCNPat<(vt (fmad $a, $b, $c)), (fadd (fmul $a, $b), $c)>;
   let AddedComplexity = -1 in def : GCNPat<(vt (fmad $a, $b, $c)), (fadd (fmul $a, $b), $c)>;
 
   foreach name = ["min", "max"] in {
@@ -89,9 +87,9 @@ multiclass Expansions<ValueType vt, int half, int one, int nan, Predicate denorm
     def : GCNPat<(vt (!cast<SDNode>("f" # name # "imum") $a, $b)), (select (setcc $a, $b, SETO), (hardware $a, $b), nan)>;
   }
 }
-let SubtargetPredicate = Has16BitInsts in defm : Expansions<f16, 0x3800, 0x3c00, 0x7e00, FP16Denormals>;
-defm : Expansions<f32, 0x3f000000, 0x3f800000, 0x7fc00000, FP32Denormals>;
-defm : Expansions<f64, 0x3fe0000000000000, 0x3ff0000000000000, 0x7ff8000000000000, FP64Denormals>;
+let SubtargetPredicate = Has16BitInsts in defm : Expansions<f16, 0x3800, 0x3c00, 0x7e00>;
+defm : Expansions<f32, 0x3f000000, 0x3f800000, 0x7fc00000>;
+defm : Expansions<f64, 0x3fe0000000000000, 0x3ff0000000000000, 0x7ff8000000000000>;
 
 //===-- 64-bit integers ---------------------------------------------------===//
 

@@ -18,11 +18,6 @@ const floatFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowRecipr
 func legalizeTypes(r *rewriter) bool {
 	p := &splitter{rewriter: r, values: make([]*value, r.in.Len()*dag.MaxResults)}
 	p.start()
-	for i, reg := range p.out.Regs {
-		if t := carrier(reg.Type); t != reg.Type && t != dag.NoType {
-			p.out.Regs[i].Type, p.out.Regs[i].Class = t, ""
-		}
-	}
 	for _, b := range p.in.Blocks {
 		first := dag.NodeID(p.out.Len())
 		for p.at = b.First; p.at < b.End && p.refusal == ""; p.at++ {
@@ -72,6 +67,10 @@ func (p *splitter) keep(results []*value) {
 
 func (p *splitter) rewriteLeaf(n *dag.Node) *value {
 	t := n.Types[0]
+	if n.Op == dag.Register && dag.Reg(n.Bits()).IsVirtual() && carrier(t) != t && carrier(t) != dag.NoType {
+		reg := &p.out.Regs[n.Bits()]
+		reg.Type, reg.Class = carrier(t), ""
+	}
 	switch {
 	case n.Op.IsUndef() && carrier(t) != t:
 		return p.undefined(t)
