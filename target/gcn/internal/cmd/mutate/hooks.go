@@ -71,7 +71,7 @@ func (in *instrumenter) inside(n ast.Node, start, end int) (text string) {
 			return false
 		}
 		e, isExpression := child.(ast.Expr)
-		if !isExpression || child == n {
+		if _, isSignature := child.(*ast.FuncType); !isExpression || isSignature || child == n || in.offset(e.Pos()) < start {
 			return true
 		}
 		text, start = text+in.text[start:in.offset(e.Pos())]+in.expression(e), in.offset(e.End())
