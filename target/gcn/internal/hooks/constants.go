@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // How operands read constants; registers.td has the same numbers.
@@ -41,6 +42,7 @@ func (h *hooks) encode(kind table.ImmKind, bits int64) (int64, isel.Encoding) {
 	case immI16, immF16:
 		bits = int64(int16(bits))
 		inline = isInlineInt(bits) || kind == immF16 && h.isInlineFloat(uint64(uint16(bits)), 16, &inlineF16)
+		inline = inline && h.Generation > chip.GFX7 // llc allows it none
 	case immB64, immF64:
 		inline = isInlineInt(bits) || h.isInlineFloat(uint64(bits), 64, &inlineF64)
 		// A literal has 32 bits. A float operand puts them on top. An integer one extends them,

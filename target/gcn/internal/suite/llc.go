@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -15,13 +18,14 @@ import (
 // selected is a function that waits for llc.
 type selected struct {
 	gcn.Declaration
+	number    int // it is named f and this
 	text, mir string
 }
 
 // Finish has llc verify and compile the code of some functions, as one file. If seen is not nil,
 // it skips a function whose opcodes are all in seen, and adds those of the others.
 func Finish(ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selector, texts []string, seen map[string]bool) error {
-	const mostFailures = 3
+	const mostFailures = 10
 	var all []selected
 	for i, text := range texts {
 		_, code, err := Select(selector, strings.Replace(text, "function @f", fmt.Sprint("function @f", i), 1))
@@ -29,23 +33,34 @@ func Finish(ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selecto
 			return err
 		}
 		if seen == nil || addsOpcode(seen, code) {
-			all = append(all, selected{selector.Declare(code), text, withResultsUsed(selector, code)})
+			all = append(all, selected{selector.Declare(code), i, text, withResultsUsed(selector, code)})
 		}
 	}
-	finish := func(functions []selected) error { return finish(ctx, llvm, selector.Target(), functions) }
 	var failures []error
-	for len(failures) < mostFailures && len(all) > 0 && finish(all) != nil {
-		first, end := 0, len(all)
-		for end-first > 1 {
-			if middle := (first + end) / 2; finish(all[first:middle]) != nil {
-				end = middle
-			} else {
-				first = middle
-			}
+	for len(failures) < mostFailures && len(all) > 0 {
+		err := finish(ctx, llvm, selector.Target(), all)
+		at := culprit(err)
+		if at < 0 {
+			failures = append(failures, err)
+			break
 		}
-		failures, all = append(failures, fmt.Errorf("%w\n%s\n%s", finish(all[first:end]), all[first].text, all[first].mir)), all[end:]
+		at = slices.IndexFunc(all, func(f selected) bool { return f.number == at })
+		failures, all = append(failures, fmt.Errorf("%w\n%s\n%s", err, all[at].text, all[at].mir)), slices.Delete(all, at, at+1)
 	}
 	return errors.Join(failures...)
+}
+
+var functionInError = regexp.MustCompile(`function:? +'?@?f(\d+)`)
+
+// culprit returns the number of the function that llc failed on, or -1.
+func culprit(err error) int {
+	if exit, ok := errors.AsType[*llvmtest.ExitError](err); ok {
+		if match := functionInError.FindStringSubmatch(exit.Stderr); match != nil {
+			number, _ := strconv.Atoi(match[1]) // it is digits that we wrote
+			return number
+		}
+	}
+	return -1
 }
 
 func addsOpcode(seen map[string]bool, code *isel.Function) bool {

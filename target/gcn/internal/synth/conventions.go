@@ -30,12 +30,15 @@ func (w *writer) keepMask(v value) register {
 	return r
 }
 
-// conventional returns the operand at an index if convention fixes its form.
-func (n *growing) conventional(index int, child *patterns.Tree) (v value, ok bool) {
+// conventional returns the next operand if convention fixes its form.
+func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, ok bool) {
+	index := len(earlier)
 	const relativeLow = 5 // the target flag; the high word's is the next
 	switch name := n.info.Name; {
 	case name == "AMDGPUISD::PC_ADD_REL_OFFSET":
 		return leaf(dag.I32, "TargetGlobalAddress:i32<ptr addrspace(1) @g> 0 [TF=%d]", relativeLow+index), true
+	case name == "AMDGPUISD::DIV_SCALE" && (index == 1 && n.chance(50) || index == 2 && earlier[0] != earlier[1]):
+		return earlier[0], true // it scales one of the other two
 	case child.Kind != patterns.Variable:
 	case name == "S_GETREG_B32" && index == 0:
 		return n.emit("TokenFactor", []dag.Type{dag.Chain}, false, n.chain)[0], true // it takes a chain, and gives none

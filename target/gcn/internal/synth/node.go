@@ -85,7 +85,7 @@ func (n *growing) memoryTest() table.MemoryTest {
 
 func (n *growing) operands() (operands []value) {
 	for i, child := range n.tree.Children {
-		v, fixed := n.conventional(i, child)
+		v, fixed := n.conventional(operands, child)
 		switch {
 		case fixed:
 		case child.Kind == patterns.Rest && len(child.Names) == 0:
