@@ -117,6 +117,7 @@ def : GCNPat<(AMDGPUtrap timm:$id, variable_ops:$queue), (S_TRAP $id, $queue)>;
 // llc splits the block at these, and SCC does not survive that.
 foreach name = ["ENDPGM_TRAP", "SIMULATED_TRAP"] in {
   def AMDGPU#!tolower(name) : AMDGPUNode<name, SDTNone, [SDNPHasChain]>;
+  let SubtargetPredicate = !if(!eq(name, "SIMULATED_TRAP"), isGFX11Plus, TruePredicate) in
   def name : Effect<(outs), (ins)> { let Defs = [SCC]; let Pattern = [(!cast<SDNode>("AMDGPU" # !tolower(name)))]; }
 }
 defm SI_MASKED_UNREACHABLE : Direct<"unreachable">;

@@ -115,6 +115,7 @@ multiclass Reduction<string name, list<string> suffixes, list<ValueType> types =
         : InstSI<(outs result:$sdst), (ins !if(!eq(vt.Size, 32), AnyBank32, AnyBank64):$src, i32imm:$strategy)> {
       let Defs = [SCC];
       let Uses = [EXEC];
+      let SubtargetPredicate = isGFX8Plus; // llc's expansion uses instructions that gfx7 lacks
       let Pattern = [(vt (!cast<SDNode>("int_amdgcn_wave_reduce_" # name) $src, timm:$strategy))];
     }
   }

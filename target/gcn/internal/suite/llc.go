@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
@@ -83,6 +84,8 @@ func finish(ctx context.Context, llvm *llvmtest.Toolchain, target dag.Target, fu
 	if err := module.WriteMIR(&head); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute) // llc loops for ever on some bad code
+	defer cancel()
 	_, err := llvm.FinishMIR(ctx, head.String()+bodies.String(), "-mcpu="+target.CPU, "-mattr="+target.Features)
 	return err
 }

@@ -5,6 +5,7 @@ package suite
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -31,7 +32,10 @@ type Suite struct {
 	Seed   uint64
 }
 
-// Passed holds the text of the functions that agreed with their code, by target.
+// halfOfPair finds the nodes that llc crashes or hangs on if they stand without their partner.
+var halfOfPair = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_`)
+
+// Passed holds, by target, the text of the functions that agreed with their code and suit llc.
 type Passed map[dag.Target][]string
 
 // Rules tests the rules that only accepts, or all if it is nil. The error has an entry for each
@@ -45,8 +49,7 @@ func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify
 			continue
 		}
 		for _, text := range r.Cases {
-			// llc refuses half of a pair: an ELSE with no IF, or one end of a call sequence.
-			if target := TargetOf(text); !strings.Contains(text, "AMDGPUISD::ELSE") && !strings.Contains(text, "callseq_") {
+			if target := TargetOf(text); !halfOfPair.MatchString(text) {
 				passed[target] = append(passed[target], text)
 			}
 		}

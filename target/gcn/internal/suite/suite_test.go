@@ -68,6 +68,17 @@ func TestEveryRule(t *testing.T) {
 	})
 }
 
+func TestEveryHook(t *testing.T) {
+	s := builtin(t)
+	indices, err := s.HookRules()
+	if s.Effort *= HookEffort; err == nil {
+		_, err = s.Listed(indices)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
+
 func TestRandomPrograms(t *testing.T) {
 	const forLLC = 20
 	onEachTarget(t, func(t *testing.T, _ dag.Target, selector *gcn.Selector) {

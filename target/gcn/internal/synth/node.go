@@ -166,7 +166,7 @@ func (n *growing) verb() string {
 	switch name := strings.ToLower(n.info.Name); {
 	case n.tree.Op == dag.AtomicLoad:
 		return "load"
-	case strings.Contains(name, "store"):
+	case strings.Contains(name, "store"), strings.Contains(name, "gws") && !strings.Contains(name, "barrier"):
 		return "store"
 	case strings.Contains(name, "atomic"):
 		return "load store"

@@ -153,20 +153,24 @@ func mutateHooks(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 	if err != nil {
 		return err
 	}
+	hookRules, err := suite.Suite{Set: set}.HookRules()
+	if err != nil {
+		return err
+	}
 	counts := tally{}
 	for _, number := range order(len(in.mutations))[:min(*hookCount, len(in.mutations))] {
 		active.Mutation = number
-		t := trial{set: set, affected: reachedBy[number], llvm: llvm, differs: func(target dag.Target, texts []string) bool {
+		t := trial{set: set, affected: reachedBy[number], hookRules: hookRules, llvm: llvm, differs: func(target dag.Target, texts []string) bool {
 			mutated := codeOf(set, target, texts)
 			active.Mutation = active.None
 			defer func() { active.Mutation = number }()
 			return mutated != codeOf(set, target, texts)
 		}}
-		result := t.judge(ctx)
+		result, failure := t.judge(ctx)
 		if result == unchanged && len(t.affected) == 0 {
 			result = unreached
 		}
-		counts.add(in.mutations[number], result)
+		counts.add(in.mutations[number], result, failure)
 	}
 	counts.print("hooks")
 	return nil

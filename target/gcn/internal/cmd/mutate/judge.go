@@ -2,32 +2,33 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
-	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/suite"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// A mutation is judged on a sample of the rules that it affects, and on the random programs of a
-// few targets.
+// A mutation is judged on a sample of the rules that it affects, and on the random programs of
+// one target.
 const (
-	mostRules   = 200
-	firstRules  = 12 // most mutations fall to these, which saves trying the rest
-	longerRules = 24
-	longerRun   = 10
+	mostRules     = 100
+	firstRules    = 12 // most mutations fall to these, which saves trying the rest
+	mostHookRules = 4
 )
 
-var programTargets = []dag.Target{{CPU: "gfx803"}, {CPU: "gfx1100"}}
+var programTarget = dag.Target{CPU: "gfx1100"}
 
 // trial is a set of rules, or the hooks behind it, with one mutation.
 type trial struct {
-	set      *rules.Set
-	affected []int // rule indices
-	llvm     *llvmtest.Toolchain
+	set       *rules.Set
+	affected  []int // rule indices
+	hookRules []int // as suite.HookRules gives them
+	llvm      *llvmtest.Toolchain
 	// differs reports whether a function that passed has other code without the mutation.
 	differs func(target dag.Target, texts []string) bool
 }
@@ -40,52 +41,50 @@ func spread(indices []int, n int) (some []int) {
 	return some
 }
 
-func (t trial) judge(ctx context.Context) verdict {
+// judge returns the verdict, and for a mutation that is caught what the test said.
+func (t trial) judge(ctx context.Context) (verdict, error) {
 	usual := suite.Suite{Set: t.set, Effort: 1}
-	passed, ok := t.passes(usual, firstRules)
-	if ok && len(t.affected) > firstRules {
-		passed, ok = t.passes(usual, mostRules)
+	passed, err := usual.Listed(spread(t.affected, firstRules))
+	if err == nil && len(t.affected) > firstRules {
+		passed, err = usual.Listed(spread(t.affected, mostRules))
 	}
-	if !ok || !t.programsPass(usual) {
-		return caught
+	if err == nil {
+		all := t.set.Compiled.Rules
+		hookRules := slices.DeleteFunc(slices.Clone(t.hookRules), func(i int) bool {
+			return !slices.ContainsFunc(t.affected, func(j int) bool { return all[i].Result == all[j].Result })
+		})
+		_, err = suite.Suite{Set: t.set, Effort: suite.HookEffort}.Listed(spread(hookRules, mostHookRules))
+	}
+	if err == nil {
+		err = checkPrograms(usual)
 	}
 	result := unchanged
 	for target, texts := range passed {
-		if !t.differs(target, texts) {
+		if err != nil || !t.differs(target, texts) {
 			continue
 		}
-		selector, err := usual.Selector(target)
-		if result = changed; err != nil || suite.Finish(ctx, t.llvm, selector, texts, map[string]bool{}) != nil {
-			return caught
+		var selector *gcn.Selector
+		if selector, err = usual.Selector(target); err == nil {
+			result, err = changed, suite.Finish(ctx, t.llvm, selector, texts, map[string]bool{})
 		}
 	}
-	if _, ok := t.passes(suite.Suite{Set: t.set, Effort: longerRun, Seed: 1}, longerRules); !ok {
-		return missed
+	if err != nil {
+		return caught, err
 	}
-	return result
+	return result, nil
 }
 
-func (t trial) passes(s suite.Suite, most int) (suite.Passed, bool) {
-	// A rule's commuted forms are tested together, and share their result.
-	all, sample := t.set.Compiled.Rules, spread(t.affected, most)
-	passed, _, err := s.Rules(func(r isel.Rule) bool {
-		return slices.ContainsFunc(sample, func(i int) bool { return all[i].Result == all[r.Index].Result })
-	})
-	return passed, err == nil
-}
-
-func (t trial) programsPass(s suite.Suite) (ok bool) {
-	defer func() { ok = recover() == nil && ok }() // a broken hook may panic
-	for _, target := range programTargets {
-		selector, err := s.Selector(target)
-		if err == nil {
-			_, err = s.Programs(selector)
+func checkPrograms(s suite.Suite) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil { // a broken hook may panic
+			err = fmt.Errorf("panic: %v", failure)
 		}
-		if err != nil {
-			return false
-		}
+	}()
+	selector, err := s.Selector(programTarget)
+	if err == nil {
+		_, err = s.Programs(selector)
 	}
-	return true
+	return err
 }
 
 // codeOf returns the code of some functions as text, with an error's message in place of any that fails.

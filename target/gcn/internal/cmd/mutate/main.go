@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"log"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
@@ -43,7 +44,6 @@ type verdict string
 
 const (
 	caught    verdict = "caught"
-	missed    verdict = "missed, but caught by a longer run"
 	changed   verdict = "survived with other code"
 	unchanged verdict = "survived with the same code"
 	unreached verdict = "never ran"
@@ -52,13 +52,17 @@ const (
 // tally counts verdicts, and prints each as it comes.
 type tally map[verdict]int
 
-func (t tally) add(m mutation, v verdict) {
+func (t tally) add(m mutation, v verdict, failure error) {
 	t[v]++
 	fmt.Printf("%s: %v\n", v, m)
+	if failure != nil {
+		first, _, _ := strings.Cut(failure.Error(), "\n")
+		fmt.Printf("  %s\n", first)
+	}
 }
 
 func (t tally) print(what string) {
-	for _, v := range []verdict{caught, missed, changed, unchanged, unreached} {
+	for _, v := range []verdict{caught, changed, unchanged, unreached} {
 		fmt.Printf("%s: %d %s\n", what, t[v], v)
 	}
 }
@@ -87,7 +91,10 @@ func run(ctx context.Context) error {
 	if *instrumented {
 		return mutateHooks(ctx, root, llvm)
 	}
-	if err := mutateRules(ctx, root, llvm); err != nil || *hookCount == 0 {
+	if *ruleCount > 0 {
+		err = mutateRules(ctx, root, llvm)
+	}
+	if err != nil || *hookCount == 0 {
 		return err
 	}
 	return runInstrumented(ctx, root)

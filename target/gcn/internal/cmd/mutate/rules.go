@@ -149,7 +149,8 @@ func mutateRules(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 		t.differs = func(target dag.Target, texts []string) bool {
 			return codeOf(t.set, target, texts) != codeOf(original, target, texts)
 		}
-		counts.add(all[at], t.judge(ctx))
+		result, failure := t.judge(ctx)
+		counts.add(all[at], result, failure)
 		tried++
 	}
 	counts.print("rules")
