@@ -22,6 +22,8 @@ func TestEveryTypeGoesEverywhere(t *testing.T) {
 		for _, typ := range types {
 			t.Run(fmt.Sprint(target, "/", typ), func(t *testing.T) {
 				b := newFixture(s, typ.String())
+				// Lanes must not share an address, or the order of their atomics would decide the result.
+				b.item = b.Add(b.item, b.Add(b.Mul(b.ItemID(kernel.Y), b.I32(1<<8)), b.Mul(b.ItemID(kernel.Z), b.I32(1<<16))))
 				given, loaded := b.Param("given", typ), b.load(typ)
 				divide := func(x kernel.Value) kernel.Value {
 					if typ.IsFloat() {

@@ -206,7 +206,7 @@ func (r *rewrite) newReg(reg dag.VirtualReg) dag.Reg {
 func (r *rewrite) addLiveIns() {
 	out := r.out
 	for i := range out.Params { // they stay for the kernel's signature, but nothing reads them
-		out.Params[i].Reg = r.newReg(dag.VirtualReg{Type: out.Params[i].Type})
+		out.Params[i].Reg = r.newReg(dag.VirtualReg{})
 	}
 	for in, register := range r.at.registers {
 		if register == "" {
