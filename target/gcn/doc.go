@@ -8,5 +8,5 @@
 //	code, err := selector.Select(functions[0])
 //	err = selector.WriteMIR(os.Stdout, code)
 //
-// The rules are TableGen, in the sub-package rules.
+// The sub-package kernel builds functions in Go. The rules are TableGen, in the sub-package rules.
 package gcn
