@@ -104,10 +104,6 @@ func (g *Graph) isChain(v Value) bool {
 
 func (n *Node) unused() bool { return n.uses == [MaxResults]uint8{} }
 
-func (n *Node) givesChain() bool {
-	return n.Types[0] == Chain || n.Types[1] == Chain || n.Types[2] == Chain || n.Types[3] == Chain
-}
-
 // chooseRoot returns the last unused node with a chain, or else the last unused node. A leaf or the
 // entry token is the root only if there is nothing else.
 func (p *Parser) chooseRoot() NodeID {
@@ -115,7 +111,7 @@ func (p *Parser) chooseRoot() NodeID {
 	for id := NodeID(p.f.Len() - 1); id >= p.block.first; id-- {
 		switch n := p.f.Node(id); {
 		case n.Op <= EntryToken || !n.unused():
-		case n.givesChain():
+		case n.HasChain():
 			return id
 		case root == noNode:
 			root = id
@@ -136,7 +132,7 @@ func (p *Parser) chooseRoot() NodeID {
 func (f *Function) useLooseValues(first NodeID, isLast bool) {
 	nodes := f.own.nodes[first:]
 	for i := range nodes {
-		if n := &nodes[i]; n.unused() && (isLast && i == len(nodes)-1 || !n.givesChain()) {
+		if n := &nodes[i]; n.unused() && (isLast && i == len(nodes)-1 || !n.HasChain()) {
 			for result, t := range n.Types {
 				if t.IsValue() {
 					n.uses[result] = 1

@@ -34,6 +34,9 @@ func (g *Graph) Extend(base *Graph) {
 // Len returns the number of nodes, leaves included.
 func (g *Graph) Len() int { return len(g.base.nodes) + len(g.own.nodes) }
 
+// Nodes returns the nodes of a graph that is not an extension, indexed by NodeID, for reading.
+func (g *Graph) Nodes() []Node { return g.own.nodes }
+
 // NumInner returns the number of nodes that are not leaves, which is how LLVM's dumps count.
 func (g *Graph) NumInner() (count int) {
 	for _, nodes := range [...][]Node{g.base.nodes, g.own.nodes} {

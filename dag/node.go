@@ -70,6 +70,11 @@ func (n *Node) NumOperands() int { return int(n.numOperands) }
 // Uses returns how many operands refer to a result. The count stops at 255.
 func (n *Node) Uses(result int) int { return int(n.uses[result&3]) }
 
+// HasChain reports whether the node gives a chain, and so has a place among the side effects.
+func (n *Node) HasChain() bool {
+	return n.Types[0] == Chain || n.Types[1] == Chain || n.Types[2] == Chain || n.Types[3] == Chain
+}
+
 // Divergent reports whether the node's results may differ between lanes.
 func (n *Node) Divergent() bool { return n.Flags&Divergent != 0 }
 

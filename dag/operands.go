@@ -150,7 +150,7 @@ func (p *Parser) settleIntrinsicID(n *Node, id heldID) {
 	if last := operands[len(operands)-1]; last != NoValue && f.Type(last) == Glue {
 		values--
 	}
-	afterValue := id.index == 1 && operands[0] == NoValue && !n.givesChain()
+	afterValue := id.index == 1 && operands[0] == NoValue && !n.HasChain()
 	if info := f.info(n.Op); afterValue || info != nil && values <= int(info.Signature.Operands) {
 		operands[id.index] = p.addLeaf(id.leaf, id.pos)
 		f.Use(operands[id.index])

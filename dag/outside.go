@@ -92,8 +92,8 @@ func (o *outsideValues) resolveOrdering(ref forwardRef) (done bool) {
 	last := at == len(operands)-1
 	switch {
 	case user.Op == TokenFactor,
-		at == 0 && (user.givesChain() || info != nil && info.Properties&Chained != 0) && !hasChain(),
-		last && user.Op >= FirstTargetOp && user.givesChain() && !hasChain():
+		at == 0 && (user.HasChain() || info != nil && info.Properties&Chained != 0) && !hasChain(),
+		last && user.Op >= FirstTargetOp && user.HasChain() && !hasChain():
 		o.setOperand(ref, o.entryToken(ref))
 		return true
 	case last && ref.result > 0 && info != nil && !info.Signature.Variadic && at-o.firstValue(user) == int(info.Signature.Operands):
@@ -119,7 +119,7 @@ func (o *outsideValues) entryToken(ref forwardRef) Value {
 	index := slices.IndexFunc(o.f.own.nodes[first:], func(n Node) bool { return n.Op == EntryToken && n.Types[0] == Chain })
 	if o.entry = (first + NodeID(index)).Value(0); index < 0 {
 		o.entry = o.add(ref, Node{Op: EntryToken, Types: [MaxResults]Type{Chain, Glue}})
-		if ref.result > 0 || ref.operand > 0 || !o.f.Node(ref.user).givesChain() {
+		if ref.result > 0 || ref.operand > 0 || !o.f.Node(ref.user).HasChain() {
 			o.f.Origins[o.entry.Node()].ID = noID // the id is that of some other node
 		}
 	}

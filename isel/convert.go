@@ -45,10 +45,9 @@ func (w *worker) load(s source, class table.ClassID, home reg) reg {
 	if class == w.s.merged {
 		return w.regInClass(w.inClass(s, w.s.mask), class)
 	}
-	if e := w.loader(s, class); e != nil {
-		w.loading = true
-		r := w.convert(e, s, home)
-		w.loading = false
+	if a, o := w.loader(s, class); a != nil {
+		r := w.newReg(a.layout.classes[0], home)
+		w.emitLoad(a, virtual(r), o)
 		return w.regInClass(r, class)
 	}
 	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
@@ -64,37 +63,43 @@ func (w *worker) load(s source, class table.ClassID, home reg) reg {
 	}), class)
 }
 
-// loader returns the instruction that loads a constant or an address into the class, or nil.
-func (w *worker) loader(s source, class table.ClassID) *table.Emit {
-	for kind := table.FromInline; kind <= table.FromLiteral; kind++ {
-		for _, c := range w.s.conversions[kind] {
-			if w.s.meet[c.class][class] == 0 {
-				continue
+// loader returns the instruction that loads a constant or an address into the class, or nil,
+// and its operand.
+func (w *worker) loader(s source, class table.ClassID) (*action, operand) {
+	for kind, a := range w.s.loaders[class%maxClasses] {
+		takesAny := table.ConversionKind(kind) == table.FromLiteral
+		switch {
+		case a == nil:
+		case s.kind == isLeaf && takesAny:
+			o, _ := w.leafOperand(dag.NodeID(s.bits))
+			return a, o
+		case s.kind == isConstant:
+			input, n, encoding := &w.s.operandTypes[a.layout.variables[0].kind], s.bits, InRegister
+			if input.imm != 0 {
+				n, encoding = w.s.target.Encode(input.imm, n)
 			}
-			if kind == table.FromLiteral {
-				return c.emit
-			}
-			operand := &w.s.operandTypes[w.s.table.Operands.At(w.s.table.Instructions[c.emit.Instruction].Inputs)[0].Type]
-			if _, encoding := w.s.target.Encode(operand.imm, s.bits); s.kind == isConstant && (encoding == Inline || encoding == Literal && operand.literal) {
-				return c.emit
+			if takesAny || encoding == Inline || encoding == Literal && input.literal {
+				return a, w.out.immediate(n)
 			}
 		}
 	}
-	return nil
+	return nil, operand{}
 }
 
-// convert emits a conversion, and returns its first result.
-func (w *worker) convert(e *table.Emit, s source, home reg) reg {
-	var results [2]source
-	w.instruction(e, &frame{only: s}, home, 0, &results)
-	return results[0].reg
+// emitLoad emits a loader, which takes its operand as it is.
+func (w *worker) emitLoad(a *action, to, from operand) {
+	first := len(w.out.operands)
+	w.out.operands = append(w.out.operands, a.layout.template[:a.layout.count]...)
+	w.out.operands[first], w.out.operands[first+int(a.layout.variables[0].position)] = to, from
+	w.finishGeneric(a.opcode, first)
 }
 
-func (w *worker) conversion(kind table.ConversionKind) *table.Emit {
-	if len(w.s.conversions[kind]) == 0 {
+// convert emits a conversion between banks, and returns its first result.
+func (w *worker) convert(kind table.ConversionKind, s source) reg {
+	if w.s.conversions[kind] == nil {
 		w.fail(w.origin, "the rules lack a conversion between register banks that its operand needs")
 	}
-	return w.s.conversions[kind][0].emit
+	return w.instruction(w.s.conversions[kind], &frame{second: s}, 0, 0).reg
 }
 
 // constrain narrows r's class to what it shares with class, if anything.
@@ -133,9 +138,8 @@ func (w *worker) move(r reg, class table.ClassID) reg {
 	case from.bits < to.bits:
 		return w.regInClass(w.widen(r, int(to.bits)), class)
 	case from.bank == Vector && to.bank == Scalar:
-		readLane := w.conversion(table.FromVector)
 		if from.bits == wordBits {
-			return w.regInClass(w.convert(readLane, regSource(r), 0), class)
+			return w.regInClass(w.convert(table.FromVector, regSource(r)), class)
 		}
 		return w.regInClass(w.concatWords(Scalar, int(from.bits), func(offset int) source {
 			return w.slice(regSource(r), offset, wordBits, 0)
@@ -175,12 +179,8 @@ func (w *worker) setRegister(id table.RegisterID, s source) {
 			return
 		}
 	}
-	if e := w.loader(s, class); s.kind == isConstant && e != nil {
-		// Loading it directly lets later passes see that repeated loads are equal.
-		w.loading = true
-		w.convert(e, s, 0)
-		w.loading = false
-		w.out.operands[w.out.instrs[len(w.out.instrs)-1].first] = to.as(result)
+	if a, o := w.loader(s, class); a != nil {
+		w.emitLoad(a, to, o) // loading it directly lets later passes see that repeated loads are equal
 		return
 	}
 	w.generic(table.Copy, to, virtual(w.inClass(s, class)))

@@ -5,104 +5,133 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// label finds the bank of each uniform value of a block, operands first.
-func (w *worker) label(b *dag.Block) {
-	for id := b.First; id < b.End; id++ {
-		switch n := w.f.Node(id); {
-		case n.Op == dag.CopyFromReg:
-			w.labelRegister(id, n)
-		case n.Op > dag.CopyToReg && !n.Divergent() && n.Types[0].IsValue():
-			w.match(id, n)
-		}
+// banks holds the banks of a node's two results, four bits each.
+type banks uint8
+
+const (
+	bothScalar = banks(Scalar) | banks(Scalar)<<4
+	bothVector = banks(Vector) | banks(Vector)<<4
+)
+
+// presumedBanks returns where a node's results live, unless it is uniform and its rule says
+// otherwise. A divergent value is in vector registers, or if it is a boolean in a lane mask.
+func presumedBanks(n *dag.Node) banks {
+	if !n.Divergent() {
+		return bothScalar
 	}
+	b := bothVector
+	if n.Types[0] <= dag.I1 {
+		b -= banks(Vector - Scalar)
+	}
+	if n.Types[1] <= dag.I1 {
+		b -= banks(Vector-Scalar) << 4
+	}
+	return b
 }
 
 // bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the
 // value really is.
 func (w *worker) bankOf(v dag.Value) Bank {
-	switch n := w.f.Def(v); {
-	case n.Op.IsLeaf():
-		return Scalar
-	case !n.Divergent():
-		return max(Bank(w.states[v.Node()].banks>>(4*v.Result())&15), Scalar)
-	case n.Types[v.Result()] <= dag.I1:
-		return Scalar
-	}
-	return Vector
+	return Bank(w.states[v.Node()].banks >> (4 * (v & 1)) & 15)
 }
 
-func hasChain(n *dag.Node) bool {
-	return n.Types[0] == dag.Chain || n.Types[1] == dag.Chain || n.Types[2] == dag.Chain
+// label starts the state of each node of a block, and finds the bank of each uniform value,
+// operands first.
+func (w *worker) label(b *dag.Block) {
+	nodes := w.nodes[b.First:b.End]
+	for i := range nodes {
+		id, n := b.First+dag.NodeID(i), &nodes[i]
+		state := &w.states[id]
+		*state = nodeState{op: n.Op, firstType: n.Types[0], banks: bothScalar}
+		if n.Op < dag.CopyFromReg {
+			state.op, state.marks = table.Canonical(n.Op), settled
+			continue
+		}
+		state.op, state.banks = min(n.Op, table.MaxOps), presumedBanks(n)
+		if n.Op == dag.CopyFromReg {
+			w.labelRegister(id, n)
+			continue
+		}
+		if n.HasChain() || n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() {
+			state.marks = needed
+		}
+		if !n.Divergent() && n.Types[0].IsValue() {
+			w.match(id, n)
+		}
+	}
 }
 
 // cover lists in w.needed, last first, the nodes of a block that must be emitted: those with a
 // side effect or a result that leaves the graph, and those that their rules take as operands.
 func (w *worker) cover(b *dag.Block) {
-	w.needed = cleared(w.needed, 0, int(b.End-b.First))
-	w.hasPrologue = false
+	list := cleared(w.needed, 0, int(b.End-b.First))
+	w.properties = 0
 	for id := b.End - 1; id >= b.First; id-- {
-		n, state := w.f.Node(id), &w.states[id]
-		switch {
-		case n.Op < dag.CopyFromReg, state.marks&folded != 0:
-			continue
-		case n.Op == dag.CopyFromReg:
-			if state.marks&emitted != 0 {
-				continue // it reads a virtual register, which takes no instruction
-			}
-		case n.Op == dag.CopyToReg:
-			w.coverCopy(n)
-		case state.marks&needed != 0 || hasChain(n) || n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue():
-			w.coverNode(id, n)
-		default:
+		state := &w.states[id]
+		if state.marks&(needed|settled) != needed {
 			continue
 		}
-		w.needed = append(w.needed, id)
+		list = append(list, id)
+		if n := &w.nodes[id]; n.Op > dag.CopyToReg {
+			w.coverNode(id, n)
+		} else if n.Op == dag.CopyToReg {
+			w.coverCopy(n)
+		}
 	}
+	w.needed = list
 }
 
 func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
+	var operands []dag.Value
 	if w.states[id].marks&matched == 0 {
-		w.match(id, n)
+		operands = w.match(id, n)
+	} else {
+		operands = w.valueOperands(n)
 	}
-	state := w.states[id]
+	states := w.states
+	state := &states[id]
 	if state.rule == 0 {
 		w.cannotSelect(id)
 		return
 	}
-	rule := &w.s.table.Rules[state.rule-1]
-	w.hasPrologue = w.hasPrologue || rule.Properties&table.Prologue != 0
-	captures := w.captures[state.captures:][:rule.Captures.Len()]
-	if rule.Folds {
-		w.states[captures[0].payload()].marks |= folded
+	p := &w.s.byRule[state.rule-1]
+	w.properties |= p.properties
+	if state.marks&plain != 0 && id < w.firstNew {
+		for inputs, i := p.inputs, 0; inputs != 0; inputs, i = inputs>>1, i+1 {
+			states[operands[i].Node()].marks |= nodeMarks(inputs&1) * needed
+		}
+		return
+	}
+	captures := w.capturesOf(id)
+	if w.s.table.Rules[state.rule-1].Folds {
+		states[captures[0].payload()].marks |= settled
 	}
 	for _, b := range captures {
-		switch b.kind() {
-		case valueBinding:
-			if operand := b.value().Node(); operand < w.firstNew {
-				w.states[operand].marks |= needed
-			} else {
-				w.needNew(operand, id)
-			}
-		case restBinding:
+		if b.kind() == valueBinding {
+			w.need(b.value().Node(), id)
+		} else if b.kind() == restBinding {
 			for _, v := range w.rest(b) {
-				if v.Node() < w.firstNew {
-					w.states[v.Node()].marks |= needed
-				} else {
-					w.needNew(v.Node(), id)
-				}
+				w.need(v.Node(), id)
 			}
 		}
 	}
+}
+
+func (w *worker) need(id, user dag.NodeID) {
+	if id >= w.firstNew {
+		w.needNew(id, user)
+	}
+	w.states[id].marks |= needed
 }
 
 // needNew covers a node that a rule added. It has no place in the block's order, so it is
 // covered, and later emitted, when its user is.
 func (w *worker) needNew(id, user dag.NodeID) {
-	if n := w.f.Node(id); !n.Op.IsLeaf() && w.states[id].marks&needed == 0 {
+	if state := &w.states[id]; state.marks&(needed|settled) == 0 {
 		if user < w.firstNew {
 			w.origin = user
 		}
-		w.states[id].marks |= needed
-		w.coverNode(id, n)
+		state.marks |= needed
+		w.coverNode(id, w.f.Node(id))
 	}
 }

@@ -77,7 +77,10 @@ func (w *worker) labelRegister(id dag.NodeID, n *dag.Node) {
 	state, r := &w.states[id], w.registerOf(n)
 	if !r.IsVirtual() {
 		bank, _ := w.s.target.Physical(w.f.PhysicalName(r))
-		state.banks = uint8(bank)
+		state.marks = needed
+		if !n.Divergent() {
+			state.banks = banks(bank)
+		}
 		return
 	}
 	w.origin = id
@@ -86,8 +89,10 @@ func (w *worker) labelRegister(id dag.NodeID, n *dag.Node) {
 		w.forced[r] = true
 	}
 	machine := w.readRegister(r)
-	state.places[0], state.banks = place(machine), uint8(w.bankOfReg(machine))
-	state.marks |= emitted
+	state.marks = settled
+	if w.setResult(state, regSource(machine)); !n.Divergent() {
+		state.banks = banks(w.bankOfReg(machine))
+	}
 }
 
 // coverCopy marks the operand of a CopyToReg as needed, and offers it the register as its home.
@@ -151,8 +156,7 @@ func (w *worker) physicalClass(r dag.Reg, t dag.Type) table.ClassID {
 func (w *worker) emitCopyFromPhysical(id dag.NodeID, n *dag.Node) {
 	r, state := w.registerOf(n), &w.states[id]
 	from := operand{kind: physicalOperand, value: int32(r)}
-	state.places[0] = place(w.copyTo(w.physicalClass(r, n.Types[0]), from, reg(state.places[0])))
-	state.marks |= emitted
+	w.setResult(state, regSource(w.copyTo(w.physicalClass(r, n.Types[0]), from, reg(state.places[0]))))
 }
 
 // bindLiveIns gives each register that arrives in a physical one the class of that.

@@ -16,9 +16,8 @@ type dispatch struct {
 }
 
 type opDispatch struct {
-	firstBucket  uint32
-	row          int16 // an index into byType; negative if one bucket serves all types
-	keyIsOperand bool
+	firstBucket uint32
+	row         int16 // an index into byType; negative if one bucket serves all types
 }
 
 // candidate is what the matcher reads of a rule before it decides to try it.
@@ -57,7 +56,7 @@ func (s *Selector) buildDispatch() {
 	for op := range s.byOp {
 		all := table.Span[candidate]{Start: start, End: ends[op]}
 		start = all.End
-		entry := opDispatch{uint32(len(s.buckets)), -1, table.KeyIsOperand(dag.Op(op), s.ops.Info(dag.Op(op)))}
+		entry := opDispatch{uint32(len(s.buckets)), -1}
 		s.buckets = append(s.buckets, all)
 		if all.Len() > fewRules {
 			entry.row = s.splitByType(all)
@@ -98,10 +97,14 @@ func (s *Selector) splitByType(all table.Span[candidate]) (row int16) {
 	return int16(len(s.byType) - 1)
 }
 
-func (d *dispatch) candidatesFor(entry opDispatch, key dag.Type) []candidate {
+func (d *dispatch) candidatesFor(s subject) []candidate {
+	if int(s.op()) >= len(d.byOp) {
+		return nil
+	}
+	entry := d.byOp[s.op()]
 	bucket := entry.firstBucket
 	if entry.row >= 0 {
-		bucket += uint32(d.byType[entry.row][key])
+		bucket += uint32(d.byType[entry.row][s.key()])
 	}
 	return d.candidates.At(d.buckets[bucket])
 }

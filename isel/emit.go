@@ -9,9 +9,10 @@ import (
 
 // emitter is the state of the block being emitted.
 type emitter struct {
-	needed      []dag.NodeID // last first
-	deferred    []dag.NodeID // the terminators, and the copies of their results
-	hasPrologue bool
+	needed     []dag.NodeID     // last first
+	deferred   []dag.NodeID     // the terminators, and the copies of their results
+	atEnd      bool             // the deferred nodes are being emitted
+	properties table.Properties // of all the block's instructions together
 
 	origin     dag.NodeID // the source node that instructions are attributed to
 	rule       ruleRef
@@ -19,10 +20,8 @@ type emitter struct {
 	terminator int // the index of the block's first terminator, or -1
 
 	temps      [table.MaxEmits][2]source
-	specials   []source  // the sources that a place cannot encode
-	parts      []source  // of a Concat
-	extra      []operand // of a call
-	loading    bool      // a conversion is loading a constant
+	specials   []source // the sources that a place cannot encode
+	parts      []source // of a Concat
 	constants  [64]constantCopy
 	edgeCopies []edgeCopy
 
@@ -65,24 +64,30 @@ func (w *worker) placeOf(s source) place {
 }
 
 func (w *worker) sourceOf(v dag.Value) source {
-	if state := &w.states[v.Node()]; state.marks&emitted != 0 {
-		p := state.places[v&1]
-		if p > 0 {
-			return regSource(reg(p))
-		}
-		if p < 0 {
-			return w.specials[^p]
-		}
-	}
-	switch n := w.f.Def(v); {
-	case n.Op.IsConstant():
-		return source{kind: isConstant, bits: n.Bits()}
-	case n.Op.IsUndef():
+	switch state := &w.states[v.Node()]; {
+	case state.op == dag.Constant:
+		return source{kind: isConstant, bits: w.f.Def(v).Bits()}
+	case state.op == dag.Undef:
 		return source{kind: isUndefined}
-	case !n.Op.IsLeaf():
-		w.fail(w.origin, "its operand %s has no value at this point of the block", w.nodeName(v.Node()))
+	case state.op.IsLeaf():
+		return source{kind: isLeaf, bits: int64(v.Node())}
+	case state.marks&emitted != 0 && state.places[v&1] > 0:
+		return regSource(reg(state.places[v&1]))
+	case state.marks&emitted != 0 && state.places[v&1] < 0:
+		return w.specials[^state.places[v&1]]
 	}
-	return source{kind: isLeaf, bits: int64(v.Node())}
+	w.fail(w.origin, "its operand %s has no value at this point of the block", w.nodeName(v.Node()))
+	return source{}
+}
+
+// setResult records where a node's first result is, and that the node has been emitted.
+func (w *worker) setResult(state *nodeState, s source) {
+	state.marks |= emitted
+	if s.kind == inRegister {
+		state.places[0], state.class = place(s.reg), w.out.regs[s.reg].class
+	} else if s.kind != noSource {
+		state.places[0] = w.placeOf(s)
+	}
 }
 
 func (w *worker) beginRun() uint32 {
@@ -94,19 +99,14 @@ func (w *worker) beginRun() uint32 {
 
 func (w *worker) emitBlock(b *block) {
 	start := w.beginRun()
-	if w.hasPrologue {
+	w.deferred, w.atEnd = w.deferred[:0], false
+	if w.properties&table.Prologue != 0 {
 		w.emitPrologue()
 	}
-	w.deferred = w.deferred[:0]
-	for _, id := range slices.Backward(w.needed) {
-		if n := w.f.Node(id); w.endsBlock(id, n) {
-			w.deferred = append(w.deferred, id)
-		} else {
-			w.emitSourceNode(id, n)
-		}
-	}
-	for _, id := range w.deferred {
-		w.emitSourceNode(id, w.f.Node(id))
+	w.emitAll(w.needed)
+	w.atEnd = true
+	for i, id := range w.deferred {
+		w.emitAll(w.deferred[i : i+1])
 		if last := len(w.out.instrs) - 1; w.terminator >= 0 && w.s.table.Instructions[w.out.instrs[last].opcode].Properties&table.Terminator == 0 {
 			w.fail(id, "it needs an instruction after the block's first terminator")
 		}
@@ -119,18 +119,12 @@ func (w *worker) emitBlock(b *block) {
 	b.body, b.terminators = table.Span[instr]{Start: start, End: w.dropUnusedSaves(start, split)}, table.Span[instr]{Start: split, End: end}
 }
 
-// endsBlock reports whether a node is a terminator, or copies the result of one.
-func (w *worker) endsBlock(id dag.NodeID, n *dag.Node) bool {
-	if rule := w.states[id].rule; rule != 0 && w.s.table.Rules[rule-1].Properties&table.Terminator != 0 {
-		return true
-	}
-	if len(w.deferred) == 0 {
-		return false
-	}
+// followsTerminator reports whether a node copies the result of a terminator.
+func (w *worker) followsTerminator(id dag.NodeID, n *dag.Node) bool {
 	if n.Op == dag.CopyToReg {
 		return slices.Contains(w.deferred, w.f.Operand(n, 2).Node())
 	}
-	if hasChain(n) && slices.Contains(w.deferred, w.f.Operand(n, 0).Node()) {
+	if n.HasChain() && slices.Contains(w.deferred, w.f.Operand(n, 0).Node()) {
 		w.fail(id, "its chain puts it after the end of its block")
 	}
 	return false
@@ -139,29 +133,43 @@ func (w *worker) endsBlock(id dag.NodeID, n *dag.Node) bool {
 // emitPrologue emits the nodes that set the active lanes, ahead of the pure nodes that happen to
 // be written before them.
 func (w *worker) emitPrologue() {
-	for _, id := range slices.Backward(w.needed) {
+	for i, id := range slices.Backward(w.needed) {
 		rule := w.states[id].rule
-		if rule == 0 || w.s.table.Rules[rule-1].Properties&table.Prologue == 0 {
+		if rule == 0 || w.s.byRule[rule-1].properties&table.Prologue == 0 {
 			continue
 		}
 		n := w.f.Node(id)
 		pending := func(v dag.Value) bool { return w.f.Def(v).Op > dag.EntryToken && w.states[v.Node()].marks&emitted == 0 }
 		if !slices.ContainsFunc(w.f.Operands(n), pending) {
-			w.emitSourceNode(id, n)
+			w.emitAll(w.needed[i : i+1])
 		}
 	}
 }
 
-func (w *worker) emitSourceNode(id dag.NodeID, n *dag.Node) {
-	w.origin, w.rule = id, 0
-	switch {
-	case w.states[id].marks&emitted != 0:
-	case n.Op == dag.CopyToReg:
-		w.emitCopyTo(n)
-	case n.Op == dag.CopyFromReg:
-		w.emitCopyFromPhysical(id, n)
-	default:
-		w.emitNode(id, n)
+// emitAll emits source nodes, from the last in the list to the first. It sets aside those that
+// belong at the end of the block.
+func (w *worker) emitAll(ids []dag.NodeID) {
+	for i := len(ids) - 1; i >= 0; i-- {
+		id := ids[i]
+		n, state := &w.nodes[id], &w.states[id]
+		w.origin, w.rule = id, state.rule
+		var p *program
+		if state.rule != 0 {
+			p = &w.s.byRule[state.rule-1]
+		}
+		switch {
+		case state.marks&emitted != 0:
+			continue
+		case (p != nil && p.properties&table.Terminator != 0 || len(w.deferred) > 0 && !w.atEnd && w.followsTerminator(id, n)) && !w.atEnd:
+			w.deferred = append(w.deferred, id)
+			continue
+		case p != nil:
+			w.emitNode(id, n, p)
+		case n.Op == dag.CopyToReg:
+			w.emitCopyTo(n)
+		default:
+			w.emitCopyFromPhysical(id, n)
+		}
 		if n.Flags&dag.Escapes != 0 {
 			w.keepResults(id, n)
 		}
@@ -183,75 +191,94 @@ func (w *worker) keepResults(id dag.NodeID, n *dag.Node) {
 // frame is what the emits of one rule can refer to.
 type frame struct {
 	node     *dag.Node
-	captures []Binding
+	operands []dag.Value // of a plain node
+	captures []Binding   // of any other; nil for a conversion
 	memory   dag.NodeID
 	vector   bool
-	only     source // the one capture of a conversion
+	second   source // the input of a conversion; then the second result of the last instruction
 }
 
-func (w *worker) emitNode(id dag.NodeID, n *dag.Node) {
-	t, state := w.s.table, &w.states[id]
+// instrFlagsOf returns the flags of a node's last instruction. Only a constrained node, which has
+// a chain, may raise floating-point exceptions.
+func instrFlagsOf(n *dag.Node, keeps instrFlags) instrFlags {
+	if n.HasChain() {
+		return instrFlags(n.Flags) & (keeps | instrFlags(dag.NoFPExcept))
+	}
+	return instrFlags(n.Flags)&keeps | instrFlags(dag.NoFPExcept)
+}
+
+func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
+	state := &w.states[id]
+	if state.marks&plain != 0 && id < w.firstNew {
+		if p.plain.layout != nil && len(p.plain.layout.extra) == 0 {
+			fr := frame{node: n, operands: w.valueOperands(n), memory: id}
+			w.setResult(state, w.instruction(&p.plain, &fr, reg(state.places[0]), instrFlagsOf(n, p.keeps)))
+			return
+		}
+		if p.alias != 0 {
+			w.setResult(state, w.sourceOf(w.valueOperands(n)[p.alias-1]))
+			return
+		}
+	}
+	t := w.s.table
 	rule := &t.Rules[state.rule-1]
-	fr := frame{node: n, captures: w.captures[state.captures:][:rule.Captures.Len()], memory: id, vector: state.marks&inVector != 0}
+	fr := frame{node: n, captures: w.capturesOf(id), memory: id, vector: state.marks&inVector != 0}
 	if state.marks&grew != 0 || id >= w.firstNew {
 		w.emitAdded(fr.captures)
+		w.rule = state.rule
 	}
 	if rule.Folds {
 		fr.memory = dag.NodeID(fr.captures[0].payload())
 	}
-	w.rule = state.rule
-	emits := t.Emits.At(rule.Emits)
-	for i := range emits {
-		e, home := &emits[i], reg(0)
-		last := i == len(emits)-1
-		if last && rule.Results[0] == (table.Arg{Kind: table.TempArg, Value: int32(i)}) {
-			home = reg(state.places[0])
-		}
-		if e.Kind != table.EmitInstruction {
-			w.temps[i][0] = w.shuffle(e, &fr, home)
-			continue
-		}
-		var flags dag.Flags
-		if last {
-			// The root's promise not to wrap says nothing about an instruction that does more.
-			if flags = n.Flags & floatFlags; len(emits) == 1 && rule.Steps.Len() == int(rule.Filtered) {
-				flags |= n.Flags & wrapFlags
+	for at := rule.Emits.Start; at < rule.Emits.End; at++ {
+		i, home, keeps := at-rule.Emits.Start, reg(0), instrFlags(0)
+		if at+1 == rule.Emits.End {
+			if keeps = p.keeps; rule.Results[0] == (table.Arg{Kind: table.TempArg, Value: int32(i)}) {
+				home = reg(state.places[0])
 			}
 		}
-		w.instruction(e, &fr, home, flags, &w.temps[i])
-	}
-	for i, result := range rule.Results {
-		if result.Kind != table.NoArg {
-			state.places[i] = w.placeOf(w.argSource(result, &fr))
+		if a := &w.s.actions[at]; a.layout != nil {
+			made := w.instruction(a, &fr, home, instrFlagsOf(n, keeps))
+			w.temps[i%table.MaxEmits] = [2]source{made, fr.second}
+		} else {
+			w.temps[i%table.MaxEmits][0] = w.shuffle(&t.Emits[at], &fr, home)
 		}
 	}
-	state.marks |= emitted
+	var first source
+	if rule.Results[0].Kind != table.NoArg {
+		first = w.argSource(rule.Results[0], &fr)
+	}
+	if w.setResult(state, first); rule.Results[1].Kind != table.NoArg {
+		state.places[1] = w.placeOf(w.argSource(rule.Results[1], &fr))
+	}
 }
 
 // emitAdded emits the nodes among the captures that rules added to the graph.
 func (w *worker) emitAdded(captures []Binding) {
-	emit := func(v dag.Value) {
-		if id := v.Node(); id >= w.firstNew && w.states[id].marks&(needed|emitted) == needed {
-			w.emitNode(id, w.f.Node(id))
-		}
-	}
 	for _, b := range captures {
-		switch b.kind() {
-		case valueBinding:
-			emit(b.value())
-		case restBinding:
+		if b.kind() == valueBinding {
+			w.emitIfAdded(b.value().Node())
+		} else if b.kind() == restBinding {
 			for _, v := range w.rest(b) {
-				emit(v)
+				w.emitIfAdded(v.Node())
 			}
 		}
+	}
+}
+
+func (w *worker) emitIfAdded(id dag.NodeID) {
+	if id >= w.firstNew && w.states[id].marks&(settled|emitted) == 0 {
+		w.emitNode(id, w.f.Node(id), &w.s.byRule[w.states[id].rule-1])
 	}
 }
 
 func (w *worker) argSource(arg table.Arg, fr *frame) source {
 	switch arg.Kind {
+	case operandArg:
+		return w.sourceOf(fr.operands[arg.Value])
 	case table.CaptureArg:
 		if fr.captures == nil {
-			return fr.only
+			return fr.second
 		}
 		switch b := fr.captures[arg.Value]; b.kind() {
 		case valueBinding:

@@ -60,7 +60,7 @@ func (w *worker) loadFlag(s source) {
 		}
 	}
 	if w.holder != s {
-		w.convert(w.conversion(table.FromMask), s, 0)
+		w.convert(table.FromMask, s)
 		w.out.instrs[len(w.out.instrs)-1].flags |= flagIsRead
 		w.holder = s
 	}
@@ -72,14 +72,13 @@ func (w *worker) maskOf(s source) reg {
 	if flag.mask != 0 {
 		return flag.mask
 	}
-	save := w.conversion(table.FromFlag)
 	if flag.setter < 0 {
-		flag.mask = w.convert(save, s, 0)
+		flag.mask = w.convert(table.FromFlag, s)
 		return flag.mask
 	}
 	now := w.holder
 	w.holder = s // as it does at the gap
-	flag.mask = w.convert(save, s, 0)
+	flag.mask = w.convert(table.FromFlag, s)
 	last := len(w.out.instrs) - 1
 	w.out.instrs[flag.setter+1], w.out.instrs = w.out.instrs[last], w.out.instrs[:last]
 	w.holder = now

@@ -120,7 +120,7 @@ func (m *Match) NewConstant(t dag.Type, bits int64) dag.Value {
 
 // NewLeaf adds a leaf to the graph, with the detail that [dag.Node.Bits] describes.
 func (m *Match) NewLeaf(op dag.Op, t dag.Type, bits int64) dag.Value {
-	m.states = append(m.states, nodeState{})
+	m.states = append(m.states, nodeState{op: table.Canonical(op), firstType: t, marks: settled, banks: bothScalar})
 	return m.f.AddLeaf(op, t, bits)
 }
 

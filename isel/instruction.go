@@ -1,273 +1,132 @@
 package isel
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// bus accounts for the scalar registers and the literal that one instruction reads.
-type bus struct {
-	free       int
-	regs       [2]reg
-	literal    int64
-	hasLiteral bool
-}
-
-const unlimited = 1 << 8
-
-func (b *bus) takeRegister(r reg) bool {
-	if b.regs[0] == r || b.regs[1] == r {
-		return true
-	}
-	if b.free <= 0 {
-		return false
-	}
-	b.free--
-	b.regs[0], b.regs[1] = r, b.regs[0]
-	return true
-}
-
-func (b *bus) takeLiteral(n int64) bool {
-	if b.hasLiteral || b.free <= 0 {
-		return b.hasLiteral && b.literal == n
-	}
-	b.free--
-	b.literal, b.hasLiteral = n, true
-	return true
-}
+// unusual are the properties that an instruction's emission must see to, beyond its operands.
+const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
 
 // instruction emits one instruction, after whatever conversions make its operands legal, and
-// leaves the sources of its results in results.
-func (w *worker) instruction(e *table.Emit, fr *frame, home reg, flags dag.Flags, results *[2]source) {
-	t, out := w.s.table, w.out
-	inst := &t.Instructions[e.Instruction]
-	outputs, inputs, args := t.Operands.At(inst.Results), t.Operands.At(inst.Inputs), t.Args.At(e.Args)
-	explicit := len(outputs)
-	if explicit > 0 && w.s.operandTypes[outputs[explicit-1].Type].implicit != 0 {
-		explicit--
+// returns its first result. Any other is left in fr.second.
+func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) source {
+	l, out := a.layout, w.out
+	first := len(out.operands)
+	if cap(out.operands)-first < table.MaxOperands {
+		out.operands = slices.Grow(out.operands, table.MaxOperands)
 	}
-	// Conversions append their operands after the room that is set aside here.
-	first, room := len(out.operands), explicit+len(inputs)
-	var extra []operand
-	if len(args) > len(inputs) || inst.Properties&table.Call != 0 {
-		extra = w.extraOperands(inst, args[len(inputs):], fr)
-		first, room = len(out.operands), room+len(extra)
-	}
-	out.operands = slices.Grow(out.operands, room)[:first+room]
+	operands := (*[table.MaxOperands]operand)(out.operands[first : first+table.MaxOperands])
+	*operands = l.template
+	out.operands = out.operands[:first+int(l.count)]
 
-	bus := bus{free: unlimited}
-	if inst.Properties&table.UsesBus != 0 {
-		if bus.free = w.s.target.BusLimit; inst.Bus != 0 {
-			bus.free = min(bus.free, int(inst.Bus))
+	// An input that is already in a register that the operand takes at no cost needs nothing more.
+	var pending uint32
+	for i := range l.variables {
+		v, value := &l.variables[i], dag.NoValue
+		if v.arg.Kind == operandArg {
+			value = fr.operands[v.arg.Value]
+		} else if v.arg.Kind == table.CaptureArg && fr.captures != nil {
+			b := fr.captures[v.arg.Value]
+			if n := int32(b.payload()); v.isField && b == Imm(int64(n)) {
+				operands[v.position%table.MaxOperands].value = n
+				continue
+			}
+			value = b.Value()
 		}
-		bus.free -= int(inst.BusTaken)
+		if value.Result() == 0 {
+			if state := &w.states[value.Node()]; w.s.takesFreely[v.kind][state.class%maxClasses] {
+				operands[v.position%table.MaxOperands].value = int32(state.places[0])
+				continue
+			}
+		}
+		pending |= 1 << (i & 31)
 	}
-	// Registers go first, so that where the bus is short it is a constant that moves to a vector
-	// register, which takes one instruction and not two. Implicit inputs go last, so that no
-	// conversion overwrites them.
-	var later uint32
-	count := explicit
-	for i := range inputs {
-		if args[i].Kind == table.FieldArg {
-			out.operands[first+explicit+i] = operand{value: args[i].Value}
-			count++
-			continue
-		}
-		kind := &w.s.operandTypes[inputs[i].Type]
-		if kind.implicit != 0 {
-			later |= 1 << i
-			continue
-		}
-		count++
-		if s := w.argSource(args[i], fr); s.kind == inRegister {
-			o := virtual(w.registerFor(s.reg, kind, &bus, args[i], fr))
-			out.operands[first+explicit+i] = o
-		} else {
-			later |= 1 << i
-		}
-	}
-	readsFlag := false
-	for ; later != 0; later &= later - 1 {
-		i := bits.TrailingZeros32(later)
-		kind, s := &w.s.operandTypes[inputs[i].Type], w.argSource(args[i], fr)
-		switch {
-		case kind.implicit == 0:
-			o := w.operandFor(s, kind, &bus, fr)
-			out.operands[first+explicit+i] = o
-		case kind.class[Flag] != 0:
-			w.loadFlag(s)
-			readsFlag = true
-		default:
-			w.setRegister(kind.implicit, s)
-		}
-	}
-	count += copy(out.operands[first+count:], extra)
-
-	for i := range explicit {
-		class := w.s.operandTypes[outputs[i].Type].class
-		if inst.Properties&table.Terminator != 0 && home != 0 {
-			w.hints[home-1] = class[Scalar] // nothing can be copied after a terminator
-		}
-		r := w.newReg(class[Scalar]|class[Vector], home)
-		role := result
-		if outputs[i].EarlyClobber {
-			role = clobberingResult
-		}
-		out.operands[first+i], results[i], home = virtual(r).as(role), regSource(r), 0
+	if pending != 0 {
+		w.completeOperands(a, fr, first, pending)
 	}
 
-	in := instr{opcode: e.Instruction, rule: w.rule, flags: instrFlags(flags), count: uint16(count), first: uint32(first),
-		node: w.origin, memoryNode: noNode}
-	if inst.Properties&table.MayRaiseFPException != 0 && (fr.node == nil || !hasChain(fr.node) || fr.node.Flags&dag.NoFPExcept != 0) {
-		in.flags |= instrFlags(dag.NoFPExcept)
+	var made source
+	if l.results > 0 {
+		if home != 0 && a.properties&table.Terminator != 0 {
+			w.hints[home-1] = l.classes[0] // nothing can be copied after a terminator
+		}
+		made = regSource(w.newReg(l.classes[0], home))
+		out.operands[first].value = int32(made.reg)
+		if l.results > 1 {
+			fr.second = regSource(w.newReg(l.classes[1], 0))
+			out.operands[first+1].value = int32(fr.second.reg)
+		}
 	}
-	if inst.Properties&(table.MayLoad|table.MayStore) != 0 && w.f.Node(fr.memory).Flags&dag.HasMemory != 0 {
+	if a.properties&table.MayRaiseFPException == 0 {
+		flags &^= instrFlags(dag.NoFPExcept)
+	}
+	in := instr{opcode: a.opcode, rule: w.rule, flags: flags, count: uint16(l.count), first: uint32(first), node: w.origin, memoryNode: noNode}
+	if a.properties&unusual != 0 || len(l.extra) > 0 {
+		return w.finishUnusual(a, fr, in, made)
+	}
+	out.instrs = append(out.instrs, in)
+	return made
+}
+
+func (w *worker) finishUnusual(a *action, fr *frame, in instr, made source) source {
+	out := w.out
+	if len(a.layout.extra) > 0 || a.properties&table.Call != 0 {
+		// Conversions may have put their own operands after this instruction's.
+		first := len(out.operands)
+		out.operands = append(out.operands, out.operandsOf(&in)...)
+		w.appendExtraOperands(a, fr)
+		in.first, in.count = uint32(first), uint16(min(len(out.operands)-first, dag.MaxOperands))
+	}
+	if a.properties&(table.MayLoad|table.MayStore) != 0 && w.f.Node(fr.memory).Flags&dag.HasMemory != 0 {
 		in.memoryNode = fr.memory
 	}
-	if inst.Properties&table.Terminator != 0 && w.terminator < 0 {
+	if a.properties&table.Terminator != 0 && w.terminator < 0 {
 		w.terminator = len(out.instrs)
 	}
-	if e.KeepsFlag {
-		results[explicit] = w.defineFlag(in, explicit == 0 && !readsFlag && inst.Properties&table.SideEffects == 0)
-		return
-	}
-	if inst.Properties&table.WritesFlag != 0 {
+	switch {
+	case a.keepsFlag && a.layout.results == 0:
+		readsFlag := slices.ContainsFunc(a.layout.variables, func(v variable) bool { return w.s.operandTypes[v.kind].class[Flag] != 0 })
+		return w.defineFlag(in, !readsFlag && a.properties&table.SideEffects == 0)
+	case a.keepsFlag:
+		fr.second = w.defineFlag(in, false)
+		return made
+	case a.properties&table.WritesFlag != 0:
 		w.holder = source{}
 	}
 	out.instrs = append(out.instrs, in)
+	return made
 }
 
-// registerFor returns a register with the value of r that the operand accepts.
-func (w *worker) registerFor(r reg, kind *operandType, bus *bus, arg table.Arg, fr *frame) reg {
-	info := &w.out.regs[r]
-	bank := w.s.classes[info.class].bank
-	class := kind.class[bank&3]
-	switch {
-	case class == 0 && bank == Vector:
-		if class = kind.class[Scalar]; class == 0 {
-			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-		}
-		if !kind.anyLane && w.mayDiverge(arg, fr) {
-			w.failNotUniform()
-		}
-	case class == 0, bank == Scalar && kind.class[Vector] != 0 && !bus.takeRegister(r):
-		if class = kind.class[Vector]; class == 0 {
-			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-		}
-	case w.s.meet[info.class][class] == info.class:
-		return r
-	}
-	return w.regInClass(r, class)
-}
-
-func (w *worker) mayDiverge(arg table.Arg, fr *frame) bool {
-	if arg.Kind == table.CaptureArg {
-		return fr.captures != nil && w.f.Def(fr.captures[arg.Value].value()).Divergent()
-	}
-	return fr.node.Divergent()
-}
-
-// operandFor returns an operand for a source that is not in a virtual register.
-func (w *worker) operandFor(s source, kind *operandType, bus *bus, fr *frame) operand {
-	scalar, vector := kind.class[Scalar], kind.class[Vector]
-	// A conversion exists to load its source, so it takes that as it is.
-	asItIs := scalar|vector == 0 || fr.captures == nil && s == fr.only && w.loading
-	switch s.kind {
-	case isEncoded:
-		return w.out.immediate(s.bits)
-	case isConstant:
-		n, encoding := s.bits, InRegister
-		if kind.imm != 0 {
-			n, encoding = w.s.target.Encode(kind.imm, n)
-		}
-		if asItIs || encoding == Inline || encoding == Literal && kind.literal && bus.takeLiteral(n) {
-			return w.out.immediate(n)
-		}
-	case isLeaf:
-		if o, isSymbol := w.leafOperand(dag.NodeID(s.bits)); asItIs || isSymbol {
-			return o
-		}
-	case inFixed:
-		own := w.s.classes[w.s.table.Registers[s.bits].Class].actual
-		if scalar != 0 && w.s.meet[own][scalar] == own && (vector == 0 || bus.takeRegister(^reg(s.bits))) {
-			return operand{kind: fixedOperand, value: int32(s.bits)}
-		}
-	case isUndefined:
-		if scalar|vector == 0 {
-			return operand{}
-		}
-		if vector != 0 {
-			scalar = 0
-		}
-	}
-	if scalar|vector == 0 {
-		w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-	}
-	if scalar != 0 && (vector == 0 || bus.free > 0) {
-		r := w.inClass(s, scalar)
-		if vector != 0 {
-			bus.takeRegister(r)
-		}
-		return virtual(r)
-	}
-	return virtual(w.inClass(s, vector))
-}
-
-// leafOperand returns the operand that names a leaf. isSymbol is false for an address that is
-// still to be loaded into a register.
-func (w *worker) leafOperand(id dag.NodeID) (o operand, isSymbol bool) {
-	n := w.f.Node(id)
-	o.value = int32(n.Bits())
-	switch n.Op {
-	case dag.FrameIndex, dag.TargetFrameIndex:
-		o.kind = frameOperand
-	case dag.GlobalAddress, dag.TargetGlobalAddress:
-		o.kind = globalOperand
-	case dag.ExternalSymbol, dag.TargetExternalSymbol:
-		o.kind = externalOperand
-	case dag.BasicBlock:
-		o.kind = blockOperand
-	case dag.RegisterMask:
-		o.kind = maskOperand
-	case dag.Register:
-		if o.kind = physicalOperand; dag.Reg(o.value).IsVirtual() {
-			o = virtual(w.readRegister(dag.Reg(o.value)))
-		}
-	default:
-		w.fail(w.origin, "%s cannot be the operand of an instruction", w.nodeName(id))
-	}
-	return o, n.Op != dag.FrameIndex && n.Op != dag.GlobalAddress && n.Op != dag.ExternalSymbol
-}
-
-// extraOperands returns the operands of a call or a return beyond those that it declares: the
-// registers that it reads, its register mask, and the registers in which a call's results arrive.
-func (w *worker) extraOperands(inst *table.Instruction, args []table.Arg, fr *frame) []operand {
-	w.extra = w.extra[:0]
-	w.parts = w.appendSources(w.parts[:0], args, fr)
+// appendExtraOperands appends the operands of a call or a return beyond those that it declares:
+// its register mask, the registers that it reads, and those in which a call's results arrive.
+func (w *worker) appendExtraOperands(a *action, fr *frame) {
+	out := w.out
+	first := len(out.operands)
+	w.parts = w.appendSources(w.parts[:0], a.layout.extra, fr)
 	for _, s := range w.parts {
 		var o operand
 		switch s.kind {
 		case isLeaf:
 			o, _ = w.leafOperand(dag.NodeID(s.bits))
 		case isConstant:
-			o = w.out.immediate(s.bits)
+			o = out.immediate(s.bits)
 		case inRegister:
 			o = virtual(s.reg)
 		default:
 			continue
 		}
-		if (o.kind == physicalOperand || o.kind == virtualOperand) && inst.Properties&table.Variadic == 0 {
+		if (o.kind == physicalOperand || o.kind == virtualOperand) && a.properties&table.Variadic == 0 {
 			o.role = implicitInput
 		}
-		w.extra = append(w.extra, o)
+		out.operands = append(out.operands, o)
 	}
-	slices.SortStableFunc(w.extra, func(a, b operand) int { return int(a.role) - int(b.role) })
-	if inst.Properties&table.Call == 0 {
-		return w.extra
+	if a.properties&table.Call == 0 {
+		return
 	}
+	slices.SortStableFunc(out.operands[first:], func(a, b operand) int { return int(a.role) - int(b.role) })
 	for id, glued := w.origin+1, w.origin; id < w.firstNew; id++ {
 		n := w.f.Node(id)
 		if n.Op.IsLeaf() {
@@ -278,8 +137,7 @@ func (w *worker) extraOperands(inst *table.Instruction, args []table.Arg, fr *fr
 			break
 		}
 		if glued = id; n.Op == dag.CopyFromReg && !w.registerOf(n).IsVirtual() {
-			w.extra = append(w.extra, operand{kind: physicalOperand, role: implicitResult, value: int32(w.registerOf(n))})
+			out.operands = append(out.operands, operand{kind: physicalOperand, role: implicitResult, value: int32(w.registerOf(n))})
 		}
 	}
-	return w.extra
 }

@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -17,15 +19,34 @@ type matcher struct {
 
 	explaining bool
 	reasons    []string // why hooks refused, or folded less than they might have
+
+	memos [1 << memoBits]memo
 }
 
 // maxRewriteDepth stops rules that rewrite a node into itself.
 const maxRewriteDepth = 32
 
+// memo remembers what the features of a node say about its rules. The memos are the states of a
+// bottom-up automaton, built as they are met.
+type memo struct {
+	features table.Features
+	subject  subject
+	first    uint16  // the position in its bucket of the first rule that may match
+	plain    ruleRef // the rule that must, if the node is plain
+}
+
+const memoBits = 9
+
+// subject is an operation and the type that its rules are indexed by. It is never zero.
+type subject uint32
+
+func (s subject) op() dag.Op    { return dag.Op(s >> 8) }
+func (s subject) key() dag.Type { return dag.Type(s) }
+
 // valueOperands returns a node's operands without its chain. A glue, if any, is still there.
 func (w *worker) valueOperands(n *dag.Node) []dag.Value {
 	operands := w.f.Operands(n)
-	if hasChain(n) && len(operands) > 0 {
+	if n.HasChain() && len(operands) > 0 {
 		return operands[1:]
 	}
 	return operands
@@ -43,109 +64,196 @@ func (w *worker) rest(b Binding) []dag.Value {
 	return w.withoutGlue(w.valueOperands(w.f.Node(dag.NodeID(b.payload() >> 8))))[uint8(b.payload()):]
 }
 
-// begin fills the root's slots, and returns its features and the type of its first operand.
-func (w *worker) begin(id dag.NodeID, n *dag.Node) (features table.Features, operandType dag.Type) {
-	operands := w.valueOperands(n)
-	w.root, w.access, w.vector = id, id, n.Divergent()
+// readsVector reports whether any of the values is in vector registers.
+func (w *worker) readsVector(values []dag.Value) bool {
+	for _, v := range values {
+		if w.bankOf(v) == Vector {
+			return true
+		}
+	}
+	return false
+}
+
+// begin fills the root's slots.
+func (w *worker) begin(id dag.NodeID, operands []dag.Value, vector bool) {
+	w.root, w.access, w.vector = id, id, vector
 	w.slots[0] = Val(id.Value(0))
 	for i, v := range operands[:min(len(operands), table.RootSlots)] {
 		w.slots[uint8(i+1)] = Val(v)
-		if i < table.FilteredOperands {
-			operand := w.f.Def(v)
-			features |= table.OperandFeatures(i, table.Canonical(operand.Op))
-			if i == 0 {
-				operandType = operand.Types[v.Result()]
+	}
+}
+
+// match finds the first rule that matches a node, and records it in the node's state.
+// It returns the node's value operands.
+func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
+	operands, states := w.valueOperands(n), w.states
+	var features table.Features
+	key := n.Types[0]
+	if len(operands) > 0 {
+		first := &states[operands[0].Node()]
+		operandType := first.firstType
+		if operands[0].Result() != 0 {
+			operandType = w.f.Type(operands[0])
+		}
+		features = table.OperandFeatures(0, first.op) | table.TypeFeatures(operandType)
+		if table.KeyIsOperand(n.Op, key) {
+			key = operandType
+		}
+		if len(operands) > 1 {
+			features |= table.OperandFeatures(1, states[operands[1].Node()].op)
+			if len(operands) > 2 {
+				features |= table.OperandFeatures(2, states[operands[2].Node()].op)
 			}
 		}
-	}
-	for i := 0; i < len(operands) && !w.vector; i++ {
-		w.vector = w.bankOf(operands[i]) == Vector
-	}
-	features |= table.TypeFeatures(operandType)
-	if w.vector {
-		features |= table.InVector
 	}
 	if n.Uses(0) > 0 {
 		features |= table.ResultUsed
 	}
-	if m := w.f.MemOperand(n); m != nil {
-		features |= table.MemoryFeatures(m)
+	if n.Flags&dag.HasMemory != 0 {
+		features |= table.MemoryFeatures(w.f.MemOperand(n))
 	}
-	return features, operandType
+	marks := matched
+	if n.Divergent() || w.readsVector(operands) {
+		features, marks = features|table.InVector, matched|inVector
+	}
+
+	subject := subject(n.Op)<<8 | subject(key)
+	m := &w.memos[(uint64(features)^uint64(subject)<<7)*0x9e3779b97f4a7c15>>(64-memoBits)]
+	if m.features != features || m.subject != subject {
+		*m = w.s.newMemo(subject, features)
+	}
+	if state := &states[id]; m.plain != 0 {
+		state.rule = m.plain
+		state.marks |= marks | plain
+		if !n.Divergent() {
+			w.settleBanks(id, operands)
+		}
+	} else {
+		state.marks |= matched
+		w.search(id, n, operands, *m)
+	}
+	return operands
 }
 
-// match finds the first rule that matches a node, and records it in the node's state.
-func (w *worker) match(id dag.NodeID, n *dag.Node) {
-	if int(n.Op) >= len(w.s.byOp) {
-		w.states[id].marks |= matched
-		return
+// newMemo finds the first rule that a node with the given features may match.
+func (s *Selector) newMemo(subject subject, features table.Features) memo {
+	candidates := s.candidatesFor(subject)
+	for i := range candidates {
+		if !s.passes(&candidates[i], subject, features) {
+			continue
+		}
+		rule, certain, hopeless := &s.table.Rules[candidates[i].rule], true, false
+		for _, step := range s.table.Steps.At(rule.Steps)[rule.Filtered:] {
+			if !isOperandHook(step) {
+				certain = false
+				continue
+			}
+			hook := &s.table.Hooks[step.Arg]
+			skipped := hook.LooksAt != nil && !slices.Contains(hook.LooksAt, features.Operand(int(step.Slot)-1))
+			certain, hopeless = certain && skipped, hopeless || skipped && !hook.PassesOthers
+		}
+		if !hopeless {
+			m := memo{features, subject, uint16(i), 0}
+			if certain && s.byRule[candidates[i].rule].canBePlain {
+				m.plain = ruleRef(candidates[i].rule + 1)
+			}
+			return m
+		}
 	}
-	features, key := w.begin(id, n)
-	entry := w.s.byOp[n.Op]
-	if !entry.keyIsOperand {
-		key = n.Types[0]
-	}
-	t, candidates := w.s.table, w.s.candidatesFor(entry, key)
+	return memo{features, subject, uint16(len(candidates)), 0}
+}
+
+func (s *Selector) passes(c *candidate, subject subject, features table.Features) bool {
+	return features&c.Mask == c.Want && s.table.TypeSets[c.types].Has(subject.key())
+}
+
+// search runs the steps of each rule that the memo leaves open, until one succeeds.
+func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m memo) {
+	t, candidates := w.s.table, w.s.candidatesFor(m.subject)
+	w.begin(id, operands, m.features&table.InVector != 0)
 	for {
-		for i := range candidates {
+		for i := int(m.first); i < len(candidates); i++ {
 			c := &candidates[i]
-			if features&c.Mask != c.Want || !t.TypeSets[c.types].Has(key) {
+			if !w.s.passes(c, m.subject, m.features) {
 				continue
 			}
 			rule, before := &t.Rules[c.rule], len(w.states)
-			if steps := t.Steps.At(rule.Steps)[rule.Filtered:]; len(steps) == 0 || w.run(steps) == len(steps) {
-				w.accept(id, n, c.rule, dag.NodeID(before))
+			if steps := t.Steps[rule.Steps.Start+uint32(rule.Filtered) : rule.Steps.End]; len(steps) == 0 || w.run(steps) == len(steps) {
+				w.accept(id, c.rule, dag.NodeID(before))
+				if !n.Divergent() {
+					w.settleBanks(id, operands)
+				}
 				return
 			}
 		}
 		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		if !w.vector || !w.isUniform(n) {
-			w.states[id].marks |= matched
+		if !w.vector || n.Divergent() || slices.ContainsFunc(operands, func(v dag.Value) bool { return w.f.Def(v).Divergent() }) {
 			return
 		}
-		w.vector, features = false, features&^table.InVector
+		w.vector, m.features, m.first = false, m.features&^table.InVector, 0
 	}
-}
-
-// isUniform reports whether a node and all its operands are the same in every lane.
-func (w *worker) isUniform(n *dag.Node) bool {
-	for _, v := range w.valueOperands(n) {
-		if w.f.Def(v).Divergent() {
-			return false
-		}
-	}
-	return !n.Divergent()
 }
 
 // accept records a match. The rule added the nodes from firstAdded on.
-func (w *worker) accept(id dag.NodeID, n *dag.Node, ruleID table.RuleID, firstAdded dag.NodeID) {
-	rule, start, marks := &w.s.table.Rules[ruleID], len(w.captures), matched
-	for _, slot := range w.s.table.Slots.At(rule.Captures) {
-		w.captures = append(w.captures, w.slots[slot])
+func (w *worker) accept(id dag.NodeID, ruleID table.RuleID, firstAdded dag.NodeID) {
+	slots, start := w.s.table.Slots.At(w.s.table.Rules[ruleID].Captures), len(w.captures)
+	captures := slices.Grow(w.captures, len(slots))[:start+len(slots)]
+	for i, slot := range slots {
+		captures[start+i] = w.slots[slot]
 	}
-	if w.vector {
-		marks |= inVector
-	}
-	if end := dag.NodeID(len(w.states)); end > firstAdded {
-		marks |= grew
-		w.matchAdded(id, firstAdded, end)
-	}
+	w.captures = captures
 	state := &w.states[id]
 	state.rule, state.captures = ruleRef(ruleID+1), int32(start)
-	state.marks |= marks
-	if !n.Divergent() {
-		for i, result := range rule.Results {
-			bank := rule.Banks[i]
-			switch {
-			case bank != table.NoBank:
-			case result.Kind == table.CaptureArg && w.captures[start+int(result.Value)].kind() == valueBinding:
-				bank = w.bankOf(w.captures[start+int(result.Value)].value())
-			case result.Kind == table.TempArg && marks&inVector != 0:
-				bank = Vector
+	if w.vector {
+		state.marks |= inVector
+	}
+	if end := dag.NodeID(len(w.states)); end > firstAdded {
+		state.marks |= grew
+		w.matchAdded(id, firstAdded, end)
+	}
+}
+
+// settleBanks records where the results of a matched, uniform node will live.
+func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
+	state := &w.states[id]
+	rule := &w.s.table.Rules[state.rule-1]
+	if rule.Banks[0] != table.NoBank && rule.Results[1].Kind == table.NoArg {
+		state.banks = banks(rule.Banks[0])
+		return
+	}
+	if alias := w.s.byRule[state.rule-1].alias; alias != 0 && state.marks&plain != 0 {
+		state.banks = banks(w.bankOf(operands[alias-1]))
+		return
+	}
+	state.banks = 0
+	for i, result := range rule.Results {
+		bank := rule.Banks[i]
+		switch {
+		case bank != table.NoBank:
+		case result.Kind == table.CaptureArg && w.capturesOf(id)[result.Value].kind() == valueBinding:
+			bank = w.bankOf(w.capturesOf(id)[result.Value].value())
+		case result.Kind == table.TempArg && state.marks&inVector != 0:
+			bank = Vector
+		}
+		state.banks |= banks(max(bank, Scalar)) << (4 * i)
+	}
+}
+
+// capturesOf returns what a matched node's rule captured. A plain node's are made when first asked for.
+func (w *worker) capturesOf(id dag.NodeID) []Binding {
+	state := &w.states[id]
+	if state.marks&(plain|captured) == plain {
+		operands := w.valueOperands(w.f.Node(id))
+		state.captures = int32(len(w.captures))
+		state.marks |= captured
+		for _, b := range w.s.plainCaptures.At(w.s.byRule[state.rule-1].captures) {
+			if b.kind() == valueBinding {
+				b = Val(operands[b.value()])
 			}
-			state.banks |= uint8(bank) << (4 * i)
+			w.captures = append(w.captures, b)
 		}
 	}
+	return w.captures[state.captures:][:w.s.table.Rules[state.rule-1].Captures.Len()]
 }
 
 func (w *worker) matchAdded(user, first, end dag.NodeID) {
@@ -156,8 +264,8 @@ func (w *worker) matchAdded(user, first, end dag.NodeID) {
 		w.fail(user, "rules keep rewriting it: the limit is %d rewrites within each other", maxRewriteDepth)
 	}
 	for id := first; id < end; id++ {
-		if n := w.f.Node(id); !n.Op.IsLeaf() {
-			w.match(id, n)
+		if !w.states[id].op.IsLeaf() {
+			w.match(id, w.f.Node(id))
 		}
 	}
 	w.depth--
@@ -174,6 +282,6 @@ func (w *worker) newNode(op dag.Op, types [2]dag.Type, operands []dag.Value) dag
 	} else if properties&dag.AlwaysUniform != 0 {
 		n.Flags = 0
 	}
-	w.states = append(w.states, nodeState{})
+	w.states = append(w.states, nodeState{op: table.Canonical(op), firstType: types[0], banks: presumedBanks(&n)})
 	return w.f.AddNode(n, 0, operands...).Value(0)
 }

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -24,7 +25,11 @@ type registers struct {
 	mask, merged table.ClassID
 	operandTypes [256]operandType
 	wordImm      table.ImmKind // how an operand that holds one word reads a constant
-	conversions  [table.NumConversionKinds][]conversion
+	// takesFreely says, by operand type, which classes of register the operand takes as they are
+	// and with no claim on the constant bus.
+	takesFreely [256][maxClasses]bool
+	loaders     [maxClasses][table.FromLiteral + 1]*action // by class: how to load a constant
+	conversions [table.NumConversionKinds]*action
 }
 
 type class struct {
@@ -42,11 +47,6 @@ type operandType struct {
 	anyLane  bool
 }
 
-type conversion struct {
-	class table.ClassID
-	emit  *table.Emit
-}
-
 func (s *Selector) resolveRegisters() {
 	s.resolveClasses()
 	for i, t := range s.table.OperandTypes {
@@ -58,10 +58,23 @@ func (s *Selector) resolveRegisters() {
 			s.wordImm = t.Imm
 		}
 		s.operandTypes[i] = resolved
+		if free := cmp.Or(resolved.class[Vector], resolved.class[Scalar]); resolved.implicit == 0 && free != 0 {
+			for class := 1; class < len(s.table.Classes); class++ {
+				s.takesFreely[i][class] = int(s.meet[class][free]) == class
+			}
+		}
 	}
-	for _, c := range s.table.Conversions {
-		if s.allHold(c.Rule.Conditions) {
-			s.conversions[c.Kind] = append(s.conversions[c.Kind], conversion{s.classes[c.Class].actual, &s.table.Emits.At(c.Rule.Emits)[0]})
+}
+
+// addConversion records a conversion, unless an earlier one does its job.
+func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a *action) {
+	if len(a.layout.variables) == 0 {
+		return
+	}
+	s.conversions[kind] = cmp.Or(s.conversions[kind], a)
+	for class := 1; kind <= table.FromLiteral && class < len(s.table.Classes); class++ {
+		if s.meet[class][to] != 0 {
+			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], a)
 		}
 	}
 }

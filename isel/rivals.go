@@ -87,7 +87,8 @@ func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
 // replay runs a rule's steps on a node and gathers its hooks' reasons. To measure how near the
 // rule came, it goes on past a failed step for as long as the later ones are safe to run.
 func (w *worker) replay(id dag.NodeID, rule *table.Rule) (rival Rival) {
-	w.begin(id, w.f.Node(id))
+	n := w.f.Node(id)
+	w.begin(id, w.valueOperands(n), n.Divergent() || w.readsVector(w.valueOperands(n)))
 	state := w.states[id]
 	if state.rule != 0 {
 		w.vector = state.marks&inVector != 0

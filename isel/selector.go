@@ -20,6 +20,7 @@ type Selector struct {
 	hooks []boundHook
 	dispatch
 	registers
+	programs
 
 	workers sync.Pool
 	printed printerCache
@@ -34,6 +35,7 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	}
 	s.buildDispatch()
 	s.resolveRegisters()
+	s.preparePrograms()
 	s.workers.New = func() any { return &worker{s: s} }
 	return s, nil
 }

@@ -15,7 +15,7 @@ func (w *worker) run(steps []table.Step) int {
 		v, ok := b.value(), true
 		switch step.Kind {
 		case table.CheckOp:
-			ok = v.Result() == 0 && table.Canonical(w.f.Def(v).Op) == dag.Op(step.Arg)
+			ok = v.Result() == 0 && w.states[v.Node()].op == dag.Op(step.Arg)
 		case table.CheckType:
 			ok = t.TypeSets[step.Arg].Has(w.f.Type(v))
 		case table.CheckInt:
@@ -211,7 +211,7 @@ func (w *worker) canSink(id dag.NodeID) bool {
 				}
 				waits[next-id] = true
 			case reads[at]:
-				if hasChain(n) || n.Uses(0) != 1 || n.Uses(1) != 0 {
+				if n.HasChain() || n.Uses(0) != 1 || n.Uses(1) != 0 {
 					return false
 				}
 				reads[next-id] = true

@@ -133,11 +133,6 @@ func (w *worker) group(root dag.NodeID) (group, inputs []dag.NodeID) {
 	return group, inputs
 }
 
-func (w *worker) capturesOf(id dag.NodeID) []Binding {
-	state := &w.states[id]
-	return w.captures[state.captures:][:w.s.table.Rules[state.rule-1].Captures.Len()]
-}
-
 // inputsOf returns the values that a node's rule needs, or its operands if it has no rule.
 func (w *worker) inputsOf(id dag.NodeID) (inputs []dag.Value) {
 	if w.states[id].rule == 0 {
@@ -172,10 +167,10 @@ func (w *worker) markFolded(root, user dag.NodeID, inputs []dag.NodeID, sharedDe
 			continue
 		}
 		marks := w.states[id].marks
-		if n.Op <= dag.CopyToReg || hasChain(n) && marks&folded == 0 {
+		if n.Op <= dag.CopyToReg || n.HasChain() && marks&settled == 0 {
 			continue
 		}
-		standsAlone, depth := marks&(needed|folded) == needed, sharedDepth
+		standsAlone, depth := marks&(needed|settled) == needed, sharedDepth
 		if standsAlone || len(*into) > 0 {
 			depth++
 		}

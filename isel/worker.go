@@ -13,6 +13,7 @@ type worker struct {
 	f   dag.Function // the source, with a graph that rules can add to
 	out *Function
 
+	nodes    []dag.Node  // of the source
 	states   []nodeState // by NodeID
 	firstNew dag.NodeID  // the first node that a rule added
 	captures []Binding   // of the current block's matches
@@ -28,11 +29,14 @@ type worker struct {
 }
 
 type nodeState struct {
-	rule     ruleRef
-	marks    nodeMarks
-	banks    uint8 // of its two results, four bits each
-	captures int32 // where its rule's captures start
-	places   [2]place
+	op        dag.Op // canonical
+	firstType dag.Type
+	marks     nodeMarks
+	rule      ruleRef
+	banks     banks
+	class     table.ClassID // of the first result, once that is in a register
+	captures  int32         // where its rule's captures start
+	places    [2]place
 }
 
 type nodeMarks uint8
@@ -40,9 +44,11 @@ type nodeMarks uint8
 const (
 	matched  nodeMarks = 1 << iota // rules were tried on it
 	inVector                       // it is divergent, or reads a vector register
+	plain                          // its features alone chose its rule
+	captured                       // it is plain, and its captures have been made
 	grew                           // its rule added nodes
 	needed
-	folded // its side effect is part of a user's instruction
+	settled // it takes no instruction of its own: it is a leaf, reads a virtual register, or is folded
 	emitted
 )
 
@@ -55,7 +61,7 @@ const maxAttempts = 3
 
 func (w *worker) selectFunction(source *dag.Function, into *Function) (err error) {
 	defer func() {
-		w.out, w.f = nil, dag.Function{Graph: w.f.Graph}
+		w.out, w.nodes, w.f = nil, nil, dag.Function{Graph: w.f.Graph}
 		w.f.Reset()
 		switch failure := recover().(type) {
 		case nil:
@@ -68,14 +74,14 @@ func (w *worker) selectFunction(source *dag.Function, into *Function) (err error
 	graph := w.f.Graph
 	w.f, w.out = *source, into
 	w.f.Graph = graph
-	w.firstNew = dag.NodeID(source.Len())
+	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
 	w.matcher.depth, w.explaining = 0, false
 	w.readHints()
 	w.orderBlocks(source.Blocks)
 	w.forced = cleared(w.forced, len(source.Regs), 0)
 	for attempt := 1; ; attempt++ {
 		w.f.Extend(&source.Graph)
-		w.states = cleared(w.states, source.Len(), source.Len()/2)
+		w.states = cleared(w.states, 0, source.Len()*3/2)[:source.Len()] // label sets each
 		into.reset(w.s, source)
 		w.bindLiveIns()
 		for _, id := range w.order {

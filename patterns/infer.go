@@ -89,7 +89,11 @@ func usualType(t *Tree) dag.Type {
 
 // keyTree returns the node of a source whose type the table is indexed by, if there is one.
 func (c *compiler) keyTree(source *Tree) *Tree {
-	if !table.KeyIsOperand(source.Op, c.ops.Info(source.Op)) {
+	result := dag.Untyped
+	if c.ops.Info(source.Op).Signature.Results == 0 {
+		result = dag.Chain
+	}
+	if !table.KeyIsOperand(source.Op, result) {
 		return source
 	}
 	if len(source.Children) > 0 && source.Children[0].Kind != Rest {

@@ -53,6 +53,7 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only for the flag", result.Name)
 		}
 	}
+	c.limit(len(inst.results)+len(inst.inputs), table.MaxOperands, "operands of one instruction")
 	c.constrain(inst, stringField(r, "Constraints"))
 	for _, p := range propertyFields {
 		if bitField(r, p.field) {

@@ -304,6 +304,10 @@ class ComplexPattern<ValueType type, int outputs, string function = "", list<SDN
   list<SDNodeProperty> Properties = properties;
   int Complexity = complexity; // -1 for three times its outputs
   int ExtraOutput = 0;         // the value of each output that a borrowed hook does not give
+  // A promise that lets the selector skip the hook: it takes apart only these nodes. It rejects
+  // any other value or, if OtherOutputs is set, binds the value and gives that to its other outputs.
+  list<SDNode> LooksAt = [];
+  int OtherOutputs = ?;
   bit WantsRoot = 0;           // every hook can see the root
   bit WantsParent = 0;
 }

@@ -151,7 +151,14 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 		}
 		id = uint16(len(c.table.Hooks))
 		c.hooks[r] = id
-		c.table.Hooks = append(c.table.Hooks, table.Hook{Name: r.Name(), Kind: kind, Pos: c.pos(r.Pos())})
+		hook := table.Hook{Name: r.Name(), Kind: kind, Pos: c.pos(r.Pos())}
+		for _, node := range recordsField(r, "LooksAt") {
+			hook.LooksAt = append(hook.LooksAt, table.Canonical(c.operator(node).op))
+		}
+		if others, ok := asInt(r.Field("OtherOutputs")); ok {
+			hook.PassesOthers, hook.OtherOutputs = true, int32(others)
+		}
+		c.table.Hooks = append(c.table.Hooks, hook)
 	}
 	return id
 }

@@ -106,7 +106,7 @@ func (c *codec) table(t *Table) {
 	list(c, &t.OperandTypes, (*codec).operandType)
 	list(c, &t.Instructions, (*codec).instruction)
 	list(c, &t.Mappings, func(c *codec, m *Mapping) { c.string(&m.Kind); number(c, &m.From); number(c, &m.To) })
-	list(c, &t.Hooks, func(c *codec, h *Hook) { c.string(&h.Name); number(c, &h.Kind); c.pos(&h.Pos) })
+	list(c, &t.Hooks, (*codec).hook)
 	list(c, &t.Rules, (*codec).rule)
 	list(c, &t.Conversions, func(c *codec, v *Conversion) { number(c, &v.Kind); number(c, &v.Class); c.rule(&v.Rule) })
 	list(c, &t.ConditionLists, number[ConditionID])
@@ -135,6 +135,15 @@ func (c *codec) op(o *dag.OpInfo) {
 		number(c, &k.B)
 		number(c, &k.Type)
 	})
+}
+
+func (c *codec) hook(v *Hook) {
+	c.string(&v.Name)
+	number(c, &v.Kind)
+	c.pos(&v.Pos)
+	list(c, &v.LooksAt, number[dag.Op])
+	c.bool(&v.PassesOthers)
+	number(c, &v.OtherOutputs)
 }
 
 func (c *codec) condition(v *Condition) {

@@ -51,6 +51,9 @@ func Canonical(op dag.Op) dag.Op {
 // OperandFeatures returns the features of a node whose ith value operand has the canonical op.
 func OperandFeatures(i int, op dag.Op) Features { return Features(op) << (opShift + uint(i)*opWidth) }
 
+// Operand returns the canonical operation of the ith value operand.
+func (f Features) Operand(i int) dag.Op { return dag.Op(f >> (opShift + uint(i)*opWidth) & MaxOps) }
+
 // TypeFeatures returns the features of a node whose first value operand has type t.
 func TypeFeatures(t dag.Type) Features { return Features(t) << typeShift }
 
@@ -97,8 +100,6 @@ func (f *Filter) RequireMemory(test MemoryTest) (implied bool) {
 	return test.MinAlign == 0 && (test.Bits == 0 || size != 0)
 }
 
-// KeyIsOperand reports whether rules for op are indexed by the type of the first value operand,
-// where the type of the result would say little.
-func KeyIsOperand(op dag.Op, info *dag.OpInfo) bool {
-	return op == dag.SetCC || info.Signature.Results == 0
-}
+// KeyIsOperand reports whether rules for a node are indexed by the type of its first value operand,
+// where the type of its first result would say little.
+func KeyIsOperand(op dag.Op, result dag.Type) bool { return op == dag.SetCC || !result.IsValue() }

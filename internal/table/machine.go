@@ -78,6 +78,9 @@ type Operand struct {
 	EarlyClobber bool
 }
 
+// MaxOperands is the most results and inputs that an instruction declares.
+const MaxOperands = 16
+
 // InstructionID is an index into Table.Instructions.
 type InstructionID uint16
 

@@ -116,6 +116,13 @@ type Hook struct {
 	Name string
 	Kind HookKind
 	Pos  Pos // of the record that it is bound to
+
+	// LooksAt lists the canonical operations that a ComplexPattern takes apart, or is nil if it may
+	// look at any. It rejects every other value, unless PassesOthers: then it binds the value
+	// itself, and OtherOutputs to each output after that.
+	LooksAt      []dag.Op
+	PassesOthers bool
+	OtherOutputs int32
 }
 
 // HookKind says which kind of function a [Hook] is.

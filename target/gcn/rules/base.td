@@ -62,19 +62,24 @@ def DSTOMOD { int NONE = 0; }
 
 // An operand with modifiers binds the value and the modifier bits. None of these makes a rule
 // more complex, since each accepts any value.
-class Modifiers : ComplexPattern<untyped, 2, "", [], [], 0>;
-def VOP3Mods : Modifiers;                 // fneg and fabs
-def VOP3ModsNonCanonicalizing : Modifiers; // the same, and what integer masks do to a sign bit
-def VOP3BMods : Modifiers;                // fneg only
-def VOP3PMods : Modifiers;                // the halves of a packed value, and their signs if they are floats
-def VOP3PModsDOT : Modifiers;             // the same, as far as a dot product honours them
-def VOP3PMadMixMods : Modifiers;          // fneg, fabs and an extension from f16
-def VOP3PMadMixModsExt : Modifiers;       // the same, where there is an extension
-def VOP3NoMods : ComplexPattern<untyped, 1, "", [], [], 0>;
-def VOP3Mods0 : ComplexPattern<untyped, 4, "", [], [], 0>; // also binds clamp and omod, as zero
+class Modifiers<list<SDNode> folds = [], int none = 0, int outputs = 2> : ComplexPattern<untyped, outputs, "", [], [], 0> {
+  let LooksAt = folds;
+  let OtherOutputs = none;
+}
+def VOP3Mods : Modifiers<[fneg, fabs]>;
+def VOP3Mods0 : Modifiers<[fneg, fabs], 0, 4>; // also binds clamp and omod, as zero
+def VOP3NoMods : Modifiers<[fneg, fabs], 0, 1>; // rejects those
+def VOP3BMods : Modifiers<[fneg]>;
+// Also what integer masks do to a sign bit.
+def VOP3ModsNonCanonicalizing : Modifiers<[fneg, fabs, bitconvert, and, or, xor]>;
+// The halves of a packed value, and their signs if they are floats.
+def VOP3PMods : Modifiers<[fneg, bitconvert, build_vector, vector_shuffle], SRCMODS.OP_SEL_1>;
+def VOP3PModsDOT : Modifiers<VOP3PMods.LooksAt, SRCMODS.OP_SEL_1>; // as far as a dot product honours them
+def VOP3PMadMixMods : Modifiers<[fneg, fabs, fpextend]>;
+def VOP3PMadMixModsExt : Modifiers<VOP3PMadMixMods.LooksAt> { let OtherOutputs = ?; } // there must be an extension
 
 // The amount of a shift, less a mask that the hardware applies anyway.
-foreach width = [16, 32, 64] in def ShiftAmount#width : ComplexPattern<untyped, 1, "", [], [], 0>;
+foreach width = [16, 32, 64] in def ShiftAmount#width : Modifiers<[and], 0, 1>;
 // A 16-bit value as a half of a word: the word, and 1 if it is the high half.
 def HalfOf : ComplexPattern<untyped, 2, "", [], [], 0>;
 // The word that has a 16-bit value as its high half, where there is one or the value is constant.

@@ -8,7 +8,7 @@ def Bits64 : TypeSet<[i64, v2i32, v4i16]>;
 def : GCNPat<(i64 (build_pair i32:$low, i32:$high)), (Concat $low, $high)>;
 def : GCNPat<(Any64 (words $low, $high)), (Concat $low, $high)>;
 def : GCNPat<(word $a, imm:$index), (Slice $a, $index)>;
-def : GCNPat<(i32 (trunc i64:$a)), (Lo32 $a)>;
+def : GCNPat<(i32 (trunc i64:$a)), (Slice $a, 0)>;
 def : GCNPat<(i16 (trunc i64:$a)), (trunc (Lo32 $a))>;
 def : GCNPat<(i16 (trunc i32:$a)), (Slice $a, 0)>;
 let True16Predicate = UseRealTrue16Insts in def : VectorPat<(i16 (trunc (i32 (srl $a, (i32 16))))), (Slice $a, 1)>;

@@ -19,9 +19,7 @@ def : GCNPat<(Any64 (build_vector (Any32 imm:$a), (Any32 imm:$b))), (PackConstan
 def : GCNPat<(WordVector (scalar_to_vector $a)), (Insert (IMPLICIT_DEF), $a, 0)>;
 def : GCNPat<(WholeWords (concat_vectors WholeWords:$first, variable_ops:$rest)), (Concat $first, $rest)>;
 
-// An element of a vector that was just built, or of a constant, needs no instruction.
-def Element : Transform<any>;
-def : GCNPat<(Any32 (extractelt WordVector:$vector, imm:$index)), (Element $vector, $index)>;
+def : GCNPat<(Any32 (extractelt WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(Any64 (extractelt TypeSet<!filter(vt, WordElements, !eq(vt.ElementType.Size, 64))>:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(WordVector (extract_subvector WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(WordVector (insertelt $vector, WordElement:$element, imm:$index)), (Insert $vector, $element, $index)>;

@@ -16,9 +16,6 @@ func (h *hooks) addWords() {
 	}
 	h.Transforms["Lo32"] = wordAt(0)
 	h.Transforms["Hi32"] = wordAt(1)
-	h.Transforms["Element"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
-		return isel.Val(h.anyWord(m, in[0].Value(), intOf(m, in[1]), 0))
-	}
 	for lane, name := range [...]string{"ShuffledWord0", "ShuffledWord1"} {
 		h.Transforms[name] = func(m *isel.Match, in []isel.Binding) isel.Binding {
 			f := m.Func()
