@@ -187,11 +187,16 @@ func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m memo
 			}
 		}
 		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		if !w.vector || n.Divergent() || slices.ContainsFunc(operands, func(v dag.Value) bool { return w.f.Def(v).Divergent() }) {
+		if !w.vector || !w.isUniform(n) {
 			return
 		}
 		w.vector, m.features, m.first = false, m.features&^table.InVector, 0
 	}
+}
+
+// isUniform reports whether a node and all its operands are the same in every lane.
+func (w *worker) isUniform(n *dag.Node) bool {
+	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), func(v dag.Value) bool { return w.f.Def(v).Divergent() })
 }
 
 // accept records a match. The rule added the nodes from firstAdded on.

@@ -93,7 +93,7 @@ func (w *worker) replay(id dag.NodeID, rule *table.Rule) (rival Rival) {
 	if state.rule != 0 {
 		w.vector = state.marks&inVector != 0
 	}
-	triedAsScalar := state.rule == 0 && w.isUniform(w.f.Node(id))
+	triedAsScalar := state.rule == 0 && w.isUniform(n)
 	w.explaining, w.reasons = true, w.reasons[:0]
 	defer func() { w.explaining = false }()
 
