@@ -9,6 +9,7 @@
 //
 // The blocks of a page run in order, in one temporary directory that links to each top-level
 // file and folder of the repository. A command that names an LLVM tool needs LLVM, as other tests do.
+// A go command runs in the repository itself, where the build cache has its packages already.
 package doctest
 
 import (
@@ -54,7 +55,11 @@ func Run(t *testing.T, root, path string) {
 		}
 		for i, c := range commands {
 			line := 1 + strings.Count(page[:at[4]+c[0]], "\n")
-			t.Run(fmt.Sprint("line-", line), func(t *testing.T) { runCommand(t, dir, body[c[2]:c[3]], outputs[i+1]) })
+			text, where := body[c[2]:c[3]], dir
+			if strings.HasPrefix(text, "go ") {
+				where = root
+			}
+			t.Run(fmt.Sprint("line-", line), func(t *testing.T) { runCommand(t, where, text, outputs[i+1]) })
 		}
 	}
 }

@@ -19,20 +19,22 @@ func readFile(t *testing.T, path string) string {
 	return string(text)
 }
 
-// guideBlocks returns the guide's code blocks in a language.
-func guideBlocks(t *testing.T, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../../docs/go-api.md"), -1) {
+const guide, readme = "../../../docs/go-api.md", "../../../README.md"
+
+// codeBlocks returns a page's code blocks in a language.
+func codeBlocks(t *testing.T, page, language string) (blocks []string) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
 		blocks = append(blocks, match[1])
 	}
 	if len(blocks) == 0 {
-		t.Fatalf("the guide has no %s block", language)
+		t.Fatalf("%s has no %s block", page, language)
 	}
 	return blocks
 }
 
 func TestTheGuidesGoIsFromTheExamples(t *testing.T) {
 	examples := strings.ReplaceAll(readFile(t, "example_test.go"), "\t", "")
-	for _, block := range guideBlocks(t, "go") {
+	for _, block := range append(codeBlocks(t, guide, "go"), codeBlocks(t, readme, "go")...) {
 		for paragraph := range strings.SplitSeq(strings.ReplaceAll(block, "\t", ""), "\n\n") {
 			if !strings.Contains(examples, paragraph) {
 				t.Errorf("no example has\n%s", paragraph)
@@ -43,7 +45,7 @@ func TestTheGuidesGoIsFromTheExamples(t *testing.T) {
 
 func TestTheGuidesKernelInTextRuns(t *testing.T) {
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
-		code, data := selectText(t, s, guideBlocks(t, "dag")[0])[0], make([]byte, 256)
+		code, data := selectText(t, s, codeBlocks(t, guide, "dag")[0])[0], make([]byte, 256)
 		for i := range 64 {
 			data[4*i] = byte(i)
 		}
