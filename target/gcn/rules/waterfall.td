@@ -1,11 +1,10 @@
 // The nodes that only the legalizer makes.
 
 // A waterfall loop saves the active lanes, enters with those that share the first one's operands,
-// repeats for the rest, and restores the lanes that it saved.
+// and repeats for the rest. SI_END_CF brings back the lanes that it saved.
 def waterfall_begin : SDNode<"waterfall.begin", Profile<[any], []>, [SDNPHasChain, SDNPUniform]>;
 def waterfall_enter : SDNode<"waterfall.enter", Profile<[any], [i1]>, [SDNPHasChain, SDNPUniform]>;
 def waterfall_repeat : SDNode<"waterfall.repeat", Profile<[], [any, any]>, [SDNPHasChain]>;
-def waterfall_end : SDNode<"waterfall.end", Profile<[], [any]>, [SDNPHasChain]>;
 
 let isTerminator = 1, Uses = [EXEC] in def SI_WATERFALL_LOOP : InstSI<(outs), (ins unknown:$target)>;
 foreach vt = [i32, i64] in let WaveSizePredicate = !cast<Predicate>("isWave" # vt.Size) in {
@@ -19,7 +18,6 @@ foreach vt = [i32, i64] in let WaveSizePredicate = !cast<Predicate>("isWave" # v
     def : GCNPat<(vt (waterfall_enter $matches)), (!cast<Instruction>("S_AND_SAVEEXEC" # suffix) $matches)>;
     def : GCNPat<(waterfall_repeat vt:$remaining, bb:$target),
         (Sequence (SetRegister WaveExec, (!cast<Instruction>("S_XOR" # suffix # "_term") WaveExec, $remaining)), (SI_WATERFALL_LOOP $target))>;
-    def : GCNPat<(waterfall_end vt:$saved), (SetRegister WaveExec, $saved)>;
   }
 }
 

@@ -67,9 +67,9 @@ func (d divider) signed(a dag.Value, divisor int64) dag.Value {
 		magnitude = -magnitude
 	}
 	log, width, quotient := bits.Len64(magnitude)-1, d.t.Bits(), a
-	switch sign := d.shift(dag.Sra, a, width-1); {
-	case magnitude == 1:
-	case magnitude == 1<<log:
+	switch sign := d.shift(dag.Sra, a, width-1); magnitude {
+	case 1:
+	case 1 << log:
 		quotient = d.shift(dag.Sra, d.op(dag.Add, a, d.shift(dag.Srl, sign, width-log)), log)
 	default:
 		factor, _ := d.scaled(1<<log, magnitude) // its top bit is set, so mulhs takes it as negative

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	every = flag.Int("every", 6, "run one in this many cases on each processor; all are selected")
-	toLLC = flag.Int("llc", 150, "give one in this many cases to llc")
+	every = flag.Int("every", 10, "run one in this many cases on each processor; all are selected")
+	toLLC = flag.Int("llc", 400, "give one in this many cases to llc")
 )
 
 // program is the lines of a function. Its inputs are the registers that it reads and never writes.

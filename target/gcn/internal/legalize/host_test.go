@@ -75,7 +75,10 @@ func hardValues(x string, seed uint64) []uint64 {
 		case 1:
 			v = v&^ones(random.IntN(n)) + random.Uint64N(3) - 1
 		case 2:
-			v = ones(random.IntN(n+1)) ^ ones(random.IntN(n+1)) ^ ones(random.IntN(n+1))
+			v = 0
+			for range 3 {
+				v ^= ones(random.IntN(n + 1))
+			}
 		}
 		values[i] = v & ones(n)
 	}

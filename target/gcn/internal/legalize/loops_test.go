@@ -100,7 +100,7 @@ func TestDivergentCall(t *testing.T) {
 	s := newSelector(t, "gfx1100", "")
 	code := mustSelect(t, s, parse(t, s, divergentCall, ""))
 	rest := code.String()
-	for want := range strings.FieldsSeq("bb.1: V_READFIRSTLANE V_CMP_EQ_U64 S_AND_SAVEEXEC_B32 ADJCALLSTACKUP $vgpr0 SI_CALL ADJCALLSTACKDOWN $vgpr0 S_XOR_B32_term SI_WATERFALL_LOOP bb.2: $exec_lo SI_RETURN") {
+	for want := range strings.FieldsSeq("bb.1: V_READFIRSTLANE V_CMP_EQ_U64 S_AND_SAVEEXEC_B32 ADJCALLSTACKUP $vgpr0 SI_CALL ADJCALLSTACKDOWN $vgpr0 S_XOR_B32_term SI_WATERFALL_LOOP bb.2: SI_END_CF SI_RETURN") {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%s is missing or out of order in\n%s", want, code)
@@ -151,6 +151,8 @@ func TestRefusals(t *testing.T) {
 		{apply("i128", "add", "i128", "i128"), "i128 has no arithmetic"},
 		{apply("v2i32", "extract_subvector", "v4i32", "i32"), "constant index"},
 		{apply("i32,ch", "AtomicLoadNand<(load store seq_cst (s32), align 1, addrspace 1)>", "ch", "i64", "i32"), "AtomicLoadNand"},
+		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 1), zext from i8>", "ch", "i64", "i32"), "AtomicLoadAdd"},
+		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 3), zext from i8>", "ch", "i32", "i32"), "AtomicLoadAdd"},
 		{apply("v3i8,ch", "AtomicLoad<(load seq_cst (s24), align 4, addrspace 1)>", "ch", "i64"), "cannot be split"},
 		{apply("ch", "store<(store (s8), addrspace 9)>", "ch", "i8", "i64"), "address space 9"},
 	} {

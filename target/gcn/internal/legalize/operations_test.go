@@ -190,6 +190,53 @@ func TestVectors(t *testing.T) {
 	checkAll(t, "", all)
 }
 
+// Rules look into constants, undef and the nodes below, so these may select what inputs do not.
+func TestLeafOperands(t *testing.T) {
+	var all []program
+	for _, x := range scalarInts[1:] {
+		for _, n := range []int{0, 3, -20} {
+			k := fmt.Sprintf("Constant:%s<%d>", x, n)
+			each(&all, "add sub mul mulhu mulhs and or xor smin umax uaddsat ssubsat abdu rotl rotr", x, x, k)
+			each(&all, "fshl fshr", x, x, x, k)
+			each(&all, "select", x, "i1", x, k)
+			each(&all, "ctlz ctpop abs", x, k)
+			each(&all, "uint_to_fp sint_to_fp", "f32", k)
+			each(&all, "setcc", "i1", x, k, "setult:ch")
+			each(&all, "setcc", "i1", k, x, "setlt:ch")
+			each(&all, "BUILD_VECTOR", "v2"+x, k, k)
+			each(&all, "BUILD_VECTOR", "v3"+x, k, "undef:"+x, x)
+			each(&all, "insert_vector_elt", "v4"+x, "v4"+x, k, "Constant:i32<2>")
+			if x != "i64" {
+				each(&all, "zero_extend sign_extend", "i64", k)
+			}
+		}
+		each(&all, "shl srl sra", x, x, "Constant:i8<3>")
+	}
+	for _, x := range scalarFloats {
+		k := "ConstantFP:" + x + "<-2.5>"
+		each(&all, "fadd fdiv fminimum fcopysign", x, x, k)
+		each(&all, "fdiv fcopysign", x, k, x)
+		each(&all, "fround fabs", x, k)
+		each(&all, "fp_to_sint", "i64", k)
+		each(&all, "BUILD_VECTOR", "v2"+x, k, x)
+	}
+	all = append(all, apply("ch", "store<(store (s8), addrspace 1), trunc to i1>", "ch", "i32", "i64"),
+		apply("ch", "store<(store (s8), addrspace 1)>", "ch", "i1", "i64"), apply("ch", "store<(store (s8), addrspace 1)>", "ch", "Constant:i1<-1>", "i64"),
+		apply("i32,ch", "load<(load (s8), addrspace 1), sext from i1>", "ch", "i64"))
+	checkAll(t, "", all)
+}
+
+func TestFloatsNarrowerInMemory(t *testing.T) {
+	s := newSelector(t, "gfx900", "")
+	const lines = `t30: f64,ch = load<(load (s16), addrspace 1), anyext from f16> t11:1, t8
+t31: ch = store<(store (s32), addrspace 1), trunc to f32> t30:1, t30, t9
+t100: f32,ch = load<(load (s32), addrspace 1)> t31, t9`
+	halves := slices.Repeat([]uint64{0xc100}, groupSize)
+	if got := launch(t, s, "", "f16", "f32", lines, halves, halves, make([]byte, 4))[0]; got != bits32(-2.5) {
+		t.Errorf("got %#x, want -2.5", got)
+	}
+}
+
 func pointerIn(space int) string {
 	if space == 3 || space >= 5 {
 		return "i32"

@@ -88,5 +88,6 @@ func (p *looper) waterfall(l loop) {
 	p.saveLive(l.last + 1)
 	p.effect("waterfall.repeat", dag.NoType, remaining, p.leaf(dag.BasicBlock, dag.Chain, int64(p.current())))
 	p.fallThrough(true)
-	p.effect("waterfall.end", dag.NoType, p.restore(active))
+	// llc would put spills ahead of a plain copy to EXEC, where no lane is active.
+	p.effect("SI_END_CF", dag.NoType, p.restore(active))
 }
