@@ -2,6 +2,7 @@ package isel
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -31,6 +32,9 @@ func (e *Error) Error() string {
 
 // Unwrap returns the error's place.
 func (e *Error) Unwrap() error { return e.Place }
+
+// ErrNoRule is what [Selector.Try] gives for a node that no rule matches.
+var ErrNoRule = errors.New("no rule matches")
 
 // mostNearest is how many rules an error names.
 const mostNearest = 4
@@ -62,6 +66,8 @@ func (w *worker) failNotUniform() {
 func (w *worker) cannotSelect(id dag.NodeID) {
 	const mostDiagnosed = 500 // trying every rule costs as much as selecting thousands of nodes
 	switch {
+	case w.quiet:
+		panic(abort{ErrNoRule})
 	case w.tracer == nil:
 		panic(abort{w.noRuleError(id)})
 	case len(w.tracer.failures) < mostDiagnosed:

@@ -285,7 +285,7 @@ func (w *worker) describeMemoryMiss(m *dag.MemOperand, test table.MemoryTest) st
 	case wrongSpace:
 		return fmt.Sprintf("the access is in address space %d", m.Space)
 	case wrongSize:
-		return fmt.Sprintf("the access is of %d bits, not %d", m.Bits, test.Bits)
+		return fmt.Sprintf("the access is of %d bits, not %d", table.AccessBits(m), test.Bits)
 	case wrongExtension:
 		return "the access " + [...]string{"does not extend or truncate", "extends with undefined bits", "sign-extends", "zero-extends", "truncates"}[m.Extension]
 	}

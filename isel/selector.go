@@ -74,5 +74,17 @@ func (s *Selector) Select(f *dag.Function, into *Function) error {
 	return w.selectFunction(f, into)
 }
 
+// Try is [Selector.Select], but gives [ErrNoRule] instead of finding out why no rule matches a node,
+// which costs as much as selecting thousands. It is for a target's package, and is not part of the
+// stable API.
+func (s *Selector) Try(f *dag.Function, into *Function) error {
+	w := s.workers.Get().(*worker)
+	w.quiet = true
+	err := w.selectFunction(f, into)
+	w.quiet = false
+	s.workers.Put(w)
+	return err
+}
+
 // HasRule reports whether the processor meets the conditions of the rule with the given [Rule.Index].
 func (s *Selector) HasRule(index int) bool { return s.allHold(s.table.Rules[index].Conditions) }

@@ -153,7 +153,7 @@ func memoryMiss(m *dag.MemOperand, test table.MemoryTest) memoryVerdict {
 	switch {
 	case m == nil || table.SpaceBit(m.Space)&test.Spaces == 0:
 		return wrongSpace
-	case test.Bits != 0 && m.Bits != uint32(test.Bits):
+	case test.Bits != 0 && table.AccessBits(m) != uint32(test.Bits):
 		return wrongSize
 	case test.Extensions>>m.Extension&1 == 0:
 		return wrongExtension

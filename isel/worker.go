@@ -26,6 +26,7 @@ type worker struct {
 	forced []bool          // by dag.Reg: a uniform phi that must be in vector registers
 
 	tracer *tracer // nil unless a Trace is being made
+	quiet  bool    // a node with no rule gives ErrNoRule, and no search for the reason
 }
 
 type nodeState struct {

@@ -59,7 +59,15 @@ func TypeFeatures(t dag.Type) Features { return Features(t) << typeShift }
 
 // MemoryFeatures returns the features of a node with the memory operand m.
 func MemoryFeatures(m *dag.MemOperand) Features {
-	return Features(SpaceBit(m.Space))<<spaceShift | 1<<(extensionShift+m.Extension&7) | sizeFeatures(m.Bits)
+	return Features(SpaceBit(m.Space))<<spaceShift | 1<<(extensionShift+m.Extension&7) | sizeFeatures(AccessBits(m))
+}
+
+// AccessBits returns the size that rules see. A boolean takes a byte, but is not extended as one.
+func AccessBits(m *dag.MemOperand) uint32 {
+	if m.Type == dag.I1 && (m.Extension == dag.SignExtension || m.Extension == dag.Truncation) {
+		return 1
+	}
+	return m.Bits
 }
 
 // sizeFeatures tells apart the sizes that loads extend from; the node's type settles the rest.

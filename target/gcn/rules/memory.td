@@ -9,8 +9,8 @@ def private : Space<[5]>;
 
 class LoadIn<SDPatternOperator base, Space space> : LoadFrag<base> { let AddressSpaces = space.Numbers; }
 class StoreIn<SDPatternOperator base, Space space> : StoreFrag<base> { let AddressSpaces = space.Numbers; }
-class AtomicIn<SDPatternOperator base, Space space> : BinaryFrag<base> { let AddressSpaces = space.Numbers; }
-class CompareSwapIn<SDPatternOperator base, Space space> : TernaryFrag<base> { let AddressSpaces = space.Numbers; }
+class AtomicIn<SDPatternOperator base, Space space> : BinaryFrag<base> { let AddressSpaces = space.Numbers; let IsNonExtLoad = 1; }
+class CompareSwapIn<SDPatternOperator base, Space space> : TernaryFrag<base> { let AddressSpaces = space.Numbers; let IsNonExtLoad = 1; }
 
 //===-- Loads and stores --------------------------------------------------===//
 

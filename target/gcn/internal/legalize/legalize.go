@@ -35,39 +35,42 @@ func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet) *Legalizer {
 // Select selects f, and legalizes a copy first if the rules refuse it. The copies are the stages
 // of code from firstStage on. An error's Node is a node of f.
 func (l *Legalizer) Select(f *dag.Function, code *isel.Function, firstStage int) error {
-	err := l.engine.Select(f, code)
-	if err == nil {
-		return nil
-	}
-	var first *isel.Error
-	if !errors.As(err, &first) {
+	if err := l.engine.Try(f, code); !isRefusal(err) {
 		return err
 	}
-	current, latest, sources := f, first, []dag.NodeID(nil)
+	current, sources := f, []dag.NodeID(nil)
 	for i, pass := range []func(*rewriter) bool{addLoops, legalizeTypes} {
 		r := &rewriter{Legalizer: l, in: current, out: code.Rewritten(firstStage + i), earlier: sources}
 		if !pass(r) {
 			continue
 		}
 		if r.refusal != "" {
-			text := strings.TrimSpace(f.NodeString(r.refused))
-			return &isel.Error{Place: f.Errorf(r.refused, "cannot select %s: %s", text, r.refusal), Node: r.refused, Cause: r.refusal}
+			return placed(f, &isel.Error{Node: r.refused, Cause: r.refusal})
 		}
 		current, sources = r.out, r.sources
-		if err = l.engine.Select(current, code); !errors.As(err, &latest) {
+		if err := l.engine.Try(current, code); !isRefusal(err) {
 			return err
 		}
-		if latest.Node >= 0 {
-			latest.Node = sources[latest.Node]
-		}
 	}
-	if latest.Node == first.Node {
+	var first, last *isel.Error
+	if err := l.engine.Select(current, code); !errors.As(err, &last) || last.Node < 0 {
+		return err
+	}
+	last.Node = sources[last.Node]
+	if errors.As(l.engine.Select(f, code), &first) && first.Node == last.Node {
 		return first // it speaks of the node as the user wrote it
 	}
-	if latest.Node >= 0 {
-		latest.Place = f.Errorf(latest.Node, "cannot select %s: %s", strings.TrimSpace(f.NodeString(latest.Node)), latest.Cause)
-	}
-	return latest
+	return placed(f, last)
+}
+
+func isRefusal(err error) bool {
+	return err != nil && (errors.Is(err, isel.ErrNoRule) || errors.As(err, new(*isel.Error)))
+}
+
+// placed gives an error the place and the text of its node in f.
+func placed(f *dag.Function, err *isel.Error) *isel.Error {
+	err.Place = f.Errorf(err.Node, "cannot select %s: %s", strings.TrimSpace(f.NodeString(err.Node)), err.Cause)
+	return err
 }
 
 // refuse notes the first node that cannot be legalized. The pass goes on, and its result is dropped.

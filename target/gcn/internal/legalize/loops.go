@@ -206,7 +206,7 @@ func (p *looper) value(v dag.Value) dag.Value {
 		return p.chain
 	case p.in.Type(v) == dag.Glue:
 		return p.entry.Node().Value(1)
-	case p.readsVirtual(n):
+	case p.readsFixed(n):
 		c.value = p.add(*n, 0, p.entry, p.value(p.in.Operand(n, 1))).Value(0)
 	default:
 		c.value = p.restore(c.reg)
@@ -215,15 +215,20 @@ func (p *looper) value(v dag.Value) dag.Value {
 	return c.value
 }
 
-func (p *looper) readsVirtual(n *dag.Node) bool {
-	return n.Op == dag.CopyFromReg && registerOf(p.in, n).IsVirtual()
+// readsFixed reports whether a node reads a register that never changes, so that any block can.
+func (p *looper) readsFixed(n *dag.Node) bool {
+	if n.Op != dag.CopyFromReg {
+		return false
+	}
+	reg := registerOf(p.in, n)
+	return reg.IsVirtual() || p.in.PhysicalName(reg) == p.in.Frame.Resource
 }
 
 func (p *looper) define(v, as dag.Value) {
 	p.copies[v] = copied{value: as, block: len(p.out.Blocks)}
 	if t := p.in.Type(v); t == dag.Chain {
 		p.chain = as
-	} else if t.IsValue() && !p.readsVirtual(p.in.Def(v)) {
+	} else if t.IsValue() && !p.readsFixed(p.in.Def(v)) {
 		p.pending = append(p.pending, v)
 	}
 }
@@ -241,9 +246,6 @@ func (p *looper) copyNode(id dag.NodeID, replaced map[int]dag.Value) {
 		if operands[i], isReplaced = replaced[i]; !isReplaced {
 			operands[i] = p.value(v)
 		}
-	}
-	if n.Op == dag.CopyFromReg && p.readsVirtual(n) {
-		operands = operands[:2] // its glue only orders
 	}
 	to := p.add(*n, n.Detail(), operands...)
 	for i, t := range n.Types {

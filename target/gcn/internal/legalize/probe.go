@@ -72,7 +72,7 @@ func (l *Legalizer) try(s shape, flags dag.Flags) bool {
 	}
 	r.add(dag.Node{Op: s.op, Types: s.results, Flags: flags}, 0, operands...)
 	f.Blocks = []dag.Block{{End: dag.NodeID(f.Len())}}
-	return l.engine.Select(f, new(isel.Function)) == nil
+	return l.engine.Try(f, new(isel.Function)) == nil
 }
 
 // selectsAccess reports whether the rules select an access with the given value operands.

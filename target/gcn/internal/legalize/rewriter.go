@@ -22,10 +22,10 @@ type rewriter struct {
 
 // start makes out a copy of in with no nodes and no blocks.
 func (r *rewriter) start() {
-	graph := r.out.Graph
+	graph, origins := r.out.Graph, r.out.Origins[:0]
 	graph.Reset()
 	*r.out = *r.in
-	r.out.Graph, r.out.Blocks, r.out.Origins = graph, nil, nil
+	r.out.Graph, r.out.Blocks, r.out.Origins = graph, nil, origins
 	r.out.Regs, r.out.Memory = slices.Clone(r.in.Regs), slices.Clip(r.in.Memory)
 }
 

@@ -18,6 +18,7 @@ const floatFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowRecipr
 func legalizeTypes(r *rewriter) bool {
 	p := &splitter{rewriter: r, values: make([]*value, r.in.Len()*dag.MaxResults)}
 	p.start()
+	p.sources = make([]dag.NodeID, 0, 4*p.in.Len())
 	for _, b := range p.in.Blocks {
 		first := dag.NodeID(p.out.Len())
 		for p.at = b.First; p.at < b.End && p.refusal == ""; p.at++ {
