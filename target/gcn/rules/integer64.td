@@ -59,7 +59,10 @@ defm SUB : Add64<sub, usubo, usubo_carry, subc, sube>;
 
 let SubtargetPredicate = HasLshlAddU64Inst in defm V_LSHL_ADD_U64 : VOP<Shape<i64, [I64, I32, I64]>>;
 def shiftUpTo4 : ImmLeaf<i32, GoHook>;
-def : VectorPat<(i64 (add (shl_oneuse $a, shiftUpTo4:$shift), $b)), (V_LSHL_ADD_U64_e64 $a, $shift, $b)>;
+// It costs what the add alone does, so the shift is repeated even if it has other users. It is also
+// faster than the multiply-add that could scale an index.
+let AddedComplexity = 5 in
+def : VectorPat<(i64 (add (shl $a, shiftUpTo4:$shift), $b)), (V_LSHL_ADD_U64_e64 $a, $shift, $b)>;
 
 //===-- Shifts ------------------------------------------------------------===//
 
@@ -95,6 +98,14 @@ multiclass WideMultiply<SDNode mad, SDNode pair, SDNode high> {
 }
 defm V_MAD_U64_U32 : WideMultiply<AMDGPUmad_u64_u32, umullohi, mulhu>;
 defm V_MAD_I64_I32 : WideMultiply<AMDGPUmad_i64_i32, smullohi, mulhs>;
+
+// The address of an array element. One multiply-add replaces the extension, a 64-bit shift, a carry
+// chain and, for a uniform base, the move of its high word. The scale must be a positive word.
+def shiftUpTo30 : ImmLeaf<i32, GoHook>;
+class ScaledIndex<SDNode extend, SDNode mad> : VectorPat<
+    (i64 (add (DivergentBinFrag<shl> (extend i32:$index), shiftUpTo30:$shift), $base)), (mad $index, (ShiftOne $shift), $base)>;
+def : ScaledIndex<zext, AMDGPUmad_u64_u32>;
+let AddedComplexity = -1 in def : ScaledIndex<sext, AMDGPUmad_i64_i32>;
 
 def AnyExtend : Transform<i64>; // a constant stays a constant
 // The wide multiply-add is as fast as the 32-bit multiply alone.

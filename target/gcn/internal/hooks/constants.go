@@ -34,7 +34,8 @@ func (h *hooks) isInlineFloat(bits uint64, width int, floats *[5]uint64) bool {
 
 // encode returns a constant cut to an operand's width, and how the operand can hold it.
 func (h *hooks) encode(kind table.ImmKind, bits int64) (int64, isel.Encoding) {
-	inline, literal := false, true
+	var inline bool
+	literal := true
 	switch kind {
 	case immB32:
 		bits = int64(int32(bits))

@@ -164,7 +164,7 @@ func (h *hooks) scratchTwoRegisters(m *isel.Match, v dag.Value, out []isel.Bindi
 			return m.Reject("the address is not the sum of a uniform value and a divergent one")
 		}
 		proven := f.Def(a.base).Flags&dag.NoUnsignedWrap != 0 && (!a.hasOffset || a.provesBase())
-		if h.Generation < chip.GFX12 && !proven && !(m.KnownBits(scalar).NonNegative(32) && m.KnownBits(perLane).NonNegative(32)) {
+		if h.Generation < chip.GFX12 && !proven && (!m.KnownBits(scalar).NonNegative(32) || !m.KnownBits(perLane).NonNegative(32)) {
 			return m.Reject("base may be negative on %s")
 		}
 	}

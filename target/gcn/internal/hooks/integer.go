@@ -17,6 +17,7 @@ func (h *hooks) addInteger() {
 	h.Predicates["lowMask"] = onConstant(isLowMask)
 	h.Predicates["wordShift"] = onConstant(func(n int64) bool { return n > 0 && n < 32 })
 	h.Predicates["shiftUpTo4"] = onConstant(func(n int64) bool { return n >= 0 && n <= 4 })
+	h.Predicates["shiftUpTo30"] = onConstant(func(n int64) bool { return n >= 0 && n <= 30 })
 	h.Predicates["negatedInline"] = onConstant(func(n int64) bool { return !isInlineInt(n) && isInlineInt(-n) })
 	h.Predicates["notFrameIndex"] = func(m *isel.Match, v dag.Value) bool {
 		return m.Func().Def(v).Op != dag.FrameIndex || m.Reject("the other operand is a stack slot")

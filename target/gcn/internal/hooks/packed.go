@@ -129,7 +129,7 @@ func (h *hooks) packedSource(selects bool) isel.ComplexPattern {
 			return bindModified(out, v, mods|selHigh)
 		}
 		bits, isConstant := f.Constant(low.from)
-		if other, ok := f.Constant(high.from); low.from != high.from && !(isConstant && ok && bits == other) {
+		if other, ok := f.Constant(high.from); low.from != high.from && (!isConstant || !ok || bits != other) {
 			return bindModified(out, v, mods|selHigh)
 		}
 		folded := mods ^ when(low.negated, neg) ^ when(high.negated, negHigh) | when(low.isHigh, selLow) | when(high.isHigh, selHigh)
