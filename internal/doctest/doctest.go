@@ -1,7 +1,7 @@
 // Package doctest runs the examples of a Markdown page as a test.
 //
 // A fenced block whose info string has file=NAME is written to that file. A console block is a
-// session: each line that starts with "$ " is a bash command, continued after a backslash, and
+// transcript: each line that starts with "$ " is a bash command, continued after a backslash, and
 // the lines up to the next are its standard output and error together. In those, "..." stands
 // for any text within a line or, alone on a line, for any number of lines. A command may fail
 // only if its expected output has "error", "FAIL", "mismatch" or a count of differences. Other
