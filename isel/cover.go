@@ -1,6 +1,8 @@
 package isel
 
 import (
+	"math/bits"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -39,12 +41,13 @@ func (w *worker) bankOf(v dag.Value) Bank {
 // operands first.
 func (w *worker) label(b *dag.Block) {
 	nodes := w.nodes[b.First:b.End]
+	clear(w.states[b.First:b.End])
 	for i := range nodes {
 		id, n := b.First+dag.NodeID(i), &nodes[i]
 		state := &w.states[id]
-		*state = nodeState{op: n.Op, firstType: n.Types[0], banks: bothScalar}
+		state.firstType = n.Types[0]
 		if n.Op < dag.CopyFromReg {
-			state.op, state.marks = table.Canonical(n.Op), settled
+			state.op, state.marks, state.banks = table.Canonical(n.Op), settled, bothScalar
 			continue
 		}
 		state.op, state.banks = min(n.Op, table.MaxOps), presumedBanks(n)
@@ -96,14 +99,17 @@ func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 	}
 	p := &w.s.byRule[state.rule-1]
 	w.properties |= p.properties
-	if state.marks&plain != 0 && id < w.firstNew {
-		for inputs, i := p.inputs, 0; inputs != 0; inputs, i = inputs>>1, i+1 {
-			states[operands[i].Node()].marks |= nodeMarks(inputs&1) * needed
+	if state.marks&plain != 0 {
+		if id < w.firstNew {
+			for inputs := p.inputs; inputs != 0; inputs &= inputs - 1 {
+				states[operands[bits.TrailingZeros8(inputs)].Node()].marks |= needed
+			}
+			return
 		}
-		return
+		w.capturePlain(id, state, p)
 	}
-	captures := w.capturesOf(id)
-	if w.s.table.Rules[state.rule-1].Folds {
+	captures := w.savedCaptures(state, p)
+	if p.folds {
 		states[captures[0].payload()].marks |= settled
 	}
 	for _, b := range captures {

@@ -211,7 +211,8 @@ func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
 	state := &w.states[id]
 	if state.marks&plain != 0 && id < w.firstNew {
 		if p.plain.layout != nil && len(p.plain.layout.extra) == 0 {
-			fr := frame{node: n, operands: w.valueOperands(n), memory: id}
+			var fr frame // a literal would be built aside and copied
+			fr.node, fr.operands, fr.memory = n, w.valueOperands(n), id
 			w.setResult(state, w.instruction(&p.plain, &fr, reg(state.places[0]), instrFlagsOf(n, p.keeps)))
 			return
 		}
@@ -220,9 +221,13 @@ func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
 			return
 		}
 	}
+	if state.marks&(plain|captured) == plain {
+		w.capturePlain(id, state, p)
+	}
 	t := w.s.table
 	rule := &t.Rules[state.rule-1]
-	fr := frame{node: n, captures: w.capturesOf(id), memory: id, vector: state.marks&inVector != 0}
+	var fr frame
+	fr.node, fr.captures, fr.memory, fr.vector = n, w.savedCaptures(state, p), id, state.marks&inVector != 0
 	if state.marks&grew != 0 || id >= w.firstNew {
 		w.emitAdded(fr.captures)
 		w.rule = state.rule
@@ -320,8 +325,10 @@ func (w *worker) newReg(class table.ClassID, home reg) reg {
 	if home != 0 && w.claim(home, class) {
 		return home
 	}
-	w.out.regs = append(w.out.regs, regInfo{class: class})
-	return reg(len(w.out.regs) - 1)
+	r := len(w.out.regs)
+	w.out.regs = append(w.out.regs, regInfo{})
+	w.out.regs[r].class = class
+	return reg(r)
 }
 
 // generic emits one of the instructions that every target has.
@@ -334,6 +341,5 @@ func (w *worker) generic(opcode table.InstructionID, operands ...operand) {
 // finishGeneric emits a generic instruction whose operands are those from first on.
 func (w *worker) finishGeneric(opcode table.InstructionID, first int) {
 	w.out.operands[first].role = result
-	w.out.instrs = append(w.out.instrs, instr{opcode: opcode, rule: w.rule, count: uint16(len(w.out.operands) - first),
-		first: uint32(first), node: w.origin, memoryNode: noNode})
+	w.addInstr(opcode, first, len(w.out.operands)-first)
 }

@@ -178,7 +178,9 @@ func (f *Function) reset(s *Selector, source *dag.Function) {
 // Growing by append would copy, and fresh memory costs more than the selection that fills it.
 func cleared[S ~[]T, T any](s S, length, room int) S {
 	if cap(s) < length+room {
-		return make(S, length, max(length+room, 2*cap(s)))
+		// A small buffer that is being reused grows in long strides: each new page costs a fault
+		// when it is first touched, and nothing until then.
+		return make(S, length, max(length+room, 2*cap(s), min(32*cap(s), 1<<15)))
 	}
 	s = s[:length]
 	clear(s)

@@ -24,8 +24,9 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 
 	// An input that is already in a register that the operand takes at no cost needs nothing more.
 	var pending uint32
-	for i := range l.variables {
-		v, value := &l.variables[i], dag.NoValue
+	variables, states := l.variables, w.states
+	for i := range variables {
+		v, value := &variables[i], dag.NoValue
 		if v.arg.Kind == operandArg {
 			value = fr.operands[v.arg.Value]
 		} else if v.arg.Kind == table.CaptureArg && fr.captures != nil {
@@ -37,7 +38,7 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 			value = b.Value()
 		}
 		if value.Result() == 0 {
-			if state := &w.states[value.Node()]; w.s.takesFreely[v.kind][state.class%maxClasses] {
+			if state := &states[value.Node()]; v.takesFreely[state.class%maxClasses] {
 				operands[v.position%table.MaxOperands].value = int32(state.places[0])
 				continue
 			}
@@ -63,16 +64,28 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 	if a.properties&table.MayRaiseFPException == 0 {
 		flags &^= instrFlags(dag.NoFPExcept)
 	}
-	in := instr{opcode: a.opcode, rule: w.rule, flags: flags, count: uint16(l.count), first: uint32(first), node: w.origin, memoryNode: noNode}
+	w.addInstr(a.opcode, first, int(l.count)).flags = flags
 	if a.properties&unusual != 0 || len(l.extra) > 0 {
-		return w.finishUnusual(a, fr, in, made)
+		return w.finishUnusual(a, fr, made)
 	}
-	out.instrs = append(out.instrs, in)
 	return made
 }
 
-func (w *worker) finishUnusual(a *action, fr *frame, in instr, made source) source {
+// addInstr appends an instruction. It sets the fields in place, since copying a struct that was
+// just written field by field stalls the processor.
+func (w *worker) addInstr(opcode table.InstructionID, first, count int) *instr {
 	out := w.out
+	out.instrs = append(out.instrs, instr{})
+	in := &out.instrs[len(out.instrs)-1]
+	in.opcode, in.rule, in.count, in.first, in.node, in.memoryNode = opcode, w.rule, uint16(count), uint32(first), w.origin, noNode
+	return in
+}
+
+// finishUnusual takes back the last instruction, and completes it.
+func (w *worker) finishUnusual(a *action, fr *frame, made source) source {
+	out := w.out
+	in := out.instrs[len(out.instrs)-1]
+	out.instrs = out.instrs[:len(out.instrs)-1]
 	if len(a.layout.extra) > 0 || a.properties&table.Call != 0 {
 		// Conversions may have put their own operands after this instruction's.
 		first := len(out.operands)

@@ -31,11 +31,13 @@ const maxRewriteDepth = 32
 type memo struct {
 	features table.Features
 	subject  subject
-	first    uint16  // the position in its bucket of the first rule that may match
-	plain    ruleRef // the rule that must, if the node is plain
+	plain    ruleRef         // the rule that must match, if the node is plain
+	more     uint16          // where in its bucket the search goes on after rules; 0 if it need not
+	rules    [7]table.RuleID // the first that may match
+	count    uint8
 }
 
-const memoBits = 9
+const memoBits = 10
 
 // subject is an operation and the type that its rules are indexed by. It is never zero.
 type subject uint32
@@ -120,7 +122,7 @@ func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
 	subject := subject(n.Op)<<8 | subject(key)
 	m := &w.memos[(uint64(features)^uint64(subject)<<7)*0x9e3779b97f4a7c15>>(64-memoBits)]
 	if m.features != features || m.subject != subject {
-		*m = w.s.newMemo(subject, features)
+		w.fillMemo(m, subject, features)
 	}
 	if state := &states[id]; m.plain != 0 {
 		state.rule = m.plain
@@ -130,67 +132,90 @@ func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
 		}
 	} else {
 		state.marks |= matched
-		w.search(id, n, operands, *m)
+		w.search(id, n, operands, m)
 	}
 	return operands
 }
 
-// newMemo finds the first rule that a node with the given features may match.
-func (s *Selector) newMemo(subject subject, features table.Features) memo {
-	candidates := s.candidatesFor(subject)
+// fillMemo lists the rules that a node with the given features may match, up to the first that it must.
+func (w *worker) fillMemo(m *memo, subject subject, features table.Features) {
+	*m = memo{features: features, subject: subject}
+	t, candidates := w.s.table, w.s.candidatesFor(subject)
 	for i := range candidates {
-		if !s.passes(&candidates[i], subject, features) {
+		c := &candidates[i]
+		if !w.s.passes(c, subject, features) {
 			continue
 		}
-		rule, certain, hopeless := &s.table.Rules[candidates[i].rule], true, false
-		for _, step := range s.table.Steps.At(rule.Steps)[rule.Filtered:] {
+		rule, certain, hopeless := &t.Rules[c.rule], true, false
+		for _, step := range t.Steps.At(rule.Steps)[rule.Filtered:] {
 			if !isOperandHook(step) {
 				certain = false
 				continue
 			}
-			hook := &s.table.Hooks[step.Arg]
+			hook := &t.Hooks[step.Arg]
 			skipped := hook.LooksAt != nil && !slices.Contains(hook.LooksAt, features.Operand(int(step.Slot)-1))
 			certain, hopeless = certain && skipped, hopeless || skipped && !hook.PassesOthers
 		}
-		if !hopeless {
-			m := memo{features, subject, uint16(i), 0}
-			if certain && s.byRule[candidates[i].rule].canBePlain {
-				m.plain = ruleRef(candidates[i].rule + 1)
-			}
-			return m
+		switch {
+		case hopeless:
+			continue
+		case int(m.count) == len(m.rules):
+			m.more = uint16(i)
+			return
+		case certain && m.count == 0 && w.s.byRule[c.rule].canBePlain:
+			m.plain = ruleRef(c.rule + 1)
+		}
+		m.rules[m.count] = c.rule
+		if m.count++; certain {
+			return
 		}
 	}
-	return memo{features, subject, uint16(len(candidates)), 0}
 }
 
 func (s *Selector) passes(c *candidate, subject subject, features table.Features) bool {
 	return features&c.Mask == c.Want && s.table.TypeSets[c.types].Has(subject.key())
 }
 
-// search runs the steps of each rule that the memo leaves open, until one succeeds.
-func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m memo) {
-	t, candidates := w.s.table, w.s.candidatesFor(m.subject)
+// firstMatch runs the steps of each rule that the memo leaves open, and returns the first that
+// succeeds with the first node that it added.
+func (w *worker) firstMatch(m *memo) (rule ruleRef, firstAdded dag.NodeID) {
+	for _, id := range m.rules[:m.count] {
+		if firstAdded = dag.NodeID(len(w.states)); w.succeeds(id) {
+			return ruleRef(id + 1), firstAdded
+		}
+	}
+	if m.more == 0 {
+		return 0, 0
+	}
+	for _, c := range w.s.candidatesFor(m.subject)[m.more:] {
+		if firstAdded = dag.NodeID(len(w.states)); w.s.passes(&c, m.subject, m.features) && w.succeeds(c.rule) {
+			return ruleRef(c.rule + 1), firstAdded
+		}
+	}
+	return 0, 0
+}
+
+func (w *worker) succeeds(id table.RuleID) bool {
+	steps := w.s.byRule[id].steps
+	return w.run(w.s.table.Steps.At(steps)) == steps.Len()
+}
+
+// search matches a node that is not plain.
+func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m *memo) {
 	w.begin(id, operands, m.features&table.InVector != 0)
-	for {
-		for i := int(m.first); i < len(candidates); i++ {
-			c := &candidates[i]
-			if !w.s.passes(c, m.subject, m.features) {
-				continue
-			}
-			rule, before := &t.Rules[c.rule], len(w.states)
-			if steps := t.Steps[rule.Steps.Start+uint32(rule.Filtered) : rule.Steps.End]; len(steps) == 0 || w.run(steps) == len(steps) {
-				w.accept(id, c.rule, dag.NodeID(before))
-				if !n.Divergent() {
-					w.settleBanks(id, operands)
-				}
-				return
-			}
-		}
+	rule, firstAdded := w.firstMatch(m)
+	if rule == 0 && w.vector && w.isUniform(n) {
 		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		if !w.vector || !w.isUniform(n) {
-			return
-		}
-		w.vector, m.features, m.first = false, m.features&^table.InVector, 0
+		var scalar memo
+		w.fillMemo(&scalar, m.subject, m.features&^table.InVector)
+		w.vector = false
+		rule, firstAdded = w.firstMatch(&scalar)
+	}
+	if rule == 0 {
+		return
+	}
+	if w.accept(id, table.RuleID(rule-1), firstAdded); !n.Divergent() {
+		w.settleBanks(id, operands)
 	}
 }
 
@@ -247,18 +272,27 @@ func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
 // capturesOf returns what a matched node's rule captured. A plain node's are made when first asked for.
 func (w *worker) capturesOf(id dag.NodeID) []Binding {
 	state := &w.states[id]
+	p := &w.s.byRule[state.rule-1]
 	if state.marks&(plain|captured) == plain {
-		operands := w.valueOperands(w.f.Node(id))
-		state.captures = int32(len(w.captures))
-		state.marks |= captured
-		for _, b := range w.s.plainCaptures.At(w.s.byRule[state.rule-1].captures) {
-			if b.kind() == valueBinding {
-				b = Val(operands[b.value()])
-			}
-			w.captures = append(w.captures, b)
-		}
+		w.capturePlain(id, state, p)
 	}
-	return w.captures[state.captures:][:w.s.table.Rules[state.rule-1].Captures.Len()]
+	return w.savedCaptures(state, p)
+}
+
+func (w *worker) savedCaptures(state *nodeState, p *program) []Binding {
+	return w.captures[state.captures:][:p.numCaptures]
+}
+
+func (w *worker) capturePlain(id dag.NodeID, state *nodeState, p *program) {
+	operands := w.valueOperands(w.f.Node(id))
+	state.captures = int32(len(w.captures))
+	state.marks |= captured
+	for _, b := range w.s.plainCaptures.At(p.captures) {
+		if b.kind() == valueBinding {
+			b = Val(operands[b.value()])
+		}
+		w.captures = append(w.captures, b)
+	}
 }
 
 func (w *worker) matchAdded(user, first, end dag.NodeID) {

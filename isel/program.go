@@ -22,13 +22,16 @@ type programs struct {
 }
 
 type program struct {
-	plain      action // the whole of a plain node's code; its layout is nil if there is more to it
-	captures   table.Span[Binding]
-	properties table.Properties
-	inputs     uint8 // a bit for each operand that a plain node needs
-	alias      uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
-	canBePlain bool
-	keeps      instrFlags // the root's flags that its last instruction keeps
+	plain       action // the whole of a plain node's code; its layout is nil if there is more to it
+	captures    table.Span[Binding]
+	steps       table.Span[table.Step] // those that a node's features leave to run
+	numCaptures uint8
+	folds       bool
+	properties  table.Properties
+	inputs      uint8 // a bit for each operand that a plain node needs
+	alias       uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
+	canBePlain  bool
+	keeps       instrFlags // the root's flags that its last instruction keeps
 }
 
 // action is one instruction of a rule.
@@ -52,10 +55,11 @@ type layout struct {
 
 // variable is an input that is known only when a node is emitted.
 type variable struct {
-	arg      table.Arg
-	position uint8 // in the template; unused for an implicit input
-	kind     table.OperandTypeID
-	isField  bool
+	takesFreely *[maxClasses]bool
+	arg         table.Arg
+	position    uint8 // in the template; unused for an implicit input
+	kind        table.OperandTypeID
+	isField     bool
 }
 
 // operandArg is the kind of an Arg whose Value is the index of one of a plain node's operands.
@@ -99,6 +103,8 @@ func (s *Selector) prepareActions(rule *table.Rule) {
 
 func (s *Selector) prepareProgram(rule *table.Rule) program {
 	p, emits := program{properties: rule.Properties, keeps: instrFlags(floatFlags)}, s.table.Emits.At(rule.Emits)
+	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
+	p.numCaptures, p.folds = uint8(rule.Captures.Len()), rule.Folds
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
 	if len(emits) == 1 && rule.Steps.Len() == int(rule.Filtered) {
 		p.keeps |= instrFlags(wrapFlags)
@@ -189,7 +195,7 @@ func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCap
 	l.count = l.results
 	for i, input := range s.table.Operands.At(inst.Inputs) {
 		kind := &s.operandTypes[input.Type]
-		v := variable{args[i], l.count, input.Type, kind.class == [len(kind.class)]table.ClassID{}}
+		v := variable{&s.takesFreely[input.Type], args[i], l.count, input.Type, kind.class == [len(kind.class)]table.ClassID{}}
 		if v.arg.Kind == table.CaptureArg && plainCaptures != nil {
 			if b := plainCaptures[v.arg.Value]; b.kind() == valueBinding {
 				v.arg = table.Arg{Kind: operandArg, Value: int32(b.value())}
