@@ -7,14 +7,41 @@ import (
 
 func isUpdate(op dag.Op) bool { return op >= dag.AtomicSwap && op <= dag.AtomicFMax }
 
+// isPlainUpdate reports whether a node is an atomic with no glue, whose result is all that it reads.
+func (p *looper) isPlainUpdate(n *dag.Node) bool {
+	return isUpdate(n.Op) && n.Types[2] == dag.NoType && p.in.Type(p.in.Operand(n, n.NumOperands()-1)) != dag.Glue &&
+		p.in.MemOperand(n).Extension == dag.NoExtension
+}
+
+func (p *looper) isPrivateAtomic(n *dag.Node) bool {
+	return p.isPlainUpdate(n) && p.in.MemOperand(n).Space == chip.Private
+}
+
+// privateAtomic makes an atomic a load and a store, since no other lane can reach its memory.
+func (p *looper) privateAtomic(id dag.NodeID) {
+	p.at = id
+	n := p.in.Node(id)
+	read := *p.in.MemOperand(n)
+	read.Ordering, read.Failure, read.Scope = dag.NotAtomic, dag.NotAtomic, ""
+	written := read
+	read.Flags, written.Flags = read.Flags&^dag.Writes, written.Flags&^dag.Reads
+	chain, pointer := p.value(p.in.Operand(n, 0)), p.value(p.in.Operand(n, 1))
+	noOffset := p.leaf(dag.Undef, p.out.Type(pointer), 0)
+	load := p.access(dag.Node{Op: dag.Load, Types: n.Types, Flags: dag.Divergent | n.Flags&dag.Escapes}, read, chain, pointer, noOffset)
+	updated := p.update(n, load.Value(0))
+	store := p.access(dag.Node{Op: dag.Store, Types: types{dag.Chain}}, written, load.Value(1), updated, pointer, noOffset)
+	p.define(id.Value(0), load.Value(0))
+	p.define(id.Value(1), store.Value(0))
+}
+
 // needsCompareSwap reports whether a node is an atomic that the chip lacks and a loop can do.
 func (p *looper) needsCompareSwap(n *dag.Node) bool {
-	if !isUpdate(n.Op) || n.Types[2] != dag.NoType || p.in.Type(p.in.Operand(n, n.NumOperands()-1)) == dag.Glue {
+	if !p.isPlainUpdate(n) {
 		return false
 	}
 	m, t := p.in.MemOperand(n), n.Types[0]
 	bits := t.Bits()
-	return (bits == 8 || bits == 16 || bits == 32 || bits == 64) && m.Extension == dag.NoExtension && int(m.Align)*8 >= bits &&
+	return (bits == 8 || bits == 16 || bits == 32 || bits == 64) && int(m.Align)*8 >= bits &&
 		(m.Space == chip.Flat || m.Space == chip.Global || m.Space == chip.Local) && !p.selectsAsWritten(n)
 }
 
@@ -74,8 +101,7 @@ func (p *looper) compareSwapLoop(l loop) {
 	}
 	old := p.restore(expected)
 	oldField := field(old)
-	last := n.NumOperands() - 1
-	updated := p.cast(p.update(n.Op, oldField, p.value(p.in.Operand(n, 2)), p.value(p.in.Operand(n, last))), bits)
+	updated := p.cast(p.update(n, oldField), bits)
 	if bits != word {
 		changed := p.node(dag.ZeroExtend, word, p.node(dag.Xor, bits, updated, p.cast(oldField, bits)))
 		updated = p.node(dag.Xor, word, old, shift(dag.Shl, changed))
@@ -112,9 +138,9 @@ var plainUpdates = map[dag.Op]dag.Op{
 	dag.AtomicFAdd: dag.FAdd, dag.AtomicFSub: dag.FSub, dag.AtomicFMin: dag.FMinimumNum, dag.AtomicFMax: dag.FMaximumNum,
 }
 
-// update returns what an atomic leaves in memory. Only a compare-and-swap has a replacement.
-func (p *looper) update(op dag.Op, old, data, replacement dag.Value) dag.Value {
-	t := p.out.Type(old)
+// update returns what an atomic leaves in memory.
+func (p *looper) update(n *dag.Node, old dag.Value) dag.Value {
+	op, t, data := n.Op, n.Types[0], p.value(p.in.Operand(n, 2))
 	if plain, ok := plainUpdates[op]; ok {
 		return p.node(plain, t, old, data)
 	}
@@ -127,7 +153,7 @@ func (p *looper) update(op dag.Op, old, data, replacement dag.Value) dag.Value {
 	}
 	switch op {
 	case dag.AtomicCmpSwap:
-		return choose(old, dag.SetEQ, data, replacement, old)
+		return choose(old, dag.SetEQ, data, p.value(p.in.Operand(n, 3)), old)
 	case dag.AtomicNand:
 		return p.node(dag.Xor, t, p.node(dag.And, t, old, data), p.integer(t, -1))
 	case dag.AtomicUIncWrap:

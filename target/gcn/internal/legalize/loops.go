@@ -14,6 +14,8 @@ type looper struct {
 	// heldBack has the callseq_start of each call that is in a loop, which must move in with it.
 	heldBack map[dag.NodeID]bool
 
+	hasPrivateAtomic bool
+
 	firstPart, lastPart []dag.BlockID // by block of in
 	lastUser            []dag.NodeID  // by value of in
 	copies              []copied      // by value of in
@@ -38,7 +40,7 @@ const noNode dag.NodeID = -1
 // addLoops reports whether the function needs any.
 func addLoops(r *rewriter) bool {
 	p := &looper{rewriter: r, loops: map[dag.NodeID]loop{}, heldBack: map[dag.NodeID]bool{}}
-	if p.plan(); len(p.loops) == 0 {
+	if p.plan(); len(p.loops) == 0 && !p.hasPrivateAtomic {
 		return false
 	}
 	p.start()
@@ -71,6 +73,7 @@ func (p *looper) plan() {
 				continue
 			}
 			branched = slices.ContainsFunc(p.in.Operands(n), func(v dag.Value) bool { return p.in.Def(v).Op == dag.BasicBlock })
+			p.hasPrivateAtomic = p.hasPrivateAtomic || p.isPrivateAtomic(n)
 			if n.Op == dag.CallSeqStart {
 				callStart = id
 			}
@@ -123,6 +126,8 @@ func (p *looper) copyBlock(b *dag.Block) {
 	for id := b.First; id < b.End; id++ {
 		l, startsLoop := p.loops[id]
 		switch {
+		case p.isPrivateAtomic(p.in.Node(id)):
+			p.privateAtomic(id)
 		case !startsLoop && !p.heldBack[id]:
 			p.copyNode(id, nil)
 		case !startsLoop:

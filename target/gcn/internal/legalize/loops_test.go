@@ -111,7 +111,7 @@ func TestDivergentCall(t *testing.T) {
 
 func TestEveryAtomicSelects(t *testing.T) {
 	var all []program
-	for _, space := range []int{0, 1, 3} {
+	for _, space := range []int{0, 1, 3, 5} {
 		add := func(ops, types string) {
 			for op := range strings.FieldsSeq(ops) {
 				for x := range strings.FieldsSeq(types) {
@@ -121,7 +121,8 @@ func TestEveryAtomicSelects(t *testing.T) {
 					}
 					p := apply(x+",ch", atomicNode(op, x, space), operands...)
 					p.body = strings.NewReplacer("> ~", "> # D:1", "CopyToReg ~", "CopyToReg # D:1").Replace(p.body)
-					p.uncheck = true // a loop makes other stores than the node; see TestAtomicLoops
+					// A loop makes other stores than the node, so TestAtomicLoops checks those.
+					p.uncheck = space != 5 || dag.ParseType(x).IsFloat() || op == "CmpSwap"
 					all = append(all, p)
 				}
 			}
@@ -138,6 +139,17 @@ func atomicNode(op, x string, space int) string {
 		ordering += " monotonic"
 	}
 	return fmt.Sprintf("Atomic%s<(load store %s (s%d), addrspace %d)>", op, ordering, dag.ParseType(x).Bits(), space)
+}
+
+func TestResultsThatNoNodeTakes(t *testing.T) {
+	s := newSelector(t, "gfx700", "")
+	for _, p := range []program{apply("i16,i1", "uaddo", "i16", "i16"), apply("v3i8", "mul", "v3i8", "v3i8"), apply("bf16", "fadd", "bf16", "bf16")} {
+		tree, _, _ := strings.Cut(p.body, "t101")
+		f := parse(t, s, tree, "# D:1")
+		if report := verify.Function(s, f, mustSelect(t, s, f), verify.Options{}); report.Status != verify.OK {
+			t.Errorf("%s: %v", p.name, report)
+		}
+	}
 }
 
 func TestRefusals(t *testing.T) {
