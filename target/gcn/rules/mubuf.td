@@ -87,9 +87,10 @@ multiclass MUBUFScratchStorePat<MUBUF_Pseudo offen, MUBUF_Pseudo offset, Pattern
 }
 
 let OtherPredicates = [DisableFlatScratch] in {
-  foreach a = Loads in
+  // The lanes' words are interleaved, so a wider access has been split by now.
+  foreach a = Loads in if !le(a.Size, 32) then
     defm : MUBUFScratchLoadPat<!cast<MUBUF_Pseudo>("BUFFER_LOAD_" # a.VMem # "_OFFEN"), !cast<MUBUF_Pseudo>("BUFFER_LOAD_" # a.VMem # "_OFFSET"), a.Types, LoadIn<a.Op, private>>;
-  foreach a = !listconcat(Stores, HighStores) in
+  foreach a = !listconcat(Stores, HighStores) in if !le(a.Size, 32) then
     defm : MUBUFScratchStorePat<!cast<MUBUF_Pseudo>("BUFFER_STORE_" # a.VMem # "_OFFEN"), !cast<MUBUF_Pseudo>("BUFFER_STORE_" # a.VMem # "_OFFSET"), a.Types, StoreIn<a.Op, private>>;
   let SubtargetPredicate = D16PreservesUnusedBits, AddedComplexity = D16Priority in foreach a = HalfLoads in {
     defvar name = "BUFFER_LOAD_" # a.VMem;

@@ -46,7 +46,7 @@ func (n *growing) fits(t dag.Type) bool {
 	case op == dag.ExtractElement || op == dag.ExtractSubvector || (op == dag.InsertElement || op == dag.InsertSubvector) && next == 3:
 		return t == dag.I32
 	case op == dag.FShl || op == dag.FShr:
-		return t == types[0]
+		return t == types[0] || t == dag.I32 && next == 3
 	case op >= dag.Shl && op <= dag.RotR && next == 2:
 		return t.Elem().Bits() == min(types[0].Elem().Bits(), 32) || t == dag.I32
 	}

@@ -77,25 +77,31 @@ func (g *grower) observe(results []value) {
 	}
 }
 
-// chooseType picks a legal type of the set for which fits, if it is not nil, holds. Where a rule
-// allows nearly any, the short ones come up most.
+// chooseType picks a type of the set for which fits, if it is not nil, holds. It is a legal one if
+// there is any, and most often a short one.
 func (g *grower) chooseType(set table.TypeSet, fits func(dag.Type) bool) dag.Type {
 	if only := set.Only(); only != dag.NoType && (fits == nil || fits(only)) {
 		return only
 	}
 	widest := pick(g.writer, 32, 64, 64, 128, 1024)
-	var short, all []dag.Type
+	var short, legal, other []dag.Type
 	for t := range set.All() {
-		if g.isLegal(t) && (fits == nil || fits(t)) {
-			if all = append(all, t); t.Bits() <= widest {
-				short = append(short, t)
-			}
+		switch {
+		case t.Bits() == 0 || fits != nil && !fits(t):
+		case !g.isLegal(t):
+			other = append(other, t)
+		case t.Bits() > widest:
+			legal = append(legal, t)
+		default:
+			short = append(short, t)
 		}
 	}
-	if len(short) > 0 {
-		all = short
+	for _, preferred := range [][]dag.Type{short, legal} {
+		if len(preferred) > 0 {
+			return pick(g.writer, preferred...)
+		}
 	}
-	return pick(g.writer, all...)
+	return pick(g.writer, other...)
 }
 
 // grow returns a value of type t that the tree may match.

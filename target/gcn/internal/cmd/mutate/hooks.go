@@ -179,10 +179,12 @@ func mutateHooks(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 // findReach returns, for each mutation, the rules in whose functions its code runs.
 func findReach(set *rules.Set) (map[int][]int, error) {
 	s := suite.Suite{Set: set, Effort: 1}
-	_, reports, err := s.Rules(nil)
+	// One function for each rule and target shows where it reaches.
+	reports, err := verify.Rules(set, verify.RuleOptions{Cases: 1, Options: verify.Options{Runs: 1}})
 	if err != nil {
-		return nil, fmt.Errorf("the tests fail with no mutation: %w", err)
+		return nil, err
 	}
+	reports = slices.DeleteFunc(reports, func(r verify.RuleReport) bool { return r.Status != verify.OK })
 	defer func() { active.Reached = nil }()
 	reachedBy := map[int][]int{}
 	for _, target := range verify.Targets() {

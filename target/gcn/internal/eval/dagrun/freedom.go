@@ -48,11 +48,11 @@ func (n *node) domainBreach(op *ops.Op) breach {
 		return func(_ uint64, in fields) bool { return (in[0].bits|in[1].bits)>>32 != 0 }
 	case "S_MUL_I64_I32_PSEUDO":
 		return func(_ uint64, in fields) bool { return ((in[0].bits+1<<31)|(in[1].bits+1<<31))>>32 != 0 }
-	case "bf16_to_fp", "fp_extend":
-		// Widening a bf16 is a shift, which need not quiet a NaN or flush.
+	case "bf16_to_fp", "fp_extend", "fp_round":
+		// A bf16 is converted by integer instructions, which need not flush, or quiet a NaN that they widen.
 		return func(_ uint64, in fields) bool {
 			flushes := n.Mode&(dag.FlushF32Inputs|dag.FlushF32Outputs) != 0
-			return t == ops.BF16 && (anyIs(op, in, ops.SignalingNaN) || flushes && anyIs(op, in, ops.Denormal))
+			return t == ops.BF16 && anyIs(op, in, ops.SignalingNaN) || (t == ops.BF16 || op.Out == ops.BF16) && flushes && anyIs(op, in, ops.Denormal)
 		}
 	case "ctlz_zero_undef", "cttz_zero_undef":
 		return func(_ uint64, in fields) bool { return in[0].bits == 0 }
