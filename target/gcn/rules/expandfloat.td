@@ -125,7 +125,7 @@ foreach vt = [f16, bf16] in def : GCNPat<(vt (fpround f64:$a)), (Sequence
 def : GCNPat<(f32 (fpextend bf16:$a)), (fcanonicalize (bitconvert (i32 (shl (anyext (i16 (bitconvert $a))), (i32 16)))))>;
 def : GCNPat<(f64 (fpextend bf16:$a)), (fpextend (f32 (fpextend $a)))>;
 def : GCNPat<(bf16 (fpround f32:$a)), (Sequence
-    (i32 (add (add (i32 (bitconvert $a)):$bits, (AMDGPUbfe_u32 $bits, 16, 1)), 0x7fff)):$rounded,
+    (i32 (add (add (i32 (bitconvert (f32 (fcanonicalize $a)))):$bits, (AMDGPUbfe_u32 $bits, 16, 1)), 0x7fff)):$rounded,
     (bitconvert (i16 (trunc (i32 (srl (select (setcc $a, $a, SETUO), (or $bits, 0x400000), $rounded), (i32 16)))))))>;
 foreach op = [sint_to_fp, uint_to_fp] in def : GCNPat<(bf16 (op i32:$a)), (fpround (f64 (op $a)))>;
 // Above 2^53 the low eleven bits become one sticky bit, so that f64 holds the value exactly.

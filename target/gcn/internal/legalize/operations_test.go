@@ -103,6 +103,7 @@ func TestFloats(t *testing.T) {
 		"fp32-input-denormals=false fp32-output-denormals=false", "fp32-input-denormals=false", "fp32-output-denormals=false",
 		"fp64-fp16-input-denormals=false fp64-fp16-output-denormals=false", "ieee=false",
 	} {
+		all = append(all, apply("bf16", "fp_round", "f32", "TargetConstant:i32<0>").inMode(mode), apply("f32", "fp_extend", "bf16").inMode(mode))
 		for _, x := range strings.Fields("f16 f32 f64") {
 			all = append(all, apply(x, "fdiv", x, x).inMode(mode), apply(x, "fsqrt", x).inMode(mode), apply(x, "fminimum", x, x).inMode(mode))
 		}
