@@ -33,7 +33,7 @@ type Suite struct {
 }
 
 // halfOfPair finds the nodes that llc crashes or hangs on if they stand without their partner.
-var halfOfPair = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_`)
+var halfOfPair = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave`)
 
 // Passed holds, by target, the text of the functions that agreed with their code and suit llc.
 type Passed map[dag.Target][]string

@@ -62,10 +62,25 @@ func TestEveryRule(t *testing.T) {
 		if *effort == 1 {
 			seen = map[string]bool{}
 		}
+		if base := (dag.Target{CPU: target.CPU}); seen != nil && base != target {
+			noteOpcodes(t, seen, base, passed[base]) // a feature is tried on the opcodes that it adds
+		}
 		if err := Finish(t.Context(), llvmtest.Require(t), selector, passed[target], seen); err != nil {
 			t.Error(err)
 		}
 	})
+}
+
+func noteOpcodes(t *testing.T, seen map[string]bool, target dag.Target, texts []string) {
+	selector, err := builtin(t).Selector(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range texts {
+		if _, code, err := Select(selector, text); err == nil {
+			addsOpcode(seen, code)
+		}
+	}
 }
 
 func TestEveryHook(t *testing.T) {
