@@ -98,6 +98,16 @@ func (m *Match) Int(b Binding) (n int64, ok bool) {
 	return b.payload(), b.kind() == immBinding
 }
 
+// MustInt is [Match.Int] for a transform, which cannot refuse: unless b is a constant, the selection
+// ends with an error at the root. An undefined value counts as zero.
+func (m *Match) MustInt(b Binding) int64 {
+	n, ok := m.Int(b)
+	if !ok && (b.kind() != valueBinding || m.f.Def(b.value()).Op != dag.Undef) {
+		(*worker)(m).fail(m.root, "a rule gives a transform an operand that is not a constant; match it with imm")
+	}
+	return n
+}
+
 // Register binds a physical register that the rules define, by its MIR name without the $.
 // It panics if they define none of that name.
 func (m *Match) Register(name string) Binding {

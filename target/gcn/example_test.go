@@ -128,7 +128,7 @@ func Example_extension() {
 			return n > 2 && (n-1)&(n-2) == 0 || m.Reject("%d is not one past a power of two", n)
 		}},
 		Transforms: map[string]isel.Transform{"ExponentOf": func(m *isel.Match, in []isel.Binding) isel.Binding {
-			n, _ := m.Int(in[0])
+			n := m.MustInt(in[0])
 			exponent := int64(0)
 			for ; n > 1; n /= 2 {
 				exponent++

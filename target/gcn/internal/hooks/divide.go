@@ -14,13 +14,13 @@ func (h *hooks) addDivision() {
 		return ok && bits.OnesCount64(uint64(n)<<(64-m.Func().Type(v).Bits())) == 1
 	}
 	h.Transforms["OneLess"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
-		return isel.Val(m.NewConstant(m.Root().Types[0], intOf(m, in[0])-1))
+		return isel.Val(m.NewConstant(m.Root().Types[0], m.MustInt(in[0])-1))
 	}
 	h.Transforms["UnsignedQuotient"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
-		return isel.Val(divider{m, m.Root().Types[0]}.unsigned(in[0].Value(), uint64(intOf(m, in[1]))))
+		return isel.Val(divider{m, m.Root().Types[0]}.unsigned(in[0].Value(), uint64(m.MustInt(in[1]))))
 	}
 	h.Transforms["SignedQuotient"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
-		return isel.Val(divider{m, m.Root().Types[0]}.signed(in[0].Value(), intOf(m, in[1])))
+		return isel.Val(divider{m, m.Root().Types[0]}.signed(in[0].Value(), m.MustInt(in[1])))
 	}
 }
 

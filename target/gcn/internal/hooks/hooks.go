@@ -125,12 +125,6 @@ func cast(m *isel.Match, v dag.Value, t dag.Type) dag.Value {
 	return m.NewNode(dag.Bitcast, t, v)
 }
 
-// intOf returns the number that a rule has already matched as a constant.
-func intOf(m *isel.Match, b isel.Binding) int64 {
-	n, _ := m.Int(b)
-	return n
-}
-
 // onConstant makes a predicate of a test on a constant's value.
 func onConstant(test func(n int64) bool) isel.Predicate {
 	return func(m *isel.Match, v dag.Value) bool {
@@ -145,6 +139,6 @@ func arithmetic(compute func(a, b int64) int64) isel.Transform {
 		if len(in) == 0 {
 			return isel.Imm(compute(0, 0))
 		}
-		return isel.Imm(compute(intOf(m, in[0]), intOf(m, in[len(in)-1])))
+		return isel.Imm(compute(m.MustInt(in[0]), m.MustInt(in[len(in)-1])))
 	}
 }

@@ -30,7 +30,7 @@ func (h *hooks) addPacked() {
 	}
 	h.Transforms["PackConstants"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
 		width := m.Root().Types[0].Elem().Bits()
-		low, high := uint64(intOf(m, in[0])), uint64(intOf(m, in[1]))
+		low, high := uint64(m.MustInt(in[0])), uint64(m.MustInt(in[1]))
 		return isel.Val(m.NewConstant(dag.Int(2*width), int64(low&(1<<width-1)|high<<width)))
 	}
 	// Bytes 0 to 3 are the second source, which gives the low half, and 4 to 7 the first.
