@@ -39,7 +39,7 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 		return err
 	}
 	if err == nil {
-		err = replace(name, target, isRegular)
+		err = os.Rename(name, target)
 	}
 	if err != nil {
 		_ = os.Remove(name) // the first error is the one to report
