@@ -24,7 +24,7 @@ type Function struct {
 	// UnknownOps names the operations that Ops lacks; the first has the Op Ops.Len().
 	UnknownOps []string
 	// Module is the LLVM IR that the function came with, and Carried its MIR YAML fields.
-	// Both are passed on unread, and either may be empty.
+	// This package passes both on unread, and either may be empty.
 	Module, Carried string
 
 	File    string   // where the function was read from

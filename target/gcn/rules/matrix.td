@@ -157,30 +157,33 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
 
 //===-- MFMA --------------------------------------------------------------===//
 
-class MFMA_Pseudo<ValueType ab, ValueType c, RegisterClass accumulator, SDNode op, dag source2> : VALU<(outs accumulator:$vdst),
+// Holds for any value of a function that should accumulate in AGPRs. gfx908 has no other choice.
+// Its successors can use ordinary vector registers too, which is legal in every function, but
+// leaves the AGPRs' share of the register file unused in one that may have them.
+def besideAGPRs : PatLeaf<(srcvalue), GoHook>;
+
+class MFMA_Pseudo<ValueType ab, RegisterClass accumulator> : VALU<(outs accumulator:$vdst),
     (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, i32:$cbsz, i32:$abid, i32:$blgp)> {
   let Uses = [MODE, EXEC];
-  let Pattern = [(c (op ab:$src0, ab:$src1, source2, timm:$cbsz, timm:$abid, timm:$blgp))];
 }
-// gfx908 accumulates only in AGPRs. Its successors can use ordinary vector registers, which spares
-// the moves and is legal whether or not the function may have AGPRs.
-//
-// A result of more than four registers must be the accumulator itself, or not overlap any source.
+// The opcodes for one kind of accumulator register. A result of more than four registers must be
+// the accumulator itself, or not overlap any source.
+multiclass MFMAForms<string suffix, SDNode op, ValueType ab, ValueType c, RegisterClass accumulator, dag source0> {
+  defvar large = !gt(c.Size, 128);
+  defvar fields = (op timm:$cbsz, timm:$abid, timm:$blgp);
+  defvar anyValue = (c !con((op source0, ab:$src1, c:$src2), fields));
+  let Constraints = !if(large, "@earlyclobber $vdst", "") in
+  def NAME#suffix : MFMA_Pseudo<ab, accumulator> { let Pattern = !if(large, []<dag>, [anyValue]); }
+  if large then let Constraints = "$vdst = $src2" in def _mac#suffix : MFMA_Pseudo<ab, accumulator> { let Pattern = [anyValue]; }
+  let Predicates = [isGFX90APlus] in
+  def : GCNPat<(c !con((op source0, ab:$src1, (WMMAVISrc $src2)), fields)), (ByName !cast<Instruction>(NAME # suffix))>;
+}
 multiclass MFMA<string name, ValueType ab, ValueType c, bit onGFX908 = 0> {
   defvar op = Op<"mfma_" # name>.Def;
-  defvar large = !gt(c.Size, 128);
-  defvar anyValue = (c node:$src2);
-  defvar vgprs = VRegOfSize<c.Size>.Class;
-  let Constraints = !if(large, "$vdst = $src2", "") in {
-    if onGFX908 then let OtherPredicates = [HasMAIInsts, isNotGFX90APlus] in
-      def !if(large, NAME # "_mac_e64", NAME # "_e64") : MFMA_Pseudo<ab, c, !cast<RegisterClass>("AReg_" # c.Size), op, anyValue>;
-    if large then let OtherPredicates = [isGFX90APlus] in def _mac_vgprcd_e64 : MFMA_Pseudo<ab, c, vgprs, op, anyValue>;
-  }
-  let OtherPredicates = [isGFX90APlus], Constraints = !if(large, "@earlyclobber $vdst", "") in
-  def _vgprcd_e64 : MFMA_Pseudo<ab, c, vgprs, op, anyValue> {
-    let Pattern = !listconcat([(c (op ab:$src0, ab:$src1, (WMMAVISrc $src2), timm:$cbsz, timm:$abid, timm:$blgp))],
-                              !if(large, []<dag>, [(c (op ab:$src0, ab:$src1, anyValue, timm:$cbsz, timm:$abid, timm:$blgp))]));
-  }
+  let OtherPredicates = [!if(onGFX908, HasMAIInsts, isGFX90APlus)], AddedComplexity = 4 in
+  defm "" : MFMAForms<"_e64", op, ab, c, !cast<RegisterClass>("AReg_" # c.Size), (ab besideAGPRs:$src0)>;
+  let OtherPredicates = [isGFX90APlus] in
+  defm "" : MFMAForms<"_vgprcd_e64", op, ab, c, VRegOfSize<c.Size>.Class, (ab node:$src0)>;
 }
 // The shapes of one input format, each with the number of registers in its result.
 class Tile<string shape, int elements> { string Shape = shape; int Elements = elements; }

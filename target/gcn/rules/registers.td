@@ -69,7 +69,7 @@ foreach size = TupleSizes in {
   // LLVM's hint for a value that either kind of vector register could hold.
   def AV_#size#_Align2 : Alias<!cast<RegisterClass>("VReg_" # size)>;
 }
-foreach size = [128, 512, 1024] in defm AReg_#size : Tuple<size, AGPR>;
+foreach size = [64, 128, 256, 512, 1024] in defm AReg_#size : Tuple<size, AGPR>;
 class VRegOfSize<int size> { RegisterClass Class = !cast<RegisterClass>(!if(!le(size, 32), "VGPR_32", "VReg_" # size)); }
 
 // A lane mask has one bit for each lane. One that crosses blocks under divergent control is a

@@ -76,8 +76,9 @@ type search struct {
 
 // trial is a function to make.
 type trial struct {
-	form int
-	seed uint64
+	form     int
+	seed     uint64
+	inModule bool // as a captured function is, which some hooks ask about
 }
 
 type stage uint8
@@ -104,12 +105,16 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	if s.report.Elsewhere = len(targets) == 0; s.report.Elsewhere {
 		s.obstacle = "no processor that was tried has it"
 	}
-	for i, on := range targets {
-		s.run(on, t.Cases, i, shortSearch*t.Cases)
+	for _, inModule := range []bool{false, true} {
+		if s.report.Status == Unchecked {
+			for i, on := range targets {
+				s.run(on, t.Cases, i, shortSearch*t.Cases, inModule)
+			}
+		}
 	}
 	for i, on := range targets {
 		if s.report.Status == Unchecked {
-			s.run(on, t.Cases, len(targets)+i, longSearch/len(targets))
+			s.run(on, t.Cases, len(targets)+i, longSearch/len(targets), false)
 		}
 	}
 	if s.report.Status == Unchecked {
@@ -119,13 +124,13 @@ func (t *ruleTester) test(forms []int) RuleReport {
 }
 
 // run looks on one target for as many functions as are wanted. Each round has seeds of its own.
-func (s *search) run(on target, wanted, round, attempts int) {
+func (s *search) run(on target, wanted, round, attempts int, inModule bool) {
 	earlier, found := s.passed, 0
 	// The source seeds the search, so that adding a rule changes no other rule's functions.
 	seed := ops.Mix(ops.Mix(s.Seed, ops.Hash(s.report.Rule.Name+s.report.Source)), uint64(round))
 	for attempt := 0; attempt < attempts && found < wanted && !s.isOver(); attempt++ {
 		h := ops.Mix(seed, uint64(attempt))
-		if next := (trial{s.forms[h%uint64(len(s.forms))], h}); s.try(on, next) {
+		if next := (trial{s.forms[h%uint64(len(s.forms))], h, inModule}); s.try(on, next) {
 			s.passed, found = append(s.passed, next), found+1
 		}
 	}
@@ -158,6 +163,9 @@ func (s *search) try(on target, t trial) bool {
 	made, ok := synth.FromRule(s.set.Compiled.Rules[t.form], s.set.Ops(), on.chip, t.seed)
 	if !ok {
 		return false
+	}
+	if t.inModule {
+		made.Text = strings.Replace(made.Text, "\nfunction ", "\nmodule\n| ; empty\nfunction ", 1)
 	}
 	f, err := s.reader.read(made.Text)
 	if err != nil {

@@ -1,6 +1,9 @@
 package hooks
 
 import (
+	"strings"
+	"sync/atomic"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
@@ -25,6 +28,38 @@ func (h *hooks) addMatrix() {
 	h.ComplexPatterns["WMMAVISrc"] = h.inlineAccumulator
 	h.ComplexPatterns["SWMMACIndex8"] = sparseIndex(8)
 	h.ComplexPatterns["SWMMACIndex16"] = sparseIndex(16)
+
+	var policy agprPolicy
+	hasChoice := h.Has("gfx90a-insts")
+	h.Predicates["besideAGPRs"] = func(m *isel.Match, _ dag.Value) bool {
+		return !hasChoice || policy.allows(m.Func().Module) || m.Reject("the function is not known to have AGPRs")
+	}
+}
+
+// agprPolicy decides which modules accumulate in AGPRs. It keeps its last answer, since a search
+// of the module for each node would take quadratic time.
+type agprPolicy struct{ last atomic.Pointer[agprAnswer] }
+
+type agprAnswer struct {
+	module  string
+	allowed bool
+}
+
+// allows reports whether a module's IR leaves AGPRs to all of its functions, which it does unless
+// an attribute limits them. A function with no IR keeps to ordinary vector registers.
+func (p *agprPolicy) allows(module string) bool {
+	if module == "" {
+		return false
+	}
+	last := p.last.Load()
+	answer := agprAnswer{module: module}
+	if last != nil && last.module == module {
+		answer.allowed = last.allowed
+	} else {
+		answer.allowed = !strings.Contains(module, `"amdgpu-agpr-alloc"`)
+	}
+	p.last.Store(&answer) // even if it is equal: two strings compare quickly only where they share their bytes
+	return answer.allowed
 }
 
 // everyPart reports whether accept holds for each value that v is put together from.

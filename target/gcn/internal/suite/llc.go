@@ -33,6 +33,7 @@ func Finish(ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selecto
 		if err != nil {
 			return err
 		}
+		code.Source().Module = "" // an empty one would not declare the function
 		if seen == nil || addsOpcode(seen, code) {
 			all = append(all, selected{selector.Declare(code), i, text, withResultsUsed(selector, code)})
 		}
