@@ -54,6 +54,8 @@ func Compare(f *dag.Function, m *mir.Function, opts Options) Report {
 		}
 		difference, err := c.try(c.trial(opts.Seed, attempt))
 		switch {
+		case difference != nil && difference.unsure:
+			return Report{Status: Unchecked, Reason: difference.What + " in a loop over divergent descriptors has no model"}
 		case difference != nil:
 			return Report{Status: Mismatch, Reason: difference.What + " differs", Runs: report.Runs + 1, Difference: difference}
 		case err == nil:

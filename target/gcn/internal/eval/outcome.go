@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
@@ -91,6 +92,13 @@ func describeEvent(events []wave.Event, i int) string {
 	return fmt.Sprintf("%s with EXEC %#x after storing %d bytes", events[i].Kind, events[i].Exec, events[i].Written)
 }
 
+// isSplitByLanes reports whether the machine makes a buffer effect once for each distinct
+// descriptor, in a loop.
+func isSplitByLanes(want wave.Event, got []wave.Event) bool {
+	return strings.HasPrefix(want.Kind, "BUFFER_") && len(got) > 1 && got[0].Kind == want.Kind && got[1].Kind == want.Kind &&
+		got[0].Exec&got[1].Exec == 0 && (got[0].Exec|got[1].Exec)&^want.Exec == 0
+}
+
 func (o *outcome) compareEvents() *Difference {
 	want, got := o.program.Events, o.machine.Events
 	// A bare block does not say how it ends, so the machine function may end in any way.
@@ -98,6 +106,9 @@ func (o *outcome) compareEvents() *Difference {
 		got = got[:len(want)]
 	}
 	for i := range max(len(want), len(got)) {
+		if i < len(want) && isSplitByLanes(want[i], got[min(i, len(got)):]) {
+			return &Difference{What: want[i].Kind, unsure: true}
+		}
 		if i >= len(want) || i >= len(got) || want[i].Kind != got[i].Kind || want[i].Exec != got[i].Exec || want[i].Written != got[i].Written {
 			return &Difference{What: fmt.Sprint("effect ", i+1), Want: describeEvent(want, i), Got: describeEvent(got, i)}
 		}

@@ -43,6 +43,8 @@ type Difference struct {
 	// Node is the first node whose value differs, and Rule the rule that selected it with its
 	// place. Both come from the instructions' comments, and are empty without them.
 	Node, Rule string
+
+	unsure bool // the model cannot tell whether this is a fault
 }
 
 // String describes the report for people.

@@ -55,7 +55,7 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 					continue
 				}
 				root, choice := dag.NodeID(id), node.Choices[0]
-				allowed := naiveWinners(f, root, all, slices.DeleteFunc(slices.Clone(byOp[f.Node(root).Op]), func(i int) bool { return !selector.HasRule(i) }))
+				allowed := naiveWinners(f, root, &s.Set.Compiled, slices.DeleteFunc(slices.Clone(byOp[f.Node(root).Op]), func(i int) bool { return !selector.HasRule(i) }))
 				winner := choice.Rule.Index
 				if choice.Err != nil {
 					winner = noRule
@@ -79,16 +79,24 @@ func accepts(hook string, v dag.Value) bool {
 	return crc32.ChecksumIEEE(fmt.Append(nil, hook, v))%4 != 0
 }
 
+// looksAt reports whether a ComplexPattern is free to answer as it likes for a node.
+func looksAt(hook table.Hook, n *dag.Node) bool {
+	return len(hook.LooksAt) == 0 || slices.Contains(hook.LooksAt, table.Canonical(n.Op))
+}
+
 func standIns(t *table.Table) isel.Hooks {
 	hooks := isel.Hooks{Predicates: map[string]isel.Predicate{}, ComplexPatterns: map[string]isel.ComplexPattern{}, Transforms: map[string]isel.Transform{}}
 	for _, hook := range t.Hooks {
 		hooks.Predicates[hook.Name] = func(_ *isel.Match, v dag.Value) bool { return accepts(hook.Name, v) }
 		hooks.Transforms[hook.Name] = func(m *isel.Match, _ []isel.Binding) isel.Binding { return isel.Val(m.NewConstant(dag.I32, 0)) }
-		hooks.ComplexPatterns[hook.Name] = func(_ *isel.Match, v dag.Value, out []isel.Binding) bool {
+		hooks.ComplexPatterns[hook.Name] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+			looks := looksAt(hook, m.Func().Def(v))
 			for i := range out {
-				out[i] = isel.Val(v)
+				if out[i] = isel.Val(v); i > 0 && !looks {
+					out[i] = isel.Imm(int64(hook.OtherOutputs))
+				}
 			}
-			return accepts(hook.Name, v)
+			return looks && accepts(hook.Name, v) || !looks && hook.PassesOthers
 		}
 	}
 	return hooks
@@ -97,17 +105,17 @@ func standIns(t *table.Table) isel.Hooks {
 const noRule = -1
 
 // naiveWinners returns the first rule that surely matches, or noRule, after any that may.
-func naiveWinners(f *dag.Function, root dag.NodeID, all []*patterns.Rule, candidates []int) (winners []int) {
+func naiveWinners(f *dag.Function, root dag.NodeID, set *patterns.RuleSet, candidates []int) (winners []int) {
 	for _, i := range candidates {
-		rule := all[i]
-		m := naive{f: f, root: root, bound: map[string]dag.Value{}, unsure: len(rule.OnBus) > 0}
+		rule := set.Rules[i]
+		m := naive{hooks: set.Table.Hooks, f: f, root: root, bound: map[string]dag.Value{}, unsure: len(rule.OnBus) > 0}
 		divergent := func(name string) bool { v, ok := m.bound[name]; return ok && f.Def(v).Divergent() }
 		if f.Mode&rule.ModeMask != rule.Mode || !m.matches(rule.Source, root.Value(0)) || slices.ContainsFunc(rule.Uniform, divergent) {
 			continue
 		}
 		n := f.Node(root)
 		hasSecond := n.Types[1].IsValue() || n.Op == dag.AddC || n.Op == dag.AddE || n.Op == dag.SubC || n.Op == dag.SubE
-		if winners = append(winners, i); !m.unsure && !(hasSecond && n.Uses(1) > 0) {
+		if winners = append(winners, i); !m.unsure && (!hasSecond || n.Uses(1) == 0) {
 			return winners
 		}
 	}
@@ -116,6 +124,7 @@ func naiveWinners(f *dag.Function, root dag.NodeID, all []*patterns.Rule, candid
 
 // naive walks one source tree.
 type naive struct {
+	hooks []table.Hook
 	f     *dag.Function
 	root  dag.NodeID
 	bound map[string]dag.Value
@@ -125,7 +134,10 @@ type naive struct {
 }
 
 func (m *naive) operands(n *dag.Node) []dag.Value {
-	return slices.DeleteFunc(slices.Clone(m.f.Operands(n)), func(v dag.Value) bool { return m.f.Type(v) == dag.Chain && !m.f.Def(v).Op.IsLeaf() })
+	if operands := m.f.Operands(n); slices.Contains(n.Types[:], dag.Chain) && len(operands) > 0 {
+		return operands[1:]
+	}
+	return m.f.Operands(n)
 }
 
 func (m *naive) matches(t *patterns.Tree, v dag.Value) bool {
@@ -137,6 +149,14 @@ func (m *naive) matches(t *patterns.Tree, v dag.Value) bool {
 	case patterns.Int:
 		return n.Op == dag.ValueType && n.Bits() == t.Value || n.Op.IsConstant() && (n.Bits()^t.Value)<<max(64-vt.Bits(), 0) == 0
 	case patterns.Complex:
+		hook := m.hooks[slices.IndexFunc(m.hooks, func(h table.Hook) bool { return h.Name == t.Def.Name() })]
+		if !looksAt(hook, n) {
+			first := t.Children[0]
+			return hook.PassesOthers && m.matches(&patterns.Tree{Kind: first.Kind, Value: first.Value, Names: first.Names, Types: table.AnyType}, v) &&
+				!slices.ContainsFunc(t.Children[1:], func(output *patterns.Tree) bool {
+					return output.Kind == patterns.Int && output.Value != int64(hook.OtherOutputs)
+				})
+		}
 		return accepts(t.Def.Name(), v) && !slices.ContainsFunc(t.Children, func(output *patterns.Tree) bool {
 			return !m.matches(&patterns.Tree{Kind: output.Kind, Value: output.Value, Names: output.Names, Types: table.AnyType}, v)
 		})
@@ -166,7 +186,7 @@ func (m *naive) binds(names []string, v dag.Value) bool {
 		earlier, repeated := m.bound[name]
 		if !repeated {
 			m.bound[name] = v
-		} else if a, b := m.f.Def(earlier), m.f.Def(v); earlier != v && !(a.Op.IsLeaf() && a.Op == b.Op && a.Types == b.Types && a.Bits() == b.Bits()) {
+		} else if a, b := m.f.Def(earlier), m.f.Def(v); earlier != v && (!a.Op.IsLeaf() || a.Op != b.Op || a.Types != b.Types || a.Bits() != b.Bits()) {
 			return false
 		}
 	}
@@ -190,8 +210,8 @@ func (m *naive) passes(tests *patterns.Tests, v dag.Value) bool {
 		return false
 	}
 	m.unsure = m.unsure || tests.Bank != table.NoBank
-	return tests.Flags&^n.Flags == 0 && !(has(patterns.OneUse) && n.Uses(v.Result()) > 1) &&
-		!(has(patterns.Unused) && n.Uses(0) > 0) && !(has(patterns.Used) && n.Uses(0) == 0)
+	return tests.Flags&^n.Flags == 0 && (!has(patterns.OneUse) || n.Uses(v.Result()) <= 1) &&
+		(!has(patterns.Unused) || n.Uses(0) == 0) && (!has(patterns.Used) || n.Uses(0) > 0)
 }
 
 // readsOnlyScalars reports whether a node's operands are all leaves, or uniform values from outside.

@@ -1,6 +1,7 @@
 package synth
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -44,6 +45,8 @@ func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, 
 		return n.emit("TokenFactor", []dag.Type{dag.Chain}, false, n.chain)[0], true // it takes a chain, and gives none
 	case strings.HasSuffix(name, "_REGISTER") && index == 0 && len(child.Tests.Hooks) > 0:
 		return leaf(dag.Chain, "MDNode:ch<%q>", strings.TrimPrefix(child.Tests.Hooks[0].Name(), "names_")), true
+	case strings.Contains(name, "swmmac") && slices.Contains(child.Names, "index"):
+		return n.input(dag.I32), true // an index that no hook takes apart fills its register
 	case takesMask(name) && child.Types.Only() != dag.I1:
 		return n.fresh(n.maskType(), false), true
 	case (name == "AMDGPUISD::SETCC" || n.tree.Op == dag.SetCC) && index == 2:

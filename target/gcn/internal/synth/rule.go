@@ -60,7 +60,7 @@ func (g *grower) observe(results []value) {
 		case !v.t.IsValue(), i == 0 && facts&patterns.Unused != 0:
 		case takesMask(g.ops.Info(g.rule.Source.Op).Name):
 			g.keepMask(v)
-		case i == 0 && !(hasChain && g.chance(10)), i > 0 && g.chance(60):
+		case i == 0 && (!hasChain || !g.chance(10)), i > 0 && g.chance(60):
 			g.keep(v)
 		}
 	}

@@ -87,6 +87,9 @@ func float(t ops.Type, h uint64) uint64 {
 		edges := [...]uint64{0, 0, 0, 1, smallestNormal - 1, smallestNormal, infinity - 1, infinity, t.QuietNaN(), infinity + 1}
 		return sign | pick(rest, edges[:])
 	case 3, 4:
+		if h>>60 == 0 { // just past the range of an integer type
+			return sign | t.Round(pick(rest, []float64{0x1.8p15, 0x1.8p16, 0x1.8p31, 0x1.8p31, 0x1p32, 0x1.8p63}))
+		}
 		return sign | t.Round(float64(rest%17)/4)
 	}
 	return sign | t.Round(float64(rest>>8)/(1<<52)*float64(uint64(1)<<(rest%9)))

@@ -10,7 +10,7 @@ import (
 const (
 	incomingArguments = 0x100
 	firstStackObject  = 0x1000
-	stackTop          = 0x1c000
+	stackTop          = 0x1c300
 )
 
 // Layout gives stack objects and globals their addresses. Both sides of a comparison share one.
