@@ -32,8 +32,9 @@ type Suite struct {
 	Seed   uint64
 }
 
-// halfOfPair finds the nodes that llc crashes or hangs on if they stand without their partner.
-var halfOfPair = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave`)
+// troublesLLC finds what no compiler makes, and llc crashes or hangs on: one of a pair of nodes
+// without the other, EXEC from what is not an argument, and an atomic load of a constant.
+var troublesLLC = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave|init\.exec\.from\.input|monotonic.*addrspace [46]`)
 
 // Passed holds, by target, the text of the functions that agreed with their code and suit llc.
 type Passed map[dag.Target][]string
@@ -49,7 +50,7 @@ func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify
 			continue
 		}
 		for _, text := range r.Cases {
-			if target := TargetOf(text); !halfOfPair.MatchString(text) {
+			if target := TargetOf(text); !troublesLLC.MatchString(text) {
 				passed[target] = append(passed[target], text)
 			}
 		}
