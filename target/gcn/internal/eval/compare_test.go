@@ -104,6 +104,11 @@ SI_WATERFALL_LOOP %bb.1
 bb.2:
 $exec = S_MOV_B64 %2`,
 		firstCallee + callAndReturn},
+	{"address that equals the stack pointer", "gfx900", "i32", word + `t2: i32 = and # D:1 t1, Constant:i32<4>
+t3: i32 = or # D:1 t2, Constant:i32<0x70c000>
+t8: i32,ch = load<(load (s32), addrspace 5)> # D:1 t0, t3, undef:i32`,
+		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x70c000\n%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0",
+		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x1c300\n%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0"},
 	{"M0 not set", "gfx803", "i32", word + "t8: i32,ch = load<(load (s32), addrspace 3)> # D:1 t0, t1, undef:i32",
 		"SI_INIT_M0 -1\n%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0",
 		"%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0"},

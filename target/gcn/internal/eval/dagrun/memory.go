@@ -54,8 +54,25 @@ func throughPointer(operands, pointer int, compile func(n *node, at locator) (fu
 		if memory == nil {
 			return nil, errors.New("the node has no memory operand")
 		}
-		return compile(n, func(lane int) wave.Location { return n.locate(lane, n.in[pointer].scalar(lane), memory) })
+		isArgument := memory.Space == privateSpace && n.isFromPhysical(n.operand(pointer))
+		return compile(n, func(lane int) wave.Location {
+			address := n.in[pointer].scalar(lane)
+			if isArgument {
+				address.bits = n.CPU.UnscaleStackAddress(address.bits)
+			}
+			return n.locate(lane, address, memory)
+		})
 	}}
+}
+
+// isFromPhysical reports whether an address is a physical register, such as the stack pointer,
+// plus offsets.
+func (p *Program) isFromPhysical(address *dag.Node) bool {
+	for address.Op == dag.Add || address.Op == dag.Or {
+		address = p.f.Def(p.f.Operand(address, 0))
+	}
+	_, isVirtual := p.copiedRegister(address)
+	return address.Op == dag.CopyFromReg && !isVirtual
 }
 
 func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.Location {
@@ -76,7 +93,7 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 		}
 		return wave.LocalAt(pointer.bits, memory.Space == regionSpace)
 	case privateSpace:
-		return p.PrivateAt(lane, p.CPU.UnscaleStackAddress(pointer.bits))
+		return p.PrivateAt(lane, pointer.bits)
 	case constant32Space:
 		pointer.bits &= ops.Ones(32)
 	}
