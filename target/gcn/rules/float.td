@@ -113,6 +113,11 @@ let SubtargetPredicate = isGFX6GFX7 in {
 defm V_LDEXP_F32 : VOP<FloatShape<f32, [F32, I32M]>, any_fldexp>;
 defm V_LDEXP_F64 : VOP<FloatShape<f64, [F64, I32M]>, any_fldexp>;
 let SubtargetPredicate = Has16BitInsts in defm V_LDEXP_F16 : VOP16<FloatShapes16<f16, [F16, I16M], [F16T, I16T]>, any_fldexp>;
+// Where an f64 factor takes two moves, the exponent of a power of two takes one or none.
+def powerOfTwoF64 : FPImmLeaf<f64, GoHook>; // normal, and not inline
+def Exponent : Transform;
+let SubtargetPredicate = isNotGFX10Plus in
+def : GCNPat<(f64 (fmul $a, powerOfTwoF64:$scale)), (fldexp $a, (Exponent $scale))>;
 defm V_TRIG_PREOP_F64 : VOP<FloatShape<f64, [F64, I32M]>, int_amdgcn_trig_preop>;
 
 // The maximum of a value and itself quiets a NaN, and with the clamp bit limits it to [0, 1].

@@ -32,6 +32,15 @@ func (h *hooks) isInlineFloat(bits uint64, width int, floats *[5]uint64) bool {
 	return slices.Contains(floats[:4], bits&^(1<<(width-1))) || h.hasInv2Pi && bits == floats[4]
 }
 
+func (h *hooks) addPowersOfTwo() {
+	const fractionBits, bias = 52, 1023
+	h.Predicates["powerOfTwoF64"] = onConstant(func(bits int64) bool {
+		biased := bits >> fractionBits
+		return bits == biased<<fractionBits && biased > 0 && biased <= 2*bias && !h.isInlineFloat(uint64(bits), 64, &inlineF64)
+	})
+	h.Transforms["Exponent"] = arithmetic(func(bits, _ int64) int64 { return bits>>fractionBits - bias })
+}
+
 // encode returns a constant cut to an operand's width, and how the operand can hold it.
 func (h *hooks) encode(kind table.ImmKind, bits int64) (int64, isel.Encoding) {
 	var inline bool

@@ -45,6 +45,7 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	}
 	h.addInteger()
 	h.addWords()
+	h.addPowersOfTwo()
 	h.addModifiers()
 	h.addPacked()
 	h.addFlat()
