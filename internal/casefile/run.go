@@ -22,6 +22,8 @@ type Options struct {
 	// Rules names the rule files that come before a test file's own, and says where to find all.
 	Rules rules.Source
 	Hooks isel.Hooks
+	// Builtin, if set, stands in for the built-in rules in the cases that add none.
+	Builtin *rules.Set
 	// Update takes what the cases give as their expectations; see [File.Updated].
 	Update bool
 	// Verify also runs each DAG and its code, and fails the case if they differ.
@@ -202,7 +204,7 @@ func (r *Runner) loadRules(c *Case) error {
 		source.Name, source.Text = r.file.Path, strings.Repeat("\n", c.rules.line)+string(c.rules.Data)
 	}
 	if len(source.Files) == 0 && c.rules == nil {
-		r.rules, r.rulesErr = rules.Builtin(), nil
+		r.rules, r.rulesErr = cmp.Or(r.Builtin, rules.Builtin()), nil
 	} else {
 		r.rules, r.rulesErr = source.Extend()
 	}

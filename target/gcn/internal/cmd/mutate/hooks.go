@@ -160,7 +160,7 @@ func mutateHooks(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 	counts := tally{}
 	for _, number := range order(len(in.mutations))[:min(*hookCount, len(in.mutations))] {
 		active.Mutation = number
-		t := trial{set: set, affected: reachedBy[number], hookRules: hookRules, llvm: llvm, differs: func(target dag.Target, texts []string) bool {
+		t := trial{root: root, set: set, affected: reachedBy[number], hookRules: hookRules, llvm: llvm, differs: func(target dag.Target, texts []string) bool {
 			mutated := codeOf(set, target, texts)
 			active.Mutation = active.None
 			defer func() { active.Mutation = number }()

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/casefile"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/suite"
@@ -25,6 +27,7 @@ var programTarget = dag.Target{CPU: "gfx1100"}
 
 // trial is a set of rules, or the hooks behind it, with one mutation.
 type trial struct {
+	root      string // of the module
 	set       *rules.Set
 	affected  []int // rule indices
 	hookRules []int // as suite.HookRules gives them
@@ -71,15 +74,46 @@ func (t trial) judge(ctx context.Context) (verdict, error) {
 	if err != nil {
 		return caught, err
 	}
+	if err := t.checkTables(); err != nil {
+		return pinned, err
+	}
 	return result, nil
 }
 
-func checkPrograms(s suite.Suite) (err error) {
-	defer func() {
-		if failure := recover(); failure != nil { // a broken hook may panic
-			err = fmt.Errorf("panic: %v", failure)
+// checkTables runs the pattern tests of the built-in rules, which compare exact instructions.
+func (t trial) checkTables() (err error) {
+	defer catch(&err)
+	paths, err := filepath.Glob(filepath.Join(t.root, "testdata", "tables", "*.txtar"))
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if strings.HasPrefix(filepath.Base(path), "dialect-") {
+			continue // these bring their own rules
 		}
-	}()
+		file, err := casefile.Read(path)
+		if err != nil {
+			return err
+		}
+		runner := casefile.NewRunner(file, casefile.Options{Builtin: t.set})
+		for _, c := range file.Cases {
+			if err := runner.Run(c).Err; err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// catch turns the panic of a broken hook into an error.
+func catch(err *error) {
+	if failure := recover(); failure != nil {
+		*err = fmt.Errorf("panic: %v", failure)
+	}
+}
+
+func checkPrograms(s suite.Suite) (err error) {
+	defer catch(&err)
 	selector, err := s.Selector(programTarget)
 	if err == nil {
 		_, err = s.Programs(selector)

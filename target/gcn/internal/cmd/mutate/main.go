@@ -44,6 +44,7 @@ type verdict string
 
 const (
 	caught    verdict = "caught"
+	pinned    verdict = "caught by a table alone" // which also catches other code that is right
 	changed   verdict = "survived with other code"
 	unchanged verdict = "survived with the same code"
 	unreached verdict = "never ran"
@@ -62,7 +63,7 @@ func (t tally) add(m mutation, v verdict, failure error) {
 }
 
 func (t tally) print(what string) {
-	for _, v := range []verdict{caught, changed, unchanged, unreached} {
+	for _, v := range []verdict{caught, pinned, changed, unchanged, unreached} {
 		fmt.Printf("%s: %d %s\n", what, t[v], v)
 	}
 }

@@ -134,7 +134,7 @@ func mutateRules(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 			break
 		}
 		// One that the compiler refuses, or that changes no rule, says nothing about the tests.
-		t := trial{llvm: llvm}
+		t := trial{root: root, llvm: llvm}
 		if t.set, err = files.compile(all[at]); err == nil {
 			for i := range t.set.Compiled.Rules {
 				if !known[fingerprint(t.set, i)] {
