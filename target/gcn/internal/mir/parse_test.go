@@ -37,6 +37,7 @@ func TestParse(t *testing.T) {
 		Classes:   map[VirtualReg]string{1: "vgpr_32"},
 		LiveIns:   []LiveIn{{"vgpr0", 0}},
 		Stack:     []StackObject{{Size: 64, Align: 16}},
+		Results:   map[Result]VirtualReg{},
 		Info:      map[string]string{"isEntryFunction": "true", "argumentInfo": ""},
 		Arguments: map[string]Argument{"workItemIDY": {"vgpr0", 1047552}},
 		Blocks: []Block{{Number: 3, Instrs: []Instr{{
