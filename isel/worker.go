@@ -76,7 +76,7 @@ func (w *worker) selectFunction(source *dag.Function, into *Function) (err error
 	w.f, w.out = *source, into
 	w.f.Graph = graph
 	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
-	w.matcher.depth, w.explaining = 0, false
+	w.depth, w.explaining = 0, false
 	w.readHints()
 	w.orderBlocks(source.Blocks)
 	w.forced = cleared(w.forced, len(source.Regs), 0)

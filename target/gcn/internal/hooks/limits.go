@@ -10,12 +10,7 @@ import (
 // so that the legalizer splits it. A mode that has no limit on this processor is left alone.
 func (h *hooks) limitAccesses() {
 	unaligned := h.Has("unaligned-access-mode")
-	widest := uint32(32) // a scratch buffer interleaves the lanes in elements of this size
-	if h.Has("max-private-element-size-16") {
-		widest = 128
-	} else if h.Has("max-private-element-size-8") {
-		widest = 64
-	}
+	const widest = 32 // a scratch buffer interleaves the lanes in elements of this size
 	h.limit(unaligned, 0, "FlatOffset", "GlobalOffset", "GlobalSAddr", "MUBUFAddr64", "MUBUFOffset", "ScratchOffset", "ScratchSAddr", "ScratchSVAddr")
 	h.limit(unaligned && h.Generation >= chip.GFX9, widest, "MUBUFScratchOffen", "MUBUFScratchOffset")
 }

@@ -124,6 +124,9 @@ func mutateRules(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 	if err != nil {
 		return err
 	}
+	if _, err := (trial{root: root, set: original, llvm: llvm, differs: func(dag.Target, []string) bool { return false }}).judge(ctx); err != nil {
+		return fmt.Errorf("the tests fail with no mutation: %w", err)
+	}
 	known := map[string]bool{}
 	for i := range original.Compiled.Rules {
 		known[fingerprint(original, i)] = true
