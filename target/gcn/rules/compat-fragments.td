@@ -53,6 +53,7 @@ def any_amdgcn_sqrt : Either<fsqrt, int_amdgcn_sqrt>;
 class is_canonicalized<SDPatternOperator op> : PatFrag<Two, (op canonical:$a, canonical:$b)>;
 def xnor : PatFrag<Two, (not (xor $a, $b))>;
 def add_ctpop : PatFrag<Two, (add (ctpop $a), $b)>;
+foreach amount = 1...4 in def shl#amount#_add : PatFrag<Two, (add (shl_oneuse $a, (i32 amount)), $b)>;
 def srl_16 : PatFrag<One, (srl_oneuse $a, (i32 16))>;
 def hi_i16_elt : PatFrag<One, (i16 (trunc (i32 (srl_16 $a))))>;
 

@@ -54,7 +54,7 @@ def isGFX6GFX7GFX8GFX9NotGFX90A : AllOf<[isNotGFX10Plus, isNotGFX90APlus], "a pr
 
 class SameAs<Predicate other> : AllOf<[other], other.Needs>;
 foreach name = ["HasSDWA", "HasDPP", "HasInv2PiInlineImm", "HasScalarCompareEq64"] in def name : SameAs<!if(!eq(name, "HasSDWA"), isGFX8GFX9GFX10, isGFX8Plus)>;
-foreach name = ["HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets", "HasPackedD16VMem"] in def name : SameAs<isGFX9Plus>;
+foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets", "HasPackedD16VMem"] in def name : SameAs<isGFX9Plus>;
 foreach name = ["HasFlatAddressSpace", "FMA", "NoTrue16Predicate", "isNotGFX1250Plus"] in def name : SameAs<TruePredicate>;
 foreach name = ["isGFX1250Plus", "isGFX125xOnly", "HasGFX950Insts", "HasBitOp3Insts"] in def name : AnyOf<[], "a processor that is not supported">;
 def NotHasMinMaxDenormModes : SameAs<isNotGFX9Plus>;
@@ -85,6 +85,7 @@ def CPolBit { int GLC = 0; int SLC = 1; int DLC = 2; int SCC = 4; }
 
 class Requires<list<Predicate> predicates> { list<Predicate> Predicates = predicates; }
 class AMDGPUPat<dag source, dag result> : Pat<source, result>;
+class AMDGPUPatIgnoreCopies<dag source, dag result> : AMDGPUPat<source, result>; // it differs only in GlobalISel
 class GCNPatIgnoreCopies<dag source, dag result> : GCNPat<source, result>;
 
 class BitConvert<ValueType to, ValueType from, RegisterClass regClass> : GCNPat<(to (bitconvert from:$a)), (COPY $a)>;
