@@ -10,25 +10,26 @@ import (
 // banks holds the banks of a node's two results, four bits each.
 type banks uint8
 
-const (
-	bothScalar = banks(Scalar) | banks(Scalar)<<4
-	bothVector = banks(Vector) | banks(Vector)<<4
-)
+const bothScalar = banks(Scalar) | banks(Scalar)<<4
+
+// divergentBank is where a divergent value lives, by type: in vector registers, or if it is a
+// boolean in a lane mask.
+var divergentBank = func() (byType [1 << 8]banks) {
+	for t := range byType {
+		if byType[t] = banks(Vector); dag.Type(t) <= dag.I1 {
+			byType[t] = banks(Scalar)
+		}
+	}
+	return byType
+}()
 
 // presumedBanks returns where a node's results live, unless it is uniform and its rule says
-// otherwise. A divergent value is in vector registers, or if it is a boolean in a lane mask.
+// otherwise.
 func presumedBanks(n *dag.Node) banks {
 	if !n.Divergent() {
 		return bothScalar
 	}
-	b := bothVector
-	if n.Types[0] <= dag.I1 {
-		b -= banks(Vector - Scalar)
-	}
-	if n.Types[1] <= dag.I1 {
-		b -= banks(Vector-Scalar) << 4
-	}
-	return b
+	return divergentBank[n.Types[0]] | divergentBank[n.Types[1]]<<4
 }
 
 // bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the

@@ -93,12 +93,16 @@ type liveIn struct {
 	virtual  reg
 }
 
+// operand has no more than four fields, which lets the compiler keep one in registers.
 type operand struct {
-	kind         operandKind
-	role         operandRole
-	offset, size uint8 // of a sub-register, in units; size is 0 for the whole register
-	value        int32
+	kind operandKind
+	role operandRole
+	subRegister
+	value int32
 }
+
+// subRegister is a part of a register, in units. Its size is 0 for the whole.
+type subRegister struct{ offset, size uint8 }
 
 type operandKind uint8
 
