@@ -3,7 +3,6 @@ package isel
 import (
 	"encoding/json"
 	"math/bits"
-	"slices"
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -17,8 +16,6 @@ func (f *Function) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil
 // It writes as it goes; building values for encoding/json to walk would take many times as long as
 // everything else that the command does.
 func (f *Function) AppendJSON(buf []byte) []byte {
-	const usualInstructionBytes = 448
-	buf = slices.Grow(buf, usualInstructionBytes*len(f.instrs))
 	buf = append(appendJSONString(append(buf, `{"name":`...), f.source.Name), `,"blocks":[`...)
 	for b := range f.Blocks() {
 		buf = append(appendNumber(append(buf, `{"number":`...), b.Source().Number), `,"successors":[`...)

@@ -3,7 +3,6 @@ package isel
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -70,12 +69,12 @@ func appendListItem(buf []byte, i int, indent, heading string) []byte {
 	return append(append(buf, indent...), heading...)
 }
 
-// withRoom doubles a buffer that is nearly full. Left to itself, append grows a large one by a
+// withRoom triples a buffer that is nearly full. Left to itself, append grows a large one by a
 // quarter at a time, which copies it five times over.
 func withRoom(buf []byte) []byte {
 	const usualInstruction, leastBuffer = 1 << 10, 4 << 10
 	if cap(buf)-len(buf) < usualInstruction && len(buf) >= leastBuffer {
-		return slices.Grow(buf, 2*len(buf))
+		return append(make([]byte, 0, 3*len(buf)), buf...) // slices.Grow would touch every new page
 	}
 	return buf
 }

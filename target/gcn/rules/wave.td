@@ -124,6 +124,9 @@ foreach name = ["add", "sub"] in defm "" : Reduction<name, ["I32", "U64"]>;
 foreach name = ["min", "max"] in defm "" : Reduction<name, ["I32", "I64"]>;
 foreach name = ["umin", "umax"] in defm "" : Reduction<name, ["U32", "U64"]>;
 foreach name = ["and", "or", "xor"] in defm "" : Reduction<name, ["B32", "B64"]>;
+// These leave a uniform value as it is. That also serves gfx7, for the size of a dynamic alloca.
+foreach name = ["min", "max", "umin", "umax", "and", "or"] in foreach vt = [i32, i64] in let AddedComplexity = 1 in
+  def : ScalarPat<(vt (!cast<SDNode>("int_amdgcn_wave_reduce_" # name) vt:$src, timm)), (COPY $src)>;
 foreach name = ["fadd", "fsub", "fmin", "fmax"] in defm "" : Reduction<name, ["F32"], [f32]>;
 
 //===-- Lane masks as integers --------------------------------------------===//
