@@ -3,6 +3,7 @@ package isel
 import (
 	"encoding/json"
 	"math/bits"
+	"slices"
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
