@@ -100,16 +100,13 @@ func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 	}
 	p := &w.s.byRule[state.rule-1]
 	w.properties |= p.properties
-	if state.marks&plain != 0 {
-		if id < w.firstNew {
-			for inputs := p.inputs; inputs != 0; inputs &= inputs - 1 {
-				states[operands[bits.TrailingZeros8(inputs)].Node()].marks |= needed
-			}
-			return
+	if state.marks&plain != 0 && id < w.firstNew {
+		for inputs := p.inputs; inputs != 0; inputs &= inputs - 1 {
+			states[operands[bits.TrailingZeros8(inputs)].Node()].marks |= needed
 		}
-		w.capturePlain(id, state, p)
+		return
 	}
-	captures := w.savedCaptures(state, p)
+	captures := w.capturesOf(id)
 	if p.folds {
 		states[captures[0].payload()].marks |= settled
 	}

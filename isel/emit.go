@@ -221,13 +221,10 @@ func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
 			return
 		}
 	}
-	if state.marks&(plain|captured) == plain {
-		w.capturePlain(id, state, p)
-	}
 	t := w.s.table
 	rule := &t.Rules[state.rule-1]
 	var fr frame
-	fr.node, fr.captures, fr.memory, fr.vector = n, w.savedCaptures(state, p), id, state.marks&inVector != 0
+	fr.node, fr.captures, fr.memory, fr.vector = n, w.capturesOf(id), id, state.marks&inVector != 0
 	if state.marks&grew != 0 || id >= w.firstNew {
 		w.emitAdded(fr.captures)
 		w.rule = state.rule

@@ -274,25 +274,17 @@ func (w *worker) capturesOf(id dag.NodeID) []Binding {
 	state := &w.states[id]
 	p := &w.s.byRule[state.rule-1]
 	if state.marks&(plain|captured) == plain {
-		w.capturePlain(id, state, p)
-	}
-	return w.savedCaptures(state, p)
-}
-
-func (w *worker) savedCaptures(state *nodeState, p *program) []Binding {
-	return w.captures[state.captures:][:p.numCaptures]
-}
-
-func (w *worker) capturePlain(id dag.NodeID, state *nodeState, p *program) {
-	operands := w.valueOperands(w.f.Node(id))
-	state.captures = int32(len(w.captures))
-	state.marks |= captured
-	for _, b := range w.s.plainCaptures.At(p.captures) {
-		if b.kind() == valueBinding {
-			b = Val(operands[b.value()])
+		operands := w.valueOperands(w.f.Node(id))
+		state.captures = int32(len(w.captures))
+		state.marks |= captured
+		for _, b := range w.s.plainCaptures.At(p.captures) {
+			if b.kind() == valueBinding {
+				b = Val(operands[b.value()])
+			}
+			w.captures = append(w.captures, b)
 		}
-		w.captures = append(w.captures, b)
 	}
+	return w.captures[state.captures:][:p.numCaptures]
 }
 
 func (w *worker) matchAdded(user, first, end dag.NodeID) {
