@@ -295,6 +295,8 @@ func (w *worker) argSource(arg table.Arg, fr *frame) source {
 		w.fail(w.origin, "its rule uses variable_ops where one value is needed")
 	case table.TempArg:
 		return w.temps[arg.Value][arg.Result&1]
+	case table.FieldArg:
+		return source{kind: isConstant, bits: int64(arg.Value)}
 	case table.IntArg:
 		return source{kind: isConstant, bits: w.s.table.Ints[arg.Value]}
 	case table.RegisterArg:

@@ -18,7 +18,12 @@ type Hooks struct {
 	Transforms map[string]Transform
 	// Conditions answer a subtarget Predicate that has a code body.
 	Conditions map[string]bool
+	// ImmediateChecks answer an ImmCheck.
+	ImmediateChecks map[string]ImmediateCheck
 }
+
+// ImmediateCheck says why an instruction's field cannot hold n, or returns "" if it can.
+type ImmediateCheck func(n int64) (reason string)
 
 // Predicate reports whether v is acceptable.
 type Predicate func(m *Match, v dag.Value) bool

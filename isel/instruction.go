@@ -31,7 +31,7 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 			value = fr.operands[v.arg.Value]
 		} else if v.arg.Kind == table.CaptureArg && fr.captures != nil {
 			b := fr.captures[v.arg.Value]
-			if n := int32(b.payload()); v.isField && b == Imm(int64(n)) {
+			if n := int32(b.payload()); v.isField && b == Imm(int64(n)) && w.s.fits(v.field, int64(n)) {
 				operands[v.position%table.MaxOperands].value = n
 				continue
 			}

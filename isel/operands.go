@@ -50,6 +50,8 @@ func (w *worker) completeOperands(a *action, fr *frame, first int, pending uint3
 		v := &a.layout.variables[i]
 		kind, s := &w.s.operandTypes[v.kind], w.argSource(v.arg, fr)
 		switch {
+		case v.isField && (s.kind == isConstant || s.kind == isEncoded) && !w.s.fits(v.field, s.bits):
+			w.failOutOfRange(a.opcode, int(v.input), s.bits)
 		case kind.implicit == 0 && s.kind == inRegister:
 			r := w.registerFor(s.reg, kind, &bus, v.arg, fr)
 			w.out.operands[first+int(v.position)] = virtual(r)

@@ -60,6 +60,8 @@ type variable struct {
 	position    uint8 // in the template; unused for an implicit input
 	kind        table.OperandTypeID
 	isField     bool
+	field       table.FieldID
+	input       uint8 // its index among the declared inputs
 }
 
 // operandArg is the kind of an Arg whose Value is the index of one of a plain node's operands.
@@ -195,7 +197,7 @@ func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCap
 	l.count = l.results
 	for i, input := range s.table.Operands.At(inst.Inputs) {
 		kind := &s.operandTypes[input.Type]
-		v := variable{&s.takesFreely[input.Type], args[i], l.count, input.Type, kind.class == [len(kind.class)]table.ClassID{}}
+		v := variable{&s.takesFreely[input.Type], args[i], l.count, input.Type, kind.class == [len(kind.class)]table.ClassID{}, input.Field, uint8(i)}
 		if v.arg.Kind == table.CaptureArg && plainCaptures != nil {
 			if b := plainCaptures[v.arg.Value]; b.kind() == valueBinding {
 				v.arg = table.Arg{Kind: operandArg, Value: int32(b.value())}
@@ -206,7 +208,7 @@ func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCap
 		if kind.implicit == 0 {
 			l.count++
 		}
-		if v.arg.Kind == table.FieldArg {
+		if v.arg.Kind == table.FieldArg && s.fits(v.field, int64(v.arg.Value)) {
 			l.template[v.position] = operand{value: v.arg.Value}
 			continue
 		}

@@ -16,8 +16,9 @@ type Selector struct {
 	ops    *dag.OpSet
 	target Target
 
-	holds []bool // by ConditionID
-	hooks []boundHook
+	holds  []bool // by ConditionID
+	hooks  []boundHook
+	fields []field // by FieldID
 	dispatch
 	registers
 	programs
@@ -30,7 +31,7 @@ type Selector struct {
 // It is for a target's package, and is not part of the stable API.
 func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	s := &Selector{table: t, ops: ops, target: target}
-	if err := errors.Join(append(s.bindHooks(), s.resolveConditions()...)...); err != nil {
+	if err := errors.Join(slices.Concat(s.bindHooks(), s.resolveConditions(), s.resolveFields())...); err != nil {
 		return nil, err
 	}
 	s.buildDispatch()

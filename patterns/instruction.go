@@ -81,6 +81,7 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 		Name: cmp.Or(stringField(r, "Mnemonic"), inst.name), Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
 		Properties: inst.properties, Bus: uint8(intField(r, "ConstantBusLimit")), BusTaken: busTaken,
 		Available: c.pools.conditions.add(&c.table.ConditionLists, inst.available),
+		Target:    c.targetData(r),
 	})
 }
 
@@ -96,7 +97,8 @@ func (c *compiler) operandList(list *tablegen.Dag) (operands []operand, variadic
 			c.fail("operand %d must be written Type:$name, not %s", i, arg)
 		default:
 			kind := c.operandKind(r)
-			operands = append(operands, operand{table.Operand{Name: list.Names[i], Type: kind.id}, kind})
+			declared := table.Operand{Name: list.Names[i], Type: kind.id, Field: kind.field, TargetTag: kind.targetTag}
+			operands = append(operands, operand{declared, kind})
 		}
 	}
 	return operands, variadic

@@ -15,6 +15,7 @@ func (c *compiler) startTable() {
 	t.Conditions = []table.Condition{table.Never: {Name: "false", Kind: table.AnyOf}, table.Always: {Name: "true", Kind: table.AllOf}}
 	c.conditions[c.records.Def("FalsePredicate")] = table.Never
 	c.conditions[c.records.Def("TruePredicate")] = table.Always
+	c.pools.fields.add(&t.Fields, table.Field{})
 	t.Classes = make([]table.Class, 1)
 	t.Registers = make([]table.Register, 1)
 	t.Instructions = []table.Instruction{
@@ -80,6 +81,8 @@ type operandKind struct {
 	defaultValue tablegen.Value // nil if the operand must be given
 	defaultTree  *Tree
 	bank         table.Bank // of a result
+	field        table.FieldID
+	targetTag    uint8
 }
 
 func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
@@ -88,6 +91,8 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 	}
 	kind := &operandKind{types: table.AnyType}
 	kind.AnyLane = bitField(r, "AnyLane")
+	kind.field = c.field(r)
+	kind.targetTag = uint8(c.rangedField(r, "TargetTag", 0, math.MaxUint8))
 	holds := r
 	switch {
 	case r.IsA(c.class.implicitOperand):

@@ -12,6 +12,8 @@ type pools struct {
 	conditions  sequences[table.ConditionID]
 	registers   sequences[table.RegisterID]
 	operands    sequences[table.Operand]
+	ranges      sequences[table.Range]
+	fields      values[table.Field]
 	steps       sequences[table.Step]
 	slots       sequences[table.Slot]
 	emits       sequences[table.Emit]

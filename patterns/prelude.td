@@ -6,6 +6,7 @@
 class DAGOperand {
   dag DefaultOps = ?; // (ops value): what a result that leaves the operand out gives it
   bit AnyLane = 0;    // a scalar operand that may be given a divergent value
+  int TargetTag = 0;  // from 0 to 255; only the target's Go code reads it
 }
 // What can annotate a value in a pattern: a type, or a set of them.
 class PatternType;
@@ -109,8 +110,21 @@ class RegisterOperand<RegisterClass regClass, ImmKind imm_ = NoImm> : DAGOperand
 }
 // A value that an instruction reads from, or leaves in, a fixed register.
 class ImplicitOperand<Register reg> : DAGOperand { Register Reg = reg; }
+// The multiples of step from least to most, on the processors where the predicate holds.
+class ImmRange<int least, int most, Predicate when = TruePredicate, int step = 1> {
+  int Min = least;
+  int Max = most;
+  Predicate If = when;
+  int Step = step;
+}
+// A test of an immediate, done by the Go hook that has the record's name.
+class ImmCheck;
 // An immediate, a block or a symbol. A plain value type says the same.
-class Operand<ValueType type> : DAGOperand { ValueType Type = type; }
+class Operand<ValueType type> : DAGOperand {
+  ValueType Type = type;
+  list<ImmRange> Ranges = []; // an immediate must be in one of these, if there are any
+  ImmCheck Check = ?;         // and must pass this
+}
 class OperandWithDefaultOps<ValueType type, dag defaults> : Operand<type> { let DefaultOps = defaults; }
 
 def ins; def outs; def ops; def set; def node; def srcvalue; def variable_ops;
@@ -130,6 +144,7 @@ class Instruction : PredicateControl {
   list<dag> Pattern = []; // (set $result, source): a rule whose operands are wired by name
   int AddedComplexity = 0;
   string Untestable = "";
+  list<int> TargetData = []; // integers of 32 bits that only the target's Go code reads, such as encodings
   bit mayLoad = 0;
   bit mayStore = 0;
   bit hasSideEffects = 0;

@@ -104,6 +104,7 @@ func (c *codec) table(t *Table) {
 	list(c, &t.Classes, (*codec).class)
 	list(c, &t.Registers, func(c *codec, r *Register) { c.string(&r.Name); number(c, &r.Class) })
 	list(c, &t.OperandTypes, (*codec).operandType)
+	list(c, &t.Fields, (*codec).field)
 	list(c, &t.Instructions, (*codec).instruction)
 	list(c, &t.Mappings, func(c *codec, m *Mapping) { c.string(&m.Kind); number(c, &m.From); number(c, &m.To) })
 	list(c, &t.Hooks, (*codec).hook)
@@ -112,6 +113,7 @@ func (c *codec) table(t *Table) {
 	list(c, &t.ConditionLists, number[ConditionID])
 	list(c, &t.RegisterLists, number[RegisterID])
 	list(c, &t.Operands, (*codec).operand)
+	list(c, &t.Ranges, (*codec).immediateRange)
 	list(c, &t.Steps, (*codec).step)
 	list(c, &t.Slots, number[Slot])
 	list(c, &t.Emits, (*codec).emit)
@@ -182,6 +184,21 @@ func (c *codec) operand(v *Operand) {
 	number(c, &v.Type)
 	number(c, &v.TiedTo)
 	c.bool(&v.EarlyClobber)
+	number(c, &v.Field)
+	number(c, &v.TargetTag)
+}
+
+func (c *codec) field(v *Field) {
+	span(c, &v.Ranges)
+	c.string(&v.Check)
+	c.pos(&v.Pos)
+}
+
+func (c *codec) immediateRange(v *Range) {
+	number(c, &v.Min)
+	number(c, &v.Max)
+	number(c, &v.Step)
+	number(c, &v.If)
 }
 
 func (c *codec) instruction(v *Instruction) {
@@ -194,6 +211,7 @@ func (c *codec) instruction(v *Instruction) {
 	number(c, &v.Bus)
 	number(c, &v.BusTaken)
 	span(c, &v.Available)
+	c.string((*string)(&v.Target))
 }
 
 func (c *codec) pos(v *Pos) {

@@ -76,6 +76,8 @@ type Operand struct {
 	Type         OperandTypeID
 	TiedTo       uint8 // one more than the index of the result that it is tied to; 0 if none
 	EarlyClobber bool
+	Field        FieldID // the values that it can hold, if it is an immediate
+	TargetTag    uint8   // only the target gives it a meaning
 }
 
 // MaxOperands is the most results and inputs that an instruction declares.
@@ -95,6 +97,7 @@ type Instruction struct {
 	Bus       uint8
 	BusTaken  uint8 // by the inputs that are always scalar
 	Available Span[ConditionID]
+	Target    TargetData
 }
 
 // Properties are the facts about an instruction that selection needs.

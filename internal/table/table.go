@@ -15,6 +15,7 @@ type Table struct {
 	Classes      []Class
 	Registers    []Register
 	OperandTypes []OperandType
+	Fields       []Field
 	Instructions []Instruction
 	Mappings     []Mapping
 	Hooks        []Hook
@@ -24,6 +25,7 @@ type Table struct {
 	ConditionLists Pool[ConditionID]
 	RegisterLists  Pool[RegisterID]
 	Operands       Pool[Operand]
+	Ranges         Pool[Range]
 	Steps          Pool[Step]
 	Slots          Pool[Slot]
 	Emits          Pool[Emit]

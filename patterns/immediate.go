@@ -1,0 +1,44 @@
+package patterns
+
+import (
+	"math"
+
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+)
+
+// field compiles the limits that an operand's record puts on an immediate.
+func (c *compiler) field(operand *tablegen.Record) table.FieldID {
+	var ranges []table.Range
+	for _, r := range recordsField(operand, "Ranges") {
+		ranges = append(ranges, table.Range{
+			Min:  intField(r, "Min"),
+			Max:  intField(r, "Max"),
+			Step: uint16(c.rangedField(r, "Step", 1, math.MaxUint16)),
+			If:   c.condition(recordField(r, "If")),
+		})
+	}
+	field := table.Field{Ranges: c.pools.ranges.add(&c.table.Ranges, ranges)}
+	if check := recordField(operand, "Check"); check != nil {
+		if check.Anonymous() {
+			c.fail("an ImmCheck is bound to a Go function by the name of its record, and this record has none")
+		}
+		field.Check, field.Pos = check.Name(), c.pos(check.Pos())
+	}
+	id := c.pools.fields.add(&c.table.Fields, field)
+	c.limit(int(id), math.MaxUint8, "ranges of immediate operands")
+	return table.FieldID(id)
+}
+
+// targetData compiles an instruction's TargetData list.
+func (c *compiler) targetData(r *tablegen.Record) table.TargetData {
+	var words []int32
+	for i, v := range listField(r, "TargetData") {
+		n, ok := asInt(v)
+		if !ok || n < math.MinInt32 || n > math.MaxUint32 {
+			c.fail("element %d of the TargetData of %s is %s, which is not an integer of 32 bits", i, r.Name(), v)
+		}
+		words = append(words, int32(n))
+	}
+	return table.NewTargetData(words)
+}
