@@ -1,0 +1,128 @@
+package machine
+
+import "slices"
+
+// Rewriter writes a function's instructions anew, block by block, while the old ones stay readable.
+// That is how a pass inserts, removes and moves instructions in linear time:
+//
+//	w := f.Rewrite()
+//	for b := range BlockID(len(f.Blocks)) {
+//		head, body := w.Begin(b)
+//		w.Keep(head...)
+//		w.EndHead()
+//		// Keep or Emit for each of body
+//		w.End()
+//	}
+//	w.Finish()
+//
+// Every block must be written exactly once, in any order.
+type Rewriter struct {
+	f     *Function
+	old   []Instr
+	block BlockID
+}
+
+// Rewrite starts to write the function anew. Until Finish, only the blocks that have been written
+// can be read through the function, and the others through the Rewriter.
+func (f *Function) Rewrite() Rewriter {
+	w := Rewriter{f: f, old: f.Instrs}
+	f.Instrs = f.spare[:0]
+	if cap(f.Instrs) < len(w.old) {
+		f.Instrs = make([]Instr, 0, 2*len(w.old))
+	}
+	return w
+}
+
+// Old returns the instructions of a block that has not been begun.
+func (w *Rewriter) Old(b BlockID) (head, body []Instr) {
+	block := &w.f.Blocks[b]
+	return w.old[block.Head.Start:block.Head.End], w.old[block.Body.Start:block.Body.End]
+}
+
+// Begin starts a block, and returns its old instructions.
+func (w *Rewriter) Begin(b BlockID) (head, body []Instr) {
+	head, body = w.Old(b)
+	at := uint32(len(w.f.Instrs))
+	w.block = b
+	w.f.Blocks[b].Head = Span[Instr]{at, at}
+	return head, body
+}
+
+// EndHead makes the instructions written so far the block's head. Without it the head is empty.
+func (w *Rewriter) EndHead() { w.f.Blocks[w.block].Head.End = uint32(len(w.f.Instrs)) }
+
+// End ends the block that was begun last.
+func (w *Rewriter) End() {
+	block := &w.f.Blocks[w.block]
+	block.Body = Span[Instr]{block.Head.End, uint32(len(w.f.Instrs))}
+}
+
+// Written returns what has been written of the current block's body.
+func (w *Rewriter) Written() []Instr { return w.f.Instrs[w.f.Blocks[w.block].Head.End:] }
+
+// Keep appends instructions that exist already.
+func (w *Rewriter) Keep(instrs ...Instr) { w.f.Instrs = append(w.f.Instrs, instrs...) }
+
+// Emit appends a new instruction. The pointer is valid until the next one is appended.
+func (w *Rewriter) Emit(op Opcode, operands ...Operand) *Instr {
+	f := w.f
+	f.Instrs = append(f.Instrs, Instr{Op: op, Node: NoNode})
+	in := &f.Instrs[len(f.Instrs)-1]
+	f.SetOperands(in, operands...)
+	return in
+}
+
+// Finish ends the rewrite, and keeps the memory of the old instructions for the next.
+func (w *Rewriter) Finish() { w.f.spare = w.old }
+
+// SetOperands gives an instruction a new list of operands.
+func (f *Function) SetOperands(in *Instr, operands ...Operand) {
+	in.First, in.Count = uint32(len(f.Operands)), uint16(len(operands))
+	f.Operands = append(f.Operands, operands...)
+}
+
+// NewBlock adds an empty block with no successors at the end of the layout. It has no number until
+// [Function.Reorder].
+func (f *Function) NewBlock() BlockID {
+	f.Blocks = append(f.Blocks, Block{})
+	return BlockID(len(f.Blocks) - 1)
+}
+
+// SetSuccessors replaces the edges that leave a block.
+func (f *Function) SetSuccessors(b BlockID, edges ...Edge) {
+	start := uint32(len(f.Edges))
+	f.Edges = append(f.Edges, edges...)
+	f.Blocks[b].Successors = Span[Edge]{start, uint32(len(f.Edges))}
+}
+
+// Reorder lays the blocks out in the given order and numbers them from 0. It drops those that the
+// order leaves out, to which nothing that is kept may refer.
+func (f *Function) Reorder(order []BlockID) {
+	old := slices.Clone(f.Blocks)
+	position := make([]BlockID, len(old))
+	f.Blocks = f.Blocks[:len(order)]
+	for i, b := range order {
+		position[b] = BlockID(i)
+		f.Blocks[i] = old[b]
+		f.Blocks[i].Number = uint32(i)
+	}
+	for b := range BlockID(len(f.Blocks)) {
+		successors := f.Successors(b)
+		for i := range successors {
+			successors[i].To = position[successors[i].To]
+		}
+		f.renameBlocks(f.Head(b), position)
+		f.renameBlocks(f.Body(b), position)
+	}
+}
+
+func (f *Function) renameBlocks(instrs []Instr, position []BlockID) {
+	for i := range instrs {
+		operands := f.OperandsOf(&instrs[i])
+		for j := range operands {
+			if o := &operands[j]; o.Kind == BlockRef {
+				o.Value = int32(position[o.Value])
+			}
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package machine
+
+import "github.com/gcn-isel/gcn-isel/dag"
+
+// Function is machine code, on virtual registers in SSA form or on physical ones.
+// The zero Function is empty and ready for use.
+type Function struct {
+	Name  string // without the @
+	Stage Stage
+
+	Blocks   []Block // in layout order; the first is the entry
+	Instrs   []Instr // the runs that blocks refer to, in no particular order
+	Operands []Operand
+	Edges    []Edge
+	Regs     []RegInfo // by Reg; the first is unused
+	LiveIns  []LiveIn
+	Wide     []int64 // the immediates that do not fit an operand
+
+	// These may share memory with the DAG that the code was selected from. Their capacity is
+	// clipped, so appending is safe, but an element must not be changed in place.
+	Symbols []dag.Symbol
+	Memory  []dag.MemOperand
+	Stack   []dag.StackObject
+
+	spare []Instr // the memory that the next Rewrite fills
+}
+
+// Stage says which invariants a function keeps.
+type Stage uint8
+
+// The stages, in the order in which a function goes through them.
+const (
+	// SSA code writes each virtual register once, and the write dominates every read.
+	SSA Stage = iota
+	// Sequential code has no phis or tuple instructions, and may write a virtual register, or a
+	// part of one, many times. Tied operands name the same register.
+	Sequential
+	// Allocated code has only physical registers.
+	Allocated
+)
+
+// BlockID is an index into Function.Blocks.
+type BlockID int32
+
+// Block is a basic block. Control falls from its end into the next block, if that is a successor.
+type Block struct {
+	Number uint32 // as written after "bb."
+	// Head holds the phis or, in the entry block, the copies from the registers in which values
+	// arrive. It is empty after the SSA stage.
+	Head Span[Instr]
+	Body Span[Instr] // terminators come last
+	// Successors are the blocks to which the wave may go.
+	Successors Span[Edge]
+}
+
+// Span locates a run of elements in one of a function's slices.
+type Span[T any] struct{ Start, End uint32 }
+
+// Len returns the number of elements.
+func (s Span[T]) Len() int { return int(s.End - s.Start) }
+
+// Edge leads to a successor of a block.
+type Edge struct {
+	To          BlockID
+	Probability uint32 // in units of 2^-31, or dag.UnknownProbability
+}
+
+// Reg is a virtual register: an index into Function.Regs.
+type Reg int32
+
+// NoReg stands for the absence of a virtual register.
+const NoReg Reg = 0
+
+// ClassID names a register class of the target. Zero is no class.
+type ClassID uint8
+
+// RegInfo describes a virtual register.
+type RegInfo struct {
+	Class ClassID
+}
+
+// LiveIn says that a physical register holds a value on entry.
+type LiveIn struct {
+	Physical Operand
+	Virtual  Reg // NoReg if the value is not copied to a virtual register
+}
+
+// Head returns a block's phis, or the entry block's copies of its live-ins.
+func (f *Function) Head(b BlockID) []Instr {
+	span := f.Blocks[b].Head
+	return f.Instrs[span.Start:span.End]
+}
+
+// Body returns a block's instructions after its head.
+func (f *Function) Body(b BlockID) []Instr {
+	span := f.Blocks[b].Body
+	return f.Instrs[span.Start:span.End]
+}
+
+// Successors returns the edges that leave a block.
+func (f *Function) Successors(b BlockID) []Edge {
+	span := f.Blocks[b].Successors
+	return f.Edges[span.Start:span.End]
+}
+
+// NewReg adds a virtual register.
+func (f *Function) NewReg(class ClassID) Reg {
+	f.Regs = append(f.Regs, RegInfo{Class: class})
+	return Reg(len(f.Regs) - 1)
+}
