@@ -1,0 +1,254 @@
+package irmodule
+
+import (
+	"math/bits"
+	"strconv"
+	"strings"
+)
+
+// Kind is a family of types.
+type Kind uint8
+
+// The kinds. An Opaque type has no layout: void, a function, or a structure that holds an opaque one.
+const (
+	Opaque Kind = iota
+	Integer
+	Half
+	BFloat
+	Float
+	Double
+	Pointer
+	Vector
+	Array
+	Struct
+)
+
+// Type is a type with its layout in memory, which is the same for every amdgcn triple.
+type Type struct {
+	Kind   Kind
+	Size   uint64 // with the padding that it has in an array
+	Align  uint64
+	Bits   uint64 // of a scalar
+	Space  uint32 // of a pointer
+	Len    uint64 // of a vector or an array
+	Elem   *Type
+	Fields []Field
+	Packed bool
+}
+
+// Field is a member of a structure.
+type Field struct {
+	Type   *Type
+	Offset uint64
+}
+
+// maxSize bounds a type's size, so that no sum of offsets overflows. It is the whole address space.
+const maxSize = 1 << 48
+
+type namedType struct {
+	name    string
+	at      position
+	t       *Type
+	reading bool
+}
+
+func alignUp(n, to uint64) uint64 { return (n + to - 1) &^ (to - 1) }
+
+// naturalAlign returns the least power of two that holds so many bits.
+func naturalAlign(width uint64) uint64 { return 1 << bits.Len64((max(width, 1)+7)/8-1) }
+
+func scalar(kind Kind, width uint64) *Type {
+	align := naturalAlign(width)
+	if kind == Integer {
+		align = min(align, 8)
+	}
+	return &Type{Kind: kind, Bits: width, Align: align, Size: alignUp((width+7)/8, align)}
+}
+
+func pointer(space uint32) *Type {
+	width := uint64(64)
+	switch space {
+	case 2, 3, 5, 6:
+		width = 32
+	case 7:
+		width = 160
+	case 8:
+		width = 128
+	case 9:
+		width = 192
+	}
+	t := scalar(Pointer, width)
+	t.Space = space
+	return t
+}
+
+func opaque() *Type { return &Type{Align: 1} }
+
+// resolve reads a named type's definition, once. Parse does so for all, so later readers only look.
+func (r *reader) resolve(named *namedType) *Type {
+	switch {
+	case named.t != nil:
+		return named.t
+	case r.err != nil:
+		return opaque()
+	case named.reading:
+		r.fail("the type %%%s contains itself", named.name)
+		return opaque()
+	}
+	resume := r.pos
+	r.pos, named.reading = int(named.at), true
+	if named.t = r.readType(); r.err == nil {
+		r.pos = resume
+	}
+	return named.t
+}
+
+func (r *reader) readType() *Type {
+	r.enter()
+	defer r.leave()
+	switch r.peek() {
+	case '%':
+		name := r.name()
+		if named := r.m.types[name]; named != nil {
+			return r.resolve(named)
+		}
+		r.fail("the type %%%s is not defined", name)
+		return opaque()
+	case '[':
+		r.pos++
+		return r.sequenceType(Array, ']')
+	case '{':
+		return r.structType(false)
+	case '<':
+		if r.pos++; r.peek() != '{' {
+			return r.sequenceType(Vector, '>')
+		}
+		t := r.structType(true)
+		r.expect('>')
+		return t
+	}
+	return r.keywordType()
+}
+
+func (r *reader) keywordType() *Type {
+	start := r.pos
+	word := r.word()
+	switch word {
+	case "half":
+		return scalar(Half, 16)
+	case "bfloat":
+		return scalar(BFloat, 16)
+	case "float":
+		return scalar(Float, 32)
+	case "double":
+		return scalar(Double, 64)
+	case "ptr":
+		if r.acceptWord("addrspace") {
+			return pointer(r.addressSpace())
+		}
+		return pointer(0)
+	case "target":
+		r.skipToken()
+		return opaque()
+	case "opaque", "void", "metadata", "token", "label", "fp128", "x86_fp80", "ppc_fp128":
+		return opaque()
+	}
+	const widthBits = 23
+	width, err := strconv.ParseUint(strings.TrimPrefix(word, "i"), 10, widthBits)
+	if err != nil || width == 0 || word[0] != 'i' {
+		r.pos = start
+		r.expected("a type")
+		return opaque()
+	}
+	return scalar(Integer, width)
+}
+
+func (r *reader) sequenceType(kind Kind, end byte) *Type {
+	t := &Type{Kind: kind, Len: r.unsigned(64)}
+	r.expectWord("x")
+	t.Elem = r.readType()
+	r.expect(end)
+	switch {
+	case t.Elem.Kind == Opaque:
+		return opaque()
+	case t.Len > maxSize/max(t.Elem.Size, 1):
+		r.fail("a type is larger than the address space")
+		return opaque()
+	case kind == Array:
+		t.Size, t.Align = t.Len*t.Elem.Size, t.Elem.Align
+	case t.Elem.Bits == 0 || t.Len == 0:
+		r.fail("a vector must have one or more scalars")
+		return opaque()
+	default:
+		t.Align = naturalAlign(t.Len * t.Elem.Bits)
+		t.Size = t.Align
+	}
+	return t
+}
+
+func (r *reader) structType(packed bool) *Type {
+	t := &Type{Kind: Struct, Align: 1, Packed: packed}
+	r.expect('{')
+	for i := 0; r.more(i, '}'); i++ {
+		field := r.readType()
+		if field.Kind == Opaque {
+			t.Kind = Opaque
+		}
+		if !packed {
+			t.Size, t.Align = alignUp(t.Size, field.Align), max(t.Align, field.Align)
+		}
+		t.Fields = append(t.Fields, Field{field, t.Size})
+		if t.Size += field.Size; t.Size > maxSize {
+			r.fail("a type is larger than the address space")
+		}
+	}
+	t.Size = alignUp(t.Size, t.Align)
+	return t
+}
+
+// Param is a parameter of a function.
+type Param struct {
+	Name       string // empty if it has only a number
+	Type       *Type
+	ByRef      *Type  // what a pointer with the byref attribute stands for
+	Align      uint64 // of what it points to; 0 if not given
+	Attributes Attributes
+}
+
+// Params reads the parameters of one of the module's functions.
+func (m *Module) Params(f *Function) ([]Param, error) {
+	var params []Param
+	r := m.readerAt(f.params)
+	r.expect('(')
+	for i := 0; r.more(i, ')'); i++ {
+		if !r.acceptWord("...") {
+			params = append(params, r.param())
+		}
+	}
+	return params, r.result()
+}
+
+func (r *reader) param() Param {
+	param := Param{Type: r.readType()}
+	for r.peek() != ',' && r.peek() != ')' && r.err == nil {
+		switch {
+		case r.peek() == '%':
+			isNumber := r.pos+1 < len(r.text) && isDigit(r.text[r.pos+1])
+			if name := r.name(); !isNumber {
+				param.Name = name
+			}
+		case r.acceptWord("align"):
+			inParentheses := r.accept('(')
+			if param.Align = r.alignment(); inParentheses {
+				r.expect(')')
+			}
+		case r.acceptWord("byref"):
+			r.expect('(')
+			param.ByRef = r.readType()
+			r.expect(')')
+		default:
+			param.Attributes = append(param.Attributes, r.attribute())
+		}
+	}
+	return param
+}
