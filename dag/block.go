@@ -33,8 +33,6 @@ type forwardRef struct {
 	operand int32
 }
 
-const noNode NodeID = -1
-
 func (p *Parser) beginBlock(number uint32) {
 	p.endBlock()
 	p.addBlock(number, p.line)
@@ -42,7 +40,7 @@ func (p *Parser) beginBlock(number uint32) {
 	b.ids.reset()
 	b.leaves.reset()
 	b.open, b.first, b.forward = true, NodeID(p.f.Len()), b.forward[:0]
-	b.lastInner, b.lastLeafLine, b.disordered, b.lateChain = noNode, noNode, false, false
+	b.lastInner, b.lastLeafLine, b.disordered, b.lateChain = NoNode, NoNode, false, false
 }
 
 // needBlock starts bb.0 for text that has no block header.
@@ -107,20 +105,20 @@ func (n *Node) unused() bool { return n.uses == [MaxResults]uint8{} }
 // chooseRoot returns the last unused node with a chain, or else the last unused node. A leaf or the
 // entry token is the root only if there is nothing else.
 func (p *Parser) chooseRoot() NodeID {
-	root := noNode
+	root := NoNode
 	for id := NodeID(p.f.Len() - 1); id >= p.block.first; id-- {
 		switch n := p.f.Node(id); {
 		case n.Op <= EntryToken || !n.unused():
 		case n.HasChain():
 			return id
-		case root == noNode:
+		case root == NoNode:
 			root = id
 		}
 	}
-	if root == noNode {
+	if root == NoNode {
 		root = p.block.lastLeafLine
 	}
-	if root == noNode {
+	if root == NoNode {
 		root = p.block.lastInner
 	}
 	return root

@@ -90,7 +90,7 @@ func (f *Function) checkBlockStructure(b *Block, stack map[int64]bool) *Error {
 			return f.errorAtLine(phi.Line, "a phi of bb.%d names a register or a block that does not exist", b.Number)
 		}
 	}
-	lastInner := noNode
+	lastInner := NoNode
 	for id := b.First; id < b.End; id++ {
 		n := f.Node(id)
 		if n.Op == NoOp || int(n.Op) >= f.Ops.Len()+len(f.UnknownOps) {
@@ -107,7 +107,7 @@ func (f *Function) checkBlockStructure(b *Block, stack map[int64]bool) *Error {
 				return f.Errorf(id, "operand %d of %s is not a result of an earlier node in its block", i, f.NodeName(id))
 			}
 		}
-		if source := f.gluedTo(n); source != noNode && source != lastInner {
+		if source := f.gluedTo(n); source != NoNode && source != lastInner {
 			return f.Errorf(id, "%s is glued to %s, but %s stands between them", f.NodeName(id), f.NodeName(source), f.NodeName(lastInner))
 		}
 		lastInner = id

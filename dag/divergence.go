@@ -34,7 +34,7 @@ func (d *inferrer) infer(f *Function) {
 		d.spreadsTo.each(vertex, d.mark)
 	}
 	for id := range NodeID(f.Len()) {
-		if f.Node(id).Flags &^= Divergent; d.divergent[id] {
+		if d.divergent[id] {
 			f.Node(id).Flags |= Divergent
 		}
 	}
@@ -56,7 +56,7 @@ func (d *inferrer) addNode(id NodeID, n *Node) {
 	if properties&AlwaysUniform != 0 {
 		return
 	}
-	if properties&AlwaysDivergent != 0 || d.readsPerLane(n) {
+	if properties&AlwaysDivergent != 0 || n.Divergent() || d.readsPerLane(n) {
 		d.mark(vertex)
 	}
 	if reg := f.copiedRegister(n); reg != NoReg {

@@ -110,7 +110,7 @@ func (w formatter) appendLine(buf []byte, id NodeID, markUniform bool) []byte {
 func (w formatter) appendDetail(buf []byte, n *Node) []byte {
 	switch m := w.f.MemOperand(n); {
 	case m != nil:
-		if buf = m.Append(append(buf, '<'), true); m.Second != nil {
+		if buf = m.appendWithFlags(append(buf, '<'), m.Flags, true); m.Second != nil {
 			buf = m.Second.Append(append(buf, ' '), true)
 		}
 		if m.Extension != NoExtension {

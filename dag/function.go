@@ -11,11 +11,15 @@ type Function struct {
 	Mode        Mode
 	Frame       Frame
 	Kernel      Kernel
-	Stack       []StackObject
-	Params      []Param
-	Regs        []VirtualReg
-	LiveIns     []LiveIn
-	Blocks      []Block // in layout order; the first is the entry
+	// Portable says that LLVM has not lowered the function, so that a target must itself make its
+	// atomics and generic pointers right on any memory.
+	Portable bool
+	Globals  []Global
+	Stack    []StackObject
+	Params   []Param
+	Regs     []VirtualReg
+	LiveIns  []LiveIn
+	Blocks   []Block // in layout order; the first is the entry
 
 	Memory  []MemOperand
 	Masks   []int8 // the lanes of every shuffle, end to end; -1 is undefined
@@ -33,6 +37,8 @@ type Function struct {
 
 	// Warnings are the places where the reader had to guess.
 	Warnings []*Error
+
+	sources []NodeID // by NodeID, what [Function.Source] returns; empty unless the function is a rewrite
 }
 
 // Target names the processor that a function is for.
@@ -81,6 +87,9 @@ type Param struct {
 	Pointer bool
 	Space   AddrSpace // of a pointer
 	Name    string
+	// Size and Align are those of a structure passed by value, in bytes, and are otherwise 0.
+	// The register holds its address, as an i64.
+	Size, Align uint32
 }
 
 // Reg is a register. A virtual one is an index into Function.Regs; a physical one is the

@@ -39,6 +39,10 @@ func (p *Parser) readDirective() {
 		p.readKernel()
 	case p.acceptToken("stack"):
 		p.readStackObject()
+	case p.accept("portable"):
+		p.f.Portable = true
+	case p.acceptToken("global"):
+		p.readGlobalLine()
 	case p.accept("param"):
 		p.readParam()
 	}
@@ -152,8 +156,14 @@ func (p *Parser) readParam() {
 			p.expect(")")
 		}
 		param.Type = p.f.Ops.Conventions.PointerType(param.Space)
+	} else if start := p.pos; p.acceptToken("struct") {
+		p.expect("size=")
+		param.Type, param.Size = I64, uint32(p.unsigned(math.MaxUint32))
+		p.expect("align=")
+		if param.Align = p.alignment(); param.Size == 0 {
+			p.failAt(start, "a structure's size cannot be 0")
+		}
 	} else {
-		start := p.pos
 		if param.Type = p.readType(); param.Type.Bits() == 0 {
 			p.failAt(start, "a parameter cannot have the type %s", param.Type)
 		}

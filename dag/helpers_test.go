@@ -75,7 +75,7 @@ func nodeNamed(t failer, f *Function, name string) NodeID {
 		}
 	}
 	t.Fatalf("no node is named %s", name)
-	return noNode
+	return NoNode
 }
 
 // prelude defines t1 and t2 of i32, t3 of i64, t4 of f32 and t5 of v2i32.

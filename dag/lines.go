@@ -173,6 +173,10 @@ func headerKind(c *cursor) lineKind {
 	case "mode", "frame", "kernel":
 		c.span(&keywordBytes)
 		return kindIf(c.at("="), directiveLine)
+	case "portable":
+		return kindIf(c.atEnd(), directiveLine)
+	case "global":
+		return kindIf(c.at("@") && bytes.Contains(c.rest(), []byte(" size=")), directiveLine)
 	case "module":
 		return kindIf(c.atEnd(), moduleLine)
 	case "function":

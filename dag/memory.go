@@ -36,6 +36,15 @@ const (
 	Invariant
 	NoClobber // "amdgpu-noclobber": nothing writes the memory before this load
 	LastUse   // "amdgpu-last-use"
+
+	// Promises that let a portable function have a faster access. MIR has no words for them.
+
+	NoFineGrained   // "amdgpu-no-fine-grained-memory"
+	NoRemote        // "amdgpu-no-remote-memory"
+	IgnoreDenormals // "amdgpu-ignore-denormal-mode"
+	NoPrivate       // "amdgpu-no-private-memory"
+
+	promises = NoFineGrained | NoRemote | IgnoreDenormals | NoPrivate
 )
 
 // Extension is how a value's width in memory relates to its width in the node.

@@ -12,6 +12,8 @@ var (
 	memFlagNames = [...]named[MemFlags]{
 		{"volatile", Volatile}, {"non-temporal", NonTemporal}, {"dereferenceable", Dereferenceable},
 		{"invariant", Invariant}, {`"amdgpu-noclobber"`, NoClobber}, {`"amdgpu-last-use"`, LastUse},
+		{`"amdgpu-no-fine-grained-memory"`, NoFineGrained}, {`"amdgpu-no-remote-memory"`, NoRemote},
+		{`"amdgpu-ignore-denormal-mode"`, IgnoreDenormals}, {`"amdgpu-no-private-memory"`, NoPrivate},
 		{"load", Reads}, {"store", Writes},
 	}
 	orderingNames = [...]named[Ordering]{
@@ -27,9 +29,13 @@ var (
 // Append appends the operand in MIR syntax, with its parentheses. Without withIR it leaves out
 // whatever refers to the IR module: pointers to IR values and globals, and metadata.
 func (m *MemOperand) Append(buf []byte, withIR bool) []byte {
+	return m.appendWithFlags(buf, m.Flags&^promises, withIR)
+}
+
+func (m *MemOperand) appendWithFlags(buf []byte, flags MemFlags, withIR bool) []byte {
 	buf = append(buf, '(')
 	for _, flag := range memFlagNames {
-		if m.Flags&flag.value != 0 {
+		if flags&flag.value != 0 {
 			buf = append(append(buf, flag.name...), ' ')
 		}
 	}

@@ -3,6 +3,9 @@ package dag
 // NodeID is a node's index in its [Graph].
 type NodeID int32
 
+// NoNode stands for the absence of a node.
+const NoNode NodeID = -1
+
 // Value is one result of a node.
 type Value int32
 

@@ -68,7 +68,7 @@ func (p *Parser) readReference(ref reference, index int) Value {
 	}
 	def, found := b.ids.get(ref.id)
 	if !found {
-		b.forward = append(b.forward, forwardRef{ref, noNode, int32(index)})
+		b.forward = append(b.forward, forwardRef{ref, NoNode, int32(index)})
 		return NoValue
 	}
 	n := &p.f.own.nodes[def.node]
@@ -160,7 +160,7 @@ func (p *Parser) settleIntrinsicID(n *Node, id heldID) {
 	copy(operands[id.index:], operands[id.index+1:])
 	f.own.operands = f.own.operands[:len(f.own.operands)-1]
 	// This node's forward references are the last, and have no user yet.
-	for i := len(p.block.forward) - 1; i >= 0 && p.block.forward[i].user == noNode; i-- {
+	for i := len(p.block.forward) - 1; i >= 0 && p.block.forward[i].user == NoNode; i-- {
 		if ref := &p.block.forward[i]; int(ref.operand) > id.index {
 			ref.operand--
 		}

@@ -29,7 +29,7 @@ func (s *sorter) sort(f *Function, first, root NodeID) *Error {
 	s.f, s.first = f, first
 	s.nodes = append(s.nodes[:0], f.own.nodes[first:]...)
 	s.origins = append(s.origins[:0], f.Origins[first:]...)
-	s.states = filled(s.states, len(s.nodes), sortState{head: noNode, next: noNode, placed: noNode})
+	s.states = filled(s.states, len(s.nodes), sortState{head: NoNode, next: NoNode, placed: NoNode})
 	if err := s.findRuns(); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (s *sorter) sort(f *Function, first, root NodeID) *Error {
 		}
 	}
 	for i := range s.nodes {
-		if state := &s.states[i]; !s.nodes[i].Op.IsLeaf() && state.next == noNode && NodeID(i) != root-first {
+		if state := &s.states[i]; !s.nodes[i].Op.IsLeaf() && state.next == NoNode && NodeID(i) != root-first {
 			if err := s.visit(state.head); err != nil {
 				return err
 			}
@@ -53,30 +53,30 @@ func (s *sorter) sort(f *Function, first, root NodeID) *Error {
 func (s *sorter) findRuns() *Error {
 	for i := range s.nodes {
 		source := s.f.gluedTo(&s.nodes[i])
-		if source == noNode {
+		if source == NoNode {
 			continue
 		}
 		state := &s.states[source-s.first]
-		if state.next != noNode {
+		if state.next != NoNode {
 			return s.f.Errorf(s.first+NodeID(i), "the glue of %s is used by both %s and %s", s.f.NodeName(source),
 				s.f.NodeName(s.first+state.next), s.f.NodeName(s.first+NodeID(i)))
 		}
 		state.next, s.states[i].glued = NodeID(i), true
 	}
 	for i := range s.states {
-		for member := NodeID(i); member != noNode && !s.states[i].glued; member = s.states[member].next {
+		for member := NodeID(i); member != NoNode && !s.states[i].glued; member = s.states[member].next {
 			s.states[member].head = NodeID(i)
 		}
 	}
 	for i := range s.states {
-		if s.states[i].head == noNode {
+		if s.states[i].head == NoNode {
 			return s.cycle(NodeID(i), s.states[i].next)
 		}
 	}
 	return nil
 }
 
-// gluedTo returns the node that must come just before n, or noNode. The entry token has glue
+// gluedTo returns the node that must come just before n, or NoNode. The entry token has glue
 // only so that it can stand in for a missing operand, and binds nothing.
 func (g *Graph) gluedTo(n *Node) NodeID {
 	if n.numOperands > 0 {
@@ -84,7 +84,7 @@ func (g *Graph) gluedTo(n *Node) NodeID {
 			return last.Node()
 		}
 	}
-	return noNode
+	return NoNode
 }
 
 // visit places a run after everything that it depends on.
@@ -93,10 +93,10 @@ func (s *sorter) visit(run NodeID) *Error {
 		top := len(s.stack) - 1
 		head := s.stack[top]
 		switch state := &s.states[head]; {
-		case state.placed != noNode:
+		case state.placed != NoNode:
 			s.stack = s.stack[:top]
 		case state.open:
-			for member := head; member != noNode; member = s.states[member].next {
+			for member := head; member != NoNode; member = s.states[member].next {
 				if err := s.placeWithLeaves(member); err != nil {
 					return err
 				}
@@ -114,12 +114,12 @@ func (s *sorter) visit(run NodeID) *Error {
 // pushDependencies stacks the unplaced runs that a run uses, the first in the text on top.
 func (s *sorter) pushDependencies(head NodeID) *Error {
 	bottom := len(s.stack)
-	for member := head; member != noNode; member = s.states[member].next {
+	for member := head; member != NoNode; member = s.states[member].next {
 		for _, v := range s.operandsOf(member) {
 			operand := v.Node() - s.first
 			run := s.states[operand].head
 			switch {
-			case run == head || s.states[operand].placed != noNode || s.nodes[operand].Op.IsLeaf():
+			case run == head || s.states[operand].placed != NoNode || s.nodes[operand].Op.IsLeaf():
 			case s.states[run].open:
 				return s.cycle(member, operand)
 			default:
@@ -143,7 +143,7 @@ func (s *sorter) placeWithLeaves(i NodeID) *Error {
 	operands := s.operandsOf(i)
 	for j, v := range operands {
 		operand := v.Node() - s.first
-		if s.states[operand].placed == noNode {
+		if s.states[operand].placed == NoNode {
 			if !s.nodes[operand].Op.IsLeaf() {
 				return s.cycle(i, operand)
 			}
@@ -165,7 +165,7 @@ func (s *sorter) cycle(user, operand NodeID) *Error {
 	f := s.f
 	f.own.nodes, f.Origins = append(f.own.nodes[:s.first], s.nodes...), append(f.Origins[:s.first], s.origins...)
 	hint := ""
-	if slices.ContainsFunc([]NodeID{user, operand}, func(i NodeID) bool { return s.states[i].glued || s.states[i].next != noNode }) {
+	if slices.ContainsFunc([]NodeID{user, operand}, func(i NodeID) bool { return s.states[i].glued || s.states[i].next != NoNode }) {
 		hint = " (nodes joined by glue count as one)"
 	}
 	name := f.NodeName(s.first + user)

@@ -318,7 +318,7 @@ func TestHeader(t *testing.T) {
 		"define void @f() {\n  ret void\n}\n", Target{"amdgcn-amd-amdhsa", "gfx1100", "+a,-b"}, "f", "amdgpu_kernel",
 		NoIEEE | FlushF32Outputs, Frame{Resource: "sgpr0_sgpr1_sgpr2_sgpr3", StackPointer: "sgpr32"},
 		[]StackObject{{0, VariableSize, 4, 0, false, "my buffer"}, {-1, 4, 4, 8, true, ""}},
-		[]Param{{0, I32, true, 3, "out"}, {Reg: 1, Type: F32}},
+		[]Param{{Type: I32, Pointer: true, Space: 3, Name: "out"}, {Reg: 1, Type: F32}},
 		[]VirtualReg{{0, I32, false, ""}, {1, F32, false, ""}, {2, I32, true, "vgpr_32"}, {Number: 3}},
 		"alignment: 1\n", []Phi{{3, []PhiInput{{2, 0}}, 23}},
 	}

@@ -179,6 +179,9 @@ func (p *Parser) finish() {
 		return
 	}
 	if !p.marked {
+		for i := range f.own.nodes {
+			f.own.nodes[i].Flags &^= Divergent
+		}
 		p.inferrer.infer(f)
 	}
 	markDivergentRegisters(f)

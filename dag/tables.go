@@ -134,7 +134,7 @@ func (t *leafTable) find(key leafKey) *Value {
 
 func (t *leafTable) grow() {
 	old := t.slots
-	t.slots, t.count = make([]leafSlot, max(256, 4*len(old))), 0
+	t.slots, t.count = make([]leafSlot, max(32, 4*len(old))), 0
 	for _, slot := range old {
 		if slot.generation == t.generation {
 			*t.find(slot.key) = slot.value

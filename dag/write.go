@@ -79,12 +79,20 @@ func (f *Function) appendHeader(buf []byte) []byte {
 		}
 	}
 	buf = f.Kernel.appendLine(buf)
+	if f.Portable {
+		buf = append(buf, "\n  portable"...)
+	}
+	for i := range f.Globals {
+		buf = f.Globals[i].appendLine(buf)
+	}
 	for _, object := range f.Stack {
 		buf = appendStackObject(buf, object)
 	}
 	for _, param := range f.Params {
 		if buf = append(f.appendReg(append(buf, "\n  param "...), param.Reg), ' '); param.Pointer {
 			buf = appendPointerType(buf, param.Space)
+		} else if param.Size > 0 {
+			buf = appendNumber(appendNumber(buf, "struct size=", int64(param.Size)), " align=", int64(param.Align))
 		} else {
 			buf = append(buf, param.Type.String()...)
 		}
