@@ -1,20 +1,46 @@
-// Command gen compiles the built-in rules into table.bin. Run it with go generate.
+// Command gen compiles the built-in rules into table.bin, and names their opcodes in package op.
+// Run it with go generate.
 package main
 
 import (
 	"log"
 	"os"
+	"path/filepath"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 func main() {
 	log.SetFlags(0)
-	set, err := rules.Compile(rules.Source{Notes: os.Stderr})
+	files, err := generate()
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := os.WriteFile("table.bin", set.Compiled.Table.Encode(), 0o644); err != nil {
-		log.Fatal(err)
+	for name, content := range files {
+		if err := os.WriteFile(filepath.FromSlash(name), content, 0o644); err != nil {
+			log.Fatal(err)
+		}
 	}
+}
+
+// generate returns the content of each file, by its path from the folder of the rules.
+func generate() (map[string][]byte, error) {
+	set, err := rules.Compile(rules.Source{Notes: os.Stderr})
+	if err != nil {
+		return nil, err
+	}
+	names := set.Compiled.InstructionNames
+	opcodes, err := opcodesFile(names)
+	if err != nil {
+		return nil, err
+	}
+	relatives, err := relativesFile(names)
+	if err != nil {
+		return nil, err
+	}
+	return map[string][]byte{
+		"table.bin":                       set.Compiled.Table.Encode(),
+		"../internal/isa/op/opcodes.go":   opcodes,
+		"../internal/isa/op/relatives.go": relatives,
+	}, nil
 }

@@ -1,0 +1,232 @@
+package isa
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// family is a group of processors that give every instruction the same number.
+type family uint8
+
+// The families, in the order in which a record lists its numbers.
+const (
+	gfx9 family = iota
+	gfx90a
+	gfx942
+	gfx10
+	gfx11
+	gfx12
+	noFamily // of the processors for which nothing is encoded
+)
+
+func familyOf(c *chip.Chip) family {
+	switch {
+	case c.Generation < chip.GFX9:
+		return noFamily
+	case c.Generation >= chip.GFX10:
+		return gfx10 + family(c.Generation-chip.GFX10)
+	case c.Has("gfx940-insts"):
+		return gfx942
+	case c.Has("gfx90a-insts"):
+		return gfx90a
+	}
+	return gfx9
+}
+
+// The places in a record's TargetData; see InstSI in base.td.
+const (
+	traitsAt = iota
+	formatAt
+	shortFormatAt // VOP1, VOP2 or VOPC if the operation has such a form, in whose terms its numbers are
+	dualAt
+	codesAt
+)
+
+func (s *Set) describe(opcode machine.Opcode) *Info {
+	inst := &s.table.Instructions[opcode]
+	info := &Info{Name: inst.Name, Available: s.allHold(inst.Available), Code: s.code(inst), DualX: NoCode, DualY: NoCode}
+	if inst.Target.Len() > formatAt {
+		info.Traits, info.Format = Traits(inst.Target.At(traitsAt)), Format(inst.Target.At(formatAt))
+	}
+	if info.Format.IsShortVector() && info.Code == NoCode && s.family != noFamily {
+		info.Available = false
+	}
+	info.Reads, info.Writes = s.implicit(inst.Uses), s.implicit(inst.Defs)
+	s.describeOperands(info, inst)
+	info.Traits |= derivedTraits(info, inst)
+	if inst.Properties&table.UsesBus != 0 {
+		info.BusLimit = uint8(s.Chip.BusLimit())
+		if inst.Bus != 0 {
+			info.BusLimit = inst.Bus
+		}
+	}
+	s.describeDual(info, inst)
+	if opcode < op.Count {
+		kin := &op.Kin[opcode]
+		info.Short, info.Commuted, info.CompareX = s.usable(kin.Short), s.usable(kin.Commuted), s.usable(kin.CompareX)
+		info.TwoAddress, info.ThreeAddress = s.usable(kin.TwoAddress), s.usable(kin.ThreeAddress)
+		info.HighHalf = kin.HighHalf
+	}
+	s.infos[opcode].Store(info)
+	return info
+}
+
+func (s *Set) allHold(conditions table.Span[table.ConditionID]) bool {
+	fails := func(id table.ConditionID) bool { return !s.holds[id] }
+	return !slices.ContainsFunc(s.table.ConditionLists.At(conditions), fails)
+}
+
+// usable returns the opcode if the processor can encode it, and else 0.
+func (s *Set) usable(opcode machine.Opcode) machine.Opcode {
+	if inst := &s.table.Instructions[opcode]; s.allHold(inst.Available) && s.code(inst) != NoCode {
+		return opcode
+	}
+	return 0
+}
+
+// code returns the number of an instruction in its format.
+func (s *Set) code(inst *table.Instruction) int16 {
+	data := inst.Target
+	if s.family == noFamily || data.Len() < codesAt+int(noFamily) {
+		return NoCode
+	}
+	const vop3Only = 0x100 // a number from here on is that of an operation with no 32-bit form
+	code, format := int16(data.At(codesAt+int(s.family))), Format(data.At(formatAt))
+	switch short := Format(data.At(shortFormatAt)); {
+	case format.IsShortVector() && code >= vop3Only:
+		return NoCode
+	case format != VOP3 || code == NoCode || code >= vop3Only:
+		return code
+	case short == VOP2:
+		return code + 0x100
+	case short == VOP1 && s.family < gfx10:
+		return code + 0x140
+	case short == VOP1:
+		return code + 0x180
+	}
+	return code
+}
+
+func (s *Set) describeDual(info *Info, inst *table.Instruction) {
+	if s.family < gfx11 || s.family == noFamily || !info.Format.IsShortVector() || info.Code == NoCode {
+		return
+	}
+	const onlyY = 16 // the X half has four bits for its number
+	if info.DualY = int8(inst.Target.At(dualAt)); info.DualY < onlyY {
+		info.DualX = info.DualY
+	}
+}
+
+func (s *Set) implicit(registers table.Span[table.RegisterID]) (set ImplicitRegisters) {
+	for _, id := range s.table.RegisterLists.At(registers) {
+		switch s.table.Registers[id].Name {
+		case "exec", "exec_lo":
+			set |= UsesExec
+		case "vcc", "vcc_lo":
+			set |= UsesVCC
+		case "scc":
+			set |= UsesSCC
+		case "m0":
+			set |= UsesM0
+		case "mode":
+			set |= UsesMode
+		case "flat_scr":
+			set |= UsesFlatScratch
+		}
+	}
+	return set
+}
+
+func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
+	add := func(trait Traits, has bool) {
+		if has {
+			traits |= trait
+		}
+	}
+	is := func(property table.Properties) bool { return inst.Properties&property != 0 }
+	format := info.Format
+	add(SALU, format >= SOP1 && format <= SOPP || format == Pseudo && is(table.ScalarUnit) && !is(table.UsesBus))
+	add(VALU, format >= VOP1 && format <= MAI || format == Pseudo && (is(table.UsesBus) || info.Has(DPPControl)))
+	add(DPP|Convergent, info.Has(DPPControl))
+	add(Convergent, info.Is(Matrix))
+	add(SDWA, format == VOP1 && info.Has(PartSelect))
+	add(MayLoad, is(table.MayLoad))
+	add(MayStore, is(table.MayStore))
+	add(Atomic, format >= DS && is(table.MayLoad) && is(table.MayStore) && info.Has(Data))
+	add(SideEffects, is(table.SideEffects))
+	add(Terminator, is(table.Terminator))
+	add(Call, is(table.Call))
+	return traits
+}
+
+func (s *Set) describeOperands(info *Info, inst *table.Instruction) {
+	for slot := range info.Slot {
+		info.Slot[slot] = Absent
+	}
+	info.Operands = make([]OperandInfo, 0, inst.Results.Len()+inst.Inputs.Len())
+	for _, result := range s.table.Operands.At(inst.Results) {
+		s.addOperand(info, result, true)
+	}
+	info.Results = uint8(len(info.Operands))
+	for _, input := range s.table.Operands.At(inst.Inputs) {
+		s.addOperand(info, input, false)
+	}
+	info.Stored = uint8(len(info.Operands))
+	if info.Results > 0 {
+		info.Slot[Dst] = 0
+	}
+	// From gfx90a memory instructions move accumulators too, if all their data is there.
+	switch {
+	case info.Format == MAI:
+		info.allowAccumulators(Src0, Src1)
+	case info.Format >= DS && (s.family == gfx90a || s.family == gfx942):
+		info.allowAccumulators(Dst, Data, Data1)
+	}
+}
+
+func (i *Info) allowAccumulators(slots ...Slot) {
+	for _, slot := range slots {
+		if i.Has(slot) {
+			i.Operands[i.Slot[slot]].Takes |= TakesAGPR
+		}
+	}
+}
+
+func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
+	kind := &s.table.OperandTypes[declared.Type]
+	if kind.Implicit != 0 {
+		return
+	}
+	if field, isModifier := ModifierNamed(declared.Name); isModifier {
+		info.Modifiers |= field.Mask()
+		return
+	}
+	if slot, ok := slotNamed(declared.Name); ok && (!isResult || slot == SDst) && !info.Has(slot) {
+		info.Slot[slot] = int8(len(info.Operands))
+	}
+	o := OperandInfo{
+		Imm:          kind.Imm,
+		Scalar:       machine.ClassID(s.resolve(kind.Scalar)),
+		Vector:       machine.ClassID(s.resolve(kind.Vector)),
+		TiedTo:       int8(declared.TiedTo) - 1,
+		EarlyClobber: declared.EarlyClobber,
+		field:        declared.Field,
+	}
+	for _, id := range [...]machine.ClassID{o.Scalar, o.Vector} {
+		if id != 0 {
+			o.Units = s.classes[id].Units
+			o.Takes |= TakesSGPR << s.classes[id].File
+		}
+	}
+	if kind.Imm != 0 {
+		o.Takes |= TakesInline
+		if s.holds[kind.Literal] {
+			o.Takes |= TakesLiteral
+		}
+	}
+	info.Operands = append(info.Operands, o)
+}
