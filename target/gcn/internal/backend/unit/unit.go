@@ -1,0 +1,146 @@
+// Package unit holds one function on its way through the back end: its code, what the ABI and its
+// attributes say about it, and what the passes have found that it uses.
+package unit
+
+import (
+	"fmt"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// Unit is one function to compile. It is reused for the next; see [Unit.Reset].
+type Unit struct {
+	*machine.Function
+	ISA *isa.Set
+	Facts
+
+	// Flow has the edges that the wave follows. A pass that changes them calls [Unit.AnalyzeFlow].
+	Flow flow.Graph[machine.BlockID]
+	// WholeWave lists the virtual registers whose inactive lanes matter.
+	WholeWave []machine.Reg
+	// FarBranchPair is the first of two SGPRs that nothing uses, or None if no branch can be far.
+	FarBranchPair machine.PhysReg
+
+	Usage Usage
+	err   *Error
+}
+
+// None stands for the absence of a physical register.
+const None machine.PhysReg = -1
+
+// Facts is what the back end must be told about a function.
+type Facts struct {
+	Convention Convention
+	Mode       dag.Mode
+	Limits     Limits
+	// Scopes names the synchronization scopes by the number that a fence has for each.
+	Scopes []string
+	// MaxGroupSize bounds the work-items of a group.
+	MaxGroupSize uint32
+	// LDSBytes is the size of the work-group memory that is not sized at launch.
+	LDSBytes uint32
+	// LDS has the address of each variable in work-group memory that the code may name.
+	LDS map[string]uint32
+
+	// ScratchResource is the first of the four SGPRs that instructions name as the scratch buffer's
+	// descriptor. The rest are where a kernel receives these values, or None if it does not.
+	ScratchResource                                     machine.PhysReg
+	SegmentBuffer, FlatScratchInit, SegmentOffsetOfWave machine.PhysReg
+}
+
+// Convention says how a function is entered, and which registers it must preserve.
+type Convention uint8
+
+// The conventions.
+const (
+	Callable    Convention = iota // C, fastcc and coldcc
+	GfxCallable                   // amdgpu_gfx
+	Kernel
+)
+
+// Limits bounds the registers that a function may use.
+type Limits struct {
+	// SGPRs leaves out VCC and the other registers that the hardware places after the last one.
+	// Where VGPRs and AGPRs share one file, VGPRs bounds the two together.
+	SGPRs, VGPRs int
+	// Waves is how many waves can share a SIMD however few registers they use.
+	Waves int
+}
+
+// Usage is what a compiled function needs of the hardware, without what its callees need.
+type Usage struct {
+	// Each is one more than the highest register of its kind that an instruction names.
+	SGPRs, VGPRs, AGPRs int
+	VCC, FlatScratch    bool
+
+	FrameBytes   uint32 // for each lane
+	DynamicStack bool   // it allocates on the stack at run time
+	// Callees are the functions that it calls by name, as indices into Function.Symbols.
+	Callees       []int32
+	Calls         bool // it has a call that returns to it
+	TailCalls     bool
+	IndirectCalls bool
+
+	SpilledSGPRs, SpilledVGPRs int
+}
+
+// Reset readies u for a function, which the passes then edit in place.
+func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
+	u.Function, u.ISA, u.Facts = f, set, facts
+	u.WholeWave, u.FarBranchPair = u.WholeWave[:0], None
+	u.Usage, u.err = Usage{Callees: u.Usage.Callees[:0]}, nil
+}
+
+// IsKernel reports whether the hardware starts the function.
+func (u *Unit) IsKernel() bool { return u.Convention == Kernel }
+
+// Info describes an instruction's opcode.
+func (u *Unit) Info(in *machine.Instr) *isa.Info { return u.ISA.Of(in.Op) }
+
+// NumBlocks returns one more than the last block, for loops to range over.
+func (u *Unit) NumBlocks() machine.BlockID { return machine.BlockID(len(u.Blocks)) }
+
+// AnalyzeFlow makes Flow describe the blocks' successors.
+func (u *Unit) AnalyzeFlow() {
+	u.Flow.Reset(len(u.Blocks))
+	for b := range u.NumBlocks() {
+		for _, edge := range u.Successors(b) {
+			u.Flow.AddEdge(b, edge.To)
+		}
+	}
+	u.Flow.Analyze()
+}
+
+// Error says why a function cannot be compiled.
+type Error struct {
+	Node    dag.NodeID // what the offending instruction was selected for, or machine.NoNode
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Fail refuses the function because of an instruction, which may be nil. The first cause is kept,
+// and no further pass runs.
+func (u *Unit) Fail(in *machine.Instr, format string, args ...any) {
+	if u.err != nil {
+		return
+	}
+	u.err = &Error{Node: machine.NoNode, Message: fmt.Sprintf(format, args...)}
+	if in != nil {
+		u.err.Node = in.Node
+	}
+}
+
+// Failed reports whether the function has been refused.
+func (u *Unit) Failed() bool { return u.err != nil }
+
+// Err returns the [*Error] with which the function was refused, or nil.
+func (u *Unit) Err() error {
+	if u.err == nil {
+		return nil
+	}
+	return u.err
+}
