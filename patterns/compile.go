@@ -60,6 +60,7 @@ type compiler struct {
 	hooks        map[*tablegen.Record]uint16
 	tests        map[*tablegen.Record]*Tests
 	typeSets     map[*tablegen.Record]table.TypeSet
+	packed       map[string]table.BitField // by the name of an operand
 }
 
 // Compile compiles the records of a description that was read after the [Prelude].
@@ -126,6 +127,7 @@ func newCompiler(records *tablegen.Records) *compiler {
 		hooks:        map[*tablegen.Record]uint16{},
 		tests:        map[*tablegen.Record]*Tests{},
 		typeSets:     map[*tablegen.Record]table.TypeSet{},
+		packed:       map[string]table.BitField{},
 	}
 	c.startTable()
 	return c
@@ -136,6 +138,7 @@ func (c *compiler) describe(defs []*tablegen.Record) error {
 	c.forEach(defs, c.class.node, func(r *tablegen.Record) { c.operator(r) })
 	c.forEach(defs, c.class.regClass, func(r *tablegen.Record) { c.regClass(r) })
 	c.forEach(defs, c.class.register, func(r *tablegen.Record) { c.register(r) })
+	c.forEach(defs, c.class.packed, c.addPackedOperand)
 	c.forEach(defs, c.class.instruction, c.addInstruction)
 	if len(c.errors) == 0 {
 		c.forEach(defs, c.class.mapping, c.addMapping)

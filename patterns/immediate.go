@@ -42,3 +42,28 @@ func (c *compiler) targetData(r *tablegen.Record) table.TargetData {
 	}
 	return table.NewTargetData(words)
 }
+
+func (c *compiler) addPackedOperand(r *tablegen.Record) {
+	const wordBits = 32
+	name := stringField(r, "OperandName")
+	if _, taken := c.packed[name]; taken {
+		c.fail("the operand $%s has a place among the modifiers already", name)
+	}
+	shift := c.rangedField(r, "Shift", 0, wordBits-1)
+	width := c.rangedField(r, "Width", 1, wordBits-1-shift)
+	c.packed[name] = table.BitField{Shift: uint8(shift), Width: uint8(width)}
+}
+
+// pack gives an instruction's immediate inputs the places that their names have among the
+// modifiers. One whose place an earlier input has taken is stored by itself.
+func (c *compiler) pack(inputs []operand) {
+	var taken uint32
+	for i := range inputs {
+		input := &inputs[i]
+		field := c.packed[input.Operand.Name]
+		if !input.IsRegister() && input.Implicit == 0 && taken&field.Mask() == 0 {
+			input.Packed = field
+			taken |= field.Mask()
+		}
+	}
+}

@@ -54,6 +54,7 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 		}
 	}
 	c.limit(len(inst.results)+len(inst.inputs), table.MaxOperands, "operands of one instruction")
+	c.pack(inst.inputs)
 	c.constrain(inst, stringField(r, "Constraints"))
 	for _, p := range propertyFields {
 		if bitField(r, p.field) {

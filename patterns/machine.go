@@ -32,8 +32,7 @@ func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 	if id, ok := c.regClasses[r]; ok {
 		return id
 	}
-	const maxClasses = 127 // selectors keep sets of classes in two words
-	c.limit(len(c.table.Classes), maxClasses, "register classes")
+	c.limit(len(c.table.Classes), table.MaxClasses-1, "register classes")
 	id := table.ClassID(len(c.table.Classes))
 	c.regClasses[r] = id
 	c.table.Classes = append(c.table.Classes, table.Class{})

@@ -117,6 +117,12 @@ class ImmRange<int least, int most, Predicate when = TruePredicate, int step = 1
   Predicate If = when;
   int Step = step;
 }
+// Gives the immediate inputs of one name a place in the word that holds an instruction's modifiers.
+class PackedOperand<string name, int shift, int width> {
+  string OperandName = name;
+  int Shift = shift;
+  int Width = width;
+}
 // A test of an immediate, done by the Go hook that has the record's name.
 class ImmCheck;
 // An immediate, a block or a symbol. A plain value type says the same.

@@ -12,7 +12,7 @@ import (
 type classes struct {
 	valueType, typeSet, node, intrinsic, fragment, complex, transform, builtin    *tablegen.Record
 	regClass, register, subReg, regOperand, implicitOperand, operand, instruction *tablegen.Record
-	predicate, modePredicate, pattern, conversion, mapping                        *tablegen.Record
+	predicate, modePredicate, pattern, conversion, mapping, packed                *tablegen.Record
 }
 
 func findClasses(records *tablegen.Records) classes {
@@ -24,7 +24,7 @@ func findClasses(records *tablegen.Records) classes {
 		subReg: class("SubRegIndex"), regOperand: class("RegisterOperand"), implicitOperand: class("ImplicitOperand"),
 		operand: class("Operand"), instruction: class("Instruction"), predicate: class("Predicate"),
 		modePredicate: class("ModePredicate"), pattern: class("Pattern"), conversion: class("Conversion"),
-		mapping: class("InstructionPair"),
+		mapping: class("InstructionPair"), packed: class("PackedOperand"),
 	}
 }
 

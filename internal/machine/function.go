@@ -1,11 +1,17 @@
 package machine
 
-import "github.com/gcn-isel/gcn-isel/dag"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
 
 // Function is machine code, on virtual registers in SSA form or on physical ones.
 // The zero Function is empty and ready for use.
 type Function struct {
 	Name  string // without the @
+	Set   *Set   // describes its opcodes, classes and registers
 	Stage Stage
 
 	Blocks   []Block // in layout order; the first is the entry
@@ -15,6 +21,14 @@ type Function struct {
 	Regs     []RegInfo // by Reg; the first is unused
 	LiveIns  []LiveIn
 	Wide     []int64 // the immediates that do not fit an operand
+
+	// Numbers holds the number that MIR writes for each of the first registers, from Reg 1 on. The
+	// others count on from NextNumber.
+	Numbers    []uint32
+	NextNumber uint32
+	// Foreign names the opcodes that the Set lacks, which follow its own. Such an instruction stores
+	// all its operands.
+	Foreign []string
 
 	// These may share memory with the DAG that the code was selected from. Their capacity is
 	// clipped, so appending is safe, but an element must not be changed in place.
@@ -72,7 +86,7 @@ type Reg int32
 const NoReg Reg = 0
 
 // ClassID names a register class of the target. Zero is no class.
-type ClassID uint8
+type ClassID = table.ClassID
 
 // RegInfo describes a virtual register.
 type RegInfo struct {
@@ -107,4 +121,73 @@ func (f *Function) Successors(b BlockID) []Edge {
 func (f *Function) NewReg(class ClassID) Reg {
 	f.Regs = append(f.Regs, RegInfo{Class: class})
 	return Reg(len(f.Regs) - 1)
+}
+
+// Number returns the number that MIR writes for a virtual register.
+func (f *Function) Number(r Reg) uint32 {
+	at := int(r) - 1
+	if uint(at) < uint(len(f.Numbers)) {
+		return f.Numbers[at]
+	}
+	return uint32(at-len(f.Numbers)) + f.NextNumber
+}
+
+// ClassOf returns the class of a virtual register.
+func (f *Function) ClassOf(r Reg) Class { return f.Set.Class(f.Regs[r].Class) }
+
+// Describe returns the description of an opcode, which for a foreign one has only its name.
+func (f *Function) Describe(op Opcode) *table.Instruction {
+	own := f.Set.Table.Instructions
+	if int(op) < len(own) {
+		return &own[op]
+	}
+	return &table.Instruction{Name: f.Foreign[int(op)-len(own)]}
+}
+
+// OpcodeNamed returns the opcode of a name, and makes it a foreign one if the set lacks it.
+func (f *Function) OpcodeNamed(name string) Opcode {
+	if op, ok := f.Set.Opcode(name); ok {
+		return op
+	}
+	at := slices.Index(f.Foreign, name)
+	if at < 0 {
+		at = len(f.Foreign)
+		f.Foreign = append(f.Foreign, name)
+	}
+	return Opcode(len(f.Set.Table.Instructions) + at)
+}
+
+// Reset makes f an empty function in SSA form for a set, and keeps its memory.
+func (f *Function) Reset(set *Set) {
+	*f = Function{
+		Set:      set,
+		Blocks:   f.Blocks[:0],
+		Instrs:   f.Instrs[:0],
+		Operands: f.Operands[:0],
+		Edges:    f.Edges[:0],
+		Regs:     append(f.Regs[:0], RegInfo{}),
+		LiveIns:  f.LiveIns[:0],
+		Wide:     f.Wide[:0],
+		Numbers:  f.Numbers[:0],
+		Foreign:  f.Foreign[:0],
+		spare:    f.spare,
+	}
+}
+
+// CopyFrom makes f a copy of from that can be edited without changing that, in f's own memory.
+func (f *Function) CopyFrom(from *Function) {
+	f.Reset(from.Set)
+	f.Name, f.Stage, f.NextNumber = from.Name, from.Stage, from.NextNumber
+	f.Blocks = append(f.Blocks, from.Blocks...)
+	f.Instrs = append(f.Instrs, from.Instrs...)
+	f.Operands = append(f.Operands, from.Operands...)
+	f.Edges = append(f.Edges, from.Edges...)
+	f.Regs = append(f.Regs[:0], from.Regs...)
+	f.LiveIns = append(f.LiveIns, from.LiveIns...)
+	f.Wide = append(f.Wide, from.Wide...)
+	f.Numbers = append(f.Numbers, from.Numbers...)
+	f.Foreign = append(f.Foreign, from.Foreign...)
+	f.Symbols = slices.Clip(from.Symbols)
+	f.Memory = slices.Clip(from.Memory)
+	f.Stack = slices.Clip(from.Stack)
 }

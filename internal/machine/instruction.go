@@ -1,9 +1,12 @@
 package machine
 
-import "github.com/gcn-isel/gcn-isel/dag"
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
 
 // Opcode is an index into the target's instructions.
-type Opcode uint16
+type Opcode = table.InstructionID
 
 // Instr is one instruction.
 type Instr struct {
@@ -35,6 +38,16 @@ type MemoryRef int32
 // writes.
 type Modifiers uint32
 
+// Get returns the value of one field.
+func (m Modifiers) Get(field table.BitField) int32 {
+	return int32(m >> field.Shift & (1<<field.Width - 1))
+}
+
+// With returns the modifiers with a field set to the low bits of n. The field must have been zero.
+func (m Modifiers) With(field table.BitField, n int64) Modifiers {
+	return m | Modifiers(n)&(1<<field.Width-1)<<field.Shift
+}
+
 // Flags are the facts about one instruction that its opcode and operands do not show.
 type Flags uint16
 
@@ -44,6 +57,8 @@ const (
 	FloatFlags = Flags(dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract |
 		dag.ApproxFunc | dag.AllowReassoc)
 	NoFPExcept = Flags(dag.NoFPExcept)
+
+	ArithmeticFlags = WrapFlags | FloatFlags | NoFPExcept
 )
 
 // The other flags take the bits of those that only nodes have.

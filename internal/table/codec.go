@@ -186,6 +186,8 @@ func (c *codec) operand(v *Operand) {
 	c.bool(&v.EarlyClobber)
 	number(c, &v.Field)
 	number(c, &v.TargetTag)
+	number(c, &v.Packed.Shift)
+	number(c, &v.Packed.Width)
 }
 
 func (c *codec) field(v *Field) {

@@ -22,6 +22,15 @@ type Range struct {
 // Has reports whether n is in the range.
 func (r Range) Has(n int64) bool { return r.Min <= n && n <= r.Max && n%int64(r.Step) == 0 }
 
+// BitField is a run of bits in a word.
+type BitField struct{ Shift, Width uint8 }
+
+// Holds reports whether the field can hold n.
+func (f BitField) Holds(n int64) bool { return uint64(n)>>f.Width == 0 }
+
+// Mask returns the field's bits.
+func (f BitField) Mask() uint32 { return (1<<f.Width - 1) << f.Shift }
+
 // TargetData is a list of integers that only the target gives a meaning to. It is kept as it is
 // encoded, so that loading a table does not read it.
 type TargetData string

@@ -9,10 +9,14 @@ const (
 	Scalar      // one value for the whole wave
 	Vector      // one value for each lane
 	Flag        // the one-bit scalar condition code, which most scalar instructions overwrite
+	NumBanks
 )
 
 // ClassID is an index into Table.Classes. Zero is no class.
 type ClassID uint8
+
+// MaxClasses bounds a ClassID.
+const MaxClasses = 128
 
 // Class is a register class.
 type Class struct {
@@ -76,8 +80,9 @@ type Operand struct {
 	Type         OperandTypeID
 	TiedTo       uint8 // one more than the index of the result that it is tied to; 0 if none
 	EarlyClobber bool
-	Field        FieldID // the values that it can hold, if it is an immediate
-	TargetTag    uint8   // only the target gives it a meaning
+	Field        FieldID  // the values that it can hold, if it is an immediate
+	TargetTag    uint8    // only the target gives it a meaning
+	Packed       BitField // its place among the instruction's modifiers, or zero if it is stored by itself
 }
 
 // MaxOperands is the most results and inputs that an instruction declares.

@@ -4,6 +4,7 @@
 include "features.td"
 include "registers.td"
 include "nodes.td"
+include "modifiers.td"
 include "base.td"
 
 include "salu.td"
