@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gcn-isel/gcn-isel/internal/workbench"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/workbench"
 )
 
 func newExplain() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 )
 
@@ -38,7 +38,10 @@ func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, choi
 
 // addRuleFlags adds the flags that every command has, and returns the options that they fill.
 func addRuleFlags(cmd *cobra.Command) *driver.Options {
-	options := &driver.Options{Jobs: 1, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()}
+	options := &driver.Options{
+		Jobs: 1, Inputs: new(driver.Inputs),
+		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
+	}
 	cmd.Flags().StringArrayVar(&options.RuleFiles, "rules", nil, "add the rules and instructions of a TableGen `file` to the built-in ones")
 	cmd.Flags().StringArrayVarP(&options.IncludeDirs, "include", "I", nil, "search a `directory` for included rule files")
 	cobra.CheckErr(cmd.MarkFlagFilename("rules", "td"))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gcn-isel/gcn-isel/internal/workbench"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/workbench"
 )
 
 func newRules() *cobra.Command {

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 )
 
 func newSelect() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 

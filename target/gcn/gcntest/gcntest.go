@@ -15,9 +15,10 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/internal/casefile"
-	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/internal/hostfile"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
@@ -54,7 +55,7 @@ func runFile(t *testing.T, path string, options Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := driver.Options{RuleFiles: options.RuleFiles, IncludeDirs: options.IncludeDirs, Stderr: t.Output()}.RuleSource()
+	source := rules.Source{FS: hostfile.FS{}, Files: options.RuleFiles, IncludeDirs: options.IncludeDirs, Notes: t.Output()}
 	runner := casefile.NewRunner(file, casefile.Options{Rules: source, Hooks: options.Hooks, Update: *update, Verify: options.Verify})
 	var selectors []*gcn.Selector
 	code := map[*gcn.Selector][]*isel.Function{}
@@ -80,8 +81,8 @@ func runFile(t *testing.T, path string, options Options) {
 			options.Check(t, selector, code[selector])
 		}
 	}
-	if !t.Failed() {
-		if err := driver.UpdateCases(file); err != nil {
+	if text, changed := file.Updated(); changed && !t.Failed() {
+		if err := hostfile.Write(path, text); err != nil {
 			t.Error(err)
 		}
 	}

@@ -86,7 +86,7 @@ func (s *Session) checker(verifying VerifyOptions) (func(*Worker) (verify.Report
 			return verify.Function(w.Selector, &w.Func, &w.Code, verifying.Options), nil
 		}, nil
 	}
-	file, name, err := s.open(verifying.MIR)
+	file, name, err := s.OpenInput(verifying.MIR)
 	if err != nil {
 		return nil, err
 	}

@@ -3,10 +3,9 @@ package driver
 import (
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 
 	"github.com/gcn-isel/gcn-isel/internal/casefile"
+	"github.com/gcn-isel/gcn-isel/internal/hostfile"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
@@ -56,8 +55,11 @@ func (o Options) testFile(testing TestOptions, path string) error {
 		fmt.Fprintf(o.Stdout, "FAIL %s: %d of %s failed\n", path, failed, cases(len(file.Cases)))
 		return ErrReported
 	}
-	if err := UpdateCases(file); err != nil {
-		return err
+	if text, changed := file.Updated(); changed {
+		cleanUpOnSignal()
+		if err := hostfile.Write(path, text); err != nil {
+			return err
+		}
 	}
 	summary := fmt.Sprintf("ok   %s: %s", path, cases(len(file.Cases)))
 	if updated > 0 {
@@ -75,20 +77,4 @@ func cases(n int) string {
 		return "1 case"
 	}
 	return fmt.Sprintf("%d cases", n)
-}
-
-// UpdateCases rewrites a test file, in one step, if running it has updated an expectation.
-func UpdateCases(file *casefile.File) error {
-	text, changed := file.Updated()
-	if !changed {
-		return nil
-	}
-	path, err := filepath.Abs(file.Path) // so that - is a file
-	if err != nil {
-		return err
-	}
-	return Options{}.WriteOutput(path, func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
 }

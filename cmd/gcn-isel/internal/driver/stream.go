@@ -145,7 +145,7 @@ func (r *run) inParallel(paths []string) {
 func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
 		for _, path := range paths {
-			file, name, err := r.open(path)
+			file, name, err := r.OpenInput(path)
 			if err != nil {
 				b := next()
 				b.errors = append(b.errors[:0], err)

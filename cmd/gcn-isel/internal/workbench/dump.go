@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -11,8 +10,8 @@ import (
 	"runtime/debug"
 	"slices"
 
-	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/internal/hostfile"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
 
@@ -63,20 +62,14 @@ func (d DumpOptions) parse(options driver.Options) (*tablegen.Records, error) {
 	if d.File == "" {
 		return options.RuleSource().Parse()
 	}
-	var root tablegen.File
-	var err error
-	if d.File == "-" {
-		root, err = readSource("<stdin>", options.Stdin, 0)
-	} else {
-		root, err = readFile(d.File)
-	}
+	root, err := readSource(options, d.File)
 	if err != nil {
-		return nil, &dag.Error{File: root.Name, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
+		return nil, err
 	}
 	// llvm-tblgen looks in the working directory and then in each -I, but not beside the includer.
 	include := func(name, _ string) (tablegen.File, error) {
 		for _, dir := range append([]string{""}, options.IncludeDirs...) {
-			if file, err := readFile(filepath.Join(dir, name)); err == nil {
+			if file, err := readSource(options, filepath.Join(dir, name)); err == nil {
 				return file, nil
 			}
 		}
@@ -85,23 +78,16 @@ func (d DumpOptions) parse(options driver.Options) (*tablegen.Records, error) {
 	return tablegen.Parse(tablegen.Config{Include: include, Defines: d.Defines, Notes: options.Stderr}, root)
 }
 
-func readFile(name string) (tablegen.File, error) {
-	file, err := os.Open(name)
+// readSource stops just past the size that the parser refuses, so an endless input fails at once.
+func readSource(options driver.Options, path string) (tablegen.File, error) {
+	file, name, err := options.OpenInput(path)
 	if err != nil {
-		return tablegen.File{Name: name}, err
+		return tablegen.File{}, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
+	text, err := io.ReadAll(io.LimitReader(file, tablegen.MaxFileSize+1))
 	if err != nil {
-		return tablegen.File{Name: name}, err
+		return tablegen.File{}, hostfile.Error(name, "", err)
 	}
-	return readSource(name, file, info.Size())
-}
-
-// readSource stops just past the size that the parser refuses, so an endless input fails at once.
-func readSource(name string, r io.Reader, size int64) (tablegen.File, error) {
-	var text bytes.Buffer
-	text.Grow(int(min(size, tablegen.MaxFileSize)) + bytes.MinRead)
-	_, err := text.ReadFrom(io.LimitReader(r, tablegen.MaxFileSize+1))
-	return tablegen.File{Name: name, Text: text.Bytes()}, err
+	return tablegen.File{Name: name, Text: text}, nil
 }

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 

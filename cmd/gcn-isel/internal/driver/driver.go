@@ -3,11 +3,8 @@
 package driver
 
 import (
-	"cmp"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
@@ -28,6 +25,7 @@ type Options struct {
 	// CompileBuiltin asks for the rules' source trees, which the embedded table does not have.
 	CompileBuiltin bool
 
+	Inputs         *Inputs
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 }
@@ -63,13 +61,8 @@ func Open(options Options) (*Session, error) {
 
 // RuleSource returns the rule files that the options name.
 func (o Options) RuleSource() rules.Source {
-	return rules.Source{FS: hostFiles{}, Files: o.RuleFiles, IncludeDirs: o.IncludeDirs, Notes: o.Stderr}
+	return rules.Source{FS: o.Inputs, Files: o.RuleFiles, IncludeDirs: o.IncludeDirs, Notes: o.Stderr}
 }
-
-// hostFiles opens paths as the user typed them, which os.DirFS would refuse if they are absolute.
-type hostFiles struct{}
-
-func (hostFiles) Open(name string) (fs.File, error) { return os.Open(name) }
 
 // TargetOf returns the target that a function is selected for.
 func (s *Session) TargetOf(f *dag.Function) dag.Target {
@@ -103,16 +96,4 @@ func (s *Session) SelectorFor(f *dag.Function) (*gcn.Selector, error) {
 	}
 	s.selectors[target] = selector
 	return selector, nil
-}
-
-// open opens an input file, and returns the name by which messages know it.
-func (s *Session) open(path string) (io.ReadCloser, string, error) {
-	if path == "-" {
-		return io.NopCloser(s.Stdin), "<stdin>", nil
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, path, &dag.Error{File: path, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
-	}
-	return file, path, nil
 }

@@ -1,9 +1,8 @@
 //go:build unix
 
-package driver
+package hostfile
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -22,7 +21,7 @@ func must(t *testing.T, err error) {
 }
 
 func writeNew(path string, outcome error) error {
-	return Options{}.WriteOutput(path, func(w io.Writer) error {
+	return Replace(path, func(w io.Writer) error {
 		_, err := io.WriteString(w, "new")
 		return errors.Join(err, outcome)
 	})
@@ -46,12 +45,12 @@ func modeOf(t *testing.T, path string) fs.FileMode {
 
 func TestOutputIsReplacedOnlyOnSuccess(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
-	if err := writeNew(path, ErrReported); !errors.Is(err, ErrReported) {
+	if err := writeNew(path, io.ErrShortWrite); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("got the error %v", err)
 	}
 	checkDir(t, path, "", 0)
 	must(t, os.WriteFile(path, []byte("older"), 0o600))
-	_ = writeNew(path, ErrReported)
+	_ = writeNew(path, io.ErrShortWrite)
 	checkDir(t, path, "older", 1)
 	must(t, writeNew(path, nil))
 	checkDir(t, path, "new", 1)
@@ -96,20 +95,5 @@ func TestUnwritableOutput(t *testing.T) {
 		if err := writeNew(path, nil); err == nil || !strings.HasPrefix(err.Error(), path+": error: cannot write: ") {
 			t.Errorf("got the error %v", err)
 		}
-	}
-}
-
-func TestSpoolOverflowsToAFile(t *testing.T) {
-	dir := t.TempDir()
-	t.Setenv("TMPDIR", dir)
-	var waiting spool
-	var want, got bytes.Buffer
-	for i := range byte(20) {
-		_, err := io.MultiWriter(&waiting, &want).Write(bytes.Repeat([]byte{i}, spoolMemory/16))
-		must(t, err)
-	}
-	must(t, waiting.drain(&got))
-	if left, _ := os.ReadDir(dir); waiting.file == nil || len(left) > 0 || !bytes.Equal(got.Bytes(), want.Bytes()) {
-		t.Errorf("got %d bytes of %d through the file %v, and %v left", got.Len(), want.Len(), waiting.file, left)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/patterns"

@@ -1,0 +1,96 @@
+package driver
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/hostfile"
+)
+
+// Inputs opens the files that a run reads, and remembers them so that its output replaces none.
+// The zero Inputs is ready for use, by several goroutines at once.
+type Inputs struct {
+	mu     sync.Mutex
+	opened []fs.FileInfo
+}
+
+// Open implements [fs.FS].
+func (in *Inputs) Open(name string) (fs.File, error) {
+	file, err := hostfile.FS{}.Open(name)
+	if err == nil {
+		in.remember(file)
+	}
+	return file, err
+}
+
+func (in *Inputs) remember(file fs.File) {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		in.opened = append(in.opened, info)
+	}
+}
+
+func (in *Inputs) has(path string) bool {
+	info, err := os.Stat(path)
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return err == nil && slices.ContainsFunc(in.opened, func(input fs.FileInfo) bool { return os.SameFile(input, info) })
+}
+
+// OpenInput opens a file, or standard input for -, and returns the name by which messages know it.
+func (o Options) OpenInput(path string) (io.ReadCloser, string, error) {
+	if path == "-" {
+		if file, ok := o.Stdin.(fs.File); ok {
+			o.Inputs.remember(file)
+		}
+		return io.NopCloser(o.Stdin), "<stdin>", nil
+	}
+	file, err := o.Inputs.Open(path)
+	if err != nil {
+		return nil, path, hostfile.Error(path, "", err)
+	}
+	return file, path, nil
+}
+
+// WriteOutput calls write with standard output or, if path names a file, with a new file. That takes
+// the old one's place only if write succeeds, and the old one was not an input.
+func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
+	if path == "" || path == "-" {
+		return write(o.Stdout)
+	}
+	cleanUpOnSignal()
+	return hostfile.Replace(path, func(w io.Writer) error {
+		if err := write(w); err != nil || !o.Inputs.has(path) {
+			return err
+		}
+		return &dag.Error{File: path, Msg: "the output would overwrite an input; give -o another name"}
+	})
+}
+
+// cleanUpOnSignal has a signal that ends the process remove its unfinished files first.
+var cleanUpOnSignal = sync.OnceFunc(func() {
+	caught := make(chan os.Signal, 1)
+	for _, fatal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(fatal) {
+			signal.Notify(caught, fatal)
+		}
+	}
+	go func() {
+		fatal := <-caught
+		hostfile.Abandon()
+		signal.Stop(caught)
+		// A shell stops its script only if the command died of the signal itself.
+		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(fatal) == nil {
+			time.Sleep(time.Second)
+		}
+		os.Exit(1)
+	}()
+})
