@@ -186,7 +186,7 @@ func parseTarget(c *cursor) (target Target) {
 		switch word := string(c.field()); {
 		case hasAnyPrefix(word, "+", "-"):
 			features = append(features, strings.Trim(word, ","))
-		case target.Triple == "" && target.CPU == "" && !strings.HasPrefix(word, "gfx"):
+		case target.Triple == "" && target.CPU == "" && isTriple(word):
 			target.Triple = word
 		default:
 			// A stray word stays in the name, for the target to refuse.
@@ -195,6 +195,11 @@ func parseTarget(c *cursor) (target Target) {
 	}
 	target.Features = strings.Join(features, ",")
 	return target
+}
+
+// isTriple tells a triple from a processor, whose name may have hyphens too.
+func isTriple(word string) bool {
+	return word == "amdgcn" || strings.Contains(word, "-") && !hasAnyPrefix(word, "gfx", "generic")
 }
 
 func (s *Scanner) addToModule(line []byte) error {

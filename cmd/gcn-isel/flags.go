@@ -33,7 +33,12 @@ func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, choi
 		*value = T(text)
 		return nil
 	}}, name, usage+": "+strings.Join(choices, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)))
+	complete(cmd, name, choices)
+}
+
+func complete(cmd *cobra.Command, flag string, choices []string) {
+	completions := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }
 
 // addRuleFlags adds the flags that every command has, and returns the options that they fill.
@@ -52,7 +57,11 @@ func addRuleFlags(cmd *cobra.Command) *driver.Options {
 // addTargetFlags is addRuleFlags, and the flags that choose a processor.
 func addTargetFlags(cmd *cobra.Command) *driver.Options {
 	options := addRuleFlags(cmd)
-	addChoice(cmd, &options.CPU, "mcpu", "the processor, in place of the input's", gcn.Processors()...)
+	cmd.Flags().Var(checked{"CPU", func() string { return options.CPU }, func(text string) error {
+		options.CPU = text
+		return gcn.CheckProcessor(text)
+	}}, "mcpu", "the processor, in place of the input's: gfx1100, gfx11-generic, fiji, gfx90a:xnack- and so on")
+	complete(cmd, "mcpu", gcn.Processors())
 	cmd.Flags().Var(checked{"+a,-b", func() string { return options.Features }, func(text string) error {
 		options.Features = strings.TrimPrefix(options.Features+","+text, ",")
 		return gcn.CheckFeatures(text)

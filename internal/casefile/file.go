@@ -175,17 +175,21 @@ func (f *File) targetsOf(words []string) ([]Target, error) {
 // maxTargets bounds the targets of a case, far above the number of distinct useful ones.
 const maxTargets = 256
 
+// allProcessors is what "all" stands for. Stored files depend on it, so it does not grow with the
+// processors that are supported.
+var allProcessors = strings.Fields("gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200")
+
 func parseTargets(targets []Target, words []string) ([]Target, error) {
 	for _, word := range words {
 		cpu, features := Target(word).split()
 		if err := gcn.CheckFeatures(features); err != nil {
 			return nil, err
 		}
-		cpus := gcn.Processors()
-		if slices.Contains(cpus, cpu) {
-			cpus = []string{cpu}
-		} else if cpu != "all" {
-			return nil, fmt.Errorf("%q is not 'all' or one of %s", cpu, strings.Join(cpus, ", "))
+		cpus := []string{cpu}
+		if cpu == "all" {
+			cpus = allProcessors
+		} else if err := gcn.CheckProcessor(cpu); err != nil {
+			return nil, err
 		}
 		for _, name := range cpus {
 			target := Target(name + strings.TrimPrefix(word, cpu))

@@ -10,7 +10,7 @@ func TestMalformedFiles(t *testing.T) {
 		"":                          "t:1:1: error: the file has no case",
 		"# note\r-- case a --\r":    "t:1:1: error: the lines end in CR alone",
 		"# note\ntarget: gfx900\n":  "t:2:1: error: a line before the first section",
-		"targets: gfx9000\n":        `t:1:1: error: "gfx9000" is not 'all' or one of`,
+		"targets: gfx9000\n":        `t:1:1: error: unsupported processor "gfx9000": it must be one of`,
 		"targets: all gfx900\n":     "t:1:1: error: gfx900 is listed twice",
 		"-- case a gfx900,+fast --": "t:1:1: error: ",
 		"-- case --":                "t:1:1: error: a section is 'case NAME'",

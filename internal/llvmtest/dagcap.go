@@ -15,18 +15,34 @@ import (
 // The path changes with the tool's source and LLVM's version.
 func (llvm *Toolchain) Dagcap() (string, error) { return llvm.dagcap() }
 
-func (llvm *Toolchain) buildDagcap() (string, error) {
+// Subtargets returns the features of each of LLVM's processors, and under "features" every feature.
+func (llvm *Toolchain) Subtargets(ctx context.Context) (map[string][]string, error) {
+	program, err := llvm.build("subtargets")
+	if err != nil {
+		return nil, err
+	}
+	output, err := Exec(ctx, program, "")
+	features := map[string][]string{}
+	for line := range strings.Lines(output.Stdout) {
+		words := strings.Fields(line)
+		features[words[0]] = words[1:]
+	}
+	return features, err
+}
+
+// build compiles testdata/NAME/NAME.cpp against LLVM.
+func (llvm *Toolchain) build(name string) (string, error) {
 	ctx := context.Background() // the result is shared, so no one caller may cancel it
 	root, err := ModuleRoot()
 	if err != nil {
 		return "", err
 	}
-	sourcePath := filepath.Join(root, "testdata", "dagcap", "dagcap.cpp")
+	sourcePath := filepath.Join(root, "testdata", name, name+".cpp")
 	source, err := os.ReadFile(sourcePath)
 	if err != nil {
 		return "", err
 	}
-	return Cached("dagcap", []string{llvm.Version, string(source)}, func(path string) error {
+	return Cached(name, []string{llvm.Version, string(source)}, func(path string) error {
 		compileFlags, err := llvm.Run(ctx, "llvm-config", "", "--cxxflags")
 		if err != nil {
 			return err
@@ -35,10 +51,11 @@ func (llvm *Toolchain) buildDagcap() (string, error) {
 		if err != nil {
 			return err
 		}
-		_, err = llvm.Run(ctx, "clang++", "", slices.Concat(strings.Fields(compileFlags),
-			[]string{"-O1", "-std=c++20", "-fno-access-control", "-w", sourcePath, "-o", path}, strings.Fields(linkFlags))...)
+		own := []string{"-O1", "-std=c++20", "-fno-access-control", "-w", sourcePath, "-o", path}
+		args := slices.Concat(strings.Fields(compileFlags), own, strings.Fields(linkFlags))
+		_, err = llvm.Run(ctx, "clang++", "", args...)
 		if err != nil && strings.Contains(err.Error(), "file not found") {
-			return fmt.Errorf("%w: dagcap needs LLVM's headers: %w", ErrMissing, err)
+			return fmt.Errorf("%w: %s needs LLVM's headers: %w", ErrMissing, name, err)
 		}
 		return err
 	})

@@ -18,7 +18,7 @@ type Target struct {
 	Wave64 bool
 }
 
-var processorName = regexp.MustCompile(`^gfx\d{2,3}[\da-f]$`)
+var processorName = regexp.MustCompile(`^gfx(\d{2,3}[\da-f]|[\d-]+generic)$`)
 
 // ParseTarget reads a name such as "gfx900" or "gfx1100-w64".
 func ParseTarget(name string) (Target, error) {

@@ -17,6 +17,9 @@ import (
 // RequireVariable, when set in the environment, makes Require fail where it would skip.
 const RequireVariable = "GCN_ISEL_REQUIRE_LLVM"
 
+// Long reports whether tests are to make their whole sweeps, and not samples.
+func Long() bool { return os.Getenv("GCN_ISEL_LONG") == "1" }
+
 const majorVersion = "22"
 
 // ErrMissing is wrapped by every error that reports a part of LLVM as not installed.
@@ -49,7 +52,7 @@ func find() (*Toolchain, error) {
 		_, version, _ := strings.Cut(banner.Stdout, "LLVM version ")
 		if version, _, _ = strings.Cut(version, "\n"); strings.HasPrefix(version, majorVersion+".") {
 			llvm := &Toolchain{Version: version, binDir: filepath.Dir(path)}
-			llvm.dagcap = sync.OnceValues(llvm.buildDagcap)
+			llvm.dagcap = sync.OnceValues(func() (string, error) { return llvm.build("dagcap") })
 			return llvm, nil
 		}
 	}
@@ -66,7 +69,7 @@ func Require(t testing.TB, tools ...string) *Toolchain {
 			_, err = llvm.Path(tool)
 		}
 	}
-	stopOn(t, err)
+	StopOn(t, err)
 	return llvm
 }
 
@@ -75,11 +78,12 @@ func RequireDagcap(t testing.TB) *Toolchain {
 	t.Helper()
 	llvm := Require(t, "clang", "opt")
 	_, err := llvm.Dagcap()
-	stopOn(t, err)
+	StopOn(t, err)
 	return llvm
 }
 
-func stopOn(t testing.TB, err error) {
+// StopOn ends a test on an error. It only skips it if a part of LLVM is missing, as [Require] does.
+func StopOn(t testing.TB, err error) {
 	t.Helper()
 	switch {
 	case errors.Is(err, ErrMissing) && os.Getenv(RequireVariable) == "":
@@ -122,7 +126,8 @@ func (llvm *Toolchain) CompileIR(ctx context.Context, ir string, target Target) 
 
 // CompileOpenCL compiles an OpenCL C file to optimised IR, without any device library.
 func (llvm *Toolchain) CompileOpenCL(ctx context.Context, path string, target Target) (string, error) {
-	args := []string{"-x", "cl", "-cl-std=CL2.0", "-target", Triple, "-mcpu=" + target.CPU, "-nogpulib", "-O2", "-S", "-emit-llvm", "-o", "-"}
+	args := []string{"-x", "cl", "-cl-std=CL2.0", "-target", Triple, "-mcpu=" + target.CPU}
+	args = append(args, "-nogpulib", "-O2", "-S", "-emit-llvm", "-o", "-")
 	if target.Wave64 {
 		args = append(args, "-mwavefrontsize64")
 	}

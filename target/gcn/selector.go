@@ -12,16 +12,23 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// Processors returns the names of the supported processors, oldest first.
+// Processors returns the names of the supported processors, oldest first, and then those of the
+// generic targets.
 func Processors() []string { return chip.Names() }
 
-// CheckFeatures reports a name in a list such as "+wavefrontsize64,-sramecc" that is no known
-// feature. A [Config] accepts any, since real modules name many that do not affect selection.
+// CheckFeatures reports a name in a list such as "+wavefrontsize64,-sramecc" that is no feature
+// of LLVM 12 to 22.
 func CheckFeatures(features string) error { return chip.CheckFeatures(features) }
+
+// CheckProcessor reports why a name cannot be the CPU of a [Config].
+func CheckProcessor(cpu string) error {
+	_, err := chip.New(dag.Target{CPU: cpu})
+	return err
+}
 
 // Config says what a [Selector] selects for.
 type Config struct {
-	CPU      string // one of [Processors]
+	CPU      string // one of [Processors], an old name such as fiji, or a target id such as gfx90a:xnack-
 	Features string // changes to the processor's own, as for llc: "+wavefrontsize64,-sramecc"
 	Triple   string // empty for amdgcn-amd-amdhsa
 
@@ -54,6 +61,9 @@ func NewSelector(config Config) (*Selector, error) {
 	set := config.Rules
 	if set == nil {
 		set = rules.Builtin()
+	}
+	if err := c.CheckFeaturesFor(set.Compiled.Table); err != nil {
+		return nil, err
 	}
 	target := hooks.Target(c, set.Ops())
 	target.Hooks, target.GuardHooks = append(target.Hooks, config.Hooks), config.Rules != nil && set != rules.Builtin()

@@ -37,13 +37,12 @@ class GICustomOperandRenderer<string function>;
 //===-- Predicates --------------------------------------------------------===//
 
 def isGFX12Only : AllOf<[isGFX12Plus], "gfx12">;
-def isGFX7Only : AllOf<[isGFX6GFX7], "gfx7">;
-def isGFX7Plus : AllOf<[], "">;
-// The name lists the generations. No supported processor is gfx6.
-foreach generations = [[6], [6, 7, 10], [7, 10], [7, 10, 11], [6, 7, 8], [6, 7, 8, 9], [7, 8, 9], [6, 7, 8, 9, 10], [7, 8, 9, 10],
+def isGFX6Only : AllOf<[isGFX6], "gfx6">;
+// The name lists the generations.
+foreach generations = [[6, 7, 10], [7, 10], [7, 10, 11], [6, 7, 8], [6, 7, 8, 9], [7, 8, 9], [6, 7, 8, 9, 10], [7, 8, 9, 10],
                        [8, 9, 10], [9, 10], [10, 11], [8, 9, 10, 11], [9, 10, 11], [7, 8, 9, 10, 11]] in
   def isGFX#!interleave(generations, "GFX")
-      : AnyOf<!foreach(n, !filter(g, generations, !ne(g, 6)), !cast<Predicate>("isGFX" # n # "Only")),
+      : AnyOf<!foreach(n, generations, !cast<Predicate>("isGFX" # n # "Only")),
               "gfx" # !interleave(generations, " or gfx")>;
 def isGFX6GFX7GFX10Plus : AnyOf<[isGFX6GFX7, isGFX10Plus], "gfx7, or gfx10 or later">;
 def isGFX90AOnly : AllOf<[isGFX90APlus, isNotGFX940Plus], "gfx90a">;
@@ -55,13 +54,12 @@ def isGFX6GFX7GFX8GFX9NotGFX90A : AllOf<[isNotGFX10Plus, isNotGFX90APlus], "a pr
 class SameAs<Predicate other> : AllOf<[other], other.Needs>;
 foreach name = ["HasSDWA", "HasDPP", "HasInv2PiInlineImm", "HasScalarCompareEq64"] in def name : SameAs<!if(!eq(name, "HasSDWA"), isGFX8GFX9GFX10, isGFX8Plus)>;
 foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets", "HasPackedD16VMem"] in def name : SameAs<isGFX9Plus>;
-foreach name = ["HasFlatAddressSpace", "FMA", "NoTrue16Predicate", "isNotGFX1250Plus"] in def name : SameAs<TruePredicate>;
-foreach name = ["isGFX1250Plus", "isGFX125xOnly", "HasGFX950Insts", "HasBitOp3Insts"] in def name : AnyOf<[], "a processor that is not supported">;
+foreach name = ["FMA", "NoTrue16Predicate", "isNotGFX1250Plus"] in def name : SameAs<TruePredicate>;
+foreach name = ["isGFX1250Plus", "isGFX125xOnly", "HasBitOp3Insts"] in def name : AnyOf<[], "a processor that is not supported">;
 def NotHasMinMaxDenormModes : SameAs<isNotGFX9Plus>;
-def HasUnpackedD16VMem : SameAs<isGFX8Only>;
+def HasUnpackedD16VMem : HasFeature<"unpacked-d16-vmem", "a whole register for each 16-bit component">;
 def HasTrue16BitInsts : SameAs<isGFX11Plus>;
 def NotHas16BitInsts : SameAs<isGFX6GFX7>;
-def HasGFX10_BEncoding : SameAs<isGFX10Plus>;
 def HasRestrictedSOffset : SameAs<isGFX12Plus>;
 def HasUnrestrictedSOffset : SameAs<isNotGFX12Plus>;
 def HasPkMovB32 : SameAs<isGFX90APlus>;

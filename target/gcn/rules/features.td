@@ -1,5 +1,6 @@
 // What a processor may have. The feature names are those of processors.go.
 
+def isGFX7Plus : HasFeature<"ci-insts", "gfx7 or later">;
 def isGFX8Plus : HasFeature<"gfx8-insts", "gfx8 or later">;
 def isGFX9Plus : HasFeature<"gfx9-insts", "gfx9 or later">;
 def isGFX10Plus : HasFeature<"gfx10-insts", "gfx10 or later">;
@@ -7,7 +8,13 @@ def isGFX11Plus : HasFeature<"gfx11-insts", "gfx11 or later">;
 def isGFX12Plus : HasFeature<"gfx12-insts", "gfx12 or later">;
 def isGFX90APlus : HasFeature<"gfx90a-insts", "the instructions of gfx90a">;
 def isGFX940Plus : HasFeature<"gfx940-insts", "the instructions of gfx942">;
-def isGFX6GFX7 : Not<isGFX8Plus, "a gfx7 instruction">;
+def HasGFX950Insts : HasFeature<"gfx950-insts", "the instructions of gfx950">;
+def HasGFX10_3Insts : HasFeature<"gfx10-3-insts", "gfx1030 or later">;
+def HasGFX10_AEncoding : HasFeature<"gfx10_a-encoding", "gfx1013, or gfx1030 or later">;
+def HasGFX10_BEncoding : HasFeature<"gfx10_b-encoding", "gfx1030 or later">;
+def isGFX6 : Not<isGFX7Plus, "a gfx6 instruction">;
+def isGFX6GFX7 : Not<isGFX8Plus, "an instruction from before gfx8">;
+def isGFX7Only : AllOf<[isGFX7Plus, isGFX6GFX7], "a gfx7 instruction">;
 def isNotGFX9Plus : Not<isGFX9Plus, "an instruction from before gfx9">;
 def isNotGFX10Plus : Not<isGFX10Plus, "an instruction from before gfx10">;
 def isNotGFX11Plus : Not<isGFX11Plus, "an instruction from before gfx11">;
@@ -56,6 +63,7 @@ def NeedsAlignedVGPRs : HasFeature<"vgpr-align2", "even-aligned register tuples"
 foreach n = [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12] in
   def HasDot#n#Insts : HasFeature<"dot" # n # "-insts", "the dot products of dot" # n # "-insts">;
 
+def HasFlatAddressSpace : HasFeature<"flat-address-space", "flat instructions">;
 def HasFlatGlobalInsts : HasFeature<"flat-global-insts", "global memory instructions">;
 def HasFlatScratchInsts : HasFeature<"flat-scratch-insts", "scratch memory instructions">;
 def HasArchitectedFlatScratch : HasFeature<"architected-flat-scratch", "architected flat scratch">;
@@ -71,7 +79,8 @@ def HasD16LoadStore : AllOf<[isGFX9Plus], "loads and stores of register halves">
 // Where ECC may be on, a load into one half of a register overwrites the other.
 def MayHaveSRAMECC : HasFeature<"sramecc", "SRAM ECC">;
 def HasNoSRAMECC : Not<MayHaveSRAMECC, "a chip without SRAM ECC">;
-def D16PreservesUnusedBits : AllOf<[HasD16LoadStore, HasNoSRAMECC], "half-register loads that keep the other half (no SRAM ECC)">;
+def D16PreservesUnusedBits
+    : AllOf<[HasD16LoadStore, HasNoSRAMECC], "half-register loads that keep the other half (no SRAM ECC)">;
 def LDSRequiresM0Init : Not<isGFX9Plus, "an LDS instruction from before gfx9">;
 def NotLDSRequiresM0Init : AllOf<[isGFX9Plus], "gfx9 or later">;
 def HasUnalignedDSAccess : HasFeature<"unaligned-ds-access", "unaligned LDS access">;
@@ -80,19 +89,24 @@ def HasUnalignedAccessMode : AllOf<[HasUnalignedDSAccess, InUnalignedAccessMode]
 def HasScalarDwordx3Loads : HasFeature<"scalar-dwordx3-loads", "96-bit scalar loads">;
 
 def HasAtomicFaddNoRtnInsts : HasFeature<"atomic-fadd-no-rtn-insts", "an f32 atomic add">;
-def HasAtomicFaddRtnInsts : HasFeature<"atomic-fadd-rtn-insts", "an f32 atomic add that returns the old value (atomic-fadd-rtn-insts)">;
+def HasAtomicFaddRtnInsts
+    : HasFeature<"atomic-fadd-rtn-insts", "an f32 atomic add that returns the old value (atomic-fadd-rtn-insts)">;
 def HasFlatAtomicFaddF32Inst : HasFeature<"flat-atomic-fadd-f32-inst", "a flat f32 atomic add">;
 def HasFlatBufferGlobalAtomicFaddF64Inst : HasFeature<"flat-buffer-global-fadd-f64-inst", "an f64 atomic add">;
-def HasAtomicBufferGlobalPkAddF16Insts : HasFeature<"atomic-buffer-global-pk-add-f16-insts", "a packed f16 atomic add that returns the old value">;
+def HasAtomicBufferGlobalPkAddF16Insts
+    : HasFeature<"atomic-buffer-global-pk-add-f16-insts", "a packed f16 atomic add that returns the old value">;
 def HasOnlyNoRtnPkAddF16 : HasFeature<"atomic-buffer-global-pk-add-f16-no-rtn-insts", "a packed f16 atomic add">;
-def HasAtomicBufferGlobalPkAddF16NoRtnInsts : AnyOf<[HasAtomicBufferGlobalPkAddF16Insts, HasOnlyNoRtnPkAddF16], "a packed f16 atomic add">;
+def HasAtomicBufferGlobalPkAddF16NoRtnInsts
+    : AnyOf<[HasAtomicBufferGlobalPkAddF16Insts, HasOnlyNoRtnPkAddF16], "a packed f16 atomic add">;
 def HasAtomicFlatPkAdd16Insts : HasFeature<"atomic-flat-pk-add-16-insts", "a flat packed atomic add">;
 def HasAtomicDsPkAdd16Insts : HasFeature<"atomic-ds-pk-add-16-insts", "a packed atomic add in LDS">;
 def HasAtomicGlobalPkAddBF16Inst : HasFeature<"atomic-global-pk-add-bf16-inst", "a packed bf16 atomic add">;
 def HasAtomicBufferPkAddBF16Inst : HasFeature<"atomic-buffer-pk-add-bf16-inst", "a packed bf16 buffer atomic add">;
 foreach type = ["32", "64"] in {
-  def HasAtomicFMinFMaxF#type#GlobalInsts : HasFeature<"atomic-fmin-fmax-global-f" # type, "f" # type # " atomic min and max">;
-  def HasAtomicFMinFMaxF#type#FlatInsts : HasFeature<"atomic-fmin-fmax-flat-f" # type, "flat f" # type # " atomic min and max">;
+  def HasAtomicFMinFMaxF#type#GlobalInsts
+      : HasFeature<"atomic-fmin-fmax-global-f" # type, "f" # type # " atomic min and max">;
+  def HasAtomicFMinFMaxF#type#FlatInsts
+      : HasFeature<"atomic-fmin-fmax-flat-f" # type, "flat f" # type # " atomic min and max">;
 }
 
 def IEEEModeEnabled : ModePredicate<1, 0>;

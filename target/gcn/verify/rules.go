@@ -12,7 +12,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
@@ -52,7 +51,7 @@ type RuleReport struct {
 // Targets returns every processor in each wave size, and with each feature that brings rules
 // of its own.
 func Targets() (targets []dag.Target) {
-	for _, cpu := range gcn.Processors() {
+	for _, cpu := range chip.Samples() {
 		targets = append(targets, dag.Target{CPU: cpu})
 		if c, err := chip.New(dag.Target{CPU: cpu}); err == nil && c.WaveSize == 32 {
 			targets = append(targets, dag.Target{CPU: cpu, Features: "+wavefrontsize64"})

@@ -55,7 +55,7 @@ func Open(options Options) (*Session, error) {
 		return nil, err
 	}
 	// An unbound hook is a fault of the rules on any processor, so it is reported here, once.
-	_, err = gcn.NewSelector(gcn.Config{CPU: gcn.Processors()[0], Rules: s.Rules})
+	_, err = gcn.NewSelector(gcn.Config{CPU: "gfx900", Rules: s.Rules})
 	return s, err
 }
 

@@ -1,8 +1,10 @@
 package chip
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -13,7 +15,8 @@ type Generation uint8
 
 // The supported generations.
 const (
-	GFX7 Generation = 7 + iota
+	GFX6 Generation = 6 + iota
+	GFX7
 	GFX8
 	GFX9
 	GFX10
@@ -26,13 +29,19 @@ const DefaultTriple = "amdgcn-amd-amdhsa"
 
 // Chip is a processor with its features settled.
 type Chip struct {
-	dag.Target // as it was asked for, with the triple filled in
-	Generation Generation
-	WaveSize   int
-	features   map[string]bool
+	// Target is as it was asked for, with the triple filled in and a target id's settings made features.
+	dag.Target
+	Name           string // gfx803, where CPU may be fiji
+	Generation     Generation
+	WaveSize       int
+	XNACK, SRAMECC Setting
+	Resources
+
+	machine  uint8
+	features map[string]bool
 }
 
-// Names returns the supported processors, oldest first.
+// Names returns the supported processors, oldest first, and then the generic targets.
 func Names() (names []string) {
 	for _, p := range processors {
 		names = append(names, p.name)
@@ -40,80 +49,116 @@ func Names() (names []string) {
 	return names
 }
 
-// New settles a processor's features. Features that no rule asks about are accepted and have no
-// effect, since a module's functions name many; see [CheckFeatures].
+// Samples returns one processor of each of the main families, for sweeps that cannot afford all.
+func Samples() []string {
+	return []string{"gfx700", "gfx803", "gfx900", "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1200"}
+}
+
+// New settles a processor's features. The processor may have an old name, or be a target id such
+// as gfx90a:xnack-. A feature may have any name; see [CheckFeatures].
 func New(target dag.Target) (*Chip, error) {
-	at := slices.IndexFunc(processors, func(p processor) bool { return p.name == target.CPU })
-	switch {
-	case target.CPU == "":
-		return nil, fmt.Errorf("no processor: name one of %s", strings.Join(Names(), ", "))
-	case at < 0:
-		return nil, fmt.Errorf("unsupported processor %q: it must be one of %s", target.CPU, strings.Join(Names(), ", "))
-	case target.Triple == "":
-		target.Triple = DefaultTriple
-	case !strings.HasPrefix(target.Triple, "amdgcn"):
-		return nil, fmt.Errorf("unsupported target triple %q: it must start with amdgcn", target.Triple)
-	}
-	p := processors[at]
-	c := &Chip{Target: target, Generation: p.generation, features: make(map[string]bool, len(p.features)+len(hsaFeatures))}
-	for _, name := range p.features {
-		c.features[name] = true
-	}
-	if c.IsHSA() {
-		for _, name := range hsaFeatures {
-			c.features[name] = true
-		}
-	}
-	if err := c.apply(target.Features); err != nil {
+	cpu, settings, isTargetID := strings.Cut(target.CPU, ":")
+	p, err := find(cpu)
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case c.Has("wavefrontsize32") && c.Generation < GFX10:
-		return nil, fmt.Errorf("%s has no wave32", c.CPU)
-	case c.Has("real-true16") && c.Generation < GFX11:
-		return nil, fmt.Errorf("%s has no 16-bit registers (real-true16)", c.CPU)
+	target.CPU, target.Triple = cpu, cmp.Or(target.Triple, DefaultTriple)
+	if architecture, _, _ := strings.Cut(target.Triple, "-"); architecture != "amdgcn" {
+		return nil, fmt.Errorf("unsupported target triple %q: it must start with amdgcn", target.Triple)
 	}
-	if c.WaveSize = 64; c.Has("wavefrontsize32") {
-		c.WaveSize = 32
+	c := &Chip{Target: target, Name: p.name, Generation: p.generation, machine: p.machine}
+	c.setDefaults(p)
+	if isTargetID {
+		if err := c.applyTargetID(settings); err != nil {
+			return nil, err
+		}
 	}
+	if err := c.applyFeatures(); err != nil {
+		return nil, err
+	}
+	c.XNACK, c.SRAMECC = c.settle("xnack"), c.settle("sramecc")
+	c.Resources = c.resources()
 	return c, nil
 }
 
-func (c *Chip) apply(features string) error {
-	otherWave := map[string]string{"wavefrontsize32": "wavefrontsize64", "wavefrontsize64": "wavefrontsize32"}
-	for feature := range strings.FieldsFuncSeq(features, isSeparator) {
-		on, name := feature[0] == '+', feature[1:]
-		if !on && feature[0] != '-' {
+func find(name string) (processor, error) {
+	if name == "" {
+		return processor{}, fmt.Errorf("no processor: name one of %s", strings.Join(Names(), ", "))
+	}
+	for _, old := range oldNames {
+		if old[0] == name {
+			name = old[1]
+		}
+	}
+	if at := slices.IndexFunc(processors, func(p processor) bool { return p.name == name }); at >= 0 {
+		return processors[at], nil
+	}
+	cause := "it must be one of " + strings.Join(Names(), ", ")
+	for _, refusal := range refusals {
+		if refusal[0] == name {
+			cause = refusal[1]
+		}
+	}
+	return processor{}, fmt.Errorf("unsupported processor %q: %s", name, cause)
+}
+
+func (c *Chip) setDefaults(p processor) {
+	const mostFeatures = 160
+	c.features = make(map[string]bool, mostFeatures)
+	words := p.features + " " + defaultOptions
+	if c.IsHSA() {
+		words += hsaOptions
+	}
+	for word := range strings.FieldsSeq(words) {
+		name, removed := strings.CutPrefix(word, "-")
+		c.features[name] = !removed
+	}
+	// gfx6 has no flat instructions, and after gfx7 a buffer instruction cannot take a whole address.
+	c.features["flat-for-global"] = c.Generation > GFX7 || c.Generation == GFX7 && c.IsHSA()
+}
+
+func (c *Chip) applyFeatures() error {
+	usualSize := 64
+	if c.Generation >= GFX10 {
+		usualSize = 32
+	}
+	c.WaveSize = usualSize
+	for feature := range switches(c.Features) {
+		if feature[0] != '+' && feature[0] != '-' {
 			return fmt.Errorf("the feature %q must start with + or -", feature)
 		}
-		if other, isWave := otherWave[name]; isWave {
-			c.features[other] = !on
-		}
+		on, name := feature[0] == '+', feature[1:]
 		c.features[name] = on
-	}
-	return nil
-}
-
-func isSeparator(r rune) bool { return r == ',' || r == ' ' }
-
-// CheckFeatures reports a feature that no processor is known to have, which in a list that a
-// person typed is a misspelling.
-func CheckFeatures(features string) error {
-	for feature := range strings.FieldsFuncSeq(features, isSeparator) {
-		name := strings.TrimLeft(feature, "+-")
-		has := func(p processor) bool { return slices.Contains(p.features, name) }
-		if !slices.Contains(hsaFeatures, name) && !slices.Contains(optionalFeatures, name) && !slices.ContainsFunc(processors, has) {
-			return fmt.Errorf("unknown feature %q; docs/processors.md lists the features", name)
+		digits, isWaveSize := strings.CutPrefix(name, "wavefrontsize")
+		if size, err := strconv.Atoi(digits); isWaveSize && err == nil && on {
+			c.WaveSize = size
+		} else if isWaveSize && size == c.WaveSize {
+			c.WaveSize = usualSize
 		}
 	}
+	c.features["wavefrontsize32"], c.features["wavefrontsize64"] = c.WaveSize == 32, c.WaveSize == 64
+	switch {
+	case c.WaveSize != 64 && c.WaveSize != usualSize:
+		return fmt.Errorf("%s has no wave%d", c.CPU, c.WaveSize)
+	case c.Has("real-true16") && c.Generation < GFX11:
+		return fmt.Errorf("%s has no 16-bit registers (real-true16)", c.CPU)
+	case c.Has("flat-for-global") && !c.Has("flat-address-space"):
+		return fmt.Errorf("%s has no flat instructions (flat-for-global)", c.CPU)
+	}
 	return nil
 }
 
-// Has reports whether a feature is on.
+// Has reports whether a feature is on. For xnack and sramecc, that is whether it may be.
 func (c *Chip) Has(feature string) bool { return c.features[feature] }
 
 // IsHSA reports whether the target is the amdhsa operating system.
 func (c *Chip) IsHSA() bool { return strings.Contains(c.Triple, "amdhsa") }
+
+// IsPAL reports whether the target is the amdpal operating system.
+func (c *Chip) IsPAL() bool { return strings.Contains(c.Triple, "amdpal") }
+
+// IsMesa reports whether the target is the mesa3d operating system.
+func (c *Chip) IsMesa() bool { return strings.Contains(c.Triple, "mesa3d") }
 
 // FlatScratch reports whether private memory is reached by scratch instructions and not a buffer.
 func (c *Chip) FlatScratch() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
@@ -85,7 +86,7 @@ func sampled(name string, oneIn int) bool {
 // results against the DAG's meaning, and gives a smaller one to llc.
 func checkAll(t *testing.T, features string, programs []program) {
 	t.Helper()
-	for _, cpu := range gcn.Processors() {
+	for _, cpu := range chip.Samples() {
 		t.Run(cpu, func(t *testing.T) {
 			t.Parallel()
 			s, code := newSelector(t, cpu, features), new(isel.Function)

@@ -10,6 +10,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // Selector returns the selector for a name such as "gfx900" or "gfx1100-w64".
@@ -28,7 +29,7 @@ func Selector(t testing.TB, name string) *gcn.Selector {
 
 // OnEveryTarget runs a subtest for each processor, in each wave size that it has.
 func OnEveryTarget(t *testing.T, test func(*testing.T, *gcn.Selector)) {
-	for _, cpu := range gcn.Processors() {
+	for _, cpu := range chip.Samples() {
 		names := []string{cpu}
 		if Selector(t, cpu).WaveSize() == 32 {
 			names = append(names, cpu+"-w64")
