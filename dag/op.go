@@ -156,6 +156,13 @@ const (
 	FRoundEven
 	FExp2
 	FLog2
+	FExp
+	FLog
+	FSin
+	FCos
+	FTanh
+	FRsqrt
+	FPow
 	FCopySign
 	FLdexp
 	IsFPClass
@@ -378,6 +385,13 @@ var genericOps = [FirstTargetOp]OpInfo{
 	FRoundEven:    {"froundeven", floatUnary, 0},
 	FExp2:         {"fexp2", floatUnary, 0},
 	FLog2:         {"flog2", floatUnary, 0},
+	FExp:          {"fexp", floatUnary, 0},
+	FLog:          {"flog", floatUnary, 0},
+	FSin:          {"fsin", floatUnary, 0},
+	FCos:          {"fcos", floatUnary, 0},
+	FTanh:         {"ftanh", floatUnary, 0},
+	FRsqrt:        {"frsqrt", floatUnary, 0},
+	FPow:          {"fpow", floatBinary, 0},
 	FCopySign:     {"fcopysign", signature(1, 2, isFloat(0), same(0, 1), isFloat(2), lanes(0, 2)), 0},
 	FLdexp:        {"fldexp", signature(1, 2, isFloat(0), same(0, 1), isInt(2)), 0},
 	IsFPClass:     {"is_fpclass", signature(1, 2, isInt(0), isFloat(1), is(2, I32), lanes(0, 1)), 0},

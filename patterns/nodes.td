@@ -33,6 +33,7 @@ foreach name = [
   "fmaximum", "fminimumnum", "fmaximumnum", "fceil", "ffloor", "ftrunc", "frint", "fnearbyint", "fround",
   "froundeven", "fexp2", "flog2", "is_fpclass", "setcc", "select", "vselect", "fp_to_sint", "fp_to_uint",
   "sint_to_fp", "uint_to_fp", "build_pair", "scalar_to_vector", "vector_shuffle", "concat_vectors",
+  "fexp", "flog", "fsin", "fcos", "ftanh", "frsqrt",
   "extract_subvector", "insert_subvector", "freeze", "br", "brcond", "callseq_start", "callseq_end"
 ] in def name : Node;
 

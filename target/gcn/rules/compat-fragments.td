@@ -15,7 +15,7 @@ defvar SDTFPExtendOp = SDTFPConvert;
 defvar SDTFPExpOp = SDTFPWithInt;
 defvar AMDGPUDTIntTernaryOp = SDTIntTernaryOp;
 
-foreach name = ["fsin", "fcos", "ftan", "fexp10"] in def name : SDNode<name, SDTFPUnaryOp>;
+foreach name = ["ftan", "fexp10"] in def name : SDNode<name, SDTFPUnaryOp>;
 def fpow : SDNode<"fpow", SDTFPBinOp>;
 foreach name = ["avgfloors", "avgflooru", "avgceils", "avgceilu"] in def name : SDNode<name, SDTIntBinOp, [SDNPCommutative]>;
 foreach name = ["sshlsat", "ushlsat"] in def name : SDNode<name, SDTIntShiftOp>;
