@@ -2,6 +2,7 @@ package isel
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -13,7 +14,7 @@ type constantCopy struct {
 
 // inClass returns a register of the class that holds the source's value. Where the sizes differ,
 // it has the value's low bits, or undefined bits above them.
-func (w *worker) inClass(s source, class table.ClassID) reg {
+func (w *worker) inClass(s source, class table.ClassID) machine.Reg {
 	switch s.kind {
 	case inRegister:
 		return w.regInClass(s.reg, class)
@@ -31,42 +32,42 @@ func (w *worker) inClass(s source, class table.ClassID) reg {
 }
 
 // load puts a source that is in no virtual register into a new one, or into home.
-func (w *worker) load(s source, class table.ClassID, home reg) reg {
+func (w *worker) load(s source, class table.ClassID, home machine.Reg) machine.Reg {
 	switch s.kind {
 	case isUndefined:
 		r := w.newReg(class, home)
-		w.generic(table.ImplicitDef, virtual(r))
+		w.generic(table.ImplicitDef, r.Operand())
 		return r
 	case inFixed:
-		r := w.newReg(w.s.classes[w.s.table.Registers[s.bits].Class].actual, 0)
-		w.generic(table.Copy, virtual(r), operand{kind: fixedOperand, value: int32(s.bits)})
+		r := w.newReg(w.s.fixedClass(table.RegisterID(s.bits)), 0)
+		w.generic(table.Copy, r.Operand(), w.fixed(table.RegisterID(s.bits)))
 		return w.regInClass(r, class)
 	}
-	if class == w.s.merged {
-		return w.regInClass(w.inClass(s, w.s.mask), class)
+	if class == w.s.set.Merged {
+		return w.regInClass(w.inClass(s, w.s.set.Mask), class)
 	}
 	if a, o := w.loader(s, class); a != nil {
 		r := w.newReg(a.layout.classes[0], home)
-		w.emitLoad(a, virtual(r), o)
+		w.emitLoad(a, r.Operand(), o)
 		return w.regInClass(r, class)
 	}
 	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
-	to := w.s.classes[class]
-	if usual := w.s.classFor(to.bank, int(to.bits)); usual != 0 && w.s.meet[usual][class] == 0 {
+	to := w.s.set.Class(class)
+	if usual := w.s.set.ClassFor(to.Bank, int(to.Bits)); usual != 0 && w.s.set.Meet(usual, class) == 0 {
 		return w.regInClass(w.inClass(s, usual), class)
 	}
-	if s.kind != isConstant || to.bits <= wordBits {
+	if s.kind != isConstant || to.Bits <= machine.WordBits {
 		w.fail(w.origin, "the rules have no way to load its constant operand into a %s register", w.className(class))
 	}
-	return w.regInClass(w.concatWords(to.bank, int(to.bits), func(offset int) source {
+	return w.regInClass(w.concatWords(to.Bank, int(to.Bits), func(offset int) source {
 		return source{kind: isConstant, bits: s.bits >> min(offset, 63)}
 	}), class)
 }
 
 // loader returns the instruction that loads a constant or an address into the class, or nil,
 // and its operand.
-func (w *worker) loader(s source, class table.ClassID) (*action, operand) {
-	for kind, a := range w.s.loaders[class%maxClasses] {
+func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand) {
+	for kind, a := range w.s.loaders[class%table.MaxClasses] {
 		takesAny := table.ConversionKind(kind) == table.FromLiteral
 		switch {
 		case a == nil:
@@ -74,28 +75,29 @@ func (w *worker) loader(s source, class table.ClassID) (*action, operand) {
 			o, _ := w.leafOperand(dag.NodeID(s.bits))
 			return a, o
 		case s.kind == isConstant:
-			input, n, encoding := &w.s.operandTypes[a.layout.variables[0].kind], s.bits, InRegister
-			if input.imm != 0 {
-				n, encoding = w.s.target.Encode(input.imm, n)
+			input, n, encoding := w.s.set.OperandType(a.layout.variables[0].kind), s.bits, InRegister
+			if input.Imm != 0 {
+				n, encoding = w.s.target.Encode(input.Imm, n)
 			}
-			if takesAny || encoding == Inline || encoding == Literal && input.literal {
-				return a, w.out.immediate(n)
+			if takesAny || encoding == Inline || encoding == Literal && input.Literal {
+				return a, w.out.Immediate(n)
 			}
 		}
 	}
-	return nil, operand{}
+	return nil, machine.Operand{}
 }
 
 // emitLoad emits a loader, which takes its operand as it is.
-func (w *worker) emitLoad(a *action, to, from operand) {
-	first := len(w.out.operands)
-	w.out.operands = append(w.out.operands, a.layout.template[:a.layout.count]...)
-	w.out.operands[first], w.out.operands[first+int(a.layout.variables[0].position)] = to, from
+func (w *worker) emitLoad(a *action, to, from machine.Operand) {
+	first := len(w.out.Operands)
+	w.out.Operands = append(w.out.Operands, a.layout.template[:a.layout.count]...)
+	w.out.Operands[first], w.out.Operands[first+int(a.layout.variables[0].position)] = to, from
 	w.finishGeneric(a.opcode, first)
+	w.out.Instrs[len(w.out.Instrs)-1].Modifiers = a.layout.modifiers
 }
 
 // convert emits a conversion between banks, and returns its first result.
-func (w *worker) convert(kind table.ConversionKind, s source) reg {
+func (w *worker) convert(kind table.ConversionKind, s source) machine.Reg {
 	if w.s.conversions[kind] == nil {
 		w.fail(w.origin, "the rules lack a conversion between register banks that its operand needs")
 	}
@@ -103,63 +105,66 @@ func (w *worker) convert(kind table.ConversionKind, s source) reg {
 }
 
 // constrain narrows r's class to what it shares with class, if anything.
-func (w *worker) constrain(r reg, class table.ClassID) bool {
-	info := &w.out.regs[r]
-	shared := w.s.meet[info.class][class]
+func (w *worker) constrain(r machine.Reg, class table.ClassID) bool {
+	info := &w.out.Regs[r]
+	shared := w.s.set.Meet(info.Class, class)
 	if shared != 0 {
-		info.class = shared
+		info.Class = shared
 	}
 	return shared != 0
 }
 
-func (w *worker) regInClass(r reg, class table.ClassID) reg {
+func (w *worker) regInClass(r machine.Reg, class table.ClassID) machine.Reg {
 	if w.constrain(r, class) {
 		return r
 	}
-	if known := w.out.regs[r].copy; known >= w.firstLocal && w.constrain(known, class) {
-		return known
+	if int(r) < len(w.copies) && w.copies[r] >= w.firstLocal && w.constrain(w.copies[r], class) {
+		return w.copies[r]
 	}
 	moved := w.move(r, class)
-	w.out.regs[r].copy = moved
+	if missing := int(r) + 1 - len(w.copies); missing > 0 {
+		w.copies = append(w.copies, make([]machine.Reg, missing)...)
+	}
+	w.copies[r] = moved
 	return moved
 }
 
 // move copies r to a new register of a class that r's own does not overlap.
-func (w *worker) move(r reg, class table.ClassID) reg {
-	have := w.out.regs[r].class
-	from, to := w.s.classes[have], w.s.classes[class]
+func (w *worker) move(r machine.Reg, class table.ClassID) machine.Reg {
+	have := w.out.Regs[r].Class
+	from, to := w.s.set.Class(have), w.s.set.Class(class)
 	switch {
-	case have == w.s.merged:
-		return w.regInClass(w.copyTo(w.s.mask, virtual(r), 0), class)
-	case class == w.s.merged:
-		return w.copyTo(class, virtual(w.regInClass(r, w.s.mask)), 0)
-	case from.bits > to.bits && w.s.classes[w.s.classFor(from.bank, int(to.bits))].bits < from.bits:
-		return w.inClass(w.slice(regSource(r), 0, int(to.bits), 0), class)
-	case from.bits < to.bits:
-		return w.regInClass(w.widen(r, int(to.bits)), class)
-	case from.bank == Vector && to.bank == Scalar:
-		if from.bits == wordBits {
+	case have == w.s.set.Merged:
+		return w.regInClass(w.copyTo(w.s.set.Mask, r.Operand(), 0), class)
+	case class == w.s.set.Merged:
+		return w.copyTo(class, w.regInClass(r, w.s.set.Mask).Operand(), 0)
+	case from.Bits > to.Bits && w.s.set.Class(w.s.set.ClassFor(from.Bank, int(to.Bits))).Bits < from.Bits:
+		return w.inClass(w.slice(regSource(r), 0, int(to.Bits), 0), class)
+	case from.Bits < to.Bits:
+		return w.regInClass(w.widen(r, int(to.Bits)), class)
+	case from.Bank == Vector && to.Bank == Scalar:
+		if from.Bits == machine.WordBits {
 			return w.regInClass(w.convert(table.FromVector, regSource(r)), class)
 		}
-		return w.regInClass(w.concatWords(Scalar, int(from.bits), func(offset int) source {
-			return w.slice(regSource(r), offset, wordBits, 0)
+		return w.regInClass(w.concatWords(Scalar, int(from.Bits), func(offset int) source {
+			return w.slice(regSource(r), offset, machine.WordBits, 0)
 		}), class)
 	}
-	return w.copyTo(class, virtual(r), 0)
+	return w.copyTo(class, r.Operand(), 0)
 }
 
-func (w *worker) copyTo(class table.ClassID, from operand, home reg) reg {
+func (w *worker) copyTo(class table.ClassID, from machine.Operand, home machine.Reg) machine.Reg {
 	r := w.newReg(class, home)
-	w.generic(table.Copy, virtual(r), from)
+	w.generic(table.Copy, r.Operand(), from)
 	return r
 }
 
 // classOfType returns the class of a new value of type t in the bank.
 func (w *worker) classOfType(bank Bank, t dag.Type) table.ClassID {
 	if t == dag.I1 || t == dag.Untyped { // a token has no bits, so any class will do
-		return w.s.mask
+		return w.s.set.Mask
 	}
-	class := w.s.classFor(bank, t.Bits())
+	class := w.s.set.ClassFor(bank, t.Bits())
 	if class == 0 || t.Bits() == 0 {
 		w.fail(w.origin, "no register holds a value of type %s", t)
 	}
@@ -170,12 +175,11 @@ func (w *worker) className(class table.ClassID) string { return w.s.table.Classe
 
 // setRegister puts a value in a physical register that the rules name.
 func (w *worker) setRegister(id table.RegisterID, s source) {
-	class := w.s.classes[w.s.table.Registers[id].Class].actual
-	to := operand{kind: fixedOperand, value: int32(id)}
+	class, to := w.s.fixedClass(id), w.fixed(id)
 	if w.terminator >= 0 && s.kind == inRegister {
 		// No copy may follow a terminator, so the one that gives the value writes the register itself.
-		if given := &w.out.operands[w.out.instrs[len(w.out.instrs)-1].first]; *given == virtual(s.reg).as(result) {
-			*given = to.as(result)
+		if given := &w.out.Operands[w.out.Instrs[len(w.out.Instrs)-1].First]; *given == s.reg.Operand().As(machine.Result) {
+			*given = to.As(machine.Result)
 			return
 		}
 	}
@@ -183,5 +187,5 @@ func (w *worker) setRegister(id table.RegisterID, s source) {
 		w.emitLoad(a, to, o) // loading it directly lets later passes see that repeated loads are equal
 		return
 	}
-	w.generic(table.Copy, to, virtual(w.inClass(s, class)))
+	w.generic(table.Copy, to, w.inClass(s, class).Operand())
 }

@@ -36,7 +36,7 @@ func (s *Selector) buildDispatch() {
 	ends := make([]uint32, s.ops.Len()+1)
 	enabled := make([]table.RuleID, 0, len(rules))
 	for id := range rules {
-		if s.allHold(rules[id].Conditions) {
+		if s.set.AllHold(rules[id].Conditions) {
 			enabled = append(enabled, table.RuleID(id))
 			ends[rules[id].Op+1]++
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -16,13 +17,14 @@ type emitter struct {
 
 	origin     dag.NodeID // the source node that instructions are attributed to
 	rule       ruleRef
-	firstLocal reg // registers from this one on were made in this block
-	terminator int // the index of the block's first terminator, or -1
+	firstLocal machine.Reg // registers from this one on were made in this block
+	terminator int         // the index of the block's first terminator, or -1
 
 	temps      [table.MaxEmits][2]source
 	specials   []source // the sources that a place cannot encode
 	parts      []source // of a Concat
 	constants  [64]constantCopy
+	copies     []machine.Reg // by register: the same value in another class; valid only in the block that made it
 	edgeCopies []edgeCopy
 
 	nextArgument [Vector + 1]int // by bank; as a local it would escape to the heap
@@ -32,7 +34,7 @@ type emitter struct {
 // source is where a value can be had.
 type source struct {
 	kind sourceKind
-	reg  reg
+	reg  machine.Reg
 	bits int64
 }
 
@@ -49,7 +51,7 @@ const (
 	inFlag  // bits is an index into flagState.flags
 )
 
-func regSource(r reg) source { return source{kind: inRegister, reg: r} }
+func regSource(r machine.Reg) source { return source{kind: inRegister, reg: r} }
 
 // place is a source in four bytes: a reg, or the complement of an index into emitter.specials.
 // Before a node is emitted, its first place is the register that a CopyToReg wants the value in.
@@ -72,7 +74,7 @@ func (w *worker) sourceOf(v dag.Value) source {
 	case state.op.IsLeaf():
 		return source{kind: isLeaf, bits: int64(v.Node())}
 	case state.marks&emitted != 0 && state.places[v&1] > 0:
-		return regSource(reg(state.places[v&1]))
+		return regSource(machine.Reg(state.places[v&1]))
 	case state.marks&emitted != 0 && state.places[v&1] < 0:
 		return w.specials[^state.places[v&1]]
 	}
@@ -84,20 +86,20 @@ func (w *worker) sourceOf(v dag.Value) source {
 func (w *worker) setResult(state *nodeState, s source) {
 	state.marks |= emitted
 	if s.kind == inRegister {
-		state.places[0], state.class = place(s.reg), w.out.regs[s.reg].class
+		state.places[0], state.class = place(s.reg), w.out.Regs[s.reg].Class
 	} else if s.kind != noSource {
 		state.places[0] = w.placeOf(s)
 	}
 }
 
 func (w *worker) beginRun() uint32 {
-	w.firstLocal = reg(len(w.out.regs))
+	w.firstLocal = machine.Reg(len(w.out.Regs))
 	w.specials, w.terminator = w.specials[:0], -1
 	w.resetFlags()
-	return uint32(len(w.out.instrs))
+	return uint32(len(w.out.Instrs))
 }
 
-func (w *worker) emitBlock(b *block) {
+func (w *worker) emitBlock(b dag.BlockID) {
 	start := w.beginRun()
 	w.deferred, w.atEnd = w.deferred[:0], false
 	if w.properties&table.Prologue != 0 {
@@ -107,16 +109,20 @@ func (w *worker) emitBlock(b *block) {
 	w.atEnd = true
 	for i, id := range w.deferred {
 		w.emitAll(w.deferred[i : i+1])
-		if last := len(w.out.instrs) - 1; w.terminator >= 0 && w.s.table.Instructions[w.out.instrs[last].opcode].Properties&table.Terminator == 0 {
+		if last := len(w.out.Instrs) - 1; w.terminator >= 0 && w.s.table.Instructions[w.out.Instrs[last].Op].Properties&table.Terminator == 0 {
 			w.fail(id, "it needs an instruction after the block's first terminator")
 		}
 	}
-	end := uint32(len(w.out.instrs))
-	split := end
 	if w.terminator >= 0 {
-		split = uint32(w.terminator)
+		w.terminators[b] = uint32(len(w.out.Instrs) - w.terminator)
 	}
-	b.body, b.terminators = table.Span[instr]{Start: start, End: w.dropUnusedSaves(start, split)}, table.Span[instr]{Start: split, End: end}
+	w.dropUnusedSaves(start)
+	w.out.Blocks[b].Body = w.since(start)
+}
+
+// since returns the instructions from start on.
+func (w *worker) since(start uint32) machine.Span[machine.Instr] {
+	return machine.Span[machine.Instr]{Start: start, End: uint32(len(w.out.Instrs))}
 }
 
 // followsTerminator reports whether a node copies the result of a terminator.
@@ -183,7 +189,7 @@ func (w *worker) keepResults(id dag.NodeID, n *dag.Node) {
 			p = place(w.inClass(w.specials[^p], w.classOfType(Scalar, n.Types[i])))
 		}
 		if p > 0 && n.Uses(i) > 0 {
-			w.out.loose = append(w.out.loose, looseResult{id.Value(i), reg(p)})
+			w.result.loose = append(w.result.loose, looseResult{id.Value(i), machine.Reg(p)})
 		}
 	}
 }
@@ -200,11 +206,11 @@ type frame struct {
 
 // instrFlagsOf returns the flags of a node's last instruction. Only a constrained node, which has
 // a chain, may raise floating-point exceptions.
-func instrFlagsOf(n *dag.Node, keeps instrFlags) instrFlags {
+func instrFlagsOf(n *dag.Node, keeps machine.Flags) machine.Flags {
 	if n.HasChain() {
-		return instrFlags(n.Flags) & (keeps | instrFlags(dag.NoFPExcept))
+		return machine.Flags(n.Flags) & (keeps | machine.NoFPExcept)
 	}
-	return instrFlags(n.Flags)&keeps | instrFlags(dag.NoFPExcept)
+	return machine.Flags(n.Flags)&keeps | machine.NoFPExcept
 }
 
 func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
@@ -213,7 +219,7 @@ func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
 		if p.plain.layout != nil && len(p.plain.layout.extra) == 0 {
 			var fr frame // a literal would be built aside and copied
 			fr.node, fr.operands, fr.memory = n, w.valueOperands(n), id
-			w.setResult(state, w.instruction(&p.plain, &fr, reg(state.places[0]), instrFlagsOf(n, p.keeps)))
+			w.setResult(state, w.instruction(&p.plain, &fr, machine.Reg(state.places[0]), instrFlagsOf(n, p.keeps)))
 			return
 		}
 		if p.alias != 0 {
@@ -233,10 +239,10 @@ func (w *worker) emitNode(id dag.NodeID, n *dag.Node, p *program) {
 		fr.memory = dag.NodeID(fr.captures[0].payload())
 	}
 	for at := rule.Emits.Start; at < rule.Emits.End; at++ {
-		i, home, keeps := at-rule.Emits.Start, reg(0), instrFlags(0)
+		i, home, keeps := at-rule.Emits.Start, machine.Reg(0), machine.Flags(0)
 		if at+1 == rule.Emits.End {
 			if keeps = p.keeps; rule.Results[0] == (table.Arg{Kind: table.TempArg, Value: int32(i)}) {
-				home = reg(state.places[0])
+				home = machine.Reg(state.places[0])
 			}
 		}
 		if a := &w.s.actions[at]; a.layout != nil {
@@ -320,25 +326,22 @@ func (w *worker) appendSources(sources []source, args []table.Arg, fr *frame) []
 }
 
 // newReg returns a register of the class for a new value: home, if that can take it.
-func (w *worker) newReg(class table.ClassID, home reg) reg {
+func (w *worker) newReg(class table.ClassID, home machine.Reg) machine.Reg {
 	if home != 0 && w.claim(home, class) {
 		return home
 	}
-	r := len(w.out.regs)
-	w.out.regs = append(w.out.regs, regInfo{})
-	w.out.regs[r].class = class
-	return reg(r)
+	return w.out.NewReg(class)
 }
 
 // generic emits one of the instructions that every target has.
-func (w *worker) generic(opcode table.InstructionID, operands ...operand) {
-	first := len(w.out.operands)
-	w.out.operands = append(w.out.operands, operands...)
+func (w *worker) generic(opcode table.InstructionID, operands ...machine.Operand) {
+	first := len(w.out.Operands)
+	w.out.Operands = append(w.out.Operands, operands...)
 	w.finishGeneric(opcode, first)
 }
 
 // finishGeneric emits a generic instruction whose operands are those from first on.
 func (w *worker) finishGeneric(opcode table.InstructionID, first int) {
-	w.out.operands[first].role = result
-	w.addInstr(opcode, first, len(w.out.operands)-first)
+	w.out.Operands[first].Role = machine.Result
+	w.addInstr(opcode, first, len(w.out.Operands)-first)
 }

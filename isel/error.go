@@ -40,12 +40,12 @@ var ErrNoRule = errors.New("no rule matches")
 const mostNearest = 4
 
 func (w *worker) newError(id dag.NodeID, cause string) *Error {
-	source := w.out.source
+	source := w.result.source
 	if id >= w.firstNew {
 		cause = fmt.Sprintf("it becomes %s, and %s", w.nodeName(id), cause)
 		id = w.origin
 	}
-	if id == noNode {
+	if id == dag.NoNode {
 		place := &dag.Error{File: source.File, Line: source.Line, Msg: fmt.Sprintf("cannot select @%s: %s", source.Name, cause)}
 		return &Error{Place: place, Node: id, Cause: cause}
 	}
@@ -96,7 +96,7 @@ func (w *worker) nodeName(id dag.NodeID) string {
 	n := w.f.Node(id)
 	switch {
 	case id < w.firstNew:
-		return w.out.source.NodeName(id)
+		return w.result.source.NodeName(id)
 	case n.Op.IsConstant(), n.Op == dag.FrameIndex, n.Op == dag.TargetFrameIndex:
 		return fmt.Sprintf("%s:%s<%d>", w.f.OpName(n.Op), n.Types[0], n.Bits())
 	case n.Op.IsLeaf():
@@ -110,7 +110,7 @@ func (w *worker) nodeName(id dag.NodeID) string {
 // nodeText writes a node with its operands.
 func (w *worker) nodeText(id dag.NodeID) string {
 	if id < w.firstNew {
-		return strings.TrimSpace(w.out.source.NodeString(id))
+		return strings.TrimSpace(w.result.source.NodeString(id))
 	}
 	n := w.f.Node(id)
 	var operands []string

@@ -44,11 +44,16 @@ func (s *Selector) quickRange(f table.Field) (least, most int64) {
 		return math.MinInt64, math.MaxInt64
 	}
 	for _, r := range s.table.Ranges.At(f.Ranges) {
-		if s.holds[r.If] && r.Step == 1 {
+		if s.set.Holds(r.If) && r.Step == 1 {
 			return r.Min, r.Max
 		}
 	}
 	return 1, 0
+}
+
+// holdsValue reports whether an immediate input can hold n on this processor.
+func (s *Selector) holdsValue(v *variable, n int64) bool {
+	return s.fits(v.field, n) && (v.packed.Width == 0 || v.packed.Holds(n))
 }
 
 // fits reports whether a field can hold n on this processor.
@@ -65,7 +70,7 @@ func (s *Selector) fitsOnCloserLook(id table.FieldID, n int64) bool {
 func (s *Selector) inRanges(id table.FieldID, n int64) bool {
 	ranges := s.table.Ranges.At(s.table.Fields[id].Ranges)
 	for _, r := range ranges {
-		if s.holds[r.If] && r.Has(n) {
+		if s.set.Holds(r.If) && r.Has(n) {
 			return true
 		}
 	}
@@ -80,7 +85,7 @@ func (s *Selector) misfit(id table.FieldID, n int64) string {
 	var allowed []string
 	needs := ""
 	for _, r := range s.table.Ranges.At(s.table.Fields[id].Ranges) {
-		if s.holds[r.If] {
+		if s.set.Holds(r.If) {
 			allowed = append(allowed, rangeText(r))
 		} else if r.Has(n) && needs == "" {
 			needs = fmt.Sprintf("; %d needs %s", n, s.table.Conditions[r.If].Needs)
@@ -106,6 +111,9 @@ func rangeText(r table.Range) string {
 func (w *worker) failOutOfRange(opcode table.InstructionID, input int, n int64) {
 	inst := &w.s.table.Instructions[opcode]
 	declared := w.s.table.Operands.At(inst.Inputs)[input]
-	w.fail(w.origin, "%d is out of range for the operand $%s of %s: %s",
-		n, declared.Name, inst.Name, w.s.misfit(declared.Field, n))
+	reason := fmt.Sprintf("the field holds 0 to %d", 1<<declared.Packed.Width-1)
+	if !w.s.fits(declared.Field, n) {
+		reason = w.s.misfit(declared.Field, n)
+	}
+	w.fail(w.origin, "%d is out of range for the operand $%s of %s: %s", n, declared.Name, inst.Name, reason)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -12,41 +13,45 @@ const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call |
 
 // instruction emits one instruction, after whatever conversions make its operands legal, and
 // returns its first result. Any other is left in fr.second.
-func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) source {
+func (w *worker) instruction(a *action, fr *frame, home machine.Reg, flags machine.Flags) source {
 	l, out := a.layout, w.out
-	first := len(out.operands)
-	if cap(out.operands)-first < table.MaxOperands {
-		out.operands = slices.Grow(out.operands, table.MaxOperands)
+	first := len(out.Operands)
+	if cap(out.Operands)-first < table.MaxOperands {
+		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
 	}
-	operands := (*[table.MaxOperands]operand)(out.operands[first : first+table.MaxOperands])
+	operands := (*[table.MaxOperands]machine.Operand)(out.Operands[first : first+table.MaxOperands])
 	*operands = l.template
-	out.operands = out.operands[:first+int(l.count)]
+	out.Operands = out.Operands[:first+int(l.count)]
 
 	// An input that is already in a register that the operand takes at no cost needs nothing more.
 	var pending uint32
-	variables, states := l.variables, w.states
+	variables, states, modifiers := l.variables, w.states, l.modifiers
 	for i := range variables {
 		v, value := &variables[i], dag.NoValue
 		if v.arg.Kind == operandArg {
 			value = fr.operands[v.arg.Value]
 		} else if v.arg.Kind == table.CaptureArg && fr.captures != nil {
 			b := fr.captures[v.arg.Value]
-			if n := int32(b.payload()); v.isField && b == Imm(int64(n)) && w.s.fits(v.field, int64(n)) {
-				operands[v.position%table.MaxOperands].value = n
+			if n := int32(b.payload()); v.isField && b == Imm(int64(n)) && w.s.holdsValue(v, int64(n)) {
+				if v.packed.Width != 0 {
+					modifiers = modifiers.With(v.packed, int64(n))
+				} else {
+					operands[v.position%table.MaxOperands].Value = n
+				}
 				continue
 			}
 			value = b.Value()
 		}
 		if value.Result() == 0 {
-			if state := &states[value.Node()]; v.takesFreely[state.class%maxClasses] {
-				operands[v.position%table.MaxOperands].value = int32(state.places[0])
+			if state := &states[value.Node()]; v.takesFreely[state.class%table.MaxClasses] {
+				operands[v.position%table.MaxOperands].Value = int32(state.places[0])
 				continue
 			}
 		}
 		pending |= 1 << (i & 31)
 	}
 	if pending != 0 {
-		w.completeOperands(a, fr, first, pending)
+		modifiers |= w.completeOperands(a, fr, first, pending)
 	}
 
 	var made source
@@ -55,16 +60,17 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 			w.hints[home-1] = l.classes[0] // nothing can be copied after a terminator
 		}
 		made = regSource(w.newReg(l.classes[0], home))
-		out.operands[first].value = int32(made.reg)
+		out.Operands[first].Value = int32(made.reg)
 		if l.results > 1 {
 			fr.second = regSource(w.newReg(l.classes[1], 0))
-			out.operands[first+1].value = int32(fr.second.reg)
+			out.Operands[first+1].Value = int32(fr.second.reg)
 		}
 	}
 	if a.properties&table.MayRaiseFPException == 0 {
-		flags &^= instrFlags(dag.NoFPExcept)
+		flags &^= machine.NoFPExcept
 	}
-	w.addInstr(a.opcode, first, int(l.count)).flags = flags
+	in := w.addInstr(a.opcode, first, int(l.count))
+	in.Flags, in.Modifiers = flags, modifiers
 	if a.properties&unusual != 0 || len(l.extra) > 0 {
 		return w.finishUnusual(a, fr, made)
 	}
@@ -73,35 +79,38 @@ func (w *worker) instruction(a *action, fr *frame, home reg, flags instrFlags) s
 
 // addInstr appends an instruction. It sets the fields in place, since copying a struct that was
 // just written field by field stalls the processor.
-func (w *worker) addInstr(opcode table.InstructionID, first, count int) *instr {
+func (w *worker) addInstr(opcode table.InstructionID, first, count int) *machine.Instr {
 	out := w.out
-	out.instrs = append(out.instrs, instr{})
-	in := &out.instrs[len(out.instrs)-1]
-	in.opcode, in.rule, in.count, in.first, in.node, in.memoryNode = opcode, w.rule, uint16(count), uint32(first), w.origin, noNode
+	out.Instrs = append(out.Instrs, machine.Instr{})
+	in := &out.Instrs[len(out.Instrs)-1]
+	in.Op, in.Rule, in.Node = opcode, w.rule, w.origin
+	in.First, in.Count = uint32(first), uint16(count)
 	return in
 }
 
 // finishUnusual takes back the last instruction, and completes it.
 func (w *worker) finishUnusual(a *action, fr *frame, made source) source {
 	out := w.out
-	in := out.instrs[len(out.instrs)-1]
-	out.instrs = out.instrs[:len(out.instrs)-1]
+	in := out.Instrs[len(out.Instrs)-1]
+	out.Instrs = out.Instrs[:len(out.Instrs)-1]
 	if len(a.layout.extra) > 0 || a.properties&table.Call != 0 {
 		// Conversions may have put their own operands after this instruction's.
-		first := len(out.operands)
-		out.operands = append(out.operands, out.operandsOf(&in)...)
+		first := len(out.Operands)
+		out.Operands = append(out.Operands, out.OperandsOf(&in)...)
 		w.appendExtraOperands(a, fr)
-		in.first, in.count = uint32(first), uint16(min(len(out.operands)-first, dag.MaxOperands))
+		in.First, in.Count = uint32(first), uint16(min(len(out.Operands)-first, dag.MaxOperands))
 	}
-	if a.properties&(table.MayLoad|table.MayStore) != 0 && w.f.Node(fr.memory).Flags&dag.HasMemory != 0 {
-		in.memoryNode = fr.memory
+	if a.properties&(table.MayLoad|table.MayStore) != 0 {
+		if access := w.f.Node(fr.memory); access.Flags&dag.HasMemory != 0 {
+			in.Memory = machine.MemoryRef(access.Detail() + 1)
+		}
 	}
 	if a.properties&table.Terminator != 0 && w.terminator < 0 {
-		w.terminator = len(out.instrs)
+		w.terminator = len(out.Instrs)
 	}
 	switch {
 	case a.keepsFlag && a.layout.results == 0:
-		readsFlag := slices.ContainsFunc(a.layout.variables, func(v variable) bool { return w.s.operandTypes[v.kind].class[Flag] != 0 })
+		readsFlag := slices.ContainsFunc(a.layout.variables, func(v variable) bool { return w.s.set.OperandType(v.kind).Class[Flag] != 0 })
 		return w.defineFlag(in, !readsFlag && a.properties&table.SideEffects == 0)
 	case a.keepsFlag:
 		fr.second = w.defineFlag(in, false)
@@ -109,7 +118,7 @@ func (w *worker) finishUnusual(a *action, fr *frame, made source) source {
 	case a.properties&table.WritesFlag != 0:
 		w.holder = source{}
 	}
-	out.instrs = append(out.instrs, in)
+	out.Instrs = append(out.Instrs, in)
 	return made
 }
 
@@ -117,29 +126,29 @@ func (w *worker) finishUnusual(a *action, fr *frame, made source) source {
 // its register mask, the registers that it reads, and those in which a call's results arrive.
 func (w *worker) appendExtraOperands(a *action, fr *frame) {
 	out := w.out
-	first := len(out.operands)
+	first := len(out.Operands)
 	w.parts = w.appendSources(w.parts[:0], a.layout.extra, fr)
 	for _, s := range w.parts {
-		var o operand
+		var o machine.Operand
 		switch s.kind {
 		case isLeaf:
 			o, _ = w.leafOperand(dag.NodeID(s.bits))
 		case isConstant:
-			o = out.immediate(s.bits)
+			o = out.Immediate(s.bits)
 		case inRegister:
-			o = virtual(s.reg)
+			o = s.reg.Operand()
 		default:
 			continue
 		}
-		if (o.kind == physicalOperand || o.kind == virtualOperand) && a.properties&table.Variadic == 0 {
-			o.role = implicitInput
+		if o.IsRegister() && a.properties&table.Variadic == 0 {
+			o.Role = machine.Implicit
 		}
-		out.operands = append(out.operands, o)
+		out.Operands = append(out.Operands, o)
 	}
 	if a.properties&table.Call == 0 {
 		return
 	}
-	slices.SortStableFunc(out.operands[first:], func(a, b operand) int { return int(a.role) - int(b.role) })
+	slices.SortStableFunc(out.Operands[first:], func(a, b machine.Operand) int { return int(a.Role) - int(b.Role) })
 	for id, glued := w.origin+1, w.origin; id < w.firstNew; id++ {
 		n := w.f.Node(id)
 		if n.Op.IsLeaf() {
@@ -150,7 +159,7 @@ func (w *worker) appendExtraOperands(a *action, fr *frame) {
 			break
 		}
 		if glued = id; n.Op == dag.CopyFromReg && !w.registerOf(n).IsVirtual() {
-			out.operands = append(out.operands, operand{kind: physicalOperand, role: implicitResult, value: int32(w.registerOf(n))})
+			out.Operands = append(out.Operands, w.physical(w.registerOf(n)).As(machine.Implicit|machine.Result))
 		}
 	}
 }

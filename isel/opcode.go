@@ -1,9 +1,6 @@
 package isel
 
 import (
-	"iter"
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -16,11 +13,11 @@ type Opcode struct {
 
 // Opcode returns the opcode with the given name, if the rules define one.
 func (s *Selector) Opcode(name string) (Opcode, bool) {
-	id := slices.IndexFunc(s.table.Instructions, func(inst table.Instruction) bool { return inst.Name == name })
-	if id < 0 {
+	id, ok := s.set.Opcode(name)
+	if !ok {
 		return Opcode{}, false
 	}
-	return Opcode{s, table.InstructionID(id)}, true
+	return Opcode{s, id}, true
 }
 
 func (o Opcode) info() *table.Instruction { return &o.s.table.Instructions[o.id] }
@@ -31,7 +28,7 @@ func (o Opcode) Name() string { return o.info().Name }
 func (o Opcode) String() string { return o.Name() }
 
 // Available reports whether the selector's processor has the opcode.
-func (o Opcode) Available() bool { return o.s.allHold(o.info().Available) }
+func (o Opcode) Available() bool { return o.s.set.AllHold(o.info().Available) }
 
 // MayLoad reports whether the instruction may read memory.
 func (o Opcode) MayLoad() bool { return o.info().Properties&table.MayLoad != 0 }
@@ -71,27 +68,18 @@ type OperandInfo struct {
 // Operands describes the opcode's results and then its inputs. Implicit operands are left out,
 // and the generic opcodes such as COPY and REG_SEQUENCE declare none.
 func (o Opcode) Operands() (operands []OperandInfo) {
-	for declared, isResult := range o.explicitOperands() {
-		info := OperandInfo{Name: declared.Name, IsResult: isResult, EarlyClobber: declared.EarlyClobber, TiedTo: int(declared.TiedTo) - 1}
-		for _, class := range o.s.operandTypes[declared.Type].class {
+	set := o.s.set
+	set.Explicit(o.info(), func(declared *table.Operand, isResult bool) {
+		info := OperandInfo{
+			Name: declared.Name, IsResult: isResult, EarlyClobber: declared.EarlyClobber,
+			TiedTo: int(declared.TiedTo) - 1,
+		}
+		for _, class := range set.OperandType(declared.Type).Class {
 			if class != 0 {
-				info.Classes = append(info.Classes, o.s.table.Classes[class].Name)
+				info.Classes = append(info.Classes, set.ClassName(class))
 			}
 		}
 		operands = append(operands, info)
-	}
+	})
 	return operands
-}
-
-// explicitOperands yields the declared operands that MIR writes, and whether each is a result.
-func (o Opcode) explicitOperands() iter.Seq2[*table.Operand, bool] {
-	return func(yield func(*table.Operand, bool) bool) {
-		for i, span := range [...]table.Span[table.Operand]{o.info().Results, o.info().Inputs} {
-			for at := span.Start; at < span.End; at++ {
-				if declared := &o.s.table.Operands[at]; o.s.operandTypes[declared.Type].implicit == 0 && !yield(declared, i == 0) {
-					return
-				}
-			}
-		}
-	}
 }

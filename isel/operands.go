@@ -4,20 +4,21 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // bus accounts for the scalar registers and the literal that one instruction reads.
 type bus struct {
 	free       int
-	regs       [2]reg
+	regs       [2]machine.Reg
 	literal    int64
 	hasLiteral bool
 }
 
 const unlimited = 1<<7 - 1
 
-func (b *bus) takeRegister(r reg) bool {
+func (b *bus) takeRegister(r machine.Reg) bool {
 	if b.regs[0] == r || b.regs[1] == r {
 		return true
 	}
@@ -38,57 +39,64 @@ func (b *bus) takeLiteral(n int64) bool {
 	return true
 }
 
-// completeOperands fills in the pending variables of an instruction whose operands start at first.
+// completeOperands fills in the pending variables of an instruction whose operands start at first,
+// and returns those that are modifiers.
 //
 // Registers go first, so that where the bus is short it is a constant that moves to a vector
 // register, which takes one instruction and not two. Implicit inputs come last among the
 // variables, so no conversion overwrites them.
-func (w *worker) completeOperands(a *action, fr *frame, first int, pending uint32) {
+func (w *worker) completeOperands(a *action, fr *frame, first int, pending uint32) (modifiers machine.Modifiers) {
 	bus, later := bus{free: int(a.bus)}, uint32(0)
 	for isLater := false; pending != 0; {
 		i := bits.TrailingZeros32(pending)
 		v := &a.layout.variables[i]
-		kind, s := &w.s.operandTypes[v.kind], w.argSource(v.arg, fr)
+		kind, s := w.s.set.OperandType(v.kind), w.argSource(v.arg, fr)
 		switch {
-		case v.isField && (s.kind == isConstant || s.kind == isEncoded) && !w.s.fits(v.field, s.bits):
+		case v.isField && (s.kind == isConstant || s.kind == isEncoded) && !w.s.holdsValue(v, s.bits):
 			w.failOutOfRange(a.opcode, int(v.input), s.bits)
-		case kind.implicit == 0 && s.kind == inRegister:
+		case v.packed.Width != 0:
+			if s.kind != isConstant && s.kind != isEncoded && s.kind != isUndefined {
+				w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
+			}
+			modifiers = modifiers.With(v.packed, s.bits)
+		case kind.Implicit == 0 && s.kind == inRegister:
 			r := w.registerFor(s.reg, kind, &bus, v.arg, fr)
-			w.out.operands[first+int(v.position)] = virtual(r)
+			w.out.Operands[first+int(v.position)] = r.Operand()
 		case !isLater && (later != 0 || pending&(pending-1) != 0):
 			later |= 1 << i
-		case kind.implicit == 0:
+		case kind.Implicit == 0:
 			o := w.operandFor(s, kind, &bus)
-			w.out.operands[first+int(v.position)] = o
-		case kind.class[Flag] != 0:
+			w.out.Operands[first+int(v.position)] = o
+		case kind.Class[Flag] != 0:
 			w.loadFlag(s)
 		default:
-			w.setRegister(kind.implicit, s)
+			w.setRegister(kind.Implicit, s)
 		}
 		if pending &= pending - 1; pending == 0 && !isLater {
 			pending, isLater = later, true
 		}
 	}
+	return modifiers
 }
 
 // registerFor returns a register with the value of r that the operand accepts.
-func (w *worker) registerFor(r reg, kind *operandType, bus *bus, arg table.Arg, fr *frame) reg {
-	info := &w.out.regs[r]
-	bank := w.s.classes[info.class].bank
-	class := kind.class[bank&3]
+func (w *worker) registerFor(r machine.Reg, kind *machine.OperandType, bus *bus, arg table.Arg, fr *frame) machine.Reg {
+	info := &w.out.Regs[r]
+	bank := w.s.set.Class(info.Class).Bank
+	class := kind.Class[bank&3]
 	switch {
 	case class == 0 && bank == Vector:
-		if class = kind.class[Scalar]; class == 0 {
+		if class = kind.Class[Scalar]; class == 0 {
 			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
 		}
-		if !kind.anyLane && w.mayDiverge(arg, fr) {
+		if !kind.AnyLane && w.mayDiverge(arg, fr) {
 			w.failNotUniform()
 		}
-	case class == 0, bank == Scalar && kind.class[Vector] != 0 && !bus.takeRegister(r):
-		if class = kind.class[Vector]; class == 0 {
+	case class == 0, bank == Scalar && kind.Class[Vector] != 0 && !bus.takeRegister(r):
+		if class = kind.Class[Vector]; class == 0 {
 			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
 		}
-	case w.s.meet[info.class][class] == info.class:
+	case w.s.set.Meet(info.Class, class) == info.Class:
 		return r
 	}
 	return w.regInClass(r, class)
@@ -105,32 +113,32 @@ func (w *worker) mayDiverge(arg table.Arg, fr *frame) bool {
 }
 
 // operandFor returns an operand for a source that is not in a virtual register.
-func (w *worker) operandFor(s source, kind *operandType, bus *bus) operand {
-	scalar, vector := kind.class[Scalar], kind.class[Vector]
+func (w *worker) operandFor(s source, kind *machine.OperandType, bus *bus) machine.Operand {
+	scalar, vector := kind.Class[Scalar], kind.Class[Vector]
 	isField := scalar|vector == 0
 	switch s.kind {
 	case isEncoded:
-		return w.out.immediate(s.bits)
+		return w.out.Immediate(s.bits)
 	case isConstant:
 		n, encoding := s.bits, InRegister
-		if kind.imm != 0 {
-			n, encoding = w.s.target.Encode(kind.imm, n)
+		if kind.Imm != 0 {
+			n, encoding = w.s.target.Encode(kind.Imm, n)
 		}
-		if isField || encoding == Inline || encoding == Literal && kind.literal && bus.takeLiteral(n) {
-			return w.out.immediate(n)
+		if isField || encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
+			return w.out.Immediate(n)
 		}
 	case isLeaf:
 		if o, isSymbol := w.leafOperand(dag.NodeID(s.bits)); isField || isSymbol {
 			return o
 		}
 	case inFixed:
-		own := w.s.classes[w.s.table.Registers[s.bits].Class].actual
-		if scalar != 0 && w.s.meet[own][scalar] == own && (vector == 0 || bus.takeRegister(^reg(s.bits))) {
-			return operand{kind: fixedOperand, value: int32(s.bits)}
+		own := w.s.fixedClass(table.RegisterID(s.bits))
+		if scalar != 0 && w.s.set.Meet(own, scalar) == own && (vector == 0 || bus.takeRegister(^machine.Reg(s.bits))) {
+			return w.fixed(table.RegisterID(s.bits))
 		}
 	case isUndefined:
 		if scalar|vector == 0 {
-			return operand{}
+			return machine.Operand{}
 		}
 		if vector != 0 {
 			scalar = 0
@@ -144,30 +152,32 @@ func (w *worker) operandFor(s source, kind *operandType, bus *bus) operand {
 		if vector != 0 {
 			bus.takeRegister(r)
 		}
-		return virtual(r)
+		return r.Operand()
 	}
-	return virtual(w.inClass(s, vector))
+	return w.inClass(s, vector).Operand()
 }
 
 // leafOperand returns the operand that names a leaf. isSymbol is false for an address that is
 // still to be loaded into a register.
-func (w *worker) leafOperand(id dag.NodeID) (o operand, isSymbol bool) {
+func (w *worker) leafOperand(id dag.NodeID) (o machine.Operand, isSymbol bool) {
 	n := w.f.Node(id)
-	o.value = int32(n.Bits())
+	o.Value = int32(n.Bits())
 	switch n.Op {
 	case dag.FrameIndex, dag.TargetFrameIndex:
-		o.kind = frameOperand
+		o.Kind = machine.FrameIndex
 	case dag.GlobalAddress, dag.TargetGlobalAddress:
-		o.kind = globalOperand
+		o.Kind = machine.Global
 	case dag.ExternalSymbol, dag.TargetExternalSymbol:
-		o.kind = externalOperand
+		o.Kind = machine.External
 	case dag.BasicBlock:
-		o.kind = blockOperand
+		o.Kind = machine.BlockRef
 	case dag.RegisterMask:
-		o.kind = maskOperand
+		o.Kind = machine.RegisterMask
 	case dag.Register:
-		if o.kind = physicalOperand; dag.Reg(o.value).IsVirtual() {
-			o = virtual(w.readRegister(dag.Reg(o.value)))
+		if r := dag.Reg(o.Value); r.IsVirtual() {
+			o = w.readRegister(r).Operand()
+		} else {
+			o = w.physical(r)
 		}
 	default:
 		w.fail(w.origin, "%s cannot be the operand of an instruction", w.nodeName(id))

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -31,7 +32,7 @@ type program struct {
 	inputs      uint8 // a bit for each operand that a plain node needs
 	alias       uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
 	canBePlain  bool
-	keeps       instrFlags // the root's flags that its last instruction keeps
+	keeps       machine.Flags // the root's flags that its last instruction keeps
 }
 
 // action is one instruction of a rule.
@@ -45,9 +46,10 @@ type action struct {
 
 // layout is the operands of an instruction, with those that never change filled in.
 type layout struct {
-	template  [table.MaxOperands]operand
+	template  [table.MaxOperands]machine.Operand
 	variables []variable
 	extra     []table.Arg
+	modifiers machine.Modifiers
 	count     uint8
 	results   uint8
 	classes   [2]table.ClassID // of the results
@@ -55,11 +57,12 @@ type layout struct {
 
 // variable is an input that is known only when a node is emitted.
 type variable struct {
-	takesFreely *[maxClasses]bool
+	takesFreely *[table.MaxClasses]bool
 	arg         table.Arg
-	position    uint8 // in the template; unused for an implicit input
+	position    uint8 // in the template; unused for an implicit or packed input
 	kind        table.OperandTypeID
 	isField     bool
+	packed      table.BitField // where it goes, if that is among the modifiers
 	field       table.FieldID
 	input       uint8 // its index among the declared inputs
 }
@@ -81,15 +84,15 @@ func (s *Selector) preparePrograms() {
 	s.layouts = make(map[layoutKey]*layout, 1<<9)
 	s.plainCaptures = make([]Binding, 0, 2*len(t.Rules))
 	for id := range t.Rules {
-		if rule := &t.Rules[id]; s.allHold(rule.Conditions) {
+		if rule := &t.Rules[id]; s.set.AllHold(rule.Conditions) {
 			s.prepareActions(rule)
 			s.byRule[id] = s.prepareProgram(rule)
 		}
 	}
 	for i := range t.Conversions {
-		if c := &t.Conversions[i]; s.allHold(c.Rule.Conditions) {
+		if c := &t.Conversions[i]; s.set.AllHold(c.Rule.Conditions) {
 			s.prepareActions(&c.Rule)
-			s.addConversion(c.Kind, s.classes[c.Class].actual, &s.actions[c.Rule.Emits.Start])
+			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, &s.actions[c.Rule.Emits.Start])
 		}
 	}
 	s.layouts = nil
@@ -104,12 +107,12 @@ func (s *Selector) prepareActions(rule *table.Rule) {
 }
 
 func (s *Selector) prepareProgram(rule *table.Rule) program {
-	p, emits := program{properties: rule.Properties, keeps: instrFlags(floatFlags)}, s.table.Emits.At(rule.Emits)
+	p, emits := program{properties: rule.Properties, keeps: machine.FloatFlags}, s.table.Emits.At(rule.Emits)
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
 	p.numCaptures, p.folds = uint8(rule.Captures.Len()), rule.Folds
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
 	if len(emits) == 1 && rule.Steps.Len() == int(rule.Filtered) {
-		p.keeps |= instrFlags(wrapFlags)
+		p.keeps |= machine.WrapFlags
 	}
 	if p.captures, p.canBePlain = s.plainCapturesOf(rule); !p.canBePlain {
 		return p
@@ -186,18 +189,23 @@ func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []B
 func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCaptures []Binding) *layout {
 	l := &layout{extra: args[inst.Inputs.Len():]}
 	for _, output := range s.table.Operands.At(inst.Results) {
-		if kind := &s.operandTypes[output.Type]; kind.implicit == 0 {
-			l.classes[l.results], l.template[l.results] = kind.class[Scalar]|kind.class[Vector], virtual(0).as(result)
+		if kind := s.set.OperandType(output.Type); kind.Implicit == 0 {
+			role := machine.Result
 			if output.EarlyClobber {
-				l.template[l.results].role = clobberingResult
+				role |= machine.EarlyClobber
 			}
+			l.classes[l.results] = kind.Class[Scalar] | kind.Class[Vector]
+			l.template[l.results] = machine.NoReg.Operand().As(role)
 			l.results++
 		}
 	}
 	l.count = l.results
 	for i, input := range s.table.Operands.At(inst.Inputs) {
-		kind := &s.operandTypes[input.Type]
-		v := variable{&s.takesFreely[input.Type], args[i], l.count, input.Type, kind.class == [len(kind.class)]table.ClassID{}, input.Field, uint8(i)}
+		kind := s.set.OperandType(input.Type)
+		v := variable{
+			takesFreely: &s.takesFreely[input.Type], arg: args[i], position: l.count, kind: input.Type,
+			isField: !kind.IsRegister(), packed: input.Packed, field: input.Field, input: uint8(i),
+		}
 		if v.arg.Kind == table.CaptureArg && plainCaptures != nil {
 			if b := plainCaptures[v.arg.Value]; b.kind() == valueBinding {
 				v.arg = table.Arg{Kind: operandArg, Value: int32(b.value())}
@@ -205,15 +213,19 @@ func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCap
 				v.arg = table.Arg{Kind: table.FieldArg, Value: int32(b.payload())}
 			}
 		}
-		if kind.implicit == 0 {
+		isStored := kind.Implicit == 0 && v.packed.Width == 0
+		if isStored {
 			l.count++
 		}
-		if v.arg.Kind == table.FieldArg && s.fits(v.field, int64(v.arg.Value)) {
-			l.template[v.position] = operand{value: v.arg.Value}
-			continue
-		}
-		if l.variables = append(l.variables, v); kind.implicit == 0 && !v.isField {
-			l.template[v.position] = virtual(0)
+		switch isKnown := v.arg.Kind == table.FieldArg && s.holdsValue(&v, int64(v.arg.Value)); {
+		case isKnown && isStored:
+			l.template[v.position] = machine.Imm(v.arg.Value)
+		case isKnown:
+			l.modifiers = l.modifiers.With(v.packed, int64(v.arg.Value))
+		default:
+			if l.variables = append(l.variables, v); isStored && !v.isField {
+				l.template[v.position] = machine.NoReg.Operand()
+			}
 		}
 	}
 	return l

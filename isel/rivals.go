@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -66,7 +67,7 @@ func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
 		rival.Rule = w.s.rule(table.RuleID(i))
 		var lacks []string
 		for _, condition := range t.ConditionLists.At(t.Rules[i].Conditions) {
-			if needs := t.Conditions[condition].Needs; !w.s.holds[condition] && !slices.Contains(lacks, needs) {
+			if needs := t.Conditions[condition].Needs; !w.s.set.Holds(condition) && !slices.Contains(lacks, needs) {
 				lacks = append(lacks, needs)
 			}
 		}
@@ -226,7 +227,7 @@ func (w *worker) describeMiss(step table.Step) string {
 		}
 		return which + " is used"
 	case table.CheckFlags:
-		return fmt.Sprintf("%s lacks the flag %s", subject, flagNames[bits.TrailingZeros32(step.Arg&^uint32(w.f.Def(b.value()).Flags))])
+		return fmt.Sprintf("%s lacks the flag %s", subject, machine.FlagName(dag.Flags(step.Arg)&^w.f.Def(b.value()).Flags))
 	case table.CheckMode:
 		return describeMode((w.f.Mode^dag.Mode(step.Arg))&dag.Mode(step.N), w.f.Mode)
 	case table.CheckMemory:
@@ -260,7 +261,7 @@ func (w *worker) describe(b Binding) string {
 	case immBinding, encodedBinding:
 		return fmt.Sprint(b.payload())
 	case registerBinding:
-		return "$" + w.s.target.RegisterName(&w.f, w.s.table.Registers[b.payload()].Name)
+		return string(w.out.AppendOperand(nil, w.fixed(table.RegisterID(b.payload()))))
 	case restBinding:
 		return fmt.Sprintf("%d more operands", len(w.rest(b)))
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -16,7 +17,7 @@ type Selector struct {
 	ops    *dag.OpSet
 	target Target
 
-	holds  []bool // by ConditionID
+	set    *machine.Set
 	hooks  []boundHook
 	fields []field // by FieldID
 	dispatch
@@ -24,7 +25,6 @@ type Selector struct {
 	programs
 
 	workers sync.Pool
-	printed printerCache
 }
 
 // New resolves a table for one processor, and binds its hooks. ops must be the table's OpSet.
@@ -41,8 +41,9 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	return s, nil
 }
 
+// resolveConditions answers the table's conditions, and describes the processor with them.
 func (s *Selector) resolveConditions() (unbound []error) {
-	s.holds = s.table.Resolve(func(c *table.Condition) bool {
+	holds := s.table.Resolve(func(c *table.Condition) bool {
 		if c.Kind == table.HasFeature {
 			return s.target.HasFeature(c.Feature)
 		}
@@ -54,17 +55,13 @@ func (s *Selector) resolveConditions() (unbound []error) {
 		unbound = append(unbound, &UnboundError{c.Name, table.ConditionHook.String(), s.position(c.Pos)})
 		return false
 	})
+	s.set = machine.NewSet(s.table, s.target.Processor, holds, s.target.Names)
 	return unbound
 }
 
-func (s *Selector) allHold(conditions table.Span[table.ConditionID]) bool {
-	for _, id := range s.table.ConditionLists.At(conditions) {
-		if !s.holds[id] {
-			return false
-		}
-	}
-	return true
-}
+// Set describes the processor's instructions and registers.
+// It is for a target's package, and is not part of the stable API.
+func (s *Selector) Set() *machine.Set { return s.set }
 
 // Select replaces the contents of into with the machine code for f, and reuses into's memory.
 // It does not change f, which must be well formed and must stay unchanged while into is in use.
@@ -88,4 +85,4 @@ func (s *Selector) Try(f *dag.Function, into *Function) error {
 }
 
 // HasRule reports whether the processor meets the conditions of the rule with the given [Rule.Index].
-func (s *Selector) HasRule(index int) bool { return s.allHold(s.table.Rules[index].Conditions) }
+func (s *Selector) HasRule(index int) bool { return s.set.AllHold(s.table.Rules[index].Conditions) }

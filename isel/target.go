@@ -2,6 +2,7 @@ package isel
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -38,17 +39,15 @@ type Target struct {
 	// Encode returns a constant as an operand of the given kind writes it.
 	Encode    func(kind table.ImmKind, bits int64) (int64, Encoding)
 	KnownBits dag.TargetKnownBits
-	// Physical describes a physical register. bits is 0 if the name does not tell.
-	Physical func(name string) (bank Bank, bits int)
-	// Argument names the register in which a value from outside the function arrives. next is
+	// Processor and Names describe the processor to the code that is selected.
+	Processor dag.Target
+	Names     machine.Names
+	// FrameRegister returns the name of the register that a name stands for in one function, or
+	// the name itself if it is no such placeholder.
+	FrameRegister func(f *dag.Function, name string) string
+	// Argument returns the register in which a value from outside the function arrives. next is
 	// the caller's count of the bank's 32-bit registers given out so far.
-	Argument func(bank Bank, bits int, next *int) (name string, ok bool)
+	Argument func(bank Bank, bits int, next *int) (register machine.Operand, ok bool)
 	// Unsupported explains why a node that no rule mentions is refused, or returns "".
 	Unsupported func(opName string) string
-
-	// These spell things for MIR.
-	RegisterName    func(f *dag.Function, name string) string
-	SubRegisterName func(offset, bits int) string
-	SymbolFlagName  func(flags uint8) string
-	MaskName        func(f *dag.Function, name string) string // name is empty if the dump did not give it
 }

@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // shuffle runs an emit that moves bits between registers without changing them.
-func (w *worker) shuffle(e *table.Emit, fr *frame, home reg) source {
+func (w *worker) shuffle(e *table.Emit, fr *frame, home machine.Reg) source {
 	t := cmp.Or(e.Type, fr.node.Types[0])
 	unit := cmp.Or(int(e.Unit), t.Elem().Bits())
 	w.parts = w.appendSources(w.parts[:0], w.s.table.Args.At(e.Args), fr)
 	parts := w.parts
 	switch e.Kind {
 	case table.EmitConcat:
-		bank := w.s.classes[e.Class].bank
+		bank := w.s.set.Class(e.Class).Bank
 		if e.Class == 0 {
 			bank = w.commonBank(fr, parts)
 		}
@@ -25,15 +26,15 @@ func (w *worker) shuffle(e *table.Emit, fr *frame, home reg) source {
 	case table.EmitSlice:
 		whole, offset := parts[0], w.index(parts[1])*unit
 		if whole.kind == inRegister && offset%w.partBits(whole.reg) != 0 {
-			whole.reg = w.regInClass(whole.reg, w.s.classFor(Vector, w.bitsOf(whole.reg)))
+			whole.reg = w.regInClass(whole.reg, w.s.set.ClassFor(Vector, w.bitsOf(whole.reg)))
 		}
 		return w.slice(whole, offset, t.Bits(), home)
 	case table.EmitInsert:
 		bank := w.commonBank(fr, parts[:2])
 		return w.insert(w.inClass(parts[0], w.classOfType(bank, t)), parts[1], w.index(parts[2])*unit, unit, home)
 	case table.EmitConvert:
-		class := w.s.classes[e.Class].actual
-		if w.s.classes[class].bank == Scalar && w.commonBank(&frame{}, parts) == Vector && w.mayDiverge(w.s.table.Args.At(e.Args)[0], fr) {
+		class := w.s.set.Class(e.Class).Actual
+		if w.s.set.Class(class).Bank == Scalar && w.commonBank(&frame{}, parts) == Vector && w.mayDiverge(w.s.table.Args.At(e.Args)[0], fr) {
 			return parts[0] // LLVM's patterns name a scalar class and count on a later repair
 		}
 		return regSource(w.inClass(parts[0], class))
@@ -42,12 +43,12 @@ func (w *worker) shuffle(e *table.Emit, fr *frame, home reg) source {
 	return parts[0]
 }
 
-func (w *worker) bitsOf(r reg) int     { return int(w.s.classes[w.out.regs[r].class].bits) }
-func (w *worker) bankOfReg(r reg) Bank { return w.s.classes[w.out.regs[r].class].bank }
+func (w *worker) bitsOf(r machine.Reg) int     { return int(w.s.set.Class(w.out.Regs[r].Class).Bits) }
+func (w *worker) bankOfReg(r machine.Reg) Bank { return w.s.set.Class(w.out.Regs[r].Class).Bank }
 
 // partBits returns the size of the smallest part of r that is a register.
-func (w *worker) partBits(r reg) int {
-	return int(w.s.classes[w.s.classFor(w.bankOfReg(r), unitBits)].bits)
+func (w *worker) partBits(r machine.Reg) int {
+	return int(w.s.set.Class(w.s.set.ClassFor(w.bankOfReg(r), machine.UnitBits)).Bits)
 }
 
 // index returns a constant index, limited so that arithmetic on it cannot overflow.
@@ -55,7 +56,7 @@ func (w *worker) index(s source) int {
 	if s.kind != isConstant {
 		w.fail(w.origin, "its rule needs a constant index")
 	}
-	return int(min(uint64(s.bits), maxTupleBits))
+	return int(min(uint64(s.bits), machine.MaxTupleBits))
 }
 
 // commonBank returns the bank in which a tuple of the parts belongs.
@@ -69,26 +70,26 @@ func (w *worker) commonBank(fr *frame, parts []source) Bank {
 // isSubRegister reports whether every tuple that has these bits has them as one sub-register,
 // which its own class can hold.
 func isSubRegister(offset, bits int) bool {
-	return bits <= wordBits || bits&(bits-1) == 0 && offset%bits == 0
+	return bits <= machine.WordBits || bits&(bits-1) == 0 && offset%bits == 0
 }
 
 // slice returns the given bits of a source. Bits past its end are undefined.
-func (w *worker) slice(s source, offset, bits int, home reg) source {
+func (w *worker) slice(s source, offset, bits int, home machine.Reg) source {
 	switch s.kind {
 	case isConstant:
 		return source{kind: isConstant, bits: s.bits >> min(offset, 63)}
 	case isUndefined:
 		return s
 	case inFixed:
-		s = regSource(w.inClass(s, w.s.classes[w.s.table.Registers[s.bits].Class].actual))
+		s = regSource(w.inClass(s, w.s.fixedClass(table.RegisterID(s.bits))))
 	case inFlag:
 		s = regSource(w.maskOf(s))
 	case isLeaf:
 		s = regSource(w.inClass(s, w.classOfType(Scalar, w.f.Node(dag.NodeID(s.bits)).Types[0])))
 	}
 	bank, have := w.bankOfReg(s.reg), w.bitsOf(s.reg)
-	class := w.s.classFor(bank, bits)
-	bits = int(w.s.classes[class].bits)
+	class := w.s.set.ClassFor(bank, bits)
+	bits = int(w.s.set.Class(class).Bits)
 	switch {
 	case offset >= have:
 		return source{kind: isUndefined}
@@ -97,55 +98,55 @@ func (w *worker) slice(s source, offset, bits int, home reg) source {
 	case offset%w.partBits(s.reg) != 0:
 		w.fail(w.origin, "its rule takes a part of a register that has no name")
 	case offset+bits > have || !isSubRegister(offset, bits):
-		return regSource(w.concatWords(bank, bits, func(at int) source { return w.slice(s, offset+at, wordBits, 0) }))
+		return regSource(w.concatWords(bank, bits, func(at int) source { return w.slice(s, offset+at, machine.WordBits, 0) }))
 	}
-	return regSource(w.copyTo(class, virtual(s.reg).part(offset, bits), home))
+	return regSource(w.copyTo(class, s.reg.Operand().Sub(partAt(offset, bits)), home))
 }
 
 // concatWords returns a tuple of the words that word gives for each offset.
-func (w *worker) concatWords(bank Bank, bits int, word func(offset int) source) reg {
-	var parts [maxTupleBits / wordBits]source
-	for i := range bits / wordBits {
-		parts[i] = word(i * wordBits)
+func (w *worker) concatWords(bank Bank, bits int, word func(offset int) source) machine.Reg {
+	var parts [machine.MaxTupleBits / machine.WordBits]source
+	for i := range bits / machine.WordBits {
+		parts[i] = word(i * machine.WordBits)
 	}
-	return w.concat(bank, parts[:bits/wordBits], wordBits, 0)
+	return w.concat(bank, parts[:bits/machine.WordBits], machine.WordBits, 0)
 }
 
 // concat returns a tuple of parts of equal size, lowest first. It overwrites parts.
-func (w *worker) concat(bank Bank, parts []source, partBits int, home reg) reg {
-	class, total := w.s.classFor(bank, partBits), partBits*len(parts)
+func (w *worker) concat(bank Bank, parts []source, partBits int, home machine.Reg) machine.Reg {
+	class, total := w.s.set.ClassFor(bank, partBits), partBits*len(parts)
 	switch {
 	case len(parts) == 1:
 		return w.inClass(parts[0], class)
-	case partBits%wordBits != 0 && int(w.s.classes[class].bits) != partBits:
+	case partBits%machine.WordBits != 0 && int(w.s.set.Class(class).Bits) != partBits:
 		w.fail(w.origin, "its rule joins %d-bit parts, which no %s register has", partBits, w.className(class))
 	case !isSubRegister(0, partBits):
-		return w.concatWords(bank, total, func(at int) source { return w.slice(parts[at/partBits], at%partBits, wordBits, 0) })
+		return w.concatWords(bank, total, func(at int) source { return w.slice(parts[at/partBits], at%partBits, machine.WordBits, 0) })
 	}
 	for i, part := range parts {
 		parts[i] = regSource(w.inClass(part, class))
 	}
-	r, first := w.newReg(w.s.classFor(bank, total), home), len(w.out.operands)
-	w.out.operands = append(w.out.operands, virtual(r))
+	r, first := w.newReg(w.s.set.ClassFor(bank, total), home), len(w.out.Operands)
+	w.out.Operands = append(w.out.Operands, r.Operand())
 	for i, part := range parts {
-		w.out.operands = append(w.out.operands, virtual(part.reg), operand{kind: subRegOperand}.part(i*partBits, partBits))
+		w.out.Operands = append(w.out.Operands, part.reg.Operand(), subRegIndex(i*partBits, partBits))
 	}
 	w.finishGeneric(table.RegSequence, first)
 	return r
 }
 
 // widen returns r in the low bits of a larger register.
-func (w *worker) widen(r reg, bits int) reg {
+func (w *worker) widen(r machine.Reg, bits int) machine.Reg {
 	have, bank := w.bitsOf(r), w.bankOfReg(r)
-	if 2*have == bits || have < wordBits {
+	if 2*have == bits || have < machine.WordBits {
 		parts := [...]source{regSource(r), {kind: isUndefined}}
-		return w.regInClass(w.concat(bank, parts[:], have, 0), w.s.classFor(bank, bits))
+		return w.regInClass(w.concat(bank, parts[:], have, 0), w.s.set.ClassFor(bank, bits))
 	}
-	return w.concatWords(bank, bits, func(at int) source { return w.slice(regSource(r), at, wordBits, 0) })
+	return w.concatWords(bank, bits, func(at int) source { return w.slice(regSource(r), at, machine.WordBits, 0) })
 }
 
 // insert returns whole with the given bits replaced by part.
-func (w *worker) insert(whole reg, part source, offset, bits int, home reg) source {
+func (w *worker) insert(whole machine.Reg, part source, offset, bits int, home machine.Reg) source {
 	bank, total := w.bankOfReg(whole), w.bitsOf(whole)
 	switch {
 	case offset+bits > total:
@@ -155,8 +156,8 @@ func (w *worker) insert(whole reg, part source, offset, bits int, home reg) sour
 	case bits%w.partBits(whole) != 0:
 		w.fail(w.origin, "its rule replaces a part of a register that has no name")
 	}
-	element := w.inClass(part, w.s.classFor(bank, bits))
-	r := w.newReg(w.s.classFor(bank, total), home)
-	w.generic(table.InsertSubreg, virtual(r), virtual(whole), virtual(element), operand{kind: subRegOperand}.part(offset, bits))
+	element := w.inClass(part, w.s.set.ClassFor(bank, bits))
+	r := w.newReg(w.s.set.ClassFor(bank, total), home)
+	w.generic(table.InsertSubreg, r.Operand(), whole.Operand(), element.Operand(), subRegIndex(offset, bits))
 	return regSource(r)
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -22,10 +23,10 @@ type LiveIn struct {
 // LiveIns yields the physical registers that the function reads on entry.
 func (f *Function) LiveIns() iter.Seq[LiveIn] {
 	return func(yield func(LiveIn) bool) {
-		for _, in := range f.liveIns {
-			live := LiveIn{f.physicalName(in.physical), -1}
-			if in.virtual != 0 {
-				live.Virtual = int(f.number(in.virtual))
+		for _, in := range f.code.LiveIns {
+			live := LiveIn{string(f.code.Set.Names.AppendRegister(nil, in.Physical)), -1}
+			if in.Virtual != machine.NoReg {
+				live.Virtual = int(f.code.Number(in.Virtual))
 			}
 			if !yield(live) {
 				return
@@ -43,7 +44,7 @@ type Block struct {
 // Blocks yields the function's blocks in layout order.
 func (f *Function) Blocks() iter.Seq[Block] {
 	return func(yield func(Block) bool) {
-		for id := range f.blocks {
+		for id := range f.code.Blocks {
 			if !yield(Block{f, dag.BlockID(id)}) {
 				return
 			}
@@ -57,9 +58,10 @@ func (b Block) Source() *dag.Block { return &b.f.source.Blocks[b.id] }
 // Instructions yields the block's instructions in order.
 func (b Block) Instructions() iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {
-		for _, run := range b.f.blocks[b.id].runs() {
-			for at := run.Start; at < run.End; at++ {
-				if !yield(Instruction{b.f, &b.f.instrs[at]}) {
+		id := machine.BlockID(b.id)
+		for _, run := range [...][]machine.Instr{b.f.code.Head(id), b.f.code.Body(id)} {
+			for i := range run {
+				if !yield(Instruction{b.f, &run[i]}) {
 					return
 				}
 			}
@@ -83,37 +85,34 @@ func (f *Function) Instructions() iter.Seq[Instruction] {
 // Instruction is a machine instruction. It is valid until its [Function] is selected into again.
 type Instruction struct {
 	f  *Function
-	in *instr
+	in *machine.Instr
 }
 
 // String returns the instruction as a line of MIR.
 func (i Instruction) String() string {
-	return string(i.f.appendInstr(nil, i.in, i.f.s.opcodeTexts(), &Style{WithIR: true}))
+	return string(i.f.code.AppendInstr(nil, i.in))
 }
 
 // Opcode returns the instruction's opcode.
-func (i Instruction) Opcode() Opcode { return Opcode{i.f.s, i.in.opcode} }
+func (i Instruction) Opcode() Opcode { return Opcode{i.f.s, i.in.Op} }
 
 // Flags returns the arithmetic guarantees that the instruction keeps from its node.
-func (i Instruction) Flags() dag.Flags { return dag.Flags(i.in.flags &^ flagIsRead) }
+func (i Instruction) Flags() dag.Flags { return dag.Flags(i.in.Flags & machine.ArithmeticFlags) }
 
 // Memory returns the instruction's memory operand, or nil.
 func (i Instruction) Memory() *dag.MemOperand {
-	if i.in.memoryNode == noNode {
-		return nil
-	}
-	return i.f.source.MemOperand(i.f.source.Node(i.in.memoryNode))
+	return i.f.code.MemoryOf(i.in)
 }
 
 // Node returns the node that the instruction was emitted for. A phi or a live-in's copy has none.
-func (i Instruction) Node() (id dag.NodeID, ok bool) { return i.in.node, i.in.node != noNode }
+func (i Instruction) Node() (id dag.NodeID, ok bool) { return i.in.Node, i.in.Node != dag.NoNode }
 
 // Rule returns the rule that was being emitted. A copy between blocks has none.
 func (i Instruction) Rule() (rule Rule, ok bool) {
-	if i.in.rule == 0 {
+	if i.in.Rule == 0 {
 		return rule, false
 	}
-	return i.f.s.rule(table.RuleID(i.in.rule - 1)), true
+	return i.f.s.rule(table.RuleID(i.in.Rule - 1)), true
 }
 
 // Operand is an operand of an [Instruction].
@@ -147,43 +146,18 @@ const (
 )
 
 var operandKinds = [...]OperandKind{
-	immOperand: Immediate, wideOperand: Immediate, virtualOperand: VirtualRegister, fixedOperand: PhysicalRegister,
-	physicalOperand: PhysicalRegister, argumentOperand: PhysicalRegister, subRegOperand: SubRegisterIndex,
-	blockOperand: BlockLabel, frameOperand: StackObject, globalOperand: Symbol, externalOperand: Symbol, maskOperand: RegisterMask,
+	machine.Immediate: Immediate, machine.WideImmediate: Immediate,
+	machine.Virtual: VirtualRegister, machine.Physical: PhysicalRegister, machine.SubRegIndex: SubRegisterIndex,
+	machine.BlockRef: BlockLabel, machine.FrameIndex: StackObject,
+	machine.Global: Symbol, machine.External: Symbol, machine.RegisterMask: RegisterMask,
 }
 
 // Operands returns the instruction's results, its inputs, and then its implicit operands.
-func (i Instruction) Operands() []Operand {
-	var operands []Operand
-	for o, dead := range i.allOperands {
-		described := i.f.describe(o)
-		described.Dead = dead
-		operands = append(operands, described)
-	}
-	position := 0
-	for declared := range i.Opcode().explicitOperands() {
-		operands[position].Name, operands[position].TiedTo = declared.Name, int(declared.TiedTo)-1
-		position++
+func (i Instruction) Operands() (operands []Operand) {
+	for _, o := range i.f.code.Unpack(nil, i.in) {
+		operands = append(operands, i.f.describe(o))
 	}
 	return operands
-}
-
-// allOperands yields the operands in the order of [Instruction.Operands], and whether each is dead.
-func (i Instruction) allOperands(yield func(o operand, dead bool) bool) {
-	t, rest, more := i.f.s.table, i.f.operandsOf(i.in), true
-	for ; len(rest) > 0 && rest[0].role < implicitInput; rest = rest[1:] {
-		more = more && yield(rest[0], false)
-	}
-	inst := &t.Instructions[i.in.opcode]
-	for _, id := range t.RegisterLists.At(inst.Defs) {
-		more = more && yield(operand{kind: fixedOperand, role: implicitResult, value: int32(id)}, i.f.isDead(i.in, id))
-	}
-	for _, id := range t.RegisterLists.At(inst.Uses) {
-		more = more && yield(operand{kind: fixedOperand, role: implicitInput, value: int32(id)}, false)
-	}
-	for _, o := range rest {
-		more = more && yield(o, false)
-	}
 }
 
 // Operand returns the operand that the opcode declares with the given name, such as "offset".
@@ -196,32 +170,55 @@ func (i Instruction) Operand(name string) (Operand, bool) {
 	return Operand{}, false
 }
 
-func (f *Function) describe(o operand) Operand {
+func (f *Function) describe(o machine.Unpacked) Operand {
 	described := Operand{
-		Kind: operandKinds[o.kind], Text: string(f.appendOperand(nil, o)), TiedTo: -1,
-		IsResult: o.isResult() || o.role == implicitResult, Implicit: o.role >= implicitInput, EarlyClobber: o.role == clobberingResult,
+		Kind:         operandKinds[o.Kind],
+		Text:         string(f.code.AppendOperand(nil, o.Operand)),
+		Class:        f.className(o.Operand),
+		SubRegister:  f.subRegisterName(o.Operand),
+		IsResult:     o.IsResult(),
+		Implicit:     o.Role&machine.Implicit != 0,
+		EarlyClobber: o.Role&machine.EarlyClobber != 0,
+		Dead:         o.Dead,
+		TiedTo:       -1,
 	}
-	described.Value, _ = f.valueOf(o)
-	if o.kind == virtualOperand {
-		described.Class = f.className(reg(o.value))
-	}
-	if o.size != 0 {
-		described.SubRegister = f.subRegisterName(o)
+	described.Value, _ = f.valueOf(o.Operand)
+	if o.Declared != nil {
+		described.Name, described.TiedTo = o.Declared.Name, int(o.Declared.TiedTo)-1
 	}
 	return described
 }
 
+// className returns [Operand.Class].
+func (f *Function) className(o machine.Operand) string {
+	if o.Kind != machine.Virtual {
+		return ""
+	}
+	return f.code.Set.ClassName(f.code.Regs[o.Reg()].Class)
+}
+
+// subRegisterName returns [Operand.SubRegister].
+func (f *Function) subRegisterName(o machine.Operand) string {
+	if o.Size == 0 || o.Kind == machine.Physical {
+		return ""
+	}
+	return f.code.Set.Names.SubRegister(o.Part)
+}
+
 // valueOf returns [Operand.Value], and whether the operand's kind has one.
-func (f *Function) valueOf(o operand) (value int64, ok bool) {
-	switch o.kind {
-	case immOperand, frameOperand:
-		return int64(o.value), true
-	case wideOperand:
-		return f.wide[o.value], true
-	case blockOperand:
-		return int64(f.source.Blocks[o.value].Number), true
-	case virtualOperand:
-		return int64(f.number(reg(o.value))), true
+func (f *Function) valueOf(o machine.Operand) (value int64, ok bool) {
+	switch o.Kind {
+	case machine.Immediate, machine.WideImmediate:
+		return f.code.Int(o)
+	case machine.FrameIndex:
+		return int64(o.Value), true
+	case machine.BlockRef:
+		return int64(f.code.Blocks[o.Block()].Number), true
+	case machine.Virtual:
+		return int64(f.code.Number(o.Reg())), true
 	}
 	return 0, false
 }
+
+// FixedStackID returns the number by which MIR knows the fixed stack object with a negative frame index.
+func FixedStackID(f *dag.Function, index int32) uint32 { return machine.FixedStackID(f.Stack, index) }

@@ -4,14 +4,16 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // worker holds the state of one selection. Its memory is reused from function to function.
 type worker struct {
-	s   *Selector
-	f   dag.Function // the source, with a graph that rules can add to
-	out *Function
+	s      *Selector
+	f      dag.Function // the source, with a graph that rules can add to
+	result *Function
+	out    *machine.Function // the result's code
 
 	nodes    []dag.Node  // of the source
 	states   []nodeState // by NodeID
@@ -22,8 +24,11 @@ type worker struct {
 	emitter
 	blockOrder
 
-	hints  []table.ClassID // by dag.Reg
-	forced []bool          // by dag.Reg: a uniform phi that must be in vector registers
+	hints       []table.ClassID   // by dag.Reg
+	regMarks    []regMarks        // by the machine.Reg of a source register
+	physicals   []machine.Operand // by symbol: the registers whose names have been read
+	terminators []uint32          // by block: how many instructions end it
+	forced      []bool            // by dag.Reg: a uniform phi that must be in vector registers
 
 	tracer *tracer // nil unless a Trace is being made
 	quiet  bool    // a node with no rule gives ErrNoRule, and no search for the reason
@@ -62,28 +67,31 @@ const maxAttempts = 3
 
 func (w *worker) selectFunction(source *dag.Function, into *Function) (err error) {
 	defer func() {
-		w.out, w.nodes, w.f = nil, nil, dag.Function{Graph: w.f.Graph}
+		w.result, w.out, w.nodes, w.f = nil, nil, nil, dag.Function{Graph: w.f.Graph}
 		w.f.Reset()
 		switch failure := recover().(type) {
 		case nil:
 		case abort:
-			into.blocks, err = into.blocks[:0], failure.err
+			into.code.Blocks, err = into.code.Blocks[:0], failure.err
 		default:
 			panic(failure)
 		}
 	}()
 	graph := w.f.Graph
-	w.f, w.out = *source, into
+	w.f, w.result, w.out = *source, into, &into.code
 	w.f.Graph = graph
 	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
 	w.depth, w.explaining = 0, false
 	w.readHints()
 	w.orderBlocks(source.Blocks)
 	w.forced = cleared(w.forced, len(source.Regs), 0)
+	w.physicals = cleared(w.physicals, len(source.Symbols), 0)
+	w.terminators = cleared(w.terminators, len(source.Blocks), 0)
 	for attempt := 1; ; attempt++ {
 		w.f.Extend(&source.Graph)
 		w.states = cleared(w.states, 0, source.Len()*3/2)[:source.Len()] // label sets each
 		into.reset(w.s, source)
+		w.regMarks, w.copies = cleared(w.regMarks, 1+len(source.Regs), 0), w.copies[:0]
 		w.bindLiveIns()
 		for _, id := range w.order {
 			w.selectBlock(id)
@@ -106,7 +114,7 @@ func (w *worker) selectBlock(id dag.BlockID) {
 	if w.tracer != nil {
 		w.traceBlock(b)
 	}
-	w.emitBlock(&w.out.blocks[id])
+	w.emitBlock(id)
 }
 
 // blockOrder finds the reverse post-order, in which a value is written before it is read,

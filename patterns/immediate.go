@@ -44,13 +44,12 @@ func (c *compiler) targetData(r *tablegen.Record) table.TargetData {
 }
 
 func (c *compiler) addPackedOperand(r *tablegen.Record) {
-	const wordBits = 32
 	name := stringField(r, "OperandName")
 	if _, taken := c.packed[name]; taken {
 		c.fail("the operand $%s has a place among the modifiers already", name)
 	}
-	shift := c.rangedField(r, "Shift", 0, wordBits-1)
-	width := c.rangedField(r, "Width", 1, wordBits-1-shift)
+	shift := c.rangedField(r, "Shift", 0, table.ModifierBits-1)
+	width := c.rangedField(r, "Width", 1, table.ModifierBits-shift)
 	c.packed[name] = table.BitField{Shift: uint8(shift), Width: uint8(width)}
 }
 

@@ -38,14 +38,25 @@ type MemoryRef int32
 // writes.
 type Modifiers uint32
 
-// Get returns the value of one field.
+// trueIsMinusOne says that the one-bit fields were given as booleans, which MIR writes as -1 for
+// true. It changes only how they are written.
+const trueIsMinusOne Modifiers = 1 << table.ModifierBits
+
+// Get returns the value of one field, as MIR writes it.
 func (m Modifiers) Get(field table.BitField) int32 {
-	return int32(m >> field.Shift & (1<<field.Width - 1))
+	n := int32(uint32(m) & field.Mask() >> field.Shift)
+	if field.Width == 1 && m&trueIsMinusOne != 0 {
+		return -n
+	}
+	return n
 }
 
-// With returns the modifiers with a field set to the low bits of n. The field must have been zero.
+// With returns the modifiers with a field, which was zero, set to a number that it holds.
 func (m Modifiers) With(field table.BitField, n int64) Modifiers {
-	return m | Modifiers(n)&(1<<field.Width-1)<<field.Shift
+	if n < 0 {
+		return m | 1<<field.Shift | trueIsMinusOne
+	}
+	return m | Modifiers(n)<<field.Shift
 }
 
 // Flags are the facts about one instruction that its opcode and operands do not show.

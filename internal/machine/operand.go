@@ -126,3 +126,8 @@ func (o Operand) Words(first, n int) Operand {
 
 // Word returns one word of a register operand.
 func (o Operand) Word(i int) Operand { return o.Words(i, 1) }
+
+// Overlaps reports whether two physical registers have a word in common.
+func (o Operand) Overlaps(other Operand) bool {
+	return o.Value < other.Value+int32(other.NumWords()) && other.Value < o.Value+int32(o.NumWords())
+}

@@ -75,7 +75,7 @@ func (l *lead) append(buf []byte, modifiers Modifiers) []byte {
 			buf = append(buf, c)
 			continue
 		}
-		buf = AppendNumber(buf, uint32(modifiers.Get(l.fields[next])))
+		buf = AppendSigned(buf, int64(modifiers.Get(l.fields[next])))
 		next++
 	}
 	return buf

@@ -22,11 +22,14 @@ type Range struct {
 // Has reports whether n is in the range.
 func (r Range) Has(n int64) bool { return r.Min <= n && n <= r.Max && n%int64(r.Step) == 0 }
 
+// ModifierBits is how many bits an instruction has for its packed operands.
+const ModifierBits = 30
+
 // BitField is a run of bits in a word.
 type BitField struct{ Shift, Width uint8 }
 
-// Holds reports whether the field can hold n.
-func (f BitField) Holds(n int64) bool { return uint64(n)>>f.Width == 0 }
+// Holds reports whether the field can hold n. One of a single bit also takes -1, a boolean's true.
+func (f BitField) Holds(n int64) bool { return uint64(n)>>f.Width == 0 || n == -1 && f.Width == 1 }
 
 // Mask returns the field's bits.
 func (f BitField) Mask() uint32 { return (1<<f.Width - 1) << f.Shift }

@@ -7,6 +7,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // hooks holds the answers that are fixed for one processor.
@@ -61,8 +62,8 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	h.limitAccesses()
 	return isel.Target{
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
-		Encode: h.encode, KnownBits: h.knownBits, Physical: physical, Argument: h.argument, Unsupported: unsupported,
-		RegisterName: h.registerName, SubRegisterName: subRegisterName, SymbolFlagName: symbolFlagName, MaskName: h.maskName,
+		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
+		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
 	}
 }
 
