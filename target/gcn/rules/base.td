@@ -14,6 +14,15 @@ class InstSI<dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : Ins
   bit VALU = 0;
   let isScalarUnit = SALU;
   let usesConstantBus = VALU;
+
+  // The forms of one operation differ in their suffixes, and share a record of numbers.td.
+  list<string> Suffixes = ["_e64", "_e32"];
+  string Stem = NAME;
+  string Operation = !foldl(Stem, Suffixes, name, suffix, !subst(suffix, "", name));
+  Encoding Encoding = !if(!exists<Encoding>(Operation # "_encoding"), !cast<Encoding>(Operation # "_encoding"), NoEncoding);
+  int Format = Encoding.Format;
+  int Traits = 0; // besides those of its operation
+  let TargetData = !listconcat([!or(Traits, Encoding.Traits), Format, Encoding.Dual], Encoding.Numbers);
 }
 
 // Lets a multiclass define a node beside its instruction, under the lets that are meant for that.

@@ -21,6 +21,7 @@ class FP8Conversion<RegisterClass dst, dag ins_, Predicate where> : VALU<(outs d
   let Uses = [MODE, EXEC];
   let SubtargetPredicate = HasFP8ConversionInsts;
   let OtherPredicates = [where];
+  let Suffixes = ["_e64", "_e32", "_sdwa", "_fake16", "_OP_SEL", "_gfx12"];
 }
 // gfx942 picks a part of the source with SDWA: bytes are 0 to 3, and halves 4 and 5.
 class FromPart<RegisterClass dst> : FP8Conversion<dst,

@@ -4,7 +4,7 @@ class SOPP<dag ins_ = (ins)> : SALU<(outs), ins_>;
 
 //===-- Uniform branches --------------------------------------------------===//
 
-let isTerminator = 1 in {
+let isTerminator = 1, Traits = BranchTrait in {
   def S_BRANCH : SOPP<(ins unknown:$target)>;
   let Uses = [SCC] in foreach value = [0, 1] in def S_CBRANCH_SCC#value : SOPP<(ins unknown:$target, SCCValue:$cond)>;
   let Uses = [VCC] in def S_CBRANCH_VCCNZ : SOPP<(ins unknown:$target, VCCSrc:$cond)>;
@@ -34,7 +34,7 @@ def waveMask : PatLeaf<(LaneMaskInt srcvalue), GoHook>;
 def wave_if : PatFrag<Two, (AMDGPUif $a, $b), GoHook>;
 
 let Defs = [EXEC, SCC], Uses = [EXEC], hasSideEffects = 1 in {
-  let isTerminator = 1 in {
+  let isTerminator = 1, Traits = BranchTrait in {
     def SI_IF : InstSI<(outs SReg_1:$dst), (ins SReg_1:$vcc, unknown:$target)> { let Pattern = [(wave_if $vcc, bb:$target)]; }
     def SI_ELSE : InstSI<(outs SReg_1:$dst), (ins SReg_1:$src, unknown:$target)> { let Pattern = [(AMDGPUelse waveMask:$src, bb:$target)]; }
     def SI_LOOP : InstSI<(outs), (ins SReg_1:$saved, unknown:$target)> { let Pattern = [(AMDGPUloop waveMask:$saved, bb:$target)]; }
@@ -61,12 +61,12 @@ let Defs = [SCC], hasSideEffects = 1 in {
 }
 let isCall = 1 in {
   def SI_CALL_ISEL : InstSI<(outs), (ins SReg_64:$src0, unknown:$callee, variable_ops)>;
-  let isTerminator = 1 in {
+  let isTerminator = 1, Operation = "S_SETPC_B64", Traits = ReturnTrait in {
     def SI_TCRETURN : InstSI<(outs), (ins CCR_SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff, variable_ops)>;
     def SI_TCRETURN_GFX : InstSI<(outs), (ins Gfx_CCR_SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff, variable_ops)>;
   }
 }
-let isTerminator = 1 in {
+let isTerminator = 1, Traits = ReturnTrait in {
   def SI_RETURN : SOPP<(ins variable_ops)>;
   let hasExplicitExtraOperands = 1 in def SI_RETURN_TO_EPILOG : SOPP<(ins variable_ops)>;
   let hasSideEffects = 1 in def S_ENDPGM : SOPP<(ins Zero:$simm16)>;

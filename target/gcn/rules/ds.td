@@ -15,6 +15,7 @@ class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins
   let Uses = [EXEC];
   let Pattern = patterns;
   let Predicates = [NotLDSRequiresM0Init];
+  let Suffixes = ["_gfx9", "_t16"];
 }
 // An instruction in its two generations.
 multiclass DS<dag outs_, dag ins_, list<dag> patterns, dag offsets = (ins i32:$offset)> {
@@ -28,12 +29,16 @@ defvar TwoOffsets = (ins i32:$offset0, i32:$offset1);
 class DSLoadSource<Access a> { list<dag> Patterns = [(a.Types (LoadIn<a.Op, local> DSAddress))]; }
 let mayLoad = 1 in {
   let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
-  foreach a = HalfLoads in def DS_READ_#a.DS#_t16 : DS_Pseudo<(outs VGPR_16:$vdst), (ins), DSLoadSource<a>.Patterns>;
+  foreach a = HalfLoads in let Operation = "DS_READ_" # a.DS # "_D16" in
+    def DS_READ_#a.DS#_t16 : DS_Pseudo<(outs VGPR_16:$vdst), (ins), DSLoadSource<a>.Patterns>;
   foreach a = Loads in defm DS_READ_#a.DS : DS<(outs a.Data:$vdst), (ins), DSLoadSource<a>.Patterns>;
 
   // Two accesses are not one atomic access, so these serve only plain loads.
   defm DS_READ2_B32 : DS<(outs VReg_64:$vdst), (ins), [(Any64 (load_local (DS64Bit4ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
   defm DS_READ2_B64 : DS<(outs VReg_128:$vdst), (ins), [(Any128 (load_local (DS128Bit8ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
+  // The offsets of these count 64 elements.
+  defm DS_READ2ST64_B32 : DS<(outs VReg_64:$vdst), (ins), [], TwoOffsets>;
+  defm DS_READ2ST64_B64 : DS<(outs VReg_128:$vdst), (ins), [], TwoOffsets>;
 
   let Constraints = "$vdst = $vdst_in", SubtargetPredicate = D16PreservesUnusedBits, AddedComplexity = D16Priority in
   foreach a = HalfLoads in {
@@ -51,8 +56,10 @@ let mayStore = 1 in {
   foreach a = HalfStores in def DS_WRITE_#a.DS#_t16 : DS_Pseudo<(outs), (ins VGPR_16:$data0), DSStoreSource<a>.Patterns>;
   foreach a = Stores in defm DS_WRITE_#a.DS : DS<(outs), (ins a.Data:$data0), DSStoreSource<a>.Patterns>;
   foreach a = HighStores in def DS_WRITE_#a.DS : DS_Pseudo<(outs), (ins VGPR_32:$data0), DSStoreSource<a>.Patterns>;
-  defm DS_WRITE2_B32 : DS<(outs), (ins VGPR_32:$data0, VGPR_32:$data1), [], TwoOffsets>;
-  defm DS_WRITE2_B64 : DS<(outs), (ins VReg_64:$data0, VReg_64:$data1), [], TwoOffsets>;
+  foreach stride = ["", "ST64"] in foreach size = [32, 64] in {
+    defvar data = VRegOfSize<size>.Class;
+    defm DS_WRITE2#stride#_B#size : DS<(outs), (ins data:$data0, data:$data1), [], TwoOffsets>;
+  }
 }
 foreach generation = ["", "_gfx9"] in {
   def : GCNPat<(store_local Any64:$value, (DS64Bit4ByteAligned $addr, $offset0, $offset1)),

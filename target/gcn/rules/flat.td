@@ -19,6 +19,7 @@ class FlatForm<string prefix, string suffix, Space space, Predicate where, dag a
   dag LoadIns = loadIns;
   dag BeforeData = before;
   dag AfterData = after;
+  int Format = !cond(!eq(prefix, "GLOBAL"): GlobalFormat, !eq(prefix, "SCRATCH"): ScratchFormat, true: FLATFormat);
   list<Register> Uses = !if(!eq(prefix, "GLOBAL"), [EXEC], [EXEC, FLAT_SCR]);
 }
 def UsesScratchSVS : AllOf<[EnableFlatScratch, HasFlatScratchSVSMode], "scratch addresses in two registers">;
@@ -39,6 +40,10 @@ defvar FlatForms = [FlatVAddr, GlobalVAddr, GlobalSAddrForm,
 class FLAT_Pseudo<FlatForm form, dag outs_, dag ins_, DAGOperand policy = Zero, dag tied = (ins)>
     : InstSI<outs_, !con(ins_, (ins i32:$offset, policy:$cpol), tied)> {
   let Uses = form.Uses;
+  let Format = form.Format;
+  let Suffixes = ["_SADDR", "_SVS", "_RTN", "_t16", "_w32", "_w64"];
+  // It has the number of the buffer instruction that does the same.
+  let Stem = !subst("CSUB_U32", "CSUB", !subst(form.Prefix, "BUFFER", NAME));
   let Predicates = [form.Where];
 }
 class FlatWrite<FlatForm form, dag outs_, RegisterClass data, DAGOperand policy = Zero>
@@ -50,10 +55,12 @@ class FlatLoad<FlatForm form, Access a> : FLAT_Pseudo<form, (outs a.Data:$vdst),
   let mayLoad = 1;
   let Pattern = [(a.Types (LoadIn<a.Op, form.In> form.Address))];
 }
-class FlatLoadD16<FlatForm form, SDPatternOperator pack> : FLAT_Pseudo<form, (outs VGPR_32:$vdst), form.LoadIns, Zero, (ins VGPR_32:$vdst_in)> {
+class FlatHalfLoad<FlatForm form> : FLAT_Pseudo<form, (outs VGPR_32:$vdst), form.LoadIns, Zero, (ins VGPR_32:$vdst_in)> {
   let mayLoad = 1;
   let Constraints = "$vdst = $vdst_in";
   let SubtargetPredicate = D16PreservesUnusedBits;
+}
+class FlatLoadD16<FlatForm form, SDPatternOperator pack> : FlatHalfLoad<form> {
   let Pattern = [(Packed16 (pack form.Address, $vdst_in))];
   let AddedComplexity = D16Priority;
 }
@@ -75,6 +82,20 @@ foreach form = FlatForms in {
   }
   let SubtargetPredicate = HasD16LoadStore in foreach a = HighStores in def form.Prefix#_STORE_#a.VMem#form.Suffix : FlatStore<form, a>;
 }
+
+// A stack slot at a constant address needs no register. Only the back end knows those addresses.
+def HasFlatScratchSTMode : AnyOf<[isGFX940Plus, isGFX10Plus], "scratch addresses in no register">;
+def ScratchConstant : FlatForm<"SCRATCH", "_ST", private, HasFlatScratchSTMode, (ops), (ins), (ins)>;
+multiclass AtConstant<list<Access> loads, list<Access> stores, string suffix = ""> {
+  foreach a = loads in let mayLoad = 1, Operation = "BUFFER_LOAD_" # a.VMem in
+    def _LOAD_#a.VMem#_ST#suffix : FLAT_Pseudo<ScratchConstant, (outs a.Data:$vdst), (ins)>;
+  foreach a = stores in let Operation = "BUFFER_STORE_" # a.VMem in
+    def _STORE_#a.VMem#_ST#suffix : FlatWrite<ScratchConstant, (outs), a.Data>;
+}
+defm SCRATCH : AtConstant<Loads, !listconcat(Stores, HighStores)>;
+let True16Predicate = UseRealTrue16Insts in defm SCRATCH : AtConstant<HalfLoads, HalfStores, "_t16">;
+foreach a = HalfLoads in foreach half = ["", "_HI"] in
+  def SCRATCH_LOAD_#a.VMem#half#_ST : FlatHalfLoad<ScratchConstant> { let Operation = "BUFFER_LOAD_" # a.VMem # half; }
 
 //===-- Atomics -----------------------------------------------------------===//
 

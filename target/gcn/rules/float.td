@@ -264,7 +264,9 @@ let SubtargetPredicate = HasFmaMixInsts, mayRaiseFPException = 1 in {
     def V_FMA_MIXLO_F16 : Mix<VGPR_32, 1>;
     def V_FMA_MIXHI_F16 : Mix<VGPR_32, 1>;
   }
-  let True16Predicate = UseRealTrue16Insts in def V_FMA_MIX_F16_t16 : Mix<VGPR_16, 0>;
+  let True16Predicate = UseRealTrue16Insts in def V_FMA_MIX_F16_t16 : Mix<VGPR_16, 0> {
+    let Operation = "V_FMA_MIXLO_F16";
+  }
 }
 
 class MixSource<int n, ComplexPattern mods = VOP3PMadMixMods> {

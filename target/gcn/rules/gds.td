@@ -36,6 +36,7 @@ foreach name = ["add", "sub"] in {
 class GWS<dag data> : DSUnit<(outs), !con(data, (ins i32:$offset, M0Src:$base))> {
   let Defs = [SCC];
   let hasSideEffects = 1;
+  let Suffixes = ["_even"];
   let SubtargetPredicate = isNotGFX12Plus;
 }
 def gwsResource : ImmLeaf<i32, GoHook>;

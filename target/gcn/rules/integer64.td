@@ -90,7 +90,7 @@ multiclass WideMultiply<SDNode mad, SDNode pair, SDNode high> {
   let SubtargetPredicate = HasNotMADIntraFwdBug in def _e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_>;
   // On gfx1100 the result must not overlap a source.
   let SubtargetPredicate = HasMADIntraFwdBug, Constraints = "@earlyclobber $vdst" in
-  def _gfx11_e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_>;
+  def _gfx11_e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_> { let Operation = NAME; }
   foreach form = ["_e64", "_gfx11_e64"] in def : GCNPat<(mad $a, $b, $c), (!cast<Instruction>(NAME # form) $a, $b, $c)>;
 
   let SubtargetPredicate = isGFX9Plus in def : ScalarPat<(i32 (pair $a, $b)), (Results (mul $a, $b), (high $a, $b))>;

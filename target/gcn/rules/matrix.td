@@ -44,13 +44,16 @@ class WMMAShape<Matrix a, Matrix b, Matrix c, list<string> fields, dag trailing 
   dag ConstantArgs = !con(a.Source, b.Source, (ops (c.VT (WMMAVISrc $src2))), trailing);
 }
 
+class WMMA_Pseudo<WMMAShape shape> : VALU<shape.Outs, shape.Ins> {
+  let Suffixes = ["_twoaddr", "_threeaddr", "_w32", "_w64", "_TIED"];
+}
 // Suffix is _w32 or _w64 on gfx11; gfx12 has the wave size earlier in the name.
 multiclass WMMAInst<string Suffix, WMMAShape shape, SDNode op, bit convertible = 1, bit inlineAccumulator = 0> {
   let Constraints = "@earlyclobber $vdst, $vdst = $src2" in
-  def _twoaddr#Suffix : VALU<shape.Outs, shape.Ins> { let Pattern = [(shape.VT !setdagop(shape.Args, op))]; }
+  def _twoaddr#Suffix : WMMA_Pseudo<shape> { let Pattern = [(shape.VT !setdagop(shape.Args, op))]; }
   if convertible then {
     let Constraints = "@earlyclobber $vdst" in
-    def _threeaddr#Suffix : VALU<shape.Outs, shape.Ins> {
+    def _threeaddr#Suffix : WMMA_Pseudo<shape> {
       let Pattern = !if(inlineAccumulator, [(shape.VT !setdagop(shape.ConstantArgs, op))], []<dag>);
     }
     def : WMMAOpcodeMapping<!cast<Instruction>(NAME # "_twoaddr" # Suffix), !cast<Instruction>(NAME # "_threeaddr" # Suffix)>;
@@ -164,6 +167,7 @@ def besideAGPRs : PatLeaf<(srcvalue), GoHook>;
 
 class MFMA_Pseudo<ValueType ab, RegisterClass accumulator> : VALU<(outs accumulator:$vdst),
     (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, i32:$cbsz, i32:$abid, i32:$blgp)> {
+  let Suffixes = ["_e64", "_vgprcd", "_mac"];
   let Uses = [MODE, EXEC];
 }
 // The opcodes for one kind of accumulator register. A result of more than four registers must be

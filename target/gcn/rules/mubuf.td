@@ -4,11 +4,11 @@
 //===-- Instructions ------------------------------------------------------===//
 
 // The ways to address a buffer: what the vector address holds, if there is one.
-class BufferMode<dag vaddr> { dag VAddr = vaddr; }
+class BufferMode<dag vaddr, int traits = 0> { dag VAddr = vaddr; int Traits = traits; }
 def OFFSET : BufferMode<(ins)>;
-def OFFEN : BufferMode<(ins VGPR_32:$vaddr)>;
-def IDXEN : BufferMode<(ins VGPR_32:$vaddr)>;
-def BOTHEN : BufferMode<(ins VReg_64:$vaddr)>;
+def OFFEN : BufferMode<(ins VGPR_32:$vaddr), OffsetInVGPRTrait>;
+def IDXEN : BufferMode<(ins VGPR_32:$vaddr), IndexInVGPRTrait>;
+def BOTHEN : BufferMode<(ins VReg_64:$vaddr), !or(OffsetInVGPRTrait, IndexInVGPRTrait)>;
 def ADDR64 : BufferMode<(ins VReg_64:$vaddr)>;
 
 // gfx12 has its own opcodes, whose soffset must be a register.
@@ -34,6 +34,8 @@ class FormsWithout<list<string> names, list<BufferForm> forms> {
 class MUBUF_Pseudo<BufferForm form, dag outs_, dag before, dag after> : InstSI<outs_, !con(before, form.Address, after)> {
   let Uses = [EXEC];
   let Predicates = [form.Where];
+  let Suffixes = [form.Suffix, "_RTN", "_exact", "_TFE", "_gfx80"];
+  let Traits = !or(form.Mode.Traits, !if(!eq(!find(NAME, "_TFE"), -1), 0, StatusWordTrait));
 }
 defvar CachePolicy = (ins Zero:$cpol, Zero:$swz);
 multiclass BufferLoad<RegisterClass data, list<BufferForm> forms = BufferForms> {

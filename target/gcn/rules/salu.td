@@ -1,6 +1,9 @@
 // The scalar unit: SOP1, SOP2 and SOPK. Its compares are in compare.td.
 
-class SALU<dag outs_, dag ins_> : InstSI<outs_, ins_> { let isScalarUnit = 1; }
+class SALU<dag outs_, dag ins_> : InstSI<outs_, ins_> {
+  let isScalarUnit = 1;
+  let Suffixes = ["_mode", "_return"];
+}
 class SOP1<RegisterClass dst, DAGOperand src> : SALU<(outs dst:$sdst), (ins src:$src0)>;
 class SOP2<RegisterClass dst, DAGOperand src0, DAGOperand src1 = src0> : SALU<(outs dst:$sdst), (ins src0:$src0, src1:$src1)>;
 class SOP1_32 : SOP1<SReg_32, SSrc_b32>;

@@ -28,12 +28,19 @@ def extract_cpol : Transform;
 
 class SM_Pseudo<RegisterClass dst, RegisterClass base, dag offsets> : SALU<(outs dst:$sdst), !con((ins base:$sbase), offsets, (ins Zero:$cpol))> {
   let mayLoad = 1;
+  let Suffixes = ["_IMM", "_SGPR", "_ec"];
+}
+// A load that is replayed after a page fault (xnack) reads its address again. The _ec forms keep a
+// result of several words, which arrives in parts, away from that.
+multiclass ScalarForm<RegisterClass dst, RegisterClass base, dag offsets> {
+  def "" : SM_Pseudo<dst, base, offsets>;
+  if !gt(dst.Size, 32) then let Constraints = "@earlyclobber $sdst" in def _ec : SM_Pseudo<dst, base, offsets>;
 }
 multiclass ScalarForms<RegisterClass dst, RegisterClass base> {
-  def _IMM : SM_Pseudo<dst, base, (ins i32imm:$offset)>;
+  defm _IMM : ScalarForm<dst, base, (ins i32imm:$offset)>;
   let OtherPredicates = [isGFX6GFX7] in def _IMM_ci : SM_Pseudo<dst, base, (ins i32imm:$offset)>;
-  let OtherPredicates = [isNotGFX12Plus] in def _SGPR : SM_Pseudo<dst, base, (ins SReg_32:$soffset)>;
-  let OtherPredicates = [isGFX9Plus] in def _SGPR_IMM : SM_Pseudo<dst, base, (ins SReg_32:$soffset, i32imm:$offset)>;
+  let OtherPredicates = [isNotGFX12Plus] in defm _SGPR : ScalarForm<dst, base, (ins SReg_32:$soffset)>;
+  let OtherPredicates = [isGFX9Plus] in defm _SGPR_IMM : ScalarForm<dst, base, (ins SReg_32:$soffset, i32imm:$offset)>;
 }
 multiclass ScalarLoad<RegisterClass dst, TypeSet types, SDPatternOperator op, SDNode buffer, bit beforeGFX12 = 1> {
   defm S_LOAD_#NAME : ScalarForms<dst, SReg_64>;

@@ -89,7 +89,7 @@ foreach reg = [M0, EXEC, EXEC_LO, EXEC_HI, FLAT_SCR, FLAT_SCR_LO, FLAT_SCR_HI] i
 }
 
 def int_amdgcn_pops_exiting_wave_id : Intrinsic<[i32], [], [SDNPHasChain, SDNPUniform]>;
-def S_MOV_B32_sideeffects : Effect<(outs SReg_32:$sdst), (ins SSrc_b32:$src0)>;
+def S_MOV_B32_sideeffects : Effect<(outs SReg_32:$sdst), (ins SSrc_b32:$src0)> { let Operation = "S_MOV_B32"; }
 let SubtargetPredicate = isGFX9Plus, OtherPredicates = [isNotGFX11Plus] in
 def : GCNPat<(int_amdgcn_pops_exiting_wave_id), (S_MOV_B32_sideeffects SRC_POPS_EXITING_WAVE_ID)>;
 

@@ -3,23 +3,29 @@
 //===-- Loads into LDS ----------------------------------------------------===//
 
 // Lowering writes these as instructions, after putting the LDS address in M0.
-multiclass LoadToLDS<dag ins_, list<ValueType> operands> {
+multiclass LoadToLDS<dag ins_, list<ValueType> operands, string operation, int format, int traits = 0> {
   def NAME#_node : SDNode<NAME, Profile<[], operands>, [SDNPHasChain, SDNPMemOperand]>, BesideInstruction;
   def NAME : InstSI<(outs), ins_> {
     let mayLoad = 1;
     let mayStore = 1;
     let SubtargetPredicate = isNotGFX11Plus;
+    let Operation = operation;
+    let Format = format;
+    let Traits = !or(traits, ToLDSTrait);
     let Pattern = [!setdagop(OperandsOf<ins_>.Source, !cast<SDNode>(NAME # "_node"))];
   }
 }
 foreach size = ["UBYTE", "USHORT", "DWORD"] in {
   let Uses = [M0, EXEC], Predicates = [HasFlatGlobalInsts] in {
-    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32]>;
-    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32, i32]>;
+    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32],
+        "GLOBAL_LOAD_LDS_" # size, GlobalFormat>;
+    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32, i32],
+        "GLOBAL_LOAD_LDS_" # size, GlobalFormat>;
   }
   let Uses = [EXEC, M0] in foreach mode = [OFFSET, OFFEN, IDXEN, BOTHEN] in
     defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, SCSrc_b32:$soffset, i32imm:$offset, i8imm:$cpol, i8imm:$swz)),
-        !listconcat(!listsplat(!if(!eq(mode, BOTHEN), v2i32, i32), !size(mode.VAddr)), [v4i32, i32, i32, i8, i8])>;
+        !listconcat(!listsplat(!if(!eq(mode, BOTHEN), v2i32, i32), !size(mode.VAddr)), [v4i32, i32, i32, i8, i8]),
+        "BUFFER_LOAD_" # size, MUBUFFormat, mode.Traits>;
 }
 
 //===-- From gfx12 --------------------------------------------------------===//

@@ -6,7 +6,7 @@ def waterfall_begin : SDNode<"waterfall.begin", Profile<[any], []>, [SDNPHasChai
 def waterfall_enter : SDNode<"waterfall.enter", Profile<[any], [i1]>, [SDNPHasChain, SDNPUniform]>;
 def waterfall_repeat : SDNode<"waterfall.repeat", Profile<[], [any, any]>, [SDNPHasChain]>;
 
-let isTerminator = 1, Uses = [EXEC] in def SI_WATERFALL_LOOP : InstSI<(outs), (ins unknown:$target)>;
+let isTerminator = 1, Traits = BranchTrait, Uses = [EXEC] in def SI_WATERFALL_LOOP : InstSI<(outs), (ins unknown:$target)>;
 foreach vt = [i32, i64] in let WaveSizePredicate = !cast<Predicate>("isWave" # vt.Size) in {
   defvar suffix = "_B" # vt.Size;
   let Defs = [EXEC, SCC], Uses = [EXEC], hasSideEffects = 1 in

@@ -58,6 +58,7 @@ def int_amdgcn_mov_dpp8 : Intrinsic<[any], [TypeAt<0>, i32], [SDNPDivergent]>;
 // A lane that the move skips keeps $old. llc folds these moves into their users.
 class LaneMove<RegisterClass data, dag controls> : InstSI<(outs data:$vdst), !con((ins data:$old, data:$src0), controls)> {
   let Constraints = "$vdst = $old";
+  let Operation = !if(!eq(data.Size, 32), "V_MOV_B32", NAME);
   let Uses = [EXEC];
 }
 multiclass DPP<RegisterClass data, TypeSet types> {

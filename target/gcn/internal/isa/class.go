@@ -47,51 +47,29 @@ const maxUnits = 32 * machine.UnitsPerWord
 // Class describes a register class.
 func (s *Set) Class(id machine.ClassID) *Class { return &s.classes[id] }
 
-// ClassFor returns the class of a new register of a file and a size, or 0 if there is none.
+// ClassFor returns the class of a new register of a file that holds a size, or 0 if there is none.
 func (s *Set) ClassFor(file File, units int) machine.ClassID {
-	if units > maxUnits {
+	switch {
+	case file == Scalars:
+		return s.Machine.ClassFor(table.Scalar, units*machine.UnitBits)
+	case file == Vectors:
+		return s.Machine.ClassFor(table.Vector, units*machine.UnitBits)
+	case units > maxUnits:
 		return 0
 	}
-	return s.defaults[file][units]
-}
-
-// resolve returns the class that id stands for on the processor.
-func (s *Set) resolve(id table.ClassID) table.ClassID {
-	for id != 0 {
-		c := &s.table.Classes[id]
-		next := c.Else
-		if s.holds[c.If] {
-			next = c.Then
-		}
-		if next == id {
-			break
-		}
-		id = next
-	}
-	return id
+	return s.accumulators[units]
 }
 
 func (s *Set) describeClasses() {
 	s.classes = make([]Class, len(s.table.Classes))
-	for i := 1; i < len(s.classes); i++ {
-		declared, actual := &s.table.Classes[i], s.resolve(table.ClassID(i))
+	for id := machine.ClassID(1); int(id) < len(s.classes); id++ {
+		actual := s.Machine.Class(id).Actual
 		class := s.describeClass(&s.table.Classes[actual])
-		class.IsMask = declared.Role != table.PlainClass
-		s.classes[i] = class
-
-		isDefault := s.holds[declared.Default]
-		switch {
-		case isDefault && declared.Role == table.MaskClass:
-			s.MaskClass = machine.ClassID(actual)
-		case declared.Role != table.PlainClass || class.File == NoFile:
-		case isDefault || class.File == Accumulators && s.defaults[Accumulators][class.Units] == 0:
-			s.defaults[class.File][class.Units] = machine.ClassID(actual)
-		}
-	}
-	// A class that asks for alignment comes first, and is the default only where it must be.
-	for i := range s.table.Classes {
-		if c := &s.table.Classes[i]; c.Members&agprKind != 0 && c.Then != c.Else {
-			s.defaults[Accumulators][s.classes[i].Units] = machine.ClassID(s.resolve(table.ClassID(i)))
+		class.IsMask = s.table.Classes[id].Role != table.PlainClass
+		s.classes[id] = class
+		// Of each size the class that asks for alignment comes first, and then the one that decides.
+		if class.File == Accumulators {
+			s.accumulators[class.Units] = actual
 		}
 	}
 }

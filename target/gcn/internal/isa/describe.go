@@ -1,7 +1,7 @@
 package isa
 
 import (
-	"slices"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -40,23 +40,19 @@ func familyOf(c *chip.Chip) family {
 // The places in a record's TargetData; see InstSI in base.td.
 const (
 	traitsAt = iota
-	formatAt
-	shortFormatAt // VOP1, VOP2 or VOPC if the operation has such a form, in whose terms its numbers are
+	formatAt // that of its operation, so VOP1, VOP2 or VOPC for any form of one that has such a format
 	dualAt
 	codesAt
+	targetWords = codesAt + int(noFamily)
 )
 
 func (s *Set) describe(opcode machine.Opcode) *Info {
 	inst := &s.table.Instructions[opcode]
-	info := &Info{Name: inst.Name, Available: s.allHold(inst.Available), Code: s.code(inst), DualX: NoCode, DualY: NoCode}
-	if inst.Target.Len() > formatAt {
-		info.Traits, info.Format = Traits(inst.Target.At(traitsAt)), Format(inst.Target.At(formatAt))
-	}
-	if info.Format.IsShortVector() && info.Code == NoCode && s.family != noFamily {
-		info.Available = false
-	}
+	info := &Info{Name: inst.Name, Available: s.Machine.Available(opcode), DualX: NoCode, DualY: NoCode}
+	info.Format, info.Code = s.encoding(inst)
 	info.Reads, info.Writes = s.implicit(inst.Uses), s.implicit(inst.Defs)
 	s.describeOperands(info, inst)
+	info.Traits = statedTraits(opcode, inst)
 	info.Traits |= derivedTraits(info, inst)
 	if inst.Properties&table.UsesBus != 0 {
 		info.BusLimit = uint8(s.Chip.BusLimit())
@@ -75,50 +71,64 @@ func (s *Set) describe(opcode machine.Opcode) *Info {
 	return info
 }
 
-func (s *Set) allHold(conditions table.Span[table.ConditionID]) bool {
-	fails := func(id table.ConditionID) bool { return !s.holds[id] }
-	return !slices.ContainsFunc(s.table.ConditionLists.At(conditions), fails)
-}
-
 // usable returns the opcode if the processor can encode it, and else 0.
 func (s *Set) usable(opcode machine.Opcode) machine.Opcode {
-	if inst := &s.table.Instructions[opcode]; s.allHold(inst.Available) && s.code(inst) != NoCode {
+	if _, code := s.encoding(&s.table.Instructions[opcode]); code != NoCode && s.Machine.Available(opcode) {
 		return opcode
 	}
 	return 0
 }
 
-// code returns the number of an instruction in its format.
-func (s *Set) code(inst *table.Instruction) int16 {
-	data := inst.Target
-	if s.family == noFamily || data.Len() < codesAt+int(noFamily) {
-		return NoCode
+// encoding returns an instruction's format, and its number in that.
+func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
+	if inst.Target.Len() < targetWords {
+		return Pseudo, NoCode
 	}
-	const vop3Only = 0x100 // a number from here on is that of an operation with no 32-bit form
-	code, format := int16(data.At(codesAt+int(s.family))), Format(data.At(formatAt))
-	switch short := Format(data.At(shortFormatAt)); {
-	case format.IsShortVector() && code >= vop3Only:
-		return NoCode
-	case format != VOP3 || code == NoCode || code >= vop3Only:
-		return code
-	case short == VOP2:
-		return code + 0x100
-	case short == VOP1 && s.family < gfx10:
-		return code + 0x140
-	case short == VOP1:
-		return code + 0x180
+	format, code = Format(inst.Target.At(formatAt)), NoCode
+	if s.family != noFamily {
+		code = int16(inst.Target.At(codesAt + int(s.family)))
 	}
-	return code
+	const onlyVOP3 = 0x100 // a number from here on is that of an operation with no 32-bit form
+	switch isLong := strings.HasSuffix(inst.Name, "_e64"); {
+	case !format.IsShortVector():
+		return format, code
+	case !isLong && code >= onlyVOP3:
+		return format, NoCode
+	case !isLong:
+		return format, code
+	case code == NoCode || code >= onlyVOP3 || format == VOPC:
+		return VOP3, code
+	case format == VOP2:
+		return VOP3, code + 0x100
+	case s.family < gfx10:
+		return VOP3, code + 0x140
+	}
+	return VOP3, code + 0x180
 }
 
 func (s *Set) describeDual(info *Info, inst *table.Instruction) {
-	if s.family < gfx11 || s.family == noFamily || !info.Format.IsShortVector() || info.Code == NoCode {
+	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || info.Is(DPP) {
 		return
 	}
 	const onlyY = 16 // the X half has four bits for its number
 	if info.DualY = int8(inst.Target.At(dualAt)); info.DualY < onlyY {
 		info.DualX = info.DualY
 	}
+	if info.DualY != NoCode {
+		info.Modifiers |= Paired.Mask()
+	}
+}
+
+func statedTraits(opcode machine.Opcode, inst *table.Instruction) Traits {
+	switch {
+	case opcode == op.IMPLICIT_DEF:
+		return Meta
+	case inst.Target.Len() < targetWords:
+		return 0
+	case Format(inst.Target.At(formatAt)) == VOPC:
+		return Traits(inst.Target.At(traitsAt)) | Compare
+	}
+	return Traits(inst.Target.At(traitsAt))
 }
 
 func (s *Set) implicit(registers table.Span[table.RegisterID]) (set ImplicitRegisters) {
@@ -153,6 +163,7 @@ func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
 	add(VALU, format >= VOP1 && format <= MAI || format == Pseudo && (is(table.UsesBus) || info.Has(DPPControl)))
 	add(DPP|Convergent, info.Has(DPPControl))
 	add(Convergent, info.Is(Matrix))
+	add(Halves, strings.Contains(inst.Name, "_t16") || strings.Contains(inst.Name, "_fake16"))
 	add(SDWA, format == VOP1 && info.Has(PartSelect))
 	add(MayLoad, is(table.MayLoad))
 	add(MayStore, is(table.MayStore))
@@ -181,17 +192,21 @@ func (s *Set) describeOperands(info *Info, inst *table.Instruction) {
 	}
 	// From gfx90a memory instructions move accumulators too, if all their data is there.
 	switch {
-	case info.Format == MAI:
-		info.allowAccumulators(Src0, Src1)
+	case info.Format == MAI && info.Has(CBSZ):
+		info.allow(TakesAGPR, Src0, Src1)
 	case info.Format >= DS && (s.family == gfx90a || s.family == gfx942):
-		info.allowAccumulators(Dst, Data, Data1)
+		info.allow(TakesAGPR, Dst, Data, Data1)
+	case info.Format == MAI && info.Operands[0].Takes == TakesAGPR && s.family >= gfx90a:
+		info.allow(TakesSGPR, Src0)
+	case info.Format == VOP2 && info.Has(Imm) && s.Chip.BusLimit() > 1:
+		info.allow(TakesSGPR, Src0) // beside its literal
 	}
 }
 
-func (i *Info) allowAccumulators(slots ...Slot) {
+func (i *Info) allow(more Takes, slots ...Slot) {
 	for _, slot := range slots {
 		if i.Has(slot) {
-			i.Operands[i.Slot[slot]].Takes |= TakesAGPR
+			i.Operands[i.Slot[slot]].Takes |= more
 		}
 	}
 }
@@ -201,8 +216,8 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 	if kind.Implicit != 0 {
 		return
 	}
-	if field, isModifier := ModifierNamed(declared.Name); isModifier {
-		info.Modifiers |= field.Mask()
+	if declared.Packed.Width != 0 {
+		info.Modifiers |= Field{declared.Packed.Shift, declared.Packed.Width}.Mask()
 		return
 	}
 	if slot, ok := slotNamed(declared.Name); ok && (!isResult || slot == SDst) && !info.Has(slot) {
@@ -210,8 +225,8 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 	}
 	o := OperandInfo{
 		Imm:          kind.Imm,
-		Scalar:       machine.ClassID(s.resolve(kind.Scalar)),
-		Vector:       machine.ClassID(s.resolve(kind.Vector)),
+		Scalar:       s.Machine.Class(kind.Scalar).Actual,
+		Vector:       s.Machine.Class(kind.Vector).Actual,
 		TiedTo:       int8(declared.TiedTo) - 1,
 		EarlyClobber: declared.EarlyClobber,
 		field:        declared.Field,
@@ -224,7 +239,7 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 	}
 	if kind.Imm != 0 {
 		o.Takes |= TakesInline
-		if s.holds[kind.Literal] {
+		if s.Machine.Holds(kind.Literal) {
 			o.Takes |= TakesLiteral
 		}
 	}

@@ -107,11 +107,12 @@ const (
 	Convergent                    // it reads other lanes
 	Branch
 	Return
-	Meta    // it takes no bytes
-	Compare // a vector compare, in any encoding
-	// Halves marks the 16-bit instructions of gfx11 and later. In a 32-bit encoding a bit of a
-	// register's number picks its half, so only the VGPRs below ShortHalvesLimit can be named.
-	Halves
+	Meta // it takes no bytes
+	// A buffer instruction's vector address holds an offset, an index, or an index and then an offset.
+	OffsetInVGPR
+	IndexInVGPR
+	StatusWord // a buffer load that returns one word more (TFE)
+	ToLDS      // a load that writes LDS, at the address in M0, and no register
 )
 
 // ShortHalvesLimit is the first VGPR that an instruction with Halves cannot name in 32 bits.
@@ -129,6 +130,10 @@ const (
 	SideEffects
 	Terminator
 	Call
+	Compare // a vector compare, in any encoding
+	// Halves marks the 16-bit instructions of gfx11 and later. In a 32-bit encoding a bit of a
+	// register's number picks its half, so only the VGPRs below ShortHalvesLimit can be named.
+	Halves
 )
 
 // ImplicitRegisters is a set of the registers that an opcode reads or writes without naming them.

@@ -26,6 +26,10 @@ var (
 	GDS         = Field{17, 1}
 )
 
+// Paired marks the first of two instructions in a row that are issued together, as one VOPD
+// instruction. Running them one after the other gives the same result.
+var Paired = Field{31, 1}
+
 // SourceModifiers returns the field that modifies source i.
 func SourceModifiers(i int) Field { return Field{uint8(i) * Src0Modifiers.Width, Src0Modifiers.Width} }
 

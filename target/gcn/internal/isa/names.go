@@ -1,36 +1,5 @@
 package isa
 
-// ModifierNamed returns the field that holds the operands of a name, if they are not stored.
-func ModifierNamed(name string) (field Field, ok bool) {
-	switch name {
-	case "src0_modifiers":
-		return Src0Modifiers, true
-	case "src1_modifiers":
-		return Src1Modifiers, true
-	case "src2_modifiers":
-		return Src2Modifiers, true
-	case "clamp":
-		return Clamp, true
-	case "omod":
-		return OMod, true
-	case "op_sel":
-		return OpSel, true
-	case "op_sel_hi":
-		return OpSelHi, true
-	case "neg_lo":
-		return NegLo, true
-	case "neg_hi":
-		return NegHi, true
-	case "cpol":
-		return CachePolicy, true
-	case "swz":
-		return Swizzle, true
-	case "gds":
-		return GDS, true
-	}
-	return Field{}, false
-}
-
 // slotNames has the names that the rules give the operand in each slot.
 var slotNames = [NumSlots][4]string{
 	SDst:       {"sdst"},

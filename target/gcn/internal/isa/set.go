@@ -12,34 +12,34 @@ import (
 // Set is the instructions and register classes of a rule set, users' included, on one processor.
 // It is safe for concurrent use.
 type Set struct {
-	Chip *chip.Chip
+	Chip    *chip.Chip
+	Machine *machine.Set
 	// MaskClass is the class of a new lane mask.
 	MaskClass machine.ClassID
 
 	table *table.Table
-	holds []bool // by condition
 	// A program uses few of the opcodes, so each is described when it is first asked for.
-	infos    []atomic.Pointer[Info]
-	classes  []Class
-	defaults [NumFiles][maxUnits + 1]machine.ClassID
+	infos   []atomic.Pointer[Info]
+	classes []Class
+	// accumulators has the class of a new AGPR tuple, by its size in units.
+	accumulators [maxUnits + 1]machine.ClassID
 
 	family        family
 	alignsVectors bool
 }
 
-// NewSet returns the instructions of a table that extends the built-in rules.
-func NewSet(t *table.Table, c *chip.Chip) *Set {
+// NewSet adds what is particular to AMDGPU to a processor's description, whose table must extend
+// the built-in rules.
+func NewSet(m *machine.Set, c *chip.Chip) *Set {
 	s := &Set{
 		Chip:          c,
-		table:         t,
-		infos:         make([]atomic.Pointer[Info], len(t.Instructions)),
+		Machine:       m,
+		MaskClass:     m.Mask,
+		table:         m.Table,
+		infos:         make([]atomic.Pointer[Info], len(m.Table.Instructions)),
 		family:        familyOf(c),
 		alignsVectors: c.Has("vgpr-align2"),
 	}
-	// Only the selector can ask a user's hook, and it has selected no instruction that the hook rules out.
-	s.holds = t.Resolve(func(condition *table.Condition) bool {
-		return condition.Kind == table.AskHook || c.Has(condition.Feature)
-	})
 	s.describeClasses()
 	return s
 }
@@ -69,7 +69,7 @@ func (s *Set) Offsets(opcode machine.Opcode) Range {
 		return Range{Step: 1}
 	}
 	for _, r := range s.ranges(&info.Operands[info.Slot[Offset]]) {
-		if s.holds[r.If] {
+		if s.Machine.Holds(r.If) {
 			return Range{r.Min, r.Max, int64(r.Step)}
 		}
 	}
@@ -80,7 +80,7 @@ func (s *Set) Offsets(opcode machine.Opcode) Range {
 func (s *Set) Fits(operand *OperandInfo, n int64) bool {
 	ranges := s.ranges(operand)
 	for _, r := range ranges {
-		if s.holds[r.If] && r.Has(n) {
+		if s.Machine.Holds(r.If) && r.Has(n) {
 			return true
 		}
 	}
