@@ -14,7 +14,7 @@ type Builder struct {
 	// Chain is the latest side effect of the open block, or NoValue. [Builder.Effect] continues it.
 	Chain Value
 
-	inferrer *inferrer
+	checker *checker
 
 	open   bool
 	entry  Value     // of the open block; NoValue until it is needed
@@ -33,7 +33,7 @@ type Types = [MaxResults]Type
 
 // Start begins to give f, which has its Ops and no nodes or blocks, a body.
 func (b *Builder) Start(f *Function) {
-	*b = Builder{Function: f, Chain: NoValue, entry: NoValue, leaves: b.leaves, inferrer: b.inferrer, from: NoNode}
+	*b = Builder{Function: f, Chain: NoValue, entry: NoValue, leaves: b.leaves, checker: b.checker, from: NoNode}
 	b.leaves.reset()
 }
 
@@ -257,21 +257,32 @@ func (b *Builder) Write(chain Value, r Reg, v Value) Value {
 // Finish ends the function. It checks it, as [Function.Check] does, and settles its divergence.
 func (b *Builder) Finish() error {
 	b.End()
-	if err := b.Check(); err != nil {
-		return err
+	b.checked = false
+	c := b.needChecker()
+	err := c.checkStructure(b.Function)
+	if err == nil {
+		err = c.check(b.Function)
 	}
-	b.SpreadDivergence()
-	return nil
+	if err == nil {
+		err = c.settle()
+	}
+	return err.orNil()
 }
 
 // SpreadDivergence marks every node and register of the ended function that the marks so far and its
-// control flow make divergent. It removes no mark.
+// control flow make divergent. It removes only the marks on lane masks, and on a brcond whose
+// condition is uniform.
 func (b *Builder) SpreadDivergence() {
-	if b.inferrer == nil {
-		b.inferrer = new(inferrer)
+	c := b.needChecker()
+	c.survey(b.Function)
+	c.analysis.run(&c.outline)
+}
+
+func (b *Builder) needChecker() *checker {
+	if b.checker == nil {
+		b.checker = new(checker)
 	}
-	b.inferrer.infer(b.Function)
-	markDivergentRegisters(b.Function)
+	return b.checker
 }
 
 // End ends a rewrite without a check: the result counts as checked if its source was. It is for
@@ -279,32 +290,4 @@ func (b *Builder) SpreadDivergence() {
 func (b *Builder) End() {
 	b.endBlock()
 	b.source = nil
-}
-
-// diverges reports whether a node's operation and operands make its results differ between lanes.
-func (f *Function) diverges(n *Node) bool {
-	var properties Properties
-	if info := f.info(n.Op); info != nil {
-		properties = info.Properties
-	}
-	switch reg := f.copiedRegister(n); {
-	case properties&(AlwaysUniform|AlwaysDivergent) != 0:
-		return properties&AlwaysUniform == 0
-	case n.Op == CopyFromReg && reg.IsVirtual():
-		return f.Regs[reg].Divergent
-	case n.Op == CopyFromReg:
-		return !f.Ops.Conventions.IsScalar(f.PhysicalName(reg))
-	case (&inferrer{f: f}).readsPerLane(n):
-		return true
-	case n.numOperands == 0:
-		return false
-	}
-	for _, v := range f.Operands(n) {
-		def := f.Def(v)
-		onlyOrders := def.Types[v&3] == Chain || def.Types[v&3] == Glue && (def.Op == CopyToReg || def.Op == CopyFromReg)
-		if def.Divergent() && !onlyOrders {
-			return true
-		}
-	}
-	return false
 }

@@ -1,8 +1,7 @@
 package dag
 
-import "strings"
-
-// Conventions are the facts about a target that the reader needs to fill in what the text omits.
+// Conventions are what the reader, the checker and the divergence analysis need to know of a target.
+// Every function must be set; [NewOpSet] starts with those of a target that has no lanes and no rules.
 type Conventions struct {
 	// IsScalar reports whether a register class or a physical register holds one value for all lanes.
 	IsScalar func(name string) bool
@@ -10,46 +9,54 @@ type Conventions struct {
 	IsPerLane func(AddrSpace) bool
 	// PointerType returns the integer type of a pointer.
 	PointerType func(AddrSpace) Type
-	// EndsFunction reports whether control leaves the function at the operation with this name.
+	// IsKernel reports whether functions of a calling convention have no caller to pass them registers.
+	IsKernel func(convention string) bool
+	// EndsFunction reports whether the operation with this name has the role Returns.
 	EndsFunction func(name string) bool
+	// Roles gives, by name, the target's operations that have a part in control flow.
+	Roles map[string]Role
 	// Renamed maps the names that older versions of LLVM print to LLVM 22's, both without any
-	// "XXXISD::" prefix. Sets share the default map: replace it rather than change it.
+	// "XXXISD::" prefix.
 	Renamed map[string]string
+	// Check reports the first of the target's own rules that a function breaks. The function has
+	// passed every other check.
+	Check func(*Function) *Error
 }
 
-var defaultConventions = Conventions{
-	IsScalar: func(name string) bool {
-		return hasAnyPrefix(name, "s", "exec", "vcc", "m0", "mode", "ttmp", "flat_scr", "fp_reg", "private_rsrc", "ccr_sgpr")
-	},
-	IsPerLane: func(space AddrSpace) bool { return space == 0 || space == 5 },
-	PointerType: func(space AddrSpace) Type {
-		switch space {
-		case 2, 3, 5, 6:
-			return I32
-		}
-		return I64
-	},
-	EndsFunction: func(name string) bool {
-		_, bare := splitOpName(name)
-		return hasAnyPrefix(bare, "RET", "TC_RETURN", "ENDPGM", "WHOLE_WAVE_RETURN")
-	},
-	Renamed: map[string]string{
-		"RET_FLAG":         "RET_GLUE",
-		"RET_GFX_FLAG":     "RET_GLUE",
-		"LDEXP":            "fldexp",
-		"ATOMIC_INC":       "AtomicLoadUIncWrap",
-		"ATOMIC_DEC":       "AtomicLoadUDecWrap",
-		"ATOMIC_LOAD_FMIN": "AtomicLoadFMin",
-		"ATOMIC_LOAD_FMAX": "AtomicLoadFMax",
-		"ATOMIC_LOAD_CSUB": "AtomicLoadUSubSat",
-	},
+// Role is the part that a target's operation has in control flow.
+type Role uint8
+
+// The roles. An operation may have several.
+const (
+	Returns   Role = 1 << iota // control leaves the function there, so it ends its block
+	Stops                      // the program may end there, as at a trap, so its block needs no other end
+	Branches                   // it turns lanes off or on, and jumps to its block only for the whole wave
+	GivesMask                  // its result is a set of lanes: one value for the wave, wherever it is read
+)
+
+var plainConventions = Conventions{
+	IsScalar:    func(string) bool { return true },
+	IsPerLane:   func(AddrSpace) bool { return false },
+	PointerType: func(AddrSpace) Type { return I64 },
+	IsKernel:    func(string) bool { return false },
+	Check:       func(*Function) *Error { return nil },
 }
 
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(s, prefix) {
-			return true
+// SetConventions tells the set about its target, once the target's operations are defined.
+func (s *OpSet) SetConventions(c Conventions) {
+	s.Conventions, s.roles = c, make([]Role, len(s.infos))
+	s.Conventions.EndsFunction = func(name string) bool { return c.Roles[name]&Returns != 0 }
+	for name, role := range c.Roles {
+		if op := s.Lookup(name); op != NoOp {
+			s.roles[op] = role
 		}
 	}
-	return false
+}
+
+// Role returns an operation's part in control flow. It is 0 for every target-independent operation.
+func (s *OpSet) Role(op Op) Role {
+	if int(op) < len(s.roles) {
+		return s.roles[op]
+	}
+	return 0
 }

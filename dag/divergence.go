@@ -1,155 +1,286 @@
 package dag
 
-import "strings"
+import (
+	"strings"
 
-// inferrer works out divergence for text that does not mark it. It joins nodes and registers in
-// one graph, and floods that from the sources of divergence, so loops cost no extra passes.
-type inferrer struct {
-	f         *Function
-	spreadsTo adjacency
-	divergent []bool
-	pending   []int32
-	defined   []bool // by register: the function says where its value comes from
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+)
+
+// analysis finds the nodes and registers whose values may differ between lanes. It starts from the
+// marks that the function has, and adds every one that follows from them.
+//
+// One sweep over the nodes settles a function whose marks are right, or that has no loops. What
+// that leaves is flooded along the uses, so that each node and register is marked at most once.
+type analysis struct {
+	*outline
+	feeds   adjacency // from a register to those that phis and plain copies pass it to
+	readers adjacency // from a register to the nodes that took it for uniform in the sweep
+	users   adjacency // from a node to those that take its values; built when first needed
+	leavers adjacency // from a loop's header to the registers that diverge if lanes leave it apart
+	joins   flow.Joins[BlockID]
+
+	vouched            []bool // by register: LLVM found it uniform, by means that the DAG does not show
+	hasUsers, hasJoins bool
+
+	// What has been marked, and not yet followed.
+	regs   []Reg
+	nodes  []NodeID
+	splits []BlockID
 }
 
-// The vertices are the nodes, then the virtual registers, then one that stands for control flow.
-func (d *inferrer) regVertex(r Reg) int32 { return int32(d.f.Len()) + int32(r) }
-func (d *inferrer) controlVertex() int32  { return d.regVertex(Reg(len(d.f.Regs))) }
-
-func (d *inferrer) infer(f *Function) {
-	d.f, d.pending = f, d.pending[:0]
-	vertices := int(d.controlVertex()) + 1
-	d.spreadsTo.reset(vertices)
-	d.divergent, d.defined = filled(d.divergent, vertices, false), filled(d.defined, len(f.Regs), false)
-
-	for id := range NodeID(f.Len()) {
-		if n := f.Node(id); !n.Op.IsLeaf() {
-			d.addNode(id, n)
-		}
-	}
-	d.addRegisters()
-	for len(d.pending) > 0 {
-		vertex := d.pending[len(d.pending)-1]
-		d.pending = d.pending[:len(d.pending)-1]
-		d.spreadsTo.each(vertex, d.mark)
-	}
-	for id := range NodeID(f.Len()) {
-		if d.divergent[id] {
-			f.Node(id).Flags |= Divergent
-		}
-	}
-}
-
-func (d *inferrer) mark(vertex int32) {
-	if !d.divergent[vertex] {
-		d.divergent[vertex] = true
-		d.pending = append(d.pending, vertex)
+func (a *analysis) run(o *outline) {
+	a.outline, a.hasUsers, a.hasJoins = o, false, false
+	a.readers.reset(len(o.f.Regs))
+	a.linkRegisters()
+	a.findMasks()
+	a.seedRegisters()
+	a.seedBranches()
+	a.flood()
+	a.sweep()
+	for a.flood(); len(a.splits) > 0; a.flood() {
+		a.followSplits()
 	}
 }
 
-func (d *inferrer) addNode(id NodeID, n *Node) {
-	f, vertex := d.f, int32(id)
+// diverges reports whether a node's operation and operands make its results differ between lanes.
+func (f *Function) diverges(n *Node) bool {
 	var properties Properties
 	if info := f.info(n.Op); info != nil {
 		properties = info.Properties
 	}
-	if properties&AlwaysUniform != 0 {
-		return
-	}
-	if properties&AlwaysDivergent != 0 || n.Divergent() || d.readsPerLane(n) {
-		d.mark(vertex)
-	}
-	if reg := f.copiedRegister(n); reg != NoReg {
-		switch {
-		case n.Op == CopyToReg && reg.IsVirtual():
-			d.define(reg, vertex)
-		case n.Op == CopyToReg:
-		case reg.IsVirtual():
-			d.spreadsTo.add(d.regVertex(reg), vertex)
-		case !f.Ops.Conventions.IsScalar(f.PhysicalName(reg)):
-			d.mark(vertex)
-		}
+	switch {
+	case properties&AlwaysUniform != 0 || f.Ops.Role(n.Op)&GivesMask != 0:
+		return false
+	case properties&AlwaysDivergent != 0 || n.Flags&HasMemory != 0 && f.readsPerLane(n):
+		return true
+	case n.Op == CopyFromReg:
+		return f.registerDiverges(f.copiedRegister(n))
+	case n.numOperands == 0 || n.Op == TokenFactor:
+		return false
 	}
 	for _, v := range f.Operands(n) {
-		switch def := f.Def(v); {
-		case def.Op == BasicBlock:
-			d.spreadsTo.add(vertex, d.controlVertex())
-		case def.Op.IsLeaf() || f.Type(v) == Chain:
-		case f.Type(v) == Glue && (def.Op == CopyToReg || def.Op == CopyFromReg):
-			// Such glue only orders, unlike a carry.
-		default:
-			d.spreadsTo.add(int32(v.Node()), vertex)
+		if def := f.Def(v); def.Divergent() && def.carriesData(v.Result()) {
+			return true
 		}
 	}
+	return false
+}
+
+func (f *Function) registerDiverges(r Reg) bool {
+	if r.IsVirtual() {
+		return f.Regs[r].Divergent
+	}
+	return !f.Ops.Conventions.IsScalar(f.PhysicalName(r))
+}
+
+// carriesData tells values and carries from the chains and the glue that only order.
+func (n *Node) carriesData(result int) bool {
+	t := n.Types[result]
+	return t.IsValue() || t == Glue && n.Op != CopyToReg && n.Op != CopyFromReg
 }
 
 // readsPerLane reports whether lanes may get different values from one address.
-func (d *inferrer) readsPerLane(n *Node) bool {
-	m := d.f.MemOperand(n)
-	if m == nil || m.Flags&Reads == 0 {
+func (f *Function) readsPerLane(n *Node) bool {
+	switch m := f.MemOperand(n); {
+	case m.Flags&Reads == 0:
 		return false
-	}
-	if m.Flags&Writes != 0 {
+	case n.Op < FirstTargetOp:
+		return m.Flags&Writes != 0 || f.Ops.Conventions.IsPerLane(m.Space)
+	default:
 		// Some target nodes, such as counters, update memory once for all lanes. Atomics do not.
-		name := d.f.OpName(n.Op)
-		return n.Op < FirstTargetOp || strings.Contains(name, "ATOMIC") || strings.Contains(name, "atomic")
-	}
-	return n.Op == Load && d.f.Ops.Conventions.IsPerLane(m.Space)
-}
-
-// isScalar reports whether a register's class makes it uniform. An i1 in a scalar class is a lane mask.
-func (d *inferrer) isScalar(r Reg) bool {
-	reg := &d.f.Regs[r]
-	return reg.Class != "" && reg.Type != I1 && d.f.Ops.Conventions.IsScalar(reg.Class)
-}
-
-func (d *inferrer) define(r Reg, source int32) {
-	if d.defined[r] = true; !d.isScalar(r) {
-		d.spreadsTo.add(source, d.regVertex(r))
+		name := f.OpName(n.Op)
+		return m.Flags&Writes != 0 && (strings.Contains(name, "ATOMIC") || strings.Contains(name, "atomic"))
 	}
 }
 
-func (d *inferrer) addRegisters() {
-	f := d.f
-	for _, param := range f.Params {
-		d.defined[param.Reg] = true
+// copiedFrom returns the virtual register of which r is a plain copy, or else r.
+func (a *analysis) copiedFrom(r Reg) Reg {
+	if n := a.written(r); n != nil && n.Op == CopyFromReg && a.f.copiedRegister(n).IsVirtual() {
+		return a.f.copiedRegister(n)
 	}
-	for _, in := range f.LiveIns {
-		if in.Virtual != NoReg && f.Ops.Conventions.IsScalar(f.PhysicalName(in.Physical)) {
-			d.defined[in.Virtual] = true
+	return r
+}
+
+func (a *analysis) linkRegisters() {
+	a.feeds.reset(len(a.f.Regs))
+	for _, write := range a.writes {
+		if source := a.copiedFrom(write.reg); source != write.reg {
+			a.feeds.add(int32(source), int32(write.reg))
 		}
 	}
-	for i := range f.Blocks {
-		for _, phi := range f.Blocks[i].Phis {
-			// After a divergent branch, lanes may reach a phi by different edges or in different iterations.
-			d.define(phi.Result, d.controlVertex())
-			for _, input := range phi.Inputs {
-				d.define(phi.Result, d.regVertex(input.Reg))
+	for i := range a.f.Blocks {
+		for _, phi := range a.f.Blocks[i].Phis {
+			for _, in := range phi.Inputs {
+				a.feeds.add(int32(in.Reg), int32(phi.Result))
 			}
 		}
 	}
-	for r := range Reg(len(f.Regs)) {
-		// LLVM gives a register a vector class because its value is divergent.
-		class := f.Regs[r].Class
-		if !d.defined[r] && !d.isScalar(r) || class != "" && !f.Ops.Conventions.IsScalar(class) {
-			d.mark(d.regVertex(r))
+}
+
+// findMasks finds the registers that hold sets of lanes. LLVM marks those and their copies as
+// divergent, after the conditions that they come from; these marks are removed.
+func (a *analysis) findMasks() {
+	f := a.f
+	found := func(r Reg) {
+		if reg := &f.Regs[r]; !reg.Mask {
+			reg.Mask, reg.Divergent = true, false
+			a.regs = append(a.regs, r)
+		}
+	}
+	for r := range f.Regs {
+		f.Regs[r].Mask = false
+	}
+	for _, write := range a.writes {
+		if f.Ops.Role(a.written(write.reg).Op)&GivesMask != 0 {
+			found(write.reg)
+		}
+	}
+	for len(a.regs) > 0 {
+		for to := range a.feeds.from(int32(pop(&a.regs))) {
+			found(Reg(to))
 		}
 	}
 }
 
-// copiedRegister returns the register of a well-formed CopyFromReg or CopyToReg, and else NoReg.
-func (f *Function) copiedRegister(n *Node) Reg {
-	if n.Op != CopyFromReg && n.Op != CopyToReg {
-		return NoReg
+func (a *analysis) seedRegisters() {
+	f := a.f
+	a.vouched = filled(a.vouched, len(f.Regs), false)
+	for r := range f.Regs {
+		if f.Regs[r].Divergent {
+			f.Regs[r].Divergent = false
+			a.markRegister(Reg(r))
+		}
 	}
-	return Reg(f.Def(f.Operand(n, 1)).Bits())
+	for _, in := range f.LiveIns {
+		if in.Virtual != NoReg && f.registerDiverges(in.Physical) {
+			a.markRegister(in.Virtual)
+		}
+	}
+	for _, read := range a.reads {
+		if n := f.Node(read.node); f.Regs[read.reg].Mask {
+			n.Flags &^= Divergent
+		} else if n.Divergent() {
+			a.markRegister(read.reg)
+		}
+	}
+	for _, write := range a.writes {
+		switch n := f.Node(write.node); {
+		case !n.Divergent():
+		case f.Regs[write.reg].Mask:
+			n.Flags &^= Divergent
+		case f.IsCaptured() && a.hasScalarClass(write.reg):
+			// LLVM saw the same mark, and still chose that class, from its analysis of the IR.
+			a.vouched[write.reg] = true
+		default:
+			a.markRegister(write.reg)
+		}
+	}
 }
 
-func markDivergentRegisters(f *Function) {
-	for i := range f.own.nodes {
-		if n := &f.own.nodes[i]; n.Divergent() {
-			if reg := f.copiedRegister(n); reg.IsVirtual() {
-				f.Regs[reg].Divergent = true
+func (a *analysis) hasScalarClass(r Reg) bool {
+	class := a.f.Regs[r].Class
+	return class != "" && a.f.Ops.Conventions.IsScalar(class)
+}
+
+func (a *analysis) seedBranches() {
+	f := a.f
+	for i := range f.Blocks {
+		id := f.Branch(&f.Blocks[i])
+		if id == NoNode {
+			continue
+		}
+		switch n := f.Node(id); {
+		case n.Op == BrCond:
+			n.Flags &^= Divergent // its condition decides, in the sweep
+		case n.Divergent() || f.Ops.Role(n.Op)&Branches != 0:
+			a.splits = append(a.splits, BlockID(i))
+		}
+	}
+}
+
+// sweep marks the nodes in order, each after its operands.
+func (a *analysis) sweep() {
+	f := a.f
+	nodes := f.Nodes()
+	for i := range nodes {
+		switch n := &nodes[i]; {
+		case n.Op <= TokenFactor:
+		case !n.Divergent():
+			if f.diverges(n) {
+				a.markNode(NodeID(i))
+			}
+		case f.Ops.Role(n.Op)&GivesMask != 0:
+			n.Flags &^= Divergent
+		}
+	}
+	for _, read := range a.reads {
+		if !nodes[read.node].Divergent() {
+			a.readers.add(int32(read.reg), int32(read.node))
+		}
+	}
+}
+
+func (a *analysis) markNode(id NodeID) {
+	n := a.f.Node(id)
+	n.Flags |= Divergent
+	if reg := a.f.copiedRegister(n); n.Op == CopyToReg && reg.IsVirtual() {
+		a.markRegister(reg)
+	} else if a.f.isTerminator(n) {
+		a.splits = append(a.splits, a.f.blockOf(id))
+	}
+}
+
+func (a *analysis) markRegister(r Reg) {
+	reg := &a.f.Regs[r]
+	if reg.Divergent || reg.Mask || a.vouched[r] {
+		return
+	}
+	reg.Divergent, a.regs = true, append(a.regs, r)
+	if a.hasScalarClass(r) {
+		reg.Class = ""
+	}
+}
+
+// flood follows the new marks along the uses of registers and nodes.
+func (a *analysis) flood() {
+	reconsider := func(id NodeID) {
+		if n := a.f.Node(id); !n.Divergent() && a.f.diverges(n) {
+			a.markNode(id)
+			a.nodes = append(a.nodes, id)
+		}
+	}
+	for len(a.regs) > 0 {
+		r := int32(pop(&a.regs))
+		for to := range a.feeds.from(r) {
+			a.markRegister(Reg(to))
+		}
+		for reader := range a.readers.from(r) {
+			reconsider(NodeID(reader))
+		}
+		for len(a.nodes) > 0 {
+			a.findUsers()
+			for user := range a.users.from(int32(pop(&a.nodes))) {
+				reconsider(NodeID(user))
+			}
+		}
+	}
+}
+
+func (a *analysis) findUsers() {
+	if a.hasUsers {
+		return
+	}
+	f := a.f
+	a.hasUsers = true
+	a.users.reset(f.Len())
+	for id := range NodeID(f.Len()) {
+		n := f.Node(id)
+		if n.Op <= TokenFactor || n.Divergent() {
+			continue
+		}
+		for _, v := range f.Operands(n) {
+			if def := f.Def(v); !def.Op.IsLeaf() && def.carriesData(v.Result()) {
+				a.users.add(int32(v.Node()), int32(id))
 			}
 		}
 	}

@@ -29,18 +29,27 @@ func (e *Error) format(severity string) string {
 	return position + severity + ": " + e.Msg
 }
 
+// orNil keeps a nil *Error from becoming an error that is not nil.
+func (e *Error) orNil() error {
+	if e == nil {
+		return nil
+	}
+	return e
+}
+
 // Errorf returns an error placed at a node, or for a leaf at the line that first wrote it.
 // A node that was not read from text has the function's position.
 func (f *Function) Errorf(id NodeID, format string, args ...any) *Error {
-	if uint(id) >= uint(len(f.Origins)) {
-		return f.errorAtLine(0, format, args...)
+	if !inRange(id, f.Origins) {
+		return f.ErrorAt(0, format, args...)
 	}
 	origin := f.Origins[id]
 	return &Error{f.File, int(origin.Line), int(origin.Column), fmt.Sprintf(format, args...)}
 }
 
-// errorAtLine names the function when there is no line to point at.
-func (f *Function) errorAtLine(line int32, format string, args ...any) *Error {
+// ErrorAt returns an error placed at a line of the function's text. With the line 0, it has the
+// function's position, and names the function.
+func (f *Function) ErrorAt(line int32, format string, args ...any) *Error {
 	e := &Error{File: f.File, Line: int(line), Msg: fmt.Sprintf(format, args...)}
 	if line == 0 {
 		e.Line = f.Line
@@ -52,4 +61,15 @@ func (f *Function) errorAtLine(line int32, format string, args ...any) *Error {
 		e.Column = 1
 	}
 	return e
+}
+
+// CheckExact returns the first of the function's Warnings as an error. A guess will do for code
+// that is to be read, but whatever makes code that is to be run must call this first.
+func (f *Function) CheckExact() error {
+	if len(f.Warnings) == 0 {
+		return nil
+	}
+	guess := *f.Warnings[0]
+	guess.Msg += " (code that is to be run cannot rest on a guess)"
+	return &guess
 }

@@ -35,9 +35,10 @@ type Function struct {
 	Line    int      // the line on which it starts
 	Origins []Origin // by NodeID; empty for a function that was not read from text
 
-	// Warnings are the places where the reader had to guess.
+	// Warnings are the places where the reader had to guess. See [Function.CheckExact].
 	Warnings []*Error
 
+	checked bool
 	sources []NodeID // by NodeID, what [Function.Source] returns; empty unless the function is a rewrite
 }
 
@@ -101,18 +102,20 @@ func (r Reg) IsVirtual() bool { return r >= 0 }
 
 // VirtualReg is a register that carries a value between blocks, or into the function.
 // It is written at most once: by a CopyToReg, a phi, a live-in or a parameter. One that is never
-// written holds a value from outside.
+// written holds a value from the caller.
 type VirtualReg struct {
 	Number    uint32 // as written after the %
 	Type      Type   // of the nodes that read or write it; NoType if only phis do
-	Divergent bool   // a divergent node reads or writes it
+	Divergent bool   // lanes may hold different values in it
+	Mask      bool   // it holds a set of lanes, from an operation with the role GivesMask, and so is not divergent
 	Class     string // LLVM's choice of register class, as a hint; may be empty
 }
 
 // LiveIn says that a physical register holds a value on entry.
 type LiveIn struct {
 	Physical Reg
-	Virtual  Reg // NoReg if the value is not copied to a virtual register
+	Virtual  Reg   // NoReg if the value is not copied to a virtual register
+	Line     int32 // where it was written; 0 if it was not
 }
 
 // NoReg stands for the absence of a register.
@@ -187,3 +190,7 @@ func (f *Function) MemOperand(n *Node) *MemOperand {
 	}
 	return &f.Memory[n.detail]
 }
+
+// IsCaptured reports whether a tool took f from LLVM, with its module and its MIR fields. Such a
+// function leaves nothing out, and its constants are exact.
+func (f *Function) IsCaptured() bool { return f.Module != "" && f.Carried != "" }

@@ -58,3 +58,13 @@ func (g *Global) appendLine(buf []byte) []byte {
 	}
 	return buf
 }
+
+// Global returns the variable that the function declares with a name, or nil.
+func (f *Function) Global(name string) *Global {
+	for i := range f.Globals {
+		if f.Globals[i].Name == name {
+			return &f.Globals[i]
+		}
+	}
+	return nil
+}

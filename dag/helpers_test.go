@@ -16,6 +16,25 @@ func testOps() *OpSet {
 	ops.Define(OpInfo{"llvm.amdgcn.workitem.id.x", signature(1, 0), AlwaysDivergent})
 	ops.Define(OpInfo{"llvm.amdgcn.readfirstlane", identity, AlwaysUniform})
 	ops.Define(OpInfo{"llvm.amdgcn.s.sleep", signature(0, 1), Chained})
+	ops.Define(OpInfo{"AMDGPUISD::IF", signature(1, 2), Chained})
+	ops.Define(OpInfo{"AMDGPUISD::LOOP", signature(0, 2), Chained})
+	ops.Define(OpInfo{"SI_IF_BREAK", signature(1, 2), 0})
+	conventions := ops.Conventions
+	conventions.IsScalar = func(name string) bool { return name[0] != 'v' }
+	conventions.IsPerLane = func(space AddrSpace) bool { return space == 0 || space == 5 }
+	conventions.IsKernel = func(convention string) bool { return convention == "amdgpu_kernel" }
+	conventions.PointerType = func(space AddrSpace) Type {
+		if space == 3 || space == 5 {
+			return I32
+		}
+		return I64
+	}
+	conventions.Renamed = map[string]string{"RET_FLAG": "RET_GLUE", "LDEXP": "fldexp"}
+	conventions.Roles = map[string]Role{
+		"AMDGPUISD::RET_GLUE": Returns, "AMDGPUISD::IF": Branches | GivesMask, "AMDGPUISD::LOOP": Branches,
+		"SI_IF_BREAK": GivesMask,
+	}
+	ops.SetConventions(conventions)
 	return ops
 }
 

@@ -27,17 +27,22 @@ const (
 // OpSet is the vocabulary of a graph: the target-independent operations and those of a target.
 // Once built it is read-only, and may be shared between goroutines.
 type OpSet struct {
-	// Conventions starts with AMDGPU's. A target may replace any of its fields.
+	// Conventions are those that [OpSet.SetConventions] gave.
 	Conventions Conventions
 
 	infos  []OpInfo
+	roles  []Role
 	byName map[string]Op
 }
 
 // NewOpSet returns a set that holds the target-independent operations.
 func NewOpSet() *OpSet {
 	const roomForTarget = 1024
-	s := &OpSet{Conventions: defaultConventions, infos: make([]OpInfo, 0, roomForTarget), byName: make(map[string]Op, roomForTarget)}
+	s := &OpSet{
+		Conventions: plainConventions,
+		infos:       make([]OpInfo, 0, roomForTarget),
+		byName:      make(map[string]Op, roomForTarget),
+	}
 	for _, info := range genericOps {
 		s.Define(info)
 	}
@@ -46,7 +51,7 @@ func NewOpSet() *OpSet {
 
 // Clone returns a copy that can be extended without changing s.
 func (s *OpSet) Clone() *OpSet {
-	return &OpSet{s.Conventions, slices.Clone(s.infos), maps.Clone(s.byName)}
+	return &OpSet{s.Conventions, slices.Clone(s.infos), s.roles, maps.Clone(s.byName)}
 }
 
 // Define adds an operation, or replaces the description of the one with that name.

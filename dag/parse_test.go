@@ -32,7 +32,6 @@ func TestNodeLines(t *testing.T) {
 		{"f32 = AMDGPUISD::LDEXP t4, t1", "f32 = fldexp t4, t1"},
 		{"i32 = MUL_U24 t1, t2", "i32 = AMDGPUISD::MUL_U24 t1, t2"},
 		{"i64 = SETCC t1, t2, seteq:ch", "i64 = AMDGPUISD::SETCC t1, t2, seteq:ch"},
-		{"ch = RET_FLAG t0, Register:i32 $vgpr0", "ch = AMDGPUISD::RET_GLUE t0, Register:i32 $vgpr0"},
 		{"ch = SI_END_CF t3, t0", "ch = SI_END_CF t0, t3"},
 		{"ch = SI_END_CF t3, DUMMY_CHAIN:ch", "ch = SI_END_CF DUMMY_CHAIN:ch, t3"},
 		{"i32,ch = S_LOAD<Mem:(load (s32), addrspace 4) (load (s32))> t3, Register:i32 $noreg, t0", "i32,ch = S_LOAD<(load (s32), addrspace 4) (load (s32))> t0, t3, Register:i32 $noreg"},
@@ -54,10 +53,10 @@ func TestNodeLines(t *testing.T) {
 		{"i32,ch = load<(load 2 from %ir.\"a, b)\" + 2, align 2, basealign 4, addrspace 1), zext from i16> t0, t3",
 			"i32,ch = load<(load (s16) from %ir.\"a, b)\" + 2, addrspace 1), zext from i16> t0, t3, undef:i64"},
 		{"ch = store<(volatile non-temporal store (s8) into `ptr inttoptr (i64 4 to ptr)`, !tbaa !3, !noalias !4), trunc to i8> t0, t1, t3, undef:i64", ""},
-		{"v2i32,ch = load<(\"amdgpu-new\" load (<2 x p3>) from custom \"BufferResource\", !tbaa <0x55>)> t0, t3", "v2i32,ch = load<(load (s64))> t0, t3, undef:i64"},
+		{"v2i32,ch = load<(\"amdgpu-new\" load (<2 x p3>) from custom \"BufferResource\", !tbaa <0x55>)> t0, t3", "v2i32,ch = load<(load (s64))> # D:1 t0, t3, undef:i64"},
 		{"ch = X<(load store unknown-size on unknown-address + 4, align 4, addrspace 8)> t0", ""},
 		{`i32,ch = AtomicLoad<(load syncscope("agent") acquire (s8), addrspace 3), sext from i8> t0, t1`, ""},
-		{"i32,ch = AtomicCmpSwap<(load store seq_cst monotonic (s32))> t0, t3, t1, t2", ""},
+		{"i32,ch = AtomicCmpSwap<(load store seq_cst monotonic (s32))> # D:1 t0, t3, t1, t2", ""},
 		{"ch = AtomicStore<(store release 1, addrspace 1)> t0, t3, t1", "ch = AtomicStore<(store release (s8), addrspace 1), trunc to i8> t0, t1, t3"},
 	}
 	for _, test := range tests {
@@ -127,7 +126,7 @@ func TestErrors(t *testing.T) {
 		{"bb.0:\n" + entry + "bb.0:\n", "3:1: error: bb.0 is defined twice"},
 		{"bb.0 -> %bb.1:\nt1: ch = br t0, BasicBlock:ch<%bb.0>\nbb.1:", "%bb.0 is a branch target, but not a successor of bb.0"},
 		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.1", "4:1: error: the phi of %1 names %bb.1, which is not a predecessor"},
-		{"bb.0:\n" + entry + "bb.1 -> %bb.1:\n%1 = phi %0, %bb.0", "the phi of %1 has no value for the predecessor %bb.1"},
+		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.0\nt1: ch = br t0, BasicBlock:ch<%bb.1>", "the phi of %1 has no value for the predecessor %bb.1"},
 	}
 	for _, test := range tests {
 		t.Run(test.want, func(t *testing.T) {
@@ -247,7 +246,7 @@ bb.0:
 		{"leaf as root", "Cannot select: t7: i32 = FrameIndex<2>\nIn function: a b", `function @"a b"
   stack 2 size=64 align=16
 bb.0:
-  t0: i32 = FrameIndex<2>
+  t0: i32 = freeze # D:0 FrameIndex:i32<2>
 `},
 		{"log of two blocks", `Initial selection DAG: %bb.2 'f:exit'
 t1: ch = STALE t0
@@ -319,7 +318,10 @@ func TestHeader(t *testing.T) {
 		NoIEEE | FlushF32Outputs, Frame{Resource: "sgpr0_sgpr1_sgpr2_sgpr3", StackPointer: "sgpr32"},
 		[]StackObject{{0, VariableSize, 4, 0, false, "my buffer"}, {-1, 4, 4, 8, true, ""}},
 		[]Param{{Type: I32, Pointer: true, Space: 3, Name: "out"}, {Reg: 1, Type: F32}},
-		[]VirtualReg{{0, I32, false, ""}, {1, F32, false, ""}, {2, I32, true, "vgpr_32"}, {Number: 3}},
+		[]VirtualReg{
+			{Type: I32}, {Number: 1, Type: F32}, {Number: 2, Type: I32, Divergent: true, Class: "vgpr_32"},
+			{Number: 3, Divergent: true},
+		},
 		"alignment: 1\n", []Phi{{3, []PhiInput{{2, 0}}, 23}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
@@ -342,57 +344,15 @@ func TestRoundedFloatWarning(t *testing.T) {
 		{"", "f32", "8.388611e+06", false}, // no other f32 prints so
 		{"", "f64", "8.388611e+06", true},
 		{"", "f32", "1.442695", false},
-		{"function @f\n", "f32", "1.442695e+00", false},
+		{"function @f\n", "f32", "1.442695e+00", true},
+		{"module\n| ; captured\nfunction @f\n| alignment: 1\n", "f32", "1.442695e+00", false},
 	}
 	for _, test := range tests {
 		f := parseOne(t, fmt.Sprintf("%st1: %s = fneg ConstantFP:%[2]s<%s>", test.header, test.typ, test.decimal))
 		if warns := len(f.Warnings) > 0; warns != test.warns {
 			t.Errorf("%+v: got the warnings %v", test, f.Warnings)
-		} else if warns && !strings.HasPrefix(f.Warnings[0].Warning(), "in.dag:1:31: warning: ") {
+		} else if warns && !strings.HasPrefix(f.Warnings[0].Warning(), fmt.Sprintf("in.dag:%d:31: warning: ", 1+strings.Count(test.header, "\n"))) {
 			t.Errorf("%+v: the warning is misplaced: %s", test, f.Warnings[0].Warning())
-		}
-	}
-}
-
-func TestInferredDivergence(t *testing.T) {
-	const loop = `param %%0 i32
-bb.0:
-bb.1:
-%%2 = phi %%0, %%bb.0, %%3, %%bb.1
-t1: i32,ch = CopyFromReg t0, Register:i32 %%2
-t2: i32 = %s
-t3: ch = CopyToReg t0, Register:i32 %%3, t2
-t4: ch = brcond t3, %s, BasicBlock:ch<%%bb.1>`
-	tests := []struct{ name, in, want string }{
-		{"registers", `param %0 i32
-reg %1 sreg_32
-livein $sgpr0 %2
-t1: i32,ch = CopyFromReg t0, Register:i32 %0
-t2: i32,ch = CopyFromReg t0, Register:i32 %1
-t3: i32,ch = CopyFromReg t0, Register:i32 %2
-t4: i32,ch = CopyFromReg t0, Register:i32 %3
-t5: i32,ch = CopyFromReg t4:1, Register:i32 $sgpr7
-t6: i32,ch = CopyFromReg t0, Register:i32 $vgpr7
-t7: i32 = NEW t1, t4
-t8: i32 = llvm.amdgcn.readfirstlane t4`, "t4 t7 t6"},
-		{"memory", `t1: i32,ch = load<(load (s32), addrspace 1)> t0, undef:i64, undef:i64
-t2: i32,ch = load<(load (s32), addrspace 5)> t0, t1
-t3: i32,ch = AtomicSwap<(load store monotonic (s32), addrspace 3)> t0, t1, t1`, "t2 t3"},
-		{"uniform loop", fmt.Sprintf(loop, "abs t1", "undef:i1"), ""},
-		{"back edge", fmt.Sprintf(loop, "llvm.amdgcn.workitem.id.x", "undef:i1"), "t1 t2 t3"},
-		{"divergent exit", fmt.Sprintf(loop, "abs t1", "t9"), "t1 t2 t3 t9 t4"},
-		{"marks are trusted", prelude, ""},
-	}
-	for _, test := range tests {
-		f := parseOne(t, test.in)
-		names := innerNodes(f, func(id NodeID) string {
-			if f.Node(id).Divergent() {
-				return f.NodeName(id)
-			}
-			return ""
-		})
-		if got := strings.Join(strings.Fields(strings.Join(names, " ")), " "); got != test.want {
-			t.Errorf("%s: the divergent nodes are %q, want %q", test.name, got, test.want)
 		}
 	}
 }

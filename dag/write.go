@@ -169,7 +169,7 @@ func (f *Function) appendBlockHeader(buf []byte, b *Block, last bool) []byte {
 			buf = fmt.Appendf(buf, "(0x%08x)", edge.Probability)
 		}
 	}
-	if len(b.Successors) == 0 && !last && !f.leavesFunction(b) {
+	if len(b.Successors) == 0 && !last && !f.returns(b) {
 		buf = append(buf, " -> none"...)
 	}
 	buf = append(buf, ":\n"...)

@@ -1,5 +1,5 @@
 // Package flow answers questions about a flow graph: the predecessors of its blocks, their reverse
-// post-order, their dominators and their loops.
+// post-order, their dominators, their loops, and where lanes that part at a branch meet again.
 //
 // A graph is given as numbered blocks and edges, so the package serves any form of function.
 // Block 0 is the entry. Nothing recurses, and time is close to linear in the number of edges.

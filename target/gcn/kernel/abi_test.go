@@ -168,6 +168,8 @@ func TestBareEntryPointsWithAStackPassLLC(t *testing.T) {
 		}
 		for _, convention := range []string{"amdgpu_kernel", "amdgpu_cs", "amdgpu_ps"} {
 			kerneltest.Assembly(t, s, selectText(t, s, "function @f "+convention+`
+				livein $vgpr0 %1
+				livein $sgpr4_sgpr5 %2
 				t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1
 				t2: i64,ch = CopyFromReg t0, Register:i64 %2
 				t3: ch = store<(volatile store (s32), addrspace 5)> # D:1 t0, t1, FrameIndex:i32<0>
@@ -185,7 +187,7 @@ func TestImpossibleKernelsAreRefused(t *testing.T) {
 		"kernel group-size=8,0":                                 "cannot be 0",
 		"kernel group-size=8,8 max-group-size=32":               "exceeds the maximum",
 		"kernel size=8":                                         "lds=, group-size= or max-group-size=",
-		"bb.0 -> %bb.0, %bb.1:\nbb.1:":                          "branches to the entry block",
+		"bb.0 -> %bb.0, %bb.1:\nbb.1:":                          "leads to the entry block",
 		"param %0 i32\nbb.0 -> none:\nbb.1:":                    "runs off the end of bb.0",
 		"livein $vgpr0 %1\nt2: i32 = llvm.amdgcn.workitem.id.x": "only a kernel has this input",
 		"param %0 v2i1":                                         "no layout in memory",

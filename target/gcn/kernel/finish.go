@@ -35,6 +35,9 @@ func (b *Builder) Finish(results ...Value) (*dag.Function, error) {
 			w.writeBlock(id)
 		}
 	}
+	if err := (&dag.Builder{Function: &out}).Finish(); err != nil {
+		return nil, err
+	}
 	return &out, nil
 }
 

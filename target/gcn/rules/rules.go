@@ -17,6 +17,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 )
 
 var (
@@ -38,7 +39,7 @@ func (s *Set) Ops() *dag.OpSet { return s.Compiled.Ops }
 
 var builtin = sync.OnceValue(func() *Set {
 	t := table.Decode(compiled)
-	return &Set{patterns.RuleSet{Table: t, Ops: t.OpSet()}}
+	return &Set{patterns.RuleSet{Table: t, Ops: dialect.Apply(t.OpSet())}}
 })
 
 // Builtin returns the built-in rules. They were compiled ahead of time, so this parses nothing.
@@ -72,6 +73,7 @@ func Compile(source Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	dialect.Apply(set.Ops)
 	return &Set{*set}, nil
 }
 
@@ -87,6 +89,7 @@ func (s Source) Extend() (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	dialect.Apply(set.Ops)
 	return &Set{*set}, nil
 }
 

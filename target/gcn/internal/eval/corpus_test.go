@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 // leastAgreement is the share of pairs that must agree. LLVM's own faults account for the rest.
@@ -67,7 +68,7 @@ func readFile(t testing.TB, path string) string {
 
 func parseDAG(t testing.TB, text string) []*dag.Function {
 	t.Helper()
-	functions, err := dag.Parse("test.dag", []byte(text), dag.NewOpSet())
+	functions, err := dag.Parse("test.dag", []byte(text), rules.Builtin().Ops())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -97,7 +97,7 @@ func (p *Parser) readInline() (leaf leafKey, inner Value, ok bool) {
 	start := p.pos
 	text := operandText(p.rest())
 	slot := p.leaves.slot(text)
-	if slot.holds(text) && (p.headed || !slot.meaning.typ.IsFloat()) { // a pasted float may call for a warning
+	if slot.holds(text) && (p.isCaptured() || !slot.meaning.typ.IsFloat()) { // a float may need a warning
 		p.pos += len(text)
 		return slot.meaning, NoValue, true
 	}

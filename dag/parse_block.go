@@ -62,23 +62,63 @@ func (p *Parser) endBlock() {
 			return
 		}
 	}
+	terminators := p.completeNodes()
+	root := p.chooseRoot()
+	if f.Node(root).Op.IsLeaf() {
+		root = p.wrapLeaf(root)
+	}
+	if b.disordered || int(root) != f.Len()-1 {
+		p.err = p.sorter.sort(f, b.first, root)
+	}
+	if p.err == nil && !f.endsInTerminators(terminators) {
+		p.err = p.sorter.moveTerminatorsLast(f, b.first)
+	}
+	p.lastBlock().End = NodeID(f.Len())
+	f.useLooseValues(b.first, len(p.lastBlock().Successors) == 0)
+}
+
+// completeNodes does what needs the types of a node's operands, and counts the branches and returns.
+func (p *Parser) completeNodes() (terminators int) {
+	f, b := p.f, &p.block
 	nodes := f.own.nodes[b.first:]
 	for i := range nodes {
 		n := &nodes[i]
-		if b.lateChain && n.Op >= FirstTargetOp && n.numOperands > 1 {
+		if n.Op >= FirstTargetOp && b.lateChain && n.numOperands > 1 {
 			f.moveChainFirst(n)
 		}
 		if n.Flags&HasMemory != 0 {
 			p.completeMemory(b.first+NodeID(i), n)
+		} else if f.isTerminator(n) {
+			terminators++
 		}
 	}
-	if root := p.chooseRoot(); b.disordered || int(root) != f.Len()-1 {
-		if p.err = p.sorter.sort(f, b.first, root); p.err != nil {
-			return
+	return terminators
+}
+
+// wrapLeaf gives a leaf that is all of its block a user, since only a user gets instructions.
+func (p *Parser) wrapLeaf(leaf NodeID) NodeID {
+	f := p.f
+	t := f.Node(leaf).Types[0]
+	if !t.IsValue() {
+		return leaf
+	}
+	f.Origins = append(f.Origins, f.Origins[leaf])
+	return f.AddNode(Node{Op: Freeze, Types: Types{t}}, 0, leaf.Value(0))
+}
+
+// endsInTerminators reports whether the last block's branches and returns, which are so many, come
+// after all its other work.
+func (f *Function) endsInTerminators(count int) bool {
+	for id := NodeID(f.Len() - 1); count > 0; id-- {
+		switch n := f.Node(id); {
+		case n.Op.IsLeaf() || n.Op == TokenFactor:
+		case f.isTerminator(n):
+			count--
+		case n.Op != CopyToReg || n.numOperands < 3 || !f.isTerminator(f.Def(f.Operand(n, 2))):
+			return false
 		}
 	}
-	p.lastBlock().End = NodeID(f.Len())
-	f.useLooseValues(b.first, len(p.lastBlock().Successors) == 0)
+	return true
 }
 
 // moveChainFirst undoes the convention of machine nodes, whose chain follows their values.

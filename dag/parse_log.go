@@ -79,7 +79,7 @@ func (p *Parser) readLog(firstLine int) {
 	if len(dumps) == 0 {
 		p.readLines(0, logStart, firstLine)
 		if p.err == nil && p.f.Len() == 0 {
-			p.err = p.f.errorAtLine(0, "the log has no DAG from before instruction selection")
+			p.err = p.f.ErrorAt(0, "the log has no DAG from before instruction selection")
 		}
 		return
 	}
@@ -126,4 +126,38 @@ func (p *Parser) nameFunction(name []byte) {
 	if p.f.Name = string(escaped); !plain {
 		p.f.Name = `"` + p.f.Name + `"`
 	}
+}
+
+// checkLog refuses a log that lacks something which the function needs. A log shows neither phis
+// nor live-ins, so a register that it never writes is an argument only if no phi can have written it.
+func (p *Parser) checkLog() *Error {
+	f, c := p.f, &p.checker
+	for _, mention := range p.flow.mentions {
+		if f.Blocks[mention.target].Line > 0 {
+			continue
+		}
+		for id := range BlockID(len(f.Blocks)) {
+			if f.Blocks[id].Line > 0 && !c.flow.Reachable(id) {
+				return &Error{f.File, int(mention.line), mention.pos + 1, fmt.Sprintf(
+					"the log does not say which block this is, and nothing else leads to bb.%d; write <%%bb.N> here",
+					f.Blocks[id].Number)}
+			}
+		}
+		break
+	}
+	afterJoin, isArgument := make([]bool, len(f.Blocks)), make([]bool, len(f.Regs))
+	for _, b := range c.flow.Order()[1:] {
+		afterJoin[b] = len(c.flow.Predecessors(b)) > 1 || afterJoin[c.flow.Dominator(b)]
+	}
+	for _, read := range c.reads {
+		isArgument[read.reg] = isArgument[read.reg] || !afterJoin[read.block]
+	}
+	for _, read := range c.reads {
+		if !c.isDefined(read.reg) && !isArgument[read.reg] {
+			return f.Errorf(read.node, "nothing defines %%%d, as a log does not show phis; add a line such as "+
+				"'%%%[1]d = phi %%A, %%bb.A, %%B, %%bb.B' to its block, or capture the function with dagcap",
+				f.Regs[read.reg].Number)
+		}
+	}
+	return nil
 }

@@ -16,7 +16,7 @@ func (p *Parser) readDirective() {
 		reg := p.virtualReg()
 		p.f.Regs[reg].Class = p.name("a register class")
 	case p.accept("livein"):
-		in := LiveIn{Physical: p.physicalReg(), Virtual: NoReg}
+		in := LiveIn{Physical: p.physicalReg(), Virtual: NoReg, Line: p.line}
 		if !p.atEnd() {
 			in.Virtual = p.virtualReg()
 		}
@@ -135,11 +135,9 @@ const (
 
 // addStackObject adds an object unless there is one with its index.
 func (p *Parser) addStackObject(object StackObject) (added bool) {
-	key := label{number: uint64(uint32(object.Index))}
-	if _, exists := p.stack.get(key); exists {
+	if !p.stack.addNumber(uint32(object.Index)) {
 		return false
 	}
-	p.stack.set(key, struct{}{})
 	p.f.Stack = append(p.f.Stack, object)
 	return true
 }

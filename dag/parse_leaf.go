@@ -103,7 +103,7 @@ func (p *Parser) readFloat(t Type) uint64 {
 	bits, fits := floatBits(value, t)
 	if err != nil || !fits {
 		p.failAt(start, "%.32q is not a number that fits in %s", decimal, t)
-	} else if !p.headed && mayBeRounded(decimal, value, t) {
+	} else if !p.isCaptured() && mayBeRounded(decimal, value, t) {
 		p.warn(&Error{p.file, int(p.line), start + 1, fmt.Sprintf(
 			"LLVM prints several %s values as %s; it is read as ConstantFP:%[1]s<APFloat(%[3]d)>: write the exact bits in that form",
 			t, decimal, bits)})

@@ -125,7 +125,7 @@ func reparser(t testing.TB, text string) func() {
 
 func TestWarmParserDoesNotAllocate(t *testing.T) {
 	if allocations := testing.AllocsPerRun(10, reparser(t, fullHeader+"bb.2:\n"+
-		strings.ReplaceAll(strings.Join(chainLines(2000), ""), "%0", "%9"))); allocations > 0 {
+		strings.ReplaceAll(strings.Join(chainLines(2000), ""), "%0", "%2"))); allocations > 0 {
 		t.Errorf("got %v allocations", allocations)
 	}
 }

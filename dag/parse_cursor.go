@@ -20,16 +20,22 @@ type cursor struct {
 // byteSet holds the bytes that a kind of word is made of.
 type byteSet [256]bool
 
-func newByteSet(punctuation string) (set byteSet) {
-	for _, b := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789" + punctuation) {
+const (
+	digits  = "0123456789"
+	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+)
+
+func newByteSet(members string) (set byteSet) {
+	for _, b := range []byte(members) {
 		set[b] = true
 	}
 	return set
 }
 
 var (
-	nameBytes    = newByteSet("_.")
-	keywordBytes = newByteSet("_.-")
+	nameBytes    = newByteSet(letters + digits + "_.")
+	keywordBytes = newByteSet(letters + digits + "_.-")
+	digitBytes   = newByteSet(digits)
 )
 
 func isDigit(b byte) bool  { return b-'0' < 10 }

@@ -21,33 +21,60 @@ type sortState struct {
 	head, next NodeID // of the node's glued run
 	placed     NodeID // its new id
 	glued      bool   // to an earlier node
+	late       bool   // it waits until the others are placed
 	open       bool   // for a head: the walk is among its operands
 }
 
 // sort reorders the nodes from first on, which must be the last in the graph.
 func (s *sorter) sort(f *Function, first, root NodeID) *Error {
+	if err := s.begin(f, first); err != nil {
+		return err
+	}
+	s.states[root-first].late = true
+	return s.placeAll()
+}
+
+// moveTerminatorsLast sorts an ordered block again, so that the nodes which do not depend on its
+// branches or its return come before those.
+func (s *sorter) moveTerminatorsLast(f *Function, first NodeID) *Error {
+	if err := s.begin(f, first); err != nil {
+		return err
+	}
+	isLate := func(v Value) bool { return s.states[v.Node()-first].late }
+	for i := range s.nodes {
+		s.states[i].late = f.isTerminator(&s.nodes[i]) || slices.ContainsFunc(s.operandsOf(NodeID(i)), isLate)
+	}
+	return s.placeAll()
+}
+
+func (s *sorter) begin(f *Function, first NodeID) *Error {
 	s.f, s.first = f, first
 	s.nodes = append(s.nodes[:0], f.own.nodes[first:]...)
 	s.origins = append(s.origins[:0], f.Origins[first:]...)
 	s.states = filled(s.states, len(s.nodes), sortState{head: NoNode, next: NoNode, placed: NoNode})
-	if err := s.findRuns(); err != nil {
-		return err
-	}
+	return s.findRuns()
+}
+
+func (s *sorter) placeAll() *Error {
 	// Operand lists stay where they are; only their contents change.
-	f.own.nodes, f.Origins = f.own.nodes[:first], f.Origins[:first]
+	s.f.own.nodes, s.f.Origins = s.f.own.nodes[:s.first], s.f.Origins[:s.first]
 	for i := range s.nodes {
-		if s.nodes[i].Op == EntryToken && s.nodes[i].numOperands == 0 && NodeID(i) != root-first {
+		if s.nodes[i].Op == EntryToken && s.nodes[i].numOperands == 0 && !s.states[i].late {
 			s.place(NodeID(i))
 		}
 	}
-	for i := range s.nodes {
-		if state := &s.states[i]; !s.nodes[i].Op.IsLeaf() && state.next == NoNode && NodeID(i) != root-first {
+	for _, late := range [...]bool{false, true} {
+		for i := range s.nodes {
+			state := &s.states[i]
+			if state.late != late || !late && (state.next != NoNode || s.nodes[i].Op.IsLeaf()) {
+				continue
+			}
 			if err := s.visit(state.head); err != nil {
 				return err
 			}
 		}
 	}
-	return s.visit(s.states[root-first].head)
+	return nil
 }
 
 func (s *sorter) findRuns() *Error {

@@ -146,6 +146,10 @@ func classifyWords(c *cursor) (kind lineKind, start int) {
 // startsAsNode also accepts what is left of a node that was wrapped or written without its types,
 // so that such a line is reported and not skipped.
 func startsAsNode(c *cursor) bool {
+	if c.peek(0) == 'T' { // an editor has given the line a capital
+		c.pos++
+		return len(c.span(&digitBytes)) > 0 && c.at(":") && bytes.IndexByte(c.rest(), '=') >= 0
+	}
 	id, ok := c.label()
 	return ok && (c.atEnd() && !id.hex || c.at(":") || c.at("=") || c.at(","))
 }

@@ -3,7 +3,6 @@ package dag
 import (
 	"encoding/binary"
 	"hash/maphash"
-	"slices"
 	"strings"
 )
 
@@ -86,6 +85,20 @@ func (t *labelTable[T]) setBeyond(key label, value T) {
 		t.sparse = make(map[label]labelEntry[T])
 	}
 	t.sparse[key], t.sparseGeneration = labelEntry[T]{t.generation, value}, t.generation
+}
+
+// numberSet is a set of the numbers of registers, blocks or stack objects.
+type numberSet struct{ labelTable[struct{}] }
+
+func (s *numberSet) hasNumber(n uint32) bool {
+	_, found := s.get(label{number: uint64(n)})
+	return found
+}
+
+func (s *numberSet) addNumber(n uint32) (isNew bool) {
+	isNew = !s.hasNumber(n)
+	s.set(label{number: uint64(n)}, struct{}{})
+	return isNew
 }
 
 // leafKey is all that tells one leaf from another.
@@ -185,43 +198,4 @@ func hashText(text []byte) uint32 {
 		hash += uint64(text[0])<<8 | uint64(text[n/2])<<16 | uint64(text[n-1])<<24
 	}
 	return uint32(hash * hashMultiplier >> 44)
-}
-
-// filled returns n copies of value, in the memory of s if it is large enough.
-func filled[T any](s []T, n int, value T) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	for i := range s {
-		s[i] = value
-	}
-	return s
-}
-
-// extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
-func extend[T any](s *[]T) *T {
-	if len(*s) == cap(*s) {
-		*s = slices.Grow(*s, 1)
-	}
-	*s = (*s)[:len(*s)+1]
-	return &(*s)[len(*s)-1]
-}
-
-// adjacency holds a list of vertices for each vertex of a directed graph.
-type adjacency struct {
-	heads []int32
-	links []struct{ to, next int32 }
-}
-
-func (a *adjacency) reset(vertices int) {
-	a.heads, a.links = filled(a.heads, vertices, -1), a.links[:0]
-}
-
-func (a *adjacency) add(from, to int32) {
-	a.links = append(a.links, struct{ to, next int32 }{to, a.heads[from]})
-	a.heads[from] = int32(len(a.links) - 1)
-}
-
-func (a *adjacency) each(from int32, visit func(to int32)) {
-	for link := a.heads[from]; link >= 0; link = a.links[link].next {
-		visit(a.links[link].to)
-	}
 }

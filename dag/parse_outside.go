@@ -63,6 +63,14 @@ func (p *Parser) bringFromOutside(refs []forwardRef) {
 	// One operand's type may give away another's. The bound keeps the work linear.
 	const maxRounds = 8
 	outside := outsideValues{Parser: p, values: map[outsideKey]Value{}, entry: NoValue}
+	if p.isCaptured() || p.f.Ops.Conventions.IsKernel(p.f.CallingConv) {
+		// Such a function is whole, so a missing node is a lost line. Only the entry token goes without saying.
+		isLost := func(ref forwardRef) bool { return ref.id != label{} }
+		if at := slices.IndexFunc(refs, isLost); at >= 0 {
+			p.failAtUse(refs[at], "%s is not defined in this block; is a line missing?", refs[at].id)
+			return
+		}
+	}
 	refs = slices.DeleteFunc(refs, outside.resolveOrdering)
 	for round := 0; round < maxRounds && len(refs) > 0; round++ {
 		refs = slices.DeleteFunc(refs, outside.resolveValue)

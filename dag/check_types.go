@@ -113,7 +113,7 @@ func (c *checker) checkShape(id NodeID, n *Node) *Error {
 		}
 	}
 	passed := &c.passed[(key.operation*hashMultiplier+key.operands)*hashMultiplier>>55]
-	if *passed == key && (n.Op != CopyToReg || c.writesOnce(operands[1], operands[2])) {
+	if *passed == key {
 		return nil
 	}
 	err := c.checkInner(id, n)
@@ -121,13 +121,6 @@ func (c *checker) checkShape(id NodeID, n *Node) *Error {
 		*passed = key
 	}
 	return err
-}
-
-// writesOnce records a copy to a register, unless checkGeneric has something to say about it.
-func (c *checker) writesOnce(register, value Value) bool {
-	leaf := c.f.Def(register)
-	reg := Reg(leaf.Bits())
-	return !reg.IsVirtual() || !sizesDiffer(leaf.Types[0], c.f.Type(value)) && c.write(reg)
 }
 
 // packedTypes returns the result types, the first in the lowest byte.
@@ -213,15 +206,6 @@ func (c *checker) checkGeneric(id NodeID, n *Node, results, labels int) *Error {
 		return f.nodeError(id, "a block, a type or a condition code stands where a value is needed")
 	}
 	switch n.Op {
-	case CopyToReg:
-		if reg := f.copiedRegister(n); reg.IsVirtual() {
-			if sizesDiffer(types[0], types[1]) {
-				return c.violation(id, Constraint{Kind: SameBits, B: 1}, results)
-			}
-			if !c.write(reg) {
-				return f.Errorf(id, writtenTwice, f.Regs[reg].Number)
-			}
-		}
 	case BuildPair:
 		if 2*types[1].Bits() != types[0].Bits() {
 			return c.mismatch(id, 1, results, "be half as wide as the result, which is "+types[0].String())

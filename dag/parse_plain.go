@@ -198,7 +198,8 @@ func (p *Parser) plainLeaf(w *window, pos, length int, user *spelling) (leaf lea
 		}
 	case !user.intrinsic: // whose id is not an operand
 		end := operandLength(w)
-		if slot := p.leaves.slot(w[:end]); slot.holds(w[:end]) && endsOperand(w, end, length) {
+		if slot := p.leaves.slot(w[:end]); slot.holds(w[:end]) && endsOperand(w, end, length) &&
+			(p.isCaptured() || !slot.meaning.typ.IsFloat()) {
 			return slot.meaning, end
 		}
 	}

@@ -10,7 +10,9 @@ func (p *Parser) readNode() {
 	p.needBlock()
 	f, b, start := p.f, &p.block, p.pos
 	id, ok := p.label()
-	if !ok || !p.acceptByte(':') {
+	if !ok {
+		p.expected("a node's id, such as t4 with a small t")
+	} else if !p.acceptByte(':') {
 		p.expect(":")
 	}
 	p.skipSpace()

@@ -139,3 +139,7 @@ func nameOf[T comparable](table []named[T], value T) string {
 	}
 	return ""
 }
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}

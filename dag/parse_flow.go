@@ -19,8 +19,6 @@ type flowReader struct {
 	weighted  bool               // some edge has a probability, so a tool wrote every edge
 }
 
-const noBlock BlockID = -1
-
 type blockMention struct {
 	key    label
 	name   string
@@ -193,7 +191,7 @@ func (p *Parser) linkBlocks() {
 		for j := range nodes {
 			if n := &nodes[j]; n.Op == BasicBlock {
 				target := r.mentions[n.detail].target
-				if n.detail = uint32(target); !r.listed[i] {
+				if n.detail = uint32(target); !r.listed[i] && !slices.Contains(b.Successors, Edge{target, UnknownProbability}) {
 					b.Successors = append(b.Successors, Edge{target, UnknownProbability})
 				}
 			}
@@ -209,9 +207,5 @@ func (p *Parser) fallsThrough(b *Block) bool {
 	if p.flow.weighted && len(b.Successors) == 0 {
 		return false // it ends in unreachable, which leaves no node
 	}
-	return !p.f.leavesFunction(b) && (b.First == b.End || p.f.Node(b.End-1).Op != Br)
-}
-
-func (f *Function) leavesFunction(b *Block) bool {
-	return b.First < b.End && f.Ops.Conventions.EndsFunction(f.OpName(f.Node(b.End-1).Op))
+	return !p.f.returns(b) && (b.First == b.End || p.f.Node(b.End-1).Op != Br)
 }

@@ -45,9 +45,10 @@ type Parser struct {
 	source     []byte
 	lineOffset int  // of the cursor's line in source
 	headed     bool // the text is not a paste
+	isLog      bool
 	marked     bool // some node says whether it is divergent
 	regs       labelTable[Reg]
-	stack      labelTable[struct{}]
+	stack      numberSet
 	symbols    map[Symbol]int32
 	unknownOps map[string]Op
 	carried    []byte
@@ -55,9 +56,8 @@ type Parser struct {
 
 	block blockReader
 
-	sorter   sorter
-	inferrer inferrer
-	checker  checker
+	sorter  sorter
+	checker checker
 }
 
 // NewParser returns a parser for functions made of the operations in ops.
@@ -96,6 +96,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	}
 	p.cursor = cursor{file: c.file}
 	p.f, p.source, p.headed, p.marked, p.carried = f, c.text, c.headed, false, p.carried[:0]
+	p.isLog = c.log
 	if !c.headed {
 		p.source = cleanPaste(p.source)
 	}
@@ -167,7 +168,7 @@ func (p *Parser) readProse(strict bool) {
 func (p *Parser) finish() {
 	f := p.f
 	if f.Len() == 0 {
-		p.err = f.errorAtLine(0, noNodesMessage)
+		p.err = f.ErrorAt(0, noNodesMessage)
 		return
 	}
 	f.Carried = p.strings.get(p.carried)
@@ -175,16 +176,37 @@ func (p *Parser) finish() {
 	if p.linkBlocks(); p.err != nil {
 		return
 	}
-	if p.err = p.checker.checkMeaning(f); p.err != nil {
+	if p.err = p.checker.check(f); p.err != nil {
 		return
 	}
-	if !p.marked {
-		for i := range f.own.nodes {
-			f.own.nodes[i].Flags &^= Divergent
+	if p.isLog {
+		if p.err = p.checkLog(); p.err != nil {
+			return
 		}
-		p.inferrer.infer(f)
 	}
-	markDivergentRegisters(f)
+	if !p.marked {
+		p.assumeDivergence()
+	}
+	p.err = p.checker.settle()
+}
+
+// assumeDivergence gives the analysis its start in text that has no marks.
+func (p *Parser) assumeDivergence() {
+	f := p.f
+	for _, read := range p.checker.reads {
+		f.Node(read.node).Flags &^= Divergent
+	}
+	for r := range Reg(len(f.Regs)) {
+		// LLVM gives a register a vector class because its value is divergent. An i1 in a scalar
+		// class may be a bit for each lane.
+		reg := &f.Regs[r]
+		isScalar := reg.Class != "" && f.Ops.Conventions.IsScalar(reg.Class)
+		if p.checker.isDefined(r) {
+			reg.Divergent = reg.Class != "" && !isScalar
+		} else {
+			reg.Divergent = !isScalar || reg.Type == I1
+		}
+	}
 }
 
 func (p *Parser) warn(e *Error) {
@@ -192,3 +214,6 @@ func (p *Parser) warn(e *Error) {
 		p.f.Warnings = append(p.f.Warnings, e)
 	}
 }
+
+// isCaptured is [Function.IsCaptured] while the nodes are being read.
+func (p *Parser) isCaptured() bool { return p.f.Module != "" && len(p.carried) > 0 }
