@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -14,7 +16,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"gcn-isel": main})
+	testscript.Main(m, programs)
 }
 
 // TestScripts runs the command as a user would, from the scripts in testdata/script. Besides what
@@ -22,6 +24,7 @@ func TestMain(m *testing.M) {
 //
 //	$ROOT                the root of the repository
 //	[llvm]               the condition that LLVM 22 is installed
+//	[dagcap]             the condition that dagcap can be built; it is then on the PATH
 //	status N ARG...      run gcn-isel, which must exit with status N
 //	llc FILE FLAG...     have llc verify MIR and finish it; the assembly is the standard output
 //	json FILE            check that a file, or stdout, is JSON
@@ -31,23 +34,56 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, params)
 }
 
+// TestRegressions runs the scripts in testdata/regression. Each is an input that once gave wrong code,
+// a false verdict or a poor error, and its first lines say what is right.
+func TestRegressions(t *testing.T) {
+	params := scriptParams(t)
+	params.Dir = filepath.Join("testdata", "regression")
+	testscript.Run(t, params)
+}
+
+// scriptTools returns a directory that has LLVM's tools under the names by which scripts run them.
+func scriptTools(t *testing.T) (dir string, has map[string]bool) {
+	dir, has = t.TempDir(), map[string]bool{"llvm": false, "dagcap": false}
+	link := func(name, path string, err error) bool {
+		if !errors.Is(err, llvmtest.ErrMissing) || llvmtest.IsRequired() {
+			llvmtest.StopOn(t, cmp.Or(err, os.Symlink(path, filepath.Join(dir, name))))
+		}
+		return err == nil
+	}
+	llvm, err := llvmtest.Find()
+	if err != nil {
+		link("llc-22", "", err)
+		return dir, has
+	}
+	llc, err := llvm.Path("llc")
+	has["llvm"] = link("llc-22", llc, err)
+	if clang, err := llvm.Path("clang"); link("clang-22", clang, err) {
+		dagcap, err := llvm.Dagcap()
+		has["dagcap"] = link("dagcap", dagcap, err)
+	}
+	return dir, has
+}
+
 func scriptParams(t *testing.T) testscript.Params {
 	root, err := llvmtest.ModuleRoot()
 	if err != nil {
 		t.Fatal(err)
 	}
+	tools, has := scriptTools(t)
 	return testscript.Params{
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
+			env.Setenv("PATH", env.Getenv("PATH")+string(filepath.ListSeparator)+tools)
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "llvm" {
+			holds, known := has[name]
+			if !known {
 				return false, errors.New("unknown condition")
 			}
-			_, err := llvmtest.Find()
-			return err == nil, nil
+			return holds, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": runWithStatus,

@@ -17,6 +17,9 @@ import (
 // RequireVariable, when set in the environment, makes Require fail where it would skip.
 const RequireVariable = "GCN_ISEL_REQUIRE_LLVM"
 
+// IsRequired reports whether [RequireVariable] is set.
+func IsRequired() bool { return os.Getenv(RequireVariable) != "" }
+
 // Long reports whether tests are to make their whole sweeps, and not samples.
 func Long() bool { return os.Getenv("GCN_ISEL_LONG") == "1" }
 
@@ -86,7 +89,7 @@ func RequireDagcap(t testing.TB) *Toolchain {
 func StopOn(t testing.TB, err error) {
 	t.Helper()
 	switch {
-	case errors.Is(err, ErrMissing) && os.Getenv(RequireVariable) == "":
+	case errors.Is(err, ErrMissing) && !IsRequired():
 		t.Skipf("skipped: %v", err)
 	case err != nil:
 		t.Fatal(err)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
@@ -17,7 +18,7 @@ import (
 //
 //	llc -x mir -start-after=amdgpu-isel
 //
-// compiles the rest of the way.
+// compiles the rest of the way. It writes nothing if one cannot be written.
 func (s *Selector) WriteMIR(w io.Writer, functions ...*isel.Function) error {
 	var module Module
 	var documents []byte
@@ -42,63 +43,65 @@ type MIRStyle struct {
 // AppendMIR appends one function's YAML document. In a file, a [Module] goes before the functions.
 func (s *Selector) AppendMIR(buf []byte, code *isel.Function, style MIRStyle) []byte {
 	f := code.Source()
-	withIR := f.Module != ""
-	buf = append(appendYAMLString(append(buf, "---\nname: "...), plainName(functionName(f))), "\ntracksRegLiveness: true\n"...)
-	// If llc infers these from the body, it fails once it expands a wave reduction or a trap into a loop.
-	buf = append(buf, "noPhis: false\nnoVRegs: false\n"...)
-	heading := "liveins:\n"
-	for in := range code.LiveIns() {
-		buf, heading = append(append(append(append(buf, heading...), "  - { reg: '$"...), in.Physical...), '\''), ""
-		if in.Virtual >= 0 {
-			buf = append(strconv.AppendInt(append(buf, ", virtual-reg: '%"...), int64(in.Virtual), 10), '\'')
-		}
-		buf = append(buf, " }\n"...)
-	}
-	buf = appendStack(buf, f, withIR)
+	buf = appendYAMLString(append(buf, "---\nname: "...), plainName(f))
+	// If llc infers the last two from the body, it fails once it expands a wave reduction or a trap into a loop.
+	buf = append(buf, "\ntracksRegLiveness: true\nnoPhis: false\nnoVRegs: false\n"...)
+	buf = appendLiveIns(buf, code.Machine())
+	buf = appendStack(buf, code.Machine().Stack, s.stackNames(f))
 	if f.Carried != "" {
 		buf = append(buf, f.Carried...)
 	} else {
 		buf = s.appendFunctionInfo(buf, code)
 	}
-	buf = code.AppendBody(append(buf, "body: |\n"...), isel.Style{Indent: "  ", WithIR: withIR, Origins: style.Origins})
+	buf = append(buf, "body: |\n"...)
+	buf = code.AppendBody(buf, isel.Style{Indent: "  ", WithIR: f.Module != "", Origins: style.Origins})
 	return append(buf, "...\n"...)
 }
 
-func functionName(f *dag.Function) string { return cmp.Or(f.Name, "f") }
-
-// plainName undoes LLVM's quoting of a name, in which \XX is a byte.
-func plainName(name string) string {
-	quoted, ok := strings.CutPrefix(name, `"`)
-	if !ok {
-		return name
-	}
-	var plain []byte
-	for rest := strings.TrimSuffix(quoted, `"`); rest != ""; rest = rest[1:] {
-		c := rest[0]
-		if code, err := strconv.ParseUint(rest[1:min(3, len(rest))], 16, 8); c == '\\' && err == nil {
-			c, rest = byte(code), rest[2:]
-		} else if strings.HasPrefix(rest, `\\`) {
-			rest = rest[1:]
-		}
-		plain = append(plain, c)
-	}
-	return string(plain)
-}
-
-// appendYAMLString quotes any text. Go's escapes are a subset of YAML's.
+// appendYAMLString quotes any UTF-8 text, for which Go's escapes are a subset of YAML's.
 func appendYAMLString(buf []byte, text string) []byte { return strconv.AppendQuote(buf, text) }
 
-func appendStack(buf []byte, f *dag.Function, withIR bool) []byte {
+func appendLiveIns(buf []byte, code *machine.Function) []byte {
+	if len(code.LiveIns) > 0 {
+		buf = append(buf, "liveins:\n"...)
+	}
+	for _, in := range code.LiveIns {
+		buf = code.AppendOperand(append(buf, "  - { reg: '"...), in.Physical)
+		if in.Virtual != machine.NoReg {
+			buf = machine.AppendNumber(append(buf, "', virtual-reg: '%"...), code.Number(in.Virtual))
+		}
+		buf = append(buf, "' }\n"...)
+	}
+	return buf
+}
+
+// stackNames returns the names of the allocas that the file's module has for stack objects, by frame index.
+func (s *Selector) stackNames(f *dag.Function) map[int32]string {
+	if len(f.Stack) == 0 {
+		return nil
+	}
+	names := map[int32]string{}
+	if f.Module == "" {
+		for _, index := range markedObjects(f) {
+			names[index] = madeAllocaName(index)
+		}
+	} else if module, err := s.modules.Parse(f.Module); err == nil && module.Function(plainName(f)) != nil {
+		names = allocaNames(f, module.Function(plainName(f))) // Declare reports what is wrong otherwise
+	}
+	return names
+}
+
+func appendStack(buf []byte, stack []dag.StackObject, names map[int32]string) []byte {
 	heading := "fixedStack:\n"
-	for _, object := range f.Stack {
+	for _, object := range stack {
 		if object.Index < 0 {
-			buf = fmt.Appendf(buf, "%s  - { id: %d, offset: %d, size: %d, alignment: %d, isImmutable: %t }\n",
-				heading, isel.FixedStackID(f, object.Index), object.Offset, object.Size, object.Align, object.Immutable)
+			buf = fmt.Appendf(buf, "%s  - { id: %d, offset: %d, size: %d, alignment: %d, isImmutable: %t }\n", heading,
+				machine.FixedStackID(stack, object.Index), object.Offset, object.Size, object.Align, object.Immutable)
 			heading = ""
 		}
 	}
 	heading = "stack:\n"
-	for _, object := range f.Stack {
+	for _, object := range stack {
 		if object.Index < 0 {
 			continue
 		}
@@ -108,8 +111,8 @@ func appendStack(buf []byte, f *dag.Function, withIR bool) []byte {
 		} else {
 			buf = fmt.Appendf(buf, ", size: %d", object.Size)
 		}
-		if withIR && object.Name != "" { // llc looks the name up among the function's allocas
-			buf = appendYAMLString(append(buf, ", name: "...), object.Name)
+		if name := names[object.Index]; name != "" {
+			buf = appendYAMLString(append(buf, ", name: "...), name)
 		}
 		buf = append(buf, " }\n"...)
 	}
@@ -129,7 +132,7 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 		}
 	}
 	frame := hooks.DefaultFrame
-	buf = append(strconv.AppendBool(append(buf, "machineFunctionInfo:\n  isEntryFunction: "...), hooks.IsEntryPoint(f.CallingConv)), '\n')
+	buf = fmt.Appendf(buf, "machineFunctionInfo:\n  isEntryFunction: %t\n", hooks.IsEntryPoint(f.CallingConv))
 	if !s.chip.FlatScratch() {
 		buf = appendRegisterField(buf, "scratchRSrcReg", hooks.ScratchResource(s.chip, f))
 	}
@@ -169,7 +172,8 @@ func (s *Selector) appendScratchInputs(buf []byte, code *isel.Function) []byte {
 	buf = fmt.Appendf(buf, "  argumentInfo:\n    privateSegmentWaveByteOffset: { reg: '$sgpr%d' }\n", free+2)
 	buf = fmt.Appendf(buf, "    flatScratchInit: { reg: '$sgpr%d_sgpr%d' }\n", free, free+1)
 	if s.chip.IsHSA() && !s.chip.FlatScratch() {
-		buf = fmt.Appendf(buf, "    privateSegmentBuffer: { reg: '$%s' }\n", hooks.ScratchResource(s.chip, code.Source()))
+		resource := hooks.ScratchResource(s.chip, code.Source())
+		buf = fmt.Appendf(buf, "    privateSegmentBuffer: { reg: '$%s' }\n", resource)
 	}
 	return buf
 }

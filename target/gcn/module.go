@@ -3,168 +3,215 @@ package gcn
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
 // Module is the LLVM IR that opens a MIR file. If the functions came with a module, it is that.
 // If not, it is made from their declarations. The zero Module is empty.
 type Module struct {
-	first Declaration
-	count int
-
-	// A file may have millions of functions, so each has only its name and the index of its form.
-	functions   nameSet
-	formIndices []uint32
-	forms       []functionForm
-	formIndex   map[functionForm]uint32
-	globals     nameSet
-	spaces      []dag.AddrSpace // of the globals
-}
-
-// functionForm is all of a function's IR but its name.
-type functionForm struct {
-	convention string
-	signature  string // from its parameters to its body
-	hasFence   bool
+	first   Declaration
+	defined map[string]int // the place of each function among those that were added
+	made    madeModule
 }
 
 // Declaration is what a [Module] needs to know of a function. It stays valid after the function's
 // memory is reused.
 type Declaration struct {
-	functionForm
-	name       string
-	target     dag.Target
-	retargeted bool // it was selected for another processor than its module names
-	carried    string
-	globals    []dag.Symbol
-	file       string
-	line       int
+	name string // plain
+	chip *chip.Chip
+	file string
+	line int
+	err  error // why the function cannot be written as MIR
+
+	carried carriedModule // if it came with one
+	stub    stub          // if not
 }
 
-// Declare returns the declaration of a function that this selector selected.
+// Declare returns the declaration of a function that this selector selected. If the function cannot
+// be written as MIR, [Module.Add] says why.
 func (s *Selector) Declare(code *isel.Function) Declaration {
+	if err := s.checkSelected(code); err != nil {
+		return Declaration{err: err}
+	}
 	f := code.Source()
-	d := Declaration{target: s.chip.Target, carried: f.Module, file: f.File, line: f.Line}
-	if d.carried != "" {
-		d.retargeted = f.Target.CPU != d.target.CPU || f.Target.Features != d.target.Features
-		return d
+	d := Declaration{name: strings.Clone(plainName(f)), chip: s.chip, file: f.File, line: f.Line}
+	var err error
+	if f.Module != "" {
+		d.carried, err = s.declareCarried(f, d.name)
+	} else {
+		d.stub, err = s.declareStub(f)
 	}
-	d.name, d.convention = strings.Clone(functionName(f)), strings.Clone(f.CallingConv)
-	if d.signature = s.plainSignature; abi.IsLowered(f) {
-		d.convention, d.signature = "protected "+d.convention, abi.Signature(f, attributes(d.target))
-	}
-	for id := range dag.NodeID(f.Len()) {
-		n := f.Node(id)
-		if d.hasFence = d.hasFence || n.Op == dag.AtomicFence; n.Op == dag.GlobalAddress || n.Op == dag.TargetGlobalAddress {
-			symbol := f.Symbols[n.Bits()]
-			d.globals = append(d.globals, dag.Symbol{Name: strings.Clone(symbol.Name), Space: symbol.Space})
-		}
+	d.err = f.CheckExact()
+	if err = cmp.Or(checkName(d.name), err); err != nil {
+		d.err = d.errorf("%v", err)
 	}
 	return d
+}
+
+// checkSelected reports code that is not the whole work of a selector for this processor.
+func (s *Selector) checkSelected(code *isel.Function) error {
+	if code == nil || len(code.Machine().Blocks) == 0 {
+		return errors.New("a function has no code: it was never selected, or its selection failed")
+	}
+	if target := code.Machine().Set.Processor; target != s.chip.Target {
+		return fmt.Errorf("@%s was selected for %s, and this selector is for %s",
+			plainName(code.Source()), describeTarget(target), describeTarget(s.chip.Target))
+	}
+	return nil
+}
+
+func describeTarget(target dag.Target) string {
+	text := strings.TrimSpace(target.CPU + " " + target.Features)
+	if target.Triple != "" && target.Triple != chip.DefaultTriple {
+		text = target.Triple + " " + text
+	}
+	return text
+}
+
+// plainName returns a function's name without LLVM's quoting.
+func plainName(f *dag.Function) string { return cmp.Or(irmodule.PlainName(f.Name), "f") }
+
+func checkName(name string) error {
+	switch {
+	case !utf8.ValidString(name) || strings.ContainsRune(name, 0):
+		return fmt.Errorf("the name %q cannot be written in MIR, which takes UTF-8 with no zero byte", name)
+	case strings.HasPrefix(name, "llvm."):
+		return fmt.Errorf("the name %s is kept for LLVM's intrinsics", name)
+	}
+	return nil
+}
+
+func (d *Declaration) errorf(format string, args ...any) error {
+	return &dag.Error{File: d.file, Line: d.line, Msg: fmt.Sprintf(format, args...)}
 }
 
 // Add adds a function. One MIR file has one module, so all must have come with the same one, or
 // all with none.
 func (m *Module) Add(d Declaration) error {
-	if m.count++; m.count == 1 {
-		m.first, m.formIndex = d, map[functionForm]uint32{}
+	if d.err != nil {
+		return d.err
 	}
-	switch {
-	case d.carried != m.first.carried || d.target.Triple != m.first.target.Triple:
-		return &dag.Error{File: d.file, Line: d.line, Msg: "a MIR file holds one module for one target triple, and this function belongs to another; select it separately"}
-	case d.carried != "":
-		m.first.carried = d.carried // if it is another file's copy, that is compared only once
-		return nil
-	case len(m.functions.text)+len(m.globals.text) > maxNameBytes:
-		return &dag.Error{File: d.file, Line: d.line, Msg: fmt.Sprintf("the names in one MIR file take more than the limit of %d bytes", maxNameBytes)}
-	case !m.functions.add(d.name):
-		return &dag.Error{File: d.file, Line: d.line, Msg: "a MIR file cannot have two functions named @" + d.name}
+	if m.defined == nil {
+		m.first, m.defined = d, map[string]int{}
 	}
-	for _, global := range d.globals {
-		if m.globals.add(global.Name) {
-			m.spaces = append(m.spaces, global.Space)
-		}
+	_, repeated := m.defined[d.name]
+	switch first := &m.first; {
+	case d.carried.text != first.carried.text || d.chip.Triple != first.chip.Triple:
+		return d.errorf("a MIR file holds one module for one target triple, and this function belongs to another; " +
+			"select it separately")
+	case repeated:
+		return d.errorf("a MIR file cannot have two functions named @%s", d.name)
+	case !first.carried.serves(d.carried, first.chip.Target == d.chip.Target):
+		return d.errorf("the module is being written for %s, and this function is for %s; select it separately",
+			describeTarget(first.chip.Target), describeTarget(d.chip.Target))
 	}
-	index, known := m.formIndex[d.functionForm]
-	if !known {
-		index = uint32(len(m.forms))
-		m.formIndex[d.functionForm], m.forms = index, append(m.forms, d.functionForm)
+	m.defined[d.name] = len(m.defined)
+	if m.IsFinal() {
+		m.first.carried.text = d.carried.text // if it is another file's copy, that is compared only once
+	} else if err := m.made.add(d.name, d.stub); err != nil {
+		return d.errorf("%v", err)
 	}
-	m.formIndices = append(m.formIndices, index)
 	return nil
 }
 
 // IsFinal reports whether adding more functions cannot change the module's text, so that it can
 // be written before they are selected.
-func (m *Module) IsFinal() bool { return m.first.carried != "" }
-
-func attributes(target dag.Target) string {
-	return fmt.Sprintf(`"target-cpu"=%q "target-features"=%q`, target.CPU, target.Features)
-}
+func (m *Module) IsFinal() bool { return m.first.carried.text != "" }
 
 // WriteMIR writes the module's YAML document.
 func (m *Module) WriteMIR(w io.Writer) error {
-	if m.count == 0 {
+	if len(m.defined) == 0 {
 		return nil
 	}
-	out := bufio.NewWriterSize(w, min(4<<10+len(m.first.carried)+m.count<<7, 64<<10)) // its Flush reports the first error of any write
-	_, _ = out.WriteString("--- |\n")
-	if m.first.carried != "" {
-		m.writeCarried(out)
+	const bytesPerStub, mostBuffered = 128, 64 << 10
+	size := min(len(m.first.carried.text)+bytesPerStub*len(m.defined), mostBuffered)
+	out := &irWriter{out: bufio.NewWriterSize(w, 4<<10+size)}
+	_, _ = out.out.WriteString("--- |\n")
+	if m.IsFinal() {
+		m.first.carried.write(out, m.first.chip)
 	} else {
-		m.writeDeclarations(out)
+		m.made.write(out, m.first.chip, m.defined)
 	}
-	_, _ = out.WriteString("...\n")
-	return out.Flush()
+	if out.midLine {
+		out.write("\n")
+	}
+	_, _ = out.out.WriteString("...\n")
+	return out.out.Flush()
 }
 
-func (m *Module) writeCarried(out *bufio.Writer) {
-	var features, cpu *regexp.Regexp
-	if m.first.retargeted {
-		features, cpu = regexp.MustCompile(` "target-features"="[^"]*"`), regexp.MustCompile(`"target-cpu"="[^"]*"`)
-	}
-	buf := out.AvailableBuffer()
-	for line := range strings.Lines(m.first.carried) {
-		if cpu != nil && strings.Contains(line, `"target-`) {
-			line = cpu.ReplaceAllLiteralString(features.ReplaceAllLiteralString(line, ""), attributes(m.first.target))
-		}
-		if len(buf)+len("  ")+len(line) > cap(buf) {
-			_, _ = out.Write(buf)
-			_ = out.Flush()
-			buf = out.AvailableBuffer()
-		}
-		buf = append(append(buf, "  "...), line...)
-	}
-	_, _ = out.Write(buf)
+// irWriter indents IR to make it a YAML block.
+type irWriter struct {
+	out     *bufio.Writer // its Flush reports the first error of any write
+	midLine bool
 }
 
-func (m *Module) writeDeclarations(out *bufio.Writer) {
-	_, _ = fmt.Fprintf(out, "  target triple = %q\n", m.first.target.Triple)
-	for i, space := range m.spaces {
-		switch name := m.globals.at(i); {
-		case m.functions.has(string(name)):
-		case space == 0:
-			_, _ = fmt.Fprintf(out, "  declare hidden void @%s()\n", name)
+func (w *irWriter) write(text string) {
+	for line := range strings.Lines(text) {
+		if !w.midLine {
+			_, _ = w.out.WriteString("  ")
+		}
+		_, _ = w.out.WriteString(line)
+		w.midLine = line[len(line)-1] != '\n'
+	}
+}
+
+func (w *irWriter) printf(format string, args ...any) { w.write(fmt.Sprintf(format, args...)) }
+
+// writeScopes writes a function, for which llc makes no code, that names scopes in order. A fence
+// instruction has its scope as a number, and llc gives the numbers out as it meets the names.
+func (w *irWriter) writeScopes(names []string) {
+	w.write("define available_externally void @gcn-isel.scopes() {\n")
+	for _, name := range names {
+		w.printf("  fence syncscope(\"%s\") acquire\n", escapeIR([]byte(name)))
+	}
+	w.write("  unreachable\n}\n")
+}
+
+// escapeIR returns bytes as IR writes them between quotes.
+func escapeIR(data []byte) []byte {
+	text := make([]byte, 0, len(data))
+	for _, c := range data {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			text = fmt.Appendf(text, `\%02X`, c)
+		} else {
+			text = append(text, c)
+		}
+	}
+	return text
+}
+
+// attributes returns the function attributes that tell llc the processor.
+func attributes(c *chip.Chip) string {
+	return fmt.Sprintf(`"target-cpu"="%s" "target-features"="%s"`, c.CPU, escapeIR([]byte(c.LLVMFeatures())))
+}
+
+// checkFences reports a fence whose scope has no name among those that the function's module numbers.
+func checkFences(f *dag.Function, scopes []string) (hasFence bool, err error) {
+	const scopeOperand = 2
+	for id := range dag.NodeID(f.Len()) {
+		n := f.Node(id)
+		if n.Op != dag.AtomicFence {
+			continue
+		}
+		scope := f.Node(f.Operands(n)[scopeOperand].Node()).Bits()
+		switch hasFence = true; {
+		case scope >= 0 && scope < int64(len(scopes)):
+		case f.Module != "":
+			return true, fmt.Errorf("a fence has the scope %d, which the module does not name: "+
+				"after 0 and 1, scopes are numbered as a syncscope in the module first names them", scope)
 		default:
-			_, _ = fmt.Fprintf(out, "  @%s = external hidden addrspace(%d) global i8\n", name, space)
+			return true, fmt.Errorf("a fence has the scope %d; with no module, the scopes are 0 to %d: %s",
+				scope, len(scopes)-1, "singlethread, system, "+strings.Join(scopes[firstNamedScope:], ", "))
 		}
 	}
-	for i, index := range m.formIndices {
-		form := &m.forms[index]
-		_, _ = fmt.Fprintf(out, "  define %s void @%s%s {\n", cmp.Or(form.convention, "ccc"), m.functions.at(i), form.signature)
-		if form.hasFence {
-			// A fence instruction has its scope as a number, which llc gives out as it meets the names.
-			for _, scope := range abi.NumberedScopes[abi.FirstTargetScope:] {
-				_, _ = fmt.Fprintf(out, "    fence syncscope(%q) acquire\n", scope)
-			}
-		}
-		_, _ = out.WriteString("    unreachable\n  }\n")
-	}
+	return hasFence, nil
 }

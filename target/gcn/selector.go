@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/legalize"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
@@ -49,6 +50,7 @@ type Selector struct {
 	plainSignature string
 
 	legalizer *legalize.Legalizer
+	modules   irmodule.Cache
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not
@@ -72,7 +74,7 @@ func NewSelector(config Config) (*Selector, error) {
 		return nil, err
 	}
 	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops()), legalizer: legalize.New(c, engine, set.Ops()),
-		plainSignature: "() " + attributes(c.Target)}, nil
+		plainSignature: "() " + attributes(c)}, nil
 }
 
 // Ops returns the vocabulary with which this selector's functions must be read or built.
@@ -87,8 +89,8 @@ func (s *Selector) WaveSize() int { return s.chip.WaveSize }
 // HasFeature reports whether the processor has a feature, named as for llc but without the +.
 func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
 
-// Select returns the machine code for a function. It does not change f, and pays no heed to the
-// target that f names. What the rules lack is legalized in a copy, which is then the code's Source.
+// Select returns the machine code for a function. It does not change f. The target that f names counts
+// only if LLVM lowered f for it. What the rules lack is legalized in a copy, which is then the code's Source.
 // A node that cannot be selected gives an [*isel.Error].
 func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 	code := new(isel.Function)
@@ -101,7 +103,15 @@ func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 // SelectInto is [Selector.Select], but reuses the memory of code. Once that is large enough,
 // selection allocates nothing.
 func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
-	if err := s.checkOps(f); err != nil {
+	err := s.selectInto(f, code)
+	if err != nil {
+		code.Machine().Reset(s.engine.Set()) // what it held, old or new, must not pass for f's code
+	}
+	return err
+}
+
+func (s *Selector) selectInto(f *dag.Function, code *isel.Function) error {
+	if err := cmp.Or(s.checkOps(f), s.checkCapture(f)); err != nil {
 		return err
 	}
 	f, err := s.lowerKernel(f, code)

@@ -3,6 +3,7 @@
 package driver
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -67,9 +68,10 @@ func (o Options) RuleSource() rules.Source {
 // TargetOf returns the target that a function is selected for.
 func (s *Session) TargetOf(f *dag.Function) dag.Target {
 	target := f.Target
-	if s.CPU != "" && s.CPU != target.CPU {
-		target.CPU, target.Features = s.CPU, "" // the features were those of another processor
+	if processor, _, _ := strings.Cut(s.CPU, ":"); s.CPU != "" && processor != target.CPU {
+		target.Features = "" // they were those of another processor
 	}
+	target.CPU = cmp.Or(s.CPU, target.CPU)
 	if s.Features != "" {
 		target.Features = strings.TrimPrefix(target.Features+","+s.Features, ",")
 	}

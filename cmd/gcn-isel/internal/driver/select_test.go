@@ -122,18 +122,15 @@ func (g *generator) Read(p []byte) (int, error) {
 func TestMemoryDoesNotGrowWithInput(t *testing.T) {
 	const inputBytes, workingBytes = 40 << 20, 20 << 20
 	_, body, _ := strings.Cut(function(0, "xor", 20), "\n")
-	for _, test := range []struct {
-		format Format
-		module string
-		most   uint64
-	}{{Text, "", workingBytes}, {JSON, "", workingBytes}, {MIR, "module\n| ; empty\n", workingBytes}, {MIR, "", workingBytes + spoolMemory}} {
+	const moduleBytes = spoolMemory + 12<<20 // functions wait for a module, which has a stub for each
+	for format, most := range map[Format]uint64{Text: workingBytes, JSON: workingBytes, MIR: workingBytes + moduleBytes} {
 		before, input := liveHeap(), &generator{body: body, left: inputBytes / len(body)}
-		options := Options{CPU: "gfx900", Jobs: 2, Stdin: io.MultiReader(strings.NewReader(test.module), input), Stdout: io.Discard, Stderr: t.Output()}
-		if err := Select(options, SelectOptions{Format: test.format}, nil); err != nil {
+		options := Options{CPU: "gfx900", Jobs: 2, Stdin: input, Stdout: io.Discard, Stderr: t.Output()}
+		if err := Select(options, SelectOptions{Format: format}, nil); err != nil {
 			t.Fatal(err)
 		}
-		if input.liveHeap > before+test.most {
-			t.Errorf("%+v: %d bytes are live at the end of the input", test, input.liveHeap-before)
+		if input.liveHeap > before+most {
+			t.Errorf("%s: %d bytes are live at the end of the input", format, input.liveHeap-before)
 		}
 	}
 }

@@ -9,6 +9,7 @@ package irmodule
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"sync"
 )
@@ -23,6 +24,7 @@ type Module struct {
 	SyncScopes []string
 	// HasAssembly says that the module has inline assembly outside its functions.
 	HasAssembly bool
+	HasTriple   bool
 
 	text          string
 	symbols       map[string]symbolIndex
@@ -87,6 +89,8 @@ type Function struct {
 	Section    string
 	Align      uint64 // 0 if not given
 	Body       string // between the braces
+	// Start and End bound it in the module's text, and AttributesAt is a place where an attribute can go.
+	Start, AttributesAt, End int
 
 	params      position
 	attachments []attachment
@@ -189,6 +193,23 @@ func (f *Function) Allocas() (names []string) {
 		}
 	}
 	return names
+}
+
+// Callees yields the plain name of the callee of each direct call, but for intrinsics.
+func (f *Function) Callees() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for c := (cursor{text: f.Body}); c.err == nil; {
+			skipped := strings.IndexByte(c.text[c.pos:], '@')
+			if skipped < 0 {
+				return
+			}
+			if c.pos += skipped; strings.HasPrefix(c.text[c.pos:], "@llvm.") {
+				c.pos++
+			} else if name := c.name(); c.peekInLine() == '(' && !yield(name) {
+				return
+			}
+		}
+	}
 }
 
 // Error is a fault in the module's text.

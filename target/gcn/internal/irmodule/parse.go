@@ -78,13 +78,14 @@ func (p *parser) keywordEntity() {
 	start := p.pos
 	switch word := p.word(); word {
 	case "define", "declare":
-		p.function(word == "define")
+		p.function(start, word == "define")
 	case "attributes":
 		p.attributeGroup()
 	case "module":
 		p.expectWord("asm")
 		p.m.HasAssembly = strings.TrimSpace(p.quoted()) != "" || p.m.HasAssembly
 	case "source_filename", "target", "uselistorder", "uselistorder_bb":
+		p.m.HasTriple = p.m.HasTriple || word == "target" && p.word() == "triple"
 		p.skipLine()
 	default:
 		if !strings.HasPrefix(word, "$") { // a comdat, whose members are weak too
@@ -249,8 +250,8 @@ func isConvention(word string) bool {
 	return strings.HasPrefix(word, "amdgpu_") || word == "spir_kernel" || strings.HasSuffix(word, "cc") && word != "ccc"
 }
 
-func (p *parser) function(defined bool) {
-	f := Function{Symbol: Symbol{Defined: defined}}
+func (p *parser) function(start int, defined bool) {
+	f := Function{Symbol: Symbol{Defined: defined}, Start: start}
 	for p.peek() != '@' && p.err == nil {
 		switch word := p.word(); {
 		case p.atEnd():
@@ -270,10 +271,12 @@ func (p *parser) function(defined bool) {
 		p.expected("(")
 	}
 	p.skipToken()
+	f.AttributesAt = p.pos
 	p.functionSuffix(&f)
 	if defined {
 		f.Body = p.body()
 	}
+	f.End = max(f.AttributesAt, len(strings.TrimRight(p.text[:p.pos], " \t\r\n")))
 	p.addSymbol(f.Name, isFunction, len(p.m.Functions))
 	p.m.Functions = append(p.m.Functions, f)
 }
@@ -305,7 +308,9 @@ func (p *parser) functionSuffix(f *Function) {
 
 func (p *parser) functionProperty(f *Function) {
 	switch a := p.attribute(); a.Key {
-	case "unnamed_addr", "local_unnamed_addr", "addrspace", "comdat":
+	case "unnamed_addr", "local_unnamed_addr", "addrspace":
+		f.AttributesAt = len(strings.TrimRight(p.text[:p.pos], " \t"))
+	case "comdat":
 	case "section":
 		f.Section = p.quoted()
 	case "partition", "gc":

@@ -1,0 +1,195 @@
+package gcn
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
+)
+
+// carriedModule is the IR that a function came with. It is written as it came, but for what llc
+// needs in order to finish the file rightly with no flags.
+type carriedModule struct {
+	text    string
+	outline *irmodule.Module
+	// retargeted says that the function was selected for another processor than the module names, and
+	// untargeted that the module names none.
+	retargeted, untargeted bool
+}
+
+// firstNamedScope is the number of the first synchronization scope that LLVM does not number by itself.
+const firstNamedScope = abi.FirstTargetScope
+
+// fenceScopes lists the synchronization scopes by the number that a fence has for each, in a function
+// that came with the module, or with none if that is nil.
+func fenceScopes(module *irmodule.Module) []string {
+	if module == nil {
+		return abi.NumberedScopes[:]
+	}
+	scopes := slices.Clone(abi.NumberedScopes[:firstNamedScope])
+	for _, name := range module.SyncScopes {
+		if !slices.Contains(scopes[:firstNamedScope], name) {
+			scopes = append(scopes, name)
+		}
+	}
+	return scopes
+}
+
+func (s *Selector) declareCarried(f *dag.Function, name string) (carriedModule, error) {
+	outline, err := s.modules.Parse(f.Module)
+	if err != nil {
+		return carriedModule{}, err
+	}
+	definition := outline.Function(name)
+	if definition == nil || !definition.Defined {
+		return carriedModule{}, fmt.Errorf("the module does not define @%s", name)
+	}
+	if _, err := checkFences(f, fenceScopes(outline)); err != nil {
+		return carriedModule{}, err
+	}
+	cpu, named := definition.Attributes.Get("target-cpu")
+	retargeted := named && cpu != s.chip.CPU || f.Target.Features != s.chip.Features
+	return carriedModule{f.Module, outline, retargeted, !named}, checkLifetimes(f, allocaNames(f, definition))
+}
+
+// serves reports whether the module, as it is written for one function, is right for a later one.
+func (c carriedModule) serves(later carriedModule, sameTarget bool) bool {
+	if c.retargeted {
+		return sameTarget
+	}
+	return !later.retargeted && (sameTarget || !later.untargeted)
+}
+
+var targetAttribute = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"target-(cpu|features)"="[^"]*"`)
+})
+
+func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
+	write := out.write
+	if c.retargeted {
+		// A group of attributes must not become empty, so the old ones are renamed.
+		write = func(text string) { out.write(targetAttribute().ReplaceAllString(text, `"old-target-$1"`)) }
+	}
+	if !c.outline.HasTriple {
+		out.printf("target triple = \"%s\"\n", escapeIR([]byte(processor.Triple)))
+	}
+	functions := c.outline.Functions
+	order, scopes := c.order(), fenceScopes(c.outline)[firstNamedScope:]
+	written := 0
+	for place, index := range order {
+		write(c.text[written:functions[place].Start])
+		written = functions[place].End
+		if place == 0 && !slices.IsSorted(order) {
+			out.writeScopes(scopes) // the bodies may now name them in another order
+		}
+		f := &functions[index]
+		write(c.text[f.Start:f.AttributesAt])
+		if f.Defined && (c.retargeted || !f.Attributes.Has("target-cpu")) {
+			out.write(" " + attributes(processor))
+		}
+		write(withNamedAllocas(c.text[f.AttributesAt:f.End]))
+	}
+	write(c.text[written:])
+}
+
+func (c carriedModule) order() []int {
+	callees := make([][]int, len(c.outline.Functions))
+	for i := range callees {
+		for name := range c.outline.Functions[i].Callees() {
+			if callee := c.outline.FunctionIndex(name); callee >= 0 {
+				callees[i] = append(callees[i], callee)
+			}
+		}
+	}
+	return definitionOrder(callees)
+}
+
+// llc lets stack objects share a slot if their lives do not overlap. It then merges their allocas, so
+// that its alias analysis stays true, and MIR can tie an object to an alloca only by name. So in a
+// function that marks lifetimes, an alloca that has only a number is given a name.
+
+const lifetimeMark = "@llvm.lifetime."
+
+var (
+	allocaLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*%(\S+|".*") = (alloca .*)`) })
+	lifetimeLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\sa-z]*` + lifetimeMark) })
+)
+
+func madeAllocaName(index int32) string { return fmt.Sprintf("gcn-isel.stack.%d", index) }
+
+func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
+
+// withNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
+// memory operands know it. The marks go, since they must name an alloca, and MIR has its own.
+func withNamedAllocas(text string) string {
+	if !strings.Contains(text, lifetimeMark) {
+		return text
+	}
+	var named strings.Builder
+	var index int32
+	for line := range strings.Lines(text) {
+		alloca := allocaLine().FindStringSubmatch(line)
+		switch {
+		case alloca != nil && isNumber(alloca[1]):
+			fmt.Fprintf(&named, "  %%%s = %s\n  %%%s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
+				madeAllocaName(index), alloca[2], alloca[1], chip.Private)
+		case !lifetimeLine().MatchString(line):
+			named.WriteString(line)
+		}
+		if alloca != nil {
+			index++
+		}
+	}
+	return named.String()
+}
+
+// allocaNames returns the name of the alloca of each stack object that has one, by frame index.
+// LLVM numbers the objects in the order of their allocas.
+func allocaNames(f *dag.Function, definition *irmodule.Function) map[int32]string {
+	if len(f.Stack) == 0 {
+		return nil
+	}
+	allocas, marksLifetimes := definition.Allocas(), strings.Contains(definition.Body, lifetimeMark)
+	declared, names := map[string]bool{}, map[int32]string{}
+	for _, name := range allocas {
+		declared[name] = !isNumber(name)
+	}
+	for _, object := range f.Stack {
+		switch index := object.Index; {
+		case index < 0:
+		case declared[object.Name]:
+			names[index] = object.Name
+		case marksLifetimes && int(index) < len(allocas) && isNumber(allocas[index]):
+			names[index] = madeAllocaName(index)
+		}
+	}
+	return names
+}
+
+// markedObjects returns the frame indices of the stack objects whose lives a function marks.
+func markedObjects(f *dag.Function) (indices []int32) {
+	for id := 0; len(f.Stack) > 1 && id < f.Len(); id++ {
+		if n := f.Node(dag.NodeID(id)); n.Op == dag.LifetimeStart || n.Op == dag.LifetimeEnd {
+			indices = append(indices, int32(f.Node(f.Operands(n)[1].Node()).Bits()))
+		}
+	}
+	slices.Sort(indices)
+	return slices.DeleteFunc(slices.Compact(indices), func(index int32) bool { return index < 0 })
+}
+
+func checkLifetimes(f *dag.Function, allocas map[int32]string) error {
+	marked := markedObjects(f)
+	for _, index := range marked {
+		if len(marked) > 1 && allocas[index] == "" {
+			return fmt.Errorf("stack object %d has lifetime marks, but the module has no alloca for it; "+
+				"give it the name= of one, or take the marks out", index)
+		}
+	}
+	return nil
+}
