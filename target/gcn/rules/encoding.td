@@ -33,6 +33,7 @@ defvar OffsetInVGPRTrait = 128;
 defvar IndexInVGPRTrait = 256;
 defvar StatusWordTrait = 512;
 defvar ToLDSTrait = 1024;
+defvar OnGDSTrait = 2048;
 
 // The number of an operation on the processors that lack it.
 defvar No = -1;

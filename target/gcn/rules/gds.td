@@ -17,7 +17,8 @@ foreach name = ["append", "consume"] in {
 }
 
 def SIds_ordered_count : AMDGPUNode<"DS_ORDERED_COUNT", Profile<[i32], [i32, i16]>, LaneMemoryEffect>;
-let SubtargetPredicate = isNotGFX12Plus in def DS_ORDERED_COUNT : DSUnit<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, i32:$offset)> {
+let SubtargetPredicate = isNotGFX12Plus, Traits = OnGDSTrait in
+def DS_ORDERED_COUNT : DSUnit<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, i32:$offset)> {
   let Pattern = [(SIds_ordered_count $addr, timm:$offset)];
 }
 
@@ -25,7 +26,8 @@ foreach name = ["add", "sub"] in {
   defvar op = "int_amdgcn_ds_" # name # "_gs_reg_rtn";
   defvar inst = "DS_" # !toupper(name) # "_GS_REG_RTN";
   def op : Intrinsic<[anyint], [i32, i32], LaneMemoryEffect>;
-  let SubtargetPredicate = isGFX11Only in def inst : DSUnit<(outs VReg_64:$vdst), (ins VGPR_32:$data0, i32:$offset)>;
+  let SubtargetPredicate = isGFX11Only, Traits = OnGDSTrait in
+  def inst : DSUnit<(outs VReg_64:$vdst), (ins VGPR_32:$data0, i32:$offset)>;
   def : GCNPat<(LaneMaskInt (!cast<SDNode>(op) $a, timm:$offset)), (Slice (!cast<Instruction>(inst) $a, $offset), 0)>;
 }
 
@@ -37,6 +39,7 @@ class GWS<dag data> : DSUnit<(outs), !con(data, (ins i32:$offset, M0Src:$base))>
   let Defs = [SCC];
   let hasSideEffects = 1;
   let Suffixes = ["_even"];
+  let Traits = OnGDSTrait;
   let SubtargetPredicate = isNotGFX12Plus;
 }
 def gwsResource : ImmLeaf<i32, GoHook>;

@@ -4,7 +4,7 @@
 class VALU<dag outs_, dag ins_> : InstSI<outs_, ins_> {
   let Uses = [EXEC];
   let usesConstantBus = 1;
-  let Suffixes = ["_e64", "_e32", "_t16", "_fake16", "_opsel", "_nosdst"];
+  let Suffixes = ["_e64", "_e32", "_t16", "_fake16", "_opsel", "_nosdst", "_dpp", "_sdwa"];
 }
 
 // One source operand. modifiers is the operand that precedes it, if any; fold finds its value.

@@ -23,12 +23,12 @@ const (
 
 // The codes of a source operand that is a constant.
 const (
-	zeroCode     = 128 // then 1 to 64, then -1 to -16
-	halfCode     = 240 // then -0.5, 1, -1, 2, -2, 4 and -4
-	inv2PiCode   = 248
-	LiteralCode  = 255
-	maxInlineInt = 64
-	minInlineInt = -16
+	zeroCode       = 128 // then 1 to 64, then -1 to -16
+	FirstFloatCode = 240 // 0.5, then -0.5, 1, -1, 2, -2, 4 and -4
+	inv2PiCode     = 248
+	LiteralCode    = 255
+	maxInlineInt   = 64
+	minInlineInt   = -16
 )
 
 // inlineFloats are 0.5, 1, 2 and 4, and 1/(2*pi), in one format.
@@ -50,9 +50,9 @@ func (f *inlineFloats) code(bits uint64) uint32 {
 	for i, value := range f.values {
 		switch bits {
 		case value:
-			return halfCode + 2*uint32(i)
+			return FirstFloatCode + 2*uint32(i)
 		case value | f.sign:
-			return halfCode + 2*uint32(i) + 1
+			return FirstFloatCode + 2*uint32(i) + 1
 		}
 	}
 	if bits == f.inv2Pi {

@@ -100,14 +100,20 @@ func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
 		return VOP3, code
 	case format == VOP2:
 		return VOP3, code + 0x100
-	case s.family < gfx10:
-		return VOP3, code + 0x140
 	}
-	return VOP3, code + 0x180
+	return VOP3, code + VOP1InVOP3(s.Chip.Generation)
+}
+
+// VOP1InVOP3 returns the VOP3 number of the first VOP1 operation.
+func VOP1InVOP3(generation chip.Generation) int16 {
+	if generation < chip.GFX10 {
+		return 0x140
+	}
+	return 0x180
 }
 
 func (s *Set) describeDual(info *Info, inst *table.Instruction) {
-	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || info.Is(DPP) {
+	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || info.Is(DPP|SDWA) || info.Reads&UsesM0 != 0 {
 		return
 	}
 	const onlyY = 16 // the X half has four bits for its number
@@ -164,7 +170,7 @@ func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
 	add(DPP|Convergent, info.Has(DPPControl))
 	add(Convergent, info.Is(Matrix))
 	add(Halves, strings.Contains(inst.Name, "_t16") || strings.Contains(inst.Name, "_fake16"))
-	add(SDWA, format == VOP1 && info.Has(PartSelect))
+	add(SDWA, format.IsShortVector() && info.Has(PartSelect))
 	add(MayLoad, is(table.MayLoad))
 	add(MayStore, is(table.MayStore))
 	add(Atomic, format >= DS && is(table.MayLoad) && is(table.MayStore) && info.Has(Data))

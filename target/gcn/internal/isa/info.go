@@ -113,6 +113,7 @@ const (
 	IndexInVGPR
 	StatusWord // a buffer load that returns one word more (TFE)
 	ToLDS      // a load that writes LDS, at the address in M0, and no register
+	OnGDS      // a DS instruction that always has its gds bit set
 )
 
 // ShortHalvesLimit is the first VGPR that an instruction with Halves cannot name in 32 bits.
@@ -178,10 +179,13 @@ const (
 	RowMask
 	BankMask
 	BoundCtrl
-	FetchIdle  // fi
-	DataFormat // format
-	PartSelect // src0_sel, byte_sel
-	TruthTable // bitop3
+	FetchIdle   // fi
+	DataFormat  // format
+	PartSelect  // src0_sel, byte_sel
+	PartSelect1 // src1_sel
+	DstSelect   // dst_sel
+	DstUnused   // dst_unused
+	TruthTable  // bitop3
 	NumSlots
 )
 
