@@ -10,60 +10,30 @@ type Model struct {
 	// MaxSGPRs and MaxVGPRs are what one wave can name. Where AGPRs are part of the VGPRs' file,
 	// MaxVGPRs counts both.
 	MaxSGPRs, MaxVGPRs int
-	// VGPRGranule is the unit in which a wave is given VGPRs.
-	VGPRGranule int
-	// MaxLDSBytes is what one work-group can have.
-	MaxLDSBytes int
+	chip.Resources
 
-	waveSize, vgprFile int
-	// The work-groups that run together share these: a compute unit's, or from gfx10 on those of a pair.
-	simds, barriers, ldsBytes int
+	waveSize int
+	barriers int // of the SIMDs that share one LDS
 
 	sharesSGPRs, sharesAGPRs  bool
 	hasXnackMask, setsScratch bool
 }
 
-// Before gfx10 the waves of a SIMD share a file of SGPRs too.
-const (
-	sgprFile    = 800
-	sgprGranule = 16
-	trapSGPRs   = 16 // each wave has these besides, for the trap handler
-)
+// trapSGPRs is how many SGPRs each wave has besides its own, for the trap handler.
+const trapSGPRs = 16
 
 // For returns the model of a processor.
 func For(c *chip.Chip) Model {
 	m := Model{
-		MaxWaves: 10, MaxSGPRs: 102, MaxVGPRs: 256, VGPRGranule: 4, MaxLDSBytes: 64 << 10,
-		waveSize: c.WaveSize, vgprFile: 256, simds: 4, barriers: 16,
-		sharesSGPRs: c.Generation < chip.GFX10, sharesAGPRs: c.Has("gfx90a-insts"),
+		MaxWaves: c.WavesPerSIMD, MaxSGPRs: c.SGPRs, MaxVGPRs: c.VGPRs, Resources: c.Resources,
+		waveSize: c.WaveSize, barriers: 16, sharesSGPRs: c.SGPRFile > 0, sharesAGPRs: c.Has("gfx90a-insts"),
 		hasXnackMask: c.Has("xnack"), setsScratch: c.Has("architected-flat-scratch"),
 	}
 	if m.sharesAGPRs {
-		m.MaxWaves, m.MaxVGPRs, m.VGPRGranule, m.vgprFile = 8, 512, 8, 512
+		m.MaxVGPRs *= 2
 	}
-	if c.Has("gfx950-insts") {
-		m.MaxLDSBytes = 160 << 10
-	}
-	if m.ldsBytes = m.MaxLDSBytes; c.Generation >= chip.GFX10 {
-		m.describeRDNA(c)
-	}
+	m.barriers *= c.LDSBytesPerUnit / c.LDSBytes
 	return m
-}
-
-func (m *Model) describeRDNA(c *chip.Chip) {
-	m.MaxWaves, m.MaxSGPRs = 16, 106
-	granuleLanes := 512
-	if c.Has("allocate1_5xvgprs") {
-		granuleLanes = 768
-	}
-	const granulesInFile = 64
-	m.VGPRGranule = granuleLanes / c.WaveSize
-	m.vgprFile = granulesInFile * m.VGPRGranule
-	if c.Has("cumode") {
-		m.simds = 2
-	} else {
-		m.barriers, m.ldsBytes = 2*m.barriers, 2*m.ldsBytes
-	}
 }
 
 func divideUp(n, by int) int  { return (n + by - 1) / by }
@@ -95,12 +65,12 @@ func (m *Model) ExtraSGPRs(vcc, flatScratch bool) int {
 
 // WavesWithVGPRs returns how many waves fit if each takes a total of n vector registers.
 func (m *Model) WavesWithVGPRs(n int) int {
-	return max(1, min(m.MaxWaves, m.vgprFile/roundUp(max(n, 1), m.VGPRGranule)))
+	return max(1, min(m.MaxWaves, m.VGPRFile/roundUp(max(n, 1), m.VGPRGranule)))
 }
 
 // VGPRsForWaves returns the most vector registers with which so many waves fit.
 func (m *Model) VGPRsForWaves(waves int) int {
-	return min(m.MaxVGPRs, roundDown(m.vgprFile/waves, m.VGPRGranule))
+	return min(m.MaxVGPRs, roundDown(m.VGPRFile/waves, m.VGPRGranule))
 }
 
 // WavesWithSGPRs returns how many waves fit if each takes n SGPRs, the extra ones included.
@@ -108,7 +78,7 @@ func (m *Model) WavesWithSGPRs(n int) int {
 	if !m.sharesSGPRs {
 		return m.MaxWaves
 	}
-	return min(m.MaxWaves, sgprFile/max(n, 1))
+	return min(m.MaxWaves, m.SGPRFile/max(n, 1))
 }
 
 // SGPRsForWaves returns the most SGPRs, the extra ones included, with which so many waves fit even
@@ -118,14 +88,14 @@ func (m *Model) SGPRsForWaves(waves int) int {
 	if !m.sharesSGPRs {
 		return most
 	}
-	return min(most, roundDown(sgprFile/waves-trapSGPRs, sgprGranule))
+	return min(most, roundDown(m.SGPRFile/waves-trapSGPRs, m.SGPRGranule))
 }
 
 // VGPRsToCap returns how many vector registers a descriptor must claim to keep out more than so
 // many waves, or 0 if that needs none.
 func (m *Model) VGPRsToCap(waves int) int {
 	waves = max(waves, m.WavesWithVGPRs(m.MaxVGPRs))
-	share := func(waves int) int { return roundDown(m.vgprFile/waves, m.VGPRGranule) }
+	share := func(waves int) int { return roundDown(m.VGPRFile/waves, m.VGPRGranule) }
 	if waves >= m.MaxWaves || share(waves) == share(m.MaxWaves) {
 		return 0
 	}
@@ -142,7 +112,7 @@ func (m *Model) SGPRsToCap(waves int) int {
 
 // WavesInGroup returns how many waves a SIMD must hold for one work-group to run.
 func (m *Model) WavesInGroup(groupSize int) int {
-	return divideUp(divideUp(groupSize, m.waveSize), m.simds)
+	return divideUp(divideUp(groupSize, m.waveSize), m.SIMDsPerUnit)
 }
 
 // WavesWithGroups returns how many waves fit, registers aside, if each work-group has so much LDS
@@ -151,15 +121,15 @@ func (m *Model) WavesInGroup(groupSize int) int {
 func (m *Model) WavesWithGroups(ldsBytes, smallest, largest int) int {
 	least, most := divideUp(smallest, m.waveSize), divideUp(largest, m.waveSize)
 	groups := m.groupsThatFit(ldsBytes, least)
-	waves := max(groups*least, m.groupsThatFit(ldsBytes, most)*most)
-	if waves == groups*least && waves > m.groupsThatFit(ldsBytes, most)*most {
-		waves = groups * min(most, m.MaxWaves*m.simds/groups)
+	waves := m.groupsThatFit(ldsBytes, most) * most
+	if groups*least > waves {
+		waves = groups * min(most, m.MaxWaves*m.SIMDsPerUnit/groups)
 	}
-	return max(1, min(m.MaxWaves, divideUp(waves, m.simds)))
+	return max(1, min(m.MaxWaves, divideUp(waves, m.SIMDsPerUnit)))
 }
 
 func (m *Model) groupsThatFit(ldsBytes, wavesEach int) int {
-	groups := min(m.MaxWaves*m.simds/wavesEach, m.ldsBytes/max(ldsBytes, 1))
+	groups := min(m.MaxWaves*m.SIMDsPerUnit/wavesEach, m.LDSBytesPerUnit/max(ldsBytes, 1))
 	if wavesEach > 1 { // a lone wave needs no barrier
 		groups = min(groups, m.barriers)
 	}
