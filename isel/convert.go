@@ -6,6 +6,9 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
+// A block remembers up to 1<<constantBits of the constants that it has loaded.
+const constantBits = 6
+
 // constantCopy remembers a register that a constant was loaded into.
 type constantCopy struct {
 	source
@@ -21,7 +24,8 @@ func (w *worker) inClass(s source, class table.ClassID) machine.Reg {
 	case inFlag:
 		return w.regInClass(w.maskOf(s), class)
 	case isConstant, isLeaf:
-		cached := &w.constants[(uint64(s.bits)*0x9e3779b97f4a7c15>>58+uint64(class))%uint64(len(w.constants))]
+		hash := uint64(s.bits)*hashMultiplier>>(64-constantBits) + uint64(class)
+		cached := &w.constants[hash%uint64(len(w.constants))]
 		if cached.reg < w.firstLocal || cached.class != class || cached.kind != s.kind || cached.bits != s.bits {
 			s.reg = w.load(s, class, 0)
 			*cached = constantCopy{s, class}
@@ -40,11 +44,11 @@ func (w *worker) load(s source, class table.ClassID, home machine.Reg) machine.R
 		return r
 	case inFixed:
 		r := w.newReg(w.s.fixedClass(table.RegisterID(s.bits)), 0)
-		w.generic(table.Copy, r.Operand(), w.fixed(table.RegisterID(s.bits)))
+		w.emitCopy(r.Operand(), w.fixed(table.RegisterID(s.bits)))
 		return w.regInClass(r, class)
 	}
-	if class == w.s.set.Merged {
-		return w.regInClass(w.inClass(s, w.s.set.Mask), class)
+	if class == w.set.Merged {
+		return w.regInClass(w.inClass(s, w.set.Mask), class)
 	}
 	if a, o := w.loader(s, class); a != nil {
 		r := w.newReg(a.layout.classes[0], home)
@@ -52,15 +56,15 @@ func (w *worker) load(s source, class table.ClassID, home machine.Reg) machine.R
 		return w.regInClass(r, class)
 	}
 	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
-	to := w.s.set.Class(class)
-	if usual := w.s.set.ClassFor(to.Bank, int(to.Bits)); usual != 0 && w.s.set.Meet(usual, class) == 0 {
+	to := w.set.Class(class)
+	if usual := w.set.ClassFor(to.Bank, int(to.Bits)); usual != 0 && w.set.Meet(usual, class) == 0 {
 		return w.regInClass(w.inClass(s, usual), class)
 	}
 	if s.kind != isConstant || to.Bits <= machine.WordBits {
 		w.fail(w.origin, "the rules have no way to load its constant operand into a %s register", w.className(class))
 	}
 	return w.regInClass(w.concatWords(to.Bank, int(to.Bits), func(offset int) source {
-		return source{kind: isConstant, bits: s.bits >> min(offset, 63)}
+		return constantSource(s.bits >> min(offset, 63))
 	}), class)
 }
 
@@ -75,10 +79,8 @@ func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand
 			o, _ := w.leafOperand(dag.NodeID(s.bits))
 			return a, o
 		case s.kind == isConstant:
-			input, n, encoding := w.s.set.OperandType(a.layout.variables[0].kind), s.bits, InRegister
-			if input.Imm != 0 {
-				n, encoding = w.s.target.Encode(input.Imm, n)
-			}
+			input := w.set.OperandType(a.layout.variables[0].kind)
+			n, encoding := w.encode(input, s.bits)
 			if takesAny || encoding == Inline || encoding == Literal && input.Literal {
 				return a, w.out.Immediate(n)
 			}
@@ -89,11 +91,10 @@ func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand
 
 // emitLoad emits a loader, which takes its operand as it is.
 func (w *worker) emitLoad(a *action, to, from machine.Operand) {
-	first := len(w.out.Operands)
-	w.out.Operands = append(w.out.Operands, a.layout.template[:a.layout.count]...)
-	w.out.Operands[first], w.out.Operands[first+int(a.layout.variables[0].position)] = to, from
-	w.finishGeneric(a.opcode, first)
-	w.out.Instrs[len(w.out.Instrs)-1].Modifiers = a.layout.modifiers
+	operands, first := w.addOperands(a.layout)
+	operands[0] = to.As(machine.Result)
+	operands[a.layout.variables[0].position] = from
+	w.addInstr(a.opcode, first, int(a.layout.count)).Modifiers = a.layout.modifiers
 }
 
 // convert emits a conversion between banks, and returns its first result.
@@ -107,7 +108,7 @@ func (w *worker) convert(kind table.ConversionKind, s source) machine.Reg {
 // constrain narrows r's class to what it shares with class, if anything.
 func (w *worker) constrain(r machine.Reg, class table.ClassID) bool {
 	info := &w.out.Regs[r]
-	shared := w.s.set.Meet(info.Class, class)
+	shared := w.set.Meet(info.Class, class)
 	if shared != 0 {
 		info.Class = shared
 	}
@@ -132,13 +133,15 @@ func (w *worker) regInClass(r machine.Reg, class table.ClassID) machine.Reg {
 // move copies r to a new register of a class that r's own does not overlap.
 func (w *worker) move(r machine.Reg, class table.ClassID) machine.Reg {
 	have := w.out.Regs[r].Class
-	from, to := w.s.set.Class(have), w.s.set.Class(class)
+	from, to := w.set.Class(have), w.set.Class(class)
 	switch {
-	case have == w.s.set.Merged:
-		return w.regInClass(w.copyTo(w.s.set.Mask, r.Operand(), 0), class)
-	case class == w.s.set.Merged:
-		return w.copyTo(class, w.regInClass(r, w.s.set.Mask).Operand(), 0)
-	case from.Bits > to.Bits && w.s.set.Class(w.s.set.ClassFor(from.Bank, int(to.Bits))).Bits < from.Bits:
+	case have == w.set.Merged:
+		return w.regInClass(w.copyTo(w.set.Mask, r.Operand(), 0), class)
+	case class == w.set.Merged:
+		mask := w.regInClass(r, w.set.Mask)
+		w.loseFlag() // to the instructions that merge it
+		return w.copyTo(class, mask.Operand(), 0)
+	case from.Bits > to.Bits && w.set.Class(w.set.ClassFor(from.Bank, int(to.Bits))).Bits < from.Bits:
 		return w.inClass(w.slice(regSource(r), 0, int(to.Bits), 0), class)
 	case from.Bits < to.Bits:
 		return w.regInClass(w.widen(r, int(to.Bits)), class)
@@ -147,7 +150,7 @@ func (w *worker) move(r machine.Reg, class table.ClassID) machine.Reg {
 			return w.regInClass(w.convert(table.FromVector, regSource(r)), class)
 		}
 		return w.regInClass(w.concatWords(Scalar, int(from.Bits), func(offset int) source {
-			return w.slice(regSource(r), offset, machine.WordBits, 0)
+			return w.word(regSource(r), offset)
 		}), class)
 	}
 	return w.copyTo(class, r.Operand(), 0)
@@ -155,16 +158,16 @@ func (w *worker) move(r machine.Reg, class table.ClassID) machine.Reg {
 
 func (w *worker) copyTo(class table.ClassID, from machine.Operand, home machine.Reg) machine.Reg {
 	r := w.newReg(class, home)
-	w.generic(table.Copy, r.Operand(), from)
+	w.emitCopy(r.Operand(), from)
 	return r
 }
 
 // classOfType returns the class of a new value of type t in the bank.
 func (w *worker) classOfType(bank Bank, t dag.Type) table.ClassID {
 	if t == dag.I1 || t == dag.Untyped { // a token has no bits, so any class will do
-		return w.s.set.Mask
+		return w.set.Mask
 	}
-	class := w.s.set.ClassFor(bank, t.Bits())
+	class := w.set.ClassFor(bank, t.Bits())
 	if class == 0 || t.Bits() == 0 {
 		w.fail(w.origin, "no register holds a value of type %s", t)
 	}
@@ -178,7 +181,8 @@ func (w *worker) setRegister(id table.RegisterID, s source) {
 	class, to := w.s.fixedClass(id), w.fixed(id)
 	if w.terminator >= 0 && s.kind == inRegister {
 		// No copy may follow a terminator, so the one that gives the value writes the register itself.
-		if given := &w.out.Operands[w.out.Instrs[len(w.out.Instrs)-1].First]; *given == s.reg.Operand().As(machine.Result) {
+		given := &w.out.Operands[w.lastInstr().First]
+		if *given == s.reg.Operand().As(machine.Result) {
 			*given = to.As(machine.Result)
 			return
 		}
@@ -187,5 +191,5 @@ func (w *worker) setRegister(id table.RegisterID, s source) {
 		w.emitLoad(a, to, o) // loading it directly lets later passes see that repeated loads are equal
 		return
 	}
-	w.generic(table.Copy, to, w.inClass(s, class).Operand())
+	w.emitCopy(to, w.inClass(s, class).Operand())
 }

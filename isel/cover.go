@@ -1,141 +1,107 @@
 package isel
 
-import (
-	"math/bits"
-
-	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/table"
-)
-
-// banks holds the banks of a node's two results, four bits each.
-type banks uint8
-
-const bothScalar = banks(Scalar) | banks(Scalar)<<4
-
-// divergentBank is where a divergent value lives, by type: in vector registers, or if it is a
-// boolean in a lane mask.
-var divergentBank = func() (byType [1 << 8]banks) {
-	for t := range byType {
-		if byType[t] = banks(Vector); dag.Type(t) <= dag.I1 {
-			byType[t] = banks(Scalar)
-		}
-	}
-	return byType
-}()
-
-// presumedBanks returns where a node's results live, unless it is uniform and its rule says
-// otherwise.
-func presumedBanks(n *dag.Node) banks {
-	if !n.Divergent() {
-		return bothScalar
-	}
-	return divergentBank[n.Types[0]] | divergentBank[n.Types[1]]<<4
-}
-
-// bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the
-// value really is.
-func (w *worker) bankOf(v dag.Value) Bank {
-	return Bank(w.states[v.Node()].banks >> (4 * (v & 1)) & 15)
-}
-
-// label starts the state of each node of a block, and finds the bank of each uniform value,
-// operands first.
-func (w *worker) label(b *dag.Block) {
-	nodes := w.nodes[b.First:b.End]
-	clear(w.states[b.First:b.End])
-	for i := range nodes {
-		id, n := b.First+dag.NodeID(i), &nodes[i]
-		state := &w.states[id]
-		state.firstType = n.Types[0]
-		if n.Op < dag.CopyFromReg {
-			state.op, state.marks, state.banks = table.Canonical(n.Op), settled, bothScalar
-			continue
-		}
-		state.op, state.banks = min(n.Op, table.MaxOps), presumedBanks(n)
-		if n.Op == dag.CopyFromReg {
-			w.labelRegister(id, n)
-			continue
-		}
-		if n.HasChain() || n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() {
-			state.marks = needed
-		}
-		if !n.Divergent() && n.Types[0].IsValue() {
-			w.match(id, n)
-		}
-	}
-}
+import "github.com/gcn-isel/gcn-isel/dag"
 
 // cover lists in w.needed, last first, the nodes of a block that must be emitted: those with a
 // side effect or a result that leaves the graph, and those that their rules take as operands.
+// It matches a divergent node only here, so one that is folded into its users is never matched.
 func (w *worker) cover(b *dag.Block) {
 	list := cleared(w.needed, 0, int(b.End-b.First))
 	w.properties = 0
 	for id := b.End - 1; id >= b.First; id-- {
-		state := &w.states[id]
-		if state.marks&(needed|settled) != needed {
+		n := &w.nodes[id]
+		if n.Op < dag.CopyFromReg {
+			continue
+		}
+		if marks := w.states[id].marks; marks&settled != 0 || marks&needed == 0 && !isRoot(n) {
 			continue
 		}
 		list = append(list, id)
-		if n := &w.nodes[id]; n.Op > dag.CopyToReg {
+		if n.Op > dag.CopyToReg {
 			w.coverNode(id, n)
 		} else if n.Op == dag.CopyToReg {
-			w.coverCopy(n)
+			w.coverWrite(n)
 		}
 	}
 	w.needed = list
 }
 
+// isRoot reports whether a node is needed even if no other needs it.
+func isRoot(n *dag.Node) bool {
+	return n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() || hasChain(n)
+}
+
 func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 	var operands []dag.Value
-	if w.states[id].marks&matched == 0 {
+	if w.states[id].rule == 0 {
 		operands = w.match(id, n)
 	} else {
 		operands = w.valueOperands(n)
 	}
-	states := w.states
-	state := &states[id]
+	state := &w.states[id]
 	if state.rule == 0 {
 		w.cannotSelect(id)
 		return
 	}
-	p := &w.s.byRule[state.rule-1]
+	p := &w.s.programs[state.rule]
 	w.properties |= p.properties
-	if state.marks&plain != 0 && id < w.firstNew {
-		for inputs := p.inputs; inputs != 0; inputs &= inputs - 1 {
-			states[operands[bits.TrailingZeros8(inputs)].Node()].marks |= needed
+	marks := needed | state.marks&p.inherited
+	if state.marks&plain != 0 {
+		for _, i := range p.inputs[:p.numInputs] {
+			w.need(operands[i].Node(), id, marks)
 		}
 		return
 	}
 	captures := w.capturesOf(id)
 	if p.folds {
-		states[captures[0].payload()].marks |= settled
+		w.states[captures[0].payload()].marks |= settled
 	}
 	for _, b := range captures {
 		if b.kind() == valueBinding {
-			w.need(b.value().Node(), id)
+			w.need(b.value().Node(), id, marks)
 		} else if b.kind() == restBinding {
 			for _, v := range w.rest(b) {
-				w.need(v.Node(), id)
+				w.need(v.Node(), id, marks)
 			}
 		}
 	}
 }
 
-func (w *worker) need(id, user dag.NodeID) {
+// need gives marks to a node whose value the rule of another takes.
+func (w *worker) need(id, user dag.NodeID, marks nodeMarks) {
 	if id >= w.firstNew {
-		w.needNew(id, user)
+		w.needNew(id, user, marks)
+		return
 	}
-	w.states[id].marks |= needed
+	w.states[id].marks |= marks
 }
 
 // needNew covers a node that a rule added. It has no place in the block's order, so it is
 // covered, and later emitted, when its user is.
-func (w *worker) needNew(id, user dag.NodeID) {
-	if state := &w.states[id]; state.marks&(needed|settled) == 0 {
-		if user < w.firstNew {
-			w.origin = user
-		}
-		state.marks |= needed
-		w.coverNode(id, w.f.Node(id))
+func (w *worker) needNew(id, user dag.NodeID, marks nodeMarks) {
+	state, n := &w.states[id], w.f.Node(id)
+	if state.marks&marks == marks || n.Op.IsLeaf() {
+		return
+	}
+	if user < w.firstNew {
+		w.origin = user
+	}
+	state.marks |= marks
+	w.coverNode(id, n)
+}
+
+// coverWrite marks the operand of a CopyToReg as needed, and offers it the register as its home.
+func (w *worker) coverWrite(n *dag.Node) {
+	r, v := w.registerOf(n), w.f.Operand(n, 2)
+	state := &w.states[v.Node()]
+	state.marks |= needed
+	if !r.IsVirtual() {
+		return
+	}
+	if w.lanesMayLeave && w.f.Regs[r].Divergent {
+		state.marks |= leavesLoop
+	}
+	if v.Result() == 0 && state.marks&emitted == 0 && !w.f.Def(v).Op.IsLeaf() {
+		state.places[0] = place(regOf(r))
 	}
 }

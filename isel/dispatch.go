@@ -16,6 +16,7 @@ type dispatch struct {
 }
 
 type opDispatch struct {
+	asksAbout   opFilter // the operations of operands that make a difference to its rules
 	firstBucket uint32
 	row         int16 // an index into byType; negative if one bucket serves all types
 }
@@ -56,13 +57,30 @@ func (s *Selector) buildDispatch() {
 	for op := range s.byOp {
 		all := table.Span[candidate]{Start: start, End: ends[op]}
 		start = all.End
-		entry := opDispatch{uint32(len(s.buckets)), -1}
+		entry := opDispatch{s.askedAbout(s.candidates.At(all)), uint32(len(s.buckets)), -1}
 		s.buckets = append(s.buckets, all)
 		if all.Len() > fewRules {
 			entry.row = s.splitByType(all)
 		}
 		s.byOp[op] = entry
 	}
+}
+
+// askedAbout returns the operations of a root's first operands that the candidates tell from others.
+func (s *Selector) askedAbout(candidates []candidate) (ops opFilter) {
+	for _, c := range candidates {
+		for i := range table.FilteredOperands {
+			if c.Mask.Operand(i) != 0 {
+				ops |= filterOf(c.Want.Operand(i))
+			}
+		}
+		for _, step := range s.table.Steps.At(s.table.Rules[c.rule].Steps) {
+			if isOperandHook(step) && s.table.Hooks[step.Arg].LooksAt != nil {
+				ops |= s.hooks[step.Arg].looksAt
+			}
+		}
+	}
+	return ops
 }
 
 // splitByType adds a bucket for each group of types that the same candidates accept. A type that
@@ -78,9 +96,7 @@ func (s *Selector) splitByType(all table.Span[candidate]) (row int16) {
 	var byType [dag.NumTypes]uint8
 	var groups []dag.Type // one type of each
 	for t := range named.All() {
-		group := slices.IndexFunc(groups, func(known dag.Type) bool {
-			return !slices.ContainsFunc(sets, func(i uint16) bool { return s.table.TypeSets[i].Has(t) != s.table.TypeSets[i].Has(known) })
-		})
+		group := slices.IndexFunc(groups, func(known dag.Type) bool { return s.areAlike(sets, t, known) })
 		if group < 0 {
 			group, groups = len(groups), append(groups, t)
 			start := uint32(len(s.candidates))
@@ -95,6 +111,16 @@ func (s *Selector) splitByType(all table.Span[candidate]) (row int16) {
 	}
 	s.byType = append(s.byType, byType)
 	return int16(len(s.byType) - 1)
+}
+
+// areAlike reports whether each of the table's given type sets has both types, or neither.
+func (s *Selector) areAlike(sets []uint16, a, b dag.Type) bool {
+	for _, i := range sets {
+		if set := &s.table.TypeSets[i]; set.Has(a) != set.Has(b) {
+			return false
+		}
+	}
+	return true
 }
 
 func (d *dispatch) candidatesFor(s subject) []candidate {

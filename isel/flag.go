@@ -17,6 +17,9 @@ type flagState struct {
 	flags  []flagValue
 	holder source // what the flag register holds now
 	gaps   int
+
+	// These say what the whole function does.
+	loadsFlagFromMask, branchesOnRegister bool
 }
 
 type flagValue struct {
@@ -29,18 +32,23 @@ type flagValue struct {
 // gap is the opcode of an instruction that is not there.
 const gap table.InstructionID = 1<<16 - 1
 
-func (f *flagState) resetFlags() { *f = flagState{flags: f.flags[:0]} }
+func (f *flagState) resetFlags() { f.flags, f.holder, f.gaps = f.flags[:0], source{}, 0 }
 
-// defineFlag takes an instruction whose flag is wanted, and returns the flag's source.
-func (w *worker) defineFlag(in machine.Instr, repeatable bool) source {
-	s := source{kind: inFlag, bits: int64(len(w.flags))}
+// loseFlag notes that the flag register has been overwritten.
+func (f *flagState) loseFlag() { f.holder = source{} }
+
+// defineFlag returns the source of the flag that the last instruction sets. If that is repeatable,
+// it takes the instruction back until something reads the flag.
+func (w *worker) defineFlag(repeatable bool) source {
+	s, last := source{kind: inFlag, bits: int64(len(w.flags))}, len(w.out.Instrs)-1
 	if repeatable {
-		in.Flags |= machine.FlagIsRead
-		w.flags = append(w.flags, flagValue{compare: in, setter: -1})
+		w.out.Instrs[last].Flags |= machine.FlagIsRead
+		w.flags = append(w.flags, flagValue{compare: w.out.Instrs[last], setter: -1})
+		w.out.Instrs = w.out.Instrs[:last]
 		return s
 	}
-	w.flags = append(w.flags, flagValue{setter: len(w.out.Instrs)})
-	w.out.Instrs = append(w.out.Instrs, in, machine.Instr{Op: gap})
+	w.flags = append(w.flags, flagValue{setter: last})
+	w.out.Instrs = append(w.out.Instrs, machine.Instr{Op: gap})
 	w.holder = s
 	w.gaps++
 	return s
@@ -63,8 +71,8 @@ func (w *worker) loadFlag(s source) {
 	}
 	if w.holder != s {
 		w.convert(table.FromMask, s)
-		w.out.Instrs[len(w.out.Instrs)-1].Flags |= machine.FlagIsRead
-		w.holder = s
+		w.lastInstr().Flags |= machine.FlagIsRead
+		w.holder, w.loadsFlagFromMask = s, true
 	}
 }
 
@@ -105,4 +113,22 @@ func (w *worker) emitCompare(flag *flagValue) {
 	}
 	flag.emitted = true
 	w.out.Instrs = append(w.out.Instrs, in)
+}
+
+// separateFlagLoads keeps llc from merging an instruction that loads the flag from a lane mask
+// with the same one before a branch on that mask. It drops the latter where it can, without
+// asking whether something reads its flag. An extra operand makes the two differ.
+func (w *worker) separateFlagLoads() {
+	if !w.loadsFlagFromMask || !w.branchesOnRegister {
+		return
+	}
+	opcode := w.s.conversions[table.FromMask].opcode
+	for b := range machine.BlockID(len(w.out.Blocks)) {
+		body := w.out.Body(b)
+		for i := range body {
+			if in := &body[i]; in.Op == opcode && in.Flags&machine.FlagIsRead != 0 {
+				w.addImplicit(in, w.set.Names.ActiveLanes())
+			}
+		}
+	}
 }

@@ -38,11 +38,6 @@ func (f *Function) Rewritten(stage int) *dag.Function {
 	return f.rewrites[stage]
 }
 
-// ruleRef is one more than a table.RuleID, or 0 for no rule.
-type ruleRef = machine.RuleRef
-
-func regOf(r dag.Reg) machine.Reg { return machine.Reg(r) + 1 }
-
 // partAt returns the given bits of a register.
 func partAt(offset, bits int) machine.Part {
 	return machine.Part{Offset: uint8(offset / machine.UnitBits), Size: uint8(bits / machine.UnitBits)}

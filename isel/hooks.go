@@ -57,6 +57,12 @@ func (b Binding) kind() bindingKind { return bindingKind(b & (1<<bindingShift - 
 func (b Binding) payload() int64    { return int64(b >> bindingShift) }
 func (b Binding) value() dag.Value  { return dag.Value(b >> bindingShift) }
 
+// firstResultOf returns the node whose first result b binds, if it binds such a value.
+func (b Binding) firstResultOf() (id dag.NodeID, ok bool) {
+	const kindAndResult = dag.MaxResults<<bindingShift - 1 // one test of both, for the emitter's inner loop
+	return b.value().Node(), b&kindAndResult == 0
+}
+
 // Val binds a value of the graph.
 func Val(v dag.Value) Binding { return bind(valueBinding, int64(v)) }
 
@@ -135,7 +141,7 @@ func (m *Match) NewConstant(t dag.Type, bits int64) dag.Value {
 
 // NewLeaf adds a leaf to the graph, with the detail that [dag.Node.Bits] describes.
 func (m *Match) NewLeaf(op dag.Op, t dag.Type, bits int64) dag.Value {
-	m.states = append(m.states, nodeState{op: table.Canonical(op), firstType: t, marks: settled, banks: bothScalar})
+	m.states = append(m.states, nodeState{})
 	return m.f.AddLeaf(op, t, bits)
 }
 
@@ -161,6 +167,19 @@ type boundHook struct {
 	predicate Predicate
 	complex   ComplexPattern
 	transform Transform
+
+	// A ComplexPattern that passesOthers need not be called on a value whose operation it does not look at.
+	looksAt      opFilter
+	passesOthers bool
+	otherOutputs Binding
+}
+
+// passThrough sets the outputs of a ComplexPattern for a value that it does not look at.
+func (h *boundHook) passThrough(b Binding, out []Binding) {
+	for i := range out {
+		out[i] = b
+		b = h.otherOutputs
+	}
 }
 
 // UnboundError reports a record with a code body, for which no Go hook was registered.
@@ -191,6 +210,8 @@ func (s *Selector) bindHooks() (unbound []error) {
 		if s.target.GuardHooks {
 			*bound = bound.guarded(hook.Name)
 		}
+		bound.looksAt = filterOf(hook.LooksAt...)
+		bound.passesOthers, bound.otherOutputs = hook.PassesOthers && hook.LooksAt != nil, Imm(int64(hook.OtherOutputs))
 		if !found {
 			unbound = append(unbound, &UnboundError{hook.Name, hook.Kind.String(), s.position(hook.Pos)})
 		}

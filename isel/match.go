@@ -15,40 +15,29 @@ type matcher struct {
 	root   dag.NodeID
 	access dag.NodeID // the memory access that the rule covers
 	vector bool       // whether the root counts as a vector node
-	depth  int        // of rewrites within rewrites
+
+	depth       int        // of rewrites within rewrites
+	firstOfNest dag.NodeID // the first node that the outermost of those added
 
 	explaining bool
 	reasons    []string // why hooks refused, or folded less than they might have
-
-	memos [1 << memoBits]memo
 }
 
-// maxRewriteDepth stops rules that rewrite a node into itself.
-const maxRewriteDepth = 32
+// These limits stop rules that rewrite a node into itself, or into ever more nodes.
+const (
+	maxRewriteDepth = 32
+	maxRewriteNodes = 10_000
+)
 
-// memo remembers what the features of a node say about its rules. The memos are the states of a
-// bottom-up automaton, built as they are met.
-type memo struct {
-	features table.Features
-	subject  subject
-	plain    ruleRef         // the rule that must match, if the node is plain
-	more     uint16          // where in its bucket the search goes on after rules; 0 if it need not
-	rules    [7]table.RuleID // the first that may match
-	count    uint8
+// hasChain is n.HasChain, with a short cut for the many nodes that have one result.
+func hasChain(n *dag.Node) bool {
+	return n.Types[0] == dag.Chain || n.Types[1] != dag.NoType && n.HasChain()
 }
-
-const memoBits = 10
-
-// subject is an operation and the type that its rules are indexed by. It is never zero.
-type subject uint32
-
-func (s subject) op() dag.Op    { return dag.Op(s >> 8) }
-func (s subject) key() dag.Type { return dag.Type(s) }
 
 // valueOperands returns a node's operands without its chain. A glue, if any, is still there.
 func (w *worker) valueOperands(n *dag.Node) []dag.Value {
 	operands := w.f.Operands(n)
-	if n.HasChain() && len(operands) > 0 {
+	if hasChain(n) && len(operands) > 0 {
 		return operands[1:]
 	}
 	return operands
@@ -61,19 +50,69 @@ func (w *worker) withoutGlue(operands []dag.Value) []dag.Value {
 	return operands
 }
 
-// rest returns the operands that a restBinding stands for.
-func (w *worker) rest(b Binding) []dag.Value {
-	return w.withoutGlue(w.valueOperands(w.f.Node(dag.NodeID(b.payload() >> 8))))[uint8(b.payload()):]
+// bindRest binds a node's value operands from the given one on.
+func bindRest(id dag.NodeID, first uint8) Binding {
+	return bind(restBinding, int64(id)<<8|int64(first))
 }
 
-// readsVector reports whether any of the values is in vector registers.
-func (w *worker) readsVector(values []dag.Value) bool {
-	for _, v := range values {
-		if w.bankOf(v) == Vector {
-			return true
-		}
+// rest returns the operands that a restBinding stands for.
+func (w *worker) rest(b Binding) []dag.Value {
+	id, first := dag.NodeID(b.payload()>>8), uint8(b.payload())
+	return w.withoutGlue(w.valueOperands(w.f.Node(id)))[first:]
+}
+
+// match finds the first rule that matches a node, and records it in the node's state.
+// It returns the node's value operands.
+func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
+	operands, marks := w.f.Operands(n), nodeMarks(0)
+	if hasChain(n) {
+		operands, marks = operands[min(1, len(operands)):], chained
 	}
-	return false
+	features, key := w.shapeOf(n, operands)
+	if n.Divergent() || w.readsVector(operands) {
+		features |= table.InVector
+		marks |= inVector
+	}
+	m := w.memoFor(subjectOf(n.Op, key, w.f.Mode), features)
+	state := &w.states[id]
+	state.marks |= marks
+	if m.plain != 0 && w.shortlists[m.shortlist] == 0 {
+		state.rule = m.plain
+		state.marks |= plain
+	} else if !w.search(id, n, operands, *m) {
+		return operands
+	}
+	if !n.Divergent() {
+		w.settleBanks(id, operands)
+	}
+	return operands
+}
+
+// shapeOf returns a node's features, less InVector, and the type that its rules are indexed by.
+func (w *worker) shapeOf(n *dag.Node, operands []dag.Value) (features table.Features, key dag.Type) {
+	key = n.Types[0]
+	if n.Uses(0) > 0 {
+		features = table.ResultUsed
+	}
+	if n.Flags&dag.HasMemory != 0 {
+		features |= table.MemoryFeatures(w.f.MemOperand(n))
+	}
+	if len(operands) == 0 || int(n.Op) >= len(w.s.byOp) {
+		return features, key
+	}
+	asked, first := w.s.byOp[n.Op].asksAbout, w.f.Def(operands[0])
+	firstType := first.Types[operands[0].Result()]
+	if table.KeyIsOperand(n.Op, key) {
+		key = firstType
+	}
+	features |= table.TypeFeatures(firstType) | table.OperandFeatures(0, asked.shown(first.Op))
+	if len(operands) > 1 {
+		features |= table.OperandFeatures(1, asked.shown(w.f.Def(operands[1]).Op))
+	}
+	if len(operands) > 2 {
+		features |= table.OperandFeatures(2, asked.shown(w.f.Def(operands[2]).Op))
+	}
+	return features, key
 }
 
 // begin fills the root's slots.
@@ -85,218 +124,74 @@ func (w *worker) begin(id dag.NodeID, operands []dag.Value, vector bool) {
 	}
 }
 
-// match finds the first rule that matches a node, and records it in the node's state.
-// It returns the node's value operands.
-func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
-	operands, states := w.valueOperands(n), w.states
-	var features table.Features
-	key := n.Types[0]
-	if len(operands) > 0 {
-		first := &states[operands[0].Node()]
-		operandType := first.firstType
-		if operands[0].Result() != 0 {
-			operandType = w.f.Type(operands[0])
-		}
-		features = table.OperandFeatures(0, first.op) | table.TypeFeatures(operandType)
-		if table.KeyIsOperand(n.Op, key) {
-			key = operandType
-		}
-		if len(operands) > 1 {
-			features |= table.OperandFeatures(1, states[operands[1].Node()].op)
-			if len(operands) > 2 {
-				features |= table.OperandFeatures(2, states[operands[2].Node()].op)
-			}
-		}
-	}
-	if n.Uses(0) > 0 {
-		features |= table.ResultUsed
-	}
-	if n.Flags&dag.HasMemory != 0 {
-		features |= table.MemoryFeatures(w.f.MemOperand(n))
-	}
-	marks := matched
-	if n.Divergent() || w.readsVector(operands) {
-		features, marks = features|table.InVector, matched|inVector
-	}
-
-	subject := subject(n.Op)<<8 | subject(key)
-	m := &w.memos[(uint64(features)^uint64(subject)<<7)*0x9e3779b97f4a7c15>>(64-memoBits)]
-	if m.features != features || m.subject != subject {
-		w.fillMemo(m, subject, features)
-	}
-	if state := &states[id]; m.plain != 0 {
-		state.rule = m.plain
-		state.marks |= marks | plain
-		if !n.Divergent() {
-			w.settleBanks(id, operands)
-		}
-	} else {
-		state.marks |= matched
-		w.search(id, n, operands, m)
-	}
-	return operands
-}
-
-// fillMemo lists the rules that a node with the given features may match, up to the first that it must.
-func (w *worker) fillMemo(m *memo, subject subject, features table.Features) {
-	*m = memo{features: features, subject: subject}
-	t, candidates := w.s.table, w.s.candidatesFor(subject)
-	for i := range candidates {
-		c := &candidates[i]
-		if !w.s.passes(c, subject, features) {
-			continue
-		}
-		rule, certain, hopeless := &t.Rules[c.rule], true, false
-		for _, step := range t.Steps.At(rule.Steps)[rule.Filtered:] {
-			if !isOperandHook(step) {
-				certain = false
-				continue
-			}
-			hook := &t.Hooks[step.Arg]
-			skipped := hook.LooksAt != nil && !slices.Contains(hook.LooksAt, features.Operand(int(step.Slot)-1))
-			certain, hopeless = certain && skipped, hopeless || skipped && !hook.PassesOthers
-		}
-		switch {
-		case hopeless:
-			continue
-		case int(m.count) == len(m.rules):
-			m.more = uint16(i)
-			return
-		case certain && m.count == 0 && w.s.byRule[c.rule].canBePlain:
-			m.plain = ruleRef(c.rule + 1)
-		}
-		m.rules[m.count] = c.rule
-		if m.count++; certain {
-			return
-		}
-	}
-}
-
-func (s *Selector) passes(c *candidate, subject subject, features table.Features) bool {
-	return features&c.Mask == c.Want && s.table.TypeSets[c.types].Has(subject.key())
-}
-
-// firstMatch runs the steps of each rule that the memo leaves open, and returns the first that
-// succeeds with the first node that it added.
-func (w *worker) firstMatch(m *memo) (rule ruleRef, firstAdded dag.NodeID) {
-	for _, id := range m.rules[:m.count] {
-		if firstAdded = dag.NodeID(len(w.states)); w.succeeds(id) {
-			return ruleRef(id + 1), firstAdded
-		}
-	}
-	if m.more == 0 {
-		return 0, 0
-	}
-	for _, c := range w.s.candidatesFor(m.subject)[m.more:] {
-		if firstAdded = dag.NodeID(len(w.states)); w.s.passes(&c, m.subject, m.features) && w.succeeds(c.rule) {
-			return ruleRef(c.rule + 1), firstAdded
-		}
-	}
-	return 0, 0
-}
-
-func (w *worker) succeeds(id table.RuleID) bool {
-	steps := w.s.byRule[id].steps
-	return w.run(w.s.table.Steps.At(steps)) == steps.Len()
-}
-
-// search matches a node that is not plain.
-func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m *memo) {
+// search tries the rules that a node's memo leaves open, and reports whether one matches.
+func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m memo) bool {
 	w.begin(id, operands, m.features&table.InVector != 0)
-	rule, firstAdded := w.firstMatch(m)
-	if rule == 0 && w.vector && w.isUniform(n) {
-		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		var scalar memo
-		w.fillMemo(&scalar, m.subject, m.features&^table.InVector)
-		w.vector = false
-		rule, firstAdded = w.firstMatch(&scalar)
+	for _, rule := range w.rulesOf(&m) {
+		firstAdded, p := dag.NodeID(len(w.states)), &w.s.programs[refOf(rule)]
+		if w.run(w.s.table.Steps.At(p.steps)) == p.steps.Len() {
+			w.accept(id, refOf(rule), firstAdded)
+			return true
+		}
 	}
-	if rule == 0 {
-		return
+	state := &w.states[id]
+	if m.plain != 0 {
+		state.rule = m.plain
+		state.marks |= plain
+		return true
 	}
-	if w.accept(id, table.RuleID(rule-1), firstAdded); !n.Divergent() {
-		w.settleBanks(id, operands)
+	if !w.vector || !w.isUniform(n) {
+		return false
 	}
+	// Nothing computes this uniform node in the vector unit: read its operands back instead.
+	state.marks &^= inVector
+	return w.search(id, n, operands, *w.memoFor(m.subject, m.features&^table.InVector))
 }
 
 // isUniform reports whether a node and all its operands are the same in every lane.
 func (w *worker) isUniform(n *dag.Node) bool {
-	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), func(v dag.Value) bool { return w.f.Def(v).Divergent() })
+	isDivergent := func(v dag.Value) bool { return w.f.Def(v).Divergent() }
+	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), isDivergent)
 }
 
 // accept records a match. The rule added the nodes from firstAdded on.
-func (w *worker) accept(id dag.NodeID, ruleID table.RuleID, firstAdded dag.NodeID) {
-	slots, start := w.s.table.Slots.At(w.s.table.Rules[ruleID].Captures), len(w.captures)
-	captures := slices.Grow(w.captures, len(slots))[:start+len(slots)]
+func (w *worker) accept(id dag.NodeID, rule ruleRef, firstAdded dag.NodeID) {
+	slots, start := w.s.table.Slots.At(w.s.programs[rule].captures), len(w.captures)
+	w.captures = slices.Grow(w.captures, len(slots))[:start+len(slots)]
+	captures := w.captures[start:][:len(slots)]
 	for i, slot := range slots {
-		captures[start+i] = w.slots[slot]
+		captures[i] = w.slots[slot]
 	}
-	w.captures = captures
 	state := &w.states[id]
-	state.rule, state.captures = ruleRef(ruleID+1), int32(start)
-	if w.vector {
-		state.marks |= inVector
-	}
+	state.rule, state.captures = rule, int32(start)
 	if end := dag.NodeID(len(w.states)); end > firstAdded {
 		state.marks |= grew
 		w.matchAdded(id, firstAdded, end)
 	}
 }
 
-// settleBanks records where the results of a matched, uniform node will live.
-func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
-	state := &w.states[id]
-	rule := &w.s.table.Rules[state.rule-1]
-	if rule.Banks[0] != table.NoBank && rule.Results[1].Kind == table.NoArg {
-		state.banks = banks(rule.Banks[0])
-		return
-	}
-	if alias := w.s.byRule[state.rule-1].alias; alias != 0 && state.marks&plain != 0 {
-		state.banks = banks(w.bankOf(operands[alias-1]))
-		return
-	}
-	state.banks = 0
-	for i, result := range rule.Results {
-		bank := rule.Banks[i]
-		switch {
-		case bank != table.NoBank:
-		case result.Kind == table.CaptureArg && w.capturesOf(id)[result.Value].kind() == valueBinding:
-			bank = w.bankOf(w.capturesOf(id)[result.Value].value())
-		case result.Kind == table.TempArg && state.marks&inVector != 0:
-			bank = Vector
-		}
-		state.banks |= banks(max(bank, Scalar)) << (4 * i)
-	}
-}
-
-// capturesOf returns what a matched node's rule captured. A plain node's are made when first asked for.
+// capturesOf returns what the rule of a node that is not plain captured.
 func (w *worker) capturesOf(id dag.NodeID) []Binding {
 	state := &w.states[id]
-	p := &w.s.byRule[state.rule-1]
-	if state.marks&(plain|captured) == plain {
-		operands := w.valueOperands(w.f.Node(id))
-		state.captures = int32(len(w.captures))
-		state.marks |= captured
-		for _, b := range w.s.plainCaptures.At(p.captures) {
-			if b.kind() == valueBinding {
-				b = Val(operands[b.value()])
-			}
-			w.captures = append(w.captures, b)
-		}
-	}
-	return w.captures[state.captures:][:p.numCaptures]
+	return w.captures[state.captures:][:w.s.programs[state.rule].captures.Len()]
 }
 
 func (w *worker) matchAdded(user, first, end dag.NodeID) {
+	if w.depth == 0 {
+		w.firstOfNest = first
+	}
 	if user < w.firstNew {
 		w.origin = user
 	}
 	if w.depth++; w.depth > maxRewriteDepth {
 		w.fail(user, "rules keep rewriting it: the limit is %d rewrites within each other", maxRewriteDepth)
 	}
+	if end-w.firstOfNest > maxRewriteNodes {
+		w.fail(w.origin, "rules keep rewriting it: the limit is %d new nodes in the place of one", maxRewriteNodes)
+	}
 	for id := first; id < end; id++ {
-		if !w.states[id].op.IsLeaf() {
-			w.match(id, w.f.Node(id))
+		if n := w.f.Node(id); !n.Op.IsLeaf() {
+			w.match(id, n)
 		}
 	}
 	w.depth--
@@ -304,15 +199,14 @@ func (w *worker) matchAdded(user, first, end dag.NodeID) {
 
 func (w *worker) newNode(op dag.Op, types [2]dag.Type, operands []dag.Value) dag.Value {
 	n := dag.Node{Op: op, Types: [dag.MaxResults]dag.Type{types[0], types[1]}}
-	properties := w.s.ops.Info(op).Properties
-	for _, v := range operands {
-		n.Flags |= w.f.Def(v).Flags & dag.Divergent
-	}
-	if properties&dag.AlwaysDivergent != 0 {
+	switch properties := w.s.ops.Info(op).Properties; {
+	case properties&dag.AlwaysDivergent != 0:
 		n.Flags = dag.Divergent
-	} else if properties&dag.AlwaysUniform != 0 {
-		n.Flags = 0
+	case properties&dag.AlwaysUniform == 0:
+		for _, v := range operands {
+			n.Flags |= w.f.Def(v).Flags & dag.Divergent
+		}
 	}
-	w.states = append(w.states, nodeState{op: table.Canonical(op), firstType: types[0], banks: presumedBanks(&n)})
+	w.states = append(w.states, nodeState{})
 	return w.f.AddNode(n, 0, operands...).Value(0)
 }

@@ -1,8 +1,6 @@
 package isel
 
-import (
-	"github.com/gcn-isel/gcn-isel/internal/table"
-)
+import "github.com/gcn-isel/gcn-isel/internal/table"
 
 // Opcode describes an instruction as one processor has it. Opcodes from one selector can be
 // compared with ==.

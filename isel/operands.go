@@ -1,8 +1,6 @@
 package isel
 
 import (
-	"math/bits"
-
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -45,116 +43,145 @@ func (b *bus) takeLiteral(n int64) bool {
 // Registers go first, so that where the bus is short it is a constant that moves to a vector
 // register, which takes one instruction and not two. Implicit inputs come last among the
 // variables, so no conversion overwrites them.
-func (w *worker) completeOperands(a *action, fr *frame, first int, pending uint32) (modifiers machine.Modifiers) {
-	bus, later := bus{free: int(a.bus)}, uint32(0)
-	for isLater := false; pending != 0; {
-		i := bits.TrailingZeros32(pending)
-		v := &a.layout.variables[i]
-		kind, s := w.s.set.OperandType(v.kind), w.argSource(v.arg, fr)
-		switch {
-		case v.isField && (s.kind == isConstant || s.kind == isEncoded) && !w.s.holdsValue(v, s.bits):
-			w.failOutOfRange(a.opcode, int(v.input), s.bits)
-		case v.packed.Width != 0:
-			if s.kind != isConstant && s.kind != isEncoded && s.kind != isUndefined {
-				w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-			}
-			modifiers = modifiers.With(v.packed, s.bits)
-		case kind.Implicit == 0 && s.kind == inRegister:
-			r := w.registerFor(s.reg, kind, &bus, v.arg, fr)
-			w.out.Operands[first+int(v.position)] = r.Operand()
-		case !isLater && (later != 0 || pending&(pending-1) != 0):
-			later |= 1 << i
-		case kind.Implicit == 0:
-			o := w.operandFor(s, kind, &bus)
-			w.out.Operands[first+int(v.position)] = o
-		case kind.Class[Flag] != 0:
-			w.loadFlag(s)
-		default:
-			w.setRegister(kind.Implicit, s)
+func (w *worker) completeOperands(a *action, fr *frame, first int, pending variableSet) (modifiers machine.Modifiers) {
+	var sources [table.MaxOperands]source
+	variables, bus := a.layout.variables, bus{free: int(a.bus)}
+	for todo := pending; todo != 0; todo = todo.rest() {
+		v := &variables[todo.first()]
+		kind, s := w.set.OperandType(v.kind), w.argSource(v.arg, fr)
+		if s.kind != inRegister || kind.Implicit != 0 {
+			sources[todo.first()%table.MaxOperands] = s
+			continue
 		}
-		if pending &= pending - 1; pending == 0 && !isLater {
-			pending, isLater = later, true
+		r := w.registerFor(s.reg, kind, &bus, v.arg, fr)
+		w.out.Operands[first+int(v.position)] = r.Operand()
+		pending &^= 1 << todo.first()
+	}
+	for todo := pending; todo != 0; todo = todo.rest() {
+		i := todo.first() % table.MaxOperands
+		v, s := &variables[i], sources[i]
+		switch kind := w.set.OperandType(v.kind); {
+		case kind.Implicit != 0:
+			w.setImplicit(a, kind, s)
+		case !kind.IsRegister():
+			modifiers |= w.completeField(a, v, s, first)
+		default:
+			o, ok := w.sameAsEarlier(variables, &sources, pending&^todo, i, first)
+			if !ok {
+				o = w.operandFor(s, kind, &bus)
+			}
+			w.out.Operands[first+int(v.position)] = o
 		}
 	}
 	return modifiers
 }
 
+// sameAsEarlier returns the register that was loaded for one of the variables that are done, if it
+// has the source and the type of the ith. An instruction may demand one register in two places.
+func (w *worker) sameAsEarlier(variables []variable, sources *[table.MaxOperands]source, done variableSet, i, first int) (
+	o machine.Operand, ok bool,
+) {
+	for ; done != 0; done = done.rest() {
+		if earlier := done.first(); sources[earlier] == sources[i] && variables[earlier].kind == variables[i].kind {
+			o = w.out.Operands[first+int(variables[earlier].position)]
+			return o, o.Kind == machine.Virtual && w.bankOfReg(o.Reg()) == Vector
+		}
+	}
+	return o, false
+}
+
+// setImplicit puts a value in the register from which an instruction reads it.
+func (w *worker) setImplicit(a *action, kind *machine.OperandType, s source) {
+	if kind.Class[Flag] != 0 {
+		w.loadFlag(s)
+		return
+	}
+	w.branchesOnRegister = w.branchesOnRegister || a.properties&table.Terminator != 0
+	w.setRegister(kind.Implicit, s)
+}
+
+// completeField fills in an input that is never a register, and returns it if it is a modifier.
+func (w *worker) completeField(a *action, v *variable, s source, first int) machine.Modifiers {
+	var o machine.Operand
+	switch {
+	case s.kind == isUndefined:
+	case s.kind == isLeaf && v.packed.Width == 0:
+		o, _ = w.leafOperand(dag.NodeID(s.bits))
+	case s.kind != isConstant && s.kind != isEncoded:
+		w.failNotConstant()
+	case !w.s.holdsValue(v, s.bits):
+		w.failOutOfRange(a.opcode, int(v.input), s.bits)
+	default:
+		o = w.out.Immediate(s.bits)
+	}
+	if v.packed.Width != 0 {
+		return machine.Modifiers(0).With(v.packed, int64(o.Value))
+	}
+	w.out.Operands[first+int(v.position)] = o
+	return 0
+}
+
+func (w *worker) failNotConstant() {
+	w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
+}
+
 // registerFor returns a register with the value of r that the operand accepts.
 func (w *worker) registerFor(r machine.Reg, kind *machine.OperandType, bus *bus, arg table.Arg, fr *frame) machine.Reg {
-	info := &w.out.Regs[r]
-	bank := w.s.set.Class(info.Class).Bank
-	class := kind.Class[bank&3]
+	bank, scalar, vector := w.bankOfReg(r), kind.Class[Scalar], kind.Class[Vector]
 	switch {
-	case class == 0 && bank == Vector:
-		if class = kind.Class[Scalar]; class == 0 {
-			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-		}
-		if !kind.AnyLane && w.mayDiverge(arg, fr) {
+	case scalar|vector == 0:
+		w.failNotConstant()
+	case vector == 0:
+		if bank == Vector && !kind.AnyLane && w.mayDiverge(arg, fr) {
 			w.failNotUniform()
 		}
-	case class == 0, bank == Scalar && kind.Class[Vector] != 0 && !bus.takeRegister(r):
-		if class = kind.Class[Vector]; class == 0 {
-			w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
-		}
-	case w.s.set.Meet(info.Class, class) == info.Class:
-		return r
+		return w.regInClass(r, scalar)
+	case bank == Scalar && scalar != 0 && bus.takeRegister(r):
+		return w.regInClass(r, scalar)
 	}
-	return w.regInClass(r, class)
+	return w.regInClass(r, vector)
 }
 
-func (w *worker) mayDiverge(arg table.Arg, fr *frame) bool {
-	switch arg.Kind {
-	case operandArg:
-		return w.f.Def(fr.operands[arg.Value]).Divergent()
-	case table.CaptureArg:
-		return fr.captures != nil && w.f.Def(fr.captures[arg.Value].value()).Divergent()
-	}
-	return fr.node.Divergent()
-}
-
-// operandFor returns an operand for a source that is not in a virtual register.
+// operandFor returns a register operand, or a constant in its place, for a source that is not in
+// a virtual register.
 func (w *worker) operandFor(s source, kind *machine.OperandType, bus *bus) machine.Operand {
 	scalar, vector := kind.Class[Scalar], kind.Class[Vector]
-	isField := scalar|vector == 0
 	switch s.kind {
 	case isEncoded:
 		return w.out.Immediate(s.bits)
 	case isConstant:
-		n, encoding := s.bits, InRegister
-		if kind.Imm != 0 {
-			n, encoding = w.s.target.Encode(kind.Imm, n)
-		}
-		if isField || encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
+		n, encoding := w.encode(kind, s.bits)
+		if encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
 			return w.out.Immediate(n)
 		}
 	case isLeaf:
-		if o, isSymbol := w.leafOperand(dag.NodeID(s.bits)); isField || isSymbol {
+		if o, isSymbol := w.leafOperand(dag.NodeID(s.bits)); isSymbol {
 			return o
 		}
 	case inFixed:
-		own := w.s.fixedClass(table.RegisterID(s.bits))
-		if scalar != 0 && w.s.set.Meet(own, scalar) == own && (vector == 0 || bus.takeRegister(^machine.Reg(s.bits))) {
-			return w.fixed(table.RegisterID(s.bits))
-		}
-	case isUndefined:
-		if scalar|vector == 0 {
-			return machine.Operand{}
-		}
-		if vector != 0 {
-			scalar = 0
+		id := table.RegisterID(s.bits)
+		own := w.s.fixedClass(id)
+		if scalar != 0 && w.set.Meet(own, scalar) == own && (vector == 0 || bus.takeRegister(^machine.Reg(id))) {
+			return w.fixed(id)
 		}
 	}
-	if scalar|vector == 0 {
-		w.fail(w.origin, "its rule gives a register to an operand that must be a constant")
+	if vector == 0 {
+		return w.inClass(s, scalar).Operand()
 	}
-	if scalar != 0 && (vector == 0 || bus.free > 0) {
-		r := w.inClass(s, scalar)
-		if vector != 0 {
-			bus.takeRegister(r)
-		}
-		return r.Operand()
+	if scalar == 0 || bus.free <= 0 || s.kind == isUndefined {
+		return w.inClass(s, vector).Operand()
 	}
-	return w.inClass(s, vector).Operand()
+	r := w.inClass(s, scalar)
+	bus.takeRegister(r)
+	return r.Operand()
+}
+
+// encode returns a constant as an operand writes it.
+func (w *worker) encode(kind *machine.OperandType, n int64) (int64, Encoding) {
+	if kind.Imm == 0 {
+		return n, InRegister
+	}
+	return w.s.target.Encode(kind.Imm, n)
 }
 
 // leafOperand returns the operand that names a leaf. isSymbol is false for an address that is

@@ -14,9 +14,9 @@ func (w *worker) classifyPhis(b *dag.Block) {
 	w.origin = dag.NoNode
 	for i := range b.Phis {
 		phi := &b.Phis[i]
-		info := &w.out.Regs[regOf(phi.Result)]
-		if w.regMarks[regOf(phi.Result)] |= regWritten; info.Class == 0 {
-			info.Class = w.wantedClass(phi.Result, w.inputClass(phi))
+		w.regs[phi.Result].marks |= regWritten
+		if class := &w.out.Regs[regOf(phi.Result)].Class; *class == 0 {
+			*class = w.wantedClass(phi.Result, w.inputClass(phi))
 		}
 	}
 }
@@ -30,30 +30,15 @@ func (w *worker) classifyPhis(b *dag.Block) {
 func (w *worker) inputClass(phi *dag.Phi) (class table.ClassID) {
 	hasUndef := false
 	for _, in := range phi.Inputs {
-		info := w.out.Regs[regOf(in.Reg)]
-		hasUndef = hasUndef || w.regMarks[regOf(in.Reg)]&regUndefined != 0
-		if class == 0 || w.s.set.Class(info.Class).Bank == Vector {
-			class = info.Class
+		hasUndef = hasUndef || w.regs[in.Reg].marks&regUndefined != 0
+		if input := w.classOf(in.Reg); class == 0 || w.set.Class(input).Bank == Vector {
+			class = input
 		}
 	}
 	if hasUndef && class != 0 {
-		return w.s.set.ClassFor(Scalar, int(w.s.set.Class(class).Bits))
+		return w.set.ClassFor(Scalar, int(w.set.Class(class).Bits))
 	}
 	return class
-}
-
-// forceVectorPhis finds the scalar phis whose loops compute their next value in vector registers,
-// and reports whether there are any.
-func (w *worker) forceVectorPhis() (found bool) {
-	for i := range w.f.Blocks {
-		for j := range w.f.Blocks[i].Phis {
-			phi := &w.f.Blocks[i].Phis[j]
-			if w.bankOfReg(regOf(phi.Result)) == Scalar && w.s.set.Class(w.inputClass(phi)).Bank == Vector && !w.forced[phi.Result] {
-				w.forced[phi.Result], found = true, true
-			}
-		}
-	}
-	return found
 }
 
 // emitPhis emits every phi, and at the end of each predecessor the copies that bring the inputs
@@ -63,20 +48,8 @@ func (w *worker) emitPhis() {
 	w.origin, w.rule, w.edgeCopies = dag.NoNode, 0, w.edgeCopies[:0]
 	for i := range w.f.Blocks {
 		start := uint32(len(out.Instrs))
-		for _, phi := range w.f.Blocks[i].Phis {
-			to, first := regOf(phi.Result), len(out.Operands)
-			out.Operands = append(out.Operands, to.Operand())
-			for _, in := range phi.Inputs {
-				from := w.readRegister(in.Reg)
-				if class := out.Regs[to].Class; !w.canFeed(out.Regs[from].Class, class) {
-					w.edgeCopies = append(w.edgeCopies, edgeCopy{in.From, len(out.Operands), class})
-				}
-				out.Operands = append(out.Operands, from.Operand(), machine.BlockID(in.From).Operand())
-			}
-			if len(phi.Inputs) > (dag.MaxOperands-1)/2 {
-				w.fail(dag.NoNode, "the phi %%%d has more than %d inputs", out.Number(to), (dag.MaxOperands-1)/2)
-			}
-			w.finishGeneric(table.Phi, first)
+		for j := range w.f.Blocks[i].Phis {
+			w.emitPhi(&w.f.Blocks[i].Phis[j])
 		}
 		out.Blocks[i].Head = w.since(start)
 	}
@@ -84,6 +57,25 @@ func (w *worker) emitPhis() {
 	for copies := w.edgeCopies; len(copies) > 0; {
 		copies = w.emitEdgeCopies(copies)
 	}
+}
+
+func (w *worker) emitPhi(phi *dag.Phi) {
+	const mostInputs = (dag.MaxOperands - 1) / 2
+	out, to := w.out, regOf(phi.Result)
+	if len(phi.Inputs) > mostInputs {
+		w.fail(dag.NoNode, "the phi %%%d has more than %d inputs", out.Number(to), mostInputs)
+	}
+	first, class := len(out.Operands), out.Regs[to].Class
+	out.Operands = append(out.Operands, to.Operand().As(machine.Result))
+	for _, in := range phi.Inputs {
+		from := w.readRegister(in.Reg)
+		if !w.canFeed(out.Regs[from].Class, class) {
+			perLane := w.f.Regs[phi.Result].Divergent && w.set.Class(class).Bank == Vector && w.mayLoseLanes(in.From)
+			w.edgeCopies = append(w.edgeCopies, edgeCopy{in.From, len(out.Operands), class, perLane})
+		}
+		out.Operands = append(out.Operands, from.Operand(), machine.BlockID(in.From).Operand())
+	}
+	w.addInstr(table.Phi, first, len(out.Operands)-first)
 }
 
 // emitEdgeCopies writes the block of the first copy anew, with its copies before its terminators,
@@ -96,8 +88,10 @@ func (w *worker) emitEdgeCopies(copies []edgeCopy) []edgeCopy {
 	out.Instrs = append(out.Instrs, body[:split]...)
 	for ; len(copies) > 0 && copies[0].block == b; copies = copies[1:] {
 		s := regSource(out.Operands[copies[0].operand].Reg())
-		if w.regMarks[s.reg]&regUndefined != 0 {
+		if w.regs[sourceReg(s.reg)].marks&regUndefined != 0 {
 			s = source{kind: isUndefined}
+		} else if copies[0].perLane {
+			s = w.heldPerLane(s, machine.NoReg)
 		}
 		r := w.inClass(s, copies[0].class)
 		out.Operands[copies[0].operand] = r.Operand()
@@ -112,11 +106,12 @@ type edgeCopy struct {
 	block   dag.BlockID
 	operand int
 	class   table.ClassID
+	perLane bool // lanes may pass along the edge at different times
 }
 
 func (w *worker) canFeed(from, to table.ClassID) bool {
 	isMask := func(class table.ClassID) bool {
-		return class == w.s.set.Merged || w.s.set.Meet(class, w.s.set.Mask) != 0
+		return class == w.set.Merged || w.set.Meet(class, w.set.Mask) != 0
 	}
-	return w.s.set.Meet(from, to) != 0 || to == w.s.set.Merged && isMask(from)
+	return w.set.Meet(from, to) != 0 || to == w.set.Merged && isMask(from)
 }

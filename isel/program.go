@@ -1,6 +1,9 @@
 package isel
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -8,91 +11,62 @@ import (
 // This file prepares, once for a processor, everything about emitting a rule that does not depend
 // on the node.
 //
-// Most nodes are plain: their features alone show which rule wins, because each of its
+// Most nodes are plain: their shape alone shows that a rule matches, because each of its
 // ComplexPatterns has declared that it passes such an operand through. A plain node runs no
 // steps and saves no captures, and its instruction reads the node's own operands.
 
-// programs holds what is prepared for the rules that the processor has.
-type programs struct {
-	byRule  []program
-	actions []action // parallel to Table.Emits
-	// plainCaptures says what each capture of a plain node is: an immediate, or as a value the
-	// index of one of the node's operands.
-	plainCaptures table.Pool[Binding]
-	layouts       map[layoutKey]*layout
+// ruleRef is one more than a table.RuleID, or 0 for no rule.
+type ruleRef = machine.RuleRef
+
+func refOf(id table.RuleID) ruleRef { return ruleRef(id) + 1 }
+
+// prepared holds what is worked out for the rules that the processor has.
+type prepared struct {
+	programs []program // by ruleRef
+	actions  []action  // parallel to Table.Emits
+	layouts  map[layoutKey]*layout
 }
 
+// program is a rule, as the matcher and the emitter read it.
 type program struct {
-	plain       action // the whole of a plain node's code; its layout is nil if there is more to it
-	captures    table.Span[Binding]
-	steps       table.Span[table.Step] // those that a node's features leave to run
-	numCaptures uint8
-	folds       bool
-	properties  table.Properties
-	inputs      uint8 // a bit for each operand that a plain node needs
-	alias       uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
-	canBePlain  bool
-	keeps       machine.Flags // the root's flags that its last instruction keeps
+	plain      action                 // the whole of a plain node's code, if that is an instruction
+	steps      table.Span[table.Step] // those that a node's features leave to run
+	captures   table.Span[table.Slot]
+	properties table.Properties
+	keeps      machine.Flags // the root's flags that its last instruction keeps
+	inherited  nodeMarks     // the root's marks that its inputs get
+	folds      bool
+	inputs     [table.FilteredOperands]uint8 // the operands that a plain node needs, in the order of the captures
+	numInputs  uint8
+	alias      uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
 }
+
+func (p *program) isPlain() bool { return p.plain.layout != nil || p.alias != 0 }
 
 // action is one instruction of a rule.
 type action struct {
 	layout     *layout
-	opcode     table.InstructionID
+	opcode     machine.Opcode
 	properties table.Properties
 	keepsFlag  bool
 	bus        int8 // how many scalars its operands that take either bank may read
 }
 
-// layout is the operands of an instruction, with those that never change filled in.
-type layout struct {
-	template  [table.MaxOperands]machine.Operand
-	variables []variable
-	extra     []table.Arg
-	modifiers machine.Modifiers
-	count     uint8
-	results   uint8
-	classes   [2]table.ClassID // of the results
-}
-
-// variable is an input that is known only when a node is emitted.
-type variable struct {
-	takesFreely *[table.MaxClasses]bool
-	arg         table.Arg
-	position    uint8 // in the template; unused for an implicit or packed input
-	kind        table.OperandTypeID
-	isField     bool
-	packed      table.BitField // where it goes, if that is among the modifiers
-	field       table.FieldID
-	input       uint8 // its index among the declared inputs
-}
-
-// operandArg is the kind of an Arg whose Value is the index of one of a plain node's operands.
-const operandArg table.ArgKind = 0xff
-
-// layoutKey identifies a layout. Equal sequences in a table's pools have equal spans.
-type layoutKey struct {
-	results, inputs table.Span[table.Operand]
-	args            table.Span[table.Arg]
-	steps           table.Span[table.Step] // of a plain rule
-	captures        table.Span[table.Slot]
-}
-
 func (s *Selector) preparePrograms() {
 	t := s.table
-	s.byRule, s.actions = make([]program, len(t.Rules)), make([]action, len(t.Emits))
+	s.programs = make([]program, 1+len(t.Rules))
+	s.actions = make([]action, len(t.Emits))
 	s.layouts = make(map[layoutKey]*layout, 1<<9)
-	s.plainCaptures = make([]Binding, 0, 2*len(t.Rules))
-	for id := range t.Rules {
+	for id := range table.RuleID(len(t.Rules)) {
 		if rule := &t.Rules[id]; s.set.AllHold(rule.Conditions) {
 			s.prepareActions(rule)
-			s.byRule[id] = s.prepareProgram(rule)
+			s.prepareProgram(&s.programs[refOf(id)], rule)
 		}
 	}
 	for i := range t.Conversions {
 		if c := &t.Conversions[i]; s.set.AllHold(c.Rule.Conditions) {
-			s.prepareActions(&c.Rule)
-			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, &s.actions[c.Rule.Emits.Start])
+			a := s.prepareAction(&t.Emits[c.Rule.Emits.Start], layoutKey{converts: true}, nil)
+			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, &a)
 		}
 	}
 	s.layouts = nil
@@ -106,127 +80,96 @@ func (s *Selector) prepareActions(rule *table.Rule) {
 	}
 }
 
-func (s *Selector) prepareProgram(rule *table.Rule) program {
-	p, emits := program{properties: rule.Properties, keeps: machine.FloatFlags}, s.table.Emits.At(rule.Emits)
+func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
+	emits := s.table.Emits.At(rule.Emits)
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
-	p.numCaptures, p.folds = uint8(rule.Captures.Len()), rule.Folds
+	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
+	p.keeps = machine.FloatFlags
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
-	if len(emits) == 1 && rule.Steps.Len() == int(rule.Filtered) {
+	if len(emits) == 1 && p.steps.Len() == 0 {
 		p.keeps |= machine.WrapFlags
 	}
-	if p.captures, p.canBePlain = s.plainCapturesOf(rule); !p.canBePlain {
-		return p
+	if !slices.ContainsFunc(emits, isInstruction) {
+		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
-	captures := s.plainCaptures.At(p.captures)
+	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
+		s.preparePlain(p, rule, emits)
+	}
+}
+
+func isInstruction(e table.Emit) bool { return e.Kind == table.EmitInstruction }
+
+// preparePlain prepares a rule with one result for plain nodes, if it can have them.
+func (s *Selector) preparePlain(p *program, rule *table.Rule, emits []table.Emit) {
+	var room [plainSlots]Binding
+	captures, ok := s.plainCapturesOf(p, room[:0])
+	if !ok {
+		return
+	}
 	for _, b := range captures {
-		if b.kind() == valueBinding {
-			p.inputs |= 1 << b.value()
+		if b.kind() == valueBinding && !slices.Contains(p.inputs[:p.numInputs], uint8(b.value())) {
+			p.inputs[p.numInputs] = uint8(b.value())
+			p.numInputs++
 		}
 	}
-	switch first := rule.Results[0]; {
-	case rule.Results[1].Kind != table.NoArg:
-	case len(emits) == 0 && first.Kind == table.CaptureArg && captures[first.Value].kind() == valueBinding:
-		p.alias = uint8(captures[first.Value].value()) + 1
-	case len(emits) == 1 && emits[0].Kind == table.EmitInstruction && (first.Kind == table.NoArg || first == table.Arg{Kind: table.TempArg}):
-		p.plain = s.prepareAction(&emits[0], layoutKey{steps: rule.Steps, captures: rule.Captures}, captures)
+	switch result := rule.Results[0]; {
+	case len(emits) == 0:
+		if result.Kind == table.CaptureArg && captures[result.Value].kind() == valueBinding {
+			p.alias = uint8(captures[result.Value].value()) + 1
+		}
+	case !isInstruction(emits[0]) || emits[0].Args.Len() > s.table.Instructions[emits[0].Instruction].Inputs.Len():
+	case result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}:
+		p.plain = s.prepareAction(&emits[0], layoutKey{steps: p.steps, captures: p.captures}, captures)
 	}
-	return p
 }
 
-// plainCapturesOf works out a rule's captures for the case that its hooks pass their operands
-// through. ok is false if the rule has any other step.
-func (s *Selector) plainCapturesOf(rule *table.Rule) (captures table.Span[Binding], ok bool) {
-	const unknown = Binding(-1)
-	slots := [2 * table.RootSlots]Binding{unknown, Val(0), Val(1), Val(2)}
-	for i := 1 + table.FilteredOperands; i < len(slots); i++ {
-		slots[i] = unknown
-	}
-	for _, step := range s.table.Steps.At(rule.Steps)[rule.Filtered:] {
-		if !isOperandHook(step) || int(step.To)+int(step.N) > len(slots) || !s.table.Hooks[step.Arg].PassesOthers {
-			return captures, false
+// plainSlots is the most slots that a rule with plain nodes uses.
+const plainSlots = 2 * table.RootSlots
+
+// plainCapturesOf appends a rule's captures for the case that its hooks pass their operands
+// through. Each is an immediate or, as a value, the index of one of the node's operands.
+// ok is false if the rule has a step that the shape of a node cannot answer.
+func (s *Selector) plainCapturesOf(p *program, captures []Binding) (_ []Binding, ok bool) {
+	slots := [plainSlots]Binding{1: Val(0), Val(1), Val(2)}
+	known := [plainSlots]bool{1: true, true, true}
+	for _, step := range s.table.Steps.At(p.steps) {
+		if !isForeseeable(step) {
+			return nil, false
 		}
-		slots[step.To] = slots[step.Slot]
-		for i := table.Slot(1); i < table.Slot(step.N); i++ {
-			slots[step.To+i] = Imm(int64(s.table.Hooks[step.Arg].OtherOutputs))
+		if step.Kind != table.CallComplex {
+			continue
+		}
+		hook := &s.hooks[step.Arg]
+		if int(step.To)+int(step.N) > plainSlots || !s.table.Hooks[step.Arg].PassesOthers {
+			return nil, false
+		}
+		hook.passThrough(slots[step.Slot], slots[step.To:][:step.N])
+		for i := range table.Slot(step.N) {
+			known[step.To+i] = true
 		}
 	}
-	captures.Start = uint32(len(s.plainCaptures))
-	for _, slot := range s.table.Slots.At(rule.Captures) {
-		if int(slot) >= len(slots) || slots[slot] == unknown {
-			s.plainCaptures = s.plainCaptures[:captures.Start]
-			return captures, false
+	for _, slot := range s.table.Slots.At(p.captures) {
+		if slot >= plainSlots || !known[slot] {
+			return nil, false
 		}
-		s.plainCaptures = append(s.plainCaptures, slots[slot])
+		captures = append(captures, slots[slot])
 	}
-	captures.End = uint32(len(s.plainCaptures))
 	return captures, true
-}
-
-// isOperandHook reports whether a step calls a ComplexPattern on an operand whose operation is
-// among the node's features.
-func isOperandHook(step table.Step) bool {
-	return step.Kind == table.CallComplex && step.Slot >= 1 && step.Slot <= table.FilteredOperands
 }
 
 // prepareAction prepares an instruction, for a plain node if there are plainCaptures.
 func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []Binding) action {
 	inst := &s.table.Instructions[e.Instruction]
 	key.results, key.inputs, key.args = inst.Results, inst.Inputs, e.Args
-	a := action{layout: s.layouts[key], opcode: e.Instruction, properties: inst.Properties, keepsFlag: e.KeepsFlag, bus: unlimited}
+	a := action{layout: s.layouts[key], opcode: e.Instruction, properties: inst.Properties, keepsFlag: e.KeepsFlag}
 	if a.layout == nil {
-		a.layout = s.newLayout(inst, s.table.Args.At(e.Args), plainCaptures)
+		a.layout = s.newLayout(key, plainCaptures)
 		s.layouts[key] = a.layout
 	}
+	a.bus = unlimited
 	if inst.Properties&table.UsesBus != 0 {
-		if a.bus = int8(s.target.BusLimit); inst.Bus != 0 {
-			a.bus = min(a.bus, int8(inst.Bus))
-		}
-		a.bus -= int8(inst.BusTaken)
+		limit := min(s.target.BusLimit, int(cmp.Or(inst.Bus, unlimited)))
+		a.bus = int8(limit - int(inst.BusTaken))
 	}
 	return a
-}
-
-func (s *Selector) newLayout(inst *table.Instruction, args []table.Arg, plainCaptures []Binding) *layout {
-	l := &layout{extra: args[inst.Inputs.Len():]}
-	for _, output := range s.table.Operands.At(inst.Results) {
-		if kind := s.set.OperandType(output.Type); kind.Implicit == 0 {
-			role := machine.Result
-			if output.EarlyClobber {
-				role |= machine.EarlyClobber
-			}
-			l.classes[l.results] = kind.Class[Scalar] | kind.Class[Vector]
-			l.template[l.results] = machine.NoReg.Operand().As(role)
-			l.results++
-		}
-	}
-	l.count = l.results
-	for i, input := range s.table.Operands.At(inst.Inputs) {
-		kind := s.set.OperandType(input.Type)
-		v := variable{
-			takesFreely: &s.takesFreely[input.Type], arg: args[i], position: l.count, kind: input.Type,
-			isField: !kind.IsRegister(), packed: input.Packed, field: input.Field, input: uint8(i),
-		}
-		if v.arg.Kind == table.CaptureArg && plainCaptures != nil {
-			if b := plainCaptures[v.arg.Value]; b.kind() == valueBinding {
-				v.arg = table.Arg{Kind: operandArg, Value: int32(b.value())}
-			} else if v.isField {
-				v.arg = table.Arg{Kind: table.FieldArg, Value: int32(b.payload())}
-			}
-		}
-		isStored := kind.Implicit == 0 && v.packed.Width == 0
-		if isStored {
-			l.count++
-		}
-		switch isKnown := v.arg.Kind == table.FieldArg && s.holdsValue(&v, int64(v.arg.Value)); {
-		case isKnown && isStored:
-			l.template[v.position] = machine.Imm(v.arg.Value)
-		case isKnown:
-			l.modifiers = l.modifiers.With(v.packed, int64(v.arg.Value))
-		default:
-			if l.variables = append(l.variables, v); isStored && !v.isField {
-				l.template[v.position] = machine.NoReg.Operand()
-			}
-		}
-	}
-	return l
 }

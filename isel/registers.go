@@ -9,24 +9,26 @@ import (
 
 // registers is what the emitter works out once from a processor's classes and operand types.
 type registers struct {
-	wordImm table.ImmKind // how an operand that holds one word reads a constant
-	// takesFreely says, by operand type, which classes of register the operand takes as they are
-	// and with no claim on the constant bus.
-	takesFreely [][table.MaxClasses]bool
+	wordImm     table.ImmKind                                    // how an operand that holds one word reads a constant
+	narrowings  []narrowing                                      // by operand type
 	loaders     [table.MaxClasses][table.FromLiteral + 1]*action // by class: how to load a constant
 	conversions [table.NumConversionKinds]*action
 }
 
+// narrowing gives, for each class of register that an operand takes with no copy and no claim on
+// the constant bus, the class that the register then has. It gives 0 for the others.
+type narrowing [table.MaxClasses]table.ClassID
+
 func (s *Selector) resolveRegisters() {
-	s.takesFreely = make([][table.MaxClasses]bool, len(s.table.OperandTypes))
-	for id := range s.takesFreely {
+	s.narrowings = make([]narrowing, len(s.table.OperandTypes))
+	for id := range s.narrowings {
 		kind := s.set.OperandType(table.OperandTypeID(id))
 		if s.wordImm == 0 && s.set.Class(kind.Class[Vector]).Bits == machine.WordBits {
 			s.wordImm = kind.Imm
 		}
 		if free := cmp.Or(kind.Class[Vector], kind.Class[Scalar]); kind.Implicit == 0 && free != 0 {
 			for class := table.ClassID(1); int(class) < len(s.table.Classes); class++ {
-				s.takesFreely[id][class] = s.set.Meet(class, free) == class
+				s.narrowings[id][class] = s.set.Meet(class, free)
 			}
 		}
 	}

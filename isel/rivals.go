@@ -67,7 +67,7 @@ func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
 		rival.Rule = w.s.rule(table.RuleID(i))
 		var lacks []string
 		for _, condition := range t.ConditionLists.At(t.Rules[i].Conditions) {
-			if needs := t.Conditions[condition].Needs; !w.s.set.Holds(condition) && !slices.Contains(lacks, needs) {
+			if needs := t.Conditions[condition].Needs; !w.set.Holds(condition) && !slices.Contains(lacks, needs) {
 				lacks = append(lacks, needs)
 			}
 		}

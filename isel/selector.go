@@ -22,7 +22,7 @@ type Selector struct {
 	fields []field // by FieldID
 	dispatch
 	registers
-	programs
+	prepared
 
 	workers sync.Pool
 }
@@ -37,9 +37,11 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	s.buildDispatch()
 	s.resolveRegisters()
 	s.preparePrograms()
-	s.workers.New = func() any { return &worker{s: s} }
+	s.workers.New = func() any { return s.newWorker() }
 	return s, nil
 }
+
+func (s *Selector) newWorker() *worker { return &worker{s: s, set: s.set} }
 
 // resolveConditions answers the table's conditions, and describes the processor with them.
 func (s *Selector) resolveConditions() (unbound []error) {

@@ -15,7 +15,7 @@ func (w *worker) run(steps []table.Step) int {
 		v, ok := b.value(), true
 		switch step.Kind {
 		case table.CheckOp:
-			ok = v.Result() == 0 && w.states[v.Node()].op == dag.Op(step.Arg)
+			ok = v.Result() == 0 && table.Canonical(w.f.Def(v).Op) == dag.Op(step.Arg)
 		case table.CheckType:
 			ok = t.TypeSets[step.Arg].Has(w.f.Type(v))
 		case table.CheckInt:
@@ -31,7 +31,12 @@ func (w *worker) run(steps []table.Step) int {
 		case table.CallPredicate:
 			ok = w.s.hooks[step.Arg].predicate(m, v)
 		case table.CallComplex:
-			ok = w.s.hooks[step.Arg].complex(m, v, w.slots[step.To:][:step.N])
+			hook, out := &w.s.hooks[step.Arg], w.slots[step.To:][:step.N]
+			if hook.passesOthers && !hook.looksAt.mayHave(w.f.Def(v).Op) {
+				hook.passThrough(b, out)
+			} else {
+				ok = hook.complex(m, v, out)
+			}
 		case table.LoadOperands:
 			for j, operand := range w.valueOperands(w.f.Def(v))[:step.N] {
 				w.slots[step.To+table.Slot(j)] = Val(operand)
@@ -79,7 +84,7 @@ func (w *worker) runRare(step table.Step, b Binding) bool {
 		w.access = v.Node()
 		return w.canSink(v.Node())
 	case table.LoadRest:
-		*to = bind(restBinding, int64(v.Node())<<8|int64(step.N))
+		*to = bindRest(v.Node(), step.N)
 		return len(w.withoutGlue(w.valueOperands(w.f.Def(v)))) >= int(step.N)
 	case table.LoadInt:
 		if *to = Imm(t.Ints[step.Arg]); to.payload() != t.Ints[step.Arg] {
@@ -108,7 +113,8 @@ func (w *worker) runRare(step table.Step, b Binding) bool {
 
 func (w *worker) build(build *table.Build) dag.Value {
 	if build.Op.IsLeaf() {
-		return (*Match)(w).NewLeaf(build.Op, build.Types[0], dag.ValueTypeBits(build.Types[1], build.Types[1].Bits()))
+		named := build.Types[1]
+		return (*Match)(w).NewLeaf(build.Op, build.Types[0], dag.ValueTypeBits(named, named.Bits()))
 	}
 	w.values = w.values[:0]
 	for _, slot := range w.s.table.Slots.At(build.Operands) {
@@ -190,7 +196,8 @@ const maxSinkDistance = 256
 // no cycle, if nothing in between waits for its chain.
 func (w *worker) canSink(id dag.NodeID) bool {
 	n := w.f.Node(id)
-	if w.root >= w.firstNew || w.root-id >= maxSinkDistance || n.Uses(0) != 1 || n.Types[1] != dag.Chain || n.Types[2] != dag.NoType {
+	givesValueAndChain := n.Types[1] == dag.Chain && n.Types[2] == dag.NoType
+	if w.root >= w.firstNew || w.root-id >= maxSinkDistance || n.Uses(0) != 1 || !givesValueAndChain {
 		return false
 	}
 	// Any node between the root and the access in the pattern must be the root's alone, too.

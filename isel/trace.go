@@ -70,7 +70,8 @@ type tracer struct {
 // of use even where the error is not nil. The error is the one that [Selector.Select] gives.
 func (s *Selector) Trace(f *dag.Function, tracing Tracing) (*Trace, error) {
 	t := &tracer{Tracing: tracing, nodes: make([]NodeTrace, f.Len()), failures: map[dag.NodeID]*Error{}}
-	w := &worker{s: s, tracer: t}
+	w := s.newWorker()
+	w.tracer = t
 	trace := &Trace{Nodes: t.nodes, Code: new(Function)}
 	if trace.Stopped = w.selectFunction(f, trace.Code) != nil; !trace.Stopped && len(t.failures) == 0 {
 		return trace, nil
@@ -89,18 +90,13 @@ func (w *worker) skipFailed(id dag.NodeID, err *Error) {
 	}
 	w.states[id].marks |= emitted
 	for _, v := range w.f.Operands(&n) {
-		if v.Node() < w.firstNew {
-			w.states[v.Node()].marks |= needed
-		} else {
-			w.needNew(v.Node(), id)
-		}
+		w.need(v.Node(), id, needed)
 	}
 }
 
 // traceBlock sees a block after its rules are chosen and before they are emitted.
-func (w *worker) traceBlock(b *dag.Block) {
+func (w *worker) traceBlock() {
 	t := w.tracer
-	clear(t.nodes[b.First:b.End]) // of an earlier attempt
 	for _, id := range slices.Backward(w.needed) {
 		if w.f.Node(id).Op <= dag.CopyToReg {
 			continue
@@ -170,7 +166,7 @@ func (w *worker) markFolded(root, user dag.NodeID, inputs []dag.NodeID, sharedDe
 		if n.Op <= dag.CopyToReg || n.HasChain() && marks&settled == 0 {
 			continue
 		}
-		standsAlone, depth := marks&(needed|settled) == needed, sharedDepth
+		standsAlone, depth := marks&settled == 0 && (marks&needed != 0 || isRoot(n)), sharedDepth
 		if standsAlone || len(*into) > 0 {
 			depth++
 		}

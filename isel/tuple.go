@@ -11,44 +11,74 @@ import (
 
 // shuffle runs an emit that moves bits between registers without changing them.
 func (w *worker) shuffle(e *table.Emit, fr *frame, home machine.Reg) source {
-	t := cmp.Or(e.Type, fr.node.Types[0])
-	unit := cmp.Or(int(e.Unit), t.Elem().Bits())
-	w.parts = w.appendSources(w.parts[:0], w.s.table.Args.At(e.Args), fr)
+	t, args := cmp.Or(e.Type, fr.node.Types[0]), w.s.table.Args.At(e.Args)
+	w.parts = w.appendSources(w.parts[:0], args, fr)
 	parts := w.parts
 	switch e.Kind {
 	case table.EmitConcat:
-		bank := w.s.set.Class(e.Class).Bank
-		if e.Class == 0 {
-			bank = w.commonBank(fr, parts)
-		}
-		w.classOfType(bank, t)
+		bank := w.tupleBank(e.Class, fr, parts)
+		w.classOfType(bank, t) // which fails if there is none
 		return regSource(w.concat(bank, parts, t.Bits()/len(parts), home))
 	case table.EmitSlice:
-		whole, offset := parts[0], w.index(parts[1])*unit
-		if whole.kind == inRegister && offset%w.partBits(whole.reg) != 0 {
-			whole.reg = w.regInClass(whole.reg, w.s.set.ClassFor(Vector, w.bitsOf(whole.reg)))
+		whole, offset := parts[0], w.index(parts[1])*unitOf(e, t)
+		if args[1].Kind != table.CaptureArg {
+			w.checkPart(args[0], fr, whole, offset, t.Bits())
+		}
+		if whole.kind == inRegister && offset%machine.WordBits != 0 && offset%w.partBits(whole.reg) != 0 {
+			whole.reg = w.regInClass(whole.reg, w.set.ClassFor(Vector, w.bitsOf(whole.reg)))
 		}
 		return w.slice(whole, offset, t.Bits(), home)
 	case table.EmitInsert:
-		bank := w.commonBank(fr, parts[:2])
-		return w.insert(w.inClass(parts[0], w.classOfType(bank, t)), parts[1], w.index(parts[2])*unit, unit, home)
+		bank := w.tupleBank(0, fr, parts[:2])
+		whole, bits := w.inClass(parts[0], w.classOfType(bank, t)), unitOf(e, t)
+		offset := w.index(parts[2]) * bits
+		if args[2].Kind != table.CaptureArg {
+			w.checkPart(table.Arg{}, fr, regSource(whole), offset, bits)
+		}
+		return w.insert(whole, parts[1], offset, bits, home)
 	case table.EmitConvert:
-		class := w.s.set.Class(e.Class).Actual
-		if w.s.set.Class(class).Bank == Scalar && w.commonBank(&frame{}, parts) == Vector && w.mayDiverge(w.s.table.Args.At(e.Args)[0], fr) {
+		class := w.set.Class(e.Class)
+		if class.Bank == Scalar && w.isInVector(parts[0]) && w.mayDiverge(args[0], fr) {
 			return parts[0] // LLVM's patterns name a scalar class and count on a later repair
 		}
-		return regSource(w.inClass(parts[0], class))
+		if class.Bank == Vector && fr.marks&leavesLoop != 0 {
+			parts[0] = w.heldPerLane(parts[0], machine.NoReg)
+		}
+		return regSource(w.inClass(parts[0], class.Actual))
 	}
 	w.setRegister(table.RegisterID(parts[0].bits), parts[1])
 	return parts[0]
 }
 
-func (w *worker) bitsOf(r machine.Reg) int     { return int(w.s.set.Class(w.out.Regs[r].Class).Bits) }
-func (w *worker) bankOfReg(r machine.Reg) Bank { return w.s.set.Class(w.out.Regs[r].Class).Bank }
+// unitOf returns the bits in one step of an emit's index.
+func unitOf(e *table.Emit, t dag.Type) int {
+	if e.Unit != 0 {
+		return int(e.Unit)
+	}
+	return t.Elem().Bits()
+}
+
+// checkPart refuses a rule that itself names bits which the value of an argument lacks. Only an
+// index from the graph may lie past the end, which makes the result undefined.
+func (w *worker) checkPart(arg table.Arg, fr *frame, whole source, offset, bits int) {
+	have := machine.MaxTupleBits
+	if v := argValue(arg, fr); v != dag.NoValue && w.f.Type(v).Bits() > 1 {
+		have = (w.f.Type(v).Bits() + machine.WordBits - 1) / machine.WordBits * machine.WordBits
+	} else if whole.kind == inRegister {
+		have = w.bitsOf(whole.reg)
+	}
+	if offset+bits > have {
+		rule := w.s.rule(table.RuleID(w.rule - 1))
+		w.fail(w.origin, "the rule %s names bits %d to %d of a register that has %d", rule, offset, offset+bits-1, have)
+	}
+}
+
+func (w *worker) bitsOf(r machine.Reg) int     { return int(w.set.Class(w.out.Regs[r].Class).Bits) }
+func (w *worker) bankOfReg(r machine.Reg) Bank { return w.set.Class(w.out.Regs[r].Class).Bank }
 
 // partBits returns the size of the smallest part of r that is a register.
 func (w *worker) partBits(r machine.Reg) int {
-	return int(w.s.set.Class(w.s.set.ClassFor(w.bankOfReg(r), machine.UnitBits)).Bits)
+	return int(w.set.Class(w.set.ClassFor(w.bankOfReg(r), machine.UnitBits)).Bits)
 }
 
 // index returns a constant index, limited so that arithmetic on it cannot overflow.
@@ -59,12 +89,23 @@ func (w *worker) index(s source) int {
 	return int(min(uint64(s.bits), machine.MaxTupleBits))
 }
 
-// commonBank returns the bank in which a tuple of the parts belongs.
-func (w *worker) commonBank(fr *frame, parts []source) Bank {
-	if fr.vector || slices.ContainsFunc(parts, func(s source) bool { return s.kind == inRegister && w.bankOfReg(s.reg) == Vector }) {
-		return Vector
+func (w *worker) isInVector(s source) bool {
+	return s.kind == inRegister && w.bankOfReg(s.reg) == Vector
+}
+
+// tupleBank returns the bank in which a tuple of the parts belongs: that of the class, if there is
+// one. It replaces the parts that must be copied for each lane.
+func (w *worker) tupleBank(class table.ClassID, fr *frame, parts []source) Bank {
+	bank := max(w.set.Class(class).Bank, Scalar)
+	if class == 0 && (fr.marks&inVector != 0 || slices.ContainsFunc(parts, w.isInVector)) {
+		bank = Vector
 	}
-	return Scalar
+	if bank == Vector && fr.marks&leavesLoop != 0 {
+		for i, part := range parts {
+			parts[i] = w.heldPerLane(part, machine.NoReg)
+		}
+	}
+	return bank
 }
 
 // isSubRegister reports whether every tuple that has these bits has them as one sub-register,
@@ -77,7 +118,7 @@ func isSubRegister(offset, bits int) bool {
 func (w *worker) slice(s source, offset, bits int, home machine.Reg) source {
 	switch s.kind {
 	case isConstant:
-		return source{kind: isConstant, bits: s.bits >> min(offset, 63)}
+		return constantSource(s.bits >> min(offset, 63))
 	case isUndefined:
 		return s
 	case inFixed:
@@ -88,19 +129,24 @@ func (w *worker) slice(s source, offset, bits int, home machine.Reg) source {
 		s = regSource(w.inClass(s, w.classOfType(Scalar, w.f.Node(dag.NodeID(s.bits)).Types[0])))
 	}
 	bank, have := w.bankOfReg(s.reg), w.bitsOf(s.reg)
-	class := w.s.set.ClassFor(bank, bits)
-	bits = int(w.s.set.Class(class).Bits)
+	class := w.set.ClassFor(bank, bits)
+	bits = int(w.set.Class(class).Bits)
 	switch {
 	case offset >= have:
 		return source{kind: isUndefined}
 	case offset == 0 && bits >= have:
 		return s
-	case offset%w.partBits(s.reg) != 0:
+	case offset%machine.WordBits != 0 && offset%w.partBits(s.reg) != 0:
 		w.fail(w.origin, "its rule takes a part of a register that has no name")
 	case offset+bits > have || !isSubRegister(offset, bits):
-		return regSource(w.concatWords(bank, bits, func(at int) source { return w.slice(s, offset+at, machine.WordBits, 0) }))
+		return regSource(w.concatWords(bank, bits, func(at int) source { return w.word(s, offset+at) }))
 	}
 	return regSource(w.copyTo(class, s.reg.Operand().Sub(partAt(offset, bits)), home))
+}
+
+// word returns the word of a source that starts at the given bit.
+func (w *worker) word(s source, offset int) source {
+	return w.slice(s, offset, machine.WordBits, machine.NoReg)
 }
 
 // concatWords returns a tuple of the words that word gives for each offset.
@@ -114,24 +160,24 @@ func (w *worker) concatWords(bank Bank, bits int, word func(offset int) source) 
 
 // concat returns a tuple of parts of equal size, lowest first. It overwrites parts.
 func (w *worker) concat(bank Bank, parts []source, partBits int, home machine.Reg) machine.Reg {
-	class, total := w.s.set.ClassFor(bank, partBits), partBits*len(parts)
+	class, total := w.set.ClassFor(bank, partBits), partBits*len(parts)
 	switch {
 	case len(parts) == 1:
 		return w.inClass(parts[0], class)
-	case partBits%machine.WordBits != 0 && int(w.s.set.Class(class).Bits) != partBits:
+	case partBits%machine.WordBits != 0 && int(w.set.Class(class).Bits) != partBits:
 		w.fail(w.origin, "its rule joins %d-bit parts, which no %s register has", partBits, w.className(class))
 	case !isSubRegister(0, partBits):
-		return w.concatWords(bank, total, func(at int) source { return w.slice(parts[at/partBits], at%partBits, machine.WordBits, 0) })
+		return w.concatWords(bank, total, func(at int) source { return w.word(parts[at/partBits], at%partBits) })
 	}
 	for i, part := range parts {
 		parts[i] = regSource(w.inClass(part, class))
 	}
-	r, first := w.newReg(w.s.set.ClassFor(bank, total), home), len(w.out.Operands)
-	w.out.Operands = append(w.out.Operands, r.Operand())
+	r, first := w.newReg(w.set.ClassFor(bank, total), home), len(w.out.Operands)
+	w.out.Operands = append(w.out.Operands, r.Operand().As(machine.Result))
 	for i, part := range parts {
 		w.out.Operands = append(w.out.Operands, part.reg.Operand(), subRegIndex(i*partBits, partBits))
 	}
-	w.finishGeneric(table.RegSequence, first)
+	w.addInstr(table.RegSequence, first, len(w.out.Operands)-first)
 	return r
 }
 
@@ -140,9 +186,9 @@ func (w *worker) widen(r machine.Reg, bits int) machine.Reg {
 	have, bank := w.bitsOf(r), w.bankOfReg(r)
 	if 2*have == bits || have < machine.WordBits {
 		parts := [...]source{regSource(r), {kind: isUndefined}}
-		return w.regInClass(w.concat(bank, parts[:], have, 0), w.s.set.ClassFor(bank, bits))
+		return w.regInClass(w.concat(bank, parts[:], have, 0), w.set.ClassFor(bank, bits))
 	}
-	return w.concatWords(bank, bits, func(at int) source { return w.slice(regSource(r), at, machine.WordBits, 0) })
+	return w.concatWords(bank, bits, func(at int) source { return w.word(regSource(r), at) })
 }
 
 // insert returns whole with the given bits replaced by part.
@@ -156,8 +202,8 @@ func (w *worker) insert(whole machine.Reg, part source, offset, bits int, home m
 	case bits%w.partBits(whole) != 0:
 		w.fail(w.origin, "its rule replaces a part of a register that has no name")
 	}
-	element := w.inClass(part, w.s.set.ClassFor(bank, bits))
-	r := w.newReg(w.s.set.ClassFor(bank, total), home)
+	element := w.inClass(part, w.set.ClassFor(bank, bits))
+	r := w.newReg(w.set.ClassFor(bank, total), home)
 	w.generic(table.InsertSubreg, r.Operand(), whole.Operand(), element.Operand(), subRegIndex(offset, bits))
 	return regSource(r)
 }

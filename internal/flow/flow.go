@@ -60,20 +60,25 @@ func (g *Graph[B]) AddEdge(from, to B) { g.edges = append(g.edges, edge[B]{from,
 
 // Analyze works out all that the other methods report.
 func (g *Graph[B]) Analyze() {
+	hasCycle := g.Search()
+	g.predecessors.group(len(g.blocks), g.edges, true)
+	if len(g.blocks) > 0 {
+		g.findDominators()
+	}
+	if hasCycle {
+		g.findLoops()
+	}
+}
+
+// Search is the first part of [Graph.Analyze]. It is enough for Successors, Order, Position,
+// Reachable and IsBackEdge.
+func (g *Graph[B]) Search() (hasCycle bool) {
 	for i := range g.blocks {
 		g.blocks[i] = block[B]{parent: None, position: None, dominator: None, loop: None, outerLoop: None}
 	}
 	g.successors.group(len(g.blocks), g.edges, false)
-	g.predecessors.group(len(g.blocks), g.edges, true)
 	g.preorder, g.order, g.irreducible = g.preorder[:0], g.order[:0], false
-	if len(g.blocks) == 0 {
-		return
-	}
-	hasCycle := g.search()
-	g.findDominators()
-	if hasCycle {
-		g.findLoops()
-	}
+	return len(g.blocks) > 0 && g.search()
 }
 
 // Len returns the number of blocks.

@@ -33,6 +33,8 @@ type Names interface {
 	AppendRegister(buf []byte, o Operand) []byte
 	// Bank returns the kind of a physical register.
 	Bank(r PhysReg) table.Bank
+	// ActiveLanes returns the register that says which lanes a vector instruction works on.
+	ActiveLanes() Operand
 	// IsReserved reports whether a register always counts as holding a value.
 	IsReserved(r PhysReg) bool
 	// Preserves reports whether a call with the named mask leaves a register as it was.

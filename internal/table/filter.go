@@ -57,6 +57,19 @@ func (f Features) Operand(i int) dag.Op { return dag.Op(f >> (opShift + uint(i)*
 // TypeFeatures returns the features of a node whose first value operand has type t.
 func TypeFeatures(t dag.Type) Features { return Features(t) << typeShift }
 
+// Type returns the type of the first value operand.
+func (f Features) Type() dag.Type { return dag.Type(f >> typeShift) }
+
+// Canonical returns the features with the operation of each operand made canonical.
+func (f Features) Canonical() Features {
+	for i := range FilteredOperands {
+		if op := f.Operand(i); op != dag.NoOp {
+			f = f&^OperandFeatures(i, MaxOps) | OperandFeatures(i, Canonical(op))
+		}
+	}
+	return f
+}
+
 // MemoryFeatures returns the features of a node with the memory operand m.
 func MemoryFeatures(m *dag.MemOperand) Features {
 	return Features(SpaceBit(m.Space))<<spaceShift | 1<<(extensionShift+m.Extension&7) | sizeFeatures(AccessBits(m))

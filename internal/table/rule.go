@@ -150,4 +150,5 @@ const (
 	TempArg             // the position of an earlier emit
 	RegisterArg         // a RegisterID
 	UndefArg
+	NumArgKinds
 )

@@ -38,6 +38,9 @@ func (*Names) Bank(r machine.PhysReg) table.Bank {
 	return table.Vector
 }
 
+// ActiveLanes implements [machine.Names]. An implicit operand names all of EXEC whatever the wave size.
+func (*Names) ActiveLanes() machine.Operand { return isa.Exec.Words(2) }
+
 // IsReserved implements [machine.Names].
 func (*Names) IsReserved(r machine.PhysReg) bool {
 	return r >= isa.TTMP0 && r < isa.VGPR0 && r != isa.SCC

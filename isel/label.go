@@ -1,0 +1,176 @@
+package isel
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// This file finds the bank of every uniform value, which means matching its node. A divergent
+// value is in vector registers whatever rule computes it, so its node can wait for cover.
+
+// banks holds the banks of a node's two results, four bits each. No bank stands for Scalar.
+type banks uint8
+
+func (b banks) of(result int) Bank { return max(Bank(b>>(4*(result&1))&15), Scalar) }
+
+func banksOf(first, second Bank) banks { return banks(first | second<<4) }
+
+// bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the
+// value really is.
+func (w *worker) bankOf(v dag.Value) Bank {
+	switch n := w.f.Def(v); {
+	case !n.Divergent():
+		return w.states[v.Node()].banks.of(v.Result())
+	case n.Types[v.Result()] <= dag.I1: // a lane mask, or no value at all
+		return Scalar
+	}
+	return Vector
+}
+
+// readsVector reports whether any of the values is in vector registers.
+func (w *worker) readsVector(values []dag.Value) bool {
+	for _, v := range values {
+		if w.bankOf(v) == Vector {
+			return true
+		}
+	}
+	return false
+}
+
+// maxSweeps bounds how often the banks are found again because a loop carries a uniform value in
+// vector registers. A phi that has not followed its input by then reads it back into a scalar one.
+const maxSweeps = 3
+
+// label finds the banks of the uniform values and registers, operands first. It takes the values
+// that a loop carries to be scalar until it has seen otherwise.
+func (w *worker) label() {
+	for sweep := 1; ; sweep++ {
+		w.f.Extend(&w.result.source.Graph)
+		w.states = cleared(w.states, len(w.nodes), len(w.nodes)/2)
+		w.captures = cleared(w.captures, 0, 2*len(w.nodes))
+		for _, id := range w.order {
+			w.labelBlock(&w.f.Blocks[id])
+		}
+		if !w.hasLoops || sweep == maxSweeps || !w.forceVectorPhis() {
+			return
+		}
+	}
+}
+
+func (w *worker) labelBlock(b *dag.Block) {
+	for i := range b.Phis {
+		w.labelPhi(&b.Phis[i])
+	}
+	nodes := w.nodes[b.First:b.End]
+	for i := range nodes {
+		id, n := b.First+dag.NodeID(i), &nodes[i]
+		switch {
+		case n.Op > dag.CopyToReg:
+			if !n.Divergent() && n.Types[0].IsValue() {
+				w.match(id, n)
+			}
+		case n.Op == dag.CopyFromReg:
+			w.labelRead(id, n)
+		case n.Op == dag.CopyToReg:
+			w.labelWrite(n)
+		}
+	}
+}
+
+func (w *worker) labelRead(id dag.NodeID, n *dag.Node) {
+	state, r := &w.states[id], w.registerOf(n)
+	w.origin = id
+	if !r.IsVirtual() {
+		state.banks = banks(w.bankOfPhysical(w.physical(r)))
+		return
+	}
+	info := &w.regs[r]
+	if info.bank == table.NoBank {
+		info.bank = w.bankOfInput(r)
+		info.marks |= regReadFirst
+	}
+	info.marks |= regRead
+	state.places[0], state.marks, state.banks = place(regOf(r)), settled|emitted, banks(info.bank)
+}
+
+func (w *worker) labelWrite(n *dag.Node) {
+	r := w.registerOf(n)
+	if !r.IsVirtual() || w.regs[r].marks&regReadFirst != 0 {
+		return
+	}
+	v := w.f.Operand(n, 2)
+	w.regs[r].bank = w.wantedBank(r, w.bankOf(v))
+	if w.hasLoops && w.isUndefined(v) {
+		w.regs[r].marks |= regUndefined
+	}
+}
+
+// isUndefined reports whether v is undef, under any number of casts.
+func (w *worker) isUndefined(v dag.Value) bool {
+	n := w.f.Def(v)
+	for n.Op == dag.Bitcast {
+		n = w.f.Def(w.f.Operand(n, 0))
+	}
+	return table.Canonical(n.Op) == dag.Undef
+}
+
+func (w *worker) labelPhi(phi *dag.Phi) {
+	if w.regs[phi.Result].marks&regReadFirst == 0 {
+		w.regs[phi.Result].bank = w.wantedBank(phi.Result, w.inputBank(phi))
+	}
+}
+
+// inputBank returns the bank that a uniform phi should follow, given the inputs labelled so far.
+func (w *worker) inputBank(phi *dag.Phi) Bank {
+	bank := Scalar
+	for _, in := range phi.Inputs {
+		info := &w.regs[in.Reg]
+		if info.marks&regUndefined != 0 {
+			return Scalar // see inputClass
+		}
+		if info.bank == Vector {
+			bank = Vector
+		}
+	}
+	return bank
+}
+
+// forceVectorPhis finds the scalar phis whose loops compute their next value in vector registers,
+// and reports whether there are any.
+func (w *worker) forceVectorPhis() (found bool) {
+	for i := range w.f.Blocks {
+		for _, phi := range w.f.Blocks[i].Phis {
+			info := &w.regs[phi.Result]
+			if info.bank == Scalar && info.marks&regForced == 0 && w.inputBank(&phi) == Vector {
+				info.marks |= regForced
+				found = true
+			}
+		}
+	}
+	return found
+}
+
+// settleBanks records where the results of a matched, uniform node will live.
+func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
+	state := &w.states[id]
+	if p := &w.s.programs[state.rule]; p.alias != 0 && state.marks&plain != 0 {
+		state.banks = banks(w.bankOf(operands[p.alias-1]))
+		return
+	}
+	rule := &w.s.table.Rules[state.rule-1]
+	state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
+}
+
+func (w *worker) resultBank(id dag.NodeID, rule *table.Rule, i int) Bank {
+	switch result := rule.Results[i]; {
+	case rule.Banks[i] != table.NoBank:
+		return rule.Banks[i]
+	case result.Kind == table.TempArg && w.states[id].marks&inVector != 0:
+		return Vector
+	case result.Kind == table.CaptureArg:
+		if v := w.capturesOf(id)[result.Value].Value(); v != dag.NoValue {
+			return w.bankOf(v)
+		}
+	}
+	return Scalar
+}
