@@ -43,10 +43,10 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 		}
 		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: class}, children[:1])
 	case "EXTRACT_SUBREG":
-		bits, index := l.subRegister(children[1])
+		bits, index := l.subRegisterOf(children[0], children[1])
 		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit}, []*Tree{children[0], index})
 	case "INSERT_SUBREG":
-		bits, index := l.subRegister(children[2])
+		bits, index := l.subRegisterOf(children[0], children[2])
 		if index.Value *= subRegisterUnit; bits > 128 || index.Value%int64(bits) != 0 {
 			l.fail("INSERT_SUBREG takes a sub-register of at most 128 bits, at a multiple of its size")
 		}
@@ -103,6 +103,22 @@ func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
 		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit, maxRegisterBits)
 	}
 	return int(size), &Tree{Kind: Int, Value: offset / subRegisterUnit}
+}
+
+// subRegisterOf is subRegister for a part of a value, which in some of its types must have those bits.
+func (l *lowering) subRegisterOf(whole, t *Tree) (bits int, index *Tree) {
+	const wordBits, maskBits = 32, 64
+	bits, index = l.subRegister(t)
+	words := (int(index.Value)*subRegisterUnit + bits + wordBits - 1) / wordBits
+	for vt := range whole.Types.All() {
+		if vt.Bits() > (words-1)*wordBits || vt == dag.I1 && words*wordBits <= maskBits {
+			return bits, index
+		}
+	}
+	if whole.Types.Len() > 0 {
+		l.fail("the sub-register %s lies outside a value of type %s", t.label(), whole.Types)
+	}
+	return bits, index
 }
 
 func typeOfSize(bits int) dag.Type { return cmp.Or(dag.Int(bits), dag.Vector(dag.I32, bits/32)) }
