@@ -23,9 +23,9 @@ type checker struct {
 
 	numbers, stack numberSet // of registers or blocks; of stack objects
 	blocks         []blockMarks
-	types          []Type // of one node's value results and operands
+	node           nodeCheck
 
-	passed    [512]shape
+	passed    [1 << shapeSlotBits]passedShape
 	passedOps *OpSet // for which those passed
 }
 
@@ -63,23 +63,34 @@ func (c *checker) checkBlock(block BlockID) *Error {
 		return err
 	}
 	firstTerminator := b.End
-	nodes := f.Nodes()
-	for id := b.First; id < b.End; id++ {
-		n := &nodes[id]
+	for i, nodes := 0, f.own.nodes[b.First:b.End]; i < len(nodes); i++ {
+		id, n := b.First+NodeID(i), &nodes[i]
 		if n.Op.IsLeaf() {
 			if err := c.checkLeaf(id, n, block); err != nil {
 				return err
 			}
 			continue
 		}
-		if err := c.checkShape(id, n); err != nil {
-			return err
+		key := f.own.shapeOf(n)
+		passed := &c.passed[key.slot()]
+		if passed.shape != key || key.operation == 0 {
+			if err := c.checkInner(id, n); err != nil {
+				return err
+			}
+			if passed.shape, passed.isTerminator = key, f.isTerminator(n); f.info(n.Op) == nil {
+				passed.shape = shape{} // the number means another operation in the next function
+			}
 		}
-		if (n.Op >= FirstTargetOp || n.Op == Br || n.Op == BrCond) && id < firstTerminator && f.isTerminator(n) {
-			firstTerminator = id
+		if passed.isTerminator {
+			firstTerminator = min(firstTerminator, id)
 		}
 	}
 	return c.checkEnding(block, firstTerminator)
+}
+
+type passedShape struct {
+	shape
+	isTerminator bool
 }
 
 func (c *checker) checkLeaf(id NodeID, n *Node, block BlockID) *Error {

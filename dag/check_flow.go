@@ -99,9 +99,20 @@ func (c *checker) checkRegisters() *Error {
 			return f.ErrorAt(0, writtenTwice, f.Regs[r].Number)
 		}
 	}
-	for _, read := range c.reads {
-		if fault := c.faultOfUse(read); fault != "" {
-			return f.Errorf(read.node, "%s reads %%%d, %s", f.NodeName(read.node), f.Regs[read.reg].Number, fault)
+	if err := c.checkUses(c.reads); err != nil {
+		return err
+	}
+	return c.checkUses(c.inAssembly)
+}
+
+func (c *checker) checkUses(uses []registerCopy) *Error {
+	f := c.f
+	for _, use := range uses {
+		if isOutput := c.definitions[use.reg].node == use.node; isOutput {
+			continue
+		}
+		if fault := c.faultOfUse(use); fault != "" {
+			return f.Errorf(use.node, "%s reads %%%d, %s", f.NodeName(use.node), f.Regs[use.reg].Number, fault)
 		}
 	}
 	return nil

@@ -16,7 +16,7 @@ func (c *checker) checkStructure(f *Function) *Error {
 	}
 	var next NodeID
 	c.numbers.reset()
-	c.numbers.reserve(len(f.Blocks))
+	c.numbers.reserve(2 * len(f.Blocks))
 	for i := range f.Blocks {
 		b := &f.Blocks[i]
 		switch {
@@ -42,7 +42,7 @@ func (c *checker) checkStructure(f *Function) *Error {
 
 func (c *checker) checkHeaderStructure(f *Function) *Error {
 	c.numbers.reset()
-	c.numbers.reserve(len(f.Regs))
+	c.numbers.reserve(2 * len(f.Regs))
 	for _, reg := range f.Regs {
 		if !c.numbers.addNumber(reg.Number) {
 			return f.ErrorAt(0, "two registers have the number %d", reg.Number)

@@ -55,9 +55,10 @@ func (f *Function) branchTarget(n *Node) BlockID {
 
 // isTerminator reports whether a node is a branch or a return.
 func (f *Function) isTerminator(n *Node) bool {
-	if n.Op < FirstTargetOp {
-		return n.Op == Br || n.Op == BrCond
-	}
+	return n.Op == Br || n.Op == BrCond || n.Op >= FirstTargetOp && f.isTargetTerminator(n)
+}
+
+func (f *Function) isTargetTerminator(n *Node) bool {
 	return n.HasChain() && (f.Ops.Role(n.Op)&Returns != 0 || f.branchTarget(n) != noBlock)
 }
 
@@ -84,10 +85,11 @@ type outline struct {
 	f             *Function
 	flow          flow.Graph[BlockID]
 	reads, writes []registerCopy
+	inAssembly    []registerCopy       // the inputs and outputs of inline assembly
 	definitions   []registerDefinition // by Reg; the first, if there are several
 }
 
-// registerCopy is a CopyFromReg or a CopyToReg of a virtual register.
+// registerCopy is a node that reads or writes a virtual register.
 type registerCopy struct {
 	reg   Reg
 	block BlockID
@@ -102,7 +104,7 @@ type registerDefinition struct {
 
 // survey fills in the outline of a function whose nodes have the right operands.
 func (o *outline) survey(f *Function) {
-	o.f, o.reads, o.writes = f, o.reads[:0], o.writes[:0]
+	o.f, o.reads, o.writes, o.inAssembly = f, o.reads[:0], o.writes[:0], o.inAssembly[:0]
 	o.definitions = filled(o.definitions, len(f.Regs), registerDefinition{node: NoNode})
 	for _, param := range f.Params {
 		o.define(param.Reg, 0, NoNode)
@@ -130,16 +132,32 @@ func (o *outline) surveyBlock(id BlockID) {
 	nodes := o.f.Nodes()[b.First:b.End]
 	for i := range nodes {
 		n := &nodes[i]
-		if n.Op != CopyFromReg && n.Op != CopyToReg {
-			continue
+		switch place := (registerCopy{block: id, node: b.First + NodeID(i)}); n.Op {
+		case CopyFromReg:
+			if place.reg = o.f.copiedRegister(n); place.reg.IsVirtual() {
+				o.reads = append(o.reads, place)
+			}
+		case CopyToReg:
+			if place.reg = o.f.copiedRegister(n); place.reg.IsVirtual() {
+				o.writes = append(o.writes, place)
+				o.define(place.reg, id, place.node)
+			}
+		case InlineAsm:
+			o.surveyAssembly(n, place)
 		}
-		switch found := (registerCopy{o.f.copiedRegister(n), id, b.First + NodeID(i)}); {
-		case !found.reg.IsVirtual():
-		case n.Op == CopyFromReg:
-			o.reads = append(o.reads, found)
-		default:
-			o.writes = append(o.writes, found)
-			o.define(found.reg, id, found.node)
+	}
+}
+
+func (o *outline) surveyAssembly(n *Node, place registerCopy) {
+	for group := range o.f.AsmGroups(n) {
+		for _, v := range group.Operands {
+			leaf := o.f.Def(v)
+			if place.reg = Reg(leaf.Bits()); leaf.Op != Register || !place.reg.IsVirtual() {
+				continue
+			}
+			if o.inAssembly = append(o.inAssembly, place); group.IsOutput() {
+				o.define(place.reg, place.block, place.node)
+			}
 		}
 	}
 }
@@ -155,7 +173,7 @@ func (o *outline) isDefined(r Reg) bool { return o.definitions[r].count > 0 }
 
 // written returns the node whose value a CopyToReg gives a register, or nil.
 func (o *outline) written(r Reg) *Node {
-	if id := o.definitions[r].node; id != NoNode {
+	if id := o.definitions[r].node; id != NoNode && o.f.Node(id).Op == CopyToReg {
 		return o.f.Def(o.f.Operand(o.f.Node(id), 2))
 	}
 	return nil

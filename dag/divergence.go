@@ -19,7 +19,7 @@ type analysis struct {
 	leavers adjacency // from a loop's header to the registers that diverge if lanes leave it apart
 	joins   flow.Joins[BlockID]
 
-	vouched            []bool // by register: LLVM found it uniform, by means that the DAG does not show
+	vouched            []bool // by register: it is uniform, for a reason that the DAG does not show
 	hasUsers, hasJoins bool
 
 	// What has been marked, and not yet followed.
@@ -145,6 +145,13 @@ func (a *analysis) findMasks() {
 func (a *analysis) seedRegisters() {
 	f := a.f
 	a.vouched = filled(a.vouched, len(f.Regs), false)
+	for _, operand := range a.inAssembly { // their classes are constraints, not hints
+		if a.hasScalarClass(operand.reg) {
+			a.vouched[operand.reg] = true
+		} else if a.definitions[operand.reg].node == operand.node {
+			a.markRegister(operand.reg)
+		}
+	}
 	for r := range f.Regs {
 		if f.Regs[r].Divergent {
 			f.Regs[r].Divergent = false

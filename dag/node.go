@@ -1,5 +1,7 @@
 package dag
 
+import "math"
+
 // NodeID is a node's index in its [Graph].
 type NodeID int32
 
@@ -72,6 +74,14 @@ func (n *Node) NumOperands() int { return int(n.numOperands) }
 
 // Uses returns how many operands refer to a result. The count stops at 255.
 func (n *Node) Uses(result int) int { return int(n.uses[result&3]) }
+
+func (n *Node) use(result int) {
+	if uses := &n.uses[result&3]; *uses < math.MaxUint8 {
+		*uses++
+	}
+}
+
+func (n *Node) hasResult(result uint8) bool { return result < MaxResults && n.Types[result] != NoType }
 
 // HasChain reports whether the node gives a chain, and so has a place among the side effects.
 func (n *Node) HasChain() bool {

@@ -34,18 +34,22 @@ func Parse(name string, text []byte, ops *OpSet) ([]*Function, error) {
 // ahead, or whose glue or root is out of place, is put in order when it ends.
 type Parser struct {
 	cursor
+	lineOffset, nextLine int // of the cursor's line in source, and of the one after it
+
+	// What has been seen in any function.
 	spellings spellings
 	strings   stringPool
-	types     [64]typeSpelling
+	types     phraseCache[Type]
 	heads     phraseCache[head]
-	leaves    phraseCache[leafKey]
+	leaves    phraseCache[leafPhrase]
+	lastMode  modeLine
 
 	// The function being read.
 	f          *Function
 	source     []byte
-	lineOffset int  // of the cursor's line in source
 	headed     bool // the text is not a paste
 	isLog      bool
+	isCrash    bool // the text is a "Cannot select" message
 	marked     bool // some node says whether it is divergent
 	regs       labelTable[Reg]
 	stack      numberSet
@@ -53,8 +57,11 @@ type Parser struct {
 	unknownOps map[string]Op
 	carried    []byte
 	flow       flowReader
+	block      blockReader
 
-	block blockReader
+	// The node being read.
+	head   head
+	heldID heldID
 
 	sorter  sorter
 	checker checker
@@ -78,29 +85,29 @@ func (p *Parser) Parse(c *Chunk, into *Function) error {
 	if p.err == nil {
 		p.finish()
 	}
-	if p.err != nil {
-		return p.err
-	}
-	return nil
+	return p.err.orNil()
 }
 
 func (p *Parser) begin(c *Chunk, f *Function) {
 	// A node line brings about half a leaf and two operands. The slices grow if there are more.
 	nodes := min(2*c.nodeLines, MaxNodes)
 	*f = Function{
-		Graph: Graph{own: store{slices.Grow(f.own.nodes[:0], nodes), slices.Grow(f.own.operands[:0], nodes*3/2)}},
-		Ops:   p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.line,
+		Graph: f.Graph, Ops: p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.line,
 		Stack: f.Stack[:0], Params: f.Params[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], Blocks: f.Blocks[:0],
 		Memory: f.Memory[:0], Masks: f.Masks[:0], Symbols: f.Symbols[:0], UnknownOps: f.UnknownOps[:0],
 		Origins: slices.Grow(f.Origins[:0], nodes),
 	}
+	f.Reset()
+	f.Grow(nodes)
 	p.cursor = cursor{file: c.file}
-	p.f, p.source, p.headed, p.marked, p.carried = f, c.text, c.headed, false, p.carried[:0]
-	p.isLog = c.log
+	p.f, p.source, p.carried = f, c.text, p.carried[:0]
+	p.headed, p.isLog, p.isCrash, p.marked = c.headed, c.log, false, false
 	if !c.headed {
 		p.source = cleanPaste(p.source)
 	}
+	p.source = slices.Grow(p.source, len(window{}))
 	p.regs.reset()
+	p.regs.reserve(c.nodeLines)
 	p.stack.reset()
 	clear(p.symbols)
 	clear(p.unknownOps)
@@ -109,26 +116,24 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	p.block.ids.reserve(c.nodeLines)
 }
 
+// openLine puts the cursor at the start of the line at an offset of the source.
+func (p *Parser) openLine(offset int) {
+	line := p.source[offset:]
+	p.lineOffset, p.nextLine, p.pos = offset, len(p.source), 0
+	if end := bytes.IndexByte(line, '\n'); end >= 0 {
+		line, p.nextLine = line[:end], offset+end+1
+	}
+	p.text = trimReturns(line)
+}
+
 // readLines reads source[from:to], whose first line has the given number.
 func (p *Parser) readLines(from, to, line int) {
 	strict, inCrash := p.headed, false
-	for text, at := p.source[:to], from; at < to && p.err == nil; line++ {
-		p.lineOffset, p.line = at, int32(min(line, math.MaxInt32))
-		if strict && p.block.open {
-			if at = p.readPlainLine(text, at); at > p.lineOffset {
-				continue
-			}
-		} else if strict {
-			if next, lines := p.readCarriedLines(text, at); lines > 0 {
-				at, line = next, line+lines-1
-				continue
-			}
-		}
-		var rest []byte
-		p.text, rest = cutLine(text[at:])
-		at = to - len(rest)
-		kind := directiveLine
-		if p.pos = len("  "); !bytes.HasPrefix(p.text, []byte("  reg %")) { // the commonest by far
+	p.line = int32(min(line, math.MaxInt32))
+	for p.nextLine = from; p.nextLine < to && p.err == nil; p.line += min(1, math.MaxInt32-p.line) {
+		p.openLine(p.nextLine)
+		var kind lineKind
+		if kind, p.pos = usualKind(p.text), usualIndent; kind == proseLine {
 			kind, p.pos = classify(p.text)
 		}
 		if inCrash && kind == proseLine {
@@ -137,10 +142,12 @@ func (p *Parser) readLines(from, to, line int) {
 				kind, p.pos = nodeLine, at
 			}
 		}
-		inCrash = kind == crashLine || inCrash && kind == nodeLine
 		switch kind {
-		case nodeLine, crashLine:
+		case nodeLine:
 			p.readNode()
+			continue
+		case crashLine:
+			p.readCrash()
 		case functionLine, directiveLine:
 			p.readDirective()
 		case carriedLine:
@@ -152,6 +159,7 @@ func (p *Parser) readLines(from, to, line int) {
 		case proseLine:
 			p.readProse(strict)
 		}
+		inCrash = kind == crashLine
 	}
 }
 
@@ -159,8 +167,8 @@ func (p *Parser) readProse(strict bool) {
 	if _, name, found := bytes.Cut(p.text, []byte("In function: ")); found {
 		p.nameFunction(bytes.TrimSpace(name))
 	} else if strict {
-		p.failAt(p.pos, "cannot read %.32q: expected a node, a phi, a block or a header line "+
-			"(target, function, mode, frame, stack, param, reg, livein); a comment starts with ';'", p.rest())
+		p.failAt(p.pos, "cannot read %.32q: expected a node, a phi, a block or a header line (target, function, "+
+			"mode, frame, kernel, global, stack, param, reg, livein); a comment starts with ';'", p.rest())
 	}
 }
 

@@ -83,6 +83,9 @@ func (p *Parser) completeNodes() (terminators int) {
 	nodes := f.own.nodes[b.first:]
 	for i := range nodes {
 		n := &nodes[i]
+		if n.Op > BrCond && n.Op < FirstTargetOp && n.Flags&HasMemory == 0 || n.Op < Br {
+			continue
+		}
 		if n.Op >= FirstTargetOp && b.lateChain && n.numOperands > 1 {
 			f.moveChainFirst(n)
 		}
@@ -132,12 +135,6 @@ func (f *Function) moveChainFirst(n *Node) {
 		copy(operands[1:], operands[:last])
 		operands[0] = chain
 	}
-}
-
-// isChain tells a chain from the leaves that LLVM also types as one, such as condition codes.
-func (g *Graph) isChain(v Value) bool {
-	n := g.Def(v)
-	return n.Types[v&3] == Chain && !n.Op.IsLeaf()
 }
 
 func (n *Node) unused() bool { return n.uses == [MaxResults]uint8{} }

@@ -65,12 +65,7 @@ func (c *cursor) expected(what string) {
 func (c *cursor) rest() []byte { return c.text[c.pos:] }
 
 // peek returns the byte at an offset from the cursor, or 0 past the end of the line.
-func (c *cursor) peek(offset int) byte {
-	if i := c.pos + offset; uint(i) < uint(len(c.text)) {
-		return c.text[i]
-	}
-	return 0
-}
+func (c *cursor) peek(offset int) byte { return byteAt(c.text, c.pos+offset) }
 
 func (c *cursor) at(s string) bool {
 	return len(c.text)-c.pos >= len(s) && string(c.text[c.pos:c.pos+len(s)]) == s
@@ -199,13 +194,9 @@ func (c *cursor) atHex() bool { return c.peek(0) == '0' && c.peek(1)|0x20 == 'x'
 // unsigned reads a decimal or 0x number that is at most limit.
 func (c *cursor) unsigned(limit uint64) uint64 {
 	const safeDigits = 19 // so many cannot overflow
-	text, start := c.text, c.pos
-	var value uint64
-	end := start
-	for ; uint(end) < uint(len(text)) && isDigit(text[end]); end++ {
-		value = value*10 + uint64(text[end]-'0')
-	}
-	if end == start || end > start+safeDigits || value > limit || c.atHex() {
+	start := c.pos
+	value, end := decimalAt(c.text, start)
+	if end == start || end > start+safeDigits || value > limit || byteAt(c.text, end)|0x20 == 'x' {
 		return c.anyUnsigned(limit)
 	}
 	c.pos = end
@@ -266,22 +257,35 @@ func (c *cursor) alignment() uint32 {
 	return uint32(min(align, 1<<31))
 }
 
+// decimalAt returns the number whose digits start at text[start], and where they end. It may overflow.
+func decimalAt(text []byte, start int) (number uint64, end int) {
+	for end = start; uint(end) < uint(len(text)) && text[end]-'0' < 10; end++ {
+		number = number*10 + uint64(text[end]-'0')
+	}
+	return number, end
+}
+
+// byteAt returns 0 past the end of text.
+func byteAt(text []byte, at int) byte {
+	if uint(at) < uint(len(text)) {
+		return text[at]
+	}
+	return 0
+}
+
+// isNodeID reports whether text[start:end], in which all but the first are digits, is a word such as "t12".
+func isNodeID(text []byte, start, end int) bool {
+	const maxDigits = 18 // so that the number cannot overflow
+	return uint(end-start-2) < maxDigits && text[start] == 't' && !nameBytes[byteAt(text, end)]
+}
+
 // label reads "t12" or "0x55e1c2a407e0" if one is at the cursor as a whole word.
 func (c *cursor) label() (found label, ok bool) {
-	const maxDigits = 18 // so that the number cannot overflow
-	text := c.rest()
-	if len(text) < 2 || text[0] != 't' {
-		return c.address()
+	if number, end := decimalAt(c.text, c.pos+1); isNodeID(c.text, c.pos, end) {
+		c.pos = end
+		return label{number: number}, true
 	}
-	end := 1
-	for ; end < len(text) && isDigit(text[end]); end++ {
-		found.number = found.number*10 + uint64(text[end]-'0')
-	}
-	if end == 1 || end > 1+maxDigits || end < len(text) && nameBytes[text[end]] {
-		return label{}, false
-	}
-	c.pos += end
-	return found, true
+	return c.address()
 }
 
 func (c *cursor) address() (found label, ok bool) {

@@ -1,6 +1,9 @@
 package dag
 
-import "math"
+import (
+	"bytes"
+	"math"
+)
 
 // modeNames are the keys of a mode line. Each stands for the departure that "false" makes.
 var modeNames = [...]named[Mode]{
@@ -58,7 +61,24 @@ func (p *Parser) name(what string) string {
 	return p.strings.get(word)
 }
 
+// modeLine is a mode line that has been read. Nearly every function of a file has the same long one.
+type modeLine struct {
+	text []byte
+	mode Mode
+}
+
 func (p *Parser) readMode() {
+	line, isFirst := p.rest(), p.f.Mode == 0
+	if isFirst && bytes.Equal(line, p.lastMode.text) {
+		p.f.Mode, p.pos = p.lastMode.mode, len(p.text)
+		return
+	}
+	if p.readModeKeys(); isFirst && p.err == nil {
+		p.lastMode = modeLine{append(p.lastMode.text[:0], line...), p.f.Mode}
+	}
+}
+
+func (p *Parser) readModeKeys() {
 	for !p.atEnd() {
 		start := p.pos
 		departure, ok := valueNamed(modeNames[:], p.span(&keywordBytes))

@@ -13,22 +13,24 @@ import (
 func (p *Parser) addLeaf(key leafKey, pos int) Value {
 	v := p.block.leaves.find(key)
 	if *v == NoValue {
-		leaf := Node{Op: key.op, Types: [MaxResults]Type{key.typ}, first: uint32(key.bits >> 32), detail: uint32(key.bits)}
-		*v = p.addNode(&leaf, label{}, pos).Value(0)
+		f := p.f
+		*v = NodeID(len(f.own.nodes)).Value(0)
+		leaf := extend(&f.own.nodes)
+		*leaf = Node{}
+		leaf.Op, leaf.Types[0], leaf.first, leaf.detail = key.op, key.typ, uint32(key.bits>>32), uint32(key.bits)
+		origin := extend(&f.Origins)
+		origin.ID, origin.Hex, origin.Line, origin.Column = 0, false, p.line, columnOf(pos)
 	}
 	return *v
 }
 
 // readLeaf reads what follows the name and type of a leaf.
-func (p *Parser) readLeaf(n *Node) leafKey {
-	key := leafKey{op: n.Op, typ: n.Types[0]}
-	if n.Types[1] != NoType {
-		p.failAt(p.pos, "%s has one result", p.f.OpName(n.Op))
-	}
+func (p *Parser) readLeaf(op Op, t Type) leafKey {
+	key := leafKey{op: op, typ: t}
 	if p.peek(0) == ' ' && isLetter(p.peek(1)) {
 		p.readAnnotations()
 	}
-	switch n.Op {
+	switch op {
 	case Constant, TargetConstant:
 		key.bits = p.readInteger(key.typ)
 	case ConstantFP, TargetConstantFP:
@@ -45,7 +47,7 @@ func (p *Parser) readLeaf(n *Node) leafKey {
 	case ExternalSymbol, TargetExternalSymbol:
 		key.bits = int64(p.symbol(p.readExternalSymbol()))
 	case RegisterMask, Metadata:
-		key.bits = int64(p.symbol(Symbol{Name: p.readOptionalName(n.Op)}))
+		key.bits = int64(p.symbol(Symbol{Name: p.readOptionalName(op)}))
 	case BasicBlock:
 		key.bits = int64(p.blockLeaf())
 	case ValueType:
@@ -105,10 +107,16 @@ func (p *Parser) readFloat(t Type) uint64 {
 		p.failAt(start, "%.32q is not a number that fits in %s", decimal, t)
 	} else if !p.isCaptured() && mayBeRounded(decimal, value, t) {
 		p.warn(&Error{p.file, int(p.line), start + 1, fmt.Sprintf(
-			"LLVM prints several %s values as %s; it is read as ConstantFP:%[1]s<APFloat(%[3]d)>: write the exact bits in that form",
+			"LLVM prints several %s values as %s; it is read as ConstantFP:%[1]s<APFloat(%[3]d)>: "+
+				"write the exact bits in that form",
 			t, decimal, bits)})
 	}
 	return bits
+}
+
+// mayNeedWarning reports whether a leaf has to be read anew each time, as it may have lost bits.
+func (p *Parser) mayNeedWarning(leaf leafKey) bool {
+	return leaf.op.IsConstant() && leaf.typ.IsFloat() && !p.isCaptured()
 }
 
 // floatBits rounds a value to t, and reports whether a finite value stayed finite.
@@ -164,7 +172,8 @@ func (p *Parser) usedAs(reg Reg, t Type) Reg {
 	return reg
 }
 
-// readGlobal reads "<ptr addrspace(3) @lds> + 4 [TF=3]". Before LLVM 15 the type is "[4 x i32] addrspace(3)*".
+// readGlobal reads "<ptr addrspace(3) @lds> + 4 [TF=3]".
+// Before LLVM 15 the type is "[4 x i32] addrspace(3)*".
 func (p *Parser) readGlobal() (s Symbol) {
 	start := p.pos
 	inside := cursor{text: p.bracketed('<', '>')}
@@ -212,10 +221,11 @@ func (p *Parser) readTargetFlags() (flags uint8) {
 	return flags
 }
 
-// readExternalSymbol reads "'memcpy' [TF=3]". Inline assembly is such a name, and is not escaped.
+// readExternalSymbol reads "'memcpy' [TF=3]".
 func (p *Parser) readExternalSymbol() Symbol {
 	p.expect("'")
-	for start := p.pos; p.pos < len(p.text); {
+	start := p.pos
+	for p.pos < len(p.text) {
 		end := p.pos
 		if !p.acceptByte('\'') {
 			p.pos++
@@ -225,6 +235,27 @@ func (p *Parser) readExternalSymbol() Symbol {
 	}
 	p.expected("a closing '")
 	return Symbol{}
+}
+
+var assemblyEnd = lazyRegexp(`'(?: \[\w+=-?\d+\]| # D:\d)*, MDNode`)
+
+// readAssemblyText reads the text of inline assembly. LLVM does not escape it, so it may have quotes
+// and line breaks, and ends only before the next operand. The line of that becomes the current one.
+func (p *Parser) readAssemblyText() Symbol {
+	p.expect("'")
+	start := p.lineOffset + p.pos
+	end := assemblyEnd().FindIndex(p.source[start:])
+	if end == nil {
+		p.failAt(p.pos, "the text of the inline assembly must end in \"', MDNode\"; was it cut short?")
+		return Symbol{}
+	}
+	text := p.source[start:][:end[0]]
+	if lastBreak := bytes.LastIndexByte(text, '\n'); lastBreak >= 0 {
+		p.line += int32(bytes.Count(text, []byte("\n")))
+		p.openLine(start + lastBreak + 1)
+	}
+	p.pos = start + len(text) + len("'") - p.lineOffset
+	return Symbol{Name: string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))}
 }
 
 // readOptionalName reads the <name> of a register mask or the <"string"> of metadata.

@@ -25,12 +25,13 @@ const (
 )
 
 const (
-	byteOrderMark = "\ufeff"
-	noBreakSpace  = "\u00a0"
-	escape        = 0x1b
-	colorCode     = `\x1b\[[0-9;]*[mK]`
-	crashLeadIn   = "Cannot select:"
-	stageMarker   = " selection DAG:"
+	byteOrderMark   = "\ufeff"
+	noBreakSpace    = "\u00a0"
+	escape          = 0x1b
+	colorCode       = `\x1b\[[0-9;]*[mK]`
+	crashLeadIn     = "Cannot select:"
+	intrinsicLeadIn = "intrinsic %llvm."
+	stageMarker     = " selection DAG:"
 )
 
 // Few inputs need these, so they are not compiled at start-up.
@@ -70,9 +71,22 @@ func trimReturns(line []byte) []byte {
 	return line
 }
 
-// isIndentedNode is a quick test for the usual line of a file with headers: "  t12: ...".
-func isIndentedNode(line []byte) bool {
-	return len(line) > 3 && string(line[:3]) == "  t" && isDigit(line[3])
+const usualIndent = 2
+
+// usualKind is a quick classify for the commonest lines as tools write them. It returns proseLine for any other.
+func usualKind(line []byte) lineKind {
+	if len(line) < 8 || line[0] != ' ' || line[1] != ' ' {
+		return proseLine
+	}
+	switch start := line[usualIndent:8]; {
+	case start[0] == 't' && isDigit(start[1]) && (start[2] == ':' || start[3] == ':' || start[4] == ':'):
+		return nodeLine
+	case start[0] == '|':
+		return carriedLine
+	case string(start[:len("reg %")]) == "reg %":
+		return directiveLine
+	}
+	return proseLine
 }
 
 // classify returns the kind of a line and where its content starts, past indentation and quoting.
@@ -128,7 +142,7 @@ func classifyWords(c *cursor) (kind lineKind, start int) {
 	if i := bytes.Index(c.text, []byte(crashLeadIn)); i >= 0 {
 		c.pos = i + len(crashLeadIn)
 		c.skipSpace()
-		if at := c.pos; startsAsNode(c) {
+		if at := c.pos; c.at(intrinsicLeadIn) || startsAsNode(c) {
 			return crashLine, at
 		}
 	}
@@ -186,7 +200,7 @@ func headerKind(c *cursor) lineKind {
 	case "function":
 		return kindIf(c.acceptByte('@') && isFunctionHeader(c), functionLine)
 	case "target":
-		return kindIf(c.atEnd() || c.at("+") || c.at("-") || c.at("amdgcn") || c.at("gfx") || bytes.Count(c.span(&keywordBytes), []byte("-")) >= 2, targetLine)
+		return kindIf(isTargetHeader(c), targetLine)
 	}
 	return proseLine
 }
@@ -196,6 +210,14 @@ func isFunctionHeader(c *cursor) bool {
 	c.field()
 	c.field()
 	return c.atEnd()
+}
+
+// isTargetHeader tells "target amdgcn-amd-amdhsa gfx900" from "target is unknown".
+func isTargetHeader(c *cursor) bool {
+	if c.atEnd() || c.at("+") || c.at("-") || c.at("amdgcn") || c.at("gfx") {
+		return true
+	}
+	return bytes.Count(c.span(&keywordBytes), []byte("-")) >= 2
 }
 
 func kindIf(matches bool, kind lineKind) lineKind {

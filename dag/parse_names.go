@@ -26,8 +26,6 @@ type spelling struct {
 	intrinsic bool
 }
 
-func (s *spelling) isAssembly() bool { return strings.HasPrefix(s.name, "inlineasm") }
-
 // spellings remembers the operation names seen, so that a node costs a hash and a comparison.
 type spellings struct {
 	ops      *OpSet

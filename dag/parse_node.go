@@ -5,78 +5,65 @@ import (
 	"math"
 )
 
+// head is what a node's line says between its id and its operands.
+type head struct {
+	op        Op
+	intrinsic bool // its first value operand may be LLVM's id for it
+	marked    bool // it says whether the node is divergent
+	flags     Flags
+	types     Types
+	detail    uint32
+}
+
 // readNode reads the line "t3: i32,ch = load<...> # D:1 t0, t2, undef:i32" into the graph.
 func (p *Parser) readNode() {
 	p.needBlock()
 	f, b, start := p.f, &p.block, p.pos
 	id, ok := p.label()
-	if !ok {
-		p.expected("a node's id, such as t4 with a small t")
-	} else if !p.acceptByte(':') {
-		p.expect(":")
+	if !ok || !p.accept(": ") {
+		p.readOddColon(ok)
 	}
-	p.skipSpace()
 	if earlier, defined := b.ids.get(id); defined && p.err == nil {
 		p.checkRepeat(id, earlier, start)
 		return
 	}
-	var n Node
-	name := p.readHead(&n)
+	offset, line := int32(p.lineOffset+start), p.line
+	head := p.readHead()
 	if p.err != nil {
 		return
 	}
-	if n.Op.IsLeaf() {
-		leaf := p.addLeaf(p.readLeaf(&n), start)
-		p.readLineEnd()
-		b.lastLeafLine, b.disordered = leaf.Node(), true
-		b.ids.set(id, definition{leaf.Node(), int32(p.lineOffset + start)})
+	if head.op.IsLeaf() {
+		b.ids.set(id, definition{p.readLeafLine(head, start), offset})
 		return
 	}
-	// LLVM prints the line breaks of inline assembly as they are, so the rest of such a node is lost.
-	if name.isAssembly() && !bytes.Contains(p.rest(), []byte("MDNode")) {
-		p.failAt(start, "inline assembly is not supported")
-		return
+	firstOperand, firstForward := len(f.own.operands), len(b.forward)
+	p.readOperands(head)
+	b.lastInner = p.addNode(head, firstOperand, id, start)
+	if p.line != line { // inline assembly takes several
+		f.Origins[b.lastInner].Line = line
 	}
-	n.first = uint32(len(f.own.operands))
-	p.finishNode(&n, name, id, start)
-}
-
-// finishNode reads the operands at the cursor, and adds the inner node whose text begins at start.
-func (p *Parser) finishNode(n *Node, name *spelling, id label, start int) {
-	b := &p.block
-	firstForward := len(b.forward)
-	p.readOperands(n, name)
-	b.lastInner = p.addNode(n, id, start)
-	b.ids.set(id, definition{b.lastInner, int32(p.lineOffset + start)})
+	b.ids.set(id, definition{b.lastInner, offset})
 	for i := firstForward; i < len(b.forward); i++ {
 		b.forward[i].user = b.lastInner
 	}
 }
 
-// readHead reads a line's types and operation, and the details of an inner node.
-func (p *Parser) readHead(n *Node) *spelling {
-	start := p.pos
-	extraResults := p.readResultTypes(n)
-	opStart := p.pos
-	name := p.readOpName()
-	if p.err != nil {
-		return nil
+func (p *Parser) readOddColon(afterID bool) {
+	if !afterID {
+		p.expected("a node's id, such as t4 with a small t")
 	}
-	n.Op, n.Flags = p.opOf(name), name.flags
-	if extraResults && name.op != NoOp {
-		p.failAt(opStart, "%s has more than the limit of %d results", name.text, MaxResults)
+	p.expect(":")
+}
+
+// readLeafLine reads the rest of a line such as "t7: i32 = Constant<4>".
+func (p *Parser) readLeafLine(head *head, start int) NodeID {
+	if head.types[1] != NoType {
+		p.failAt(p.pos, "%s has one result", p.f.OpName(head.op))
 	}
-	if !n.Op.IsLeaf() {
-		markedBefore := p.marked
-		p.marked = false
-		if hasDetail := p.readDetails(n); !hasDetail && p.err == nil && name.op != NoOp && !name.isAssembly() &&
-			p.text[p.pos-1] == ' ' && p.peek(0) == 't' && isDigit(p.peek(1)) {
-			text := p.text[start : p.pos-1]
-			p.heads.slot(text).remember(text, head{name, n.Flags, n.Types, p.marked})
-		}
-		p.marked = p.marked || markedBefore
-	}
-	return name
+	leaf := p.addLeaf(p.readLeaf(head.op, head.types[0]), start).Node()
+	p.readLineEnd()
+	p.block.lastLeafLine, p.block.disordered = leaf, true
+	return leaf
 }
 
 // checkRepeat accepts a node that a tree prints again under each of its users.
@@ -97,75 +84,103 @@ func newOrigin(id label, line int32, pos int) Origin {
 
 func columnOf(pos int) int16 { return int16(min(pos+1, math.MaxInt16)) }
 
-// addNode adds a node that is complete, its operands included.
-func (p *Parser) addNode(n *Node, id label, pos int) NodeID {
+// addNode adds an inner node whose operands are the last of the graph's, from firstOperand on.
+func (p *Parser) addNode(head *head, firstOperand int, id label, pos int) NodeID {
 	f := p.f
-	if len(f.own.nodes) >= MaxNodes {
-		p.failAt(pos, "the function has more than the limit of %d nodes", MaxNodes)
+	count := len(f.own.operands) - firstOperand
+	if count > MaxOperands || len(f.own.nodes) >= MaxNodes {
+		p.failTooLarge(count, pos)
 	}
-	f.own.nodes = append(f.own.nodes, Node{})
 	// Setting fields in place avoids the stall of copying a value that was just assembled.
-	added := &f.own.nodes[len(f.own.nodes)-1]
-	added.Op, added.numOperands, added.Flags, added.Types = n.Op, n.numOperands, n.Flags, n.Types
-	added.first, added.detail = n.first, n.detail
+	n := extend(&f.own.nodes)
+	n.Op, n.Flags, n.Types, n.detail = head.op, head.flags, head.types, head.detail
+	n.first, n.numOperands, n.uses = uint32(firstOperand), uint16(count), [MaxResults]uint8{}
 	origin := extend(&f.Origins)
 	origin.ID, origin.Hex, origin.Line, origin.Column = id.number, id.hex, p.line, columnOf(pos)
 	return NodeID(len(f.own.nodes) - 1)
 }
 
-// readResultTypes reads "i32,ch = " and reports whether there were more types than n can hold.
-func (p *Parser) readResultTypes(n *Node) (extra bool) {
-	for i := 0; p.err == nil; i++ {
+func (p *Parser) failTooLarge(operands, pos int) {
+	if operands > MaxOperands {
+		p.failAt(pos, "the node has more than the limit of %d operands", MaxOperands)
+	}
+	p.failAt(pos, "the function has more than the limit of %d nodes", MaxNodes)
+}
+
+// readHead reads a line's types and operation, and the details of an inner node.
+// The result is valid until the next call.
+func (p *Parser) readHead() *head {
+	w, start := p.window(), p.pos
+	length := min(w.headLength(), len(p.text)-start)
+	slot, known := p.heads.find(w, length)
+	if known {
+		p.pos += length
+		p.marked = p.marked || slot.meaning.marked
+		return &slot.meaning
+	}
+	markedBefore := p.marked
+	p.marked = false
+	isReusable := p.readNewHead(&p.head)
+	p.head.marked, p.marked = p.marked, p.marked || markedBefore
+	if isReusable && slot != nil && p.err == nil && p.pos == start+length {
+		slot.remember(w, length, p.head)
+	}
+	return &p.head
+}
+
+// readNewHead reports whether the head would mean the same in any function.
+func (p *Parser) readNewHead(h *head) (isReusable bool) {
+	*h = head{}
+	tooMany := p.readResultTypes(&h.types)
+	start := p.pos
+	name := p.readOpName()
+	if p.err != nil {
+		return false
+	}
+	h.op, h.flags, h.intrinsic = p.opOf(name), name.flags, name.intrinsic
+	if tooMany && name.op != NoOp {
+		p.failAt(start, "%s has more than the limit of %d results", name.text, MaxResults)
+	}
+	if h.op.IsLeaf() {
+		return false
+	}
+	hasDetail := p.readDetails(h)
+	return !hasDetail && name.op != NoOp
+}
+
+// readResultTypes reads "i32,ch = " and reports whether there were more types than a node can have.
+func (p *Parser) readResultTypes(types *Types) (tooMany bool) {
+	for i, more := 0, true; more && p.err == nil; i, more = i+1, p.acceptToken(",") {
 		if t := p.readType(); i < MaxResults {
-			n.Types[i] = t
+			types[i] = t
 		} else {
-			extra = true
-		}
-		if p.accept(" = ") {
-			break
-		}
-		if !p.acceptToken(",") {
-			p.expect("=")
-			break
+			tooMany = true
 		}
 	}
+	p.expect("=")
 	p.skipSpace()
-	return extra
-}
-
-// typeSpelling caches ParseType. The key is the name's bytes.
-type typeSpelling struct {
-	key uint64
-	typ Type
-}
-
-// typeSlot returns where the name at text[start] ends, its key, and its place in the cache.
-func (p *Parser) typeSlot(text []byte, start int) (end int, key uint64, cached *typeSpelling) {
-	for end = start; uint(end) < uint(len(text)) && nameBytes[text[end]]; end++ {
-		key = key<<8 | uint64(text[end])
-	}
-	return end, key, &p.types[key*hashMultiplier>>58]
+	return tooMany
 }
 
 func (p *Parser) readType() Type {
 	p.skipSpace()
-	text, start := p.text, p.pos
-	end, key, cached := p.typeSlot(text, start)
-	if cached.key != key || cached.typ == NoType || end-start > 8 {
-		t := ParseType(string(text[start:end]))
-		switch {
-		case t != NoType:
-			*cached = typeSpelling{key, t}
-		case end == start || !isLetter(text[start]):
-			p.expected("a type")
-			return NoType
-		default:
-			p.failAt(start, "unknown or unsupported type %.24q", text[start:end])
-			return NoType
-		}
+	w, start := p.window(), p.pos
+	name := p.span(&nameBytes)
+	slot, known := p.types.find(w, len(name))
+	if known {
+		return slot.meaning
 	}
-	p.pos = end
-	return cached.typ
+	t := ParseType(string(name))
+	switch {
+	case t != NoType && slot != nil:
+		slot.remember(w, len(name), t)
+	case len(name) == 0 || !isLetter(name[0]):
+		p.pos = start
+		p.expected("a type")
+	default:
+		p.failAt(start, "unknown or unsupported type %.24q", name)
+	}
+	return t
 }
 
 // opWord reads a name, with its "XXXISD::" prefix if it has one.
@@ -183,7 +198,8 @@ func (p *Parser) readOpName() *spelling {
 		return p.spellings.lookup(p.opWord())
 	case p.at("<<"):
 		name, _, _ := bytes.Cut(p.rest(), []byte(">>"))
-		p.failAt(p.pos, "LLVM printed %.40s>> without its name, and the number differs between builds; write the node's name here", name)
+		p.failAt(p.pos, "LLVM printed %.40s>> without its name, and the number differs between builds; "+
+			"write the node's name here", name)
 	default:
 		p.expected("an operation")
 	}
@@ -209,33 +225,33 @@ func (p *Parser) opOf(name *spelling) Op {
 }
 
 // readDetails reads all that stands between an inner node's name and its operands.
-func (p *Parser) readDetails(n *Node) (hasDetail bool) {
-	n.Flags |= p.readAnnotations()
+func (p *Parser) readDetails(h *head) (hasDetail bool) {
+	h.flags |= p.readAnnotations()
 	switch {
-	case n.Op == VectorShuffle:
-		n.detail = p.readMask(n.Types[0].Lanes())
-	case n.Op == AssertAlign && p.acceptByte('<'):
-		n.detail = p.alignment()
+	case h.op == VectorShuffle:
+		h.detail = p.readMask(h.types[0].Lanes())
+	case h.op == AssertAlign && p.acceptByte('<'):
+		h.detail = p.alignment()
 		p.expect(">")
-	case n.Op == AssertAlign:
-		n.detail = 1 // LLVM 12 and 13 do not print it
+	case h.op == AssertAlign:
+		h.detail = 1 // LLVM 12 and 13 do not print it
 	case p.at("<(") || p.at("<Mem:"):
-		n.Flags |= HasMemory
-		n.detail = uint32(len(p.f.Memory))
-		p.f.Memory = append(p.f.Memory, p.readMemoryDetail(n.Op))
-	case p.at("<") && (n.Op >= FirstTargetOp || n.Op == LifetimeStart || n.Op == LifetimeEnd):
+		h.flags |= HasMemory
+		h.detail = uint32(len(p.f.Memory))
+		p.f.Memory = append(p.f.Memory, p.readMemoryDetail(h.op))
+	case p.at("<") && (h.op >= FirstTargetOp || h.op == LifetimeStart || h.op == LifetimeEnd):
 		p.bracketed('<', '>')
 		p.readOffset() // of a constant pool entry or a block address
-	case p.peek(0) == '[' && p.f.OpName(n.Op) == addrSpaceCastName:
+	case p.peek(0) == '[' && p.f.OpName(h.op) == addrSpaceCastName:
 		p.pos++
 		from := p.addrSpace()
 		p.expect("->")
-		n.detail = uint32(from)<<8 | uint32(p.addrSpace())
+		h.detail = uint32(from)<<8 | uint32(p.addrSpace())
 		p.expect("]")
 	default:
 		return false
 	}
-	n.Flags |= p.readAnnotations()
+	h.flags |= p.readAnnotations()
 	return true
 }
 

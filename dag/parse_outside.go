@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -52,6 +53,14 @@ func (p *Parser) errorAtUse(ref forwardRef, format string, args ...any) *Error {
 	return e
 }
 
+func (p *Parser) noSuchResult(ref reference, node NodeID) string {
+	types := appendTypes(nil, p.f.Node(node))
+	if ref.result >= MaxResults && p.f.Node(node).hasResult(MaxResults-1) {
+		return fmt.Sprintf("%s is past the last result that a node can have; the first are %s", ref, types)
+	}
+	return fmt.Sprintf("%s does not exist: the results of %s are %s", ref, ref.id, types)
+}
+
 func (r reference) String() string {
 	if r.result > 0 {
 		return fmt.Sprintf("%s:%d", r.id, r.result)
@@ -75,17 +84,21 @@ func (p *Parser) bringFromOutside(refs []forwardRef) {
 	for round := 0; round < maxRounds && len(refs) > 0; round++ {
 		refs = slices.DeleteFunc(refs, outside.resolveValue)
 	}
+	if outside.guessing = p.isCrash; outside.guessing {
+		refs = slices.DeleteFunc(refs, outside.resolveValue)
+	}
 	if len(refs) > 0 {
-		p.failAtUse(refs[0], "%s is not defined, and its type cannot be inferred from this %s; add a line that defines it",
-			refs[0].reference, p.f.OpName(p.f.Node(refs[0].user).Op))
+		p.failAtUse(refs[0], "%s is not defined, and its type cannot be inferred from this %s; "+
+			"add a line that defines it", refs[0].reference, p.f.OpName(p.f.Node(refs[0].user).Op))
 	}
 }
 
 // outsideValues makes the nodes that stand for one block's undefined operands.
 type outsideValues struct {
 	*Parser
-	values map[outsideKey]Value
-	entry  Value
+	values   map[outsideKey]Value
+	entry    Value
+	guessing bool // an operand of a target's node gets the likeliest type
 }
 
 // resolveOrdering deals with ref if it is a chain or glue.
@@ -104,7 +117,8 @@ func (o *outsideValues) resolveOrdering(ref forwardRef) (done bool) {
 		last && user.Op >= FirstTargetOp && user.HasChain() && !hasChain():
 		o.setOperand(ref, o.entryToken(ref))
 		return true
-	case last && ref.result > 0 && info != nil && !info.Signature.Variadic && at-o.firstValue(user) == int(info.Signature.Operands):
+	case last && ref.result > 0 && info != nil && !info.Signature.Variadic &&
+		at-o.firstValue(user) == int(info.Signature.Operands):
 		user.numOperands-- // glue to a node that is not here binds nothing
 		return true
 	}
@@ -124,7 +138,8 @@ func (o *outsideValues) entryToken(ref forwardRef) Value {
 		return o.entry
 	}
 	first := o.block.first
-	index := slices.IndexFunc(o.f.own.nodes[first:], func(n Node) bool { return n.Op == EntryToken && n.Types[0] == Chain })
+	isEntry := func(n Node) bool { return n.Op == EntryToken && n.Types[0] == Chain }
+	index := slices.IndexFunc(o.f.own.nodes[first:], isEntry)
 	if o.entry = (first + NodeID(index)).Value(0); index < 0 {
 		o.entry = o.add(ref, Node{Op: EntryToken, Types: [MaxResults]Type{Chain, Glue}})
 		if ref.result > 0 || ref.operand > 0 || !o.f.Node(ref.user).HasChain() {
@@ -145,6 +160,11 @@ func (o *outsideValues) resolveValue(ref forwardRef) (done bool) {
 	v, known := o.values[key]
 	if !known {
 		t := o.inferType(f.Node(ref.user), int(ref.operand))
+		if user := f.Node(ref.user); t.Bits() == 0 && o.guessing && user.Op >= FirstTargetOp {
+			t = likeliestType(user)
+			o.warn(o.errorAtUse(ref, "%s is not defined, and nothing gives its type; it is taken as %s",
+				ref.reference, t))
+		}
 		if t.Bits() == 0 {
 			return false
 		}
@@ -152,10 +172,11 @@ func (o *outsideValues) resolveValue(ref forwardRef) (done bool) {
 		f.Regs = append(f.Regs, VirtualReg{Number: unnumbered, Type: t})
 		f.Origins = append(f.Origins, newOrigin(label{}, f.Origins[ref.user].Line, int(ref.pos)))
 		reg := f.AddLeaf(Register, t, int64(len(f.Regs)-1))
-		v = o.add(ref, Node{Op: CopyFromReg, Flags: Divergent, Types: [MaxResults]Type{t, Chain}}, o.entryToken(ref), reg)
+		v = o.add(ref, Node{Op: CopyFromReg, Flags: Divergent, Types: Types{t, Chain}}, o.entryToken(ref), reg)
 		o.values[key] = v
 		if o.headed {
-			o.warn(o.errorAtUse(ref, "%s is not defined in this block; it is taken as an %s from outside", ref.reference, t))
+			o.warn(o.errorAtUse(ref, "%s is not defined in this block; it is taken as an %s from outside",
+				ref.reference, t))
 		}
 	}
 	// Where the text marks divergence, a uniform user shows that its operand is uniform.
@@ -165,6 +186,13 @@ func (o *outsideValues) resolveValue(ref forwardRef) (done bool) {
 	}
 	o.setOperand(ref, v)
 	return true
+}
+
+func likeliestType(user *Node) Type {
+	if user.Types[0].Bits() > 0 {
+		return user.Types[0]
+	}
+	return I32
 }
 
 const unnumbered = math.MaxUint32
@@ -253,4 +281,51 @@ func (o *outsideValues) customaryType(n *Node, index int, firstType Type) Type {
 		}
 	}
 	return NoType
+}
+
+// readCrash reads the first line of a "Cannot select" message.
+func (p *Parser) readCrash() {
+	if p.isCrash = true; p.at(intrinsicLeadIn) {
+		p.readLoneIntrinsic()
+	} else {
+		p.readNode()
+	}
+}
+
+// readLoneIntrinsic reads "intrinsic %llvm.amdgcn.x", which is all that LLVM says when it cannot
+// select one. It makes up a call, so that selection can say what the intrinsic needs.
+func (p *Parser) readLoneIntrinsic() {
+	p.needBlock()
+	p.expect("intrinsic %")
+	f, start := p.f, p.pos
+	name := p.spellings.lookup(bytes.TrimRight(p.opWord(), "."))
+	p.warn(&Error{p.file, int(p.line), start + 1, "the message names only " + name.text +
+		", so its types and operands are made up; capture the function with dagcap to see the real ones"})
+	call, first := head{op: p.opOf(name)}, len(f.own.operands)
+	var info OpInfo
+	if name.op != NoOp {
+		info = *f.info(name.op)
+	}
+	types := info.Signature.plainestTypes()
+	results := copy(call.types[:MaxResults-1], types[:info.Signature.Results])
+	if info.Properties&Chained != 0 || results == 0 {
+		call.types[results] = Chain
+		entry := p.addNode(&head{op: EntryToken, types: Types{Chain, Glue}}, first, label{}, start)
+		f.own.operands = append(f.own.operands, entry.Value(0))
+	}
+	if info.Properties&Memory != 0 {
+		call.flags, call.detail = HasMemory, uint32(len(f.Memory))
+		f.Memory = append(f.Memory, MemOperand{Flags: Reads | Writes, Space: 1, Bits: 32, Align: 4})
+	}
+	for _, t := range types[info.Signature.Results:] {
+		operand := leafKey{op: Undef, typ: t}
+		if t.IsInt() && !t.IsVector() {
+			operand.op = TargetConstant // which also serves where an immediate is required
+		}
+		f.own.operands = append(f.own.operands, p.addLeaf(operand, start))
+	}
+	for _, v := range f.own.operands[first:] {
+		f.Use(v)
+	}
+	p.block.lastInner = p.addNode(&call, first, label{number: 1}, start)
 }

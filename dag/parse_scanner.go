@@ -150,7 +150,7 @@ func (s *Scanner) cut(c *Chunk) error {
 func (s *Scanner) skimBody(c *Chunk) {
 	rest := s.buf[s.pos:]
 	for len(rest) > 4 && rest[0] == ' ' && rest[1] == ' ' {
-		isNode := isIndentedNode(rest)
+		isNode := rest[2] == 't' && isDigit(rest[3])
 		end := bytes.IndexByte(rest, '\n')
 		if end < 0 || !isNode && rest[2] != '|' && rest[2] != '%' && rest[2] != 'r' && rest[2] != 'l' {
 			break

@@ -19,56 +19,56 @@ type label struct {
 
 // labelTable maps labels to values. Small decimal labels, the usual kind, index a slice.
 type labelTable[T any] struct {
-	generation uint64
-	dense      []labelEntry[T]
-	sparse     map[label]labelEntry[T]
-	// sparseGeneration is the latest that has an entry in sparse.
-	sparseGeneration uint64
+	dense  denseTable[T]
+	sparse map[label]T
 }
 
-type labelEntry[T any] struct {
-	generation uint64
+type denseTable[T any] struct {
+	generation uint32
+	entries    []denseEntry[T]
+}
+
+type denseEntry[T any] struct {
+	generation uint32
 	value      T
+}
+
+// at returns the value for a number, or nil if the slice has none.
+func (t *denseTable[T]) at(number uint64) *T {
+	if number < uint64(len(t.entries)) && t.entries[number].generation == t.generation {
+		return &t.entries[number].value
+	}
+	return nil
 }
 
 // reset empties the table. It must be called before the first use.
 func (t *labelTable[T]) reset() {
-	const keptSparse = 1 << 12
-	t.generation++
-	if len(t.sparse) > keptSparse {
-		t.sparse = nil
+	if t.dense.generation++; t.dense.generation == 0 {
+		t.dense = denseTable[T]{generation: 1}
 	}
+	t.sparse = nil
 }
 
-func (t *labelTable[T]) get(key label) (T, bool) {
-	if !key.hex && key.number < uint64(len(t.dense)) {
-		if entry := &t.dense[key.number]; entry.generation == t.generation {
-			return entry.value, true
-		}
+func (t *labelTable[T]) get(key label) (value T, found bool) {
+	if at := t.dense.at(key.number); at != nil && !key.hex {
+		return *at, true
 	}
-	if t.sparseGeneration != t.generation {
-		var none T
-		return none, false
+	if t.sparse != nil {
+		value, found = t.sparse[key]
 	}
-	entry := t.sparse[key]
-	return entry.value, entry.generation == t.generation
-}
-
-// isFree reports whether a decimal label has a place in the slice and no value anywhere.
-func (t *labelTable[T]) isFree(number uint) bool {
-	return number < uint(len(t.dense)) && t.dense[number].generation != t.generation && t.sparseGeneration != t.generation
+	return value, found
 }
 
 // reserve makes room for the labels below n in the slice.
 func (t *labelTable[T]) reserve(n int) {
-	if n > len(t.dense) {
-		t.dense = append(t.dense, make([]labelEntry[T], max(n, 2*len(t.dense))-len(t.dense))...)
+	if entries := t.dense.entries; n > len(entries) {
+		t.dense.entries = append(entries, make([]denseEntry[T], max(n-len(entries), len(entries)))...)
 	}
 }
 
 func (t *labelTable[T]) set(key label, value T) {
-	if !key.hex && key.number < uint64(len(t.dense)) {
-		t.dense[key.number] = labelEntry[T]{t.generation, value}
+	if !key.hex && key.number < uint64(len(t.dense.entries)) {
+		t.dense.entries[key.number] = denseEntry[T]{t.dense.generation, value}
 	} else {
 		t.setBeyond(key, value)
 	}
@@ -78,26 +78,29 @@ func (t *labelTable[T]) setBeyond(key label, value T) {
 	const alwaysDense = 1 << 12
 	if !key.hex && key.number < alwaysDense {
 		t.reserve(int(key.number) + 1)
-		t.dense[key.number] = labelEntry[T]{t.generation, value}
+		t.set(key, value)
 		return
 	}
 	if t.sparse == nil {
-		t.sparse = make(map[label]labelEntry[T])
+		t.sparse = map[label]T{}
 	}
-	t.sparse[key], t.sparseGeneration = labelEntry[T]{t.generation, value}, t.generation
+	t.sparse[key] = value
 }
 
 // numberSet is a set of the numbers of registers, blocks or stack objects.
 type numberSet struct{ labelTable[struct{}] }
 
+// numberLabel folds negative numbers, such as those of fixed stack objects, among the small ones.
+func numberLabel(n int32) label { return label{number: uint64(uint32(n<<1 ^ n>>31))} }
+
 func (s *numberSet) hasNumber(n uint32) bool {
-	_, found := s.get(label{number: uint64(n)})
+	_, found := s.get(numberLabel(int32(n)))
 	return found
 }
 
 func (s *numberSet) addNumber(n uint32) (isNew bool) {
 	isNew = !s.hasNumber(n)
-	s.set(label{number: uint64(n)}, struct{}{})
+	s.set(numberLabel(int32(n)), struct{}{})
 	return isNew
 }
 

@@ -83,6 +83,25 @@ func (c Constraint) Requirement(describe func(position uint8) string) (at uint8,
 	}[c.Kind]
 }
 
+// plainestTypes returns a type for each position: the one that the signature fixes, or else one of 32 bits.
+func (s *Signature) plainestTypes() []Type {
+	types := filled(nil, int(s.Results)+int(s.Operands), I32)
+	for _, c := range s.Constraints {
+		if !inRange(int32(max(c.A, c.B)), types) {
+			continue
+		}
+		switch c.Kind {
+		case IsType:
+			types[c.A] = c.Type
+		case IsFloat:
+			types[c.A] = F32
+		case SameType:
+			types[max(c.A, c.B)] = types[min(c.A, c.B)]
+		}
+	}
+	return types
+}
+
 func signature(results, operands uint8, constraints ...Constraint) Signature {
 	return Signature{Results: results, Operands: operands, Constraints: constraints}
 }

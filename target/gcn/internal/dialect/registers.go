@@ -130,9 +130,7 @@ func (c *registerChecker) checkNode(id dag.NodeID, n *dag.Node) *dag.Error {
 		return nil
 	}
 	for _, v := range f.Operands(n) {
-		if leaf := f.Def(v); leaf.Op == dag.RegisterMask {
-			defer func() { c.afterCall = true }()
-		} else if leaf.Op == dag.Register {
+		if leaf := f.Def(v); leaf.Op == dag.Register {
 			if err := c.checkOperand(id, n, leaf); err != nil {
 				return err
 			}

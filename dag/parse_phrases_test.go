@@ -2,7 +2,6 @@ package dag
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -11,17 +10,23 @@ import (
 )
 
 // outcome describes all that parsing text gives, positions and use counts included.
-func outcome(text string) string {
-	functions, err := Parse("in.dag", []byte(text), testOps())
+func outcome(text string) string { return outcomeWith(NewParser(testOps()), text) }
+
+func outcomeWith(parser *Parser, text string) string {
+	var chunk Chunk
+	var f Function
+	err := NewScanner("in.dag", strings.NewReader(text)).Next(&chunk)
+	if err == nil {
+		err = parser.Parse(&chunk, &f)
+	}
 	if err != nil {
 		return err.Error()
 	}
-	f := functions[0]
 	return fmt.Sprint(f.own, f.Origins, f.Regs, f.Blocks, f.Warnings)
 }
 
-// A tab in its indentation keeps a line from the fast path, and changes nothing else.
-func TestPlainLinesAreReadAsAnyOther(t *testing.T) {
+// What a parser remembers of other lines must not change how it reads one.
+func TestPhrasesAreReadAsAtFirst(t *testing.T) {
 	const block = `bb.N:
   t0: ch,glue = EntryToken
   t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1
@@ -33,17 +38,20 @@ func TestPlainLinesAreReadAsAnyOther(t *testing.T) {
   t7: ch = SI_END_CF t2, t6
   t8: ch = brcond t7, t3, BasicBlock:ch<%bb.N>
 `
-	pieces := []string{"", " ", ",", ", ", ":", ":1", ":4", "0", "9", "x", "t", "t2", ", t1", ", t99", "%", ">", ";", "\r", "\n", "0x1", "123456789", " # D:1", ", a.c:1:2"}
+	pieces := []string{
+		"", " ", ",", ", ", ":", ":1", ":4", "0", "9", "x", "t", "t2", ", t1", ", t99", "%", ">", ";",
+		"\r", "\n", "0x1", "123456789", " # D:1", ", a.c:1:2",
+	}
 	numbered := func(n string) string { return strings.ReplaceAll(strings.ReplaceAll(block, ".N", "."+n), "1N", "1"+n) }
-	indented := regexp.MustCompile(`(?m)^  t`)
+	warm := NewParser(testOps())
 	rapid.Check(t, func(t *rapid.T) {
 		for range 20 {
 			edited := numbered("1")
 			at := rapid.IntRange(0, len(edited)-3).Draw(t, "at")
 			edited = edited[:at] + rapid.SampledFrom(pieces).Draw(t, "piece") + edited[at+rapid.IntRange(0, 3).Draw(t, "removed"):]
-			text := "function @f\n" + numbered("0") + edited
-			if diff := cmp.Diff(outcome(indented.ReplaceAllString(text, " \tt")), outcome(text)); diff != "" {
-				t.Fatalf("(-general +plain):\n%s\n%s", diff, edited)
+			text := "function @f\nbb.0:\n" + edited + "bb.2:"
+			if diff := cmp.Diff(outcome(text), outcomeWith(warm, text)); diff != "" {
+				t.Fatalf("(-fresh +warm):\n%s\n%s", diff, edited)
 			}
 		}
 	})
