@@ -33,7 +33,7 @@ func (c *checker) checkEnding(block BlockID, first NodeID) *Error {
 	end := ending{NoNode, NoNode, NoNode}
 	for id := first; id < f.Blocks[block].End; id++ {
 		switch n := f.Node(id); {
-		case n.Op.IsLeaf() || n.Op == TokenFactor && end.jump == NoNode && end.exit == NoNode:
+		case n.Op.IsLeaf() || n.Op == TokenFactor:
 		case end.jump != NoNode || end.exit != NoNode:
 			return f.nodeError(id, "it comes after %s, which ends the block", f.NodeName(max(end.jump, end.exit)))
 		case n.Op == Br:

@@ -146,9 +146,9 @@ func (c *nodeCheck) checkFence() *Error {
 	switch {
 	case !ordering.Op.IsConstant() || !scope.Op.IsConstant() || scope.Bits() < 0:
 		return c.errorf("the ordering and the scope must be constants, and not negative")
-	case ordering.Bits() < int64(Acquire) || ordering.Bits() > int64(SeqCst):
-		return c.errorf("the ordering is %d, but must be 4 (acquire), 5 (release), 6 (acq_rel) or 7 (seq_cst)",
-			ordering.Bits())
+	case uint64(ordering.Bits()) > uint64(SeqCst) || nameOf(orderingNames[:], Ordering(ordering.Bits())) == "":
+		return c.errorf("the ordering is %d, which is none of LLVM's: "+
+			"4 is acquire, 5 release, 6 acq_rel and 7 seq_cst", ordering.Bits())
 	}
 	return nil
 }

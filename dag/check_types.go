@@ -30,7 +30,7 @@ func (f *Function) nodeError(id NodeID, format string, args ...any) *Error {
 }
 
 // shape is all that checkInner looks at in most nodes. The checker remembers the shapes that have
-// passed, which brings the cost of a node from 400 instructions to 70.
+// passed, which brings the cost of a node to about a third.
 type shape struct {
 	operation uint64 // the number of operands, the Op and the result types
 	operands  uint64 // for each, its Op if it is a leaf, and its type

@@ -64,7 +64,12 @@ func (f *Function) isTargetTerminator(n *Node) bool {
 
 // returns reports whether a block ends in a return.
 func (f *Function) returns(b *Block) bool {
-	return b.First < b.End && f.Ops.Role(f.Node(b.End-1).Op)&Returns != 0
+	for id := b.End - 1; id >= b.First; id-- {
+		if op := f.Node(id).Op; op != TokenFactor {
+			return f.Ops.Role(op)&Returns != 0
+		}
+	}
+	return false
 }
 
 func (f *Function) blockOf(id NodeID) BlockID {

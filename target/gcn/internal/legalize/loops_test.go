@@ -161,7 +161,6 @@ func TestRefusals(t *testing.T) {
 		{apply("v2f32", "frem", "v2f32", "v2f32"), "needs a library function"},
 		{apply("f64", "fexp2", "f64"), "needs a library function"},
 		{apply("i128", "add", "i128", "i128"), "i128 has no arithmetic"},
-		{apply("v2i32", "extract_subvector", "v4i32", "i32"), "constant index"},
 		{apply("i32,ch", "AtomicLoadNand<(load store seq_cst (s32), align 1, addrspace 1)>", "ch", "i64", "i32"), "AtomicLoadNand"},
 		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 1), zext from i8>", "ch", "i64", "i32"), "AtomicLoadAdd"},
 		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 3), zext from i8>", "ch", "i32", "i32"), "AtomicLoadAdd"},

@@ -64,8 +64,9 @@ func (g *grower) observe(results []value) {
 			g.keep(v)
 		}
 	}
-	if len(results) == 1 && hasChain && !g.branches && g.rule.Source.Tests.Memory == nil && g.chance(50) {
-		g.mark(0) // it shows the lanes that are active after the root, unless that ends the function
+	goesOn := !g.branches && g.ops.Role(g.rule.Source.Op)&dag.Returns == 0
+	if len(results) == 1 && hasChain && goesOn && g.rule.Source.Tests.Memory == nil && g.chance(50) {
+		g.mark(0) // it shows the lanes that are active after the root
 	}
 	g.emit("TokenFactor", []dag.Type{dag.Chain}, false, g.chain) // the values of a block's root count as used
 	if g.branches {
