@@ -2,6 +2,7 @@ package gcn
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -9,7 +10,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/legalize"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/lower"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
@@ -49,12 +50,12 @@ type Selector struct {
 	// plainSignature is the IR signature of a function that has no ABI.
 	plainSignature string
 
-	legalizer *legalize.Legalizer
-	modules   irmodule.Cache
+	lowerer *lower.Lowerer
+	modules irmodule.Cache
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not
-// registered gives an [*isel.UnboundError].
+// registered gives an [*isel.UnboundError], and a hook that no rule names is an error too.
 func NewSelector(config Config) (*Selector, error) {
 	c, err := chip.New(dag.Target{Triple: config.Triple, CPU: config.CPU, Features: config.Features})
 	if err != nil {
@@ -68,13 +69,19 @@ func NewSelector(config Config) (*Selector, error) {
 		return nil, err
 	}
 	target := hooks.Target(c, set.Ops())
-	target.Hooks, target.GuardHooks = append(target.Hooks, config.Hooks), config.Rules != nil && set != rules.Builtin()
+	if err := checkHookNames(config.Hooks, target.Hooks, set.Compiled.Table); err != nil {
+		return nil, err
+	}
+	hasAddedRules := config.Rules != nil && set != rules.Builtin()
+	target.Hooks, target.GuardHooks = append(target.Hooks, config.Hooks), hasAddedRules
 	engine, err := isel.New(set.Compiled.Table, set.Ops(), target)
 	if err != nil {
 		return nil, err
 	}
-	return &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops()), legalizer: legalize.New(c, engine, set.Ops()),
-		plainSignature: "() " + attributes(c)}, nil
+	s := &Selector{chip: c, rules: set, engine: engine, abi: abi.New(c, set.Ops())}
+	s.plainSignature = "() " + attributes(c)
+	s.lowerer = lower.New(c, engine, set.Ops(), s.abi, hasAddedRules)
+	return s, nil
 }
 
 // Ops returns the vocabulary with which this selector's functions must be read or built.
@@ -89,8 +96,11 @@ func (s *Selector) WaveSize() int { return s.chip.WaveSize }
 // HasFeature reports whether the processor has a feature, named as for llc but without the +.
 func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
 
+// MaxLDSBytes returns how much LDS a work-group can have.
+func (s *Selector) MaxLDSBytes() int { return int(s.chip.LDSBytes) }
+
 // Select returns the machine code for a function. It does not change f. The target that f names counts
-// only if LLVM lowered f for it. What the rules lack is legalized in a copy, which is then the code's Source.
+// only if LLVM lowered f for it. What the rules lack is lowered in a copy, which is then the code's Source.
 // A node that cannot be selected gives an [*isel.Error].
 func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 	code := new(isel.Function)
@@ -101,56 +111,52 @@ func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 }
 
 // SelectInto is [Selector.Select], but reuses the memory of code. Once that is large enough,
-// selection allocates nothing.
+// selecting a function that is legal as it stands allocates nothing.
 func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
-	err := s.selectInto(f, code)
+	err := s.admit(f)
+	if err == nil {
+		err = s.lowerer.Select(f, code)
+	}
 	if err != nil {
 		code.Machine().Reset(s.engine.Set()) // what it held, old or new, must not pass for f's code
 	}
 	return err
 }
 
-func (s *Selector) selectInto(f *dag.Function, code *isel.Function) error {
-	if err := cmp.Or(s.checkOps(f), s.checkCapture(f)); err != nil {
-		return err
+// Lower returns the function that rules are matched against when f is selected: one whose divergent
+// branches work on the EXEC mask, whose parameters and ids have become registers and loads, and whose
+// other nodes are those that the rules know. It may be f itself. The node ids in a selection's
+// instructions, traces and errors are those of this function. Lowering stops at a node that it refuses.
+func (s *Selector) Lower(f *dag.Function) (*dag.Function, error) {
+	lowered, err := s.lower(f)
+	if isAtNode(err) {
+		return lowered, nil
 	}
-	f, err := s.lowerKernel(f, code)
-	if err != nil {
-		return err
-	}
-	const firstStage = 1 // after that of lowerKernel
-	return s.legalizer.Select(f, code, firstStage)
+	return lowered, err
 }
 
-// Lower returns the function that rules are matched against when f is selected: for a kernel, one
-// in which the parameters and ids have become registers and loads, and legalized if that makes it
-// selectable. It may be f itself. The node ids in a selection's instructions, traces and errors are
-// those of this function.
-func (s *Selector) Lower(f *dag.Function) (*dag.Function, error) {
-	if err := s.checkOps(f); err != nil {
+func isAtNode(err error) bool { return errors.As(err, new(*isel.Error)) }
+
+// lower returns the function that lowering has reached, even with an error at a node.
+func (s *Selector) lower(f *dag.Function) (*dag.Function, error) {
+	if err := s.admit(f); err != nil {
 		return nil, err
 	}
-	code := new(isel.Function)
-	if s.SelectInto(f, code) == nil {
-		return code.Source(), nil
-	}
-	return s.lowerKernel(f, code)
+	return s.lowerer.Lower(f, new(isel.Function))
 }
 
-// lowerKernel lays out the ABI of a kernel that has none yet, in memory that code owns.
-func (s *Selector) lowerKernel(f *dag.Function, code *isel.Function) (*dag.Function, error) {
-	if !s.abi.Applies(f) {
-		return f, nil
+// admit reports why a function cannot go to lowering.
+func (s *Selector) admit(f *dag.Function) error {
+	switch {
+	case f == nil:
+		return &dag.Error{Msg: "the function is nil"}
+	case f.Ops != s.Ops():
+		name := cmp.Or(f.Name, "function")
+		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + name + " was not made with this selector's Ops"}
+	case !f.IsChecked():
+		return f.ErrorAt(0, "the function has not been checked; make it with dag.Parse, a dag.Builder or package kernel")
 	}
-	const stage = 0
-	return code.Rewritten(stage), s.abi.Lower(f, code.Rewritten(stage))
-}
-
-func (s *Selector) checkOps(f *dag.Function) error {
-	if f.Ops != s.Ops() {
-		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + cmp.Or(f.Name, "function") + " was not made with this selector's Ops"}
-	}
-	return nil
+	return s.checkCapture(f)
 }
 
 // Opcode describes the instruction with the given name, if the rules define it.

@@ -1,6 +1,8 @@
 package gcn
 
 import (
+	"cmp"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -15,15 +17,16 @@ func (s *Selector) Trace(f *dag.Function) (*isel.Trace, error) { return s.Explai
 
 // Explain is [Selector.Trace], and also says why each other rule lost at the nodes that wanted accepts.
 func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel.Trace, error) {
-	f, err := s.Lower(f)
-	if err != nil {
-		return nil, err
+	f, refusal := s.lower(f)
+	if refusal != nil && !isAtNode(refusal) {
+		return nil, refusal
 	}
 	tracing := isel.Tracing{WithRivals: wanted}
 	if sources := s.rules.Compiled.Rules; sources != nil {
 		tracing.Names = func(rule int) map[string]table.Slot { return sources[rule].Slots }
 	}
-	return s.engine.Trace(f, tracing)
+	trace, err := s.engine.Trace(f, tracing)
+	return trace, cmp.Or(refusal, err)
 }
 
 // HasRule reports whether the processor meets the conditions of the rule with the given [isel.Rule.Index].

@@ -120,7 +120,7 @@ func New(selector *gcn.Selector, name string, options Options) *Builder {
 	if size := options.GroupSize; size != [3]uint32{} {
 		b.g.Kernel.GroupSize = [3]uint32{max(size[0], 1), max(size[1], 1), max(size[2], 1)}
 	}
-	if err := abi.CheckLaunch(b.g.Kernel); err != nil {
+	if err := abi.CheckGroupSize(b.g.Kernel); err != nil {
 		b.fail(nil, "%v", err)
 	}
 	return b

@@ -90,9 +90,9 @@ var shapes = []struct {
 		b.Store(b.in, b.Intrinsic("llvm.amdgcn.ubfe", dag.I32, b.item, b.Convert(dag.Truncate, dag.I32, votes), b.I32(3)))
 		b.keep(b.Intrinsic("llvm.amdgcn.rcp", dag.F32, b.x))
 	}},
-	{"atomics", `DS_CMPS syncscope("workgroup") GLOBAL_ATOMIC_UMAX seq_cst acquire ATOMIC_FENCE`, func(b *fixture) {
+	{"atomics", `DS_CMPS syncscope("workgroup") GLOBAL_ATOMIC_ADD seq_cst acquire ATOMIC_FENCE`, func(b *fixture) {
 		old := b.CompareSwap(b.Index(b.LocalArray(dag.I32, 256), dag.I32, b.item), b.n, b.item, dag.AcqRel, kernel.WorkGroup)
-		b.Atomic(dag.AtomicUMax, b.Index(b.out, dag.I32, b.item), old, dag.SeqCst, kernel.System)
+		b.Atomic(dag.AtomicAdd, b.Index(b.out, dag.I32, b.item), old, dag.SeqCst, kernel.System)
 		b.Fence(dag.Release, kernel.Agent)
 		b.keep(b.LoadWith(dag.I32, b.in, kernel.Access{Ordering: dag.Acquire, Scope: kernel.Agent}))
 	}},

@@ -83,6 +83,7 @@ func ExampleBuilder_Finish() {
 	//
 	// function @fill amdgpu_kernel
 	//   kernel lds=0 group-size=64,1,1
+	//   portable
 	//   param %0 ptr addrspace(1) out
 	// bb.0:
 	//   t0: ch = EntryToken

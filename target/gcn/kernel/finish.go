@@ -26,6 +26,7 @@ func (b *Builder) Finish(results ...Value) (*dag.Function, error) {
 	b.markExports(words)
 
 	out := b.g
+	out.Portable = true
 	out.Graph, out.Blocks = dag.Graph{}, make([]dag.Block, blocks)
 	out.Grow(b.g.Len() + nodesPerBlock*int(blocks))
 	w := writer{Builder: b, out: &out, results: words, maskType: dag.Int(b.selector.WaveSize())}

@@ -204,7 +204,7 @@ func (b *Builder) LocalArray(t dag.Type, count int) Value {
 		return Value{}
 	}
 	at := (int64(b.g.Kernel.LDSBytes) + arrayAlign - 1) &^ (arrayAlign - 1)
-	if !b.isArray(t, count, at, abi.MaxLDSBytes) {
+	if !b.isArray(t, count, at, int64(b.selector.MaxLDSBytes())) {
 		return Value{}
 	}
 	b.g.Kernel.LDSBytes = uint32(at + int64(count)*stride(t))

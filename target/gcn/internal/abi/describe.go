@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // This file tells llc about a lowered kernel. llc takes the registers from the function info, but
@@ -17,29 +18,28 @@ var NumberedScopes = [...]string{"singlethread", "", "agent", "workgroup", "wave
 // FirstTargetScope is the first scope that LLVM does not number by itself.
 const FirstTargetScope = 2
 
-// IsLowered reports whether f is a kernel that [Lowering.Lower] gave.
-func IsLowered(f *dag.Function) bool { return f.Kernel.Inputs != 0 }
-
 // AppendFunctionInfo appends a lowered kernel's fields of machineFunctionInfo.
-func (l *Lowering) AppendFunctionInfo(buf []byte, f *dag.Function) []byte {
-	at := l.layOut(inputSet(f.Kernel.Inputs))
-	size, align := explicitArguments(f.Params)
-	buf = fmt.Appendf(buf, "  explicitKernArgSize: %d\n  maxKernArgAlign: %d\n  ldsSize: %d\n", size, align, f.Kernel.LDSBytes)
-	if at.padding > 0 {
+func (a *Lowering) AppendFunctionInfo(buf []byte, f *dag.Function) []byte {
+	layout := a.Layout(f)
+	size, align := ExplicitArguments(f.Params)
+	buf = fmt.Appendf(buf, "  explicitKernArgSize: %d\n  maxKernArgAlign: %d\n", size, align)
+	buf = fmt.Appendf(buf, "  ldsSize: %d\n", f.Kernel.LDSBytes)
+	if layout.Padding > 0 {
 		// MIR has no field for the padding, but preloaded arguments count as user registers too.
-		buf = fmt.Appendf(buf, "  numKernargPreloadSGPRs: %d\n", at.padding)
+		buf = fmt.Appendf(buf, "  numKernargPreloadSGPRs: %d\n", layout.Padding)
 	}
 	buf = append(buf, "  argumentInfo:\n"...)
-	if at.padding > 0 {
-		buf = fmt.Appendf(buf, "    firstKernArgPreloadReg: { reg: '$sgpr%d' }\n", at.firstPadding)
+	if layout.Padding > 0 {
+		buf = fmt.Appendf(buf, "    firstKernArgPreloadReg: { reg: '$sgpr%d' }\n", layout.UserRegisters-layout.Padding)
 	}
-	for in, register := range at.registers {
-		if register == "" || strings.HasPrefix(register, "ttmp") {
+	for in := range NumInputs {
+		register := layout.Registers[in]
+		if register.Words == 0 || register.isTrapRegister() {
 			continue
 		}
-		buf = fmt.Appendf(buf, "    %s: { reg: '$%s'", inputs[in].field, register)
-		if in := input(in); at.packedItems && in >= itemX {
-			buf = fmt.Appendf(buf, ", mask: %d", itemIDMask<<(itemIDBits*(in-itemX)))
+		buf = fmt.Appendf(buf, "    %s: { reg: '$%s'", in.Field(), register.name())
+		if layout.PackedItems && in >= ItemX {
+			buf = fmt.Appendf(buf, ", mask: %d", itemIDMask<<(itemIDBits*(in-ItemX)))
 		}
 		buf = append(buf, " }\n"...)
 	}
@@ -47,54 +47,68 @@ func (l *Lowering) AppendFunctionInfo(buf []byte, f *dag.Function) []byte {
 }
 
 // neverUsed are the inputs and hidden arguments that no lowered kernel asks for.
-var neverUsed = [...]string{"cluster-id-x", "cluster-id-y", "cluster-id-z", "completion-action", "default-queue", "heap-ptr",
-	"hostcall-ptr", "lds-kernel-id", "multigrid-sync-arg"}
+var neverUsed = [...]string{
+	"cluster-id-x", "cluster-id-y", "cluster-id-z", "completion-action", "default-queue", "heap-ptr",
+	"hostcall-ptr", "lds-kernel-id", "multigrid-sync-arg",
+}
 
 // Signature returns the IR of a lowered kernel from its parameter list up to its body.
 // attributes are the caller's own, to go with the ABI's.
 func Signature(f *dag.Function, attributes string) string {
-	text := []byte{'('}
-	named := map[string]bool{"": true}
-	for i, param := range f.Params {
-		if i > 0 {
-			text = append(text, ", "...)
-		}
-		if text = appendType(text, param); !named[param.Name] {
-			text, named[param.Name] = append(append(text, " %"...), Quote(param.Name)...), true
-		}
-	}
-	text = append(append(text, ") "...), attributes...)
+	text := append(appendParams(nil, f.Params), " "+attributes...)
 	for in, info := range inputs {
-		if info.attribute != "" && !inputSet(f.Kernel.Inputs).has(input(in)) {
+		if info.attribute != "" && !inputSet(f.Kernel.Inputs).has(Input(in)) {
 			text = fmt.Appendf(text, ` "amdgpu-no-%s"`, info.attribute)
 		}
 	}
 	for _, name := range neverUsed {
 		text = fmt.Appendf(text, ` "amdgpu-no-%s"`, name)
 	}
-	least, size := uint32(1), f.Kernel.GroupSize
-	if size[0] != 0 {
-		least = GroupLimit(f.Kernel)
+	text = append(text, ` "uniform-work-group-size"="true"`...)
+	const groupSizes = ` "amdgpu-flat-work-group-size"="%d,%d"`
+	most, size := GroupLimit(f.Kernel), f.Kernel.GroupSize
+	if size[0] == 0 {
+		return string(fmt.Appendf(text, groupSizes, 1, most))
 	}
-	text = fmt.Appendf(text, ` "uniform-work-group-size"="true" "amdgpu-flat-work-group-size"="%d,%d"`, least, GroupLimit(f.Kernel))
-	if size[0] != 0 {
-		text = fmt.Appendf(text, " !reqd_work_group_size !{i32 %d, i32 %d, i32 %d}", size[0], size[1], size[2])
+	text = fmt.Appendf(text, groupSizes, most, most)
+	return string(fmt.Appendf(text, " !reqd_work_group_size !{i32 %d, i32 %d, i32 %d}", size[0], size[1], size[2]))
+}
+
+func appendParams(text []byte, params []dag.Param) []byte {
+	text = append(text, '(')
+	named := map[string]bool{"": true}
+	for i, param := range params {
+		if i > 0 {
+			text = append(text, ", "...)
+		}
+		text = appendType(text, param)
+		if !named[param.Name] {
+			named[param.Name] = true
+			text = append(text, " %"+Quote(param.Name)...)
+		}
 	}
-	return string(text)
+	return append(text, ')')
 }
 
 var floatNames = map[dag.Type]string{dag.F16: "half", dag.BF16: "bfloat", dag.F32: "float", dag.F64: "double"}
 
+// appendType appends an IR type that llc lays out as [Arguments] does.
 func appendType(text []byte, param dag.Param) []byte {
 	name := param.Type.Elem().String()
 	if param.Type.IsFloat() {
 		name = floatNames[param.Type.Elem()]
 	}
 	switch {
+	case param.Size > 0:
+		return fmt.Appendf(text, "ptr addrspace(4) byref([%d x i8]) align %d", param.Size, max(param.Align, 1))
+	case param.Pointer && param.Space == chip.Local:
+		return fmt.Appendf(text, "ptr addrspace(3) align %d", LocalPointerAlign)
 	case param.Pointer:
 		return fmt.Appendf(text, "ptr addrspace(%d)", param.Space)
 	case param.Type.IsVector():
 		return fmt.Appendf(text, "<%d x %s>", param.Type.Lanes(), name)
+	case param.Type == dag.I128: // which llc would align to 8 bytes
+		return append(text, "<4 x i32>"...)
 	}
 	return append(text, name...)
 }

@@ -1,88 +1,81 @@
-// Package abi lays out the HSA kernel ABI: where a kernel finds its parameters and ids, and what
-// llc must be told so that the kernel descriptor asks the hardware for just those.
+// Package abi knows how the HSA runtime and a function meet: where a kernel finds its parameters and
+// ids, how variables and other address spaces are reached, and what the kernel descriptor must ask for.
 //
-// A kernel as a person or the builder writes it has parameters and calls intrinsics such as
-// llvm.amdgcn.workitem.id.x. [Lowering.Lower] turns those into live-in registers and scalar loads.
+// A function as a person or the builder writes it has parameters, names its variables, and calls
+// intrinsics such as llvm.amdgcn.workitem.id.x. [Runtime] and [Kernels] are the passes that turn those
+// into live-in registers, scalar loads and relative addresses.
 package abi
 
 import (
-	"cmp"
-	"fmt"
 	"math/bits"
 	"strconv"
-	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // Convention is the calling convention of a kernel.
 const Convention = "amdgpu_kernel"
 
-// The limits of every supported processor.
+// Input is something that a kernel can be given.
+type Input uint8
+
+// The inputs. The scalar ones are in the order of their registers.
 const (
-	MaxGroupSize = 1024
-	MaxLDSBytes  = 64 << 10
+	PrivateSegment Input = iota
+	DispatchPointer
+	QueuePointer
+	KernargPointer
+	DispatchID
+	FlatScratchInit
+	GroupX // the first system register
+	GroupY
+	GroupZ
+	WaveOffset
+	ItemX
+	ItemY
+	ItemZ
+	HiddenArguments // they follow the parameters, and have no register
+	NumInputs
 )
 
-// Offsets in the hidden arguments, of the first of three values: one for each axis.
-const (
-	HiddenGroupCounts = 0  // 32 bits each
-	HiddenGroupSizes  = 12 // 16 bits each
-	hiddenBytes       = 256
-	hiddenAlign       = 8
-	kernargAlign      = 16
-)
-
-// input is something that a kernel can be given. The scalar ones are in the order of their registers.
-type input uint8
-
-const (
-	privateSegment input = iota
-	dispatchPointer
-	queuePointer
-	kernargPointer
-	dispatchID
-	flatScratchInit
-	groupX // the first system register
-	groupY
-	groupZ
-	waveOffset
-	itemX
-	itemY
-	itemZ
-	hiddenArguments
-	numInputs
-)
-
-var inputs = [numInputs]struct {
+var inputs = [NumInputs]struct {
 	words     int
 	field     string // in argumentInfo
 	attribute string // after "amdgpu-no-", it tells llc that the kernel does without the input
 	intrinsic string // after "llvm.amdgcn."
 }{
-	privateSegment:  {4, "privateSegmentBuffer", "", ""},
-	dispatchPointer: {2, "dispatchPtr", "dispatch-ptr", "dispatch.ptr"},
-	queuePointer:    {2, "queuePtr", "queue-ptr", "queue.ptr"},
-	kernargPointer:  {2, "kernargSegmentPtr", "", "kernarg.segment.ptr"},
-	dispatchID:      {2, "dispatchID", "dispatch-id", "dispatch.id"},
-	flatScratchInit: {2, "flatScratchInit", "flat-scratch-init", ""},
-	groupX:          {1, "workGroupIDX", "workgroup-id-x", "workgroup.id.x"},
-	groupY:          {1, "workGroupIDY", "workgroup-id-y", "workgroup.id.y"},
-	groupZ:          {1, "workGroupIDZ", "workgroup-id-z", "workgroup.id.z"},
-	waveOffset:      {1, "privateSegmentWaveByteOffset", "", ""},
-	itemX:           {1, "workItemIDX", "workitem-id-x", "workitem.id.x"},
-	itemY:           {1, "workItemIDY", "workitem-id-y", "workitem.id.y"},
-	itemZ:           {1, "workItemIDZ", "workitem-id-z", "workitem.id.z"},
-	hiddenArguments: {0, "", "implicitarg-ptr", "implicitarg.ptr"},
+	PrivateSegment:  {4, "privateSegmentBuffer", "", ""},
+	DispatchPointer: {2, "dispatchPtr", "dispatch-ptr", "dispatch.ptr"},
+	QueuePointer:    {2, "queuePtr", "queue-ptr", "queue.ptr"},
+	KernargPointer:  {2, "kernargSegmentPtr", "", "kernarg.segment.ptr"},
+	DispatchID:      {2, "dispatchID", "dispatch-id", "dispatch.id"},
+	FlatScratchInit: {2, "flatScratchInit", "flat-scratch-init", ""},
+	GroupX:          {1, "workGroupIDX", "workgroup-id-x", "workgroup.id.x"},
+	GroupY:          {1, "workGroupIDY", "workgroup-id-y", "workgroup.id.y"},
+	GroupZ:          {1, "workGroupIDZ", "workgroup-id-z", "workgroup.id.z"},
+	WaveOffset:      {1, "privateSegmentWaveByteOffset", "", ""},
+	ItemX:           {1, "workItemIDX", "workitem-id-x", "workitem.id.x"},
+	ItemY:           {1, "workItemIDY", "workitem-id-y", "workitem.id.y"},
+	ItemZ:           {1, "workItemIDZ", "workitem-id-z", "workitem.id.z"},
+	HiddenArguments: {0, "", "implicitarg-ptr", "implicitarg.ptr"},
 }
+
+// Field returns the input's name in MIR's argumentInfo.
+func (in Input) Field() string { return inputs[in].field }
+
+// Words returns how many registers the input takes.
+func (in Input) Words() int { return inputs[in].words }
 
 // inputSet is what dag.Kernel.Inputs holds.
 type inputSet uint32
 
-func (s inputSet) has(in input) bool { return s>>in&1 != 0 }
+func (s inputSet) has(in Input) bool { return s>>in&1 != 0 }
 
-func (s *inputSet) addIf(condition bool, in input) {
+func (s *inputSet) addIf(condition bool, in Input) {
 	if condition {
 		*s |= 1 << in
 	}
@@ -94,63 +87,151 @@ const (
 	itemIDMask = 1<<itemIDBits - 1
 )
 
-// registerNames holds, by length and first register, every run of SGPRs that an input can take.
-var registerNames = func() (names [5][24]string) {
+// Lowering holds the ABI of one processor, for functions that are made with one OpSet. It is safe for
+// concurrent use.
+type Lowering struct {
+	chip *chip.Chip
+	ops  targetOps
+
+	flatScratch, architectedScratch                      bool
+	packsItems, padsUserRegisters, groupsInTrapRegisters bool
+
+	inputOf []inputSet // by dag.Op: the input that an intrinsic gives
+}
+
+// targetOps are the operations of the target that the passes look for or make.
+type targetOps struct {
+	call, relativeAddress, hiddenArguments dag.Op
+	cast, isShared, isPrivate              dag.Op
+	trap                                   dag.Op
+}
+
+// New returns the ABI of a processor.
+func New(c *chip.Chip, ops *dag.OpSet) *Lowering {
+	a := &Lowering{
+		chip: c,
+		ops: targetOps{
+			call:            ops.Lookup("AMDGPUISD::CALL"),
+			relativeAddress: ops.Lookup("AMDGPUISD::PC_ADD_REL_OFFSET"),
+			hiddenArguments: ops.Lookup("llvm.amdgcn.implicitarg.ptr"),
+			cast:            ops.Lookup("addrspacecast"),
+			isShared:        ops.Lookup("llvm.amdgcn.is.shared"),
+			isPrivate:       ops.Lookup("llvm.amdgcn.is.private"),
+			trap:            ops.Lookup("trap"),
+		},
+		flatScratch:           c.FlatScratch(),
+		architectedScratch:    c.Has("architected-flat-scratch"),
+		packsItems:            c.Has("packed-tid"),
+		padsUserRegisters:     c.Has("user-sgpr-init16-bug") && c.WaveSize == 32,
+		groupsInTrapRegisters: c.Has("architected-sgprs"),
+		inputOf:               make([]inputSet, ops.Len()),
+	}
+	for in, info := range inputs {
+		if op := ops.Lookup("llvm.amdgcn." + info.intrinsic); op != dag.NoOp {
+			a.inputOf[op] = 1 << in
+		}
+	}
+	return a
+}
+
+// Register is a run of physical registers. The zero Register is none.
+type Register struct {
+	First machine.PhysReg
+	Words int
+}
+
+// sgprNames holds, by length and first register, every run of SGPRs that an input can take.
+var sgprNames = sync.OnceValue(func() *[5][24]string {
+	names := new([5][24]string)
 	for first := range names[1] {
-		var parts []string
-		for words := 1; words < len(names); words++ {
-			parts = append(parts, "sgpr"+strconv.Itoa(first+words-1))
-			names[words][first] = strings.Join(parts, "_")
+		names[1][first] = "sgpr" + strconv.Itoa(first)
+		for words := 2; words < len(names); words++ {
+			names[words][first] = names[words-1][first] + "_sgpr" + strconv.Itoa(first+words-1)
 		}
 	}
 	return names
-}()
+})
 
-// layout says in which register each input arrives.
-type layout struct {
-	registers [numInputs]string // empty for an input that has none
-	// The padding is user registers that hold nothing.
-	firstPadding, padding int
-	packedItems           bool // vgpr0 holds more than one id
+// name returns the name of an input's register, without the $.
+func (r Register) name() string {
+	switch {
+	case isa.IsVGPR(r.First):
+		return [...]string{"vgpr0", "vgpr1", "vgpr2"}[r.First-isa.VGPR0]
+	case r.isTrapRegister():
+		return [...]string{7: "ttmp7", 9: "ttmp9"}[r.First-isa.TTMP0]
+	}
+	return sgprNames()[r.Words][r.First]
 }
 
-func (l *Lowering) layOut(set inputSet) (at layout) {
+func (r Register) isTrapRegister() bool { return r.First >= isa.TTMP0 && isa.IsScalar(r.First) }
+
+// Layout says which inputs a kernel has, and in which register each arrives.
+type Layout struct {
+	Registers [NumInputs]Register
+	// UserRegisters counts the SGPRs before the system registers. The last Padding of them hold nothing.
+	UserRegisters, Padding int
+	// PackedItems says that vgpr0 holds more than one work-item id.
+	PackedItems bool
+
+	set inputSet
+}
+
+// Has reports whether the kernel is given an input.
+func (l *Layout) Has(in Input) bool { return l.set.has(in) }
+
+// IsLowered reports whether f is a kernel that [Kernels.Lower] gave.
+func IsLowered(f *dag.Function) bool { return f.Kernel.Inputs != 0 }
+
+// Layout returns the layout of a lowered kernel.
+func (a *Lowering) Layout(f *dag.Function) Layout {
+	l := Layout{set: inputSet(f.Kernel.Inputs)}
 	next := 0
-	for in := range itemX {
-		if in == groupX && l.padsUserRegisters {
-			// The hardware fills the system registers wrongly unless at least 16 are set up.
-			const leastRegisters = 16
-			system := bits.OnesCount32(uint32(set>>groupX) & 7)
-			at.firstPadding, at.padding = next, leastRegisters-system-next
-			next += at.padding
-		}
-		switch {
-		case !set.has(in):
-		case l.groupsInTrapRegisters && in >= groupX && in <= groupZ:
-			at.registers[in] = [...]string{"ttmp9", "ttmp7", "ttmp7"}[in-groupX]
-		default:
-			at.registers[in] = registerNames[inputs[in].words][next]
+	take := func(in Input) {
+		if l.Has(in) {
+			l.Registers[in] = Register{isa.SGPR0 + machine.PhysReg(next), inputs[in].words}
 			next += inputs[in].words
 		}
 	}
-	at.packedItems = l.packsItems && set.has(itemY)
-	for in := itemX; in <= itemZ && set.has(in); in++ {
-		if at.registers[in] = "vgpr0"; !l.packsItems {
-			at.registers[in] = [...]string{"vgpr0", "vgpr1", "vgpr2"}[in-itemX]
+	for in := range GroupX {
+		take(in)
+	}
+	if a.padsUserRegisters {
+		// The hardware fills the system registers wrongly unless at least 16 are set up.
+		const leastRegisters, groupInputs = 16, 1<<GroupX | 1<<GroupY | 1<<GroupZ
+		l.Padding = leastRegisters - bits.OnesCount32(uint32(l.set&groupInputs)) - next
+		next += l.Padding
+	}
+	l.UserRegisters = next
+
+	for axis, trapRegister := range [...]machine.PhysReg{9, 7, 7} {
+		if in := GroupX + Input(axis); !a.groupsInTrapRegisters {
+			take(in)
+		} else if l.Has(in) {
+			l.Registers[in] = Register{isa.TTMP0 + trapRegister, 1}
 		}
 	}
-	return at
+	take(WaveOffset)
+
+	l.PackedItems = a.packsItems && l.Has(ItemY)
+	for in := ItemX; in <= ItemZ && l.Has(in); in++ {
+		l.Registers[in] = Register{isa.VGPR0, 1}
+		if !a.packsItems {
+			l.Registers[in].First += machine.PhysReg(in - ItemX)
+		}
+	}
+	return l
 }
 
 // complete adds to the inputs that a kernel reads those that the hardware or llc need with them.
-func (l *Lowering) complete(set inputSet, f *dag.Function) inputSet {
-	set |= 1<<groupX | 1<<itemX
-	set.addIf(set.has(itemZ), itemY)
-	set.addIf(set.has(queuePointer), hiddenArguments) // the runtime passes the queue there too
-	set.addIf(len(f.Params) > 0 || set.has(hiddenArguments), kernargPointer)
-	set.addIf(!l.flatScratch, privateSegment)
-	set.addIf(!l.architectedScratch, waveOffset)
-	set.addIf(!l.architectedScratch && (l.flatScratch || mayReachStackByFlat(f)), flatScratchInit)
+func (a *Lowering) complete(set inputSet, f *dag.Function, calls bool) inputSet {
+	set |= 1<<GroupX | 1<<ItemX
+	set.addIf(set.has(ItemZ), ItemY)
+	set.addIf(set.has(QueuePointer), HiddenArguments) // the runtime passes the queue there too
+	set.addIf(len(f.Params) > 0 || set.has(HiddenArguments), KernargPointer)
+	set.addIf(!a.flatScratch, PrivateSegment)
+	set.addIf(!a.architectedScratch, WaveOffset)
+	// A callee may reach its own stack through a flat pointer.
+	set.addIf(!a.architectedScratch && (a.flatScratch || calls || mayReachStackByFlat(f)), FlatScratchInit)
 	return set
 }
 
@@ -161,43 +242,4 @@ func mayReachStackByFlat(f *dag.Function) bool {
 		}
 	}
 	return false
-}
-
-// paramSize returns the room that a parameter takes in the kernarg segment, which is its alignment too.
-func paramSize(t dag.Type) int { return 1 << bits.Len(uint((t.Bits()+7)/8-1)) }
-
-func alignUp(n, to int) int { return (n + to - 1) &^ (to - 1) }
-
-// explicitArguments returns the size and the alignment of the parameters together.
-func explicitArguments(params []dag.Param) (size, align int) {
-	align = 1
-	for _, param := range params {
-		room := paramSize(param.Type)
-		size, align = alignUp(size, room)+room, max(align, room)
-	}
-	return size, align
-}
-
-// GroupLimit returns the most work-items that a work-group has.
-func GroupLimit(k dag.Kernel) uint32 {
-	return cmp.Or(k.GroupSize[0]*k.GroupSize[1]*k.GroupSize[2], k.MaxGroupSize, MaxGroupSize)
-}
-
-// MaxItemID returns the greatest work-item id along an axis.
-func MaxItemID(k dag.Kernel, axis int) uint32 { return cmp.Or(k.GroupSize[axis], GroupLimit(k)) - 1 }
-
-// CheckLaunch reports a kernel that no processor could launch.
-func CheckLaunch(k dag.Kernel) error {
-	x, y, z := k.GroupSize[0], k.GroupSize[1], k.GroupSize[2]
-	switch {
-	case k.LDSBytes > MaxLDSBytes:
-		return fmt.Errorf("a work-group has at most %d bytes of LDS, not %d", MaxLDSBytes, k.LDSBytes)
-	case max(x, y, z, k.MaxGroupSize, x*y*z) > MaxGroupSize:
-		return fmt.Errorf("a work-group has at most %d work-items", MaxGroupSize)
-	case min(x, y, z) == 0 && max(x, y, z) > 0:
-		return fmt.Errorf("the work-group size %v has an axis of 0; an unused axis is 1", k.GroupSize)
-	case k.MaxGroupSize != 0 && x*y*z > k.MaxGroupSize:
-		return fmt.Errorf("the work-group size %v exceeds the maximum, %d", k.GroupSize, k.MaxGroupSize)
-	}
-	return nil
 }

@@ -7,118 +7,173 @@ import (
 
 func isUpdate(op dag.Op) bool { return op >= dag.AtomicSwap && op <= dag.AtomicFMax }
 
-// isPlainUpdate reports whether a node is an atomic with no glue, whose result is all that it reads.
-func (p *looper) isPlainUpdate(n *dag.Node) bool {
-	return isUpdate(n.Op) && n.Types[2] == dag.NoType && p.in.Type(p.in.Operand(n, n.NumOperands()-1)) != dag.Glue &&
-		p.in.MemOperand(n).Extension == dag.NoExtension
+// cutForAtomic says how an atomic read-modify-write is done, unless its instruction is enough.
+func (p *Pass) cutForAtomic(f *dag.Function, id dag.NodeID) cut {
+	n := f.Node(id)
+	m, bits := f.MemOperand(n), n.Types[0].Bits()
+	isWhole := (bits == 8 || bits == 16 || bits == 32 || bits == 64) && int(m.Align)*8 >= bits
+	switch {
+	case isTied(f, n) || m.Extension != dag.NoExtension:
+		return cut{}
+	case m.Space == chip.Private:
+		return cut{kind: privateAtomic}
+	case !isWhole || m.Space != chip.Flat && m.Space != chip.Global && m.Space != chip.Local:
+		return cut{}
+	}
+	c := cut{guarded: dropsPrivateAtomic(f, m)}
+	switch hasInstruction := p.isLegal(f, n, byMemory) || p.coveredTree(f, id) != nil; {
+	case hasInstruction && p.atomicWorksAnywhere(f, n):
+		if c.guarded {
+			c.kind = nativeAtomic
+		}
+	case hasInstruction && n.Op == dag.AtomicSub:
+		c.kind = negatedAtomic
+	default:
+		c.kind = compareSwapLoop
+	}
+	return c
 }
 
-func (p *looper) isPrivateAtomic(n *dag.Node) bool {
-	return p.isPlainUpdate(n) && p.in.MemOperand(n).Space == chip.Private
+// atomic does an atomic read-modify-write, and returns the old value.
+func (p *looper) atomic(c cut) dag.Value {
+	n := p.In.Node(c.node)
+	if c.guarded {
+		return p.guardAtomic(c)
+	}
+	if c.kind == compareSwapLoop {
+		return p.compareSwapLoop(n)
+	}
+	if c.kind == privateAtomic {
+		return p.privateAtomic(n, p.operand(n, 1))
+	}
+	op, t := n.Op, n.Types[0]
+	var operands []dag.Value
+	for i := 1; i < n.NumOperands(); i++ {
+		operands = append(operands, p.operand(n, i))
+	}
+	if c.kind == negatedAtomic {
+		op, operands[1] = dag.AtomicAdd, p.Op(dag.Sub, t, p.Int(t, 0), operands[1])
+	}
+	return p.access(op, t, *p.In.MemOperand(n), operands...)
+}
+
+// access appends an access to the open block's chain. t is NoType for a store.
+func (p *looper) access(op dag.Op, t dag.Type, m dag.MemOperand, operands ...dag.Value) dag.Value {
+	n, chain := dag.Node{Op: op, Types: dag.Types{t, dag.Chain}, Flags: dag.Divergent}, 1
+	if t == dag.NoType {
+		n.Types, chain = dag.Types{dag.Chain}, 0
+	}
+	id := p.Access(n, m, append([]dag.Value{p.LastEffect()}, operands...)...)
+	p.Chain = id.Value(chain)
+	return id.Value(0)
 }
 
 // privateAtomic makes an atomic a load and a store, since no other lane can reach its memory.
-func (p *looper) privateAtomic(id dag.NodeID) {
-	p.at = id
-	n := p.in.Node(id)
-	read := *p.in.MemOperand(n)
-	read.Ordering, read.Failure, read.Scope = dag.NotAtomic, dag.NotAtomic, ""
+func (p *looper) privateAtomic(n *dag.Node, pointer dag.Value) dag.Value {
+	read := *p.In.MemOperand(n)
+	read.Space, read.Ordering, read.Failure, read.Scope = chip.Private, dag.NotAtomic, dag.NotAtomic, ""
 	written := read
-	read.Flags, written.Flags = read.Flags&^dag.Writes, written.Flags&^dag.Reads
-	chain, pointer := p.value(p.in.Operand(n, 0)), p.value(p.in.Operand(n, 1))
-	noOffset := p.leaf(dag.Undef, p.out.Type(pointer), 0)
-	load := p.access(dag.Node{Op: dag.Load, Types: n.Types, Flags: dag.Divergent | n.Flags&dag.Escapes}, read, chain, pointer, noOffset)
-	updated := p.update(n, load.Value(0))
-	store := p.access(dag.Node{Op: dag.Store, Types: types{dag.Chain}}, written, load.Value(1), updated, pointer, noOffset)
-	p.define(id.Value(0), load.Value(0))
-	p.define(id.Value(1), store.Value(0))
+	read.Flags &^= dag.Writes
+	written.Flags &^= dag.Reads
+	noOffset := p.Leaf(dag.Undef, p.Type(pointer), 0)
+	old := p.access(dag.Load, n.Types[0], read, pointer, noOffset)
+	p.access(dag.Store, dag.NoType, written, p.update(n, old), pointer, noOffset)
+	return old
 }
 
-// needsCompareSwap reports whether a node is an atomic that the chip lacks and a loop can do.
-func (p *looper) needsCompareSwap(n *dag.Node) bool {
-	if !p.isPlainUpdate(n) {
-		return false
+// guardAtomic does a flat atomic as a private one in the lanes whose pointer leads to the stack.
+func (p *looper) guardAtomic(c cut) dag.Value {
+	n := p.In.Node(c.node)
+	t, head := n.Types[0], p.current()
+	flow, join := head+2, head+p.newBlocks(c)
+	from := func(v dag.Value) dag.PhiInput { return dag.PhiInput{Reg: p.Save(v), From: p.current()} }
+
+	unset := from(p.Leaf(dag.Undef, t, 0))
+	elsewhere, onStack := p.masks.NewReg(), p.masks.NewReg()
+	p.masks.If(p.Op(p.ops.Lookup("llvm.amdgcn.is.private"), dag.I1, p.operand(n, 1)), elsewhere, flow)
+	p.nextPart(flow)
+	private := from(p.privateAtomic(n, p.Op(dag.Truncate, dag.I32, p.operand(n, 1))))
+
+	p.nextPart()
+	soFar := p.NewReg(t, true)
+	p.addPhi(soFar, unset, private)
+	p.masks.Else(elsewhere, onStack, join)
+	p.nextPart(join)
+	c.guarded = false
+	shared := from(p.atomic(c))
+
+	p.nextPart()
+	old := p.NewReg(t, true)
+	p.addPhi(old, dag.PhiInput{Reg: soFar, From: flow}, shared)
+	p.masks.Rejoin(onStack)
+	return p.Read(old)
+}
+
+// swappedWord is the memory that a compare-and-swap loop works on. For an atomic of 8 or 16 bits it
+// is the word around them.
+type swappedWord struct {
+	*looper
+	n           *dag.Node
+	word, field dag.Type // both integers
+	isInside    bool     // the field may not start the word
+}
+
+func (w swappedWord) address() dag.Value {
+	if w.isInside {
+		return w.With(dag.And, w.operand(w.n, 1), -4)
 	}
-	m, t := p.in.MemOperand(n), n.Types[0]
-	bits := t.Bits()
-	return (bits == 8 || bits == 16 || bits == 32 || bits == 64) && int(m.Align)*8 >= bits &&
-		(m.Space == chip.Flat || m.Space == chip.Global || m.Space == chip.Local) && !p.selectsAsWritten(n)
+	return w.operand(w.n, 1)
+}
+
+// shift moves a value between the low bits and the field's place in the word.
+func (w swappedWord) shift(op dag.Op, v dag.Value) dag.Value {
+	if !w.isInside {
+		return v
+	}
+	pointer := w.operand(w.n, 1)
+	if w.Type(pointer) != dag.I32 {
+		pointer = w.Op(dag.Truncate, dag.I32, pointer)
+	}
+	return w.Op(op, w.word, v, w.With(dag.Shl, w.With(dag.And, pointer, 3), 3))
+}
+
+func (w swappedWord) extract(word dag.Value) dag.Value {
+	if w.field != w.word {
+		word = w.Op(dag.Truncate, w.field, w.shift(dag.Srl, word))
+	}
+	return w.Cast(word, w.n.Types[0])
+}
+
+// updated returns what the atomic makes of a word.
+func (w swappedWord) updated(word dag.Value) dag.Value {
+	old := w.extract(word)
+	result := w.Cast(w.update(w.n, old), w.field)
+	if w.field == w.word {
+		return result
+	}
+	changed := w.Op(dag.ZeroExtend, w.word, w.Op(dag.Xor, w.field, result, w.Cast(old, w.field)))
+	return w.Op(dag.Xor, w.word, word, w.shift(dag.Shl, changed))
 }
 
 // compareSwapLoop does an atomic by swapping in its result until no other write has come between.
-// One of 8 or 16 bits swaps the whole word around it.
-func (p *looper) compareSwapLoop(l loop) {
-	p.at = l.node
-	n := p.in.Node(l.node)
-	t, m := n.Types[0], *p.in.MemOperand(n)
-	bits, word := dag.Int(t.Bits()), dag.Int(max(t.Bits(), 32))
-	inWord := m.Align < 4
-	m.Type, m.Bits, m.Align = word, uint32(word.Bits()), max(m.Align, 4)
-	if bits != word {
-		m.Pointer, m.Metadata = "", "" // they describe less than is accessed
+func (p *looper) compareSwapLoop(n *dag.Node) dag.Value {
+	bits, swap := n.Types[0].Bits(), *p.In.MemOperand(n)
+	w := swappedWord{p, n, dag.Int(max(bits, wordBits)), dag.Int(bits), swap.Align < 4}
+	swap.Type, swap.Bits, swap.Align = w.word, uint32(w.word.Bits()), max(swap.Align, 4)
+	swap.Failure = failureOrdering(swap)
+	if w.field != w.word {
+		swap.Pointer, swap.Metadata = "", "" // they describe less than is accessed
 	}
-	address := func() dag.Value {
-		pointer := p.value(p.in.Operand(n, 1))
-		if t := p.out.Type(pointer); inWord {
-			return p.node(dag.And, t, pointer, p.integer(t, -4))
-		}
-		return pointer
-	}
-	access := func(op dag.Op, m dag.MemOperand, data ...dag.Value) dag.Value {
-		n := dag.Node{Op: op, Types: types{word, dag.Chain}, Flags: dag.Divergent}
-		id := p.access(n, m, append([]dag.Value{p.chain, address()}, data...)...)
-		p.chain = id.Value(1)
-		return id.Value(0)
-	}
+	peek := swap
+	peek.Flags, peek.Ordering, peek.Failure = swap.Flags&^dag.Writes, dag.Monotonic, dag.NotAtomic
 
-	peek := m
-	peek.Flags, peek.Ordering, peek.Failure = m.Flags&^dag.Writes, dag.Monotonic, dag.NotAtomic
-	guess, none := p.save(access(dag.AtomicLoad, peek)), p.save(p.integer(p.maskType(), 0))
-	p.saveLive(l.first)
-	before, body := p.current(), p.current()+1
-	expected, found := p.newRegister(word, true), p.newRegister(word, true)
-	wereDone, areDone := p.newRegister(p.maskType(), false), p.newRegister(p.maskType(), false)
-	p.fallThrough(false,
-		dag.Phi{Result: expected, Inputs: []dag.PhiInput{{Reg: guess, From: before}, {Reg: found, From: body}}},
-		dag.Phi{Result: wereDone, Inputs: []dag.PhiInput{{Reg: none, From: before}, {Reg: areDone, From: body}}})
-
-	shift := func(op dag.Op, v dag.Value) dag.Value {
-		if !inWord {
-			return v
-		}
-		pointer := p.value(p.in.Operand(n, 1))
-		if p.out.Type(pointer) != dag.I32 {
-			pointer = p.node(dag.Truncate, dag.I32, pointer)
-		}
-		byteInWord := p.node(dag.And, dag.I32, pointer, p.integer(dag.I32, 3))
-		return p.node(op, word, v, p.node(dag.Shl, dag.I32, byteInWord, p.integer(dag.I32, 3)))
+	attempt := func(found []dag.Value) dag.Value {
+		expected := found[0]
+		updated := w.updated(expected)
+		found[0] = p.access(dag.AtomicCmpSwap, w.word, swap, w.address(), expected, updated)
+		return p.Compare(found[0], dag.SetEQ, expected)
 	}
-	field := func(v dag.Value) dag.Value {
-		if bits != word {
-			v = p.node(dag.Truncate, bits, shift(dag.Srl, v))
-		}
-		return p.cast(v, t)
-	}
-	old := p.restore(expected)
-	oldField := field(old)
-	updated := p.cast(p.update(n, oldField), bits)
-	if bits != word {
-		changed := p.node(dag.ZeroExtend, word, p.node(dag.Xor, bits, updated, p.cast(oldField, bits)))
-		updated = p.node(dag.Xor, word, old, shift(dag.Shl, changed))
-	}
-	m.Failure = failureOrdering(m)
-	got := access(dag.AtomicCmpSwap, m, old, updated)
-	done := p.add(dag.Node{Op: p.ops.Lookup("SI_IF_BREAK"), Types: types{p.maskType()}}, 0, p.equal(got, old), p.restore(wereDone)).Value(0)
-	p.chain = p.writeRegister(p.writeRegister(p.chain, found, got), areDone, done)
-	p.effect("AMDGPUISD::LOOP", dag.NoType, done, p.leaf(dag.BasicBlock, dag.Chain, int64(body)))
-	p.fallThrough(true)
-
-	p.effect("SI_END_CF", dag.NoType, p.restore(areDone))
-	result := field(p.restore(found))
-	if n.Flags&dag.Escapes != 0 {
-		p.derive(dag.Node{Op: dag.Freeze, Types: types{t}, Flags: dag.Escapes}, 0, result)
-	}
-	p.define(l.node.Value(0), result)
+	return w.extract(p.repeat(attempt, p.access(dag.AtomicLoad, w.word, peek, w.address()))[0])
 }
 
 // failureOrdering keeps what a swap that fails can keep of an atomic's ordering: it writes nothing.
@@ -133,36 +188,38 @@ func failureOrdering(m dag.MemOperand) dag.Ordering {
 }
 
 var plainUpdates = map[dag.Op]dag.Op{
-	dag.AtomicAdd: dag.Add, dag.AtomicSub: dag.Sub, dag.AtomicAnd: dag.And, dag.AtomicOr: dag.Or, dag.AtomicXor: dag.Xor,
-	dag.AtomicMin: dag.SMin, dag.AtomicMax: dag.SMax, dag.AtomicUMin: dag.UMin, dag.AtomicUMax: dag.UMax, dag.AtomicUSubSat: dag.USubSat,
-	dag.AtomicFAdd: dag.FAdd, dag.AtomicFSub: dag.FSub, dag.AtomicFMin: dag.FMinimumNum, dag.AtomicFMax: dag.FMaximumNum,
+	dag.AtomicAdd: dag.Add, dag.AtomicSub: dag.Sub, dag.AtomicUSubSat: dag.USubSat,
+	dag.AtomicAnd: dag.And, dag.AtomicOr: dag.Or, dag.AtomicXor: dag.Xor,
+	dag.AtomicMin: dag.SMin, dag.AtomicMax: dag.SMax, dag.AtomicUMin: dag.UMin, dag.AtomicUMax: dag.UMax,
+	dag.AtomicFAdd: dag.FAdd, dag.AtomicFSub: dag.FSub,
+	dag.AtomicFMin: dag.FMinimumNum, dag.AtomicFMax: dag.FMaximumNum,
 }
 
 // update returns what an atomic leaves in memory.
 func (p *looper) update(n *dag.Node, old dag.Value) dag.Value {
-	op, t, data := n.Op, n.Types[0], p.value(p.in.Operand(n, 2))
+	op, t, data := n.Op, n.Types[0], p.operand(n, 2)
 	if plain, ok := plainUpdates[op]; ok {
-		return p.node(plain, t, old, data)
+		return p.Op(plain, t, old, data)
 	}
 	if op != dag.AtomicSwap && t.IsVector() {
-		p.refuse("this atomic takes no vector")
+		p.Refuse("this atomic takes no vector")
 		return data
 	}
 	choose := func(a dag.Value, code dag.Op, b, then, otherwise dag.Value) dag.Value {
-		return p.node(dag.Select, t, p.node(dag.SetCC, dag.I1, a, b, p.leaf(code, dag.Chain, 0)), then, otherwise)
+		return p.Op(dag.Select, t, p.Compare(a, code, b), then, otherwise)
 	}
 	switch op {
 	case dag.AtomicCmpSwap:
-		return choose(old, dag.SetEQ, data, p.value(p.in.Operand(n, 3)), old)
+		return choose(old, dag.SetEQ, data, p.operand(n, 3), old)
 	case dag.AtomicNand:
-		return p.node(dag.Xor, t, p.node(dag.And, t, old, data), p.integer(t, -1))
+		return p.Op(dag.Xor, t, p.Op(dag.And, t, old, data), p.Int(t, -1))
 	case dag.AtomicUIncWrap:
-		return choose(old, dag.SetUGE, data, p.integer(t, 0), p.node(dag.Add, t, old, p.integer(t, 1)))
+		return choose(old, dag.SetUGE, data, p.Int(t, 0), p.Op(dag.Add, t, old, p.Int(t, 1)))
 	case dag.AtomicUDecWrap: // zero wraps to the largest value, so one compare covers it
-		less := p.node(dag.Add, t, old, p.integer(t, -1))
+		less := p.Op(dag.Add, t, old, p.Int(t, -1))
 		return choose(less, dag.SetUGE, data, data, less)
 	case dag.AtomicUSubCond:
-		return choose(old, dag.SetUGE, data, p.node(dag.Sub, t, old, data), old)
+		return choose(old, dag.SetUGE, data, p.Op(dag.Sub, t, old, data), old)
 	}
 	return data
 }

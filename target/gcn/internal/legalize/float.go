@@ -22,9 +22,11 @@ func (p *splitter) convert(t dag.Type, v *value) *value {
 func (p *splitter) promoteFloat(op dag.Op, t dag.Type, args []*value) *value {
 	a := args[0]
 	switch {
-	case op == dag.FRem || (op == dag.FExp2 || op == dag.FLog2) && t == dag.F64:
-		p.refuse("no instruction computes it, and it needs a library function")
+	case op >= dag.FExp2 && op <= dag.FPow && t == dag.F64:
+		p.Refuse("no instruction computes it in f64, and it needs a library function")
 		return p.undefined(t)
+	case (op == dag.FSin || op == dag.FCos || op == dag.FTanh || op == dag.FPow) && t == dag.F32:
+		return p.expandFunction(op, args)
 	case op == dag.SIntToFP || op == dag.UIntToFP:
 		return p.emit(op, t, p.widen(extensionFor(op), args)...)
 	case (op == dag.FPToSInt || op == dag.FPToUInt) && isNarrow(t):
@@ -37,7 +39,7 @@ func (p *splitter) promoteFloat(op dag.Op, t dag.Type, args []*value) *value {
 		return p.emit(op, t, a, p.constant(dag.I32, 0))
 	case op == dag.FLdexp && args[1].t != dag.I32:
 		exponent := args[1]
-		if exponent.t == dag.I64 {
+		if exponent.t.Bits() > wordBits {
 			exponent = p.saturate(exponent, 16)
 		}
 		return p.compute(op, t, a, p.resize(dag.SignExtend, dag.I32, exponent))
@@ -88,15 +90,15 @@ func (p *splitter) sameClass(v *value) *value {
 func (p *splitter) narrowFMA(t dag.Type, args []*value) *value {
 	defer func(flags dag.Flags) { p.flags = flags }(p.flags)
 	p.flags = 0
-	op := func(op dag.Op, a, b *value) *value { return p.compute(op, a.t, a, b) }
-	product, addend := op(dag.FMul, p.convert(dag.F64, args[0]), p.convert(dag.F64, args[1])), p.convert(dag.F64, args[2])
-	sum := op(dag.FAdd, product, addend)
-	part := op(dag.FSub, sum, product)
-	lost := op(dag.FAdd, op(dag.FSub, product, op(dag.FSub, sum, part)), op(dag.FSub, addend, part))
+	product := p.mul(p.convert(dag.F64, args[0]), p.convert(dag.F64, args[1]))
+	addend := p.convert(dag.F64, args[2])
+	sum := p.add(product, addend)
+	part := p.sub(sum, product)
+	lost := p.add(p.sub(product, p.sub(sum, part)), p.sub(addend, part))
 
-	bits := fromWords(dag.I64, p.words(sum))
-	minusOneIfTooLarge := p.with(dag.Sra, op(dag.Xor, bits, fromWords(dag.I64, p.words(lost))), 63)
-	odd := fromWords(dag.F64, p.words(p.with(dag.Or, op(dag.Add, bits, minusOneIfTooLarge), 1)))
-	inexact := p.compare(lost, dag.SetONE, p.wrap(p.leaf(dag.ConstantFP, dag.F64, 0)))
-	return p.convert(t, p.compute(dag.Select, dag.F64, inexact, odd, sum))
+	bits := p.reinterpret(dag.I64, sum)
+	minusOneIfTooLarge := p.with(dag.Sra, p.apply(dag.Xor, bits, p.reinterpret(dag.I64, lost)), 63)
+	odd := p.reinterpret(dag.F64, p.with(dag.Or, p.apply(dag.Add, bits, minusOneIfTooLarge), 1))
+	inexact := p.compare(lost, dag.SetONE, p.float(dag.F64, 0))
+	return p.convert(t, p.choose(inexact, odd, sum))
 }

@@ -1,81 +1,124 @@
-// Package legalize rewrites a function that the rules cannot select into one that they can.
+// Package legalize rewrites the nodes that the rules cannot select into ones that they can.
 //
-// It has two passes. The first puts in loops the nodes that need one: a call or a buffer access
-// with a divergent operand that must be scalar, and an atomic that the chip lacks. The second
-// splits vectors and memory accesses, and widens narrow values. Neither keeps a list of what is
-// legal: they ask the selector, so they follow the processor and any added rules.
+// It has two passes. [Pass.AddLoops] puts in loops the nodes that need one: a call or a buffer access
+// with a divergent operand that must be scalar, an atomic that the chip lacks, and a float remainder.
+// [Pass.LegalizeTypes] splits vectors, memory accesses and i128, widens narrow values, and expands
+// the long mathematical functions. [Pass.Survey] says which of them a function needs.
+//
+// There is no list of what is legal. The package asks the selector about each shape of node once, so
+// it follows the processor and any added rules.
 package legalize
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
-// Legalizer serves one selector. It is safe for concurrent use.
+// Legalizer holds what is known of one selector's rules. It is safe for concurrent use.
 type Legalizer struct {
-	chip   *chip.Chip
-	engine *isel.Selector
-	ops    *dag.OpSet
+	chip          *chip.Chip
+	engine        *isel.Selector
+	ops           *dag.OpSet
+	hasAddedRules bool
+	classes       []opClass // by dag.Op
 
 	mutex   sync.RWMutex
 	answers map[shape]bool
 }
 
-// New returns the legalizer for an engine that selects for c.
-func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet) *Legalizer {
-	return &Legalizer{chip: c, engine: engine, ops: ops, answers: map[shape]bool{}}
+// New returns the legalizer for an engine that selects for c. hasAddedRules says that the rules may
+// know types which the built-in ones do not.
+func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet, hasAddedRules bool) *Legalizer {
+	l := &Legalizer{chip: c, engine: engine, ops: ops, hasAddedRules: hasAddedRules, answers: map[shape]bool{}}
+	l.classes = make([]opClass, ops.Len())
+	for op := range l.classes {
+		l.classes[op] = classify(dag.Op(op), ops.Info(dag.Op(op)))
+	}
+	return l
 }
 
-// Select selects f, and legalizes a copy first if the rules refuse it. The copies are the stages
-// of code from firstStage on. An error's Node is a node of f.
-func (l *Legalizer) Select(f *dag.Function, code *isel.Function, firstStage int) error {
-	if err := l.engine.Try(f, code); !isRefusal(err) {
-		return err
+// Pass runs the legalizer's passes. It serves one goroutine, and reuses its memory.
+type Pass struct {
+	*Legalizer
+	rewrite.Rewriter
+	masks rewrite.Masks
+
+	recent   recentShapes
+	prober   prober
+	looper   looper
+	splitter splitter
+}
+
+// NewPass returns a Pass for one goroutine.
+func (l *Legalizer) NewPass() *Pass {
+	p := &Pass{Legalizer: l}
+	p.masks = rewrite.NewMasks(&p.Rewriter, l.ops, l.chip.WaveSize)
+	p.looper.Pass, p.splitter.Pass = p, p
+	return p
+}
+
+// opClass says what decides whether an operation's nodes are legal.
+type opClass uint8
+
+const (
+	always     opClass = iota
+	byRegister         // the type of the register
+	byResult           // the type of the result, which the operands share
+	byOperands         // the types of the result and of the operands
+	byMemory           // those, and the memory operand
+	byWidth            // it moves bits between lanes, up to two words at once
+	// These read an operand from scalar registers, so it must be uniform.
+	call
+	bufferNode
+	bufferInstruction
+)
+
+func classify(op dag.Op, info *dag.OpInfo) opClass {
+	switch {
+	case op == dag.Register:
+		return byRegister
+	case op < dag.Freeze || op == dag.AtomicFence:
+		return always
+	case op >= dag.FirstTargetOp:
+		return classifyTargetOp(info.Name)
+	case op >= dag.Load:
+		return byMemory
 	}
-	current, sources := f, []dag.NodeID(nil)
-	for i, pass := range []func(*rewriter) bool{addLoops, legalizeTypes} {
-		r := &rewriter{Legalizer: l, in: current, out: code.Rewritten(firstStage + i), earlier: sources}
-		if !pass(r) {
-			continue
+	same := 0
+	for _, c := range info.Signature.Constraints {
+		if c.Kind == dag.SameType && c.A == 0 && c.B >= info.Signature.Results {
+			same++
 		}
-		if r.refusal != "" {
-			return placed(f, &isel.Error{Node: r.refused, Cause: r.refusal})
-		}
-		current, sources = r.out, r.sources
-		if err := l.engine.Try(current, code); !isRefusal(err) {
-			return err
-		}
 	}
-	var first, last *isel.Error
-	if err := l.engine.Select(current, code); !errors.As(err, &last) || last.Node < 0 {
-		return err
+	if same == int(info.Signature.Operands) {
+		return byResult
 	}
-	last.Node = sources[last.Node]
-	if errors.As(l.engine.Select(f, code), &first) && first.Node == last.Node {
-		return first // it speaks of the node as the user wrote it
-	}
-	return placed(f, last)
+	return byOperands
 }
 
-func isRefusal(err error) bool {
-	return err != nil && (errors.Is(err, isel.ErrNoRule) || errors.As(err, new(*isel.Error)))
-}
-
-// placed gives an error the place and the text of its node in f.
-func placed(f *dag.Function, err *isel.Error) *isel.Error {
-	err.Place = f.Errorf(err.Node, "cannot select %s: %s", strings.TrimSpace(f.NodeString(err.Node)), err.Cause)
-	return err
-}
-
-// refuse notes the first node that cannot be legalized. The pass goes on, and its result is dropped.
-func (r *rewriter) refuse(format string, args ...any) {
-	if r.refusal == "" {
-		r.refused, r.refusal = r.source(), fmt.Sprintf(format, args...)
+func classifyTargetOp(name string) opClass {
+	bare, isNode := strings.CutPrefix(name, "AMDGPUISD::")
+	switch isBuffer := strings.HasPrefix(strings.TrimPrefix(bare, "T"), "BUFFER_"); {
+	case name == "llvm.amdgcn.readfirstlane":
+		return byWidth
+	case isNode && bare == "CALL":
+		return call
+	case isNode && isBuffer:
+		return bufferNode
+	case isBuffer:
+		return bufferInstruction
 	}
+	return always
+}
+
+func (l *Legalizer) classOf(op dag.Op) opClass {
+	if int(op) < len(l.classes) {
+		return l.classes[op]
+	}
+	return always
 }

@@ -4,275 +4,311 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // looper cuts blocks where a node needs a loop. The values that cross a cut go through registers.
 // Chains need not, since blocks run in order.
 type looper struct {
-	*rewriter
-	loops map[dag.NodeID]loop // by first node
-	// heldBack has the callseq_start of each call that is in a loop, which must move in with it.
-	heldBack map[dag.NodeID]bool
-
-	hasPrivateAtomic bool
-
-	firstPart, lastPart []dag.BlockID // by block of in
-	lastUser            []dag.NodeID  // by value of in
-	copies              []copied      // by value of in
-	pending             []dag.Value   // the values of in that the open block defines
-
-	entry, chain        dag.Value // of the open block
-	nextReg, nextNumber uint32
+	*Pass
+	cuts                []cut         // in the order of their nodes
+	firstPart, lastPart []dag.BlockID // by block of In
+	lastUser            []dag.NodeID  // by value of In
+	saved               []dag.Reg     // by value of In: the register that takes it to later parts
+	pending             []dag.Value   // the values of In that the open block defines
 }
 
-// loop is a run of nodes, joined by glue, of which one needs the loop.
-type loop struct{ first, node, last, callStart dag.NodeID }
-
-// copied is where a value of the source is to be had.
-type copied struct {
-	value dag.Value
-	block int // one more than the index of the block that has value
-	reg   dag.Reg
+// cut is a node that becomes control flow, or at least several accesses.
+type cut struct {
+	kind cutKind
+	// guarded says that the lanes whose flat pointer leads to the stack go their own way.
+	guarded bool
+	// The nodes from first to last are joined to node by glue, and go with it. So does callStart,
+	// the callseq_start of a call, unless it is NoNode.
+	first, node, last, callStart dag.NodeID
 }
 
-const noNode dag.NodeID = -1
+type cutKind uint8
 
-// addLoops reports whether the function needs any.
-func addLoops(r *rewriter) bool {
-	p := &looper{rewriter: r, loops: map[dag.NodeID]loop{}, heldBack: map[dag.NodeID]bool{}}
-	if p.plan(); len(p.loops) == 0 && !p.hasPrivateAtomic {
-		return false
+const (
+	noCut cutKind = iota
+	privateAtomic
+	nativeAtomic // the instruction itself, which is guarded
+	negatedAtomic
+	compareSwapLoop
+	waterfallLoop
+	remainderLoop
+)
+
+// cutFor says what a node of f needs.
+func (p *Pass) cutFor(f *dag.Function, id dag.NodeID) cut {
+	n := f.Node(id)
+	switch class := p.classOf(n.Op); {
+	case n.Op == dag.FRem && !p.selectsNode(f, n) && p.coveredTree(f, id) == nil:
+		return cut{kind: remainderLoop}
+	case class >= call && len(scalarOperands(f, n, class)) > 0:
+		return cut{kind: waterfallLoop}
+	case isUpdate(n.Op):
+		return p.cutForAtomic(f, id)
 	}
-	p.start()
-	p.lastUser, p.copies = make([]dag.NodeID, p.in.Len()*dag.MaxResults), make([]copied, p.in.Len()*dag.MaxResults)
-	for id := range dag.NodeID(p.in.Len()) {
-		if n := p.in.Node(id); !n.Op.IsLeaf() {
-			for _, v := range p.in.Operands(n) {
+	return cut{}
+}
+
+// newBlocks returns how many blocks a cut adds.
+func (p *looper) newBlocks(c cut) (count dag.BlockID) {
+	const ofLoop, ofGuard = 2, 4
+	switch c.kind {
+	case compareSwapLoop, waterfallLoop:
+		count = ofLoop
+	case remainderLoop:
+		count = ofLoop * dag.BlockID(p.In.Node(c.node).Types[0].Lanes())
+	}
+	if c.guarded {
+		count += ofGuard
+	}
+	return count
+}
+
+// AddLoops makes out from f.
+func (p *Pass) AddLoops(f, out *dag.Function) *rewrite.Refusal {
+	p.Begin(f, out)
+	p.looper.run()
+	return p.Done()
+}
+
+func (p *looper) run() {
+	p.plan()
+	values := p.In.Len() * dag.MaxResults
+	p.lastUser, p.saved = rewrite.Cleared(p.lastUser, values), rewrite.Resized(p.saved, values)
+	for id := range dag.NodeID(p.In.Len()) {
+		if n := p.In.Node(id); !n.Op.IsLeaf() {
+			for _, v := range p.In.Operands(n) {
 				p.lastUser[v] = id
 			}
 		}
 	}
-	for _, reg := range p.in.Regs {
-		p.nextReg = max(p.nextReg, reg.Number+1)
+	cuts := p.cuts
+	for i := range p.In.Blocks {
+		cuts = p.copyBlock(&p.In.Blocks[i], cuts)
 	}
-	for i := range p.in.Blocks {
-		p.copyBlock(&p.in.Blocks[i])
-	}
-	return true
 }
 
-// plan finds the loops, and so the place of each block in the result.
+// plan finds the cuts, and so the place of each block in the result.
 func (p *looper) plan() {
+	p.cuts, p.firstPart, p.lastPart = p.cuts[:0], p.firstPart[:0], p.lastPart[:0]
 	next := dag.BlockID(0)
-	for _, b := range p.in.Blocks {
-		p.firstPart, p.nextNumber = append(p.firstPart, next), max(p.nextNumber, b.Number+1)
-		callStart, branched := noNode, false
-		for id := b.First; id < b.End && !branched; id++ {
-			n := p.in.Node(id)
-			if n.Op.IsLeaf() {
-				continue
-			}
-			branched = slices.ContainsFunc(p.in.Operands(n), func(v dag.Value) bool { return p.in.Def(v).Op == dag.BasicBlock })
-			p.hasPrivateAtomic = p.hasPrivateAtomic || p.isPrivateAtomic(n)
+	for _, b := range p.In.Blocks {
+		p.firstPart = append(p.firstPart, next)
+		callStart := dag.NoNode
+		for id := b.First; id < b.End; id++ {
+			n := p.In.Node(id)
 			if n.Op == dag.CallSeqStart {
 				callStart = id
 			}
-			if len(p.mustBeUniform(n)) > 0 || p.needsCompareSwap(n) {
-				l := p.gluedRun(id, b.End)
-				if p.in.OpName(n.Op) == callName && callStart != noNode && callStart < l.first {
-					l.callStart, p.heldBack[callStart] = callStart, true
-				}
-				p.loops[l.first], next, id = l, next+2, l.last
+			c := p.cutFor(p.In, id)
+			if c.kind == noCut {
+				continue
 			}
+			c.node, c.callStart = id, dag.NoNode
+			c.first, c.last = p.gluedRun(id, b.End)
+			if p.classOf(n.Op) == call && callStart < c.first {
+				c.callStart = callStart
+			}
+			p.cuts = append(p.cuts, c)
+			next, id, callStart = next+p.newBlocks(c), c.last, dag.NoNode
 		}
 		p.lastPart = append(p.lastPart, next)
 		next++
 	}
 }
 
-// gluedTo returns the node whose glue a node takes, or noNode.
+// gluedTo returns the node whose glue a node takes, or NoNode.
 func (p *looper) gluedTo(id dag.NodeID) dag.NodeID {
-	if n := p.in.Node(id); n.NumOperands() > 0 {
-		if v := p.in.Operand(n, n.NumOperands()-1); p.in.Type(v) == dag.Glue && p.in.Def(v).Op != dag.EntryToken {
-			return v.Node()
-		}
+	n := p.In.Node(id)
+	if n.NumOperands() == 0 {
+		return dag.NoNode
 	}
-	return noNode
+	if v := p.In.Operand(n, n.NumOperands()-1); p.In.Type(v) == dag.Glue && p.In.Def(v).Op != dag.EntryToken {
+		return v.Node()
+	}
+	return dag.NoNode
 }
 
-func (p *looper) gluedRun(id, end dag.NodeID) loop {
-	l := loop{id, id, id, noNode}
-	for p.gluedTo(l.first) != noNode {
-		l.first = p.gluedTo(l.first)
+func (p *looper) gluedRun(id, end dag.NodeID) (first, last dag.NodeID) {
+	first, last = id, id
+	for p.gluedTo(first) != dag.NoNode {
+		first = p.gluedTo(first)
 	}
-	for next := id + 1; next < end && (p.in.Node(next).Op.IsLeaf() || p.gluedTo(next) == l.last); next++ {
-		if !p.in.Node(next).Op.IsLeaf() {
-			l.last = next
+	for next := id + 1; next < end; next++ {
+		if p.In.Node(next).Op.IsLeaf() {
+			continue
 		}
+		if p.gluedTo(next) != last {
+			break
+		}
+		last = next
 	}
-	return l
+	return first, last
 }
 
-func (p *looper) copyBlock(b *dag.Block) {
-	phis := slices.Clone(b.Phis)
-	for i := range phis {
-		phis[i].Inputs = slices.Clone(phis[i].Inputs)
-		for j, in := range phis[i].Inputs {
-			phis[i].Inputs[j].From = p.lastPart[in.From]
+// copyBlock copies a block, and returns the cuts of the later ones.
+func (p *looper) copyBlock(b *dag.Block, cuts []cut) []cut {
+	like := *b
+	like.Phis = slices.Clone(b.Phis)
+	for i, phi := range like.Phis {
+		like.Phis[i].Inputs = slices.Clone(phi.Inputs)
+		for j, in := range phi.Inputs {
+			like.Phis[i].Inputs[j].From = p.lastPart[in.From]
 		}
 	}
-	p.at = min(b.First, dag.NodeID(p.in.Len()-1))
-	p.open(dag.Block{Number: b.Number, Line: b.Line, Phis: phis})
+	p.OpenBlock(like)
+	p.pending = p.pending[:0]
 	for id := b.First; id < b.End; id++ {
-		l, startsLoop := p.loops[id]
 		switch {
-		case p.isPrivateAtomic(p.in.Node(id)):
-			p.privateAtomic(id)
-		case !startsLoop && !p.heldBack[id]:
-			p.copyNode(id, nil)
-		case !startsLoop:
-		case p.in.Node(l.node).Op < dag.FirstTargetOp:
-			p.compareSwapLoop(l)
-		default:
-			p.waterfall(l)
-			id = l.last
+		case len(cuts) > 0 && cuts[0].first == id:
+			p.expand(cuts[0])
+			id, cuts = cuts[0].last, cuts[1:]
+		case len(cuts) == 0 || cuts[0].callStart != id:
+			p.copyNode(id, p.value)
 		}
 	}
 	successors := slices.Clone(b.Successors)
 	for i, edge := range successors {
 		successors[i].To = p.firstPart[edge.To]
 	}
-	p.close(successors...)
+	p.Block().Successors = successors
+	return cuts
 }
 
-func (p *looper) open(b dag.Block) {
-	b.First = dag.NodeID(p.out.Len())
-	p.out.Blocks, p.pending = append(p.out.Blocks, b), p.pending[:0]
-	p.entry = p.add(dag.Node{Op: dag.EntryToken, Types: types{dag.Chain, dag.Glue}}, 0).Value(0)
-	p.chain = p.entry
-}
-
-func (p *looper) close(successors ...dag.Edge) {
-	b := &p.out.Blocks[len(p.out.Blocks)-1]
-	b.End, b.Successors = dag.NodeID(p.out.Len()), successors
-}
-
-func (p *looper) current() dag.BlockID { return dag.BlockID(len(p.out.Blocks) - 1) }
-
-// fallThrough ends the open block and opens a new one, which also follows itself if repeats.
-func (p *looper) fallThrough(repeats bool, phis ...dag.Phi) {
-	const always = 1 << 31
-	if here := p.current(); repeats {
-		p.close(dag.Edge{To: here, Probability: always / 2}, dag.Edge{To: here + 1, Probability: always / 2})
-	} else {
-		p.close(dag.Edge{To: here + 1, Probability: always})
+func (p *looper) expand(c cut) {
+	p.At(c.node)
+	if p.newBlocks(c) > 0 {
+		p.saveLive(c.first)
 	}
-	p.open(dag.Block{Number: p.nextNumber, Phis: phis})
-	p.nextNumber++
+	switch c.kind {
+	case waterfallLoop:
+		p.waterfall(c)
+		return
+	case remainderLoop:
+		p.Replace(c.node, p.remainder(p.In.Node(c.node)))
+	default:
+		p.Replace(c.node, p.atomic(c))
+		p.Define(c.node.Value(1), p.LastEffect())
+	}
+	p.pending = append(p.pending, c.node.Value(0))
 }
 
-func (p *looper) newRegister(t dag.Type, divergent bool) dag.Reg {
-	p.out.Regs = append(p.out.Regs, dag.VirtualReg{Number: p.nextReg, Type: t, Divergent: divergent})
-	p.nextReg++
-	return dag.Reg(len(p.out.Regs) - 1)
+func (p *looper) current() dag.BlockID { return dag.BlockID(len(p.Blocks) - 1) }
+
+// nextPart ends the open block, which falls through unless it goes to one of others, and opens a new one.
+func (p *looper) nextPart(others ...dag.BlockID) {
+	share := rewrite.Always / uint32(len(others)+1)
+	successors := make([]dag.Edge, 0, len(others)+1)
+	for _, to := range append(others, p.current()+1) {
+		successors = append(successors, dag.Edge{To: to, Probability: share})
+	}
+	p.Block().Successors = successors
+	p.NewBlock()
+	p.pending = p.pending[:0]
 }
 
-// save puts a value of the open block in a new register.
-func (p *looper) save(v dag.Value) dag.Reg {
-	reg := p.newRegister(p.out.Type(v), p.out.Def(v).Divergent())
-	p.chain = p.writeRegister(p.chain, reg, v)
-	return reg
+// addPhi gives the open block a phi of two inputs.
+func (p *looper) addPhi(result dag.Reg, a, b dag.PhiInput) {
+	p.Block().Phis = append(p.Block().Phis, dag.Phi{Result: result, Inputs: []dag.PhiInput{a, b}})
 }
 
-func (p *looper) restore(reg dag.Reg) dag.Value { return p.readRegister(p.entry, reg) }
+// repeat runs body in each lane until it is done there, and returns the last values that it gave. The
+// body stays in one block, and only values of In and of registers reach it.
+func (p *looper) repeat(body func(carried []dag.Value) (done dag.Value), initial ...dag.Value) []dag.Value {
+	firsts, nexts := make([]dag.Reg, len(initial)), make([]dag.Reg, len(initial))
+	for i, v := range initial {
+		firsts[i], nexts[i] = p.Save(v), p.NewReg(p.Type(v), true)
+	}
+	none, wereDone, areDone := p.masks.NewReg(), p.masks.NewReg(), p.masks.NewReg()
+	p.Chain = p.Write(p.LastEffect(), none, p.Int(p.masks.Type, 0))
+
+	before, loop := p.current(), p.current()+1
+	p.nextPart()
+	carry := func(result, first, next dag.Reg) {
+		p.addPhi(result, dag.PhiInput{Reg: first, From: before}, dag.PhiInput{Reg: next, From: loop})
+	}
+	values := make([]dag.Value, len(initial))
+	for i, next := range nexts {
+		current := p.NewReg(p.Regs[next].Type, true)
+		carry(current, firsts[i], next)
+		values[i] = p.Read(current)
+	}
+	carry(wereDone, none, areDone)
+	done := body(values)
+	for i, next := range nexts {
+		p.Chain = p.Write(p.LastEffect(), next, values[i])
+	}
+	p.masks.Loop(done, wereDone, areDone, loop)
+
+	p.nextPart(loop)
+	p.masks.Rejoin(areDone)
+	for i, next := range nexts {
+		values[i] = p.Read(next)
+	}
+	return values
+}
 
 // saveLive saves the values of the open block that the nodes from next on use.
 func (p *looper) saveLive(next dag.NodeID) {
-	at := p.at
 	for _, v := range p.pending {
-		if p.at = v.Node(); p.lastUser[v] >= next {
-			p.copies[v].reg = p.save(p.copies[v].value)
+		if p.lastUser[v] >= next {
+			p.saved[v] = p.Save(p.Value(v))
 		}
 	}
-	p.at = at
+	p.pending = p.pending[:0]
 }
 
-// value returns a value of the source in the open block.
+// value returns a value of In in the open block.
 func (p *looper) value(v dag.Value) dag.Value {
-	c, n := &p.copies[v], p.in.Def(v)
+	n := p.In.Def(v)
 	switch {
-	case c.block == len(p.out.Blocks):
-		return c.value
 	case n.Op == dag.BasicBlock:
-		c.value = p.leaf(n.Op, n.Types[0], int64(p.firstPart[n.Bits()]))
+		return p.Label(p.firstPart[n.Bits()])
 	case n.Op.IsLeaf():
-		c.value = p.leaf(n.Op, n.Types[0], n.Bits())
-	case p.in.Type(v) == dag.Chain:
-		return p.chain
-	case p.in.Type(v) == dag.Glue:
-		return p.entry.Node().Value(1)
+		return p.Value(v)
+	case n.Op != dag.EntryToken && p.Defined(v).Node() >= p.Block().First:
+		return p.Defined(v)
+	case p.In.Type(v) == dag.Chain:
+		return p.LastEffect()
+	case p.In.Type(v) == dag.Glue:
+		return p.Entry().Node().Value(1)
 	case p.readsFixed(n):
-		c.value = p.add(*n, 0, p.entry, p.value(p.in.Operand(n, 1))).Value(0)
+		p.Define(v, p.Add(*n, 0, p.Entry(), p.Value(p.In.Operand(n, 1))).Value(0))
 	default:
-		c.value = p.restore(c.reg)
+		p.Define(v, p.Read(p.saved[v]))
 	}
-	c.block = len(p.out.Blocks)
-	return c.value
+	return p.Defined(v)
 }
+
+func (p *looper) operand(n *dag.Node, i int) dag.Value { return p.value(p.In.Operand(n, i)) }
 
 // readsFixed reports whether a node reads a register that never changes, so that any block can.
 func (p *looper) readsFixed(n *dag.Node) bool {
 	if n.Op != dag.CopyFromReg {
 		return false
 	}
-	reg := registerOf(p.in, n)
-	return reg.IsVirtual() || p.in.PhysicalName(reg) == p.in.Frame.Resource
-}
-
-func (p *looper) define(v, as dag.Value) {
-	p.copies[v] = copied{value: as, block: len(p.out.Blocks)}
-	if t := p.in.Type(v); t == dag.Chain {
-		p.chain = as
-	} else if t.IsValue() && !p.readsFixed(p.in.Def(v)) {
-		p.pending = append(p.pending, v)
+	reg := rewrite.Register(p.In, n)
+	if reg.IsVirtual() {
+		return true
 	}
+	name := p.In.PhysicalName(reg)
+	return name == p.In.Frame.Resource || name == "private_rsrc_reg"
 }
 
-// copyNode copies a node, with the operands at some positions replaced.
-func (p *looper) copyNode(id dag.NodeID, replaced map[int]dag.Value) {
-	n := p.in.Node(id)
-	if n.Op.IsLeaf() || n.Op == dag.EntryToken {
+func (p *looper) copyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
+	n := p.In.Node(id)
+	p.CopyNode(id, value)
+	if rewrite.IsImplied(n) || p.readsFixed(n) {
 		return
 	}
-	p.at = id
-	operands := slices.Clone(p.in.Operands(n))
-	for i, v := range operands {
-		var isReplaced bool
-		if operands[i], isReplaced = replaced[i]; !isReplaced {
-			operands[i] = p.value(v)
+	for result, t := range n.Types {
+		if t.IsValue() {
+			p.pending = append(p.pending, id.Value(result))
 		}
 	}
-	to := p.add(*n, n.Detail(), operands...)
-	for i, t := range n.Types {
-		if t != dag.NoType {
-			p.define(id.Value(i), to.Value(i))
-		}
-	}
-}
-
-// effect appends a node of the target to the open block's chain, and returns its first result.
-func (p *looper) effect(name string, result dag.Type, operands ...dag.Value) dag.Value {
-	n, chain := dag.Node{Op: p.ops.Lookup(name), Types: types{dag.Chain}}, 0
-	if result != dag.NoType {
-		n.Types, chain = types{result, dag.Chain}, 1
-	}
-	id := p.add(n, 0, append([]dag.Value{p.chain}, operands...)...)
-	p.chain = id.Value(chain)
-	return id.Value(0)
-}
-
-func (p *looper) maskType() dag.Type { return dag.Int(p.chip.WaveSize) }
-
-func (p *looper) equal(a, b dag.Value) dag.Value {
-	return p.node(dag.SetCC, dag.I1, a, b, p.leaf(dag.SetEQ, dag.Chain, 0))
 }

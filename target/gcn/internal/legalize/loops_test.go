@@ -158,9 +158,7 @@ func TestRefusals(t *testing.T) {
 		program
 		cause string
 	}{
-		{apply("v2f32", "frem", "v2f32", "v2f32"), "needs a library function"},
 		{apply("f64", "fexp2", "f64"), "needs a library function"},
-		{apply("i128", "add", "i128", "i128"), "i128 has no arithmetic"},
 		{apply("i32,ch", "AtomicLoadNand<(load store seq_cst (s32), align 1, addrspace 1)>", "ch", "i64", "i32"), "AtomicLoadNand"},
 		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 1), zext from i8>", "ch", "i64", "i32"), "AtomicLoadAdd"},
 		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 3), zext from i8>", "ch", "i32", "i32"), "AtomicLoadAdd"},
@@ -170,8 +168,9 @@ func TestRefusals(t *testing.T) {
 		f := parse(t, s, test.body, "# D:1")
 		_, err := s.Select(f)
 		var refusal *isel.Error
-		if !errors.As(err, &refusal) || f.NodeName(refusal.Node) != "t100" || refusal.Place.Line != int(f.Origins[refusal.Node].Line) ||
-			!strings.Contains(err.Error(), test.cause) {
+		lowered, _ := s.Lower(f)
+		if !errors.As(err, &refusal) || lowered.NodeName(refusal.Node) != "t100" ||
+			refusal.Place.Line != int(lowered.Origins[refusal.Node].Line) || !strings.Contains(err.Error(), test.cause) {
 			t.Errorf("%s: got %v, want an error at t100 that says %q", test.name, err, test.cause)
 		}
 	}

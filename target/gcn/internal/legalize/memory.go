@@ -20,23 +20,20 @@ func (x *transfer) stores() bool { return x.op == dag.Store || x.op == dag.Atomi
 
 // expandAccess returns the results of a memory node, or nil if the node is to stay as it is.
 func (p *splitter) expandAccess(n *dag.Node, args []*value) []*value {
-	x := &transfer{op: n.Op, memory: *p.in.MemOperand(n), divergent: n.Flags & dag.Divergent, chain: args[0].whole}
+	x := &transfer{op: n.Op, memory: *p.In.MemOperand(n), divergent: n.Flags & dag.Divergent, chain: args[0].whole}
 	t, pointer := n.Types[0], args[1]
 	if x.stores() {
 		t, pointer = args[1].t, args[2]
 	}
-	switch {
-	case carrier(t) == t && p.selectsAsWritten(n):
-		return nil
-	case isUpdate(n.Op) && carrier(t) != t:
-		p.refuse("no atomic of type %s serves address space %d at alignment %d", t, x.memory.Space, x.memory.Align)
-		return nil
-	case isUpdate(n.Op) || slices.Contains(n.Types[:], dag.Glue):
+	if isUpdate(n.Op) {
+		if !isCarrier[t] {
+			p.Refuse("no atomic of type %s serves address space %d at alignment %d", t, x.memory.Space, x.memory.Align)
+		}
 		return nil
 	}
 	x.pointer = p.whole(pointer)
 	if x.memory.Space == chip.Constant32 && pointer.t == dag.I32 && !x.stores() {
-		x.pointer = p.node(dag.BuildPair, dag.I64, x.pointer, p.integer(dag.I32, hooks.HighAddressBits(p.in)))
+		x.pointer = p.Op(dag.BuildPair, dag.I64, x.pointer, p.Int(dag.I32, hooks.HighAddressBits(p.In)))
 		x.memory.Space, x.memory.Pointer = chip.Constant, ""
 	}
 	stored := t
@@ -44,7 +41,7 @@ func (p *splitter) expandAccess(n *dag.Node, args []*value) []*value {
 		stored = x.memory.Type
 	}
 	if stored.Lanes() != t.Lanes() || stored.IsFloat() != t.IsFloat() {
-		p.refuse("a %s in memory cannot be a %s in registers", stored, t)
+		p.Refuse("a %s in memory cannot be a %s in registers", stored, t)
 		return nil
 	}
 	if x.stores() {
@@ -87,17 +84,27 @@ func (p *splitter) pieces(x *transfer, t dag.Type) (pieces []piece) {
 				return false
 			}
 			next = x.piece(offset, size)
-			return p.selectsAccess(&next.node, next.memory, false, operandsOf(x, next.t, p.out.Type(x.pointer), p.out.Type(x.pointer))...)
+			return p.selectsPiece(x, next)
 		}
 		if !slices.ContainsFunc([]int{64, 32, 16, 12, 8, 4, 2, 1}, fits) {
-			p.refuse("no instruction does this to address space %d through a pointer of type %s", x.memory.Space, p.out.Type(x.pointer))
+			p.Refuse("no instruction does this to address space %d through a pointer of type %s",
+				x.memory.Space, p.Type(x.pointer))
 		}
 		pieces, offset = append(pieces, next), offset+next.size
 	}
 	if len(pieces) > 1 && x.memory.Ordering != dag.NotAtomic {
-		p.refuse("no one instruction moves a %s at alignment %d, and an atomic access cannot be split", t, x.memory.Align)
+		p.Refuse("no one instruction moves a %s at alignment %d, and an atomic access cannot be split",
+			t, x.memory.Align)
 	}
 	return pieces
+}
+
+func (p *splitter) selectsPiece(x *transfer, c piece) bool {
+	s := shape{op: x.op, results: c.node.Types, memory: c.memory, flags: x.divergent, mode: p.Mode}
+	for _, t := range operandsOf(x, c.t, p.Type(x.pointer), p.Type(x.pointer)) {
+		s.add(operandShape{t: t})
+	}
+	return (!p.Portable || p.reachesAllMemory(p.In, &c.memory)) && p.selects(s)
 }
 
 // operandsOf arranges the value operands of a transfer's node.
@@ -114,7 +121,7 @@ func operandsOf[T any](x *transfer, data, pointer, noOffset T) []T {
 
 func (x *transfer) piece(offset, size int) piece {
 	c := piece{offset: offset, size: size, t: wordsType((size + 3) / 4), memory: x.memory}
-	c.node = dag.Node{Op: x.op, Flags: x.divergent, Types: types{c.t, dag.Chain}}
+	c.node = dag.Node{Op: x.op, Flags: x.divergent, Types: dag.Types{c.t, dag.Chain}}
 	m := &c.memory
 	m.Bits, m.Type, m.Extension, m.Metadata = uint32(size*8), c.t, dag.NoExtension, ""
 	if offset > 0 {
@@ -122,7 +129,7 @@ func (x *transfer) piece(offset, size int) piece {
 	}
 	narrowing := dag.ZeroExtension
 	if x.stores() {
-		c.node.Types, narrowing = types{dag.Chain}, dag.Truncation
+		c.node.Types, narrowing = dag.Types{dag.Chain}, dag.Truncation
 	}
 	if size < 4 {
 		m.Type, m.Extension = dag.Int(size*8), narrowing
@@ -132,12 +139,13 @@ func (x *transfer) piece(offset, size int) piece {
 
 // move emits one piece, and returns its first result.
 func (p *splitter) move(x *transfer, c piece, data dag.Value) dag.Value {
-	pointer, t := x.pointer, p.out.Type(x.pointer)
+	pointer, t := x.pointer, p.Type(x.pointer)
 	if c.offset > 0 { // one object does not wrap around the address space
-		add := dag.Node{Op: dag.Add, Types: types{t}, Flags: dag.NoUnsignedWrap}
-		pointer = p.derive(add, 0, pointer, p.integer(t, int64(c.offset))).Value(0)
+		add := dag.Node{Op: dag.Add, Types: dag.Types{t}, Flags: dag.NoUnsignedWrap}
+		pointer = p.Add(add, 0, pointer, p.Int(t, int64(c.offset))).Value(0)
 	}
-	id := p.access(c.node, c.memory, append([]dag.Value{x.chain}, operandsOf(x, data, pointer, p.leaf(dag.Undef, t, 0))...)...)
+	operands := operandsOf(x, data, pointer, p.Leaf(dag.Undef, t, 0))
+	id := p.Access(c.node, c.memory, slices.Insert(operands, 0, x.chain)...)
 	x.chain = id.Value(slices.Index(c.node.Types[:], dag.Chain))
 	return id.Value(0)
 }
@@ -147,7 +155,7 @@ func (p *splitter) load(x *transfer, t dag.Type) *value {
 	for _, c := range p.pieces(x, t) {
 		loaded := p.move(x, c, dag.NoValue)
 		if last := len(words) - 1; c.offset%4 != 0 {
-			words[last] = p.node(dag.Or, dag.I32, words[last], p.onWord(dag.Shl, loaded, c.offset%4*8))
+			words[last] = p.Op(dag.Or, dag.I32, words[last], p.onWord(dag.Shl, loaded, c.offset%4*8))
 		} else {
 			words = append(words, p.wordsOfWhole(loaded)...)
 		}

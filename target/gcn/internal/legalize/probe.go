@@ -1,14 +1,17 @@
 package legalize
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // shape is all that decides whether the rules select a generic node.
 type shape struct {
 	op       dag.Op
-	results  types
+	results  dag.Types
 	count    int             // of value operands; those past the last in the array are like it
 	operands [4]operandShape // without the chain
 	memory   dag.MemOperand  // without its strings
@@ -17,6 +20,9 @@ type shape struct {
 	unused   bool
 }
 
+// shapingFlags are the flags for which an operation may have rules of its own.
+const shapingFlags = dag.ApproxFunc | dag.AllowReciprocal
+
 // operandShape is a leaf that the rules look into, or else any value of a type.
 type operandShape struct {
 	t    dag.Type
@@ -24,71 +30,181 @@ type operandShape struct {
 	bits int64
 }
 
-func shapeOf(op dag.Op, results types, operands ...dag.Type) shape {
-	s := shape{op: op, results: results, count: len(operands)}
-	for i, t := range operands[:min(len(operands), len(s.operands))] {
-		s.operands[i].t = t
+// operandShapeOf returns the shape of an operand of op.
+func operandShapeOf(f *dag.Function, op dag.Op, v dag.Value, isLast bool) operandShape {
+	switch def := f.Def(v); {
+	case def.Op >= dag.ValueType && def.Op.IsLeaf(): // which takes in the condition codes
+		return operandShape{dag.Chain, def.Op, def.Bits()}
+	case isLast && def.Op.IsConstant() && takesIndex(op):
+		return operandShape{t: def.Types[0], leaf: dag.Constant}
 	}
-	return s
+	return operandShape{t: f.Type(v)}
+}
+
+func takesIndex(op dag.Op) bool {
+	return op == dag.ExtractElement || op == dag.InsertElement || op == dag.ExtractSubvector || op == dag.InsertSubvector
+}
+
+// add appends an operand, and reports whether a legal node can have it.
+func (s *shape) add(o operandShape) bool {
+	at := min(s.count, len(s.operands)-1)
+	fits := isCarrier[o.t] && (at == s.count || o == s.operands[at])
+	s.operands[at] = o
+	s.count++
+	return fits
+}
+
+// selectsNode reports whether the rules select a generic node of f on its own.
+func (p *Pass) selectsNode(f *dag.Function, n *dag.Node) bool {
+	s := shape{op: n.Op, results: n.Types, flags: n.Flags & shapingFlags, mode: f.Mode}
+	operands, fits := f.Operands(n), isCarrier[n.Types[0]]
+	if m := f.MemOperand(n); m != nil {
+		s.memory, s.flags, s.unused = *m, n.Flags&dag.Divergent, n.Types[0].IsValue() && n.Uses(0) == 0
+		operands = operands[1:]
+	}
+	for i, v := range operands {
+		fits = s.add(operandShapeOf(f, n.Op, v, i == len(operands)-1)) && fits
+	}
+	return fits && (isTied(f, n) || p.selects(s))
+}
+
+// isTied reports whether a node has glue, or a chain that is not that of an access. It cannot be taken apart.
+func isTied(f *dag.Function, n *dag.Node) bool {
+	takesGlue := f.Type(f.Operand(n, n.NumOperands()-1)) == dag.Glue
+	return takesGlue || slices.Contains(n.Types[:], dag.Glue) || n.HasChain() && n.Flags&dag.HasMemory == 0
 }
 
 // selects reports whether the rules select a node of the shape, both as its flags say and, if it
 // is no access, when divergent. It finds out by selecting a function of that one node.
-func (r *rewriter) selects(s shape) bool {
-	s.mode, s.memory.Scope, s.memory.Pointer, s.memory.Metadata = r.in.Mode, "", "", ""
-	r.mutex.RLock()
-	answer, known := r.answers[s]
-	r.mutex.RUnlock()
-	if !known {
-		answer = r.try(s, s.flags) && (s.memory.Flags != 0 || r.try(s, s.flags|dag.Divergent))
-		r.mutex.Lock()
-		r.answers[s] = answer
-		r.mutex.Unlock()
+func (p *Pass) selects(s shape) bool {
+	s.memory.Scope, s.memory.Pointer, s.memory.Metadata = "", "", ""
+	p.mutex.RLock()
+	answer, known := p.answers[s]
+	p.mutex.RUnlock()
+	if known {
+		return answer
 	}
+	answer = p.tryShape(s, s.flags) && (s.memory.Flags != 0 || p.tryShape(s, s.flags|dag.Divergent))
+	p.mutex.Lock()
+	p.answers[s] = answer
+	p.mutex.Unlock()
 	return answer
 }
 
-func (l *Legalizer) try(s shape, flags dag.Flags) bool {
-	f := &dag.Function{Ops: l.ops, Mode: s.mode, Masks: make([]int8, s.results[0].Lanes()), Memory: []dag.MemOperand{s.memory}}
-	r := &rewriter{Legalizer: l, in: f, out: f}
-	chain := r.node(dag.EntryToken, dag.Chain)
-	var operands []dag.Value
-	if s.memory.Flags != 0 {
-		operands, flags = append(operands, chain), flags|dag.HasMemory
+// prober builds the small functions on which the rules are tried.
+type prober struct {
+	dag.Builder
+	function dag.Function
+	code     isel.Function
+}
+
+func (b *prober) begin(ops *dag.OpSet, mode dag.Mode) {
+	old := &b.function
+	old.Reset()
+	b.function = dag.Function{
+		Graph: old.Graph, Ops: ops, Mode: mode,
+		Regs: old.Regs[:0], Blocks: old.Blocks[:0], Memory: old.Memory[:0], Masks: old.Masks[:0],
 	}
-	for i := range s.count {
-		o := s.operands[min(i, len(s.operands)-1)]
-		if o.leaf != dag.NoOp {
-			operands = append(operands, r.leaf(o.leaf, o.t, o.bits))
-			continue
+	b.Start(&b.function)
+	b.NewBlock()
+}
+
+// unknown returns a value of which the rules know only the type and the divergence.
+func (b *prober) unknown(t dag.Type, flags dag.Flags) dag.Value {
+	reg := b.NewReg(t, flags&dag.Divergent != 0)
+	b.Chain = b.Write(b.LastEffect(), reg, b.Leaf(dag.Undef, t, 0))
+	return b.Effect(dag.CopyFromReg, t, b.Leaf(dag.Register, t, int64(reg)))
+}
+
+func (p *Pass) tryProbe() bool {
+	p.prober.End()
+	return p.engine.Try(&p.prober.function, &p.prober.code) == nil
+}
+
+func (p *Pass) tryShape(s shape, flags dag.Flags) bool {
+	b := &p.prober
+	b.begin(p.ops, s.mode)
+	operands := make([]dag.Value, s.count, s.count+1)
+	for i := range operands {
+		if o := s.operands[min(i, len(s.operands)-1)]; o.leaf != dag.NoOp {
+			operands[i] = b.Leaf(o.leaf, o.t, o.bits)
+		} else {
+			operands[i] = b.unknown(o.t, flags)
 		}
-		reg := dag.Reg(len(f.Regs))
-		f.Regs = append(f.Regs, dag.VirtualReg{Number: uint32(reg), Type: o.t, Divergent: flags&dag.Divergent != 0})
-		chain = r.writeRegister(chain, reg, r.leaf(dag.Undef, o.t, 0))
-		operands = append(operands, r.readRegister(chain, reg))
 	}
+	n := dag.Node{Op: s.op, Types: s.results, Flags: flags}
 	if !s.unused {
-		flags |= dag.Escapes
+		n.Flags |= dag.Escapes
 	}
-	r.add(dag.Node{Op: s.op, Types: s.results, Flags: flags}, 0, operands...)
-	f.Blocks = []dag.Block{{End: dag.NodeID(f.Len())}}
-	return l.engine.Try(f, new(isel.Function)) == nil
+	if s.memory.Flags != 0 {
+		b.Access(n, s.memory, slices.Insert(operands, 0, b.Entry())...)
+	} else {
+		b.Masks = rewrite.Cleared(b.Masks, s.results[0].Lanes())
+		b.Add(n, 0, operands...)
+	}
+	return p.tryProbe()
 }
 
-// selectsAccess reports whether the rules select an access with the given value operands.
-func (r *rewriter) selectsAccess(n *dag.Node, m dag.MemOperand, unused bool, operands ...dag.Type) bool {
-	s := shapeOf(n.Op, n.Types, operands...)
-	s.memory, s.flags, s.unused = m, n.Flags&dag.Divergent, unused
-	return r.selects(s)
-}
+// deepestTree is how many levels of operands a tree takes in, at most.
+const deepestTree = 4
 
-// selectsAsWritten reports whether the rules select an access of the source.
-func (r *rewriter) selectsAsWritten(n *dag.Node) bool {
-	var operands []dag.Type
-	for _, v := range r.in.Operands(n) {
-		if t := r.in.Type(v); t.IsValue() {
-			operands = append(operands, t)
+// coveredTree returns a node of f that has no rule for its shape, and those of its operands that have
+// none either and no other user, if an added rule selects them together. Otherwise it returns nil.
+// Such a rule may be for a type of its own, a constant operand or a larger pattern.
+func (p *Pass) coveredTree(f *dag.Function, root dag.NodeID) []dag.NodeID {
+	if !p.hasAddedRules || !isCastable(f.Node(root).Types[0]) {
+		return nil
+	}
+	for depth := deepestTree; depth >= 0; depth-- {
+		p.prober.begin(p.ops, f.Mode)
+		p.prober.Masks = append(p.prober.Masks, f.Masks...)
+		t := tree{Pass: p, f: f}
+		if _, ok := t.add(root, depth, dag.Escapes); ok && p.tryProbe() {
+			return t.members
+		}
+		if len(t.members) == 1 {
+			break
 		}
 	}
-	return r.selectsAccess(n, *r.in.MemOperand(n), n.Types[0].IsValue() && n.Uses(0) == 0, operands...)
+	return nil
+}
+
+// tree copies some nodes of f to the prober.
+type tree struct {
+	*Pass
+	f       *dag.Function
+	members []dag.NodeID
+}
+
+func (t *tree) add(id dag.NodeID, depth int, flags dag.Flags) (v dag.Value, ok bool) {
+	b, n := &t.prober, *t.f.Node(id)
+	t.members = append(t.members, id)
+	operands := slices.Clone(t.f.Operands(&n))
+	for i, v := range operands {
+		switch def, typ := t.f.Def(v), t.f.Type(v); {
+		case def.Op.IsConstant() || def.Op.IsUndef() || def.Op.IsLeaf() && typ == dag.Chain:
+			operands[i] = b.Leaf(def.Op, typ, def.Bits())
+		case typ == dag.Chain:
+			operands[i] = b.Entry()
+		case depth > 0 && def.Uses(0) == 1 && def.Types[1] == dag.NoType && t.lacksRule(t.f, def):
+			if operands[i], ok = t.add(v.Node(), depth-1, 0); !ok {
+				return dag.NoValue, false
+			}
+		case isCastable(typ):
+			operands[i] = b.unknown(typ, def.Flags)
+		default:
+			return dag.NoValue, false
+		}
+	}
+	n.Flags |= flags
+	if m := t.f.MemOperand(&n); m != nil {
+		return b.Access(n, *m, operands...).Value(0), true
+	}
+	return b.Add(n, n.Detail(), operands...).Value(0), true
+}
+
+// lacksRule reports whether a node of f is a generic operation that the rules do not select on its own.
+func (p *Pass) lacksRule(f *dag.Function, n *dag.Node) bool {
+	class := p.classOf(n.Op)
+	return class >= byResult && class <= byMemory && !isTied(f, n) && !p.selectsNode(f, n)
 }

@@ -18,7 +18,7 @@ func (p *splitter) resize(extension dag.Op, t dag.Type, v *value) *value {
 }
 
 func (p *splitter) compare(a *value, code dag.Op, b *value) *value {
-	return p.compute(dag.SetCC, dag.I1, a, b, p.wrap(p.leaf(code, dag.Chain, 0)))
+	return p.compute(dag.SetCC, dag.I1, a, b, p.wrap(p.Leaf(code, dag.Chain, 0)))
 }
 
 // with applies an operation to an integer and a constant.
@@ -64,13 +64,13 @@ func (p *splitter) changeWidth(op dag.Op, t dag.Type, args []*value) *value {
 		if wide.t != t {
 			return p.resize(dag.Truncate, t, p.compute(op, wide.t, wide, args[1]))
 		}
-		spare := max(t.Bits()-p.out.Def(args[1].whole).Width(), 0)
+		spare := max(t.Bits()-p.Def(args[1].whole).Width(), 0)
 		return p.with(dag.Sra, p.with(dag.Shl, wide, spare), spare)
 	case t != dag.I32:
 		return p.resize(op, t, p.resize(op, dag.I32, a))
 	}
 	word := p.wrap(p.words(a)[0])
-	bits, isConstant := p.out.Constant(word.whole)
+	bits, isConstant := p.Constant(word.whole)
 	switch spare := 64 - a.t.Bits(); {
 	case op == dag.ZeroExtend && isConstant:
 		return p.constant(t, int64(uint64(bits<<spare)>>spare))
@@ -87,10 +87,11 @@ func (p *splitter) changeWidth(op dag.Op, t dag.Type, args []*value) *value {
 // extensionFor says what an operation needs in the bits above a narrow operand.
 func extensionFor(op dag.Op) dag.Op {
 	switch op {
-	case dag.Add, dag.Sub, dag.Mul, dag.And, dag.Or, dag.Xor, dag.Shl, dag.BSwap, dag.BitReverse, dag.CtTZ, dag.CtTZZeroUndef:
+	case dag.Add, dag.Sub, dag.Mul, dag.And, dag.Or, dag.Xor, dag.Shl,
+		dag.BSwap, dag.BitReverse, dag.CtTZ, dag.CtTZZeroUndef:
 		return dag.AnyExtend
-	case dag.MulHS, dag.SMin, dag.SMax, dag.SAddSat, dag.SSubSat, dag.AbdS, dag.SDiv, dag.SRem, dag.Sra, dag.Abs, dag.SMulLoHi, dag.SIntToFP,
-		dag.SetGT, dag.SetGE, dag.SetLT, dag.SetLE:
+	case dag.MulHS, dag.SMin, dag.SMax, dag.SAddSat, dag.SSubSat, dag.AbdS, dag.SDiv, dag.SRem, dag.Sra, dag.Abs,
+		dag.SMulLoHi, dag.SIntToFP, dag.SetGT, dag.SetGE, dag.SetLT, dag.SetLE:
 		return dag.SignExtend
 	}
 	return dag.ZeroExtend
@@ -109,7 +110,7 @@ func (p *splitter) widen(extension dag.Op, args []*value) []*value {
 
 func (p *splitter) promoteInteger(op dag.Op, t dag.Type, args []*value) *value {
 	if op == dag.SetCC {
-		return p.compute(op, t, p.widen(extensionFor(p.out.Def(args[2].whole).Op), args)...)
+		return p.compute(op, t, p.widen(extensionFor(p.Def(args[2].whole).Op), args)...)
 	}
 	wide, width := p.widen(extensionFor(op), args), t.Bits()
 	apply := func(op dag.Op) *value { return p.compute(op, dag.I32, wide...) }
@@ -147,7 +148,7 @@ func (p *splitter) promoteShift(op dag.Op, t dag.Type, args []*value) *value {
 	case !isNarrow(t):
 		return p.emit(op, t, append(slices.Clone(args[:last]), amount)...)
 	case op <= dag.Sra:
-		return p.resize(dag.Truncate, t, p.compute(op, dag.I32, p.resize(extensionFor(op), dag.I32, args[0]), amount))
+		return p.resize(dag.Truncate, t, p.apply(op, p.resize(extensionFor(op), dag.I32, args[0]), amount))
 	}
 	// Both halves of a narrow funnel fit in one word.
 	high := p.with(dag.Shl, p.resize(dag.AnyExtend, dag.I32, args[0]), t.Bits())
@@ -166,18 +167,18 @@ func (p *splitter) expandPair(op dag.Op, t dag.Type, args []*value) []*value {
 	case op == dag.SMulLoHi:
 		return []*value{p.compute(dag.Mul, t, args...), p.compute(dag.MulHS, t, args...)}
 	case t.IsVector():
-		p.refuse("a vector cannot have one carry")
-		return nil
-	case !isNarrow(t):
+		p.Refuse("a vector cannot have one carry")
 		return nil
 	}
-	plain, wide := dag.Add, p.widen(dag.ZeroExtend, args)
+	plain, wrapped := dag.Add, dag.SetULT
 	if op == dag.USubO || op == dag.USubOCarry {
-		plain = dag.Sub
+		plain, wrapped = dag.Sub, dag.SetUGT
 	}
-	sum := wide[0]
-	for _, term := range wide[1:] {
-		sum = p.compute(plain, dag.I32, sum, term)
+	sum := p.apply(plain, args[0], args[1])
+	carry := p.compare(sum, wrapped, args[0])
+	if len(args) == 2 {
+		return []*value{sum, carry}
 	}
-	return []*value{p.resize(dag.Truncate, t, sum), p.compare(sum, dag.SetUGT, p.constant(dag.I32, 1<<t.Bits()-1))}
+	total := p.apply(plain, sum, p.resize(dag.ZeroExtend, t, args[2]))
+	return []*value{total, p.apply(dag.Or, carry, p.compare(total, wrapped, sum))}
 }

@@ -1,52 +1,157 @@
 package legalize
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // splitter rewrites each node that the rules refuse into nodes on the types that they know.
 type splitter struct {
-	*rewriter
-	values []*value  // by value of in
-	flags  dag.Flags // the current node's licences for floats, which its parts inherit
+	*Pass
+	// values has, by value of In, those that were expanded or that an expansion has asked for. For any
+	// other, what stands for it has its own type.
+	values []*value
+	// asWritten has, by node of In, those that are copied with their own types, whatever those are.
+	asWritten []bool
+	flags     dag.Flags // the current node's licences for floats, which its parts inherit
 }
 
-const floatFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract | dag.ApproxFunc | dag.AllowReassoc
+const floatFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract |
+	dag.ApproxFunc | dag.AllowReassoc
 
-func legalizeTypes(r *rewriter) bool {
-	p := &splitter{rewriter: r, values: make([]*value, r.in.Len()*dag.MaxResults)}
-	p.start()
-	p.sources = make([]dag.NodeID, 0, 4*p.in.Len())
-	for _, b := range p.in.Blocks {
-		first := dag.NodeID(p.out.Len())
-		for p.at = b.First; p.at < b.End && p.refusal == ""; p.at++ {
-			p.rewrite(p.in.Node(p.at))
-		}
-		b.First, b.End = first, dag.NodeID(p.out.Len())
-		p.out.Blocks = append(p.out.Blocks, b)
+// LegalizeTypes makes out from f.
+func (p *Pass) LegalizeTypes(f, out *dag.Function) *rewrite.Refusal {
+	p.Begin(f, out)
+	p.splitter.run()
+	return p.Done()
+}
+
+func (p *splitter) run() {
+	p.values = rewrite.Cleared(p.values, p.In.Len()*dag.MaxResults)
+	p.asWritten = rewrite.Cleared(p.asWritten, p.In.Len())
+	if p.hasAddedRules {
+		p.findCovered()
 	}
-	return true
+	for i := range p.Regs {
+		if reg := &p.Regs[i]; !isCarrier[reg.Type] && carrier(reg.Type) != dag.NoType {
+			reg.Type, reg.Class = carrier(reg.Type), ""
+		}
+	}
+	for _, b := range p.In.Blocks {
+		p.OpenBlock(b)
+		for id := b.First; id < b.End && !p.Refused(); id++ {
+			p.rewrite(id)
+		}
+	}
 }
 
-func (p *splitter) rewrite(n *dag.Node) {
-	if n.Op.IsLeaf() {
-		p.values[p.at.Value(0)] = p.rewriteLeaf(n)
+// findCovered finds the nodes that an added rule selects although their shapes do not show it.
+func (p *splitter) findCovered() {
+	for id := dag.NodeID(p.In.Len() - 1); id >= 0; id-- {
+		n := p.In.Node(id)
+		if p.asWritten[id] || !p.lacksRule(p.In, n) {
+			continue
+		}
+		if m := p.In.MemOperand(n); m != nil && p.In.Portable && !p.reachesAllMemory(p.In, m) {
+			continue
+		}
+		for _, member := range p.coveredTree(p.In, id) {
+			p.asWritten[member] = true
+		}
+	}
+}
+
+func (p *splitter) rewrite(id dag.NodeID) {
+	n := p.In.Node(id)
+	class := p.classOf(n.Op)
+	p.At(id)
+	switch {
+	case rewrite.IsImplied(n):
+	case n.Op == dag.CopyFromReg || n.Op == dag.CopyToReg:
+		p.copyCarried(id)
+	case p.asWritten[id] || p.isLegal(p.In, n, class):
+		p.asWritten[id] = true
+		p.CopyNode(id, p.inOwnType)
+	case isTied(p.In, n):
+		p.Refuse("a node with glue or a chain cannot have the type %s", n.Types[0])
+	default:
+		p.expandNode(id, n)
+	}
+}
+
+// inOwnType returns a value of In in the type that it has there.
+func (p *splitter) inOwnType(v dag.Value) dag.Value {
+	if p.asWritten[v.Node()] || rewrite.IsImplied(p.In.Def(v)) {
+		return p.Value(v)
+	}
+	t := p.In.Type(v)
+	if !isCastable(t) {
+		p.Refuse("it takes no operand of type %s", t)
+		return p.Leaf(dag.Undef, t, 0)
+	}
+	return p.Cast(p.whole(p.valueOf(v)), t)
+}
+
+// valueOf returns a value of In in the form that expansions work on.
+func (p *splitter) valueOf(v dag.Value) *value {
+	if p.values[v] != nil {
+		return p.values[v]
+	}
+	n, t := p.In.Def(v), p.In.Type(v)
+	result := &value{t: t}
+	switch {
+	case isCarrier[t]:
+		result.whole = p.Value(v)
+	case n.Op.IsUndef():
+		result = p.undefined(t)
+	case n.Op.IsConstant():
+		result = p.constant(t, n.Bits())
+	case n.Op == dag.Register && carrier(t) != dag.NoType:
+		result.whole = p.Leaf(n.Op, carrier(t), n.Bits())
+	case !n.Op.IsLeaf() && isCastable(t):
+		result.whole = p.Cast(p.Value(v), carrier(t))
+	default:
+		p.Refuse("no register holds a value of type %s", t)
+		result = p.undefined(t)
+	}
+	p.values[v] = result
+	return result
+}
+
+// copyCarried copies a CopyFromReg or a CopyToReg, with its value in the type that carries it.
+func (p *splitter) copyCarried(id dag.NodeID) {
+	n := *p.In.Node(id)
+	t := n.Types[0]
+	if isCarrier[t] && isCarrier[p.In.Type(p.In.Operand(&n, 1))] {
+		p.asWritten[id] = true
+		p.CopyNode(id, p.inOwnType)
 		return
 	}
-	var args []*value
-	for _, v := range p.in.Operands(n) {
-		args = append(args, p.values[v])
+	var operands []dag.Value
+	for _, v := range p.In.Operands(&n) {
+		operands = append(operands, p.whole(p.valueOf(v)))
+	}
+	n.Types[0] = carrier(t)
+	copied := p.Add(n, 0, operands...)
+	for result, t := range p.In.Node(id).Types {
+		p.values[id.Value(result)] = &value{t: t, whole: copied.Value(result)}
+	}
+}
+
+func (p *splitter) expandNode(id dag.NodeID, n *dag.Node) {
+	args := make([]*value, n.NumOperands())
+	for i, v := range p.In.Operands(n) {
+		args[i] = p.valueOf(v)
 	}
 	p.flags = n.Flags & floatFlags
 	results := p.expand(n, args)
-	if results == nil {
-		p.copyNode(n, args)
+	if results == nil { // the selector says what is wrong with it
+		p.asWritten[id] = true
+		p.CopyNode(id, p.inOwnType)
 		return
 	}
 	for i, result := range results {
-		p.values[p.at.Value(i)] = result
+		p.values[id.Value(i)] = result
 	}
 	if n.Flags&dag.Escapes != 0 && n.Types[0].IsValue() {
 		p.keep(results)
@@ -61,128 +166,73 @@ func (p *splitter) keep(results []*value) {
 		n.Op, operands = p.ops.Lookup("both"), append(operands, p.whole(results[1]))
 	}
 	for i, v := range operands {
-		n.Types[i] = p.out.Type(v)
+		n.Types[i] = p.Type(v)
 	}
-	p.derive(n, 0, operands...)
+	p.Add(n, 0, operands...)
 }
 
-func (p *splitter) rewriteLeaf(n *dag.Node) *value {
-	t := n.Types[0]
-	if n.Op == dag.Register && dag.Reg(n.Bits()).IsVirtual() && carrier(t) != t && carrier(t) != dag.NoType {
-		reg := &p.out.Regs[n.Bits()]
-		reg.Type, reg.Class = carrier(t), ""
-	}
-	switch {
-	case n.Op.IsUndef() && carrier(t) != t:
-		return p.undefined(t)
-	case n.Op == dag.Constant || n.Op == dag.Register && carrier(t) != dag.NoType:
-		return &value{t: t, whole: p.leaf(n.Op, carrier(t), n.Bits())}
-	}
-	return p.wrap(p.leaf(n.Op, t, n.Bits()))
-}
-
-// copyNode copies a node, with its values in the types that carry them.
-func (p *splitter) copyNode(n *dag.Node, args []*value) {
-	copied := *n
-	for i, t := range n.Types {
-		if copied.Types[i] = carrier(t); t != dag.NoType && copied.Types[i] == dag.NoType {
-			p.refuse("no register holds a value of type %s", t)
-		} else if n.Op >= dag.FirstTargetOp {
-			copied.Types[i] = t // only its rules know what a target's node means on the type
-		}
-	}
-	operands := make([]dag.Value, len(args))
-	for i, arg := range args {
-		if operands[i] = p.whole(arg); n.Op >= dag.FirstTargetOp && arg.t.Bits() == p.out.Type(operands[i]).Bits() {
-			operands[i] = p.cast(operands[i], arg.t)
-		} else if n.Op >= dag.FirstTargetOp && p.out.Type(operands[i]) != arg.t {
-			p.refuse("it takes no operand of type %s", arg.t)
-		}
-	}
-	id := p.add(copied, n.Detail(), operands...)
-	for i, t := range n.Types {
-		result := &value{t: t, whole: id.Value(i)}
-		if c := carrier(t); c != copied.Types[i] && c.Bits() == t.Bits() {
-			result.whole = p.cast(result.whole, c)
-		} else if c != copied.Types[i] {
-			p.refuse("it gives no result of type %s", t)
-		}
-		p.values[p.at.Value(i)] = result
-	}
-}
-
-// expand returns the results of a node, or nil if the node is to stay as it is.
+// expand returns the results of a node that has no rule, or nil if it knows no other way to them.
 func (p *splitter) expand(n *dag.Node, args []*value) []*value {
-	t := n.Types[0]
-	switch {
-	case n.Op < dag.Freeze || n.Op >= dag.AtomicFence:
-		return nil
-	case t.Elem() == dag.I128 || slices.ContainsFunc(args, func(v *value) bool { return v.t.Elem() == dag.I128 }):
-		if n.Op != dag.Bitcast && n.Op != dag.Load && n.Op != dag.Store {
-			p.refuse("i128 has no arithmetic; use two i64 values")
-			return nil
-		}
-	}
-	switch {
+	switch t := n.Types[0]; {
+	case n.Op >= dag.FirstTargetOp:
+		return []*value{p.wordByWord(n.Op, t, args)}
 	case n.Op >= dag.Load:
 		return p.expandAccess(n, args)
-	case slices.ContainsFunc(args, func(v *value) bool { return v.t == dag.Glue }) || slices.Contains(n.Types[:], dag.Glue) || slices.Contains(n.Types[:], dag.Chain):
-		if carrier(t) != t {
-			p.refuse("a node with glue or a chain cannot have the type %s", t)
-		}
-		return nil
-	case p.isLegal(n.Op, n.Types, args):
-		return nil
 	case n.Types[1] != dag.NoType:
 		return p.expandPair(n.Op, t, args)
 	case n.Op >= dag.AssertZext && n.Op <= dag.AssertNoFPClass:
 		return args[:1]
 	case n.Op >= dag.Bitcast:
 		return []*value{p.rearrange(n, args)}
+	default:
+		return []*value{p.compute(n.Op, t, args...)}
 	}
-	return []*value{p.compute(n.Op, t, args...)}
 }
 
-// isLegal reports whether the rules select a node with no side effect.
-func (p *splitter) isLegal(op dag.Op, results types, args []*value) bool {
-	s := shape{op: op, results: results, count: len(args), flags: p.flags & (dag.ApproxFunc | dag.AllowReciprocal)}
-	if carrier(results[0]) != results[0] {
+// hasRule reports whether the rules select an operation with no side effect.
+func (p *splitter) hasRule(op dag.Op, t dag.Type, args []*value) bool {
+	if !isCarrier[t] || op == dag.FPow && needsExactPower(p.In, p.flags) {
 		return false
 	}
+	s := shape{op: op, results: dag.Types{t}, flags: p.flags & shapingFlags, mode: p.Mode}
 	for i, arg := range args {
 		o := operandShape{t: arg.t}
-		if arg.whole != dag.NoValue {
-			isIndex := i == len(args)-1 && (op == dag.ExtractElement || op == dag.InsertElement || op == dag.ExtractSubvector || op == dag.InsertSubvector)
-			if leaf := p.out.Def(arg.whole); arg.t == dag.Chain {
-				o.leaf, o.bits = leaf.Op, leaf.Bits()
-			} else if isIndex && leaf.Op.IsConstant() {
-				o.leaf = dag.Constant
-			}
+		if arg.whole != dag.NoValue && isCarrier[arg.t] {
+			o = operandShapeOf(p.Function, op, arg.whole, i == len(args)-1)
 		}
-		at := min(i, len(s.operands)-1)
-		if carrier(arg.t) != arg.t || i > at && o != s.operands[at] {
+		if !s.add(o) {
 			return false
 		}
-		s.operands[at] = o
 	}
 	return p.selects(s)
 }
 
 // compute returns the result of an operation that works element by element.
 func (p *splitter) compute(op dag.Op, t dag.Type, args ...*value) *value {
+
 	switch {
-	case p.isLegal(op, types{t}, args):
+	case p.hasRule(op, t, args):
 		return p.emit(op, t, args...)
 	case t.IsVector():
 		return p.split(op, t, args)
+	case t == dag.I128 || args[0].t == dag.I128:
+		return p.expandWide(op, t, args)
 	}
 	return p.promote(op, t, args)
 }
 
+// apply is [splitter.compute] for an operation whose result has the type of its first operand.
+func (p *splitter) apply(op dag.Op, args ...*value) *value { return p.compute(op, args[0].t, args...) }
+
+func (p *splitter) choose(condition, then, otherwise *value) *value {
+	return p.compute(dag.Select, then.t, condition, then, otherwise)
+}
+
+// emit adds a node without asking whether it has a rule.
 func (p *splitter) emit(op dag.Op, t dag.Type, args ...*value) *value {
 	operands := make([]dag.Value, len(args))
 	for i, arg := range args {
 		operands[i] = p.whole(arg)
 	}
-	return p.wrap(p.derive(dag.Node{Op: op, Types: types{t}, Flags: p.flags}, 0, operands...).Value(0))
+	return p.wrap(p.Add(dag.Node{Op: op, Types: dag.Types{t}, Flags: p.flags}, 0, operands...).Value(0))
 }

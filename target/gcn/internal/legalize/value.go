@@ -22,15 +22,28 @@ const (
 func carrier(t dag.Type) dag.Type {
 	bits := t.Bits()
 	switch {
-	case !t.IsVector() && t != dag.I8:
+	case !t.IsVector() && t != dag.I8 && t != dag.I128:
 		return t
 	case bits > registerBits:
 		return dag.NoType
-	case t.Elem().Bits() >= 16 && t.Lanes() > 1 && t.Lanes() < 64 && bits%wordBits == 0 && wordsType(bits/wordBits).Bits() == bits:
+	}
+	words, elemBits := wordsType(wordCount(t)), t.Elem().Bits()
+	if elemBits >= 16 && elemBits <= 64 && t.Lanes() > 1 && t.Lanes() < 64 && words.Bits() == bits {
 		return t
 	}
-	return wordsType(wordCount(t))
+	return words
 }
+
+// isCarrier says, by type, whether it is its own carrier.
+var isCarrier = func() (is [dag.NumTypes]bool) {
+	for t := range is {
+		is[t] = dag.Type(t).Elem() < dag.I1 || dag.Type(t).Bits() > 0 && carrier(dag.Type(t)) == dag.Type(t)
+	}
+	return is
+}()
+
+// isCastable reports whether a bitcast goes between a type and its carrier.
+func isCastable(t dag.Type) bool { return isCarrier[t] || carrier(t).Bits() == t.Bits() }
 
 func wordCount(t dag.Type) int { return (t.Bits() + wordBits - 1) / wordBits }
 
@@ -44,7 +57,7 @@ func wordsType(count int) dag.Type {
 	return dag.Vector(dag.I32, count)
 }
 
-func (p *splitter) wrap(v dag.Value) *value { return &value{t: p.out.Type(v), whole: v} }
+func (p *splitter) wrap(v dag.Value) *value { return &value{t: p.Type(v), whole: v} }
 
 func fromWords(t dag.Type, words []dag.Value) *value {
 	return &value{t: t, whole: dag.NoValue, words: words}
@@ -59,12 +72,15 @@ func fromElems(t dag.Type, elems []*value) *value {
 }
 
 func (p *splitter) constant(t dag.Type, n int64) *value {
-	return &value{t: t, whole: p.integer(carrier(t), n)}
+	if t == dag.I128 {
+		return p.joined(p.constant(dag.I64, n), p.constant(dag.I64, n>>63))
+	}
+	return &value{t: t, whole: p.Int(carrier(t), n)}
 }
 
 func (p *splitter) undefined(t dag.Type) *value {
 	if !t.IsVector() {
-		return &value{t: t, whole: p.leaf(dag.Undef, carrier(t), 0)}
+		return &value{t: t, whole: p.Leaf(dag.Undef, carrier(t), 0)}
 	}
 	elems := make([]*value, t.Lanes())
 	for i := range elems {
@@ -78,7 +94,7 @@ func (p *splitter) onWord(op dag.Op, word dag.Value, n int) dag.Value {
 	if n == 0 {
 		return word
 	}
-	return p.node(op, dag.I32, word, p.integer(dag.I32, int64(n)))
+	return p.Op(op, dag.I32, word, p.Int(dag.I32, int64(n)))
 }
 
 func (p *splitter) whole(v *value) dag.Value {
@@ -87,25 +103,25 @@ func (p *splitter) whole(v *value) dag.Value {
 	}
 	t := carrier(v.t)
 	switch {
-	case t == dag.NoType || t.Elem() == dag.I128:
-		p.refuse("no register holds a value of type %s", v.t)
-		v.whole = p.leaf(dag.Undef, v.t, 0)
+	case t == dag.NoType:
+		p.Refuse("no register holds a value of type %s", v.t)
+		v.whole = p.Leaf(dag.Undef, v.t, 0)
 	case t == v.t && v.elems != nil && (t.Elem().Bits() >= wordBits || t.Lanes() == 2):
 		operands := make([]dag.Value, len(v.elems))
 		for i, elem := range v.elems {
 			operands[i] = p.whole(elem)
 		}
-		v.whole = p.node(dag.BuildVector, t, operands...)
+		v.whole = p.Op(dag.BuildVector, t, operands...)
 	case t.Bits() < wordBits:
-		v.whole = p.cast(p.node(dag.Truncate, dag.Int(t.Bits()), p.words(v)[0]), t)
+		v.whole = p.Cast(p.Op(dag.Truncate, dag.Int(t.Bits()), p.words(v)[0]), t)
 	case t.Bits() == wordBits:
-		v.whole = p.cast(p.words(v)[0], t)
+		v.whole = p.Cast(p.words(v)[0], t)
 	default:
 		words := append([]dag.Value(nil), p.words(v)...)
 		for len(words) < wordCount(t) {
-			words = append(words, p.leaf(dag.Undef, dag.I32, 0))
+			words = append(words, p.Leaf(dag.Undef, dag.I32, 0))
 		}
-		v.whole = p.cast(p.node(dag.BuildVector, wordsType(len(words)), words...), t)
+		v.whole = p.Cast(p.Op(dag.BuildVector, wordsType(len(words)), words...), t)
 	}
 	return v.whole
 }
@@ -129,19 +145,19 @@ func (p *splitter) words(v *value) []dag.Value {
 }
 
 func (p *splitter) wordsOfWhole(whole dag.Value) (words []dag.Value) {
-	t := p.out.Type(whole)
-	bits, isConstant := p.out.Constant(whole)
+	t := p.Type(whole)
+	bits, isConstant := p.Constant(whole)
 	for i := range wordCount(t) {
 		var word dag.Value
 		switch {
 		case isConstant && t != dag.I1:
-			word = p.integer(dag.I32, bits>>min(i*wordBits, 63))
+			word = p.Int(dag.I32, bits>>min(i*wordBits, 63))
 		case t.Bits() < wordBits:
-			word = p.node(dag.AnyExtend, dag.I32, p.cast(whole, dag.Int(t.Bits())))
+			word = p.Op(dag.AnyExtend, dag.I32, p.Cast(whole, dag.Int(t.Bits())))
 		case t.Bits() == wordBits:
-			word = p.cast(whole, dag.I32)
+			word = p.Cast(whole, dag.I32)
 		default:
-			word = p.node(dag.ExtractElement, dag.I32, p.cast(whole, wordsType(wordCount(t))), p.integer(dag.I32, int64(i)))
+			word = p.Op(dag.ExtractElement, dag.I32, p.Cast(whole, wordsType(wordCount(t))), p.Int(dag.I32, int64(i)))
 		}
 		words = append(words, word)
 	}
@@ -152,7 +168,7 @@ func (p *splitter) wordsOfWhole(whole dag.Value) (words []dag.Value) {
 func (p *splitter) pack(elems []*value) dag.Value {
 	t := elems[0].t
 	if t.Bits() == 16 && len(elems) == 2 {
-		return p.cast(p.whole(fromElems(dag.Vector(t, 2), elems)), dag.I32)
+		return p.Cast(p.whole(fromElems(dag.Vector(t, 2), elems)), dag.I32)
 	}
 	var word dag.Value
 	for i, elem := range elems {
@@ -163,7 +179,7 @@ func (p *splitter) pack(elems []*value) dag.Value {
 		if i == 0 {
 			word = part
 		} else {
-			word = p.node(dag.Or, dag.I32, word, p.onWord(dag.Shl, part, i*t.Bits()))
+			word = p.Op(dag.Or, dag.I32, word, p.onWord(dag.Shl, part, i*t.Bits()))
 		}
 	}
 	return word

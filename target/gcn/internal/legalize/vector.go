@@ -15,13 +15,15 @@ func (p *splitter) split(op dag.Op, t dag.Type, args []*value) *value {
 		}
 	}
 	if op == dag.VSelect {
-		op, args = dag.Select, []*value{p.resize(dag.Truncate, dag.Vector(dag.I1, t.Lanes()), args[0]), args[1], args[2]}
+		conditions := p.resize(dag.Truncate, dag.Vector(dag.I1, t.Lanes()), args[0])
+		op, args = dag.Select, []*value{conditions, args[1], args[2]}
 	}
 	var elems []*value
 	var words []dag.Value // while every piece has been whole words
 	for lane := 0; lane < t.Lanes(); {
 		count := 1
-		if lane+2 <= t.Lanes() && t.Lanes() > 2 && t.Elem().Bits() <= wordBits && p.isLegal(op, types{dag.Vector(t.Elem(), 2)}, p.lanesOf(args, lane, 2)) {
+		hasPair := lane+2 <= t.Lanes() && t.Lanes() > 2 && t.Elem().Bits() <= wordBits
+		if hasPair && p.hasRule(op, sized(t, 2), p.lanesOf(args, lane, 2)) {
 			count = 2
 		}
 		piece := p.compute(op, sized(t, count), p.lanesOf(args, lane, count)...)
@@ -53,8 +55,8 @@ func (p *splitter) lanesOf(args []*value, first, count int) []*value {
 			parts[i] = p.field(arg, t, first*arg.t.Elem().Bits())
 		case arg.t.IsVector():
 			parts[i] = fromElems(t, p.elems(arg)[first:first+count])
-		case arg.t == dag.Chain && p.out.Def(arg.whole).Op == dag.ValueType:
-			if named := dag.Type(p.out.Def(arg.whole).Bits()); named.IsVector() && count == 1 {
+		case arg.t == dag.Chain && p.Def(arg.whole).Op == dag.ValueType:
+			if named := dag.Type(p.Def(arg.whole).Bits()); named.IsVector() && count == 1 {
 				parts[i] = p.valueType(named.Elem())
 			}
 		}
@@ -63,7 +65,7 @@ func (p *splitter) lanesOf(args []*value, first, count int) []*value {
 }
 
 func (p *splitter) valueType(t dag.Type) *value {
-	return p.wrap(p.leaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(t, t.Bits())))
+	return p.wrap(p.Leaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(t, t.Bits())))
 }
 
 func (p *splitter) wordByWord(op dag.Op, t dag.Type, args []*value) *value {
@@ -77,7 +79,7 @@ func (p *splitter) wordByWord(op dag.Op, t dag.Type, args []*value) *value {
 				operands = append(operands, p.whole(arg))
 			}
 		}
-		words[i] = p.node(op, dag.I32, operands...)
+		words[i] = p.Op(op, dag.I32, operands...)
 	}
 	return fromWords(t, words)
 }
@@ -93,10 +95,11 @@ func (p *splitter) rearrange(n *dag.Node, args []*value) *value {
 	case dag.BuildPair:
 		half := dag.Int(args[0].t.Bits())
 		if half == dag.NoType || t.IsVector() {
-			p.refuse("a pair must be two scalars")
+			p.Refuse("a pair must be two scalars")
 			return p.undefined(t)
 		}
-		return fromWords(t, p.words(fromElems(dag.Vector(half, 2), []*value{fromWords(half, p.words(args[0])), fromWords(half, p.words(args[1]))})))
+		elems = []*value{p.reinterpret(half, args[0]), p.reinterpret(half, args[1])}
+		return p.reinterpret(t, fromElems(dag.Vector(half, 2), elems))
 	case dag.ExtractElement:
 		return elem(p.extract(args[0], args[1]))
 	case dag.InsertElement:
@@ -119,7 +122,7 @@ func (p *splitter) rearrange(n *dag.Node, args []*value) *value {
 		}
 	case dag.VectorShuffle:
 		from := slices.Concat([]*value{p.undefined(t.Elem())}, p.elems(args[0]), p.elems(args[1]))
-		for _, lane := range p.in.Masks[n.Detail():][:t.Lanes()] {
+		for _, lane := range p.In.Masks[n.Detail():][:t.Lanes()] {
 			elems = append(elems, from[int(lane)+1])
 		}
 	case dag.ConcatVectors:
@@ -133,7 +136,7 @@ func (p *splitter) rearrange(n *dag.Node, args []*value) *value {
 		copy(p.subvector(elems, args[1].t, args[2]), p.elems(args[1]))
 	}
 	if len(elems) != t.Lanes() || slices.ContainsFunc(elems, func(v *value) bool { return v.t != t.Elem() }) {
-		p.refuse("its operands do not make up a %s", t)
+		p.Refuse("its operands do not make up a %s", t)
 		return p.undefined(t)
 	}
 	return fromElems(t, elems)
@@ -143,7 +146,7 @@ func (p *splitter) index(v *value) (index uint64, isConstant bool) {
 	if v.whole == dag.NoValue {
 		return 0, false
 	}
-	bits, isConstant := p.out.Constant(v.whole)
+	bits, isConstant := p.Constant(v.whole)
 	return uint64(bits), isConstant
 }
 
@@ -166,8 +169,9 @@ func (p *splitter) extract(vector, index *value) *value {
 // subvector returns the part of elems that a t at the index covers.
 func (p *splitter) subvector(elems []*value, t dag.Type, index *value) []*value {
 	first, isConstant := p.index(index)
-	if !isConstant || first > uint64(len(elems)) || int(first)+t.Lanes() > len(elems) || elems[0].t != t.Elem() {
-		p.refuse("a subvector needs a constant index, and must lie within a vector of its own elements")
+	isInside := first <= uint64(len(elems)) && int(first)+t.Lanes() <= len(elems)
+	if !isConstant || !isInside || elems[0].t != t.Elem() {
+		p.Refuse("a subvector needs a constant index, and must lie within a vector of its own elements")
 		return nil
 	}
 	return elems[first:][:t.Lanes()]

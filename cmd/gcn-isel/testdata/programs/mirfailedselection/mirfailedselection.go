@@ -17,12 +17,12 @@ func Main() {
 	var code isel.Function
 	try := func(label string, op dag.Op) {
 		b := kernel.New(selector, "k", kernel.Options{})
-		out, x := b.Pointer("out", kernel.Global), b.Param("x", dag.F32)
+		out, x := b.Pointer("out", kernel.Global), b.Param("x", dag.F64)
 		b.Store(out, b.Op(op, x, x))
 		f, _ := b.Finish()
 		fmt.Println(label, "selected:", selector.SelectInto(f, &code) == nil)
 		fmt.Println(label+":", selector.WriteMIR(io.Discard, &code))
 	}
 	try("right", dag.FDiv)
-	try("failed", dag.FRem) // it needs a library function
+	try("failed", dag.FPow) // it needs a library function
 }

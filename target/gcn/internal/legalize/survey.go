@@ -1,0 +1,117 @@
+package legalize
+
+import (
+	"math/bits"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+// Needs says which passes have work in a function.
+type Needs struct {
+	Loops bool
+	// Types says that some node has no rule of its own. One may still cover it with its user.
+	Types bool
+}
+
+// Survey finds what a function needs. Every function passes through here, so it must take only a few
+// nanoseconds a node.
+func (p *Pass) Survey(f *dag.Function) (needs Needs) {
+	nodes := f.Nodes()
+	for i := range nodes {
+		n := &nodes[i]
+		class := p.classOf(n.Op)
+		if class == always || class == byRegister && isCarrier[n.Types[0]] {
+			continue
+		}
+		isLegal := p.isLegal(f, n, class)
+		needs.Types = needs.Types || !isLegal
+		if !isLegal || class >= call || f.Portable && isUpdate(n.Op) {
+			needs.Loops = needs.Loops || p.cutFor(f, dag.NodeID(i)).kind != noCut
+		}
+	}
+	return needs
+}
+
+// isLegal reports whether a node of f can stay as it is.
+func (p *Pass) isLegal(f *dag.Function, n *dag.Node, class opClass) bool {
+	key := fingerprint(n.Op) | fingerprint(n.Types[0])<<8 | fingerprint(f.Mode)<<16
+	switch t := n.Types[0]; class {
+	case byResult:
+		if n.Op == dag.FPow && needsExactPower(f, n.Flags) {
+			return false
+		}
+		key |= fingerprint(n.Flags&shapingFlags) << 24
+	case byOperands:
+		key |= operandsFingerprint(f, n) << 24
+	case byMemory:
+		if f.Portable && !isUpdate(n.Op) && !p.reachesAllMemory(f, f.MemOperand(n)) {
+			return false
+		}
+		key |= accessFingerprint(f, n) << 22
+	case byRegister:
+		return isCarrier[t]
+	case byWidth:
+		return isCarrier[t] && t != dag.I1 && t.Bits() <= 2*wordBits
+	default:
+		return true
+	}
+	slot := p.recent.slot(key)
+	if *slot == key {
+		return true
+	}
+	legal := p.selectsNode(f, n)
+	if legal {
+		*slot = key
+	}
+	return legal
+}
+
+// fingerprint is the [shape] of a generic node, packed in one word so that looking it up takes one
+// multiplication and one comparison. From the lowest bit it has the operation, the first result's
+// type, the mode, and what the operation's class adds.
+type fingerprint uint64
+
+var _ = uint8(dag.FirstTargetOp) // a generic operation fits its byte
+
+// recentShapes holds legal shapes, each in the slot of its hash.
+type recentShapes [1 << recentBits]fingerprint
+
+const recentBits = 10
+
+func (r *recentShapes) slot(key fingerprint) *fingerprint {
+	const golden = 0x9e3779b97f4a7c15
+	return &r[key*golden>>(64-recentBits)]
+}
+
+// operandsFingerprint has a byte for the type of the first and of the second operand, and three for the last.
+func operandsFingerprint(f *dag.Function, n *dag.Node) fingerprint {
+	operands := f.Operands(n)
+	key := fingerprint(f.Type(operands[0]))
+	if len(operands) == 1 {
+		return key
+	}
+	last := operandShapeOf(f, n.Op, operands[len(operands)-1], true)
+	key |= fingerprint(f.Type(operands[1]))<<8 | fingerprint(last.leaf)<<16
+	if last.leaf == dag.ValueType {
+		return key | fingerprint(uint16(last.bits))<<24
+	}
+	return key | fingerprint(last.t)<<24
+}
+
+// accessFingerprint has 42 bits.
+func accessFingerprint(f *dag.Function, n *dag.Node) fingerprint {
+	m, operands := f.MemOperand(n), f.Operands(n)
+	var key fingerprint
+	add := func(field uint32, width int) { key = key<<width | fingerprint(field&(1<<width-1)) }
+	add(uint32(f.Type(operands[1])), 8)                       // the stored value, or the pointer
+	add(uint32(f.Type(operands[min(2, len(operands)-1)])), 4) // a store's pointer
+	add(uint32(m.Type), 8)
+	add(uint32(min(m.Space, 15)), 4)
+	add(uint32(min(bits.TrailingZeros32(m.Align), 7)), 3)
+	add(uint32(m.Extension), 3)
+	add(uint32(m.Ordering), 3)
+	add(uint32(m.Flags/dag.Volatile), 5) // up to NoClobber
+	add(uint32(n.Flags/dag.Divergent), 1)
+	add(uint32(min(n.Uses(0), 1)), 1)
+	return key
+}

@@ -1,0 +1,160 @@
+// Package rewrite holds what the lowering passes share: a dag.Builder that knows which new value
+// stands for each value of the function being rewritten.
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
+
+// Refusal says why a pass cannot lower a function.
+type Refusal struct {
+	Node  dag.NodeID // of the pass's input; dag.NoNode if the cause is not in one node
+	Cause string
+}
+
+// Rewriter makes one function from another. The zero Rewriter is ready for [Rewriter.Begin], and
+// reuses its memory each time.
+type Rewriter struct {
+	dag.Builder
+	In *dag.Function
+
+	at       dag.NodeID
+	values   []dag.Value // by value of In
+	operands []dag.Value
+	refusal  *Refusal
+}
+
+// Begin starts to make out from in.
+func (r *Rewriter) Begin(in, out *dag.Function) {
+	r.Rewrite(in, out)
+	r.In, r.at, r.refusal = in, dag.NoNode, nil
+	r.values = Resized(r.values, in.Len()*dag.MaxResults)
+}
+
+// Done ends the rewrite. If it returns a refusal, the result must be dropped.
+func (r *Rewriter) Done() *Refusal {
+	r.End()
+	r.In = nil
+	return r.refusal
+}
+
+// At says which node of In is being rewritten. New nodes get its name and its place in the text.
+func (r *Rewriter) At(id dag.NodeID) {
+	r.at = id
+	r.From(id)
+}
+
+// Refuse notes that the node being rewritten cannot be. The pass may go on: the first refusal is kept.
+func (r *Rewriter) Refuse(format string, args ...any) {
+	if r.refusal == nil {
+		r.refusal = &Refusal{r.at, fmt.Sprintf(format, args...)}
+	}
+}
+
+// Refused reports whether [Rewriter.Refuse] has been called.
+func (r *Rewriter) Refused() bool { return r.refusal != nil }
+
+// Value returns what stands for a value of In in the open block.
+func (r *Rewriter) Value(v dag.Value) dag.Value {
+	switch n := r.In.Def(v); {
+	case n.Op.IsLeaf():
+		return r.Leaf(n.Op, n.Types[0], n.Bits())
+	case n.Op == dag.EntryToken:
+		return r.Entry().Node().Value(v.Result())
+	}
+	return r.values[v]
+}
+
+// Define says what stands for a value of In.
+func (r *Rewriter) Define(v, as dag.Value) { r.values[v] = as }
+
+// Defined returns what [Rewriter.Define] was given for a value, even for a leaf.
+func (r *Rewriter) Defined(v dag.Value) dag.Value { return r.values[v] }
+
+// Replace says what stands for the first result of a node of In, and lets it leave the graph if that did.
+func (r *Rewriter) Replace(id dag.NodeID, as dag.Value) {
+	if r.In.Node(id).Flags&dag.Escapes != 0 {
+		as = r.Add(dag.Node{Op: dag.Freeze, Flags: dag.Escapes, Types: dag.Types{r.Type(as)}}, 0, as).Value(0)
+	}
+	r.Define(id.Value(0), as)
+}
+
+// IsImplied reports whether [Rewriter.Value] makes a node when it is needed, so that it is not copied.
+func IsImplied(n *dag.Node) bool { return n.Op <= dag.EntryToken }
+
+// CopyNode copies a node of In. value gives what stands for each operand, and is usually [Rewriter.Value].
+func (r *Rewriter) CopyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
+	n := r.In.Node(id)
+	if IsImplied(n) {
+		return
+	}
+	r.At(id)
+	r.operands = r.operands[:0]
+	for _, v := range r.In.Operands(n) {
+		r.operands = append(r.operands, value(v))
+	}
+	copied := r.Copy(id, r.operands...)
+	for result, t := range n.Types {
+		r.Define(id.Value(result), copied.Value(result))
+		// A plain read of a register waits for no side effect, so it does not stand for them all.
+		if t == dag.Chain && (n.Op != dag.CopyFromReg || n.Uses(result) > 0) {
+			r.Chain = copied.Value(result)
+		}
+	}
+}
+
+// Save puts a value in a new register, after the open block's side effects.
+func (r *Rewriter) Save(v dag.Value) dag.Reg {
+	reg := r.NewReg(r.Type(v), r.Def(v).Divergent())
+	r.Chain = r.Write(r.LastEffect(), reg, v)
+	return reg
+}
+
+// With applies an integer operation to a value and a constant.
+func (r *Rewriter) With(op dag.Op, v dag.Value, n int64) dag.Value {
+	t := r.Type(v)
+	return r.Op(op, t, v, r.Int(t, n))
+}
+
+// Compare returns the i1 that says whether two scalars meet a condition code.
+func (r *Rewriter) Compare(a dag.Value, code dag.Op, b dag.Value) dag.Value {
+	return r.Op(dag.SetCC, dag.I1, a, b, r.Leaf(code, dag.Chain, 0))
+}
+
+// Label returns the leaf that names a block of the result.
+func (r *Rewriter) Label(block dag.BlockID) dag.Value {
+	return r.Leaf(dag.BasicBlock, dag.Chain, int64(block))
+}
+
+// Register returns the register that a CopyFromReg or a CopyToReg names.
+func Register(f *dag.Function, n *dag.Node) dag.Reg { return dag.Reg(f.Def(f.Operand(n, 1)).Bits()) }
+
+// Resized returns a slice of the given length in s's memory, if that is enough. Its contents are stale.
+func Resized[S ~[]T, T any](s S, length int) S { return slices.Grow(s[:0], length)[:length] }
+
+// Cleared is [Resized] for a slice of zeros.
+func Cleared[S ~[]T, T any](s S, length int) S {
+	s = Resized(s, length)
+	clear(s)
+	return s
+}
+
+// The low bits of a condition code's number, which say on which outcomes of a comparison it holds.
+const (
+	IfEqual = 1 << iota
+	IfGreater
+	IfLess
+	IfUnordered
+)
+
+// Inverse returns the condition code that holds just where another does not.
+func Inverse(code dag.Op, compared dag.Type) dag.Op {
+	flipped := dag.Op(IfEqual | IfGreater | IfLess)
+	if compared.IsFloat() {
+		flipped |= IfUnordered
+	}
+	return dag.SetFalse + ((code - dag.SetFalse) ^ flipped)
+}

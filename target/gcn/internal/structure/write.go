@@ -1,0 +1,162 @@
+package structure
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
+)
+
+// roundAgain is the probability that a loop goes on.
+const roundAgain = rewrite.Always / 32 * 31
+
+// write writes the parts as blocks.
+func (n *nester) write() {
+	for id := range partID(len(n.parts)) {
+		p := &n.parts[id]
+		if p.source == none {
+			n.NewBlock()
+		} else {
+			n.OpenBlock(n.In.Blocks[p.source])
+		}
+		n.Block().Phis, n.Block().Successors = p.phis, nil
+		n.At(dag.NoNode)
+		if p.rejoins != none {
+			n.masks.Rejoin(n.parts[p.rejoins].waiting)
+		}
+		if p.source != none {
+			n.writeBody(id)
+		}
+		if p.condition != dag.NoReg {
+			n.Chain = n.Write(n.LastEffect(), p.condition, n.condition(id, id, true))
+		}
+		for _, w := range p.writes {
+			n.Chain = n.Write(n.LastEffect(), w.reg, n.make(id, w.value, n.Regs[w.reg].Type))
+		}
+		n.writeEnd(id)
+	}
+}
+
+func (n *nester) writeBody(id partID) {
+	source := n.parts[id].source
+	b, condition := &n.In.Blocks[source], n.ends[source].condition
+	// Side effects follow the turning on of lanes.
+	start, entry := n.LastEffect(), n.Entry()
+	value := func(v dag.Value) dag.Value {
+		if v = n.Value(v); v == entry {
+			return start
+		}
+		return v
+	}
+	for node := b.First; node < b.End; node++ {
+		switch reg := n.virtualRegister(node, dag.CopyFromReg); {
+		case isBranch(n.In.Node(node)):
+			n.skip(node)
+		case node.Value(0) == condition && n.isOwnCompare(condition):
+		case reg != dag.NoReg:
+			n.writeRead(node, reg, id)
+		case n.In.Node(node).Op == n.masks.Ops.EndProgram && n.parts[id].kind != leaves:
+			n.At(node)
+			n.Refuse("it would end all the lanes of the wave; return instead")
+		default:
+			n.CopyNode(node, value)
+		}
+	}
+}
+
+// writeRead replaces a CopyFromReg.
+func (n *nester) writeRead(node dag.NodeID, reg dag.Reg, id partID) {
+	o := n.reaching(reg, id)
+	if o == register(reg) && n.Regs[reg].Divergent == n.In.Regs[reg].Divergent {
+		n.CopyNode(node, n.Value)
+		return
+	}
+	n.At(node)
+	read := n.In.Node(node)
+	v := n.make(id, o, read.Types[0])
+	if n.Def(v).Divergent() && !read.Divergent() {
+		v = n.masks.FirstLane(v)
+	}
+	n.Replace(node, v)
+	n.Define(node.Value(1), n.Value(n.In.Operand(read, 0)))
+	n.Define(node.Value(2), n.Entry().Node().Value(1))
+}
+
+// make returns an operand as a value of the open block.
+func (n *nester) make(id partID, o operand, t dag.Type) dag.Value {
+	switch o.kind {
+	case inRegister:
+		return n.Cast(n.Read(o.reg), t)
+	case constant:
+		return n.Int(t, int64(o.places[0]))
+	case choice:
+		taken, other := n.Int(t, int64(o.places[0])), n.Int(t, int64(o.places[1]))
+		return n.Op(dag.Select, t, n.condition(id, o.decider, true), taken, other)
+	}
+	return n.Leaf(dag.Undef, t, 0)
+}
+
+// isOwnCompare reports whether a branch's condition is a compare that nothing else uses. It is written
+// only where it is needed, as it is or inverted.
+func (n *nester) isOwnCompare(condition dag.Value) bool {
+	def := n.In.Def(condition)
+	return def.Op == dag.SetCC && def.Uses(0) == 1
+}
+
+// condition returns, in the open block, whether the condition of a part's source is as wanted.
+func (n *nester) condition(id, decider partID, wanted bool) dag.Value {
+	var v dag.Value
+	switch source := n.ends[n.parts[decider].source].condition; {
+	case id != decider:
+		v = n.Read(n.parts[decider].condition)
+	case !n.isOwnCompare(source):
+		v = n.Value(source)
+	default:
+		operands := n.In.Operands(n.In.Def(source))
+		code := n.In.Def(operands[2]).Op
+		if !wanted {
+			code = rewrite.Inverse(code, n.In.Type(operands[0]))
+		}
+		return n.Copy(source.Node(), n.Value(operands[0]), n.Value(operands[1]), n.Leaf(code, dag.Chain, 0)).Value(0)
+	}
+	if !wanted {
+		return n.With(dag.Xor, v, -1)
+	}
+	return v
+}
+
+// test returns whether each lane's being bound for the place that a guard or a latch tests is as wanted.
+func (n *nester) test(id partID, wanted bool) dag.Value {
+	p := &n.parts[id]
+	if p.bound.kind == choice {
+		return n.condition(id, p.bound.decider, wanted == (p.bound.places[0] == p.tested))
+	}
+	code := dag.SetEQ
+	if !wanted {
+		code = dag.SetNE
+	}
+	return n.Compare(n.make(id, p.bound, dag.I32), code, n.Int(dag.I32, int64(p.tested)))
+}
+
+func (n *nester) writeEnd(id partID) {
+	p := &n.parts[id]
+	edges := evenEdges(p.successors[0], p.successors[1])
+	switch p.kind {
+	case jumps:
+		n.jump(p.successors[0])
+	case branches:
+		for i, edge := range n.ends[p.source].edges {
+			edges[i].Probability = edge.Probability
+		}
+		n.branch(n.condition(id, id, true), edges)
+	case guards:
+		if p.flips != none {
+			n.masks.Else(n.parts[p.flips].waiting, p.waiting, p.successors[1])
+		} else {
+			n.masks.If(n.test(id, true), p.waiting, p.successors[1])
+		}
+		n.fork(edges, 0)
+	case repeats:
+		n.masks.Loop(n.test(id, false), p.waitedBefore, p.waiting, p.successors[0])
+		edges[0].Probability, edges[1].Probability = roundAgain, rewrite.Always-roundAgain
+		n.fork(edges, 1)
+	}
+}
