@@ -10,6 +10,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
@@ -26,21 +27,6 @@ type carriedModule struct {
 // firstNamedScope is the number of the first synchronization scope that LLVM does not number by itself.
 const firstNamedScope = abi.FirstTargetScope
 
-// fenceScopes lists the synchronization scopes by the number that a fence has for each, in a function
-// that came with the module, or with none if that is nil.
-func fenceScopes(module *irmodule.Module) []string {
-	if module == nil {
-		return abi.NumberedScopes[:]
-	}
-	scopes := slices.Clone(abi.NumberedScopes[:firstNamedScope])
-	for _, name := range module.SyncScopes {
-		if !slices.Contains(scopes[:firstNamedScope], name) {
-			scopes = append(scopes, name)
-		}
-	}
-	return scopes
-}
-
 func (s *Selector) declareCarried(f *dag.Function, name string) (carriedModule, error) {
 	outline, err := s.modules.Parse(f.Module)
 	if err != nil {
@@ -50,7 +36,7 @@ func (s *Selector) declareCarried(f *dag.Function, name string) (carriedModule, 
 	if definition == nil || !definition.Defined {
 		return carriedModule{}, fmt.Errorf("the module does not define @%s", name)
 	}
-	if _, err := checkFences(f, fenceScopes(outline)); err != nil {
+	if _, err := checkFences(f, funcinfo.Scopes(outline)); err != nil {
 		return carriedModule{}, err
 	}
 	cpu, named := definition.Attributes.Get("target-cpu")
@@ -80,7 +66,7 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		out.printf("target triple = \"%s\"\n", escapeIR([]byte(processor.Triple)))
 	}
 	functions := c.outline.Functions
-	order, scopes := c.order(), fenceScopes(c.outline)[firstNamedScope:]
+	order, scopes := c.order(), funcinfo.Scopes(c.outline)[firstNamedScope:]
 	written := 0
 	for place, index := range order {
 		write(c.text[written:functions[place].Start])

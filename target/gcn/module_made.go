@@ -9,6 +9,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
@@ -53,7 +54,7 @@ func (s *Selector) declareStub(f *dag.Function) (st stub, err error) {
 		}
 	}
 	st.allocas = markedObjects(f)
-	st.hasFence, err = checkFences(f, fenceScopes(nil))
+	st.hasFence, err = checkFences(f, funcinfo.Scopes(nil))
 	return st, err
 }
 
@@ -101,7 +102,7 @@ func (m *madeModule) write(out *irWriter, processor *chip.Chip, functions map[st
 		}
 	}
 	if m.hasFence {
-		out.writeScopes(fenceScopes(nil)[firstNamedScope:])
+		out.writeScopes(funcinfo.Scopes(nil)[firstNamedScope:])
 	}
 	callees := make([][]int, len(m.stubs))
 	for i, st := range m.stubs {

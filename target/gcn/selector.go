@@ -52,6 +52,7 @@ type Selector struct {
 
 	lowerer *lower.Lowerer
 	modules irmodule.Cache
+	backEnd backEnd
 }
 
 // NewSelector resolves the rules for a processor. A rule that names a hook which is not

@@ -79,17 +79,21 @@ func (k *Kernels) check(f *dag.Function) error {
 	case k.explicitBytes > maxArgumentBytes:
 		return fmt.Errorf("the parameters take %d bytes, more than the limit of %d", k.explicitBytes, maxArgumentBytes)
 	}
-	for i := range f.Blocks {
-		if b := &f.Blocks[i]; len(f.Params) > 0 && len(b.Successors) == 0 && !endsProgram(f, b) {
-			return fmt.Errorf("the kernel runs off the end of bb.%d; end it with AMDGPUISD::ENDPGM", b.Number)
-		}
+	if b := OpenEnd(f); b != nil && len(f.Params) > 0 {
+		return fmt.Errorf("the kernel runs off the end of bb.%d; end it with AMDGPUISD::ENDPGM", b.Number)
 	}
 	return cmp.Or(k.abi.checkLDS(int(f.Kernel.LDSBytes)), CheckGroupSize(f.Kernel))
 }
 
-func endsProgram(f *dag.Function, b *dag.Block) bool {
+// OpenEnd returns a block after which control has nowhere to go, or nil if there is none.
+func OpenEnd(f *dag.Function) *dag.Block {
 	ends := func(n dag.Node) bool { return f.Ops.Role(n.Op)&(dag.Returns|dag.Stops) != 0 }
-	return slices.ContainsFunc(f.Nodes()[b.First:b.End], ends)
+	for i := range f.Blocks {
+		if b := &f.Blocks[i]; len(b.Successors) == 0 && !slices.ContainsFunc(f.Nodes()[b.First:b.End], ends) {
+			return b
+		}
+	}
+	return nil
 }
 
 // findParams places the parameters, and notes those that phis read.

@@ -1,0 +1,226 @@
+package funcinfo
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
+)
+
+// Argument is a part of a kernel's argument segment. The strings are spelt as in the metadata, and all
+// but Kind may be empty.
+type Argument struct {
+	Name, TypeName string
+	Offset, Size   uint32
+	Kind           string // "by_value", "global_buffer", "hidden_block_count_x"...
+	Space          string // of a pointer
+	PointeeAlign   uint32 // of a pointer to LDS
+
+	Access, ActualAccess            string
+	Const, Restrict, Volatile, Pipe bool
+}
+
+const dynamicLDSKind = "dynamic_shared_pointer"
+
+var spaceNames = [...]string{
+	chip.Flat: "generic", chip.Global: "global", chip.Region: "region", chip.Local: "local",
+	chip.Constant: "constant", chip.Private: "private",
+}
+
+// pointTo describes an argument that is a pointer. The runtime itself makes one to LDS.
+func (a *Argument) pointTo(space, pointeeAlign uint32) {
+	if a.Kind = "global_buffer"; space == uint32(chip.Local) {
+		a.Kind, a.PointeeAlign = dynamicLDSKind, pointeeAlign
+	}
+	if space < uint32(len(spaceNames)) {
+		a.Space = spaceNames[space]
+	}
+}
+
+func alignUp(n, to uint64) uint64 { return (n + to - 1) &^ (to - 1) }
+
+// annotations are what an OpenCL compiler says of each parameter.
+type annotations struct{ names, types, baseTypes, accesses, qualifiers []irmodule.Operand }
+
+func (m *Module) annotationsOf(f *irmodule.Function) (a annotations, err error) {
+	read := func(name string) []irmodule.Operand {
+		tuple, readErr := m.outline.Attached(f, "kernel_arg_"+name)
+		err = cmp.Or(err, readErr)
+		return tuple
+	}
+	a = annotations{read("name"), read("type"), read("base_type"), read("access_qual"), read("type_qual")}
+	return a, err
+}
+
+func textAt(tuple []irmodule.Operand, i int) string {
+	if i < len(tuple) {
+		return tuple[i].Text
+	}
+	return ""
+}
+
+// readArguments lays out a captured kernel's parameters.
+func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
+	params, err := m.outline.Params(f)
+	notes, notesErr := m.annotationsOf(f)
+	if err = cmp.Or(err, notesErr); err != nil {
+		return err
+	}
+	k.Arguments = make([]Argument, 0, len(params)+len(hiddenArguments))
+	var end uint64
+	for i, param := range params {
+		if param.Attributes.Has("amdgpu-hidden-argument") { // it is one of the hidden ones, preloaded
+			continue
+		}
+		t, align := param.Type, param.Type.Align
+		if param.ByRef != nil {
+			t, align = param.ByRef, cmp.Or(param.Align, param.ByRef.Align)
+		}
+		offset := alignUp(end, align)
+		if end = offset + t.Size; end > math.MaxInt32 {
+			return fmt.Errorf("its arguments take more than the limit of %d bytes", math.MaxInt32)
+		}
+		a := Argument{Name: param.Name, Offset: uint32(offset), Size: uint32(t.Size), Kind: "by_value"}
+		if t.Kind == irmodule.Pointer {
+			a.pointTo(t.Space, uint32(max(param.Align, 1)))
+		}
+		a.ActualAccess = actualAccess(param)
+		a.annotate(&notes, i)
+		k.Arguments, k.SegmentAlign = append(k.Arguments, a), max(k.SegmentAlign, uint32(align))
+	}
+	k.SegmentBytes = uint32(end)
+	return nil
+}
+
+// actualAccess says what a kernel does with a buffer that it reaches by no other pointer.
+func actualAccess(param irmodule.Param) string {
+	switch has := param.Attributes.Has; {
+	case param.Type.Kind != irmodule.Pointer || !has("noalias"):
+	case has("readonly") || has("readnone"):
+		return "read_only"
+	case has("writeonly"):
+		return "write_only"
+	}
+	return ""
+}
+
+func (a *Argument) annotate(notes *annotations, i int) {
+	a.Name, a.TypeName = cmp.Or(textAt(notes.names, i), a.Name), textAt(notes.types, i)
+	if access := textAt(notes.accesses, i); slices.Contains([]string{"read_only", "write_only", "read_write"}, access) {
+		a.Access = access
+	}
+	qualifiers := strings.Fields(textAt(notes.qualifiers, i))
+	has := func(qualifier string) bool { return slices.Contains(qualifiers, qualifier) }
+	a.Const, a.Restrict, a.Volatile, a.Pipe = has("const"), has("restrict"), has("volatile"), has("pipe")
+	if kind := handleKind(textAt(notes.baseTypes, i), a.Pipe); kind != "" {
+		a.Kind, a.Space = kind, ""
+	}
+}
+
+// handleKind returns the kind of an argument that stands for one of OpenCL's objects, or "".
+func handleKind(baseType string, isPipe bool) string {
+	isImage := len(baseType) > len("image1d") && strings.HasPrefix(baseType, "image") &&
+		strings.HasPrefix(baseType[len("image1"):], "d_") && strings.HasSuffix(baseType, "_t")
+	switch {
+	case isPipe:
+		return "pipe"
+	case isImage:
+		return "image"
+	case baseType == "sampler_t" || baseType == "queue_t":
+		return strings.TrimSuffix(baseType, "_t")
+	}
+	return ""
+}
+
+// services is a set of the hidden arguments that the runtime fills in only on request.
+type services uint8
+
+const (
+	printfBuffer services = 1 << iota
+	hostCalls
+	gridSync
+	heap
+	defaultQueue
+	completionAction
+	dynamicLDSSize
+	queuePointer
+)
+
+// hiddenArguments is the part of the segment that follows the parameters.
+var hiddenArguments = [...]struct {
+	kind         string
+	offset, size uint32
+	service      services
+	// waiver is the attribute that says that a kernel does without it.
+	waiver string
+}{
+	{"hidden_block_count_x", abi.HiddenGroupCounts, 4, 0, ""},
+	{"hidden_block_count_y", abi.HiddenGroupCounts + 4, 4, 0, ""},
+	{"hidden_block_count_z", abi.HiddenGroupCounts + 8, 4, 0, ""},
+	{"hidden_group_size_x", abi.HiddenGroupSizes, 2, 0, ""},
+	{"hidden_group_size_y", abi.HiddenGroupSizes + 2, 2, 0, ""},
+	{"hidden_group_size_z", abi.HiddenGroupSizes + 4, 2, 0, ""},
+	{"hidden_remainder_x", 18, 2, 0, ""},
+	{"hidden_remainder_y", 20, 2, 0, ""},
+	{"hidden_remainder_z", 22, 2, 0, ""},
+	{"hidden_global_offset_x", 40, 8, 0, ""},
+	{"hidden_global_offset_y", 48, 8, 0, ""},
+	{"hidden_global_offset_z", 56, 8, 0, ""},
+	{"hidden_grid_dims", 64, 2, 0, ""},
+	{"hidden_printf_buffer", 72, 8, printfBuffer, ""},
+	{"hidden_hostcall_buffer", 80, 8, hostCalls, "amdgpu-no-hostcall-ptr"},
+	{"hidden_multigrid_sync_arg", 88, 8, gridSync, "amdgpu-no-multigrid-sync-arg"},
+	{"hidden_heap_v1", 96, 8, heap, "amdgpu-no-heap-ptr"},
+	{"hidden_default_queue", 104, 8, defaultQueue, "amdgpu-no-default-queue"},
+	{"hidden_completion_action", 112, 8, completionAction, "amdgpu-no-completion-action"},
+	{"hidden_dynamic_lds_size", 120, 4, dynamicLDSSize, ""},
+	{"hidden_queue_ptr", abi.HiddenQueue, 8, queuePointer, ""},
+}
+
+const wordBytes = 4
+
+// servicesOf returns what a captured kernel has not said that it does without.
+func (m *Module) servicesOf(f *irmodule.Function) (wanted services) {
+	for _, hidden := range &hiddenArguments {
+		if hidden.waiver != "" && !f.Attributes.Has(hidden.waiver) {
+			wanted |= hidden.service
+		}
+	}
+	if m.PrintfFormats != nil {
+		wanted |= printfBuffer
+	}
+	if m.outline.Global("llvm.amdgcn."+f.Name+".dynlds") != nil {
+		wanted |= dynamicLDSSize
+	}
+	return wanted
+}
+
+// endSegment adds so many bytes of hidden arguments after the parameters.
+func (k *Kernel) endSegment(size uint32, wanted services) {
+	if size > 0 {
+		k.addHiddenArguments(size, wanted)
+	}
+	k.SegmentBytes, k.SegmentAlign = uint32(alignUp(uint64(k.SegmentBytes), wordBytes)), max(k.SegmentAlign, wordBytes)
+}
+
+func (k *Kernel) addHiddenArguments(size uint32, wanted services) {
+	if k.Inputs.Has(abi.QueuePointer) {
+		wanted |= queuePointer
+	}
+	if slices.ContainsFunc(k.Arguments, func(a Argument) bool { return a.Kind == dynamicLDSKind }) {
+		wanted |= dynamicLDSSize
+	}
+	start := uint32(alignUp(uint64(k.SegmentBytes), abi.HiddenAlign))
+	k.Arguments = slices.Grow(k.Arguments, len(hiddenArguments))
+	for i := range hiddenArguments {
+		if hidden := &hiddenArguments[i]; hidden.service&^wanted == 0 {
+			k.Arguments = append(k.Arguments, Argument{Kind: hidden.kind, Offset: start + hidden.offset, Size: hidden.size})
+		}
+	}
+	k.SegmentBytes, k.SegmentAlign = start+size, max(k.SegmentAlign, abi.HiddenAlign)
+}

@@ -1,0 +1,96 @@
+package funcinfo
+
+import (
+	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
+)
+
+func newReader(t testing.TB, cpu string) *Reader {
+	c, err := chip.New(dag.Target{CPU: cpu})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewReader(c, abi.New(c, rules.Builtin().Ops()), new(irmodule.Cache))
+}
+
+const fields = `machineFunctionInfo:
+  gdsSize: 7
+  # ldsSize: 8
+  ldsSize:         0x40 # bytes
+  argumentInfo:
+    privateSegmentBuffer: { reg: '$sgpr0_sgpr1_sgpr2_sgpr3' }
+    kernargSegmentPtr:
+      reg: "$sgpr4_sgpr5"
+    workGroupIDX: {reg: '$sgpr6'}
+    privateSegmentWaveByteOffset: { reg: '$sgpr7' }
+    workItemIDX:     { reg: '$vgpr0', mask: 1023 }
+`
+
+func captured(attributes string) *dag.Function {
+	return &dag.Function{
+		Name: "k", CallingConv: "amdgpu_kernel", Carried: fields,
+		Module: "define amdgpu_kernel void @k(ptr %p) " + attributes + " { ret void }",
+	}
+}
+
+func TestFieldsInAnyStyle(t *testing.T) {
+	info, err := newReader(t, "gfx900").Read(captured(""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := [...]int{int(info.LDSBytes), info.Kernel.UserSGPRs, int(info.SegmentOffsetOfWave), int(info.FlatScratchInit)}
+	if want := [...]int{64, 6, 7, int(unit.None)}; got != want {
+		t.Errorf("LDS, user SGPRs, the wave's offset and the flat scratch base are %v, want %v", got, want)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	const small = `"amdgpu-flat-work-group-size"="1,64" `
+	for _, test := range []struct {
+		cpu, attributes string
+		want            unit.Limits
+	}{
+		{"gfx900", "", unit.Limits{SGPRs: 102, VGPRs: 64, Waves: 10}}, // 16 waves on 4 SIMDs
+		{"gfx900", small, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
+		{"gfx900", small + `"amdgpu-waves-per-eu"="8"`, unit.Limits{SGPRs: 74, VGPRs: 32, Waves: 10}},
+		{"gfx900", small + `"amdgpu-waves-per-eu"="11"`, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
+		{"gfx900", small + `"amdgpu-num-vgpr"="40" "amdgpu-num-sgpr"="48"`, unit.Limits{SGPRs: 42, VGPRs: 40, Waves: 10}},
+		{"gfx90a", small, unit.Limits{SGPRs: 102, VGPRs: 512, Waves: 8}},
+		{"gfx90a", small + `"amdgpu-num-vgpr"="40"`, unit.Limits{SGPRs: 102, VGPRs: 80, Waves: 8}},
+		{"gfx1030", "", unit.Limits{SGPRs: 106, VGPRs: 128, Waves: 16}},
+		{"gfx1030", small + `"amdgpu-waves-per-eu"="2,4"`, unit.Limits{SGPRs: 106, VGPRs: 256, Waves: 4}},
+	} {
+		info, err := newReader(t, test.cpu).Read(captured(test.attributes))
+		if err != nil || info.Limits != test.want {
+			t.Errorf("on %s with %s: got %+v, %v; want %+v", test.cpu, test.attributes, info.Limits, err, test.want)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	seed := captured(`"amdgpu-waves-per-eu"="2,4" "amdgpu-lds-size"="9" !reqd_work_group_size !{i32 1, i32 2, i32 3}`)
+	f.Add(seed.Module+"\n@l = addrspace(3) global i8 poison, !absolute_symbol !{i32 4, i32 5}"+
+		"\n@v = global i32 ptrtoint (ptr addrspace(3) @l to i32)", seed.Carried)
+	r := newReader(f, "gfx90a")
+	f.Fuzz(func(t *testing.T, module, carried string) {
+		info, err := r.Read(&dag.Function{Name: "k", CallingConv: "amdgpu_kernel", Module: module, Carried: carried})
+		if err != nil {
+			return
+		}
+		if l := info.Limits; l.SGPRs < 1 || l.SGPRs > 102 || l.VGPRs < 1 || l.VGPRs > 512 || l.Waves < 1 || l.Waves > 8 {
+			t.Errorf("the limits are %+v", l)
+		}
+		variables, _, _ := info.Module.Data()
+		for _, v := range variables {
+			if uint64(len(v.Bytes)) > v.Size {
+				t.Errorf("@%s has %d bytes, but the size %d", v.Name, len(v.Bytes), v.Size)
+			}
+		}
+	})
+}
