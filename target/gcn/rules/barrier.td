@@ -9,17 +9,17 @@ multiclass Lowered<list<ValueType> operands = [], dag ins_ = (ins), list<ValueTy
   def NAME : Effect<outs_, ins_> { let Pattern = [!setdagop(OperandsOf<ins_>.Source, !cast<SDNode>(NAME # "_node"))]; }
 }
 let SubtargetPredicate = isGFX12Plus in {
-  defm S_BARRIER_SIGNAL_IMM : Direct<"s_barrier_signal", [i32], (ins i32imm:$src0)>;
+  defm S_BARRIER_SIGNAL_IMM : Direct<"s_barrier_signal", [i32], (ins InlineInteger:$src0)>;
   defm S_BARRIER_WAIT : WithImmediate<i16>;
-  defm S_BARRIER_JOIN_IMM : Lowered<[i32], (ins i32imm:$src0)>;
-  defm S_GET_BARRIER_STATE_IMM : Lowered<[i32], (ins i32imm:$src0), [i32], (outs SReg_32:$sdst)>;
+  defm S_BARRIER_JOIN_IMM : Lowered<[i32], (ins InlineInteger:$src0)>;
+  defm S_GET_BARRIER_STATE_IMM : Lowered<[i32], (ins InlineInteger:$src0), [i32], (outs SReg_32:$sdst)>;
   let Uses = [M0] in {
     foreach name = ["INIT", "JOIN", "SIGNAL"] in defm S_BARRIER_#name#_M0 : Lowered;
     defm S_GET_BARRIER_STATE_M0 : Lowered<[], (ins), [i32], (outs SReg_32:$sdst)>;
   }
   let Defs = [SCC] in {
     def S_BARRIER_LEAVE : Effect<(outs), (ins)>;
-    let Uses = [SCC] in def S_BARRIER_SIGNAL_ISFIRST_IMM : Effect<(outs SCCValue:$first), (ins i32imm:$src0, SCCValue:$alone)>;
+    let Uses = [SCC] in def S_BARRIER_SIGNAL_ISFIRST_IMM : Effect<(outs SCCValue:$first), (ins InlineInteger:$src0, SCCValue:$alone)>;
   }
 }
 defvar WorkGroupBarrier = -1;

@@ -24,8 +24,8 @@ class FP8Conversion<RegisterClass dst, dag ins_, Predicate where> : VALU<(outs d
   let Suffixes = ["_e64", "_e32", "_sdwa", "_fake16", "_OP_SEL", "_gfx12"];
 }
 // gfx942 picks a part of the source with SDWA: bytes are 0 to 3, and halves 4 and 5.
-class FromPart<RegisterClass dst> : FP8Conversion<dst,
-    (ins Zero:$src0_modifiers, VSrc<SReg_32, VGPR_32, NoImm>:$src0, Zero:$clamp, Zero:$omod, i32imm:$src0_sel), isGFX9Only>;
+class FromPart<RegisterClass dst, ImmRange parts> : FP8Conversion<dst,
+    (ins Zero:$src0_modifiers, VSrc<SReg_32, VGPR_32, NoImm>:$src0, Zero:$clamp, Zero:$omod, Ranged<[parts]>:$src0_sel), isGFX9Only>;
 // The result replaces a part of $vdst_in.
 class IntoPart<Source second, dag last, Predicate where> : FP8Conversion<VGPR_32, !con(Shape<i32, [F32, second]>.Ins, last), where> {
   let Constraints = "$vdst = $vdst_in";
@@ -41,14 +41,14 @@ multiclass SmallFloat {
   defvar packPair = !cast<SDNode>("int_amdgcn_cvt_pk_" # type # "_f32");
   defvar packRandomly = !cast<SDNode>("int_amdgcn_cvt_sr_" # type # "_f32");
 
-  def V_CVT_F32_#NAME#_sdwa : FromPart<VGPR_32> { let Pattern = [(unpack $src0, timm:$src0_sel)]; }
-  def V_CVT_F32_#NAME#_OP_SEL_e64 : FP8Conversion<VGPR_32, (ins VSrc_b32:$src0, i32imm:$byte_sel), isGFX12Plus> {
+  def V_CVT_F32_#NAME#_sdwa : FromPart<VGPR_32, ImmRange<0, 3>> { let Pattern = [(unpack $src0, timm:$src0_sel)]; }
+  def V_CVT_F32_#NAME#_OP_SEL_e64 : FP8Conversion<VGPR_32, (ins VSrc_b32:$src0, Unsigned<2>:$byte_sel), isGFX12Plus> {
     let Pattern = [(unpack $src0, timm:$byte_sel)];
   }
 
   defvar pair = "V_CVT_PK_F32_" # NAME;
   def V_CVT_PK_F32_#NAME#_e32 : FP8Conversion<VReg_64, (ins AnyLiteral:$src0), isGFX9Only> { let Pattern = [(unpackPair $src0, 0)]; }
-  def V_CVT_PK_F32_#NAME#_sdwa : FromPart<VReg_64>;
+  def V_CVT_PK_F32_#NAME#_sdwa : FromPart<VReg_64, ImmRange<4, 5>>;
   def V_CVT_PK_F32_#NAME#_fake16_e64 : FP8Conversion<VReg_64, (ins Zero:$src0_modifiers, VSrc_v2b16:$src0, Zero:$op_sel), isGFX12Plus>;
   def : GCNPat<(unpackPair $src0, -1), (ByName !cast<Instruction>(pair # "_sdwa"), 5:$src0_sel)>;
   def : GCNPat<(unpackPair $src0, timm:$high), (ByName !cast<Instruction>(pair # "_fake16_e64"), (BitsIf $high, SRCMODS.OP_SEL_0):$src0_modifiers)>;
@@ -59,7 +59,7 @@ multiclass SmallFloat {
     def : GCNPat<(packPair $src0, $src1, $vdst_in, timm:$high),
                  (ByName !cast<Instruction>("V_CVT_PK_" # NAME # "_F32" # form), (BitsIf $high, SRCMODS.DST_OP_SEL):$src0_modifiers)>;
 
-  def V_CVT_SR_#NAME#_F32_gfx12_e64 : IntoPart<I32M, (ins VGPR_32:$vdst_in, i32imm:$byte_sel), isGFX12Plus> {
+  def V_CVT_SR_#NAME#_F32_gfx12_e64 : IntoPart<I32M, (ins VGPR_32:$vdst_in, Unsigned<2>:$byte_sel), isGFX12Plus> {
     let Pattern = [(packRandomly (VOP3Mods $src0, $src0_modifiers), $src1, $vdst_in, timm:$byte_sel)];
   }
   // gfx942 takes the byte's number from two op_sel bits.

@@ -69,7 +69,7 @@ let isCall = 1 in {
 let isTerminator = 1, Traits = ReturnTrait in {
   def SI_RETURN : SOPP<(ins variable_ops)>;
   let hasExplicitExtraOperands = 1 in def SI_RETURN_TO_EPILOG : SOPP<(ins variable_ops)>;
-  let hasSideEffects = 1 in def S_ENDPGM : SOPP<(ins Zero:$simm16)>;
+  let hasSideEffects = 1 in def S_ENDPGM : SOPP<(ins ZeroOr16:$simm16)>;
 }
 def : GCNPat<(AMDGPUcall i64:$target, $callee, variable_ops:$rest), (SI_CALL_ISEL $target, $callee, $rest)>;
 def : GCNPat<(AMDGPUtc_return i64:$target, $callee, timm:$fpdiff, variable_ops:$rest), (SI_TCRETURN $target, $callee, $fpdiff, $rest)>;

@@ -61,7 +61,7 @@ def : GCNPat<(f32 (bf16_to_fp i32:$a)), (bitconvert (i32 (shl $a, (i32 16))))>;
 
 // llc sets the mode around these.
 def HardwareRounding : Transform; // the MODE register's number for one of LLVM's rounding modes
-class RoundedTruncation<ValueType vt, ValueType source, RegisterClass dst, dag ins_> : VALU<(outs dst:$vdst), !con(ins_, (ins i32imm:$round))> {
+class RoundedTruncation<ValueType vt, ValueType source, RegisterClass dst, dag ins_> : VALU<(outs dst:$vdst), !con(ins_, (ins Unsigned<2>:$round))> {
   let Uses = [MODE, EXEC];
   dag Source = (vt (fptrunc_round source:$src0, timm:$mode));
 }

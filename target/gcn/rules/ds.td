@@ -10,7 +10,7 @@ defvar DSAddress = (DS1Addr1Offset $addr, $offset);
 // Before gfx9 M0 limits the addresses that an access may reach; all ones turns that off.
 def LDSLimit : ImplicitOperand<M0> { let DefaultOps = (ops -1); }
 
-class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins i32:$offset), dag last = (ins)>
+class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins LDSOffsetField:$offset), dag last = (ins)>
     : InstSI<outs_, !con((ins VGPR_32:$addr), ins_, offsets, (ins Zero:$gds), last)> {
   let Uses = [EXEC];
   let Pattern = patterns;
@@ -18,11 +18,11 @@ class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins
   let Suffixes = ["_gfx9", "_t16"];
 }
 // An instruction in its two generations.
-multiclass DS<dag outs_, dag ins_, list<dag> patterns, dag offsets = (ins i32:$offset)> {
+multiclass DS<dag outs_, dag ins_, list<dag> patterns, dag offsets = (ins LDSOffsetField:$offset)> {
   let Uses = [M0, EXEC], Predicates = [LDSRequiresM0Init] in def "" : DS_Pseudo<outs_, ins_, patterns, offsets, (ins LDSLimit:$limit)>;
   def _gfx9 : DS_Pseudo<outs_, ins_, patterns, offsets>;
 }
-defvar TwoOffsets = (ins i32:$offset0, i32:$offset1);
+defvar TwoOffsets = (ins Unsigned<8>:$offset0, Unsigned<8>:$offset1);
 
 //===-- Loads -------------------------------------------------------------===//
 
@@ -43,8 +43,8 @@ let mayLoad = 1 in {
   let Constraints = "$vdst = $vdst_in", SubtargetPredicate = D16PreservesUnusedBits, AddedComplexity = D16Priority in
   foreach a = HalfLoads in {
     defvar load_ = LoadIn<a.Op, local>;
-    def DS_READ_#a.DS#_D16_HI : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Hi<load_> DSAddress, $vdst_in))], (ins i32:$offset), (ins VGPR_32:$vdst_in)>;
-    def DS_READ_#a.DS#_D16 : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Lo<load_> DSAddress, $vdst_in))], (ins i32:$offset), (ins VGPR_32:$vdst_in)>;
+    def DS_READ_#a.DS#_D16_HI : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Hi<load_> DSAddress, $vdst_in))], (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
+    def DS_READ_#a.DS#_D16 : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Lo<load_> DSAddress, $vdst_in))], (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
   }
 }
 

@@ -62,7 +62,7 @@ def AMDGPUwhole_wave_setup : AMDGPUNode<"WHOLE_WAVE_SETUP", Profile<[i1], []>, [
 
 let Defs = [EXEC], hasSideEffects = 1 in {
   def SI_INIT_EXEC : InstSI<(outs), (ins i64imm:$src)> { let Pattern = [(int_amdgcn_init_exec timm:$src)]; }
-  def SI_INIT_EXEC_FROM_INPUT : InstSI<(outs), (ins SReg_32:$input, i32imm:$shift)> {
+  def SI_INIT_EXEC_FROM_INPUT : InstSI<(outs), (ins SReg_32:$input, Unsigned<5>:$shift)> {
     let Pattern = [(int_amdgcn_init_exec_from_input $input, timm:$shift)];
   }
   let Uses = [EXEC] in {

@@ -20,6 +20,7 @@ def isNotGFX10Plus : Not<isGFX10Plus, "an instruction from before gfx10">;
 def isNotGFX11Plus : Not<isGFX11Plus, "an instruction from before gfx11">;
 def isNotGFX12Plus : Not<isGFX12Plus, "an instruction from before gfx12">;
 def isNotGFX90APlus : Not<isGFX90APlus, "an instruction that gfx90a dropped">;
+def isNotGFX940Plus : Not<isGFX940Plus, "an instruction that gfx942 dropped">;
 def isGFX8Only : AllOf<[isGFX8Plus, isNotGFX9Plus], "a gfx8 instruction">;
 def isGFX9Only : AllOf<[isGFX9Plus, isNotGFX10Plus], "a gfx9 instruction">;
 def isGFX8GFX9 : AllOf<[isGFX8Plus, isNotGFX10Plus], "an instruction of gfx8 or gfx9">;
@@ -38,6 +39,10 @@ def NotUseRealTrue16Insts : Not<UseRealTrue16Insts, "16-bit values in whole regi
 def UseFakeTrue16Insts : AllOf<[isGFX11Plus, NotUseRealTrue16Insts], "the _fake16 instructions of gfx11 and later">;
 def NotHasTrue16BitInsts : Not<isGFX11Plus, "a 16-bit instruction from before gfx11">;
 
+def HasGDS : HasFeature<"gds", "the global data share">;
+def HasGWS : HasFeature<"gws", "global wave sync">;
+def HasScalarStores : HasFeature<"scalar-stores", "scalar stores">;
+def HasXNACK : HasFeature<"xnack", "the replay of faulting accesses (xnack)">;
 def HasVOP3PInsts : HasFeature<"vop3p", "packed 16-bit instructions">;
 def HasVOP3Literal : HasFeature<"vop3-literal", "literals in VOP3 instructions">;
 def HasAddNoCarryInsts : HasFeature<"add-no-carry-insts", "an add without a carry">;

@@ -20,6 +20,8 @@ class FlatForm<string prefix, string suffix, Space space, Predicate where, dag a
   dag BeforeData = before;
   dag AfterData = after;
   int Format = !cond(!eq(prefix, "GLOBAL"): GlobalFormat, !eq(prefix, "SCRATCH"): ScratchFormat, true: FLATFormat);
+  Operand Offset = !cond(!eq(prefix, "GLOBAL"): GlobalOffsetField, !eq(prefix, "SCRATCH"): ScratchOffsetField,
+                         true: FlatOffsetField);
   list<Register> Uses = !if(!eq(prefix, "GLOBAL"), [EXEC], [EXEC, FLAT_SCR]);
 }
 def UsesScratchSVS : AllOf<[EnableFlatScratch, HasFlatScratchSVSMode], "scratch addresses in two registers">;
@@ -27,7 +29,7 @@ defvar Pointer = (ins VReg_64:$vaddr);
 defvar LaneOffset = (ins VGPR_32:$vaddr);
 defvar GlobalBase = (ins SReg_64_XEXEC_XNULL:$saddr);
 defvar ScratchBase = (ins SReg_32_XEXEC_HI:$saddr);
-def FlatVAddr : FlatForm<"FLAT", "", flat, TruePredicate, (FlatOffset $vaddr, $offset), Pointer, Pointer>;
+def FlatVAddr : FlatForm<"FLAT", "", flat, HasFlatAddressSpace, (FlatOffset $vaddr, $offset), Pointer, Pointer>;
 def GlobalVAddr : FlatForm<"GLOBAL", "", global, HasFlatGlobalInsts, (GlobalOffset $vaddr, $offset), Pointer, Pointer>;
 def GlobalSAddrForm : FlatForm<"GLOBAL", "_SADDR", global, HasFlatGlobalInsts, (GlobalSAddr $saddr, $vaddr, $offset),
                                !con(GlobalBase, LaneOffset), LaneOffset, GlobalBase>;
@@ -38,7 +40,7 @@ defvar FlatForms = [FlatVAddr, GlobalVAddr, GlobalSAddrForm,
            !con(LaneOffset, ScratchBase), (ins), !con(LaneOffset, ScratchBase)>];
 
 class FLAT_Pseudo<FlatForm form, dag outs_, dag ins_, DAGOperand policy = Zero, dag tied = (ins)>
-    : InstSI<outs_, !con(ins_, (ins i32:$offset, policy:$cpol), tied)> {
+    : InstSI<outs_, !con(ins_, (ins form.Offset:$offset, policy:$cpol), tied)> {
   let Uses = form.Uses;
   let Format = form.Format;
   let Suffixes = ["_SADDR", "_SVS", "_RTN", "_t16", "_w32", "_w64"];
@@ -84,7 +86,7 @@ foreach form = FlatForms in {
 }
 
 // A stack slot at a constant address needs no register. Only the back end knows those addresses.
-def HasFlatScratchSTMode : AnyOf<[isGFX940Plus, isGFX10Plus], "scratch addresses in no register">;
+def HasFlatScratchSTMode : AnyOf<[isGFX940Plus, HasGFX10_3Insts], "scratch addresses in no register">;
 def ScratchConstant : FlatForm<"SCRATCH", "_ST", private, HasFlatScratchSTMode, (ops), (ins), (ins)>;
 multiclass AtConstant<list<Access> loads, list<Access> stores, string suffix = ""> {
   foreach a = loads in let mayLoad = 1, Operation = "BUFFER_LOAD_" # a.VMem in

@@ -46,7 +46,8 @@ multiclass Unary<SDPatternOperator op, SDPatternOperator half = op> : Unary16And
 multiclass PseudoScalar<SDPatternOperator op, SDPatternOperator half = op> {
   let SubtargetPredicate = HasPseudoScalarTrans, isScalarUnit = 1 in {
     defm _F32 : VOP<FloatShape<f32, [Source<f32, SSrc_b32, Zero, VOP3Mods>], ClampOMod, SReg_32_XEXEC>, op>;
-    defm _F16 : VOP<FloatShape<f16, [Source<f16, SSrc_f16, Zero, VOP3Mods>], ClampOMod, SReg_32_XEXEC>, half>;
+    // These misread an inline constant.
+    defm _F16 : VOP<FloatShape<f16, [Source<f16, SReg_32, Zero, VOP3Mods>], ClampOMod, SReg_32_XEXEC>, half>;
   }
 }
 // The f16 instructions are accurate enough to stand for the generic nodes too.
@@ -238,7 +239,7 @@ defm F32 : Division<F32, F32_3>;
 defm F64 : Division<F64, F64_3>;
 
 let Defs = [MODE], Uses = [MODE] in {
-  let SubtargetPredicate = isGFX10Plus in def S_DENORM_MODE : SALU<(outs), (ins i32imm:$simm16)>;
+  let SubtargetPredicate = isGFX10Plus in def S_DENORM_MODE : SALU<(outs), (ins Unsigned<4>:$simm16)>;
 }
 def : GCNPat<(AMDGPUdenorm_mode timm:$mode), (S_DENORM_MODE $mode)>;
 

@@ -18,7 +18,7 @@ multiclass FormatLoad<SDPatternOperator op, TypeSet types, int size, bit typed =
   foreach form = forms in {
     defvar operands = BufferOperands<form, !if(typed, (ops timm:$format), (ops))>;
     let mayLoad = 1 in
-    def NAME#form.Suffix : MUBUF_Pseudo<form, (outs VRegOfSize<size>.Class:$vdata), (ins), !con(!if(typed, (ins i32imm:$format), (ins)), CachePolicy)>;
+    def NAME#form.Suffix : MUBUF_Pseudo<form, (outs VRegOfSize<size>.Class:$vdata), (ins), !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
     def : GCNPat<(types !setdagop(operands.Source, op)), !con((ByName !cast<MUBUF_Pseudo>(NAME # form.Suffix)), operands.Wiring, AccessPolicy)>;
   }
 }
@@ -27,7 +27,7 @@ multiclass FormatStore<SDPatternOperator op, TypeSet types, int size, bit typed,
   foreach form = forms in {
     defvar operands = BufferOperands<form, !if(typed, (ops timm:$format), (ops))>;
     let mayStore = 1 in
-    def NAME#form.Suffix#_exact : MUBUF_Pseudo<form, (outs), (ins VRegOfSize<size>.Class:$vdata), !con(!if(typed, (ins i32imm:$format), (ins)), CachePolicy)>;
+    def NAME#form.Suffix#_exact : MUBUF_Pseudo<form, (outs), (ins VRegOfSize<size>.Class:$vdata), !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
     def : GCNPat<!setdagop(!con((ops types:$vdata), operands.Source), op),
                  !con((ByName !cast<MUBUF_Pseudo>(NAME # form.Suffix # "_exact")), operands.Wiring, AccessPolicy)>;
   }

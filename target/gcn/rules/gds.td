@@ -10,15 +10,15 @@ defvar LaneMemoryEffect = [SDNPHasChain, SDNPMemOperand, SDNPDivergent];
 def region : Space<[2]>;
 foreach name = ["append", "consume"] in {
   def int_amdgcn_ds_#name : Intrinsic<[i32], [i32, i1], MemoryEffect>;
-  def DS_#!toupper(name) : DSUnit<(outs VGPR_32:$vdst), (ins i32:$offset, i1imm:$gds, M0Src:$addr)>;
+  def DS_#!toupper(name) : DSUnit<(outs VGPR_32:$vdst), (ins LDSOffsetField:$offset, Flag:$gds, M0Src:$addr)>;
   foreach space = [local, region] in
     def : GCNPat<(AtomicIn<!cast<SDNode>("int_amdgcn_ds_" # name), space> (PermuteAddress $addr, $offset), timm),
                  (!cast<Instruction>("DS_" # !toupper(name)) $offset, !if(!eq(space, region), 1, 0), $addr)>;
 }
 
 def SIds_ordered_count : AMDGPUNode<"DS_ORDERED_COUNT", Profile<[i32], [i32, i16]>, LaneMemoryEffect>;
-let SubtargetPredicate = isNotGFX12Plus, Traits = OnGDSTrait in
-def DS_ORDERED_COUNT : DSUnit<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, i32:$offset)> {
+let SubtargetPredicate = HasGDS, Traits = OnGDSTrait in
+def DS_ORDERED_COUNT : DSUnit<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, Literal16:$offset)> {
   let Pattern = [(SIds_ordered_count $addr, timm:$offset)];
 }
 
@@ -27,7 +27,7 @@ foreach name = ["add", "sub"] in {
   defvar inst = "DS_" # !toupper(name) # "_GS_REG_RTN";
   def op : Intrinsic<[anyint], [i32, i32], LaneMemoryEffect>;
   let SubtargetPredicate = isGFX11Only, Traits = OnGDSTrait in
-  def inst : DSUnit<(outs VReg_64:$vdst), (ins VGPR_32:$data0, i32:$offset)>;
+  def inst : DSUnit<(outs VReg_64:$vdst), (ins VGPR_32:$data0, LDSOffsetField:$offset)>;
   def : GCNPat<(LaneMaskInt (!cast<SDNode>(op) $a, timm:$offset)), (Slice (!cast<Instruction>(inst) $a, $offset), 0)>;
 }
 
@@ -35,12 +35,12 @@ foreach name = ["add", "sub"] in {
 
 // The resource's number is the offset plus bits 16 to 21 of M0. Before gfx9 llc puts the
 // instruction in a loop that overwrites SCC.
-class GWS<dag data> : DSUnit<(outs), !con(data, (ins i32:$offset, M0Src:$base))> {
+class GWS<dag data> : DSUnit<(outs), !con(data, (ins LDSOffsetField:$offset, M0Src:$base))> {
   let Defs = [SCC];
   let hasSideEffects = 1;
   let Suffixes = ["_even"];
   let Traits = OnGDSTrait;
-  let SubtargetPredicate = isNotGFX12Plus;
+  let SubtargetPredicate = HasGWS;
 }
 def gwsResource : ImmLeaf<i32, GoHook>;
 multiclass GWSPats<dag inst, string intrinsic, dag data> {
@@ -75,7 +75,7 @@ multiclass BVHStack<list<string> names, ValueType popped, ValueType pushed, Pred
     def op : Intrinsic<[popped, i32], [i32, i32, pushed, i32], LaneMemoryEffect>;
   }
   def NAME : DSUnit<(outs VRegOfSize<popped.Size>.Class:$vdst, VGPR_32:$addr),
-                    (ins VGPR_32:$addr_in, VGPR_32:$data0, VRegOfSize<pushed.Size>.Class:$data1, i32:$offset)> {
+                    (ins VGPR_32:$addr_in, VGPR_32:$data0, VRegOfSize<pushed.Size>.Class:$data1, LDSOffsetField:$offset)> {
     let Constraints = "$addr = $addr_in";
     let SubtargetPredicate = where;
     let Pattern = !foreach(name, names, (!cast<SDNode>("int_amdgcn_ds_bvh_stack_" # name) $addr_in, $data0, $data1, timm:$offset));

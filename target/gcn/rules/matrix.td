@@ -82,11 +82,13 @@ defvar Clamped = (ops timm:$clamp);
 // The sparsity index is one of several that a register holds: (register, key).
 def SWMMACIndex8 : ComplexPattern<untyped, 2, "", [], [], 0>;
 def SWMMACIndex16 : ComplexPattern<untyped, 2, "", [], [], 0>;
+class IndexKey<int indexBits> : Ranged<[ImmRange<0, !sub(!div(32, indexBits), 1)>]> { let DefaultOps = (ops 0); }
 // indexBits is 32 where the index fills its register.
 class SparseShape<Matrix a, Matrix b, ValueType c, int indexBits, list<string> fields, dag trailing = (ops)>
-    : WMMAShape<a, b, Plain<c, 2, 0>, !if(!eq(indexBits, 32), fields, !listconcat(["index_key"], fields)),
+    : WMMAShape<a, b, Plain<c, 2, 0>, fields,
                 !con(!cond(!eq(indexBits, 8): (ops (SWMMACIndex8 $index, $index_key)), !eq(indexBits, 16): (ops (SWMMACIndex16 $index, $index_key)),
-                           true: (ops UpTo32:$index)), trailing), (ins VGPR_32:$index)>;
+                           true: (ops UpTo32:$index)), trailing),
+                !con((ins VGPR_32:$index), !if(!eq(indexBits, 32), (ins), (ins IndexKey<indexBits>:$index_key)))>;
 
 foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWave" # wave)], "wave" # wave # " for operands of this shape"> in {
   defvar suffix = "_w" # wave;
@@ -166,7 +168,7 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
 def besideAGPRs : PatLeaf<(srcvalue), GoHook>;
 
 class MFMA_Pseudo<ValueType ab, RegisterClass accumulator> : VALU<(outs accumulator:$vdst),
-    (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, i32:$cbsz, i32:$abid, i32:$blgp)> {
+    (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, Unsigned<3>:$cbsz, Unsigned<4>:$abid, Unsigned<3>:$blgp)> {
   let Suffixes = ["_e64", "_vgprcd", "_mac"];
   let Uses = [MODE, EXEC];
 }
@@ -203,7 +205,6 @@ class MFMAFamily<ValueType result, string format, ValueType ab, list<Tile> tiles
 class ClassicTiles<int k> {
   list<Tile> All = [Tile<"32x32x" # k, 32>, Tile<"16x16x" # k, 16>, Tile<"4x4x" # k, 4>, Tile<"32x32x" # !mul(k, 2), 16>, Tile<"16x16x" # !mul(k, 4), 4>];
 }
-def isNotGFX940Plus : Not<isGFX940Plus, "an instruction that gfx942 dropped">;
 defvar ByteTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
 defvar MFMAFamilies = !listconcat([
   MFMAFamily<f32, "f32", f32, ClassicTiles<1>.All, HasMAIInsts, 1>,
@@ -227,17 +228,20 @@ foreach family = MFMAFamilies in foreach tile = family.Tiles in {
 // The sparse forms of gfx942 always overwrite their accumulator.
 defvar SparseByteTiles = [Tile<"32x32x32", 16>, Tile<"16x16x64", 4>];
 defvar SparseHalfTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
-foreach family = !listconcat([MFMAFamily<f32, "f16", v4f16, SparseHalfTiles>, MFMAFamily<f32, "bf16", v4i16, SparseHalfTiles>,
-                              MFMAFamily<i32, "i8", v2i32, SparseByteTiles>],
-                             !foreach(formats, Fp8Formats, MFMAFamily<f32, formats, v2i32, SparseByteTiles>)) in
+defvar SparseFamilies = !listconcat([
+  MFMAFamily<f32, "f16", v4f16, SparseHalfTiles, isGFX940Plus>,
+  MFMAFamily<f32, "bf16", v4i16, SparseHalfTiles, isGFX940Plus>,
+  MFMAFamily<i32, "i8", v2i32, SparseByteTiles, isGFX940Plus>],
+  !foreach(formats, Fp8Formats, MFMAFamily<f32, formats, v2i32, SparseByteTiles, HasFP8Insts>));
+foreach family = SparseFamilies in
   foreach tile = family.Tiles in {
     defvar name = "smfmac_" # family.Result # "_" # tile.Shape # "_" # family.Format;
     defvar c = Vector<family.Result, tile.Elements>.VT;
     defvar accumulator = VRegOfSize<c.Size>.Class;
     def int_amdgcn_#name : MatrixIntrinsic<[any, any, TypeAt<0>, i32, i32, i32]>;
     def V_#!toupper(name)#_e64 : VALU<(outs accumulator:$vdst),
-        (ins VReg_64:$src0, VReg_128:$src1, VGPR_32:$idx, i32:$cbsz, i32:$abid, accumulator:$src2)> {
-      let SubtargetPredicate = isGFX940Plus;
+        (ins VReg_64:$src0, VReg_128:$src1, VGPR_32:$idx, Unsigned<3>:$cbsz, Unsigned<4>:$abid, accumulator:$src2)> {
+      let SubtargetPredicate = family.Where;
       let Uses = [MODE, EXEC];
       let Constraints = "$vdst = $src2";
       let Pattern = [(c (Op<name>.Def family.AB:$src0, Any128:$src1, $src2, $idx, timm:$cbsz, timm:$abid))];

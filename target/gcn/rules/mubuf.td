@@ -21,7 +21,7 @@ class BufferForm<BufferEncoding encoding, BufferMode mode> {
   BufferMode Mode = mode;
   list<string> Names = [!cast<string>(encoding), !cast<string>(mode)];
   Predicate Where = !if(!eq(mode, ADDR64), isGFX6GFX7, encoding.Where);
-  dag Address = !con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, encoding.SOffset:$soffset, i32:$offset));
+  dag Address = !con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, encoding.SOffset:$soffset, BufferOffsetField:$offset));
 }
 defvar IntrinsicForms = !listflatten(!foreach(encoding, [MUBUF, VBUFFER], !foreach(mode, [OFFSET, OFFEN, IDXEN, BOTHEN], BufferForm<encoding, mode>)));
 defvar ScratchForms = [BufferForm<MUBUF, OFFSET>, BufferForm<MUBUF, OFFEN>];
@@ -143,6 +143,7 @@ foreach name = ["swap", "add", "sub", "smin", "smax", "umin", "umax", "and", "or
 def BUFSOffset : ComplexPattern<i32, 1, "", [], [], 0>; // zero becomes the null register where it must
 def extract_swz : Transform;
 def set_glc : Transform;
+def clear_glc : Transform; // an atomic with that bit would overwrite its data
 
 // The operands of a buffer node that a form serves, and how they fill its vector address.
 // extra comes between the offset and the cache policy.
@@ -187,7 +188,7 @@ multiclass BufferAtomicPats<SDNode op, PatternType vt, string name, dag data, da
     defvar source = (vt !setdagop(!con(data, operands.Source), op));
     defvar returning = !con((ByName !cast<MUBUF_Pseudo>(name # form.Suffix # "_RTN"), value:$vdata_in, (set_glc $aux):$cpol), operands.Wiring);
     if !exists<MUBUF_Pseudo>(name # form.Suffix) then let HasNoUse = 1 in
-    def : GCNPat<source, !con((ByName !cast<MUBUF_Pseudo>(name # form.Suffix), value:$vdata, (extract_cpol $aux):$cpol), operands.Wiring)>;
+    def : GCNPat<source, !con((ByName !cast<MUBUF_Pseudo>(name # form.Suffix), value:$vdata, (clear_glc $aux):$cpol), operands.Wiring)>;
     def : GCNPat<source, !if(returnsPair, (Slice returning, 0), returning)>;
   }
 }

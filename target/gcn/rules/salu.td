@@ -149,7 +149,7 @@ def : UnaryPat<AMDGPUffbh_u32, S_FLBIT_I32_B64, i32, i64>;
 def : UnaryPat<AMDGPUffbh_i32, S_FLBIT_I32, i32>;
 def : UnaryPat<AMDGPUffbh_i32, S_FLBIT_I32_I64, i32, i64>;
 
-//===-- Float, from gfx12 -------------------------------------------------===//
+//===-- Float, from gfx1150 -----------------------------------------------===//
 
 class ScalarFloat<dag ins_> : SALU<(outs SReg_32:$sdst), ins_> {
   let SubtargetPredicate = HasSALUFloatInsts;
@@ -176,8 +176,10 @@ defm S_SUB : ScalarFloatBinary<any_fsub>;
 defm S_MUL : ScalarFloatBinary<any_fmul>;
 defm S_MIN : ScalarFloatBinary<fminnum_like>;
 defm S_MAX : ScalarFloatBinary<fmaxnum_like>;
-defm S_MINIMUM : ScalarFloatBinary<fminimum, []>;
-defm S_MAXIMUM : ScalarFloatBinary<fmaximum, []>;
+let OtherPredicates = [HasIEEEMinimumMaximumInsts] in {
+  defm S_MINIMUM : ScalarFloatBinary<fminimum, []>;
+  defm S_MAXIMUM : ScalarFloatBinary<fmaximum, []>;
+}
 foreach vt = [f16, f32] in {
   defvar suffix = !toupper(vt.Spelling);
   defvar src = !if(!eq(vt, f16), SSrc_f16, SSrc_b32);

@@ -12,7 +12,8 @@ class SameEffectsAs<InstSI other, dag outs_, dag ins_> : VALU<outs_, ins_> {
   let mayRaiseFPException = other.mayRaiseFPException;
   let Constraints = other.Constraints;
   let ConstantBusLimit = other.ConstantBusLimit;
-  let Predicates = !listconcat([other.SubtargetPredicate, other.True16Predicate], other.OtherPredicates);
+  let Predicates = !listconcat([other.SubtargetPredicate, other.True16Predicate], other.OtherPredicates,
+                               other.Predicates);
 }
 // VCC stands for a mask or a carry, in or out.
 class Short<InstSI long> : SameEffectsAs<long, (outs), (ins)> {

@@ -37,30 +37,46 @@ multiclass ScalarForm<RegisterClass dst, RegisterClass base, dag offsets> {
   if !gt(dst.Size, 32) then let Constraints = "@earlyclobber $sdst" in def _ec : SM_Pseudo<dst, base, offsets>;
 }
 multiclass ScalarForms<RegisterClass dst, RegisterClass base> {
-  defm _IMM : ScalarForm<dst, base, (ins i32imm:$offset)>;
-  let OtherPredicates = [isGFX6GFX7] in def _IMM_ci : SM_Pseudo<dst, base, (ins i32imm:$offset)>;
+  defm _IMM : ScalarForm<dst, base, (ins ScalarOffsetField:$offset)>;
+  let OtherPredicates = [isGFX7Only] in def _IMM_ci : SM_Pseudo<dst, base, (ins Unsigned<32>:$offset)>;
   let OtherPredicates = [isNotGFX12Plus] in defm _SGPR : ScalarForm<dst, base, (ins SReg_32:$soffset)>;
-  let OtherPredicates = [isGFX9Plus] in defm _SGPR_IMM : ScalarForm<dst, base, (ins SReg_32:$soffset, i32imm:$offset)>;
+  let OtherPredicates = [isGFX9Plus] in defm _SGPR_IMM : ScalarForm<dst, base, (ins SReg_32:$soffset, ScalarOffsetField:$offset)>;
+}
+
+// A load that is aligned to its size lies in one page, and so arrives whole or not at all. A buffer's
+// address is unknown.
+def smrd_load_across_pages : PatFrag<(ops node:$ptr), (smrd_load_whole $ptr), GoHook>;
+multiclass ScalarLoadPats<TypeSet types, SDPatternOperator op, SDNode buffer, bit beforeGFX12, string suffix> {
+  defvar load_ = "S_LOAD_" # NAME;
+  defvar fromBuffer = "S_BUFFER_LOAD_" # NAME;
+  defvar policy = (extract_cpol $aux);
+  let AddedComplexity = !if(!empty(suffix), 100, 110) in {
+    def : GCNPat<(types (op (SMRDImm $sbase, $offset))), (ByName !cast<Instruction>(load_ # "_IMM" # suffix))>;
+    def : GCNPat<(types (op (SMRDSgprImm $sbase, $soffset, $offset))), (ByName !cast<Instruction>(load_ # "_SGPR_IMM" # suffix))>;
+    if beforeGFX12 then
+    def : GCNPat<(types (op (SMRDSgpr $sbase, $soffset))), (ByName !cast<Instruction>(load_ # "_SGPR" # suffix))>;
+  }
+  let AddedComplexity = !if(!empty(suffix), 0, 10) in {
+    def : GCNPat<(types (buffer $sbase, (SMRDBufferImm $offset), timm:$aux)),
+                 (ByName !cast<Instruction>(fromBuffer # "_IMM" # suffix), policy:$cpol)>;
+    def : GCNPat<(types (buffer $sbase, (SMRDBufferSgprImm $soffset, $offset), timm:$aux)),
+                 (ByName !cast<Instruction>(fromBuffer # "_SGPR_IMM" # suffix), policy:$cpol)>;
+    if beforeGFX12 then
+    def : GCNPat<(types (buffer $sbase, $soffset, timm:$aux)),
+                 (ByName !cast<Instruction>(fromBuffer # "_SGPR" # suffix), policy:$cpol)>;
+  }
 }
 multiclass ScalarLoad<RegisterClass dst, TypeSet types, SDPatternOperator op, SDNode buffer, bit beforeGFX12 = 1> {
   defm S_LOAD_#NAME : ScalarForms<dst, SReg_64>;
   defm S_BUFFER_LOAD_#NAME : ScalarForms<dst, SReg_128_XNULL>;
-  defvar load_ = "S_LOAD_" # NAME;
-  defvar fromBuffer = "S_BUFFER_LOAD_" # NAME;
-  defvar policy = (extract_cpol $aux);
-  let AddedComplexity = 100 in {
-    def : GCNPat<(types (op (SMRDImm $sbase, $offset))), (ByName !cast<Instruction>(load_ # "_IMM"))>;
-    def : GCNPat<(types (op (SMRDSgprImm $sbase, $soffset, $offset))), (ByName !cast<Instruction>(load_ # "_SGPR_IMM"))>;
-    if beforeGFX12 then {
-      def : GCNPat<(types (op (SMRDImm32 $sbase, $offset))), (ByName !cast<Instruction>(load_ # "_IMM_ci"))>;
-      def : GCNPat<(types (op (SMRDSgpr $sbase, $soffset))), (ByName !cast<Instruction>(load_ # "_SGPR"))>;
-    }
-  }
-  def : GCNPat<(types (buffer $sbase, (SMRDBufferImm $offset), timm:$aux)), (ByName !cast<Instruction>(fromBuffer # "_IMM"), policy:$cpol)>;
-  def : GCNPat<(types (buffer $sbase, (SMRDBufferSgprImm $soffset, $offset), timm:$aux)), (ByName !cast<Instruction>(fromBuffer # "_SGPR_IMM"), policy:$cpol)>;
+  defm "" : ScalarLoadPats<types, op, buffer, beforeGFX12, "">;
+  if !and(!gt(dst.Size, 32), beforeGFX12) then let OtherPredicates = [HasXNACK] in
+  defm "" : ScalarLoadPats<types, smrd_load_across_pages, buffer, beforeGFX12, "_ec">;
   if beforeGFX12 then {
-    def : GCNPat<(types (buffer $sbase, (SMRDBufferImm32 $offset), timm:$aux)), (ByName !cast<Instruction>(fromBuffer # "_IMM_ci"), policy:$cpol)>;
-    def : GCNPat<(types (buffer $sbase, $soffset, timm:$aux)), (ByName !cast<Instruction>(fromBuffer # "_SGPR"), policy:$cpol)>;
+    let AddedComplexity = 100 in
+    def : GCNPat<(types (op (SMRDImm32 $sbase, $offset))), (ByName !cast<Instruction>("S_LOAD_" # NAME # "_IMM_ci"))>;
+    def : GCNPat<(types (buffer $sbase, (SMRDBufferImm32 $offset), timm:$aux)),
+                 (ByName !cast<Instruction>("S_BUFFER_LOAD_" # NAME # "_IMM_ci"), (extract_cpol $aux):$cpol)>;
   }
 }
 defm DWORD : ScalarLoad<SReg_32_XM0_XEXEC, Any32, smrd_load_whole, SIsbuffer_load>;

@@ -9,7 +9,7 @@ multiclass Direct<string intrinsic, list<ValueType> operands = [], dag ins_ = (i
 }
 // The same, where the intrinsic has the instruction's name.
 multiclass Bare : Direct<!tolower(NAME)>;
-multiclass WithImmediate<ValueType vt> : Direct<!tolower(NAME), [vt], (ins i32imm:$simm16)>;
+multiclass WithImmediate<ValueType vt> : Direct<!tolower(NAME), [vt], (ins Literal16:$simm16)>;
 multiclass Reading<ValueType vt, RegisterClass dst> : Direct<!tolower(NAME), [], (ins), [vt], (outs dst:$sdst)>;
 
 //===-- Waits, priorities and scheduling ----------------------------------===//
@@ -20,36 +20,35 @@ let SubtargetPredicate = isGFX12Plus in {
   foreach counter = ["LOAD", "STORE", "DS", "KM", "EXP", "SAMPLE", "BVH"] in defm S_WAIT_#counter#CNT : WithImmediate<i16>;
   defm S_SLEEP_VAR : Direct<"s_sleep_var", [i32], (ins FirstLaneSrc:$src0)>;
 }
-defm SCHED_BARRIER : WithImmediate<i32>;
-defm IGLP_OPT : WithImmediate<i32>;
+foreach name = ["SCHED_BARRIER", "IGLP_OPT"] in defm name : Direct<!tolower(name), [i32], (ins i32imm:$mask)>;
 defm SCHED_GROUP_BARRIER : Direct<"sched_group_barrier", [i32, i32, i32], (ins i32imm:$mask, i32imm:$size, i32imm:$syncid)>;
 
 // gfx11 reads bit 0 as "do not wait", and gfx12 reads bit 1 as "wait".
 def int_amdgcn_s_wait_event_export_ready : Intrinsic<[], [], [SDNPHasChain]>;
-let SubtargetPredicate = isGFX11Plus in def S_WAIT_EVENT : Effect<(outs), (ins i32imm:$simm16)>;
+let SubtargetPredicate = isGFX11Plus in def S_WAIT_EVENT : Effect<(outs), (ins Literal16:$simm16)>;
 def : GCNPat<(int_amdgcn_s_wait_event_export_ready), (S_WAIT_EVENT 2)>;
 
 //===-- Caches ------------------------------------------------------------===//
 
 defm S_DCACHE_INV : Bare;
-let SubtargetPredicate = isNotGFX10Plus in defm S_DCACHE_INV_VOL : Bare;
-let SubtargetPredicate = isGFX8GFX9GFX10 in defm S_DCACHE_WB : Bare;
+let SubtargetPredicate = isNotGFX10Plus, OtherPredicates = [isGFX7Plus] in defm S_DCACHE_INV_VOL : Bare;
+let SubtargetPredicate = HasScalarStores in defm S_DCACHE_WB : Bare;
 let SubtargetPredicate = isGFX8GFX9 in defm S_DCACHE_WB_VOL : Bare;
-let SubtargetPredicate = isNotGFX10Plus, Uses = [EXEC] in {
+let SubtargetPredicate = isNotGFX10Plus, Predicates = [isNotGFX940Plus], Uses = [EXEC] in {
   defm BUFFER_WBINVL1 : Bare;
-  defm BUFFER_WBINVL1_VOL : Bare;
+  let OtherPredicates = [isGFX7Plus] in defm BUFFER_WBINVL1_VOL : Bare;
 }
 
 //===-- Messages ----------------------------------------------------------===//
 
 foreach name = ["SENDMSG", "SENDMSGHALT"] in let Uses = [EXEC, M0] in
-  defm S_#name : Direct<"s_" # !tolower(name), [i32, i32], (ins i32imm:$simm16, M0Src:$data)>;
+  defm S_#name : Direct<"s_" # !tolower(name), [i32, i32], (ins Literal16:$simm16, M0Src:$data)>;
 let Uses = [M0] in defm S_TTRACEDATA : Direct<"s_ttracedata", [i32], (ins M0Src:$data)>;
 let SubtargetPredicate = isGFX10Plus in defm S_TTRACEDATA_IMM : WithImmediate<i16>;
 
 def int_amdgcn_s_sendmsg_rtn : Intrinsic<[anyint], [i32], [SDNPHasChain, SDNPUniform]>;
 let SubtargetPredicate = isGFX11Plus in foreach vt = [i32, i64] in
-  def S_SENDMSG_RTN_B#vt.Size : Effect<(outs !cast<RegisterClass>("SReg_" # vt.Size):$sdst), (ins i32imm:$src0)> {
+  def S_SENDMSG_RTN_B#vt.Size : Effect<(outs !cast<RegisterClass>("SReg_" # vt.Size):$sdst), (ins Unsigned<8>:$src0)> {
     let Pattern = [(vt (int_amdgcn_s_sendmsg_rtn timm:$src0))];
   }
 
@@ -58,9 +57,9 @@ let SubtargetPredicate = isGFX11Plus in foreach vt = [i32, i64] in
 // The low bits of a hardware register, as s_getreg and s_setreg name them.
 class HardwareField<int id, int width> { int Code = !or(id, !shl(!sub(width, 1), 11)); }
 
-let Uses = [MODE] in defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins i32imm:$simm16), [i32], (outs SReg_32:$sdst)>;
+let Uses = [MODE] in defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins Literal16:$simm16), [i32], (outs SReg_32:$sdst)>;
 // llc picks the cheaper forms for a constant, and for a write to MODE alone.
-let Defs = [MODE], Uses = [MODE] in def S_SETREG_B32 : Effect<(outs), (ins FirstLaneReg:$sdst, i32imm:$simm16)>;
+let Defs = [MODE], Uses = [MODE] in def S_SETREG_B32 : Effect<(outs), (ins FirstLaneReg:$sdst, Literal16:$simm16)>;
 def Signed16 : Transform; // llc wants this field sign-extended
 def int_amdgcn_s_setreg : Intrinsic<[], [i32, i32], [SDNPHasChain]>;
 def : GCNPat<(int_amdgcn_s_setreg timm:$field, $value), (S_SETREG_B32 $value, (Signed16 $field))>;
@@ -112,7 +111,7 @@ def : GCNPat<(i64 (readsteadycounter)), (S_SENDMSG_RTN_B64 GetRealTime)>;
 //===-- Traps and ends ----------------------------------------------------===//
 
 def AMDGPUtrap : Transfer<"TRAP", 1>;
-def S_TRAP : Effect<(outs), (ins i32imm:$simm16, variable_ops)>;
+def S_TRAP : Effect<(outs), (ins Literal16:$simm16, variable_ops)>;
 def : GCNPat<(AMDGPUtrap timm:$id, variable_ops:$queue), (S_TRAP $id, $queue)>;
 // llc splits the block at these, and SCC does not survive that.
 foreach name = ["ENDPGM_TRAP", "SIMULATED_TRAP"] in {

@@ -17,13 +17,13 @@ multiclass LoadToLDS<dag ins_, list<ValueType> operands, string operation, int f
 }
 foreach size = ["UBYTE", "USHORT", "DWORD"] in {
   let Uses = [M0, EXEC], Predicates = [HasFlatGlobalInsts] in {
-    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32],
+    defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins GlobalOffsetField:$offset, CPolField:$cpol)), [i64, i32, i32],
         "GLOBAL_LOAD_LDS_" # size, GlobalFormat>;
-    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins i32imm:$offset, i32imm:$cpol)), [i64, i32, i32, i32],
+    defm GLOBAL_LOAD_LDS_#size#_SADDR : LoadToLDS<!con(GlobalBase, LaneOffset, (ins GlobalOffsetField:$offset, CPolField:$cpol)), [i64, i32, i32, i32],
         "GLOBAL_LOAD_LDS_" # size, GlobalFormat>;
   }
   let Uses = [EXEC, M0] in foreach mode = [OFFSET, OFFEN, IDXEN, BOTHEN] in
-    defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, SCSrc_b32:$soffset, i32imm:$offset, i8imm:$cpol, i8imm:$swz)),
+    defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, SCSrc_b32:$soffset, BufferOffsetField:$offset, CPolField:$cpol, Flag:$swz)),
         !listconcat(!listsplat(!if(!eq(mode, BOTHEN), v2i32, i32), !size(mode.VAddr)), [v4i32, i32, i32, i8, i8]),
         "BUFFER_LOAD_" # size, MUBUFFormat, mode.Traits>;
 }
@@ -49,9 +49,13 @@ def int_amdgcn_s_prefetch_data : Intrinsic<[], [anyint, i32], [SDNPHasChain, SDN
 def SIsbuffer_prefetch_data : AMDGPUNode<"SBUFFER_PREFETCH_DATA", Profile<[], [v4i32, i32, i32]>, [SDNPHasChain, SDNPMemOperand]>;
 def prefetchLength : ImmLeaf<i32, GoHook>;
 let AnyLane = 1 in def FirstLaneReg128 : RegisterOperand<SReg_128_XNULL>;
+let DefaultOps = (ops 0) in {
+  def PrefetchOffset : Ranged<ScalarOffsetField.Ranges>;
+  def PrefetchLength : Unsigned<5>;
+}
 multiclass Prefetch<SDNode op, DAGOperand base, dag address> {
   let SubtargetPredicate = isGFX12Plus, mayLoad = 1, mayStore = 1 in
-  def NAME : InstSI<(outs), (ins base:$sbase, Zero:$offset, FirstLaneReg:$soffset, Zero:$sdata)> {
+  def NAME : InstSI<(outs), (ins base:$sbase, PrefetchOffset:$offset, FirstLaneReg:$soffset, PrefetchLength:$sdata)> {
     let Pattern = [!setdagop(!con(address, (ops $soffset)), op)];
   }
   def : GCNPat<!setdagop(!con(address, (ops prefetchLength:$sdata)), op), (ByName !cast<Instruction>(NAME), SGPR_NULL:$soffset)>;

@@ -37,7 +37,7 @@ def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32]>;
 def int_amdgcn_ds_bpermute_fi_b32 : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def int_amdgcn_ds_swizzle : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def PermuteAddress : ComplexPattern<i32, 2, "", [], [], 0>;
-class Permute<SDNode op> : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, VGPR_32:$data0, i32:$offset)> {
+class Permute<SDNode op> : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, VGPR_32:$data0, LDSOffsetField:$offset)> {
   let Uses = [EXEC];
   let SubtargetPredicate = isGFX8Plus;
   let Pattern = [(op (PermuteAddress $addr, $offset), $data0)];
@@ -45,7 +45,7 @@ class Permute<SDNode op> : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, VGPR
 def DS_PERMUTE_B32 : Permute<int_amdgcn_ds_permute>;
 def DS_BPERMUTE_B32 : Permute<int_amdgcn_ds_bpermute>;
 def DS_BPERMUTE_FI_B32 : Permute<int_amdgcn_ds_bpermute_fi_b32> { let Uses = [M0, EXEC]; let SubtargetPredicate = isGFX12Plus; }
-let Uses = [EXEC] in def DS_SWIZZLE_B32 : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, i32:$offset, Zero:$gds)> {
+let Uses = [EXEC] in def DS_SWIZZLE_B32 : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, LDSOffsetField:$offset, Zero:$gds)> {
   let Pattern = [(int_amdgcn_ds_swizzle $addr, timm:$offset)];
 }
 
@@ -63,7 +63,7 @@ class LaneMove<RegisterClass data, dag controls> : InstSI<(outs data:$vdst), !co
 }
 multiclass DPP<RegisterClass data, TypeSet types> {
   defvar controls = (ops timm:$dpp_ctrl, timm:$row_mask, timm:$bank_mask, timm:$bound_ctrl);
-  def "" : LaneMove<data, (ins i32imm:$dpp_ctrl, i32imm:$row_mask, i32imm:$bank_mask, i1imm:$bound_ctrl)> {
+  def "" : LaneMove<data, (ins DPPControl:$dpp_ctrl, Unsigned<4>:$row_mask, Unsigned<4>:$bank_mask, Flag:$bound_ctrl)> {
     let Pattern = [(types !setdagop(!con((ops $old, $src0), controls), int_amdgcn_update_dpp))];
   }
   def : GCNPat<(types !setdagop(!con((ops $src0), controls), int_amdgcn_mov_dpp)), (ByName !cast<Instruction>(NAME), (COPY $src0):$old)>;
@@ -75,7 +75,7 @@ let SubtargetPredicate = isGFX8Plus in {
 
 // DPP8 has only encoded opcodes. The last operand is the code that says not to read inactive lanes.
 multiclass DPP8<Predicate where> {
-  let SubtargetPredicate = where in def "" : LaneMove<VGPR_32, (ins i32imm:$dpp8, i32imm:$fi)>;
+  let SubtargetPredicate = where in def "" : LaneMove<VGPR_32, (ins Unsigned<24>:$dpp8, Ranged<[ImmRange<0xe9, 0xea>]>:$fi)>;
   def : GCNPat<(UpTo32 (int_amdgcn_mov_dpp8 $a, timm:$lanes)), (!cast<Instruction>(NAME) $a, $a, $lanes, 0xe9)>;
 }
 defm V_MOV_B32_dpp8_gfx10 : DPP8<isGFX10Only>;
@@ -113,7 +113,7 @@ multiclass Reduction<string name, list<string> suffixes, list<ValueType> types =
     defvar vt = types[i];
     defvar result = !if(!eq(vt.Size, 32), SGPR_32, SGPR_64);
     def WAVE_REDUCE_#!toupper(name)#_PSEUDO_#suffixes[i]
-        : InstSI<(outs result:$sdst), (ins !if(!eq(vt.Size, 32), AnyBank32, AnyBank64):$src, i32imm:$strategy)> {
+        : InstSI<(outs result:$sdst), (ins !if(!eq(vt.Size, 32), AnyBank32, AnyBank64):$src, Ranged<[ImmRange<0, 2>]>:$strategy)> {
       let Defs = [SCC];
       let Uses = [EXEC];
       let SubtargetPredicate = isGFX8Plus; // llc's expansion uses instructions that gfx7 lacks

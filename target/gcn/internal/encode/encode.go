@@ -54,8 +54,8 @@ const wordBytes = 4
 // Encode returns a function's bytes, and the places in them that the linker must fill in. Both are
 // valid until the next call.
 //
-// It edits u to say exactly what was encoded: it adds the blocks that far branches need, and writes
-// each 16-bit constant in the one way that every assembler reads alike.
+// It edits u to say exactly what was encoded. It adds the blocks that far branches need, and where
+// LLVM's tools would read an instruction differently it writes the form on which they agree.
 func (e *Encoder) Encode(u *unit.Unit) (code []byte, relocations []Relocation, err error) {
 	e.u = u
 	if e.set != u.ISA {

@@ -22,8 +22,11 @@ func (p cachePolicy) scope() uint32 { return uint32(p) >> 3 & 3 }
 // set if and only if there is a register to take that.
 func (c *cursor) policy() cachePolicy {
 	p := cachePolicy(c.modifier(isa.CachePolicy))
-	if c.info.Is(isa.Atomic) {
+	switch {
+	case c.info.Is(isa.Atomic):
 		return p&^1 | cachePolicy(bit(c.info.Results > 0))
+	case c.info.Format == isa.SMEM && c.u.ISA.Chip.Generation >= chip.GFX12:
+		return p &^ 4 // its hint has two bits
 	}
 	return p
 }

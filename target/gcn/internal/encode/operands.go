@@ -72,11 +72,11 @@ func (e *Encoder) scalar(slot isa.Slot, absent uint32) uint32 {
 	return uint32(e.scalars[o.Value])
 }
 
-// source returns the nine bits for the register or constant in a slot, or absent if there is no such slot.
-func (e *Encoder) source(slot isa.Slot, absent uint32) uint32 {
+// source returns the nine bits for the register or constant in a slot, or 0 if there is no such slot.
+func (e *Encoder) source(slot isa.Slot) uint32 {
 	at := e.info.Slot[slot]
 	if at < 0 {
-		return absent
+		return 0
 	}
 	o := &e.operands[at]
 	switch {
@@ -92,7 +92,7 @@ func (e *Encoder) source(slot isa.Slot, absent uint32) uint32 {
 
 // scalarSource is source for a field of eight bits.
 func (e *Encoder) scalarSource(slot isa.Slot) uint32 {
-	code := e.source(slot, 0)
+	code := e.source(slot)
 	if code >= vgprCode {
 		e.misplaced(e.info.Slot[slot], "a scalar register or a constant")
 	}

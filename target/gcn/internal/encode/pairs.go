@@ -48,7 +48,7 @@ func (c *cursor) operandsOfPair(x, y *machine.Instr) []machine.Operand {
 			operands = append(operands, o.As(machine.Implicit))
 		}
 	}
-	read(isa.VCC.Words(1), isa.UsesVCC)
+	read(isa.VCC.Words(2), isa.UsesVCC)
 	read(isa.Mode.Words(1), isa.UsesMode)
 	read(isa.Exec.Words(2), isa.UsesExec)
 	return slices.Concat(operands, ofX[infoX.Stored:], ofY[infoY.Stored:])

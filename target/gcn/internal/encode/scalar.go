@@ -1,6 +1,8 @@
 package encode
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -76,6 +78,13 @@ func (e *Encoder) sopp() {
 }
 
 func (e *Encoder) smem() {
+	// There are two ways to encode a register offset alone, and from gfx90a llc and llvm-mc choose differently.
+	if e.hasUnifiedFile && e.info.WithOffset != 0 {
+		e.in.Op = e.info.WithOffset
+		var room [8]machine.Operand
+		e.u.SetOperands(e.in, slices.Insert(append(room[:0], e.operands...), int(e.info.Stored), machine.Imm(0))...)
+		e.moveTo(e.in)
+	}
 	registers := e.scalar(isa.Dst, 0)<<6 | e.unsigned(isa.Data, 7)<<6 | e.scalar(isa.SBase, 0)>>1
 	policy := e.policy()
 	if e.generation == chip.GFX9 {
@@ -93,7 +102,7 @@ func (e *Encoder) smem() {
 	case chip.GFX11:
 		e.emit2(first|e.opcode()<<18|policy.glc()<<14|policy.dlc()<<13, soffset|e.signed(isa.Offset, 21))
 	default:
-		e.emit2(first|policy.hint()&3<<23|policy.scope()<<21|e.opcode()<<13, soffset|e.signed(isa.Offset, 24))
+		e.emit2(first|policy.hint()<<23|policy.scope()<<21|e.opcode()<<13, soffset|e.signed(isa.Offset, 24))
 	}
 }
 

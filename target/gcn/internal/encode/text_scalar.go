@@ -18,13 +18,18 @@ func (p *printer) scalarOperands() {
 		p.programOperand()
 	case p.info.Format == isa.SOPK && p.info.Writes&isa.UsesMode != 0:
 		p.item(hardwareRegister(p.either(isa.Imm, 16)))
-		p.slots(isa.SDst, isa.Src0)
+		if p.slots(isa.SDst); p.info.Has(isa.Src0) {
+			p.word(p.info.Slot[isa.Src0])
+		}
 	case p.in.Op == op.S_GETREG_B32:
 		p.slots(isa.Dst)
 		p.item(hardwareRegister(p.either(isa.Imm, 16)))
 	case p.info.Format == isa.SOPK:
 		p.slots(isa.SDst)
 		p.item(fmt.Sprintf("%#x", p.either(isa.Imm, 16)))
+	case p.sendsMessage():
+		p.slots(isa.Dst)
+		p.word(p.info.Slot[isa.Src0])
 	case p.info.Is(isa.Call | isa.Return):
 		p.slots(isa.Dst, isa.Src0)
 	default:
@@ -40,13 +45,18 @@ func (p *printer) untiedOperands() {
 	for at := range int8(p.info.Stored) {
 		switch {
 		case at == p.info.Slot[isa.Imm]:
-			n, _ := p.u.Int(p.operands[at])
-			p.item(fmt.Sprintf("%#x", uint32(n)))
+			p.word(at)
 		case p.info.Operands[at].TiedTo == isa.Absent:
 			p.item("")
 			p.value(at)
 		}
 	}
+}
+
+// word prints an immediate that has no inline encodings.
+func (p *printer) word(at int8) {
+	n, _ := p.u.Int(p.operands[at])
+	p.item(fmt.Sprintf("%#x", uint32(n)))
 }
 
 func hardwareRegister(field uint32) string {

@@ -33,7 +33,7 @@ func (e *Encoder) shortVector() {
 	var src0, second uint32
 	switch {
 	case !e.info.Is(isa.DPP | isa.SDWA):
-		src0 = e.source(isa.Src0, 0) | e.halfBit(e.info.Slot[isa.Src0])
+		src0 = e.source(isa.Src0) | e.halfBit(e.info.Slot[isa.Src0])
 	case e.info.Is(isa.SDWA):
 		src0, second = sdwaCode, e.sdwa()
 	case e.info.Has(isa.RowMask):
@@ -93,7 +93,7 @@ const wholeWord = 6
 
 func (e *Encoder) sdwa() uint32 {
 	neg, abs := e.ofSources(negBit), e.ofSources(absBit)
-	src0, destination := e.source(isa.Src0, 0), uint32(wholeWord)
+	src0, destination := e.source(isa.Src0), uint32(wholeWord)
 	if e.info.Has(isa.DstSelect) {
 		destination = e.unsigned(isa.DstSelect, 3) | e.unsigned(isa.DstUnused, 2)<<3
 	}
@@ -138,7 +138,7 @@ func (e *Encoder) halfOfPair(in *machine.Instr) (sources, result uint32) {
 	if e.info.Has(isa.Imm) {
 		e.fixedLiteral(isa.Imm)
 	}
-	return e.vector(isa.Src1)<<9 | e.source(isa.Src0, 0), e.vector(isa.Dst)
+	return e.vector(isa.Src1)<<9 | e.source(isa.Src0), e.vector(isa.Dst)
 }
 
 // accumulates reports whether src2 is the result's own register, which a VOP3 instruction does not name twice.
@@ -146,14 +146,10 @@ func (c *cursor) accumulates() bool {
 	return c.info.Has(isa.Src2) && c.info.Operands[c.info.Slot[isa.Src2]].TiedTo != isa.Absent
 }
 
-// absentSource returns what a source field holds if the instruction has no use for it.
-func (e *Encoder) absentSource() uint32 { return 0 }
-
 func (e *Encoder) vop3() {
-	absent := e.absentSource()
-	sources := e.source(isa.Src1, absent)<<9 | e.source(isa.Src0, absent) | absent<<18
-	if e.info.Has(isa.Src2) && !e.accumulates() {
-		sources = sources&^(absent<<18) | e.source(isa.Src2, absent)<<18
+	sources := e.source(isa.Src1)<<9 | e.source(isa.Src0)
+	if !e.accumulates() {
+		sources |= e.source(isa.Src2) << 18
 	}
 	neg, abs, omod := e.ofSources(negBit), e.ofSources(absBit), e.modifier(isa.OMod)
 	if e.info.Has(isa.TruthTable) {
@@ -178,7 +174,8 @@ func (e *Encoder) vop3() {
 func (e *Encoder) opSel() uint32 {
 	bits := e.ofSources(opSelBit) | e.ofSources(opSelHiBit)&1<<3
 	if e.info.Is(isa.Halves) {
-		bits |= bit(e.isHigh(isa.Src0)) | bit(e.isHigh(isa.Src1))<<1 | bit(e.isHigh(isa.Src2))<<2 | bit(e.isHigh(isa.Dst))<<3
+		bits |= bit(e.isHigh(isa.Dst))<<3 | bit(e.isHigh(isa.Src2) && !e.accumulates())<<2
+		bits |= bit(e.isHigh(isa.Src1))<<1 | bit(e.isHigh(isa.Src0))
 	}
 	if !e.info.Has(isa.PartSelect) {
 		return bits
@@ -200,19 +197,23 @@ func (c *cursor) opSelHi() uint32 {
 	return c.ofSources(opSelHiBit) | bit(!c.info.Has(isa.Src2))<<2
 }
 
+// threeSources returns the source fields of VOP3P. A sparse matrix has its index in the third.
+func (e *Encoder) threeSources() uint32 {
+	third := isa.Src2
+	if e.info.Has(isa.Index) {
+		third = isa.Index
+	}
+	return e.source(third)<<18 | e.source(isa.Src1)<<9 | e.source(isa.Src0)
+}
+
 func (e *Encoder) vop3p() {
 	first := uint32(0xcc << 24)
 	if e.generation == chip.GFX9 {
 		first = 0x1a7 << 23
 	}
-	third := isa.Src2
-	if e.info.Has(isa.Index) {
-		third = isa.Index
-	}
-	opSel, opSelHi, absent := e.ofSources(opSelBit)|e.unsigned(isa.IndexKey, 2), e.opSelHi(), e.absentSource()
+	opSel, opSelHi := e.ofSources(opSelBit)|e.unsigned(isa.IndexKey, 2), e.opSelHi()
 	first |= e.opcode()<<16 | e.modifier(isa.Clamp)<<15 | opSelHi>>2<<14 | opSel<<11 | e.ofSources(absBit)<<8
-	sources := e.source(third, absent)<<18 | e.source(isa.Src1, absent)<<9 | e.source(isa.Src0, absent)
-	e.emit2(first|e.vector(isa.Dst), e.ofSources(negBit)<<29|opSelHi&3<<27|sources)
+	e.emit2(first|e.vector(isa.Dst), e.ofSources(negBit)<<29|opSelHi&3<<27|e.threeSources())
 }
 
 func (e *Encoder) mai() {
@@ -220,14 +221,9 @@ func (e *Encoder) mai() {
 		e.vop3p() // a move to or from an accumulator
 		return
 	}
-	third := isa.Src2
-	if e.info.Has(isa.Index) {
-		third = isa.Index
-	}
 	// On gfx908 the result is always in accumulators, and no bit says so.
 	inAccumulators := bit(e.isAccumulator(isa.Dst) && e.hasUnifiedFile)
 	first := 0x1a7<<23 | e.opcode()<<16 | inAccumulators<<15 | e.unsigned(isa.ABID, 4)<<11 | e.unsigned(isa.CBSZ, 3)<<8
 	files := bit(e.isAccumulator(isa.Src1))<<1 | bit(e.isAccumulator(isa.Src0))
-	sources := e.source(third, 0)<<18 | e.source(isa.Src1, 0)<<9 | e.source(isa.Src0, 0)
-	e.emit2(first|e.vector(isa.Dst), e.unsigned(isa.BLGP, 3)<<29|files<<27|sources)
+	e.emit2(first|e.vector(isa.Dst), e.unsigned(isa.BLGP, 3)<<29|files<<27|e.threeSources())
 }

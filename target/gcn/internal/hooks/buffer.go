@@ -27,14 +27,29 @@ func (h *hooks) addBuffer() {
 	}
 
 	// An intrinsic's last immediate holds the cache policy and the swizzle bit.
-	policy, swizzleBit := int64(0x17), 3
+	policy, swizzleBit := h.policyBits(), 3
 	if h.Generation >= chip.GFX12 {
-		policy, swizzleBit = 0x1f, 6
+		swizzleBit = 6
 	}
 	const returnOld = 1
 	h.Transforms["extract_cpol"] = arithmetic(func(aux, _ int64) int64 { return aux & policy })
 	h.Transforms["set_glc"] = arithmetic(func(aux, _ int64) int64 { return aux&policy | returnOld })
+	h.Transforms["clear_glc"] = arithmetic(func(aux, _ int64) int64 { return aux & policy &^ returnOld })
 	h.Transforms["extract_swz"] = arithmetic(func(aux, _ int64) int64 { return aux >> swizzleBit & 1 })
+}
+
+// policyBits returns the bits of a cache policy that the processor has.
+func (h *hooks) policyBits() int64 {
+	const glc, slc, dlc, scc, hintAndScope = 1, 2, 4, 16, 31
+	switch {
+	case h.Generation >= chip.GFX12:
+		return hintAndScope
+	case h.Generation >= chip.GFX10:
+		return glc | slc | dlc
+	case h.Has("gfx90a-insts"):
+		return glc | slc | scc
+	}
+	return glc | slc
 }
 
 func fitsBuffer(m *isel.Match, offset int64) bool {

@@ -7,8 +7,8 @@ import (
 
 func (h *hooks) addPacked() {
 	h.ComplexPatterns["VOP3PMods"] = h.packedSource(true)
-	// On gfx942 a dot product that selects halves is a hazard.
-	h.ComplexPatterns["VOP3PModsDOT"] = h.packedSource(!h.Has("gfx940-insts"))
+	// From gfx11 a dot product ignores op_sel, and on gfx942 one that uses it is a hazard.
+	h.ComplexPatterns["VOP3PModsDOT"] = h.packedSource(!h.Has("gfx940-insts") && !h.Has("gfx11-insts"))
 	h.ComplexPatterns["HalfOf"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		word, isHigh := halfOf(m.Func(), v)
 		if out[0], out[1] = isel.Val(word), isel.Imm(0); isHigh {

@@ -12,6 +12,9 @@ import (
 
 func (h *hooks) addScalarLoads() {
 	h.Predicates["smrd_load"] = isScalarLoad
+	h.Predicates["smrd_load_across_pages"] = func(m *isel.Match, _ dag.Value) bool {
+		return m.Memory().Align < m.Memory().Bits/8 || m.Reject("the load is aligned to its size")
+	}
 
 	h.ComplexPatterns["SMRDImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		a := splitScalarAddress(m, v)
@@ -77,7 +80,7 @@ func isScalarLoad(m *isel.Match, _ dag.Value) bool {
 func (h *hooks) scalarOffset(m *isel.Match, offset int64) (field int64, ok bool) {
 	unit, limit := int64(1), int64(1<<20)
 	switch h.Generation {
-	case chip.GFX7:
+	case chip.GFX6, chip.GFX7:
 		unit, limit = 4, 1<<8
 	case chip.GFX12:
 		limit = 1 << 23

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -54,6 +55,7 @@ func (s *Set) describe(opcode machine.Opcode) *Info {
 	s.describeOperands(info, inst)
 	info.Traits = statedTraits(opcode, inst)
 	info.Traits |= derivedTraits(info, inst)
+	s.widenOperands(info)
 	if inst.Properties&table.UsesBus != 0 {
 		info.BusLimit = uint8(s.Chip.BusLimit())
 		if inst.Bus != 0 {
@@ -65,7 +67,7 @@ func (s *Set) describe(opcode machine.Opcode) *Info {
 		kin := &op.Kin[opcode]
 		info.Short, info.Commuted, info.CompareX = s.usable(kin.Short), s.usable(kin.Commuted), s.usable(kin.CompareX)
 		info.TwoAddress, info.ThreeAddress = s.usable(kin.TwoAddress), s.usable(kin.ThreeAddress)
-		info.HighHalf = kin.HighHalf
+		info.HighHalf, info.WithOffset = kin.HighHalf, s.usable(kin.WithOffset)
 	}
 	s.infos[opcode].Store(info)
 	return info
@@ -196,23 +198,33 @@ func (s *Set) describeOperands(info *Info, inst *table.Instruction) {
 	if info.Results > 0 {
 		info.Slot[Dst] = 0
 	}
-	// From gfx90a memory instructions move accumulators too, if all their data is there.
+}
+
+// widenOperands adds the kinds of register that an operand takes and that selection does not use.
+func (s *Set) widenOperands(info *Info) {
+	hasUnifiedFile := s.family == gfx90a || s.family == gfx942
 	switch {
 	case info.Format == MAI && info.Has(CBSZ):
-		info.allow(TakesAGPR, Src0, Src1)
-	case info.Format >= DS && (s.family == gfx90a || s.family == gfx942):
-		info.allow(TakesAGPR, Dst, Data, Data1)
-	case info.Format == MAI && info.Operands[0].Takes == TakesAGPR && s.family >= gfx90a:
-		info.allow(TakesSGPR, Src0)
-	case info.Format == VOP2 && info.Has(Imm) && s.Chip.BusLimit() > 1:
-		info.allow(TakesSGPR, Src0) // beside its literal
+		info.allowAccumulators(Src0, Src1)
+	case info.Format >= DS && hasUnifiedFile && info.movesOneTuple():
+		info.allowAccumulators(Dst, Data)
+	case info.Format == MAI && info.Operands[0].Takes == TakesAGPR && hasUnifiedFile,
+		info.Format == VOP2 && info.Has(Imm) && s.Chip.BusLimit() > 1: // beside its literal
+		src0 := &info.Operands[info.Slot[Src0]]
+		src0.Takes, src0.Scalar = src0.Takes|TakesSGPR, s.ClassFor(Scalars, machine.UnitsPerWord)
 	}
 }
 
-func (i *Info) allow(more Takes, slots ...Slot) {
+// movesOneTuple reports whether a memory instruction is a plain load or store of whole registers.
+func (i *Info) movesOneTuple() bool {
+	isTied := func(o OperandInfo) bool { return o.TiedTo != Absent }
+	return i.Is(MayLoad) != i.Is(MayStore) && !i.Has(Data1) && !slices.ContainsFunc(i.Operands, isTied)
+}
+
+func (i *Info) allowAccumulators(slots ...Slot) {
 	for _, slot := range slots {
 		if i.Has(slot) {
-			i.Operands[i.Slot[slot]].Takes |= more
+			i.Operands[i.Slot[slot]].Takes |= TakesAGPR
 		}
 	}
 }

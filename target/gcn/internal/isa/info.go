@@ -36,6 +36,8 @@ type Info struct {
 	CompareX     machine.Opcode // the same compare with no result operand; it writes EXEC
 	// HighHalf is what an access of a 16-bit register is encoded as when that is a high half.
 	HighHalf machine.Opcode
+	// WithOffset is the scalar load that adds an immediate to the register offset that this one has.
+	WithOffset machine.Opcode
 
 	// DualX and DualY are its numbers as the first and the second half of a VOPD pair, or NoCode.
 	DualX, DualY int8

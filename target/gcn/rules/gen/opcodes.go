@@ -59,6 +59,7 @@ var relations = []struct {
 		rename(`(.*)_twoaddr(.*)`, "${1}_threeaddr$2"),
 	}},
 	{"CompareX", []renaming{rename(`V_CMP_(.*)(_e32|_e64)`, "V_CMPX_${1}_nosdst$2")}},
+	{"WithOffset", []renaming{rename(`(S_.*LOAD_.*_SGPR)(_ec|)`, "${1}_IMM$2")}},
 	{"HighHalf", []renaming{
 		rename(`(.*_LOAD_.*_D16)(.*)_t16`, "${1}_HI$2"),
 		rename(`(.*_STORE_(?:BYTE|SHORT)|DS_(?:READ|WRITE)_[BIU]\d+)(.*)_t16`, "${1}_D16_HI$2"),

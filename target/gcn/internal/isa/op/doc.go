@@ -8,5 +8,5 @@ import "github.com/gcn-isel/gcn-isel/internal/machine"
 
 // Relatives are the other forms of an instruction, on any processor, or 0. The fields are those of isa.Info.
 type Relatives struct {
-	Short, Commuted, TwoAddress, ThreeAddress, CompareX, HighHalf machine.Opcode
+	Short, Commuted, TwoAddress, ThreeAddress, CompareX, HighHalf, WithOffset machine.Opcode
 }
