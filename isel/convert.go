@@ -15,6 +15,10 @@ type constantCopy struct {
 	class table.ClassID
 }
 
+func (c *constantCopy) holds(s source, class table.ClassID) bool {
+	return c.bits == s.bits && c.class == class && c.kind == s.kind
+}
+
 // inClass returns a register of the class that holds the source's value. Where the sizes differ,
 // it has the value's low bits, or undefined bits above them.
 func (w *worker) inClass(s source, class table.ClassID) machine.Reg {
@@ -26,7 +30,7 @@ func (w *worker) inClass(s source, class table.ClassID) machine.Reg {
 	case isConstant, isLeaf:
 		hash := uint64(s.bits)*hashMultiplier>>(64-constantBits) + uint64(class)
 		cached := &w.constants[hash%uint64(len(w.constants))]
-		if cached.reg < w.firstLocal || cached.class != class || cached.kind != s.kind || cached.bits != s.bits {
+		if cached.reg < w.firstLocal || !cached.holds(s, class) {
 			s.reg = w.load(s, class, 0)
 			*cached = constantCopy{s, class}
 		}
@@ -79,7 +83,7 @@ func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand
 			o, _ := w.leafOperand(dag.NodeID(s.bits))
 			return a, o
 		case s.kind == isConstant:
-			input := w.set.OperandType(a.layout.variables[0].kind)
+			input := a.layout.variables[0].kind
 			n, encoding := w.encode(input, s.bits)
 			if takesAny || encoding == Inline || encoding == Literal && input.Literal {
 				return a, w.out.Immediate(n)
@@ -91,18 +95,29 @@ func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand
 
 // emitLoad emits a loader, which takes its operand as it is.
 func (w *worker) emitLoad(a *action, to, from machine.Operand) {
-	operands, first := w.addOperands(a.layout)
-	operands[0] = to.As(machine.Result)
-	operands[a.layout.variables[0].position] = from
-	w.addInstr(a.opcode, first, int(a.layout.count)).Modifiers = a.layout.modifiers
+	l, out := a.layout, w.out
+	first := len(out.Operands)
+	out.Operands = append(out.Operands, to.As(machine.Result), from)
+	if l.count > 2 {
+		out.Operands = append(out.Operands[:first+1], l.template[1:l.count]...)
+		out.Operands[first+int(l.variables[0].position)] = from
+	}
+	w.addInstr(a.opcode, first, int(l.count)).Modifiers = l.modifiers
 }
+
+// noCaptures are those of a conversion. Nothing writes them.
+var noCaptures bindings
 
 // convert emits a conversion between banks, and returns its first result.
 func (w *worker) convert(kind table.ConversionKind, s source) machine.Reg {
 	if w.s.conversions[kind] == nil {
 		w.fail(w.origin, "the rules lack a conversion between register banks that its operand needs")
 	}
-	return w.instruction(w.s.conversions[kind], &frame{second: s}, 0, 0).reg
+	outer := w.converted
+	w.converted = s
+	made := w.instruction(w.s.conversions[kind], &noCaptures, machine.NoReg, 0)
+	w.converted = outer
+	return machine.Reg(max(made, 0))
 }
 
 // constrain narrows r's class to what it shares with class, if anything.

@@ -1,6 +1,9 @@
 package isel
 
-import "github.com/gcn-isel/gcn-isel/dag"
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
 
 // cover lists in w.needed, last first, the nodes of a block that must be emitted: those with a
 // side effect or a result that leaves the graph, and those that their rules take as operands.
@@ -13,17 +16,40 @@ func (w *worker) cover(b *dag.Block) {
 		if n.Op < dag.CopyFromReg {
 			continue
 		}
-		if marks := w.states[id].marks; marks&settled != 0 || marks&needed == 0 && !isRoot(n) {
+		switch marks := w.states[id].marks; {
+		case marks == needed && isPureAndDivergent(n):
+			w.coverDivergent(id, n)
+		case marks&settled != 0 || marks&needed == 0 && !isRoot(n):
 			continue
-		}
-		list = append(list, id)
-		if n.Op > dag.CopyToReg {
+		case n.Op > dag.CopyToReg:
 			w.coverNode(id, n)
-		} else if n.Op == dag.CopyToReg {
+		case n.Op == dag.CopyToReg:
 			w.coverWrite(n)
 		}
+		list = append(list, id)
 	}
 	w.needed = list
+}
+
+// isPureAndDivergent reports whether a node only computes one value that differs between lanes.
+func isPureAndDivergent(n *dag.Node) bool {
+	return n.Flags&(dag.Divergent|dag.HasMemory) == dag.Divergent && n.Types[1] == dag.NoType && n.Types[0].IsValue()
+}
+
+// coverDivergent is coverNode for the nodes that make up most of a function.
+func (w *worker) coverDivergent(id dag.NodeID, n *dag.Node) {
+	operands := w.f.Operands(n)
+	m := w.memoOf(n, operands, table.InVector)
+	if !m.isEnough || len(operands) > len(m.gives) {
+		w.search(id, operands, m)
+		w.coverMatched(id, n)
+		return
+	}
+	states := w.states
+	states[id].rule, states[id].marks = m.plain, needed|inVector|plain
+	for i, v := range operands {
+		states[v.Node()].marks |= m.gives[i]
+	}
 }
 
 // isRoot reports whether a node is needed even if no other needs it.
@@ -32,27 +58,30 @@ func isRoot(n *dag.Node) bool {
 }
 
 func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
-	var operands []dag.Value
 	if w.states[id].rule == 0 {
-		operands = w.match(id, n)
-	} else {
-		operands = w.valueOperands(n)
+		w.match(id, n)
 	}
+	w.coverMatched(id, n)
+}
+
+// coverMatched marks the nodes that a node's rule needs.
+func (w *worker) coverMatched(id dag.NodeID, n *dag.Node) {
 	state := &w.states[id]
 	if state.rule == 0 {
 		w.cannotSelect(id)
 		return
 	}
-	p := &w.s.programs[state.rule]
+	p := &w.programs[state.rule]
 	w.properties |= p.properties
 	marks := needed | state.marks&p.inherited
 	if state.marks&plain != 0 {
+		operands := w.valueOperands(n)
 		for _, i := range p.inputs[:p.numInputs] {
 			w.need(operands[i].Node(), id, marks)
 		}
 		return
 	}
-	captures := w.capturesOf(id)
+	captures := w.capturesFrom(state.captures)[:p.captures.Len()]
 	if p.folds {
 		w.states[captures[0].payload()].marks |= settled
 	}

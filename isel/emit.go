@@ -16,7 +16,10 @@ type emitter struct {
 	lanesMayLeave bool             // the block is in a loop that lanes might leave at different times
 
 	origin      dag.NodeID // the source node that instructions are attributed to
+	current     dag.NodeID // the node being emitted: that one, or one that rules added for it
 	rule        ruleRef
+	second      source      // the second result of the last instruction that had one
+	converted   source      // the input of the conversion being emitted
 	firstLocal  machine.Reg // registers from this one on were made in this block
 	terminator  int         // the index of the block's first terminator, or -1
 	terminators []uint32    // by block: how many instructions end it
@@ -56,15 +59,7 @@ func (w *worker) emitBlock(b dag.BlockID) {
 	if w.properties&table.Prologue != 0 {
 		w.emitPrologue()
 	}
-	for _, id := range slices.Backward(w.needed) {
-		switch state := &w.states[id]; {
-		case state.marks&emitted != 0:
-		case w.s.programs[state.rule].properties&table.Terminator != 0, len(w.deferred) > 0 && w.followsTerminator(id):
-			w.deferred = append(w.deferred, id)
-		default:
-			w.emit(id, &w.nodes[id])
-		}
-	}
+	w.emitNodes(w.needed, true)
 	w.emitTerminators(b)
 	w.dropUnusedSaves(start)
 	w.out.Blocks[b].Body = w.since(start)
@@ -77,10 +72,10 @@ func (w *worker) emitPrologue() {
 		return w.f.Def(v).Op > dag.EntryToken && w.states[v.Node()].marks&emitted == 0
 	}
 	for _, id := range slices.Backward(w.needed) {
-		properties, n := w.s.programs[w.states[id].rule].properties, &w.nodes[id]
+		properties := w.programs[w.states[id].rule].properties
 		opensBlock := properties&(table.Prologue|table.Terminator) == table.Prologue
-		if opensBlock && !slices.ContainsFunc(w.f.Operands(n), isPending) {
-			w.emit(id, n)
+		if opensBlock && !slices.ContainsFunc(w.f.Operands(&w.nodes[id]), isPending) {
+			w.emit(id)
 		}
 	}
 }
@@ -99,7 +94,7 @@ func (w *worker) followsTerminator(id dag.NodeID) bool {
 
 func (w *worker) emitTerminators(b dag.BlockID) {
 	for _, id := range w.deferred {
-		w.emit(id, &w.nodes[id])
+		w.emit(id)
 		if w.terminator >= 0 && w.s.table.Instructions[w.lastInstr().Op].Properties&table.Terminator == 0 {
 			w.fail(id, "it needs an instruction after the block's first terminator")
 		}
@@ -111,26 +106,74 @@ func (w *worker) emitTerminators(b dag.BlockID) {
 
 func (w *worker) lastInstr() *machine.Instr { return &w.out.Instrs[len(w.out.Instrs)-1] }
 
-// emit emits a node, after those that its rule added.
-func (w *worker) emit(id dag.NodeID, n *dag.Node) {
-	if id < w.firstNew {
-		w.origin = id
+// emit emits a node now, whatever its kind.
+func (w *worker) emit(id dag.NodeID) { w.emitNodes([]dag.NodeID{id}, false) }
+
+// emitNodes emits those of the nodes that have not been, from the last in the list to the first.
+// If it mayDefer, it sets aside those that belong at the end of the block.
+func (w *worker) emitNodes(ids []dag.NodeID, mayDefer bool) {
+	for i := len(ids) - 1; i >= 0; i-- {
+		id := ids[i]
+		n, state := w.f.Node(id), &w.states[id]
+		p := &w.programs[state.rule]
+		if state.marks&emitted != 0 {
+			continue
+		}
+		if mayDefer && (p.properties&table.Terminator != 0 || len(w.deferred) > 0 && w.followsTerminator(id)) {
+			w.deferred = append(w.deferred, id)
+			continue
+		}
+		if id < w.firstNew {
+			w.origin = id
+		}
+		if state.marks&grew != 0 || id >= w.firstNew {
+			w.emitAdded(id, n)
+		}
+		w.current, w.rule = id, state.rule
+		home := machine.Reg(state.places[0])
+		switch {
+		case state.marks&plain == 0 && p.single.layout != nil:
+			captures := w.capturesFrom(state.captures)
+			state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
+		case state.marks&plain == 0:
+			w.emitOther(n, state)
+		case p.alias != 0:
+			state.places[0] = w.placeOfValue(w.valueOperands(n)[p.alias-1])
+		default:
+			operands := w.f.Operands(n)
+			if state.marks&chained != 0 && len(operands) > 0 {
+				operands = operands[1:]
+			}
+			// The operands stand in for captures, in the slots that matching is done with.
+			for i, v := range operands[:min(len(operands), table.FilteredOperands)] {
+				w.slots[uint8(i)] = Val(v)
+			}
+			state.places[0] = w.instruction(&p.plain, &w.slots, home, flagsOf(n, state.marks, p.keeps))
+		}
+		state.marks |= emitted
+		if n.Flags&dag.Escapes != 0 {
+			w.keepResults(id, n)
+		}
 	}
-	state := &w.states[id]
-	w.rule = state.rule
-	switch {
-	case state.marks&plain != 0:
-		w.emitPlain(id, n, state)
-	case state.rule != 0:
-		w.emitRule(id, n, state)
-	case n.Op == dag.CopyToReg:
+}
+
+// placeOfValue returns the place of a value that another node has as its own result too.
+func (w *worker) placeOfValue(v dag.Value) place {
+	if state := &w.states[v.Node()]; state.marks&emitted != 0 && state.places[v&1] != 0 {
+		return state.places[v&1]
+	}
+	return w.placeOf(w.sourceOf(v))
+}
+
+// emitOther emits a copy to or from a register, or a node whose rule is more than one instruction.
+func (w *worker) emitOther(n *dag.Node, state *nodeState) {
+	switch n.Op {
+	case dag.CopyToReg:
 		w.emitWrite(n)
-	default:
+	case dag.CopyFromReg:
 		w.emitPhysicalRead(n, state)
-	}
-	state.marks |= emitted
-	if n.Flags&dag.Escapes != 0 {
-		w.keepResults(id, n)
+	default:
+		w.emitRule(n, state)
 	}
 }
 
@@ -156,68 +199,42 @@ func flagsOf(n *dag.Node, marks nodeMarks, keeps machine.Flags) machine.Flags {
 	return flags
 }
 
-func (w *worker) emitPlain(id dag.NodeID, n *dag.Node, state *nodeState) {
-	p, operands := &w.s.programs[state.rule], w.f.Operands(n)
-	if state.marks&chained != 0 && len(operands) > 0 {
-		operands = operands[1:]
-	}
-	var captures [table.FilteredOperands]Binding
-	for i, v := range operands[:min(len(operands), len(captures))] {
-		captures[i] = Val(v)
-	}
-	if id >= w.firstNew {
-		for _, i := range p.inputs[:p.numInputs] {
-			w.emitIfAdded(operands[i].Node())
-		}
-		w.rule = state.rule
-	}
-	if p.alias != 0 {
-		state.places[0] = w.placeOf(w.sourceOf(operands[p.alias-1]))
-		return
-	}
-	var fr frame // a literal would be built aside and copied
-	fr.node, fr.captures, fr.memory = n, captures[:], id
-	made := w.instruction(&p.plain, &fr, machine.Reg(state.places[0]), flagsOf(n, state.marks, p.keeps))
-	state.places[0] = w.placeOf(made)
-}
-
-func (w *worker) emitRule(id dag.NodeID, n *dag.Node, state *nodeState) {
-	p, rule := &w.s.programs[state.rule], &w.s.table.Rules[state.rule-1]
-	var fr frame
-	fr.node, fr.captures, fr.memory, fr.marks = n, w.capturesOf(id), id, state.marks
-	if state.marks&grew != 0 || id >= w.firstNew {
-		w.emitAdded(fr.captures)
-		w.rule = state.rule
-	}
-	if p.folds {
-		fr.memory = dag.NodeID(fr.captures[0].payload())
-	}
+func (w *worker) emitRule(n *dag.Node, state *nodeState) {
+	rule, captures := &w.s.table.Rules[state.rule-1], w.capturesFrom(state.captures)
 	for at := rule.Emits.Start; at < rule.Emits.End; at++ {
 		i, home, keeps := at-rule.Emits.Start, machine.NoReg, machine.Flags(0)
 		if at+1 == rule.Emits.End {
-			keeps = p.keeps
+			keeps = w.programs[state.rule].keeps
 			if rule.Results[0] == (table.Arg{Kind: table.TempArg, Value: int32(i)}) {
 				home = machine.Reg(state.places[0])
 			}
 		}
 		temps := &w.temps[i%table.MaxEmits]
 		if a := &w.s.actions[at]; a.layout != nil {
-			temps[0] = w.instruction(a, &fr, home, flagsOf(n, state.marks, keeps))
-			temps[1] = fr.second
+			temps[0] = w.sourceAt(w.instruction(a, captures, home, flagsOf(n, state.marks, keeps)))
+			temps[1] = w.second
 		} else {
-			temps[0] = w.shuffle(&w.s.table.Emits[at], &fr, home)
+			temps[0] = w.shuffle(&w.s.table.Emits[at], captures, home)
 		}
 	}
+	state.places[0] = 0
 	for i := range rule.Results {
 		if result := rule.Results[i]; result.Kind != table.NoArg {
-			state.places[i] = w.placeOf(w.argSource(result, &fr))
+			state.places[i] = w.placeOf(w.argSource(result, captures))
 		}
 	}
 }
 
-// emitAdded emits the nodes among the captures that rules added to the graph.
-func (w *worker) emitAdded(captures []Binding) {
-	for _, b := range captures {
+// emitAdded emits the nodes that rules added to the graph, and that a node's rule takes.
+func (w *worker) emitAdded(id dag.NodeID, n *dag.Node) {
+	if state := &w.states[id]; state.marks&plain != 0 {
+		p, operands := &w.programs[state.rule], w.valueOperands(n)
+		for _, i := range p.inputs[:p.numInputs] {
+			w.emitIfAdded(operands[i].Node())
+		}
+		return
+	}
+	for _, b := range w.capturesOf(id) {
 		if b.kind() == valueBinding {
 			w.emitIfAdded(b.value().Node())
 		} else if b.kind() == restBinding {
@@ -230,7 +247,7 @@ func (w *worker) emitAdded(captures []Binding) {
 
 func (w *worker) emitIfAdded(id dag.NodeID) {
 	if id >= w.firstNew && w.states[id].marks&(needed|emitted) == needed {
-		w.emit(id, w.f.Node(id))
+		w.emit(id)
 	}
 }
 
@@ -245,8 +262,10 @@ func (w *worker) newReg(class table.ClassID, home machine.Reg) machine.Reg {
 // addInstr appends an instruction whose operands start at first. It sets the fields in place,
 // since copying a struct that was just written field by field stalls the processor.
 func (w *worker) addInstr(opcode machine.Opcode, first, count int) *machine.Instr {
-	w.out.Instrs = append(w.out.Instrs, machine.Instr{})
-	in := w.lastInstr()
+	out := w.out
+	at := len(out.Instrs)
+	out.Instrs = append(out.Instrs, machine.Instr{})
+	in := &out.Instrs[at]
 	in.Op, in.Rule, in.Node = opcode, w.rule, w.origin
 	in.First, in.Count = uint32(first), uint16(count)
 	return in

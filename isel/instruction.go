@@ -9,120 +9,121 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// unusual are the properties that an instruction's emission must see to, beyond its operands.
-const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
-
-// addOperands appends the template of a layout to the code's operands. The result is valid until
-// another operand is added.
-func (w *worker) addOperands(l *layout) (operands *[table.MaxOperands]machine.Operand, first int) {
-	out := w.out
-	first = len(out.Operands)
+// instruction emits one instruction, after whatever conversions make its operands legal, and
+// returns the place of its first result. Any other is left in w.second.
+//
+// Most instructions need no conversion. For those it makes no call, which is why it is long.
+func (w *worker) instruction(a *action, captures *bindings, home machine.Reg, flags machine.Flags) place {
+	l, out := a.layout, w.out
+	first := len(out.Operands)
 	if cap(out.Operands)-first < table.MaxOperands {
 		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
 	}
-	operands = (*[table.MaxOperands]machine.Operand)(out.Operands[first : first+table.MaxOperands])
 	out.Operands = out.Operands[:first+int(l.count)]
-	// A copy of a fixed size takes a few moves, where one of the exact size would be a call.
-	const usual = 6
-	if l.count <= usual {
-		*(*[usual]machine.Operand)(operands[:]) = [usual]machine.Operand(l.template[:])
-	} else {
-		*operands = l.template
-	}
-	return operands, first
-}
+	operands := (*[table.MaxOperands]machine.Operand)(out.Operands[first : first+table.MaxOperands])
+	l.copyTemplate(operands)
 
-// instruction emits one instruction, after whatever conversions make its operands legal, and
-// returns its first result. Any other is left in fr.second.
-func (w *worker) instruction(a *action, fr *frame, home machine.Reg, flags machine.Flags) source {
-	l := a.layout
-	operands, first := w.addOperands(l)
-	modifiers, pending := l.modifiers, l.others|w.fillRegisters(l, operands, fr.captures)
-	for todo := l.capturedFields; todo != 0; todo = todo.rest() {
-		v := &l.variables[todo.first()]
-		b := fr.captures[v.arg.Value]
-		if n := int32(b.payload()); b == Imm(int64(n)) && w.s.holdsValue(v, int64(n)) {
-			modifiers = v.setField(operands, modifiers, n)
-		} else {
-			pending |= todo &^ todo.rest()
-		}
-	}
-	if pending != 0 {
-		modifiers |= w.completeOperands(a, fr, first, pending)
-	}
-
-	var made source
-	if l.results > 0 {
-		if home != machine.NoReg && a.properties&table.Terminator != 0 {
-			w.regs[sourceReg(home)].hint = l.classes[0] // nothing can be copied after a terminator
-		}
-		made = regSource(w.newReg(l.classes[0], home))
-		w.out.Operands[first].Value = int32(made.reg)
-	}
-	if l.results > 1 {
-		fr.second = regSource(w.out.NewReg(l.classes[1]))
-		w.out.Operands[first+1].Value = int32(fr.second.reg)
-	}
-	if a.properties&table.MayRaiseFPException == 0 {
-		flags &^= machine.NoFPExcept
-	}
-	in := w.addInstr(a.opcode, first, int(l.count))
-	in.Flags, in.Modifiers = flags, modifiers
-	if a.properties&unusual != 0 || len(l.extra) > 0 {
-		return w.finishUnusual(a, fr, made)
-	}
-	return made
-}
-
-// fillRegisters fills in the captured inputs that are already in registers which the instruction
-// takes at no cost, as most are. It returns the others.
-func (w *worker) fillRegisters(l *layout, operands *[table.MaxOperands]machine.Operand, captures []Binding) (
-	pending variableSet,
-) {
-	regs, states := w.out.Regs, w.states
-	for todo := l.capturedRegisters; todo != 0; todo = todo.rest() {
-		v := &l.variables[todo.first()]
-		if id, ok := captures[v.arg.Value].firstResultOf(); ok {
-			if r := states[id].places[0]; uint(r) < uint(len(regs)) {
-				if class := v.narrowed[regs[r].Class%table.MaxClasses]; class != 0 {
+	pending, regs, states := l.others, out.Regs, w.states
+	for _, in := range l.registers {
+		if id, ok := captures[in.capture].firstResultOf(); ok {
+			if r := int(states[id].places[0]); uint(r) < uint(len(regs)) {
+				if class := in.narrowed[regs[r].Class%table.MaxClasses]; class != 0 {
 					regs[r].Class = class
-					operands[v.position%table.MaxOperands].Value = int32(r)
+					operands[in.position%table.MaxOperands].Value = int32(r)
 					continue
 				}
 			}
 		}
-		pending |= todo &^ todo.rest()
+		pending |= in.variable
 	}
-	return pending
+	modifiers := l.modifiers
+	for i := range l.fields {
+		in := &l.fields[i]
+		switch b := captures[in.capture]; {
+		case b.kind() != immBinding || b.payload() < int64(in.least) || b.payload() > int64(in.most):
+			pending |= in.variable
+		case in.unit != 0:
+			modifiers |= machine.Modifiers(b.payload()) * in.unit
+		default:
+			operands[in.position%table.MaxOperands].Value = int32(b.payload())
+		}
+	}
+	if pending != 0 {
+		modifiers |= w.completeOperands(a, captures, first, pending)
+	}
+
+	made := machine.NoReg
+	if l.results > 0 {
+		if made = home; home == machine.NoReg || !w.claimFor(a, home) {
+			made = out.NewReg(l.classes[0])
+		}
+		out.Operands[first].Value = int32(made)
+	}
+	in := w.addInstr(a.opcode, first, int(l.count))
+	in.Flags, in.Modifiers = flags&^a.drops, modifiers
+	if a.isUnusual {
+		return w.finishUnusual(a, captures, place(made))
+	}
+	return place(made)
 }
 
-// finishUnusual completes the last instruction.
-func (w *worker) finishUnusual(a *action, fr *frame, made source) source {
-	in := w.lastInstr()
-	if len(a.layout.extra) > 0 || a.properties&table.Call != 0 {
-		w.addExtraOperands(in, a, fr)
+// copyTemplate copies a fixed number of operands, which takes a few moves where the exact number
+// would take a call.
+func (l *layout) copyTemplate(operands *[table.MaxOperands]machine.Operand) {
+	const usual = 6
+	if l.count <= usual {
+		*(*[usual]machine.Operand)(operands[:]) = *(*[usual]machine.Operand)(l.template[:])
+	} else {
+		*operands = l.template
+	}
+}
+
+// claimFor makes home the result of an instruction, if it can be.
+func (w *worker) claimFor(a *action, home machine.Reg) bool {
+	if a.properties&table.Terminator != 0 {
+		w.regs[sourceReg(home)].hint = a.layout.classes[0] // nothing can be copied after a terminator
+	}
+	return w.claim(home, a.layout.classes[0])
+}
+
+// finishUnusual completes the last instruction, whose first result is made.
+func (w *worker) finishUnusual(a *action, captures *bindings, made place) place {
+	in, l := w.lastInstr(), a.layout
+	if l.results > 1 {
+		w.second = regSource(w.out.NewReg(l.classes[1]))
+		w.out.Operands[in.First+1].Value = int32(w.second.reg)
+	}
+	if len(l.extra) > 0 || a.properties&table.Call != 0 {
+		w.addExtraOperands(in, a, captures)
 	}
 	if a.properties&(table.MayLoad|table.MayStore) != 0 {
-		if access := w.f.Node(fr.memory); access.Flags&dag.HasMemory != 0 {
-			in.Memory = machine.MemoryRef(access.Detail() + 1)
-		}
+		in.Memory = w.memoryOperand(captures)
 	}
 	if a.properties&table.Terminator != 0 && w.terminator < 0 {
 		w.terminator = len(w.out.Instrs) - 1
 	}
 	switch {
-	case a.keepsFlag && a.layout.results == 0:
-		return w.defineFlag(a.properties&table.SideEffects == 0 && !w.readsFlag(a.layout))
+	case a.keepsFlag && l.results == 0:
+		readsFlag := slices.ContainsFunc(l.variables, func(v variable) bool { return v.kind.Class[Flag] != 0 })
+		return w.placeOf(w.defineFlag(a.properties&table.SideEffects == 0 && !readsFlag))
 	case a.keepsFlag:
-		fr.second = w.defineFlag(false)
+		w.second = w.defineFlag(false)
 	case a.properties&table.WritesFlag != 0:
 		w.loseFlag()
 	}
 	return made
 }
 
-func (w *worker) readsFlag(l *layout) bool {
-	return slices.ContainsFunc(l.variables, func(v variable) bool { return w.set.OperandType(v.kind).Class[Flag] != 0 })
+// memoryOperand returns that of the access which the current rule covers, if there is one.
+func (w *worker) memoryOperand(captures *bindings) machine.MemoryRef {
+	id := w.current
+	if w.programs[w.rule].folds {
+		id = dag.NodeID(captures[0].payload())
+	}
+	if access := w.f.Node(id); access.Flags&dag.HasMemory != 0 {
+		return machine.MemoryRef(access.Detail() + 1)
+	}
+	return 0
 }
 
 // reopen makes an instruction's operands the last of the code's, so that it can be given more.
@@ -141,11 +142,11 @@ func (w *worker) addImplicit(in *machine.Instr, o machine.Operand) {
 
 // addExtraOperands gives a call or a return the operands beyond those that it declares: its
 // register mask, the registers that it reads, and those in which a call's results arrive.
-func (w *worker) addExtraOperands(in *machine.Instr, a *action, fr *frame) {
+func (w *worker) addExtraOperands(in *machine.Instr, a *action, captures *bindings) {
 	out := w.out
 	w.reopen(in)
 	first := len(out.Operands)
-	w.parts = w.appendSources(w.parts[:0], a.layout.extra, fr)
+	w.parts = w.appendSources(w.parts[:0], a.layout.extra, captures)
 	for _, s := range w.parts {
 		var o machine.Operand
 		switch s.kind {

@@ -153,7 +153,7 @@ func (w *worker) forceVectorPhis() (found bool) {
 // settleBanks records where the results of a matched, uniform node will live.
 func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
 	state := &w.states[id]
-	if p := &w.s.programs[state.rule]; p.alias != 0 && state.marks&plain != 0 {
+	if p := &w.programs[state.rule]; p.alias != 0 && state.marks&plain != 0 {
 		state.banks = banks(w.bankOf(operands[p.alias-1]))
 		return
 	}

@@ -1,6 +1,7 @@
 package isel
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -9,18 +10,39 @@ import (
 
 // layout is the operands of an instruction, with those that never change filled in.
 type layout struct {
+	// The variables that a rule captures have short cuts, here. The others never do.
+	registers []capturedRegister
+	fields    []capturedField
+	others    variableSet
+
+	count     uint8
+	results   uint8
+	classes   [2]table.ClassID // of the results
+	modifiers machine.Modifiers
+	template  [table.MaxOperands]machine.Operand
+
 	variables []variable
 	extra     []table.Arg // those after the declared inputs
-	modifiers machine.Modifiers
-	// A variableSet has a bit for each of the variables. The captured ones have short cuts.
-	capturedRegisters, capturedFields, others variableSet
-
-	count    uint8
-	results  uint8
-	classes  [2]table.ClassID // of the results
-	template [table.MaxOperands]machine.Operand
 }
 
+// capturedRegister is what the emitter needs of a variable whose value is in a suitable register.
+type capturedRegister struct {
+	narrowed *narrowing
+	capture  table.Slot
+	position uint8
+	variable variableSet
+}
+
+// capturedField is what the emitter needs of a variable whose value is an immediate from least to most.
+type capturedField struct {
+	least, most int32
+	unit        machine.Modifiers // the modifiers in which it is one, if it is packed
+	capture     table.Slot
+	position    uint8
+	variable    variableSet
+}
+
+// variableSet has a bit for each of a layout's variables.
 type variableSet uint16
 
 func (s variableSet) first() int { return bits.TrailingZeros16(uint16(s)) }
@@ -29,11 +51,10 @@ func (s variableSet) rest() variableSet { return s & (s - 1) }
 
 // variable is an input that is known only when a node is emitted.
 type variable struct {
-	narrowed *narrowing
+	kind     *machine.OperandType
 	arg      table.Arg
 	position uint8          // in the template; unused for an implicit or packed input
 	packed   table.BitField // where it goes, if that is among the modifiers
-	kind     table.OperandTypeID
 	field    table.FieldID
 	input    uint8 // its index among the declared inputs
 }
@@ -71,9 +92,9 @@ func (s *Selector) newLayout(key layoutKey, plainCaptures []Binding) *layout {
 		default:
 			arg = table.Arg{Kind: immediateArg, Value: int32(plainCaptures[arg.Value].payload())}
 		}
-		s.addInput(l, variable{
-			narrowed: &s.narrowings[input.Type], arg: arg, position: l.count,
-			packed: input.Packed, kind: input.Type, field: input.Field, input: uint8(i),
+		s.addInput(l, input.Type, variable{
+			kind: s.set.OperandType(input.Type), arg: arg, position: l.count,
+			packed: input.Packed, field: input.Field, input: uint8(i),
 		})
 	}
 	return l
@@ -93,35 +114,43 @@ func (l *layout) addResult(kind *machine.OperandType, earlyClobber bool) {
 	l.count++
 }
 
-func (s *Selector) addInput(l *layout, v variable) {
-	kind := s.set.OperandType(v.kind)
-	isField := kind.Implicit == 0 && !kind.IsRegister()
-	if kind.Implicit == 0 && v.packed.Width == 0 {
+func (s *Selector) addInput(l *layout, kind table.OperandTypeID, v variable) {
+	isField, isPacked := v.kind.Implicit == 0 && !v.kind.IsRegister(), v.packed.Width != 0
+	if v.kind.Implicit == 0 && !isPacked {
 		l.count++
 	}
 	isConstant := v.arg.Kind == table.FieldArg || v.arg.Kind == immediateArg
 	if isField && isConstant && s.holdsValue(&v, int64(v.arg.Value)) {
-		l.modifiers = v.setField(&l.template, l.modifiers, v.arg.Value)
+		if isPacked {
+			l.modifiers = l.modifiers.With(v.packed, int64(v.arg.Value))
+		} else {
+			l.template[v.position] = machine.Imm(v.arg.Value)
+		}
 		return
 	}
-	bit := variableSet(1) << len(l.variables)
+	bit, capture := variableSet(1)<<len(l.variables), table.Slot(v.arg.Value)
 	switch {
-	case v.arg.Kind != table.CaptureArg || kind.Implicit != 0:
+	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0:
 		l.others |= bit
 	case isField:
-		l.capturedFields |= bit
+		l.fields = append(l.fields, s.newCapturedField(&v, bit))
 	default:
-		l.capturedRegisters |= bit
+		l.registers = append(l.registers, capturedRegister{&s.narrowings[kind], capture, v.position, bit})
 		l.template[v.position] = machine.NoReg.Operand()
 	}
 	l.variables = append(l.variables, v)
 }
 
-// setField puts a number in an immediate operand, and returns the instruction's new modifiers.
-func (v *variable) setField(operands *[table.MaxOperands]machine.Operand, m machine.Modifiers, n int32) machine.Modifiers {
+func (s *Selector) newCapturedField(v *variable, bit variableSet) capturedField {
+	f := capturedField{capture: table.Slot(v.arg.Value), position: v.position, variable: bit}
+	least, most := int64(math.MinInt32), int64(math.MaxInt32)
 	if v.packed.Width != 0 {
-		return m.With(v.packed, int64(n))
+		least, most, f.unit = 0, 1<<v.packed.Width-1, 1<<v.packed.Shift
 	}
-	operands[v.position%table.MaxOperands].Value = n
-	return m
+	least, most = max(least, s.fields[v.field].least), min(most, s.fields[v.field].most)
+	if least > most {
+		least, most = 1, 0
+	}
+	f.least, f.most = int32(least), int32(most)
+	return f
 }

@@ -1,15 +1,20 @@
 package isel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
+// bindings has a place for every slot of a rule. Since a table.Slot cannot be out of its range, the
+// compiler checks no index into it.
+type bindings [math.MaxUint8 + 1]Binding
+
 // matcher is the state of the match in progress.
 type matcher struct {
-	slots  [256]Binding
+	slots  bindings
 	inputs []Binding   // of a transform
 	values []dag.Value // the operands of a node being made
 	root   dag.NodeID
@@ -62,57 +67,27 @@ func (w *worker) rest(b Binding) []dag.Value {
 }
 
 // match finds the first rule that matches a node, and records it in the node's state.
-// It returns the node's value operands.
-func (w *worker) match(id dag.NodeID, n *dag.Node) []dag.Value {
-	operands, marks := w.f.Operands(n), nodeMarks(0)
+func (w *worker) match(id dag.NodeID, n *dag.Node) {
+	operands, features := w.valueOperands(n), table.Features(0)
 	if hasChain(n) {
-		operands, marks = operands[min(1, len(operands)):], chained
+		w.states[id].marks |= chained
 	}
-	features, key := w.shapeOf(n, operands)
 	if n.Divergent() || w.readsVector(operands) {
-		features |= table.InVector
-		marks |= inVector
-	}
-	m := w.memoFor(subjectOf(n.Op, key, w.f.Mode), features)
-	state := &w.states[id]
-	state.marks |= marks
-	if m.plain != 0 && w.shortlists[m.shortlist] == 0 {
-		state.rule = m.plain
-		state.marks |= plain
-	} else if !w.search(id, n, operands, *m) {
-		return operands
-	}
-	if !n.Divergent() {
-		w.settleBanks(id, operands)
-	}
-	return operands
-}
-
-// shapeOf returns a node's features, less InVector, and the type that its rules are indexed by.
-func (w *worker) shapeOf(n *dag.Node, operands []dag.Value) (features table.Features, key dag.Type) {
-	key = n.Types[0]
-	if n.Uses(0) > 0 {
-		features = table.ResultUsed
+		features = table.InVector
 	}
 	if n.Flags&dag.HasMemory != 0 {
 		features |= table.MemoryFeatures(w.f.MemOperand(n))
 	}
-	if len(operands) == 0 || int(n.Op) >= len(w.s.byOp) {
-		return features, key
+	m := w.memoOf(n, operands, features)
+	subject, features := m.subject, m.features
+	found := w.search(id, operands, m)
+	if !found && features&table.InVector != 0 && w.isUniform(n) {
+		// Nothing computes this uniform node in the vector unit: read its operands back instead.
+		found = w.search(id, operands, w.findMemo(subject, features&^table.InVector))
 	}
-	asked, first := w.s.byOp[n.Op].asksAbout, w.f.Def(operands[0])
-	firstType := first.Types[operands[0].Result()]
-	if table.KeyIsOperand(n.Op, key) {
-		key = firstType
+	if found && !n.Divergent() && n.Types[0].IsValue() {
+		w.settleBanks(id, operands)
 	}
-	features |= table.TypeFeatures(firstType) | table.OperandFeatures(0, asked.shown(first.Op))
-	if len(operands) > 1 {
-		features |= table.OperandFeatures(1, asked.shown(w.f.Def(operands[1]).Op))
-	}
-	if len(operands) > 2 {
-		features |= table.OperandFeatures(2, asked.shown(w.f.Def(operands[2]).Op))
-	}
-	return features, key
 }
 
 // begin fills the root's slots.
@@ -125,27 +100,28 @@ func (w *worker) begin(id dag.NodeID, operands []dag.Value, vector bool) {
 }
 
 // search tries the rules that a node's memo leaves open, and reports whether one matches.
-func (w *worker) search(id dag.NodeID, n *dag.Node, operands []dag.Value, m memo) bool {
-	w.begin(id, operands, m.features&table.InVector != 0)
-	for _, rule := range w.rulesOf(&m) {
-		firstAdded, p := dag.NodeID(len(w.states)), &w.s.programs[refOf(rule)]
-		if w.run(w.s.table.Steps.At(p.steps)) == p.steps.Len() {
-			w.accept(id, refOf(rule), firstAdded)
-			return true
+func (w *worker) search(id dag.NodeID, operands []dag.Value, m *memo) bool {
+	marks := nodeMarks(0)
+	if m.features&table.InVector != 0 {
+		marks = inVector
+	}
+	if m.shortlist.Len() > 0 {
+		w.begin(id, operands, marks != 0)
+		for _, rule := range w.shortlists.At(m.shortlist) {
+			firstAdded, p := dag.NodeID(len(w.states)), &w.programs[rule]
+			if steps := w.s.table.Steps.At(p.steps); len(steps) == 0 || w.run(steps) == len(steps) {
+				w.accept(id, rule, marks, firstAdded)
+				return true
+			}
 		}
 	}
-	state := &w.states[id]
-	if m.plain != 0 {
-		state.rule = m.plain
-		state.marks |= plain
-		return true
-	}
-	if !w.vector || !w.isUniform(n) {
+	if m.plain == 0 {
 		return false
 	}
-	// Nothing computes this uniform node in the vector unit: read its operands back instead.
-	state.marks &^= inVector
-	return w.search(id, n, operands, *w.memoFor(m.subject, m.features&^table.InVector))
+	state := &w.states[id]
+	state.rule = m.plain
+	state.marks |= marks | plain
+	return true
 }
 
 // isUniform reports whether a node and all its operands are the same in every lane.
@@ -155,25 +131,34 @@ func (w *worker) isUniform(n *dag.Node) bool {
 }
 
 // accept records a match. The rule added the nodes from firstAdded on.
-func (w *worker) accept(id dag.NodeID, rule ruleRef, firstAdded dag.NodeID) {
-	slots, start := w.s.table.Slots.At(w.s.programs[rule].captures), len(w.captures)
-	w.captures = slices.Grow(w.captures, len(slots))[:start+len(slots)]
-	captures := w.captures[start:][:len(slots)]
+func (w *worker) accept(id dag.NodeID, rule ruleRef, marks nodeMarks, firstAdded dag.NodeID) {
+	slots, start := w.s.table.Slots.At(w.programs[rule].captures), len(w.captures)
+	if cap(w.captures)-start < len(bindings{}) {
+		w.captures = slices.Grow(w.captures, len(bindings{}))
+	}
+	w.captures = w.captures[:start+len(slots)]
+	captures := w.capturesFrom(int32(start))
 	for i, slot := range slots {
-		captures[i] = w.slots[slot]
+		captures[uint8(i)] = w.slots[slot]
 	}
 	state := &w.states[id]
 	state.rule, state.captures = rule, int32(start)
+	state.marks |= marks
 	if end := dag.NodeID(len(w.states)); end > firstAdded {
 		state.marks |= grew
 		w.matchAdded(id, firstAdded, end)
 	}
 }
 
+// capturesFrom returns the captures of a match, and whatever follows them.
+func (w *worker) capturesFrom(start int32) *bindings {
+	return (*bindings)(w.captures[start : int(start)+len(bindings{})])
+}
+
 // capturesOf returns what the rule of a node that is not plain captured.
 func (w *worker) capturesOf(id dag.NodeID) []Binding {
 	state := &w.states[id]
-	return w.captures[state.captures:][:w.s.programs[state.rule].captures.Len()]
+	return w.capturesFrom(state.captures)[:w.programs[state.rule].captures.Len()]
 }
 
 func (w *worker) matchAdded(user, first, end dag.NodeID) {

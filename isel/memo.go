@@ -1,7 +1,6 @@
 package isel
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -11,25 +10,28 @@ import (
 // memos remembers what the shapes of nodes say about their rules. The memos are the states of a
 // bottom-up automaton, built as they are met.
 type memos struct {
-	hashed  [1 << memoBits]memo // with open addressing
-	numUsed int
-	// shortlists holds, for each memo, a count and then that many rules.
-	shortlists []table.RuleID
+	hashed     [1 << memoBits]memo // with open addressing
+	numUsed    int
+	shortlists table.Pool[ruleRef]
 }
 
 const (
-	memoBits = 10
-	// The memos start afresh when they near either limit.
-	mostMemos       = 3 << memoBits / 4
-	mostShortlisted = math.MaxUint16
+	memoBits  = 9
+	mostMemos = 7 << memoBits / 8 // after which they start afresh
 )
 
 // memo is what one shape says.
 type memo struct {
-	features  table.Features
-	subject   subject
-	plain     ruleRef // the rule that wins if it is the only one to try, and its program is plain
-	shortlist uint16  // where the rules that may match are listed
+	features table.Features
+	subject  subject
+	// The rules of the shortlist are tried in order. If none matches, the node is plain, unless
+	// there is no plain rule.
+	shortlist table.Span[ruleRef]
+	plain     ruleRef
+	// gives has the marks that each operand gets from a plain node.
+	gives [table.FilteredOperands + 1]nodeMarks
+	// isEnough says that the node is plain, and that cover has nothing to do but give those marks.
+	isEnough bool
 }
 
 // subject holds an operation, the type that its rules are indexed by, and the function's mode. It
@@ -66,71 +68,89 @@ func (f opFilter) shown(op dag.Op) dag.Op {
 	if !f.mayHave(op) {
 		op = dag.NoOp
 	}
-	return min(op, table.MaxOps)
+	return op
 }
 
 // hashMultiplier is 2^64 over the golden ratio. It mixes every bit of a key into the top ones.
 const hashMultiplier = 0x9e3779b97f4a7c15
 
-// memoFor returns the memo of a shape.
-func (w *worker) memoFor(subject subject, features table.Features) *memo {
-	hash := (uint64(features) ^ uint64(subject)<<32 ^ uint64(subject)) * hashMultiplier >> (64 - memoBits)
-	for ; ; hash++ {
-		m := &w.hashed[hash%uint64(len(w.hashed))]
-		if m.features == features && m.subject == subject {
+// memoOf returns the memo of a node with the given value operands. features has those of its
+// bank and its memory operand.
+func (w *worker) memoOf(n *dag.Node, operands []dag.Value, features table.Features) *memo {
+	if n.Uses(0) > 0 {
+		features |= table.ResultUsed
+	}
+	key := n.Types[0]
+	if len(operands) > 0 && int(n.Op) < len(w.byOp) {
+		asked, first := w.byOp[n.Op].asksAbout, w.f.Def(operands[0])
+		firstType := first.Types[operands[0].Result()]
+		if table.KeyIsOperand(n.Op, key) {
+			key = firstType
+		}
+		features |= table.TypeFeatures(firstType) | table.OperandFeatures(0, asked.shown(first.Op))
+		if len(operands) > 1 {
+			features |= table.OperandFeatures(1, asked.shown(w.f.Def(operands[1]).Op))
+		}
+		if len(operands) > 2 {
+			features |= table.OperandFeatures(2, asked.shown(w.f.Def(operands[2]).Op))
+		}
+	}
+	subject := subjectOf(n.Op, key, w.f.Mode)
+	if m := &w.hashed[hashOf(subject, features)]; m.features == features && m.subject == subject {
+		return m
+	}
+	return w.findMemo(subject, features)
+}
+
+func hashOf(subject subject, features table.Features) uint64 {
+	return (uint64(features) + uint64(subject)*hashMultiplier) * hashMultiplier >> (64 - memoBits)
+}
+
+// findMemo returns the memo of a shape, which it adds if the shape is new.
+func (w *worker) findMemo(subject subject, features table.Features) *memo {
+	for at := hashOf(subject, features); ; at++ {
+		switch m := &w.hashed[at%uint64(len(w.hashed))]; {
+		case m.features == features && m.subject == subject:
+			return m
+		case m.subject != 0:
+		case w.numUsed == mostMemos:
+			w.memos = memos{shortlists: w.shortlists[:0]}
+			return w.findMemo(subject, features)
+		default:
+			w.numUsed++
+			*m = memo{features: features, subject: subject}
+			w.fillMemo(m)
 			return m
 		}
-		if m.subject == 0 {
-			return w.addMemo(m, subject, features)
-		}
 	}
 }
 
-func (w *worker) addMemo(m *memo, subject subject, features table.Features) *memo {
-	if w.numUsed == mostMemos || len(w.shortlists) > mostShortlisted {
-		w.memos = memos{shortlists: w.shortlists[:0]}
-		return w.memoFor(subject, features)
-	}
-	w.numUsed++
-	start := len(w.shortlists)
-	*m = memo{features: features, subject: subject, shortlist: uint16(start)}
-	var isCertain bool
-	w.shortlists, isCertain = w.s.appendShortlist(append(w.shortlists, 0), subject, features.Canonical())
-	rules := w.shortlists[start+1:]
-	w.shortlists[start] = table.RuleID(len(rules))
-	// A trace shows every rule's captures, so it takes no short cut.
-	if isCertain && w.tracer == nil {
-		if last := refOf(rules[len(rules)-1]); w.s.programs[last].isPlain() {
-			m.plain = last
-			w.shortlists[start]--
-		}
-	}
-	return m
-}
-
-// rulesOf returns the rules to try, in order, before the memo's plain one.
-func (w *worker) rulesOf(m *memo) []table.RuleID {
-	list := w.shortlists[m.shortlist:]
-	return list[1:][:list[0]]
-}
-
-// appendShortlist appends the rules that a node of the given shape may match, up to the first that
-// it must, and reports whether there is such a one.
-func (s *Selector) appendShortlist(rules []table.RuleID, subject subject, features table.Features) (
-	_ []table.RuleID, isCertain bool,
-) {
-	for _, c := range s.candidatesFor(subject) {
-		if features&c.Mask != c.Want || !s.table.TypeSets[c.types].Has(subject.key()) {
+// fillMemo lists the rules that a node of the memo's shape may match, up to the first that it must.
+func (w *worker) fillMemo(m *memo) {
+	s, features := w.s, m.features.Canonical()
+	m.shortlist.Start = uint32(len(w.shortlists))
+	for _, c := range s.candidatesFor(m.subject) {
+		if features&c.Mask != c.Want || !s.table.TypeSets[c.types].Has(m.subject.key()) {
 			continue
 		}
-		switch s.foresee(c.rule, subject, features) {
-		case passes:
-			return append(rules, c.rule), true
-		case unknown:
-			rules = append(rules, c.rule)
+		rule := refOf(c.rule)
+		foreseen := s.foresee(rule, m.subject, features)
+		// A trace shows every rule's captures, so it takes no short cut.
+		if foreseen == passes && s.programs[rule].isPlain() && w.tracer == nil {
+			m.plain = rule
+		} else if foreseen != fails {
+			w.shortlists = append(w.shortlists, rule)
+		}
+		if foreseen == passes {
+			break
 		}
 	}
-	return rules, false
+	m.shortlist.End = uint32(len(w.shortlists))
+	p := &s.programs[m.plain]
+	m.isEnough = m.plain != 0 && m.shortlist.Len() == 0 && p.properties&table.Prologue == 0
+	for _, i := range p.inputs[:p.numInputs] {
+		m.gives[i] = needed
+	}
 }
 
 // outcome is what a shape alone says of a step, or of all of a rule's.
@@ -149,9 +169,9 @@ func outcomeOf(holds bool) outcome {
 	return fails
 }
 
-func (s *Selector) foresee(id table.RuleID, subject subject, features table.Features) outcome {
+func (s *Selector) foresee(rule ruleRef, subject subject, features table.Features) outcome {
 	worst := passes
-	for _, step := range s.table.Steps.At(s.programs[refOf(id)].steps) {
+	for _, step := range s.table.Steps.At(s.programs[rule].steps) {
 		worst = min(worst, s.foreseeStep(step, subject, features))
 	}
 	return worst

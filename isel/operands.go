@@ -12,6 +12,7 @@ type bus struct {
 	regs       [2]machine.Reg
 	literal    int64
 	hasLiteral bool
+	loaded     [2]constantCopy // the last that went to vector registers instead
 }
 
 const unlimited = 1<<7 - 1
@@ -43,51 +44,49 @@ func (b *bus) takeLiteral(n int64) bool {
 // Registers go first, so that where the bus is short it is a constant that moves to a vector
 // register, which takes one instruction and not two. Implicit inputs come last among the
 // variables, so no conversion overwrites them.
-func (w *worker) completeOperands(a *action, fr *frame, first int, pending variableSet) (modifiers machine.Modifiers) {
-	var sources [table.MaxOperands]source
+func (w *worker) completeOperands(a *action, captures *bindings, first int, pending variableSet) (
+	modifiers machine.Modifiers,
+) {
 	variables, bus := a.layout.variables, bus{free: int(a.bus)}
-	for todo := pending; todo != 0; todo = todo.rest() {
-		v := &variables[todo.first()]
-		kind, s := w.set.OperandType(v.kind), w.argSource(v.arg, fr)
-		if s.kind != inRegister || kind.Implicit != 0 {
-			sources[todo.first()%table.MaxOperands] = s
-			continue
-		}
-		r := w.registerFor(s.reg, kind, &bus, v.arg, fr)
-		w.out.Operands[first+int(v.position)] = r.Operand()
-		pending &^= 1 << todo.first()
+	if pending.rest() != 0 {
+		pending = w.completeRegisters(variables, captures, first, pending, &bus)
 	}
-	for todo := pending; todo != 0; todo = todo.rest() {
-		i := todo.first() % table.MaxOperands
-		v, s := &variables[i], sources[i]
-		switch kind := w.set.OperandType(v.kind); {
-		case kind.Implicit != 0:
-			w.setImplicit(a, kind, s)
-		case !kind.IsRegister():
-			modifiers |= w.completeField(a, v, s, first)
-		default:
-			o, ok := w.sameAsEarlier(variables, &sources, pending&^todo, i, first)
-			if !ok {
-				o = w.operandFor(s, kind, &bus)
+	for ; pending != 0; pending = pending.rest() {
+		v := &variables[pending.first()]
+		var o machine.Operand
+		switch s := w.argSource(v.arg, captures); {
+		case v.kind.Implicit != 0:
+			w.setImplicit(a, v.kind, s)
+			continue
+		case v.kind.Class[Scalar]|v.kind.Class[Vector] == 0:
+			if o = w.fieldFor(a, v, s); v.packed.Width != 0 {
+				modifiers = modifiers.With(v.packed, int64(o.Value))
+				continue
 			}
-			w.out.Operands[first+int(v.position)] = o
+		case s.kind == inRegister:
+			o = w.registerFor(s.reg, v, &bus, captures).Operand()
+		default:
+			o = w.operandFor(s, v.kind, &bus)
 		}
+		w.out.Operands[first+int(v.position)] = o
 	}
 	return modifiers
 }
 
-// sameAsEarlier returns the register that was loaded for one of the variables that are done, if it
-// has the source and the type of the ith. An instruction may demand one register in two places.
-func (w *worker) sameAsEarlier(variables []variable, sources *[table.MaxOperands]source, done variableSet, i, first int) (
-	o machine.Operand, ok bool,
+// completeRegisters fills in the pending variables whose values are in registers, and returns the others.
+func (w *worker) completeRegisters(variables []variable, captures *bindings, first int, pending variableSet, bus *bus) (
+	others variableSet,
 ) {
-	for ; done != 0; done = done.rest() {
-		if earlier := done.first(); sources[earlier] == sources[i] && variables[earlier].kind == variables[i].kind {
-			o = w.out.Operands[first+int(variables[earlier].position)]
-			return o, o.Kind == machine.Virtual && w.bankOfReg(o.Reg()) == Vector
+	for ; pending != 0; pending = pending.rest() {
+		v := &variables[pending.first()]
+		if s := w.argSource(v.arg, captures); s.kind == inRegister && v.kind.Implicit == 0 {
+			r := w.registerFor(s.reg, v, bus, captures)
+			w.out.Operands[first+int(v.position)] = r.Operand()
+		} else {
+			others |= pending &^ pending.rest()
 		}
 	}
-	return o, false
+	return others
 }
 
 // setImplicit puts a value in the register from which an instruction reads it.
@@ -100,9 +99,8 @@ func (w *worker) setImplicit(a *action, kind *machine.OperandType, s source) {
 	w.setRegister(kind.Implicit, s)
 }
 
-// completeField fills in an input that is never a register, and returns it if it is a modifier.
-func (w *worker) completeField(a *action, v *variable, s source, first int) machine.Modifiers {
-	var o machine.Operand
+// fieldFor returns the operand for an input that is never a register.
+func (w *worker) fieldFor(a *action, v *variable, s source) (o machine.Operand) {
 	switch {
 	case s.kind == isUndefined:
 	case s.kind == isLeaf && v.packed.Width == 0:
@@ -114,11 +112,7 @@ func (w *worker) completeField(a *action, v *variable, s source, first int) mach
 	default:
 		o = w.out.Immediate(s.bits)
 	}
-	if v.packed.Width != 0 {
-		return machine.Modifiers(0).With(v.packed, int64(o.Value))
-	}
-	w.out.Operands[first+int(v.position)] = o
-	return 0
+	return o
 }
 
 func (w *worker) failNotConstant() {
@@ -126,13 +120,13 @@ func (w *worker) failNotConstant() {
 }
 
 // registerFor returns a register with the value of r that the operand accepts.
-func (w *worker) registerFor(r machine.Reg, kind *machine.OperandType, bus *bus, arg table.Arg, fr *frame) machine.Reg {
-	bank, scalar, vector := w.bankOfReg(r), kind.Class[Scalar], kind.Class[Vector]
+func (w *worker) registerFor(r machine.Reg, v *variable, bus *bus, captures *bindings) machine.Reg {
+	bank, scalar, vector := w.bankOfReg(r), v.kind.Class[Scalar], v.kind.Class[Vector]
 	switch {
 	case scalar|vector == 0:
 		w.failNotConstant()
 	case vector == 0:
-		if bank == Vector && !kind.AnyLane && w.mayDiverge(arg, fr) {
+		if bank == Vector && !v.kind.AnyLane && w.mayDiverge(v.arg, captures) {
 			w.failNotUniform()
 		}
 		return w.regInClass(r, scalar)
@@ -169,11 +163,23 @@ func (w *worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 		return w.inClass(s, scalar).Operand()
 	}
 	if scalar == 0 || bus.free <= 0 || s.kind == isUndefined {
-		return w.inClass(s, vector).Operand()
+		return w.loadOnce(s, vector, bus).Operand()
 	}
 	r := w.inClass(s, scalar)
 	bus.takeRegister(r)
 	return r.Operand()
+}
+
+// loadOnce is inClass for the operands of one instruction, which may demand the same register in two places.
+func (w *worker) loadOnce(s source, class table.ClassID, bus *bus) machine.Reg {
+	for i := range bus.loaded {
+		if bus.loaded[i].holds(s, class) {
+			return bus.loaded[i].reg
+		}
+	}
+	s.reg = w.inClass(s, class)
+	bus.loaded[0], bus.loaded[1] = constantCopy{s, class}, bus.loaded[0]
+	return s.reg
 }
 
 // encode returns a constant as an operand writes it.

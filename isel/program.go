@@ -30,6 +30,7 @@ type prepared struct {
 // program is a rule, as the matcher and the emitter read it.
 type program struct {
 	plain      action                 // the whole of a plain node's code, if that is an instruction
+	single     action                 // the whole of any other node's, likewise
 	steps      table.Span[table.Step] // those that a node's features leave to run
 	captures   table.Span[table.Slot]
 	properties table.Properties
@@ -49,7 +50,9 @@ type action struct {
 	opcode     machine.Opcode
 	properties table.Properties
 	keepsFlag  bool
-	bus        int8 // how many scalars its operands that take either bank may read
+	isUnusual  bool          // its emission has more to see to than its declared operands
+	drops      machine.Flags // those that its opcode cannot have
+	bus        int8          // how many scalars its operands that take either bank may read
 }
 
 func (s *Selector) preparePrograms() {
@@ -93,6 +96,9 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
 	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
+		if len(emits) == 1 && (rule.Results[0].Kind == table.NoArg || rule.Results[0] == table.Arg{Kind: table.TempArg}) {
+			p.single = s.actions[rule.Emits.Start]
+		}
 		s.preparePlain(p, rule, emits)
 	}
 }
@@ -117,8 +123,7 @@ func (s *Selector) preparePlain(p *program, rule *table.Rule, emits []table.Emit
 		if result.Kind == table.CaptureArg && captures[result.Value].kind() == valueBinding {
 			p.alias = uint8(captures[result.Value].value()) + 1
 		}
-	case !isInstruction(emits[0]) || emits[0].Args.Len() > s.table.Instructions[emits[0].Instruction].Inputs.Len():
-	case result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}:
+	case p.single.layout != nil && len(p.single.layout.extra) == 0:
 		p.plain = s.prepareAction(&emits[0], layoutKey{steps: p.steps, captures: p.captures}, captures)
 	}
 }
@@ -165,6 +170,11 @@ func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []B
 	if a.layout == nil {
 		a.layout = s.newLayout(key, plainCaptures)
 		s.layouts[key] = a.layout
+	}
+	const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
+	a.isUnusual = inst.Properties&unusual != 0 || len(a.layout.extra) > 0 || a.layout.results > 1
+	if inst.Properties&table.MayRaiseFPException == 0 {
+		a.drops = machine.NoFPExcept
 	}
 	a.bus = unlimited
 	if inst.Properties&table.UsesBus != 0 {

@@ -41,7 +41,9 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	return s, nil
 }
 
-func (s *Selector) newWorker() *worker { return &worker{s: s, set: s.set} }
+func (s *Selector) newWorker() *worker {
+	return &worker{s: s, set: s.set, programs: s.programs, byOp: s.byOp}
+}
 
 // resolveConditions answers the table's conditions, and describes the processor with them.
 func (s *Selector) resolveConditions() (unbound []error) {

@@ -41,41 +41,41 @@ func (w *worker) placeOf(s source) place {
 	return ^place(len(w.specials) - 1)
 }
 
-func (w *worker) sourceOf(v dag.Value) source {
-	if n := w.f.Def(v); n.Op.IsLeaf() {
-		switch table.Canonical(n.Op) {
-		case dag.Constant:
-			return constantSource(n.Bits())
-		case dag.Undef:
-			return source{kind: isUndefined}
-		}
-		return source{kind: isLeaf, bits: int64(v.Node())}
-	}
-	state := &w.states[v.Node()]
-	at := state.places[v&1]
-	if state.marks&emitted == 0 || at == 0 {
-		w.fail(w.origin, "its operand %s has no value at this point of the block", w.nodeName(v.Node()))
-	}
-	if at < 0 {
+func (w *worker) sourceAt(at place) source {
+	switch {
+	case at < 0:
 		return w.specials[^at]
+	case at == 0:
+		return source{}
 	}
 	return regSource(machine.Reg(at))
 }
 
-// frame is what the emits of one rule can refer to.
-type frame struct {
-	node     *dag.Node
-	captures []Binding
-	memory   dag.NodeID
-	marks    nodeMarks
-	// second is the input of a conversion, and then the second result of the last instruction.
-	second source
+func (w *worker) sourceOf(v dag.Value) source {
+	n := w.f.Def(v)
+	if n.Op.IsConstant() {
+		return constantSource(n.Bits())
+	}
+	if state := &w.states[v.Node()]; state.marks&emitted != 0 && state.places[v&1] != 0 {
+		return w.sourceAt(state.places[v&1])
+	}
+	if table.Canonical(n.Op) == dag.Undef {
+		return source{kind: isUndefined}
+	}
+	if !n.Op.IsLeaf() {
+		w.failNoValue(v)
+	}
+	return source{kind: isLeaf, bits: int64(v.Node())}
 }
 
-func (w *worker) argSource(arg table.Arg, fr *frame) source {
+func (w *worker) failNoValue(v dag.Value) {
+	w.fail(w.origin, "its operand %s has no value at this point of the block", w.nodeName(v.Node()))
+}
+
+func (w *worker) argSource(arg table.Arg, captures *bindings) source {
 	switch arg.Kind {
 	case table.CaptureArg:
-		b := fr.captures[arg.Value]
+		b := captures[uint8(arg.Value)]
 		if b.kind() == valueBinding {
 			return w.sourceOf(b.value())
 		}
@@ -83,7 +83,7 @@ func (w *worker) argSource(arg table.Arg, fr *frame) source {
 	case table.TempArg:
 		return w.temps[arg.Value][arg.Result&1]
 	case convertedArg:
-		return fr.second
+		return w.converted
 	case table.FieldArg, immediateArg:
 		return constantSource(int64(arg.Value))
 	case table.IntArg:
@@ -108,13 +108,13 @@ func (w *worker) boundSource(b Binding) source {
 }
 
 // appendSources appends the source of each argument, spreading variable_ops.
-func (w *worker) appendSources(sources []source, args []table.Arg, fr *frame) []source {
+func (w *worker) appendSources(sources []source, args []table.Arg, captures *bindings) []source {
 	for _, arg := range args {
-		if arg.Kind != table.CaptureArg || fr.captures[arg.Value].kind() != restBinding {
-			sources = append(sources, w.argSource(arg, fr))
+		if arg.Kind != table.CaptureArg || captures[uint8(arg.Value)].kind() != restBinding {
+			sources = append(sources, w.argSource(arg, captures))
 			continue
 		}
-		for _, v := range w.rest(fr.captures[arg.Value]) {
+		for _, v := range w.rest(captures[uint8(arg.Value)]) {
 			sources = append(sources, w.sourceOf(v))
 		}
 	}
@@ -122,17 +122,17 @@ func (w *worker) appendSources(sources []source, args []table.Arg, fr *frame) []
 }
 
 // argValue returns the value of the graph that an argument stands for, or dag.NoValue.
-func argValue(arg table.Arg, fr *frame) dag.Value {
+func argValue(arg table.Arg, captures *bindings) dag.Value {
 	if arg.Kind != table.CaptureArg {
 		return dag.NoValue
 	}
-	return fr.captures[arg.Value].Value()
+	return captures[uint8(arg.Value)].Value()
 }
 
 // mayDiverge reports whether an argument may differ between lanes.
-func (w *worker) mayDiverge(arg table.Arg, fr *frame) bool {
-	if v := argValue(arg, fr); v != dag.NoValue {
+func (w *worker) mayDiverge(arg table.Arg, captures *bindings) bool {
+	if v := argValue(arg, captures); v != dag.NoValue {
 		return w.f.Def(v).Divergent()
 	}
-	return fr.node != nil && fr.node.Divergent()
+	return arg.Kind != convertedArg && w.f.Node(w.current).Divergent()
 }

@@ -193,7 +193,7 @@ func (w *worker) choice(id dag.NodeID, withRivals bool) Choice {
 			w.slots[slot] = w.capturesOf(id)[i] // the nodes that were selected, not their new twins
 		}
 		if w.tracer.Names != nil {
-			c.Bindings = w.bindings(w.tracer.Names(c.Rule.Index))
+			c.Bindings = w.namedBindings(w.tracer.Names(c.Rule.Index))
 		}
 	}
 	if withRivals {
@@ -202,7 +202,7 @@ func (w *worker) choice(id dag.NodeID, withRivals bool) Choice {
 	return c
 }
 
-func (w *worker) bindings(slots map[string]table.Slot) (bindings []Bound) {
+func (w *worker) namedBindings(slots map[string]table.Slot) (named []Bound) {
 	bySlot := func(a, b string) int { return cmp.Or(cmp.Compare(slots[a], slots[b]), cmp.Compare(a, b)) }
 	for _, name := range slices.SortedFunc(maps.Keys(slots), bySlot) {
 		b := w.slots[slots[name]]
@@ -210,7 +210,7 @@ func (w *worker) bindings(slots map[string]table.Slot) (bindings []Bound) {
 		if bound.Value.Node() >= w.firstNew {
 			bound.Value = dag.NoValue
 		}
-		bindings = append(bindings, bound)
+		named = append(named, bound)
 	}
-	return bindings
+	return named
 }

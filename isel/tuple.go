@@ -10,38 +10,38 @@ import (
 )
 
 // shuffle runs an emit that moves bits between registers without changing them.
-func (w *worker) shuffle(e *table.Emit, fr *frame, home machine.Reg) source {
-	t, args := cmp.Or(e.Type, fr.node.Types[0]), w.s.table.Args.At(e.Args)
-	w.parts = w.appendSources(w.parts[:0], args, fr)
+func (w *worker) shuffle(e *table.Emit, captures *bindings, home machine.Reg) source {
+	t, args := cmp.Or(e.Type, w.f.Node(w.current).Types[0]), w.s.table.Args.At(e.Args)
+	w.parts = w.appendSources(w.parts[:0], args, captures)
 	parts := w.parts
 	switch e.Kind {
 	case table.EmitConcat:
-		bank := w.tupleBank(e.Class, fr, parts)
+		bank := w.tupleBank(e.Class, parts)
 		w.classOfType(bank, t) // which fails if there is none
 		return regSource(w.concat(bank, parts, t.Bits()/len(parts), home))
 	case table.EmitSlice:
 		whole, offset := parts[0], w.index(parts[1])*unitOf(e, t)
 		if args[1].Kind != table.CaptureArg {
-			w.checkPart(args[0], fr, whole, offset, t.Bits())
+			w.checkPart(args[0], captures, whole, offset, t.Bits())
 		}
 		if whole.kind == inRegister && offset%machine.WordBits != 0 && offset%w.partBits(whole.reg) != 0 {
 			whole.reg = w.regInClass(whole.reg, w.set.ClassFor(Vector, w.bitsOf(whole.reg)))
 		}
 		return w.slice(whole, offset, t.Bits(), home)
 	case table.EmitInsert:
-		bank := w.tupleBank(0, fr, parts[:2])
+		bank := w.tupleBank(0, parts[:2])
 		whole, bits := w.inClass(parts[0], w.classOfType(bank, t)), unitOf(e, t)
 		offset := w.index(parts[2]) * bits
 		if args[2].Kind != table.CaptureArg {
-			w.checkPart(table.Arg{}, fr, regSource(whole), offset, bits)
+			w.checkPart(table.Arg{}, captures, regSource(whole), offset, bits)
 		}
 		return w.insert(whole, parts[1], offset, bits, home)
 	case table.EmitConvert:
 		class := w.set.Class(e.Class)
-		if class.Bank == Scalar && w.isInVector(parts[0]) && w.mayDiverge(args[0], fr) {
+		if class.Bank == Scalar && w.isInVector(parts[0]) && w.mayDiverge(args[0], captures) {
 			return parts[0] // LLVM's patterns name a scalar class and count on a later repair
 		}
-		if class.Bank == Vector && fr.marks&leavesLoop != 0 {
+		if class.Bank == Vector && w.states[w.current].marks&leavesLoop != 0 {
 			parts[0] = w.heldPerLane(parts[0], machine.NoReg)
 		}
 		return regSource(w.inClass(parts[0], class.Actual))
@@ -60,9 +60,9 @@ func unitOf(e *table.Emit, t dag.Type) int {
 
 // checkPart refuses a rule that itself names bits which the value of an argument lacks. Only an
 // index from the graph may lie past the end, which makes the result undefined.
-func (w *worker) checkPart(arg table.Arg, fr *frame, whole source, offset, bits int) {
+func (w *worker) checkPart(arg table.Arg, captures *bindings, whole source, offset, bits int) {
 	have := machine.MaxTupleBits
-	if v := argValue(arg, fr); v != dag.NoValue && w.f.Type(v).Bits() > 1 {
+	if v := argValue(arg, captures); v != dag.NoValue && w.f.Type(v).Bits() > 1 {
 		have = (w.f.Type(v).Bits() + machine.WordBits - 1) / machine.WordBits * machine.WordBits
 	} else if whole.kind == inRegister {
 		have = w.bitsOf(whole.reg)
@@ -95,12 +95,12 @@ func (w *worker) isInVector(s source) bool {
 
 // tupleBank returns the bank in which a tuple of the parts belongs: that of the class, if there is
 // one. It replaces the parts that must be copied for each lane.
-func (w *worker) tupleBank(class table.ClassID, fr *frame, parts []source) Bank {
+func (w *worker) tupleBank(class table.ClassID, parts []source) Bank {
 	bank := max(w.set.Class(class).Bank, Scalar)
-	if class == 0 && (fr.marks&inVector != 0 || slices.ContainsFunc(parts, w.isInVector)) {
+	if class == 0 && (w.states[w.current].marks&inVector != 0 || slices.ContainsFunc(parts, w.isInVector)) {
 		bank = Vector
 	}
-	if bank == Vector && fr.marks&leavesLoop != 0 {
+	if bank == Vector && w.states[w.current].marks&leavesLoop != 0 {
 		for i, part := range parts {
 			parts[i] = w.heldPerLane(part, machine.NoReg)
 		}

@@ -6,12 +6,17 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // worker holds the state of one selection. Its memory is reused from function to function.
 type worker struct {
-	s      *Selector
-	set    *machine.Set
+	s   *Selector
+	set *machine.Set
+	// These are the selector's, kept one load nearer.
+	programs []program
+	byOp     []opDispatch
+
 	f      dag.Function // the source, with a graph that rules can add to
 	result *Function
 	out    *machine.Function // the result's code
@@ -82,6 +87,9 @@ func (w *worker) start(source *dag.Function, into *Function) {
 	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
 	w.depth, w.explaining = 0, false
 	into.reset(w.s, source)
+	if source.Ops.Len()+len(source.UnknownOps) > table.MaxOps {
+		w.fail(dag.NoNode, "it has %d operations that no rule mentions", len(source.UnknownOps))
+	}
 	w.orderBlocks(source.Blocks)
 	w.describeRegisters()
 	w.resetEmitter()
