@@ -98,7 +98,7 @@ const maxRegisterBits = 1024
 // subRegister returns the size of a sub-register index, and its offset in subRegisterUnits.
 func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
 	r := l.named(t, l.class.subReg)
-	size, offset := intField(r, "Size"), intField(r, "Offset")
+	size, offset := r.Int("Size"), r.Int("Offset")
 	if size <= 0 || offset < 0 || max(size, offset) > maxRegisterBits || (size|offset)%subRegisterUnit != 0 {
 		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit, maxRegisterBits)
 	}

@@ -25,13 +25,13 @@ func (s *RuleSet) CodeRecords() (all []CodeRecord) {
 		}
 		switch {
 		case r.IsA(c.class.fragment):
-			add(table.PredicateHook, stringField(r, "PredicateCode")+stringField(r, "ImmediateCode"))
+			add(table.PredicateHook, r.Text("PredicateCode")+r.Text("ImmediateCode"))
 		case r.IsA(c.class.complex) && !c.borrows(r):
-			add(table.ComplexHook, stringField(r, "SelectFunc"))
+			add(table.ComplexHook, r.Text("SelectFunc"))
 		case r.IsA(c.class.transform):
-			add(table.TransformHook, stringField(r, "XFormFunction"))
+			add(table.TransformHook, r.Text("XFormFunction"))
 		case r.IsA(c.class.predicate):
-			if text := strings.TrimSpace(stringField(r, "CondString")); text != "true" && text != "false" {
+			if text := strings.TrimSpace(r.Text("CondString")); text != "true" && text != "false" {
 				add(table.ConditionHook, text)
 			}
 		}

@@ -42,14 +42,15 @@ type RuleSet struct {
 const maxErrors = 20
 
 type compiler struct {
-	records *tablegen.Records
-	class   classes
-	ops     *dag.OpSet
-	table   *table.Table
-	pools   pools
-	errors  []error
-	faulty  []tablegen.Pos   // of each error
-	current *tablegen.Record // the record that errors are placed at
+	records   *tablegen.Records
+	class     classes
+	ops       *dag.OpSet
+	table     *table.Table
+	pools     pools
+	errors    []error
+	faulty    []tablegen.Pos    // of each error
+	tolerated map[string]string // if not nil, it takes the faults by record, and they are no errors
+	current   *tablegen.Record  // the record that errors are placed at
 
 	operators    map[*tablegen.Record]*operator
 	conditions   map[*tablegen.Record]table.ConditionID
@@ -77,28 +78,53 @@ func Compile(records *tablegen.Records) (*RuleSet, error) {
 	return c.ruleSet(rules), nil
 }
 
-// Extend is [Compile] in half the time, given the table that the first layer of the records
-// compiles to. It takes that layer's rules from there, and so leaves the set's Rules nil.
-// It changes base.
+// Extend is [Compile] in less time, given the table that the first layer of the records compiles to.
+// It takes that layer's rules from there, and so leaves the set's Rules nil. It changes base.
 func Extend(base *table.Table, records *tablegen.Records) (*RuleSet, error) {
+	c, added, err := resume(base, records)
+	if err == nil {
+		err = c.describe(added)
+	}
+	if err == nil {
+		_, err = c.addRules(added)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.ruleSet(nil), nil
+}
+
+// Override is [Extend] for rules that another compiler has ranked. They are tried in source order, and
+// before all of base's, and they are the set's Rules. A record that does not compile is left out, and
+// faults says why.
+func Override(base *table.Table, records *tablegen.Records) (set *RuleSet, faults map[string]string, err error) {
+	c, added, err := resume(base, records)
+	if err != nil {
+		return nil, nil, err
+	}
+	c.tolerated = map[string]string{}
+	if err := c.describe(added); err != nil {
+		return nil, nil, err
+	}
+	rules := c.compileRules(added)
+	c.merge(rules, func(*table.Rule, *table.Rule) int { return 1 })
+	return c.ruleSet(rules), c.tolerated, nil
+}
+
+// resume returns a compiler that has compiled the first layer of the records to base, and the other records.
+func resume(base *table.Table, records *tablegen.Records) (*compiler, []*tablegen.Record, error) {
 	c := newCompiler(records)
 	first, added := records.Layers()
 	if err := c.describe(first); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// The table so far is a prefix of base, so the ids that the compiler has given out hold there too.
 	if t := c.table; !slices.Equal(t.Instructions, base.Instructions) || !slices.Equal(t.Classes, base.Classes) ||
 		!slices.Equal(t.Registers, base.Registers) || c.ops.Len() != int(dag.FirstTargetOp)+len(base.Ops) {
-		return nil, errors.New("the compiled table is not that of the description; run go generate")
+		return nil, nil, errors.New("the compiled table is not that of the description; run go generate")
 	}
 	c.table = base
-	if err := c.describe(added); err != nil {
-		return nil, err
-	}
-	if _, err := c.addRules(added); err != nil {
-		return nil, err
-	}
-	return c.ruleSet(nil), nil
+	return c, added, nil
 }
 
 func (c *compiler) ruleSet(rules []*Rule) *RuleSet {
@@ -148,28 +174,46 @@ func (c *compiler) describe(defs []*tablegen.Record) error {
 }
 
 // addRules compiles the rules among defs, and ranks them among those that the table has.
-func (c *compiler) addRules(defs []*tablegen.Record) (rules []*Rule, err error) {
-	for _, r := range defs {
-		c.try(r, func() {
-			rules = append(rules, c.rulesOf(r)...)
-			c.limit(len(c.table.Rules)+len(rules), math.MaxUint16-1, "rules")
-		})
-	}
+func (c *compiler) addRules(defs []*tablegen.Record) ([]*Rule, error) {
+	rules := c.compileRules(defs)
 	if len(c.errors) > 0 {
 		return nil, errors.Join(c.errors...)
 	}
 	slices.SortStableFunc(rules, func(a, b *Rule) int { return compareRank(&a.compiled, &b.compiled) })
-	earlier := c.table.Rules
-	c.table.Rules = make([]table.Rule, 0, len(earlier)+len(rules))
-	for _, rule := range rules {
-		ahead := sort.Search(len(earlier), func(i int) bool { return compareRank(&earlier[i], &rule.compiled) > 0 })
-		c.table.Rules, earlier = append(append(c.table.Rules, earlier[:ahead]...), rule.compiled), earlier[ahead:]
-	}
-	c.table.Rules, c.table.Ops = append(c.table.Rules, earlier...), nil
-	for op := dag.FirstTargetOp; int(op) < c.ops.Len(); op++ {
-		c.table.Ops = append(c.table.Ops, *c.ops.Info(op))
-	}
+	c.merge(rules, compareRank)
 	return rules, nil
+}
+
+func (c *compiler) compileRules(defs []*tablegen.Record) (rules []*Rule) {
+	for _, r := range defs {
+		c.try(r, func() {
+			more := c.rulesOf(r)
+			c.limit(len(c.table.Rules)+len(rules)+len(more), math.MaxUint16-1, "rules")
+			rules = append(rules, more...)
+		})
+	}
+	return rules
+}
+
+// merge puts each of the rules into the table, after those of its own that do not compare as later.
+func (c *compiler) merge(rules []*Rule, compare func(earlier, added *table.Rule) int) {
+	t := c.table
+	earlier, earlierAt := t.Rules, t.AboutAt
+	t.Rules, t.AboutAt = make([]table.Rule, 0, len(earlier)+len(rules)), nil
+	var abouts []byte
+	for _, rule := range rules {
+		ahead := sort.Search(len(earlier), func(i int) bool { return compare(&earlier[i], &rule.compiled) > 0 })
+		t.Rules = append(append(t.Rules, earlier[:ahead]...), rule.compiled)
+		t.AboutAt = append(append(t.AboutAt, earlierAt[:ahead]...), uint32(len(t.Abouts)+len(abouts)))
+		earlier, earlierAt = earlier[ahead:], earlierAt[ahead:]
+		abouts = c.about(rule).Append(abouts)
+	}
+	t.Rules, t.AboutAt = append(t.Rules, earlier...), append(t.AboutAt, earlierAt...)
+	t.Abouts += string(abouts)
+	t.Ops = nil
+	for op := dag.FirstTargetOp; int(op) < c.ops.Len(); op++ {
+		t.Ops = append(t.Ops, *c.ops.Info(op))
+	}
 }
 
 func (c *compiler) forEach(defs []*tablegen.Record, class *tablegen.Record, compile func(*tablegen.Record)) {
@@ -190,7 +234,9 @@ func (c *compiler) try(r *tablegen.Record, compile func()) {
 		case nil:
 		case *tablegen.Error:
 			// One faulty line of a multiclass is one error, however many records it makes.
-			if !slices.Contains(c.faulty, failure.Pos) {
+			if c.tolerated != nil {
+				c.tolerated[r.Name()] = failure.Msg
+			} else if !slices.Contains(c.faulty, failure.Pos) {
 				c.errors, c.faulty = append(c.errors, failure), append(c.faulty, failure.Pos)
 			}
 		default:
@@ -207,7 +253,7 @@ func (c *compiler) fail(format string, args ...any) {
 
 // rangedField reads a number that later stages use as an index or a shift.
 func (c *compiler) rangedField(r *tablegen.Record, name string, least, most int) int {
-	n := intField(r, name)
+	n := r.Int(name)
 	if n < int64(least) || n > int64(most) {
 		c.fail("the field %s of %s is %d, which is outside %d to %d", name, r.Name(), n, least, most)
 	}

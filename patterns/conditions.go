@@ -20,16 +20,16 @@ type Guard struct {
 // guardOf gathers a record's predicates. There are several fields for them, so that nested let
 // statements can each set one without overriding the others.
 func (c *compiler) guardOf(r *tablegen.Record) (g Guard) {
-	predicates := append(recordsField(r, "Predicates"), recordsField(r, "OtherPredicates")...)
+	predicates := append(r.Defs("Predicates"), r.Defs("OtherPredicates")...)
 	for _, field := range [...]string{"SubtargetPredicate", "WaveSizePredicate", "True16Predicate", "AssemblerPredicate"} {
-		if p := recordField(r, field); p != nil {
+		if p := r.Def(field); p != nil {
 			predicates = append(predicates, p)
 		}
 	}
 	for _, p := range predicates {
 		if p.IsA(c.class.modePredicate) {
-			g.ModeMask |= dag.Mode(intField(p, "Mask"))
-			g.Mode |= dag.Mode(intField(p, "Value"))
+			g.ModeMask |= dag.Mode(p.Int("Mask"))
+			g.Mode |= dag.Mode(p.Int("Value"))
 		} else {
 			g.require(c.condition(p))
 		}
@@ -56,8 +56,8 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 	if r.IsA(c.class.modePredicate) {
 		c.fail("%s depends on the function's mode, so it can guard a rule but cannot be part of another predicate", r.Name())
 	}
-	condition := table.Condition{Name: r.Name(), Pos: c.pos(r.Pos()), Needs: stringField(r, "Needs"), Feature: stringField(r, "Feature")}
-	switch code := strings.TrimSpace(stringField(r, "CondString")); {
+	condition := table.Condition{Name: r.Name(), Pos: c.pos(r.Pos()), Needs: r.Text("Needs"), Feature: r.Text("Feature")}
+	switch code := strings.TrimSpace(r.Text("CondString")); {
 	case code == "true":
 		condition.Kind = table.AllOf
 	case code == "false":
@@ -70,9 +70,9 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 	case condition.Feature != "":
 		condition.Kind = table.HasFeature
 	default:
-		condition.Kind = table.ConditionKind(intField(r, "Combine"))
+		condition.Kind = table.ConditionKind(r.Int("Combine"))
 		var terms []table.ConditionID
-		for _, term := range recordsField(r, "Terms") {
+		for _, term := range r.Defs("Terms") {
 			if term == r {
 				c.fail("%s is defined by itself", r.Name())
 			}

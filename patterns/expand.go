@@ -78,7 +78,7 @@ func (e *expander) narrow(t *Tree, types table.TypeSet) {
 
 // unnamed returns trees whose roots are new, so the caller may change them.
 func (e *expander) unnamed(v tablegen.Value, args arguments) []*Tree {
-	if n, ok := asInt(v); ok {
+	if n, ok := tablegen.AsInt(v); ok {
 		return []*Tree{{Kind: Int, Value: n, Types: table.AnyType}}
 	}
 	switch v := v.(type) {
@@ -170,7 +170,9 @@ func (e *expander) apply(op *tablegen.Record, children []*Tree) []*Tree {
 	case op.IsA(e.class.node):
 		t.Kind, t.Op = Operation, e.operator(op).op
 	case op.IsA(e.class.instruction):
-		t.Kind = Instruction
+		if t.Kind = Instruction; e.instructions[op] == nil {
+			e.fail("the instruction %s does not compile: %s", op.Name(), e.tolerated[op.Name()])
+		}
 	case op.IsA(e.class.complex):
 		t.Kind = Complex
 		types, _ := e.typesOf(e.requiredRecord(op, "Ty"))
@@ -194,13 +196,13 @@ func (e *expander) fragment(r *tablegen.Record, children []*Tree) (trees []*Tree
 	if len(children) != len(args.names) {
 		e.fail("%s takes %d operands, not %d", r.Name(), len(args.names), len(children))
 	}
-	for _, body := range listField(r, "Fragments") {
+	for _, body := range r.List("Fragments") {
 		trees = append(trees, e.value(body, "", args)...)
 	}
 	tests := e.testsOf(r)
 	for _, t := range trees {
 		t.Tests.merge(tests)
-		if transform := recordField(r, "OperandTransform"); transform != nil && transform.Name() != "NOOP_SDNodeXForm" {
+		if transform := r.Def("OperandTransform"); transform != nil && transform.Name() != "NOOP_SDNodeXForm" {
 			t.transform = transform
 		}
 	}
@@ -225,52 +227,48 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 	if tests, ok := c.tests[r]; ok {
 		return tests
 	}
-	tests := &Tests{Memory: c.memoryTestOf(r)}
+	tests := new(Tests)
+	c.limit(int(r.Int("MinAlignment")), math.MaxUint8, "bytes in MinAlignment")
+	if memory := MemoryTestOf(r); memory != table.AnyMemory {
+		tests.Memory = &memory
+	}
 	if hasCode(r, "PredicateCode") || hasCode(r, "ImmediateCode") {
 		tests.Hooks = []*tablegen.Record{r}
 	}
 	for _, f := range factFields {
-		if bitField(r, f.field) {
+		if r.Bool(f.field) {
 			tests.Facts |= f.fact
 		}
 	}
-	for _, flag := range recordsField(r, "NodeFlags") {
+	for _, flag := range r.Defs("NodeFlags") {
 		tests.Flags |= 1 << c.rangedField(flag, "Bit", 0, bits.TrailingZeros(uint(dag.NoFPExcept)))
 	}
-	if bank := recordField(r, "InBank"); bank != nil {
+	if bank := r.Def("InBank"); bank != nil {
 		tests.Bank = c.bank(bank)
 	}
 	c.tests[r] = tests
 	return tests
 }
 
-func (c *compiler) memoryTestOf(r *tablegen.Record) *table.MemoryTest {
-	align := intField(r, "MinAlignment")
-	c.limit(int(align), math.MaxUint8, "bytes in MinAlignment")
-	test := table.MemoryTest{MinAlign: uint8(max(align, 0))}
+// MemoryTestOf reads what the fields of a PatFrag demand of a memory operand.
+func MemoryTestOf(r *tablegen.Record) table.MemoryTest {
+	test := table.MemoryTest{MinAlign: uint8(min(max(r.Int("MinAlignment"), 0), math.MaxUint8))}
 	if r.Field("IsTruncStore") == tablegen.Bit(false) {
 		test.Extensions = 1 << dag.NoExtension
 	}
-	for _, v := range listField(r, "AddressSpaces") {
-		space, _ := asInt(v)
+	for _, v := range r.List("AddressSpaces") {
+		space, _ := tablegen.AsInt(v)
 		test.Spaces |= table.SpaceBit(dag.AddrSpace(space))
 	}
 	for _, f := range extensionFields {
-		if bitField(r, f.field) {
+		if r.Bool(f.field) {
 			test.Extensions |= 1 << f.extension
 		}
 	}
-	if vt := recordField(r, "MemoryVT"); vt != nil {
-		test.Bits = uint16(intField(vt, "Size"))
+	if vt := r.Def("MemoryVT"); vt != nil {
+		test.Bits = uint16(vt.Int("Size"))
 	}
-	if test == (table.MemoryTest{}) {
-		return nil
-	}
-	if test.Spaces == 0 {
-		test.Spaces = table.AnyMemory.Spaces
-	}
-	if test.Extensions == 0 {
-		test.Extensions = table.AnyMemory.Extensions
-	}
-	return &test
+	test.Spaces = cmp.Or(test.Spaces, table.AnyMemory.Spaces)
+	test.Extensions = cmp.Or(test.Extensions, table.AnyMemory.Extensions)
+	return test
 }

@@ -10,16 +10,16 @@ import (
 // field compiles the limits that an operand's record puts on an immediate.
 func (c *compiler) field(operand *tablegen.Record) table.FieldID {
 	var ranges []table.Range
-	for _, r := range recordsField(operand, "Ranges") {
+	for _, r := range operand.Defs("Ranges") {
 		ranges = append(ranges, table.Range{
-			Min:  intField(r, "Min"),
-			Max:  intField(r, "Max"),
+			Min:  r.Int("Min"),
+			Max:  r.Int("Max"),
 			Step: uint16(c.rangedField(r, "Step", 1, math.MaxUint16)),
-			If:   c.condition(recordField(r, "If")),
+			If:   c.condition(r.Def("If")),
 		})
 	}
 	field := table.Field{Ranges: c.pools.ranges.add(&c.table.Ranges, ranges)}
-	if check := recordField(operand, "Check"); check != nil {
+	if check := operand.Def("Check"); check != nil {
 		if check.Anonymous() {
 			c.fail("an ImmCheck is bound to a Go function by the name of its record, and this record has none")
 		}
@@ -33,8 +33,8 @@ func (c *compiler) field(operand *tablegen.Record) table.FieldID {
 // targetData compiles an instruction's TargetData list.
 func (c *compiler) targetData(r *tablegen.Record) table.TargetData {
 	var words []int32
-	for i, v := range listField(r, "TargetData") {
-		n, ok := asInt(v)
+	for i, v := range r.List("TargetData") {
+		n, ok := tablegen.AsInt(v)
 		if !ok || n < math.MinInt32 || n > math.MaxUint32 {
 			c.fail("element %d of the TargetData of %s is %s, which is not an integer of 32 bits", i, r.Name(), v)
 		}
@@ -44,7 +44,7 @@ func (c *compiler) targetData(r *tablegen.Record) table.TargetData {
 }
 
 func (c *compiler) addPackedOperand(r *tablegen.Record) {
-	name := stringField(r, "OperandName")
+	name := r.Text("OperandName")
 	if _, taken := c.packed[name]; taken {
 		c.fail("the operand $%s has a place among the modifiers already", name)
 	}

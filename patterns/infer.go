@@ -145,7 +145,7 @@ func (in *inference) constrain(t *Tree) {
 			in.same(t, first(t), first(t.Children[last]))
 		}
 	case Transform:
-		if vt := recordField(t.Def, "ResultType"); vt != nil {
+		if vt := t.Def.Def("ResultType"); vt != nil {
 			types, _ := in.typesOf(vt)
 			in.require(first(t), types, "it is the result of "+t.label())
 		}
@@ -216,40 +216,44 @@ func (in *inference) require(v typeVar, types table.TypeSet, because string) {
 	*v.types = both
 }
 
-// revise removes from each side of a relation the types that nothing on the other side supports.
 func (in *inference) revise(r *relation) (changed bool) {
 	a, b := *r.a.types, *r.b.types
-	var newA, newB table.TypeSet
-	switch r.Kind {
+	newA, newB := Narrow(r.Constraint, a, b)
+	if newA == (table.TypeSet{}) {
+		in.fail("type conflict in %s: %s", r.owner.label(), r.conflict())
+	}
+	*r.a.types, *r.b.types = newA, newB
+	return newA != a || newB != b
+}
+
+// Narrow removes from each side of a constraint the types that nothing on the other side supports.
+func Narrow(k dag.Constraint, a, b table.TypeSet) (newA, newB table.TypeSet) {
+	switch k.Kind {
 	case dag.SameType:
 		newA = a.And(b)
 		newB = newA
 	case dag.IsType:
-		newA = a.And(table.TypesOf(r.Type))
+		newA = a.And(table.TypesOf(k.Type))
 		newB = newA
 	case dag.HasElem:
 		for t := range a.All() {
-			if r.Holds(t, t) {
+			if k.Holds(t, t) {
 				newA = newA.Or(table.TypesOf(t))
 			}
 		}
 		newB = newA
 	case dag.IsInt, dag.IsFloat, dag.IsVector:
-		newA = a.And(supports(r.Kind).some)
+		newA = a.And(supports(k.Kind).some)
 		newB = newA
 	default:
-		partners := &supports(r.Kind).partners
+		partners := &supports(k.Kind).partners
 		for t := range a.All() {
 			if matched := partners[t].And(b); matched != (table.TypeSet{}) {
 				newA, newB = newA.Or(table.TypesOf(t)), newB.Or(matched)
 			}
 		}
 	}
-	if newA == (table.TypeSet{}) {
-		in.fail("type conflict in %s: %s", r.owner.label(), r.conflict())
-	}
-	*r.a.types, *r.b.types = newA, newB
-	return newA != a || newB != b
+	return newA, newB
 }
 
 func (r *relation) conflict() string {

@@ -39,7 +39,7 @@ var propertyFields = [...]struct {
 const maxOperands = 32
 
 func (c *compiler) addInstruction(r *tablegen.Record) {
-	if bitField(r, "hasPostISelHook") {
+	if r.Bool("hasPostISelHook") {
 		c.fail("%s sets hasPostISelHook, but an emitted instruction is final. Say it in rules: choose between opcodes "+
 			"with a predicate such as HasNoUse, and state ties and register classes on the operands (see docs/rules.md)", r.Name())
 	}
@@ -55,9 +55,9 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	}
 	c.limit(len(inst.results)+len(inst.inputs), table.MaxOperands, "operands of one instruction")
 	c.pack(inst.inputs)
-	c.constrain(inst, stringField(r, "Constraints"))
+	c.constrain(inst, r.Text("Constraints"))
 	for _, p := range propertyFields {
-		if bitField(r, p.field) {
+		if r.Bool(p.field) {
 			inst.properties |= p.property
 		}
 	}
@@ -79,8 +79,8 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	inst.available = guard.Conditions
 	c.instructions[r] = inst
 	c.table.Instructions = append(c.table.Instructions, table.Instruction{
-		Name: cmp.Or(stringField(r, "Mnemonic"), inst.name), Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
-		Properties: inst.properties, Bus: uint8(intField(r, "ConstantBusLimit")), BusTaken: busTaken,
+		Name: cmp.Or(r.Text("Mnemonic"), inst.name), Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
+		Properties: inst.properties, Bus: uint8(r.Int("ConstantBusLimit")), BusTaken: busTaken,
 		Available: c.pools.conditions.add(&c.table.ConditionLists, inst.available),
 		Target:    c.targetData(r),
 	})
@@ -137,7 +137,7 @@ func (c *compiler) poolOperands(operands []operand) table.Span[table.Operand] {
 
 func (c *compiler) registerList(r *tablegen.Record, field string) table.Span[table.RegisterID] {
 	var ids []table.RegisterID
-	for _, reg := range recordsField(r, field) {
+	for _, reg := range r.Defs(field) {
 		ids = append(ids, c.register(reg))
 	}
 	return c.pools.registers.add(&c.table.RegisterLists, ids)

@@ -42,18 +42,18 @@ func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 		Bits:    uint16(c.rangedField(r, "Size", 1, maxRegisterBits)),
 		Members: uint16(c.rangedField(r, "Members", 1, math.MaxUint16)),
 		Role:    table.ClassRole(c.rangedField(r, "Role", 0, int(table.MergedClass))),
-		Default: c.condition(recordField(r, "IsDefault")),
-		If:      c.condition(recordField(r, "If")),
+		Default: c.condition(r.Def("IsDefault")),
+		If:      c.condition(r.Def("If")),
 		Then:    id,
 		Else:    id,
 	}
 	if class.Bits != 1 && class.Bits != 16 && class.Bits%32 != 0 {
 		c.fail("a register has 1 bit, 16, or a multiple of 32, not %d", class.Bits)
 	}
-	if then := recordField(r, "Then"); then != nil {
+	if then := r.Def("Then"); then != nil {
 		class.Then = c.regClass(then)
 	}
-	if otherwise := recordField(r, "Else"); otherwise != nil {
+	if otherwise := r.Def("Else"); otherwise != nil {
 		class.Else = c.regClass(otherwise)
 	}
 	c.table.Classes[id] = class
@@ -66,7 +66,7 @@ func (c *compiler) register(r *tablegen.Record) table.RegisterID {
 		c.limit(len(c.table.Registers), math.MaxUint8, "physical registers")
 		id = table.RegisterID(len(c.table.Registers))
 		c.registers[r] = id
-		register := table.Register{Name: stringField(r, "AsmName"), Class: c.regClass(c.requiredRecord(r, "RegClass"))}
+		register := table.Register{Name: r.Text("AsmName"), Class: c.regClass(c.requiredRecord(r, "RegClass"))}
 		c.table.Registers = append(c.table.Registers, register)
 	}
 	return id
@@ -89,7 +89,7 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 		return kind
 	}
 	kind := &operandKind{types: table.AnyType}
-	kind.AnyLane = bitField(r, "AnyLane")
+	kind.AnyLane = r.Bool("AnyLane")
 	kind.field = c.field(r)
 	kind.targetTag = uint8(c.rangedField(r, "TargetTag", 0, math.MaxUint8))
 	holds := r
@@ -99,9 +99,9 @@ func (c *compiler) operandKind(r *tablegen.Record) *operandKind {
 		kind.Implicit, holds = c.register(reg), c.requiredRecord(reg, "RegClass")
 	case r.IsA(c.class.regOperand):
 		holds = c.requiredRecord(r, "RegClass")
-		kind.Imm = table.ImmKind(intField(c.requiredRecord(r, "Imm"), "Number"))
-		kind.Literal = c.condition(recordField(r, "AllowsLiteral"))
-		if vector := recordField(r, "VectorClass"); vector != nil {
+		kind.Imm = table.ImmKind(c.requiredRecord(r, "Imm").Int("Number"))
+		kind.Literal = c.condition(r.Def("AllowsLiteral"))
+		if vector := r.Def("VectorClass"); vector != nil {
 			kind.Vector = c.regClass(vector)
 		}
 	case r.IsA(c.class.valueType), r.IsA(c.class.operand):

@@ -133,13 +133,13 @@ func (l *lowering) match(t *Tree, slot table.Slot, parent *Tree) {
 		l.matchOperands(t, slot)
 	case Complex:
 		outputs, lender := l.newSlots(len(t.Children)), l.lender(t.Def)
-		given := int(intField(lender, "NumOperands"))
+		given := int(lender.Int("NumOperands"))
 		l.steps = append(l.steps, table.Step{Kind: table.CallComplex, Slot: slot, To: outputs, N: uint8(given),
 			Arg: uint32(l.hook(lender, table.ComplexHook))})
 		for i, child := range t.Children {
 			if i >= given {
 				l.steps = append(l.steps, table.Step{Kind: table.LoadInt, To: outputs + table.Slot(i),
-					Arg: l.pools.ints.add(&l.table.Ints, intField(t.Def, "ExtraOutput"))})
+					Arg: l.pools.ints.add(&l.table.Ints, t.Def.Int("ExtraOutput"))})
 			}
 			if child.Kind == Int {
 				l.steps = append(l.steps, l.checkInt(child, outputs+table.Slot(i)))

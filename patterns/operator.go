@@ -27,7 +27,7 @@ func (c *compiler) operator(r *tablegen.Record) *operator {
 	if o, ok := c.operators[r]; ok {
 		return o
 	}
-	name := stringField(r, "Opcode")
+	name := r.Text("Opcode")
 	if r.IsA(c.class.intrinsic) {
 		name = "llvm." + strings.ReplaceAll(strings.TrimPrefix(r.Name(), "int_"), "_", ".")
 	} else if generic, ok := strings.CutPrefix(name, "ISD::"); ok {
@@ -36,7 +36,7 @@ func (c *compiler) operator(r *tablegen.Record) *operator {
 		}
 	}
 	o := &operator{op: c.ops.Lookup(name), hidden: c.rangedField(r, "HiddenOperands", 0, maxOperands),
-		carryIn: bitField(r, "TakesCarryGlue"), carryOut: bitField(r, "GivesCarryGlue")}
+		carryIn: r.Bool("TakesCarryGlue"), carryOut: r.Bool("GivesCarryGlue")}
 	if o.op == dag.NoOp {
 		c.limit(c.ops.Len(), table.MaxOps-1, "kinds of node")
 		o.op = c.ops.Define(c.describeOp(name, r))
@@ -53,7 +53,7 @@ func (c *compiler) describeOp(name string, r *tablegen.Record) dag.OpInfo {
 	} else {
 		info.Signature = c.profileSignature(c.requiredRecord(r, "TypeProfile"))
 	}
-	for _, property := range recordsField(r, "Properties") {
+	for _, property := range r.Defs("Properties") {
 		info.Properties |= nodeProperties[property.Name()]
 		info.Signature.Variadic = info.Signature.Variadic || property.Name() == "SDNPVariadic"
 	}
@@ -71,12 +71,12 @@ func (c *compiler) constraintKind(r *tablegen.Record) dag.ConstraintKind {
 }
 
 func (c *compiler) profileSignature(profile *tablegen.Record) dag.Signature {
-	operands := intField(profile, "NumOperands")
+	operands := profile.Int("NumOperands")
 	c.limit(int(operands), maxOperands, "operands")
-	s := dag.Signature{Results: uint8(intField(profile, "NumResults")), Operands: uint8(max(operands, 0)), Variadic: operands < 0}
-	for _, k := range recordsField(profile, "Constraints") {
-		constraint := dag.Constraint{Kind: c.constraintKind(k), A: uint8(intField(k, "A")), B: uint8(intField(k, "B"))}
-		if vt := recordField(k, "VT"); vt != nil {
+	s := dag.Signature{Results: uint8(profile.Int("NumResults")), Operands: uint8(max(operands, 0)), Variadic: operands < 0}
+	for _, k := range profile.Defs("Constraints") {
+		constraint := dag.Constraint{Kind: c.constraintKind(k), A: uint8(k.Int("A")), B: uint8(k.Int("B"))}
+		if vt := k.Def("VT"); vt != nil {
 			types, _ := c.typesOf(vt)
 			if constraint.Type = types.Only(); constraint.Type == dag.NoType {
 				continue
@@ -90,7 +90,7 @@ func (c *compiler) profileSignature(profile *tablegen.Record) dag.Signature {
 // intrinsicSignature reads two lists of types, in which an entry is a value type or stands for
 // a constraint at its own position.
 func (c *compiler) intrinsicSignature(r *tablegen.Record) dag.Signature {
-	results, operands := recordsField(r, "RetTypes"), recordsField(r, "ParamTypes")
+	results, operands := r.Defs("RetTypes"), r.Defs("ParamTypes")
 	c.limit(len(operands), maxOperands, "operands")
 	s := dag.Signature{Results: uint8(len(results)), Operands: uint8(len(operands))}
 	for i, entry := range append(results, operands...) {
@@ -99,7 +99,7 @@ func (c *compiler) intrinsicSignature(r *tablegen.Record) dag.Signature {
 			k.Kind, k.Type = dag.IsType, types.Only()
 		} else if entry.Field("Kind") != nil {
 			if k.Kind = c.constraintKind(entry); k.Kind == dag.SameType {
-				k.B = uint8(intField(entry, "B"))
+				k.B = uint8(entry.Int("B"))
 			}
 		} else {
 			continue

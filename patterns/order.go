@@ -22,10 +22,10 @@ func complexity(t *Tree) (weight int) {
 	case Int:
 		weight += constantWeight
 	case Complex:
-		if stated := intField(t.Def, "Complexity"); stated != -1 {
+		if stated := t.Def.Int("Complexity"); stated != -1 {
 			return weight + int(stated)
 		}
-		weight += nodeWeight * int(intField(t.Def, "NumOperands"))
+		weight += nodeWeight * int(t.Def.Int("NumOperands"))
 	case Operation:
 		if !t.Op.IsCondCode() {
 			weight += nodeWeight

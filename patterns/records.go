@@ -28,46 +28,6 @@ func findClasses(records *tablegen.Records) classes {
 	}
 }
 
-// The field readers return the zero value for a field that is absent or unset.
-
-func intField(r *tablegen.Record, name string) int64 {
-	n, _ := asInt(r.Field(name))
-	return n
-}
-
-func bitField(r *tablegen.Record, name string) bool { return intField(r, name) != 0 }
-
-func stringField(r *tablegen.Record, name string) string {
-	switch v := r.Field(name).(type) {
-	case tablegen.String:
-		return string(v)
-	case tablegen.Code:
-		return string(v)
-	}
-	return ""
-}
-
-func recordField(r *tablegen.Record, name string) *tablegen.Record {
-	def, _ := r.Field(name).(*tablegen.Record)
-	return def
-}
-
-func listField(r *tablegen.Record, name string) []tablegen.Value {
-	if list, ok := r.Field(name).(*tablegen.List); ok {
-		return list.Elems
-	}
-	return nil
-}
-
-func recordsField(r *tablegen.Record, name string) (defs []*tablegen.Record) {
-	for _, v := range listField(r, name) {
-		if def, ok := v.(*tablegen.Record); ok {
-			defs = append(defs, def)
-		}
-	}
-	return defs
-}
-
 func (c *compiler) dagField(r *tablegen.Record, name string) *tablegen.Dag {
 	d, ok := r.Field(name).(*tablegen.Dag)
 	if !ok {
@@ -77,33 +37,11 @@ func (c *compiler) dagField(r *tablegen.Record, name string) *tablegen.Dag {
 }
 
 func (c *compiler) requiredRecord(r *tablegen.Record, name string) *tablegen.Record {
-	def := recordField(r, name)
+	def := r.Def(name)
 	if def == nil {
 		c.fail("the field %s of %s is not set", name, r.Name())
 	}
 	return def
-}
-
-func asInt(v tablegen.Value) (n int64, ok bool) {
-	switch v := v.(type) {
-	case tablegen.Int:
-		return int64(v), true
-	case tablegen.Bit:
-		if v {
-			n = 1
-		}
-		return n, true
-	case *tablegen.Bits:
-		for i, elem := range v.Elems {
-			bit, ok := asInt(elem)
-			if !ok {
-				return 0, false
-			}
-			n |= bit << i
-		}
-		return n, true
-	}
-	return 0, false
 }
 
 // typesOf returns the types that a record stands for when it annotates a pattern: a value type,
@@ -115,7 +53,7 @@ func (c *compiler) typesOf(r *tablegen.Record) (types table.TypeSet, ok bool) {
 	switch {
 	case r.IsA(c.class.valueType):
 		types = table.AnyType
-		if name := stringField(r, "Spelling"); name != "" {
+		if name := r.Text("Spelling"); name != "" {
 			t := dag.ParseType(name)
 			if t == dag.NoType {
 				c.fail("%s is not a type that a DAG can have", name)
@@ -123,7 +61,7 @@ func (c *compiler) typesOf(r *tablegen.Record) (types table.TypeSet, ok bool) {
 			types = table.TypesOf(t)
 		}
 	case r.IsA(c.class.typeSet):
-		for _, member := range recordsField(r, "RegTypes") {
+		for _, member := range r.Defs("RegTypes") {
 			more, _ := c.typesOf(member)
 			types = types.Or(more)
 		}
@@ -152,10 +90,10 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 		id = uint16(len(c.table.Hooks))
 		c.hooks[r] = id
 		hook := table.Hook{Name: r.Name(), Kind: kind, Pos: c.pos(r.Pos())}
-		for _, node := range recordsField(r, "LooksAt") {
+		for _, node := range r.Defs("LooksAt") {
 			hook.LooksAt = append(hook.LooksAt, table.Canonical(c.operator(node).op))
 		}
-		if others, ok := asInt(r.Field("OtherOutputs")); ok {
+		if others, ok := tablegen.AsInt(r.Field("OtherOutputs")); ok {
 			hook.PassesOthers, hook.OtherOutputs = true, int32(others)
 		}
 		c.table.Hooks = append(c.table.Hooks, hook)
@@ -168,13 +106,13 @@ func (c *compiler) hasHook(r *tablegen.Record) bool {
 }
 
 func hasCode(r *tablegen.Record, field string) bool {
-	return strings.TrimSpace(stringField(r, field)) != ""
+	return strings.TrimSpace(r.Text(field)) != ""
 }
 
 // lender returns the ComplexPattern whose hook does the work of r, which is usually r itself.
 func (c *compiler) lender(r *tablegen.Record) *tablegen.Record {
 	for range maxDepth {
-		name, ok := strings.CutPrefix(stringField(r, "SelectFunc"), "Select")
+		name, ok := strings.CutPrefix(r.Text("SelectFunc"), "Select")
 		next := c.records.Def(name)
 		if !ok || next == r || !next.IsA(c.class.complex) {
 			return r

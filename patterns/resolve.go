@@ -35,7 +35,7 @@ func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
 	case Operation:
 		c.checkOperands(t)
 	case Builtin:
-		if want := int(intField(t.Def, "NumOperands")); want >= 0 && len(t.Children) != want || want < 0 && len(t.Children) == 0 {
+		if want := int(t.Def.Int("NumOperands")); want >= 0 && len(t.Children) != want || want < 0 && len(t.Children) == 0 {
 			c.fail("%s takes %d operands, not %d", t.label(), max(want, 1), len(t.Children))
 		}
 	}
@@ -144,7 +144,7 @@ func (c *compiler) implicitBinding(inst *tablegen.Record, input operand, bound b
 	if input.Implicit == 0 {
 		return ""
 	}
-	for _, r := range recordsField(inst, "Uses") {
+	for _, r := range inst.Defs("Uses") {
 		if binder := bound[r.Name()]; binder != nil && binder.Def == r {
 			return r.Name()
 		}

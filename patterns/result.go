@@ -82,7 +82,7 @@ func (l *lowering) value(t *Tree) lowered {
 		if !t.Def.IsA(l.class.register) {
 			l.fail("%s is not a value", t.label())
 		}
-		if !bitField(t.Def, "IsOperand") {
+		if !t.Def.Bool("IsOperand") {
 			l.fail("%s cannot be an operand: instructions only read and write it implicitly", t.label())
 		}
 		v.arg = table.Arg{Kind: table.RegisterArg, Value: int32(l.register(t.Def))}

@@ -26,20 +26,21 @@ type Rule struct {
 	// Slots says where the matcher keeps each name that the source binds.
 	Slots map[string]table.Slot
 
-	compiled table.Rule
+	alternative uint16
+	compiled    table.Rule
 }
 
 // rulesOf compiles a Pattern record, or the Pattern field of an instruction.
 func (c *compiler) rulesOf(r *tablegen.Record) (rules []*Rule) {
 	switch {
 	case r.IsA(c.class.pattern):
-		results := listField(r, "ResultInstrs")
+		results := r.List("ResultInstrs")
 		if len(results) != 1 {
 			c.fail("a pattern has one result, not %d; use (Results a, b) for a node with two values", len(results))
 		}
 		return c.compileRule(r, c.dagField(r, "PatternToMatch"), c.expandResult(results[0]))
 	case r.IsA(c.class.instruction):
-		for _, v := range listField(r, "Pattern") {
+		for _, v := range r.List("Pattern") {
 			resultTypes := table.AnyType
 			if d, ok := v.(*tablegen.Dag); ok && d.Op.String() == "set" && len(d.Args) > 1 {
 				v, resultTypes = d.Args[len(d.Args)-1], c.expandResult(d.Args[0]).Types
@@ -66,14 +67,14 @@ func (c *compiler) expandResult(v tablegen.Value) *Tree {
 
 func (c *compiler) compileRule(r *tablegen.Record, source tablegen.Value, result *Tree) (rules []*Rule) {
 	guard := c.guardOf(r)
-	for _, alternative := range c.expand(source) {
-		rule := Rule{Def: r, Source: alternative.clone(), Guard: guard}
+	for index, alternative := range c.expand(source) {
+		rule := Rule{Def: r, Source: alternative.clone(), Guard: guard, alternative: uint16(index)}
 		rule.Source.Tests.merge(c.testsOf(r))
 		bound := c.checkSource(rule.Source)
 		rule.Result = c.setRegisters(rule.Source, c.resolve(result, bound))
 		c.inferTypes(&rule, bound)
 		c.addDemands(&rule)
-		rule.Complexity, rule.Cost = complexity(rule.Source)+int(intField(r, "AddedComplexity")), cost(rule.Result)
+		rule.Complexity, rule.Cost = complexity(rule.Source)+int(r.Int("AddedComplexity")), cost(rule.Result)
 		if rule.Complexity < math.MinInt16 || rule.Complexity > math.MaxInt16 {
 			c.fail("the complexity %d is outside %d to %d", rule.Complexity, math.MinInt16, math.MaxInt16)
 		}
@@ -143,19 +144,19 @@ func (c *compiler) checkOperands(t *Tree) {
 		c.fail("%s takes %d operands, not %d", t.label(), least, given)
 	}
 	// The operand that names a type is written as the bare type: (sext_inreg $x, i8).
-	if last := given - 1; last >= 0 && bitField(t.Def, "EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) && len(t.Children[last].Names) == 0 {
+	if last := given - 1; last >= 0 && t.Def.Bool("EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) && len(t.Children[last].Names) == 0 {
 		t.Children[last] = &Tree{Kind: Int, Value: dag.ValueTypeBits(t.Children[last].Types.Only(), t.Children[last].Types.Only().Bits()),
 			Op: dag.ValueType, Def: t.Children[last].Def, Types: table.AnyType}
 	}
 }
 
 func (c *compiler) checkOutputs(t *Tree) {
-	outputs := int(intField(t.Def, "NumOperands"))
+	outputs := int(t.Def.Int("NumOperands"))
 	if len(t.Children) == 0 && outputs == 1 {
 		// Written as a leaf, Pattern:$x, the name is that of its one output.
 		t.Children, t.Names = []*Tree{{Names: t.Names, Types: table.AnyType}}, nil
 	}
-	given := int(intField(c.lender(t.Def), "NumOperands"))
+	given := int(c.lender(t.Def).Int("NumOperands"))
 	if given > outputs {
 		c.fail("%s has %d outputs, but the hook of %s gives %d", t.label(), outputs, c.lender(t.Def).Name(), given)
 	}
@@ -186,7 +187,7 @@ func (c *compiler) addDemands(rule *Rule) {
 			if input.needsUniform() && !isMask && child.Kind != Int && child.Kind != Named {
 				scalarRoot = scalarRoot || t == rule.Result && inst.properties&table.ScalarUnit != 0
 				rule.requireUniform(child)
-			} else if t == rule.Result && child.Kind == Variable && input.Scalar != 0 && bitField(rule.Def, "FitsConstantBus") {
+			} else if t == rule.Result && child.Kind == Variable && input.Scalar != 0 && rule.Def.Bool("FitsConstantBus") {
 				rule.OnBus = append(rule.OnBus, child.Names[0])
 			}
 		}
@@ -229,7 +230,7 @@ func (c *compiler) addConversion(r *tablegen.Record) {
 	if len(l.steps) > 0 || len(l.emits) != 1 {
 		c.fail("a conversion is one instruction, with no transforms or nodes")
 	}
-	conversion := table.Conversion{Kind: table.ConversionKind(intField(r, "Kind")), Class: c.regClass(c.requiredRecord(r, "To"))}
+	conversion := table.Conversion{Kind: table.ConversionKind(r.Int("Kind")), Class: c.regClass(c.requiredRecord(r, "To"))}
 	if conversion.Kind >= table.NumConversionKinds {
 		c.fail("%d is not a kind of conversion", conversion.Kind)
 	}

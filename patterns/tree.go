@@ -77,13 +77,22 @@ func (t *Tests) merge(o *Tests) {
 	t.Bank = max(t.Bank, o.Bank)
 	if t.Memory == nil {
 		t.Memory = o.Memory
-	} else if a, b := t.Memory, o.Memory; b != nil {
-		t.Memory = &table.MemoryTest{Spaces: a.Spaces & b.Spaces, Extensions: a.Extensions & b.Extensions,
-			MinAlign: max(a.MinAlign, b.MinAlign), Bits: max(a.Bits, b.Bits)}
-		if a.Bits != 0 && b.Bits != 0 && a.Bits != b.Bits {
-			t.Memory.Spaces = 0
-		}
+	} else if o.Memory != nil {
+		both := BothMemoryTests(*t.Memory, *o.Memory)
+		t.Memory = &both
 	}
+}
+
+// BothMemoryTests returns the test that a memory operand passes if it passes a and b.
+func BothMemoryTests(a, b table.MemoryTest) table.MemoryTest {
+	both := table.MemoryTest{
+		Spaces: a.Spaces & b.Spaces, Extensions: a.Extensions & b.Extensions,
+		MinAlign: max(a.MinAlign, b.MinAlign), Bits: max(a.Bits, b.Bits),
+	}
+	if a.Bits != 0 && b.Bits != 0 && a.Bits != b.Bits {
+		both.Spaces = 0
+	}
+	return both
 }
 
 func (t *Tests) equal(o *Tests) bool {

@@ -123,6 +123,8 @@ func (c *codec) table(t *Table) {
 	list(c, &t.Builds, (*codec).build)
 	list(c, &t.Ints, number[int64])
 	list(c, &t.Files, (*codec).string)
+	list(c, &t.AboutAt, number[uint32])
+	c.string(&t.Abouts)
 }
 
 func (c *codec) op(o *dag.OpInfo) {

@@ -35,6 +35,9 @@ type Table struct {
 	Builds         []Build
 	Ints           []int64
 	Files          []string
+
+	Abouts  string   // an encoded [About] for each rule
+	AboutAt []uint32 // where each of Rules has its own
 }
 
 // OpSet returns the vocabulary of the graphs that the table's rules match.
