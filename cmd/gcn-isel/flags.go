@@ -73,6 +73,10 @@ func addOutputFlag(cmd *cobra.Command, path *string) {
 	cmd.Flags().StringVarP(path, "output", "o", "", "write to a `file`, which a failed run leaves as it was")
 }
 
+func addStatsFlag(cmd *cobra.Command, stats *bool) {
+	cmd.Flags().BoolVar(stats, "stats", false, "end standard error with a JSON line of counts and times")
+}
+
 // maxJobs is far more than any machine gains from.
 const maxJobs = 1024
 

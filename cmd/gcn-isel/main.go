@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -45,27 +44,21 @@ func run() int {
 	case !errors.As(err, &failed):
 		fmt.Fprintf(os.Stderr, "gcn-isel: error: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
-	case errors.Is(failed.error, driver.ErrReported):
-	case strings.Contains(err.Error(), "error: "):
-		fmt.Fprintln(os.Stderr, err)
-	default:
-		fmt.Fprintln(os.Stderr, "gcn-isel: error:", err)
 	}
+	_ = driver.Report(os.Stderr, failed.error) // it only says that it has
 	return exitFailure
 }
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "gcn-isel",
-		Short:         "Select AMDGPU machine instructions for selection DAGs",
+		Short:         "Select AMDGPU machine instructions for selection DAGs, and compile them",
 		Example:       "  gcn-isel select --mcpu gfx900 kernel.dag",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSelect(), newExplain(), newGraph(), newRules())
-	root.AddCommand(newVerify())
-	root.AddCommand(newTest())
+	root.AddCommand(newSelect(), newCompile(), newExplain(), newGraph(), newRules(), newVerify(), newTest())
 	return root
 }
 

@@ -21,7 +21,7 @@ pasted LLVM dumps. With no file, or for -, it reads standard input.`,
 	addChoice(cmd, &selecting.Format, "emit", "the output format", string(driver.Text), string(driver.MIR), string(driver.JSON))
 	addOutputFlag(cmd, &selecting.Output)
 	cmd.Flags().BoolVar(&selecting.Origins, "origins", false, "end each instruction with a comment that names its node and rule")
-	cmd.Flags().BoolVar(&selecting.Stats, "stats", false, "end standard error with a JSON line of counts and times")
+	addStatsFlag(cmd, &selecting.Stats)
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Select(*options, selecting, files) })
 	return cmd
 }

@@ -5,6 +5,7 @@ package driver
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 	"sync"
@@ -16,6 +17,21 @@ import (
 
 // ErrReported means that the run failed, and that its diagnostics have been written.
 var ErrReported = errors.New("failed")
+
+// Report writes an error unless that has been done, and returns [ErrReported].
+func Report(stderr io.Writer, err error) error {
+	switch {
+	case errors.Is(err, ErrReported):
+	case hasPlace(err):
+		fmt.Fprintln(stderr, err)
+	default:
+		fmt.Fprintln(stderr, "gcn-isel: error:", err)
+	}
+	return ErrReported
+}
+
+// hasPlace reports whether an error is written as a diagnostic, which starts with its place.
+func hasPlace(err error) bool { return strings.Contains(err.Error(), "error: ") }
 
 // Options are what the commands share.
 type Options struct {
@@ -82,16 +98,18 @@ func (s *Session) TargetOf(f *dag.Function) dag.Target {
 func (s *Session) SelectorFor(f *dag.Function) (*gcn.Selector, error) {
 	target := s.TargetOf(f)
 	if target.CPU == "" {
-		return nil, &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: "no processor: give --mcpu, or start the file with a line such as 'target amdgcn-amd-amdhsa gfx900'"}
+		const advice = "give --mcpu, or start the file with a line such as 'target amdgcn-amd-amdhsa gfx900'"
+		return nil, &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: "no processor: " + advice}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if selector, ok := s.selectors[target]; ok {
 		return selector, nil
 	}
-	selector, err := gcn.NewSelector(gcn.Config{CPU: target.CPU, Features: target.Features, Triple: target.Triple, Rules: s.Rules})
+	config := gcn.Config{CPU: target.CPU, Features: target.Features, Triple: target.Triple, Rules: s.Rules}
+	selector, err := gcn.NewSelector(config)
 	if err != nil {
-		if !strings.Contains(err.Error(), "error: ") { // it has no place of its own
+		if !hasPlace(err) {
 			err = &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: err.Error()}
 		}
 		return nil, err

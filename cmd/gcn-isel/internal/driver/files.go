@@ -60,10 +60,12 @@ func (o Options) OpenInput(path string) (io.ReadCloser, string, error) {
 	return file, path, nil
 }
 
+func isStdout(path string) bool { return path == "" || path == "-" }
+
 // WriteOutput calls write with standard output or, if path names a file, with a new file. That takes
 // the old one's place only if write succeeds, and the old one was not an input.
 func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
-	if path == "" || path == "-" {
+	if isStdout(path) {
 		return write(o.Stdout)
 	}
 	cleanUpOnSignal()

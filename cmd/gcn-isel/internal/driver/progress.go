@@ -23,8 +23,13 @@ const (
 	eraseLine        = "\r\x1b[K"
 )
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 func newProgress(w io.Writer) *progress {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(w) {
 		return &progress{terminal: w, next: time.Now().Add(progressDelay)}
 	}
 	return &progress{}

@@ -2,9 +2,7 @@ package driver
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
-	"time"
 
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
@@ -30,28 +28,15 @@ type SelectOptions struct {
 
 // Select selects the functions of the files and writes their code.
 func Select(options Options, selecting SelectOptions, paths []string) error {
-	start := time.Now()
-	s, err := Open(options)
-	if err != nil {
-		return err
-	}
-	loaded := time.Since(start)
-	var stats Stats
-	err = s.WriteOutput(selecting.Output, func(out io.Writer) (err error) {
-		write := map[Format]func(io.Writer, []string, bool) (Stats, error){Text: s.writeText, MIR: s.writeMIR, JSON: s.writeJSON}[selecting.Format]
-		stats, err = write(out, paths, selecting.Origins)
-		return err
+	return options.produce(selecting.Output, selecting.Stats, func(s *Session, out io.Writer) (Stats, error) {
+		switch selecting.Format {
+		case MIR:
+			return s.writeMIR(out, paths, selecting.Origins)
+		case JSON:
+			return s.writeJSON(out, paths)
+		}
+		return s.writeText(out, paths, selecting.Origins)
 	})
-	if !selecting.Stats {
-		return err
-	}
-	if elapsed := time.Since(start) - loaded; s.Jobs > 1 {
-		stats.fit(elapsed)
-	} else {
-		stats.Print = elapsed - stats.Load - stats.Parse - stats.Select // opening and closing the output too
-	}
-	stats.Load += loaded
-	return cmp.Or(err, json.NewEncoder(s.Stderr).Encode(stats))
 }
 
 // WriteTo returns a consumer for [Session.Stream] that writes each result's text.
@@ -112,7 +97,7 @@ func (s *Session) writeMIR(out io.Writer, paths []string, origins bool) (Stats, 
 }
 
 // writeJSON writes an array with one function on each line.
-func (s *Session) writeJSON(out io.Writer, paths []string, _ bool) (Stats, error) {
+func (s *Session) writeJSON(out io.Writer, paths []string) (Stats, error) {
 	opened := false
 	stats, err := s.Stream(paths, func(w *Worker, result *Result) error {
 		if err := w.Select(); err != nil {

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -37,8 +38,14 @@ func (w *Worker) Select() error {
 type Result struct {
 	Text         []byte
 	Declarations []gcn.Declaration
-	diagnostics  []byte
+	Compiled     []*gcn.Compiled
+	diagnostics  bytes.Buffer
 	failed       bool
+}
+
+func (r *Result) reset() {
+	r.Text, r.Declarations, r.Compiled, r.failed = r.Text[:0], r.Declarations[:0], r.Compiled[:0], false
+	r.diagnostics.Reset()
 }
 
 // Task appends what it makes of a worker's current function to a result. If it fails, the other
@@ -101,7 +108,8 @@ func (r *run) newWorker() *Worker {
 // inParallel keeps a fixed number of batches in flight, which bounds memory.
 func (r *run) inParallel(paths []string) {
 	inFlight := 4 * r.Jobs
-	free, todo, ordered, stop := make(chan *batch, inFlight), make(chan *batch, inFlight), make(chan *batch, inFlight), make(chan struct{})
+	free, todo, ordered := make(chan *batch, inFlight), make(chan *batch, inFlight), make(chan *batch, inFlight)
+	stop := make(chan struct{})
 	for range inFlight {
 		free <- &batch{done: make(chan struct{}, 1)}
 	}
@@ -188,7 +196,7 @@ func (b *batch) fill(scanner *dag.Scanner) (more bool) {
 
 func (r *run) work(w *Worker, b *batch) {
 	result := &b.result
-	*result = Result{Text: result.Text[:0], Declarations: result.Declarations[:0], diagnostics: result.diagnostics[:0]}
+	result.reset()
 	for i, err := range b.errors {
 		if err == nil {
 			err = w.parse(&b.chunks[i], result)
@@ -198,7 +206,7 @@ func (r *run) work(w *Worker, b *batch) {
 			w.clock.charge(printing)
 		}
 		if result.failed = result.failed || err != nil; err != nil && !errors.Is(err, ErrReported) {
-			result.diagnostics = fmt.Appendln(result.diagnostics, err)
+			fmt.Fprintln(&result.diagnostics, err)
 		}
 	}
 }
@@ -208,7 +216,7 @@ func (w *Worker) parse(chunk *dag.Chunk, result *Result) (err error) {
 		return err
 	}
 	for _, warning := range w.Func.Warnings {
-		result.diagnostics = fmt.Appendln(result.diagnostics, warning.Warning())
+		fmt.Fprintln(&result.diagnostics, warning.Warning())
 	}
 	w.nodes += w.Func.NumInner()
 	w.clock.charge(parsing)
@@ -221,9 +229,9 @@ func (w *Worker) parse(chunk *dag.Chunk, result *Result) (err error) {
 }
 
 func (r *run) finish(b *batch) {
-	if len(b.result.diagnostics) > 0 {
+	if b.result.diagnostics.Len() > 0 {
 		r.progress.clear()
-		_, _ = r.Stderr.Write(b.result.diagnostics) // there is nowhere left to report a failure
+		_, _ = r.Stderr.Write(b.result.diagnostics.Bytes()) // there is nowhere left to report a failure
 	}
 	r.failed = r.failed || b.result.failed
 	r.err = r.consume(&b.result)

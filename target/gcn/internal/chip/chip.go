@@ -139,7 +139,7 @@ func (c *Chip) applyFeatures() error {
 	c.features["wavefrontsize32"], c.features["wavefrontsize64"] = c.WaveSize == 32, c.WaveSize == 64
 	switch {
 	case c.WaveSize != 64 && c.WaveSize != usualSize:
-		return fmt.Errorf("%s has no wave%d", c.CPU, c.WaveSize)
+		return fmt.Errorf("%s has no wave%d (wavefrontsize%[2]d)", c.CPU, c.WaveSize)
 	case c.Has("real-true16") && c.Generation < GFX11:
 		return fmt.Errorf("%s has no 16-bit registers (real-true16)", c.CPU)
 	case c.Has("flat-for-global") && !c.Has("flat-address-space"):
