@@ -68,6 +68,7 @@ func (s *Set) describe(opcode machine.Opcode) *Info {
 		info.Short, info.Commuted, info.CompareX = s.usable(kin.Short), s.usable(kin.Commuted), s.usable(kin.CompareX)
 		info.TwoAddress, info.ThreeAddress = s.usable(kin.TwoAddress), s.usable(kin.ThreeAddress)
 		info.HighHalf, info.WithOffset = kin.HighHalf, s.usable(kin.WithOffset)
+		info.WithoutVAddr, info.WithoutSAddr = s.usable(kin.WithoutVAddr), s.usable(kin.WithoutSAddr)
 	}
 	s.infos[opcode].Store(info)
 	return info

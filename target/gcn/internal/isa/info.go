@@ -38,6 +38,8 @@ type Info struct {
 	HighHalf machine.Opcode
 	// WithOffset is the scalar load that adds an immediate to the register offset that this one has.
 	WithOffset machine.Opcode
+	// These are the same buffer or scratch access with no vector address, and with no scalar one.
+	WithoutVAddr, WithoutSAddr machine.Opcode
 
 	// DualX and DualY are its numbers as the first and the second half of a VOPD pair, or NoCode.
 	DualX, DualY int8

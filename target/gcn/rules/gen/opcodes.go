@@ -60,6 +60,15 @@ var relations = []struct {
 	}},
 	{"CompareX", []renaming{rename(`V_CMP_(.*)(_e32|_e64)`, "V_CMPX_${1}_nosdst$2")}},
 	{"WithOffset", []renaming{rename(`(S_.*LOAD_.*_SGPR)(_ec|)`, "${1}_IMM$2")}},
+	{"WithoutVAddr", []renaming{
+		rename(`(BUFFER_.*)_OFFEN(.*)`, "${1}_OFFSET$2"),
+		rename(`(SCRATCH_.*)_SVS(.*)`, "${1}_SADDR$2"),
+		rename(`(SCRATCH_.*?)(_t16|)`, "${1}_ST$2"),
+	}},
+	{"WithoutSAddr", []renaming{
+		rename(`(SCRATCH_.*)_SADDR(.*)`, "${1}_ST$2"),
+		rename(`(SCRATCH_.*)_SVS(.*)`, "$1$2"),
+	}},
 	{"HighHalf", []renaming{
 		rename(`(.*_LOAD_.*_D16)(.*)_t16`, "${1}_HI$2"),
 		rename(`(.*_STORE_(?:BYTE|SHORT)|DS_(?:READ|WRITE)_[BIU]\d+)(.*)_t16`, "${1}_D16_HI$2"),

@@ -8,5 +8,6 @@ import "github.com/gcn-isel/gcn-isel/internal/machine"
 
 // Relatives are the other forms of an instruction, on any processor, or 0. The fields are those of isa.Info.
 type Relatives struct {
-	Short, Commuted, TwoAddress, ThreeAddress, CompareX, HighHalf, WithOffset machine.Opcode
+	Short, Commuted, TwoAddress, ThreeAddress, CompareX machine.Opcode
+	HighHalf, WithOffset, WithoutVAddr, WithoutSAddr    machine.Opcode
 }
