@@ -121,7 +121,7 @@ func (w *worker) replay(id dag.NodeID, rule *table.Rule) (rival Rival) {
 			break
 		}
 	}
-	rival.fits = rival.Distance == 0
+	rival.fits = rival.Distance == 0 || rival.Distance == notUniformDistance
 	return rival
 }
 

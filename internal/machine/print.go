@@ -29,7 +29,8 @@ func (f *Function) String() string { return string(f.AppendBody(nil, Style{WithI
 
 // AppendBody appends the function's blocks in the syntax of a MIR body, one instruction a line.
 func (f *Function) AppendBody(buf []byte, style Style) []byte {
-	p := printer{Function: f, Style: style, spellings: f.Set.spelling()}
+	p := printer{Function: f, Style: style, spellings: f.Set.spellings()}
+	p.lineStart = newText(style.Indent + "  ")
 	if f.Stage == Allocated {
 		p.live = newLiveness(f)
 	}
@@ -43,14 +44,15 @@ func (f *Function) AppendBody(buf []byte, style Style) []byte {
 
 // AppendInstr appends an instruction as a line of MIR, with no indent and no newline.
 func (f *Function) AppendInstr(buf []byte, in *Instr) []byte {
-	p := printer{Function: f, Style: Style{WithIR: true}, spellings: f.Set.spelling()}
+	p := printer{Function: f, Style: Style{WithIR: true}, spellings: f.Set.spellings()}
 	return p.appendInstr(buf, in, f.OperandsOf(in))
 }
 
 type printer struct {
 	*Function
 	Style
-	spellings []lazySpelling
+	spellings *spellings
+	lineStart text
 	live      *liveness // nil unless the function is allocated
 }
 
@@ -60,7 +62,7 @@ func (p *printer) appendBlockHeader(buf []byte, b BlockID) []byte {
 	if successors := p.Successors(b); len(successors) > 0 || p.seemsToFallThrough(b) {
 		buf = append(append(buf, p.Indent...), "  successors:"...)
 		for i, edge := range successors {
-			buf = p.AppendOperand(appendSeparator(buf, i), edge.To.Operand())
+			buf = p.AppendOperand(appendSeparator(buf, i == 0), edge.To.Operand())
 			if edge.Probability != dag.UnknownProbability {
 				buf = strconv.AppendUint(append(buf, "(0x"...), uint64(edge.Probability), 16)
 				buf = append(buf, ')')
@@ -71,7 +73,7 @@ func (p *printer) appendBlockHeader(buf []byte, b BlockID) []byte {
 	if liveIns := p.liveIns(b); len(liveIns) > 0 {
 		buf = append(append(buf, p.Indent...), "  liveins:"...)
 		for i, in := range liveIns {
-			buf = p.AppendOperand(appendSeparator(buf, i), in.Physical)
+			buf = p.AppendOperand(appendSeparator(buf, i == 0), in.Physical)
 		}
 		buf = append(buf, '\n')
 	}
@@ -98,12 +100,12 @@ func (f *Function) seemsToFallThrough(b BlockID) bool {
 	return len(body) == 0 || f.Describe(body[len(body)-1].Op).Properties&table.Terminator == 0
 }
 
-// appendSeparator appends what goes before the ith item of a list.
-func appendSeparator(buf []byte, i int) []byte {
-	if i > 0 {
-		return append(buf, ", "...)
+// appendSeparator appends what goes before an item of a list.
+func appendSeparator(buf []byte, isFirst bool) []byte {
+	if isFirst {
+		return append(buf, ' ')
 	}
-	return append(buf, ' ')
+	return append(buf, ", "...)
 }
 
 func (p *printer) appendLines(buf []byte, instrs []Instr) []byte {
@@ -113,7 +115,7 @@ func (p *printer) appendLines(buf []byte, instrs []Instr) []byte {
 		if p.live != nil {
 			operands = p.live.markUndefined(in)
 		}
-		buf = append(append(WithRoom(buf), p.Indent...), "  "...)
+		buf = p.lineStart.appendTo(WithRoom(buf))
 		buf = p.appendInstr(buf, in, operands)
 		if p.Comment != nil {
 			buf = p.Comment(buf, in)
@@ -124,34 +126,38 @@ func (p *printer) appendLines(buf []byte, instrs []Instr) []byte {
 }
 
 func (p *printer) spellingOf(op Opcode) *spelling {
-	if int(op) >= len(p.spellings) {
-		return p.Set.newSpelling(p.Describe(op))
+	if int(op) < len(p.spellings.opcodes) {
+		if spelt := p.spellings.opcodes[op].Load(); spelt != nil {
+			return spelt
+		}
 	}
-	spelt := p.spellings[op].Load()
-	if spelt == nil {
-		spelt = p.Set.newSpelling(p.Describe(op))
-		p.spellings[op].Store(spelt)
+	return p.spell(op)
+}
+
+func (p *printer) spell(op Opcode) *spelling {
+	spelt := p.Set.newSpelling(p.Describe(op))
+	if int(op) < len(p.spellings.opcodes) {
+		p.spellings.opcodes[op].Store(spelt)
 	}
 	return spelt
 }
 
 func (p *printer) appendInstr(buf []byte, in *Instr, operands []Operand) []byte {
-	results := 0
-	for ; results < len(operands) && operands[results].Role&(Result|Implicit) == Result; results++ {
-		if results > 0 {
-			buf = append(buf, ", "...)
-		}
-		buf = p.appendInRole(buf, operands[results])
-	}
-	if results > 0 {
-		buf = append(buf, " = "...)
-	}
-	for flags := in.Flags & ArithmeticFlags; flags != 0; flags &= flags - 1 {
-		buf = append(append(buf, FlagName(dag.Flags(flags))...), ' ')
+	buf, operands = p.appendResults(buf, operands)
+	for flags := uint16(in.Flags & ArithmeticFlags); flags != 0; flags &= flags - 1 {
+		buf = p.spellings.flags[bits.TrailingZeros16(flags)%16].appendTo(buf)
 	}
 	spelt := p.spellingOf(in.Op)
-	buf = append(buf, spelt.name...)
-	buf = p.appendInputs(buf, in, spelt, operands[results:])
+	buf, operands = p.appendDeclared(buf, spelt.leads, in.Modifiers, operands)
+	implicit := &spelt.implicit
+	if in.Flags&FlagIsRead != 0 {
+		implicit = &spelt.implicitIfFlagIsRead
+	}
+	if len(operands) == 0 && !spelt.isBare {
+		buf = implicit.appendTo(buf)
+	} else {
+		buf = p.appendUndeclared(buf, operands, implicit.whole, spelt.isBare)
+	}
 	if m := p.MemoryOf(in); m != nil {
 		buf = m.Append(append(buf, " :: "...), p.WithIR)
 		if m.Second != nil {
@@ -161,28 +167,57 @@ func (p *printer) appendInstr(buf []byte, in *Instr, operands []Operand) []byte 
 	return buf
 }
 
-// appendInputs appends all the operands that follow the opcode.
-func (p *printer) appendInputs(buf []byte, in *Instr, spelt *spelling, inputs []Operand) []byte {
-	start := len(buf)
-	declared := min(len(spelt.inputs), len(inputs))
-	for i, o := range inputs[:declared] {
-		buf = p.appendInRole(spelt.inputs[i].append(buf, in.Modifiers), o)
+// appendResults appends the explicit results that operands starts with, and returns the others.
+func (p *printer) appendResults(buf []byte, operands []Operand) ([]byte, []Operand) {
+	for len(operands) > 0 && operands[0].Role&(Result|Implicit) == Result {
+		if o := operands[0]; o.Kind == Virtual && o.Role == Result && o.Size == 0 {
+			buf = AppendNumber(append(buf, '%'), p.Number(o.Reg()))
+			buf = p.spellings.classes[p.Regs[o.Value].Class%table.MaxClasses].appendTo(buf)
+		} else {
+			buf = p.appendInRole(buf, o)
+		}
+		if operands = operands[1:]; len(operands) == 0 || operands[0].Role&(Result|Implicit) != Result {
+			return append(buf, " = "...), operands
+		}
+		buf = append(buf, ", "...)
 	}
-	buf = spelt.last.append(buf, in.Modifiers)
-	rest := inputs[declared:]
-	for ; len(rest) > 0 && rest[0].Role&Implicit == 0; rest = rest[1:] {
-		buf = p.appendInRole(appendSeparator(buf, len(buf)-start), rest[0])
+	return buf, operands
+}
+
+// appendDeclared appends an opcode and the inputs that it declares, and returns the other inputs.
+func (p *printer) appendDeclared(buf []byte, leads []lead, modifiers Modifiers, inputs []Operand) ([]byte, []Operand) {
+	for i := range leads {
+		if lead := &leads[i]; modifiers&lead.mask == 0 {
+			buf = lead.zeros.appendTo(buf)
+		} else {
+			buf = lead.appendModified(buf, modifiers)
+		}
+		if i == len(leads)-1 || i >= len(inputs) {
+			return buf, inputs[i:]
+		}
+		o := inputs[i]
+		if o.Kind != Virtual || o.Role != Input || o.Size != 0 {
+			buf = p.appendInRole(buf, o)
+		} else if n := p.Number(o.Reg()); n < uint32(len(shortNumbers)) {
+			buf = appendShort(append(buf, '%'), n)
+		} else {
+			buf = AppendNumber(append(buf, '%'), n)
+		}
 	}
-	implicit := spelt.implicit
-	if in.Flags&FlagIsRead != 0 {
-		implicit = spelt.implicitIfFlagIsRead
+	return buf, inputs
+}
+
+// appendUndeclared appends the explicit operands that an opcode does not declare, the implicit
+// ones that it always has, and then the other implicit ones.
+func (p *printer) appendUndeclared(buf []byte, operands []Operand, always string, isFirst bool) []byte {
+	for ; len(operands) > 0 && operands[0].Role&Implicit == 0; operands = operands[1:] {
+		buf, isFirst = p.appendInRole(appendSeparator(buf, isFirst), operands[0]), false
 	}
-	if len(buf) == start && implicit != "" {
-		implicit = implicit[len(","):]
+	if always != "" {
+		buf, isFirst = append(appendSeparator(buf, isFirst), always[len(", "):]...), false
 	}
-	buf = append(buf, implicit...)
-	for _, o := range rest {
-		buf = p.appendInRole(appendSeparator(buf, len(buf)-start), o)
+	for _, o := range operands {
+		buf, isFirst = p.appendInRole(appendSeparator(buf, isFirst), o), false
 	}
 	return buf
 }

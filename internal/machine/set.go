@@ -21,8 +21,8 @@ type Set struct {
 	operandTypes []OperandType
 	fixed        []Operand // by table.RegisterID
 
-	opcodes  func() map[string]Opcode
-	spelling func() []lazySpelling // by Opcode
+	opcodes   func() map[string]Opcode
+	spellings func() *spellings
 }
 
 // Names is what a target tells of the things that have a number in a function and a name in MIR.
@@ -70,7 +70,7 @@ func NewSet(t *table.Table, processor dag.Target, holds []bool, names Names) *Se
 		s.fixed[id], _ = names.Register(register.Name)
 	}
 	s.opcodes = sync.OnceValue(s.indexOpcodes)
-	s.spelling = sync.OnceValue(func() []lazySpelling { return make([]lazySpelling, len(t.Instructions)) })
+	s.spellings = sync.OnceValue(s.newSpellings)
 	return s
 }
 

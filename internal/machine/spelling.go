@@ -3,60 +3,92 @@ package machine
 import (
 	"sync/atomic"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
+// spellings holds the text that a set's instructions share.
+type spellings struct {
+	// A run meets few of the opcodes, so each is spelt when it is first printed. Goroutines that
+	// race to do so get equal values.
+	opcodes []atomic.Pointer[spelling]
+	classes [table.MaxClasses]text // each after a colon
+	flags   [16]text               // each before a space
+}
+
+func (s *Set) newSpellings() *spellings {
+	all := &spellings{opcodes: make([]atomic.Pointer[spelling], len(s.Table.Instructions))}
+	for id := range s.Table.Classes {
+		all.classes[id] = newText(":" + s.Table.Classes[id].Name)
+	}
+	for bit := range all.flags {
+		all.flags[bit] = newText(FlagName(dag.Flags(1)<<bit) + " ")
+	}
+	return all
+}
+
 // spelling is the text that all instructions with one opcode share.
 type spelling struct {
-	name   string
-	inputs []lead // one for each stored input that the opcode declares
-	last   lead   // the modifiers after the last of those
+	// leads has one lead for each stored input that the opcode declares, and one for what is left.
+	// The first starts with the opcode's name.
+	leads []lead
 	// implicit lists the operands that the opcode always has, each after ", ".
-	implicit, implicitIfFlagIsRead string
+	implicit, implicitIfFlagIsRead text
+	isBare                         bool // it declares no input, so the first operand has no comma
 }
 
 // lead is what goes before a stored operand: the modifiers since the last one, and separators.
 type lead struct {
-	fields []table.BitField
-	zeros  string // the whole text if those fields are zero
+	mask   Modifiers // of its fields
+	zeros  text      // the whole of it, if those are zero
+	fields []leadField
 }
 
-// lazySpelling is built when it is first printed, since a run meets few of the opcodes.
-// Goroutines that race to build it get equal values.
-type lazySpelling = atomic.Pointer[spelling]
+// leadField is a modifier, and the place of its zero in a lead's text.
+type leadField struct {
+	table.BitField
+	at int
+}
 
 func (s *Set) newSpelling(inst *table.Instruction) *spelling {
-	spelt := &spelling{name: inst.Name}
+	spelt := &spelling{
+		leads:                make([]lead, 0, inst.Inputs.Len()+1),
+		implicit:             newText(s.implicitText(inst, "dead ")),
+		implicitIfFlagIsRead: newText(s.implicitText(inst, "")),
+		isBare:               true,
+	}
 	var next lead
-	separator := " "
+	zeros := []byte(inst.Name)
+	endLead := func() {
+		next.zeros = newText(string(zeros))
+		spelt.leads = append(spelt.leads, next)
+		next, zeros = lead{}, zeros[:0]
+	}
 	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
 		if isResult {
 			return
 		}
-		next.zeros += separator
-		separator = ", "
+		zeros, spelt.isBare = appendSeparator(zeros, spelt.isBare), false
 		if declared.Packed.Width == 0 {
-			spelt.inputs = append(spelt.inputs, next)
-			next = lead{}
-		} else {
-			next.fields = append(next.fields, declared.Packed)
-			next.zeros += "0"
+			endLead()
+			return
 		}
+		next.fields = append(next.fields, leadField{declared.Packed, len(zeros)})
+		next.mask |= Modifiers(declared.Packed.Mask())
+		zeros = append(zeros, '0')
 	})
-	spelt.last = next
-	spelt.implicit = s.implicitText(inst, "dead ")
-	spelt.implicitIfFlagIsRead = s.implicitText(inst, "")
+	endLead()
 	return spelt
 }
 
 // implicitText lists an opcode's implicit operands, with flagMark before a written flag register.
 func (s *Set) implicitText(inst *table.Instruction, flagMark string) (text string) {
 	for _, id := range s.Table.RegisterLists.At(inst.Defs) {
-		text += ", implicit-def "
+		mark := ""
 		if s.IsFlag(id) {
-			text += flagMark
+			mark = flagMark
 		}
-		text += "$" + s.Table.Registers[id].Name
+		text += ", implicit-def " + mark + "$" + s.Table.Registers[id].Name
 	}
 	for _, id := range s.Table.RegisterLists.At(inst.Uses) {
 		text += ", implicit $" + s.Table.Registers[id].Name
@@ -64,19 +96,14 @@ func (s *Set) implicitText(inst *table.Instruction, flagMark string) (text strin
 	return text
 }
 
-// append appends the lead for an instruction with the given modifiers.
-func (l *lead) append(buf []byte, modifiers Modifiers) []byte {
-	if modifiers == 0 {
-		return append(buf, l.zeros...)
-	}
-	next := 0
-	for _, c := range []byte(l.zeros) {
-		if c != '0' {
-			buf = append(buf, c)
-			continue
+// appendModified appends a lead some of whose modifiers are set.
+func (l *lead) appendModified(buf []byte, modifiers Modifiers) []byte {
+	from := 0
+	for _, field := range l.fields {
+		if n := modifiers.Get(field.BitField); n != 0 {
+			buf = AppendSigned(append(buf, l.zeros.whole[from:field.at]...), int64(n))
+			from = field.at + len("0")
 		}
-		buf = AppendSigned(buf, int64(modifiers.Get(l.fields[next])))
-		next++
 	}
-	return buf
+	return append(buf, l.zeros.whole[from:]...)
 }
