@@ -5,7 +5,18 @@ package backend
 import (
 	"fmt"
 
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/allocate"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/branches"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/expand"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/layout"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/masks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/merge"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/moves"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/shrink"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/tidy"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/wholewave"
 )
 
 // Compiler runs the passes. It keeps their memory between functions, so it serves one goroutine.
@@ -13,6 +24,13 @@ import (
 type Compiler struct {
 	// After, if not nil, sees the function after each pass. An error from it ends the compilation.
 	After func(pass string, u *unit.Unit) error
+
+	masks    masks.Pass
+	expand   expand.Pass
+	tidy     tidy.Pass
+	merge    merge.Pass
+	allocate allocate.Pass
+	branches branches.Pass
 }
 
 type pass struct {
@@ -21,7 +39,22 @@ type pass struct {
 }
 
 var passes = [...]pass{
-	{"layout", func(_ *Compiler, u *unit.Unit) { u.AnalyzeFlow() }},
+	{"layout", stateless(layout.Run)},
+	{"masks", func(c *Compiler, u *unit.Unit) { c.masks.Run(u) }},
+	{"whole-wave", stateless(wholewave.Run)},
+	{"expand", func(c *Compiler, u *unit.Unit) { c.expand.Run(u) }},
+	{"tidy", func(c *Compiler, u *unit.Unit) { c.tidy.Run(u) }},
+	{"merge", func(c *Compiler, u *unit.Unit) { c.merge.Run(u) }},
+	{"allocate", func(c *Compiler, u *unit.Unit) { c.allocate.Run(u) }},
+	{"frame", stateless(frame.Run)},
+	{"moves", stateless(moves.Run)},
+	{"branches", func(c *Compiler, u *unit.Unit) { c.branches.Run(u) }},
+	{"shrink", stateless(shrink.Run)},
+	{"count", stateless(countRegisters)},
+}
+
+func stateless(run func(*unit.Unit)) func(*Compiler, *unit.Unit) {
+	return func(_ *Compiler, u *unit.Unit) { run(u) }
 }
 
 // Passes returns the names of the passes, in order.

@@ -15,17 +15,19 @@ import (
 type Unit struct {
 	*machine.Function
 	ISA *isa.Set
+	Target
 	Facts
 
 	// Flow has the edges that the wave follows. A pass that changes them calls [Unit.AnalyzeFlow].
 	Flow flow.Graph[machine.BlockID]
 	// WholeWave lists the virtual registers whose inactive lanes matter.
 	WholeWave []machine.Reg
-	// FarBranchPair is the first of two SGPRs that nothing uses, or None if no branch can be far.
-	FarBranchPair machine.PhysReg
+	Frame     Frame
 
 	Usage Usage
-	err   *Error
+
+	err       *Error
+	preserved map[string]RegisterSet // by the name of a call's mask
 }
 
 // None stands for the absence of a physical register.
@@ -70,6 +72,22 @@ type Limits struct {
 	Waves int
 }
 
+// Frame is what the passes settle about the stack frame, as they go.
+type Frame struct {
+	// Base is the register that holds the frame's address, or None in a kernel, whose frame is at 0.
+	Base machine.PhysReg
+	// ObjectAt has the indices of Function.Stack, in the order of their frame indices.
+	ObjectAt []int32
+	// Saved are the registers that the function writes, and must give back as it found them.
+	// WholeWave are the vector registers that it writes in lanes that are not active.
+	Saved, WholeWave RegisterSet
+	// Lanes are the VGPRs in which each lane holds an SGPR: first the spilled ones, then those in Saved.
+	Lanes        []machine.PhysReg
+	SpilledLanes int
+	// SpareVGPR carries a copy between two AGPRs, on a processor that has no move for that.
+	SpareVGPR machine.PhysReg
+}
+
 // Usage is what a compiled function needs of the hardware, without what its callees need.
 type Usage struct {
 	// Each is one more than the highest register of its kind that an instruction names.
@@ -89,8 +107,12 @@ type Usage struct {
 
 // Reset readies u for a function, which the passes then edit in place.
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
-	u.Function, u.ISA, u.Facts = f, set, facts
-	u.WholeWave, u.FarBranchPair = u.WholeWave[:0], None
+	if set != u.ISA {
+		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]RegisterSet{}
+	}
+	u.Function, u.Facts = f, facts
+	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
+	u.WholeWave = u.WholeWave[:0]
 	u.Usage, u.err = Usage{Callees: u.Usage.Callees[:0]}, nil
 }
 

@@ -1,0 +1,129 @@
+// Package allocate gives each virtual register a physical one.
+//
+// It first writes out the copies that phis, tuples and tied operands imply. Liveness is then found for
+// each word of each register, with the value that the word holds. Registers that a copy joins become one
+// bundle unless they hold different values at the same time, and each bundle takes the lowest
+// registers that are free whenever it is live. If some do not fit, the cheapest are spilled and the rest
+// is done again. There is no interference graph: a physical register is a row of bits, one for each point
+// in the function.
+package allocate
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// Pass keeps the pass's memory between functions.
+type Pass struct {
+	u *unit.Unit
+	// traits is by register, and lasts through the rounds of spilling.
+	traits []traits
+	// usesHalves says that some vector register is written half a word at a time.
+	usesHalves bool
+
+	// These are made anew in each round.
+	regs  []register
+	files [isa.NumFiles]file
+	// reserved are the registers that no bundle may have, and written those that the function may change.
+	reserved, written unit.RegisterSet
+
+	sequencer
+	liveness
+	coalescer
+	assigner
+	spiller
+}
+
+type traits uint8
+
+const (
+	isCarrier   traits = 1 << iota // it takes a phi's input from the end of one block to the start of the next
+	isUndefined                    // nothing writes it
+	isWholeWave
+	isTemporary // it holds a spilled value around one instruction
+)
+
+// register is a virtual register in one round. The fields that speak of a bundle count only at its root.
+type register struct {
+	firstCell cellID
+	cells     int16
+	align     int16 // of the bundle, in cells
+	file      isa.File
+
+	parent machine.Reg // the register that it lies within, or NoReg at a root
+	offset int16       // in cells, from the parent's start
+
+	isSeen, isQueued   bool
+	crosses            bool // it is live into a block
+	hasMembers         bool
+	likesFixed         bool // it is copied to or from a physical register
+	likesVCC, shunsVCC bool
+	weight             float32 // how often the bundle is read and written
+	affinities         int32   // one more than the index of the last
+	row                row     // the bundle's first, or noRow
+}
+
+// Run allocates the function's registers.
+func (p *Pass) Run(u *unit.Unit) {
+	p.u = u
+	p.sequence()
+	p.reserveFixed()
+	p.spiller.reset()
+	for !u.Failed() {
+		p.findLiveness()
+		p.coalesce()
+		file, ok := p.assignAll()
+		if ok {
+			p.rename()
+			return
+		}
+		p.spill(file)
+	}
+}
+
+func (p *Pass) reserveFixed() {
+	u := p.u
+	p.reserved = unit.RegisterSet{}
+	if !u.ScratchInstructions && u.ScratchResource != unit.None {
+		p.reserved.AddWords(u.ScratchResource.Words(4))
+	}
+	if !u.IsKernel() || u.Usage.Calls || u.Usage.DynamicStack {
+		p.reserved.Add(unit.StackPointer)
+	}
+	if u.Frame.Base == unit.FramePointer {
+		p.reserved.Add(unit.FramePointer)
+	}
+}
+
+// rename puts the physical registers in the operands.
+func (p *Pass) rename() {
+	u := p.u
+	for i := range u.Instrs {
+		operands := u.OperandsOf(&u.Instrs[i])
+		for j := range operands {
+			if o := &operands[j]; o.Kind == machine.Virtual {
+				*o = p.physical(*o)
+			}
+		}
+	}
+	u.Stage = machine.Allocated
+	u.Frame.Saved = u.CalleeSaved()
+	u.Frame.Saved.Intersect(&p.written)
+	if u.Frame.Base == unit.FramePointer {
+		u.Frame.Saved.Add(unit.FramePointer)
+	}
+}
+
+func (p *Pass) physical(o machine.Operand) machine.Operand {
+	root, offset := p.find(o.Reg())
+	bundle := &p.regs[root]
+	// A register that nothing writes has no row, and may be read from anywhere.
+	start := (int(max(bundle.row, 0))+offset)<<p.files[bundle.file].cellShift + int(o.Offset)
+	return machine.Operand{
+		Kind:  machine.Physical,
+		Role:  o.Role,
+		Part:  machine.Part{Offset: uint8(start % machine.UnitsPerWord), Size: uint8(p.u.UnitsOf(o))},
+		Value: int32(unit.FirstOf[bundle.file]) + int32(start/machine.UnitsPerWord),
+	}
+}

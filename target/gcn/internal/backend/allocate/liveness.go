@@ -1,0 +1,293 @@
+package allocate
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// liveness finds when each cell is live. One scan finds the segments within blocks. A cell that is
+// read in another block than that which wrote it is then followed back along the edges.
+type liveness struct {
+	cells    []cell
+	segments []segment // the first are one for each cell, which is all that most need
+	scratch  []segment
+	values   valueID
+	order    []machine.Reg // as they are first written
+	crossing []machine.Reg // those that are live into a block
+	blocks   []blockState
+	pending  []machine.BlockID
+	visit    int32
+
+	// These follow the scan.
+	block      machine.BlockID
+	blockStart point
+	frequency  float32
+	lastWrite  [isa.NumRegisters]point // of each physical register
+}
+
+// maxDepth is the deepest nesting of loops that counts for more than the one before.
+const maxDepth = 6
+
+type blockState struct {
+	depth uint8
+	// Each of these is the visit to a cell for which it holds.
+	isLiveIn, isWritten, hasSegment int32
+	lastSegment                     int32
+	// ifBlock is, for the first block of an else, the one with the if; 0 is the entry, so it is one more.
+	ifBlock machine.BlockID
+}
+
+func (p *Pass) startOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].Body.Start+uint32(b)) }
+
+func (p *Pass) endOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].Body.End+uint32(b)+1) }
+
+func (p *Pass) findLiveness() {
+	u := p.u
+	p.makeCells()
+	p.describeBlocks()
+	p.resetFiles(p.endOf(u.NumBlocks() - 1))
+	p.values, p.visit, p.order, p.crossing, p.copies = 0, 0, p.order[:0], p.crossing[:0], p.copies[:0]
+	clear(p.lastWrite[:])
+	for b := range u.NumBlocks() {
+		p.block, p.blockStart = b, p.startOf(b)
+		p.frequency = float32(int(1) << (3 * p.blocks[b].depth))
+		body := u.Body(b)
+		for i := range body {
+			p.scan(&body[i], p.blockStart+2*point(i+1))
+		}
+	}
+	for _, r := range p.crossing {
+		for i := range cellID(p.regs[r].cells) {
+			p.followBack(r, &p.cells[p.regs[r].firstCell+i])
+		}
+	}
+}
+
+func (p *Pass) makeCells() {
+	u := p.u
+	isHalf := func(r machine.RegInfo) bool { return u.ISA.Class(r.Class).Units == 1 }
+	for i := range p.files {
+		p.files[i].cellShift = 1
+	}
+	if p.usesHalves || slices.ContainsFunc(u.Regs, isHalf) {
+		p.files[isa.Vectors].cellShift = 0
+	}
+	p.regs = slices.Grow(p.regs[:0], len(u.Regs))[:len(u.Regs)]
+	var total cellID
+	for r := 1; r < len(u.Regs); r++ {
+		class := u.Class(machine.Reg(r))
+		if class.File == isa.NoFile || class.Units == 0 {
+			p.regs[r] = register{row: noRow}
+			continue
+		}
+		shift := p.files[class.File].cellShift
+		cells := max(int16(class.Units)>>shift, 1)
+		align := int16(class.Align) * machine.UnitsPerWord >> shift
+		if cells == 1 {
+			align = 1
+		}
+		p.regs[r] = register{firstCell: total, cells: cells, align: align, file: class.File, row: noRow}
+		total += cellID(cells)
+	}
+	p.cells = slices.Grow(p.cells[:0], int(total))[:total]
+	p.segments = slices.Grow(p.segments[:0], int(total))[:total]
+	for i := range p.cells {
+		p.cells[i] = cell{first: int32(i), room: 1}
+	}
+}
+
+func (p *Pass) describeBlocks() {
+	graph := &p.u.Flow
+	p.blocks = unit.Cleared(p.blocks, len(p.u.Blocks))
+	for b := range p.u.NumBlocks() {
+		if loop := graph.Loop(b); loop == b {
+			p.blocks[b].depth = 1
+			if outer := graph.OuterLoop(b); outer != flow.None {
+				p.blocks[b].depth = min(p.blocks[outer].depth+1, maxDepth)
+			}
+		} else if loop != flow.None {
+			p.blocks[b].depth = p.blocks[loop].depth
+		}
+		if ifBlock, elseBlock, ok := p.u.ElseAt(b); ok {
+			p.blocks[elseBlock].ifBlock = ifBlock + 1
+		}
+	}
+}
+
+// cellsOf returns the cells that a virtual operand lies in.
+func (p *Pass) cellsOf(o machine.Operand) []cell {
+	r := &p.regs[o.Reg()]
+	cells := p.cells[r.firstCell:][:r.cells]
+	if o.Size == 0 {
+		return cells
+	}
+	shift := p.files[r.file].cellShift
+	return cells[o.Offset>>shift : (o.Offset+o.Size-1)>>shift+1]
+}
+
+func (p *Pass) scan(in *machine.Instr, reading point) {
+	info, operands := p.u.Info(in), p.u.OperandsOf(in)
+	for i, o := range operands {
+		switch {
+		case o.Role&(machine.Result|machine.Undefined) != 0:
+		case o.Kind == machine.Virtual:
+			p.read(o, reading)
+			p.noteVCC(info, i, o)
+		case o.Kind == machine.Physical:
+			p.readFixed(o, reading)
+		case o.Kind == machine.RegisterMask && !info.Is(isa.Terminator):
+			p.noteCall(o, reading)
+		}
+	}
+	if info.Reads&isa.UsesVCC != 0 {
+		p.readFixed(p.u.Wave.VCC, reading)
+	}
+	if info.Writes&isa.UsesVCC != 0 {
+		p.writeFixed(p.u.Wave.VCC, reading)
+	}
+	var sources []cell
+	if in.Op == op.COPY {
+		sources = p.noteCopy(operands[0], operands[1])
+	} else if info.TwoAddress != 0 {
+		p.noteAccumulation(operands[0], operands[info.Slot[isa.Src2]])
+	}
+	for i, o := range operands {
+		switch {
+		case !o.IsResult():
+		case o.Kind == machine.Virtual:
+			p.write(o, reading, sources)
+			p.noteVCC(info, i, o)
+		default:
+			p.writeFixed(o, reading)
+		}
+	}
+}
+
+func (p *Pass) read(o machine.Operand, at point) {
+	p.regs[o.Reg()].weight += p.frequency
+	isReceived := p.traits[o.Reg()]&isCarrier != 0
+	cells := p.cellsOf(o)
+	for i := range cells {
+		c := &cells[i]
+		if last := c.first + c.count - 1; c.count > 0 && p.segments[last].start >= p.blockStart {
+			p.segments[last].end = max(p.segments[last].end, at+1)
+			continue
+		}
+		if isReceived {
+			p.values++
+			c.value = p.values
+			p.see(o.Reg())
+			p.regs[o.Reg()].crosses = true
+		} else if c.value == 0 {
+			continue // a write comes before every read, so this cell is undefined
+		} else {
+			p.noteCrossing(o.Reg())
+		}
+		p.add(c, segment{p.blockStart, at + 1, c.value, p.block})
+	}
+}
+
+func (p *Pass) noteCrossing(r machine.Reg) {
+	if !p.regs[r].crosses {
+		p.regs[r].crosses = true
+		p.crossing = append(p.crossing, r)
+	}
+}
+
+func (p *Pass) see(r machine.Reg) {
+	if !p.regs[r].isSeen {
+		p.regs[r].isSeen = true
+		p.order = append(p.order, r)
+	}
+}
+
+// write starts a segment in each cell of a result. For a copy, sources are the cells that it reads.
+func (p *Pass) write(o machine.Operand, reading point, sources []cell) {
+	p.see(o.Reg())
+	p.regs[o.Reg()].weight += p.frequency
+	written := segment{start: reading + 1, end: reading + 2, block: p.block}
+	if o.Role&machine.EarlyClobber != 0 {
+		written.start = reading
+	}
+	if p.traits[o.Reg()]&isCarrier != 0 {
+		written.end = p.endOf(p.block)
+	}
+	cells := p.cellsOf(o)
+	for i := range cells {
+		c := &cells[i]
+		if len(sources) == len(cells) && sources[i].value != 0 {
+			c.value = sources[i].value
+		} else {
+			p.values++
+			c.value = p.values
+		}
+		written.value = c.value
+		if last := c.first + c.count - 1; c.count > 0 {
+			// A result may be both tied and written early.
+			written.start = max(written.start, min(p.segments[last].end, reading+1))
+		}
+		p.add(c, written)
+	}
+}
+
+// followBack adds the blocks through which a cell is live on the way to those that read it.
+func (p *Pass) followBack(r machine.Reg, c *cell) {
+	p.visit++
+	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
+	p.pending = p.pending[:0]
+	for i, s := range p.scratch {
+		state := &p.blocks[s.block]
+		state.hasSegment, state.lastSegment = p.visit, int32(i)
+		if s.start != p.startOf(s.block) {
+			state.isWritten = p.visit
+		} else {
+			state.isLiveIn = p.visit
+			p.pending = append(p.pending, s.block)
+		}
+	}
+	isPerLane := p.regs[r].file != isa.Scalars && p.traits[r]&isWholeWave == 0
+	for len(p.pending) > 0 {
+		b := p.pending[len(p.pending)-1]
+		p.pending = p.pending[:len(p.pending)-1]
+		predecessors := p.u.Flow.Predecessors(b)
+		if ifBlock := p.blocks[b].ifBlock; ifBlock != 0 && isPerLane {
+			// The lanes that run an else come straight from its if, so the first arm need not keep the value.
+			if p.liveOutOf(predecessors[0], c.value) {
+				p.liveThrough(ifBlock-1, c.value)
+			}
+			continue
+		}
+		for _, from := range predecessors {
+			p.liveThrough(from, c.value)
+		}
+	}
+	slices.SortFunc(p.scratch, func(x, y segment) int { return int(x.start - y.start) })
+	joined := p.scratch[:0]
+	for _, s := range p.scratch {
+		joined = appendJoined(joined, s)
+	}
+	copy(p.resize(c, int32(len(joined))), joined)
+}
+
+// liveOutOf makes the cell live to the end of a block, and reports whether it comes from before the block.
+func (p *Pass) liveOutOf(b machine.BlockID, value valueID) (isLiveIn bool) {
+	state := &p.blocks[b]
+	if state.hasSegment != p.visit {
+		state.hasSegment, state.lastSegment = p.visit, int32(len(p.scratch))
+		p.scratch = append(p.scratch, segment{start: p.startOf(b), value: value, block: b})
+	}
+	p.scratch[state.lastSegment].end = p.endOf(b)
+	return state.isWritten != p.visit
+}
+
+func (p *Pass) liveThrough(b machine.BlockID, value valueID) {
+	if state := &p.blocks[b]; p.liveOutOf(b, value) && state.isLiveIn != p.visit {
+		state.isLiveIn = p.visit
+		p.pending = append(p.pending, b)
+	}
+}

@@ -1,0 +1,118 @@
+package allocate
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+)
+
+// point is a moment in the function. Each instruction has two, at which it reads and then writes, and
+// each block has two before its first instruction.
+type point int32
+
+// valueID tells values apart. A copy has that of its source.
+type valueID int32
+
+// segment says that a cell holds a value from one point until before another.
+type segment struct {
+	start, end point
+	value      valueID
+	block      machine.BlockID // in which it starts
+}
+
+// cellID numbers the cells: the words of all virtual registers, or their halves where those are written apart.
+type cellID int32
+
+// cell has the segments of a cell, or at a bundle's root those of the whole bundle, in order.
+type cell struct {
+	first, count, room int32   // in liveness.segments
+	value              valueID // the last that was written; 0 before the first
+}
+
+func (l *liveness) segmentsOf(c *cell) []segment { return l.segments[c.first : c.first+c.count] }
+
+// resize gives a cell n segments, of which the first stay as they were.
+func (l *liveness) resize(c *cell, n int32) []segment {
+	if n > c.room {
+		old, first := l.segmentsOf(c), len(l.segments)
+		c.first, c.room = int32(first), max(n, 2*c.room)
+		l.segments = slices.Grow(l.segments, int(c.room))[:first+int(c.room)]
+		copy(l.segments[first:], old)
+	}
+	c.count = n
+	return l.segmentsOf(c)
+}
+
+// add appends a segment to a cell.
+func (l *liveness) add(c *cell, s segment) {
+	if c.count == c.room {
+		l.resize(c, c.count+1)
+	} else {
+		c.count++
+	}
+	l.segments[c.first+c.count-1] = s
+}
+
+// firstEndingAfter returns the index of the first segment that lasts past a point.
+func firstEndingAfter(segments []segment, at point) int {
+	low, high := 0, len(segments)
+	if high > 0 && segments[high-1].end <= at {
+		return high
+	}
+	for low < high {
+		if middle := (low + high) / 2; segments[middle].end <= at {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// conflict reports whether two cells ever hold different values at once.
+func conflict(many, few []segment) bool {
+	if len(many) < len(few) {
+		many, few = few, many
+	}
+	for _, s := range few {
+		many = many[firstEndingAfter(many, s.start):]
+		for i := 0; i < len(many) && many[i].start < s.end; i++ {
+			if many[i].value != s.value {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// unite gives one cell the segments of another, with which it has no conflict.
+func (l *liveness) unite(into, from *cell) {
+	if into.count < from.count {
+		*into, *from = *from, *into
+	}
+	if from.count == 0 {
+		return
+	}
+	// The segments that end before the first new one starts stay where they are.
+	added := l.segmentsOf(from)
+	stay := firstEndingAfter(l.segmentsOf(into), added[0].start)
+	later, merged := l.segmentsOf(into)[stay:], l.scratch[:0]
+	for len(later)+len(added) > 0 {
+		if len(added) == 0 || len(later) > 0 && later[0].start <= added[0].start {
+			merged, later = appendJoined(merged, later[0]), later[1:]
+		} else {
+			merged, added = appendJoined(merged, added[0]), added[1:]
+		}
+	}
+	copy(l.resize(into, int32(stay+len(merged)))[stay:], merged)
+	from.count, l.scratch = 0, merged
+}
+
+// appendJoined appends a segment that starts no earlier than the last, or lengthens that one.
+func appendJoined(segments []segment, s segment) []segment {
+	if n := len(segments); n > 0 && segments[n-1].end >= s.start && segments[n-1].value == s.value {
+		segments[n-1].end = max(segments[n-1].end, s.end)
+		return segments
+	}
+	return append(segments, s)
+}

@@ -1,0 +1,263 @@
+// Package merge joins loads, and stores, that reach neighbouring memory from the same address
+// registers. A merged load takes the place of the first of its parts, and a merged store that of the last.
+package merge
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// Pass keeps the pass's memory between functions.
+type Pass struct {
+	u        *unit.Unit
+	accesses []access
+	groups   []group
+	// fates has, by instruction, one more than the index of the group that replaces it, or removed, or 0.
+	fates    []int32
+	renamed  []machine.Operand // by register: the part of a merged load that replaces it
+	lastBase rebased
+
+	clock  stretch
+	spaces [numSpaces]spaceState
+}
+
+const (
+	wordBytes = machine.WordBits / 8
+	removed   = -1
+)
+
+// access is a load or a store that might be merged.
+type access struct {
+	site
+	offset int32
+	words  uint8
+	at     uint32 // in Function.Instrs
+}
+
+// site is what accesses must share to be merged.
+type site struct {
+	stretch   stretch
+	family    uint8
+	modifiers machine.Modifiers
+	address   [2]machine.Operand
+}
+
+// stretch numbers a run of instructions within which accesses of one kind may be reordered.
+type stretch int32
+
+// group is a run of Pass.accesses, in the order of their offsets, and the opcode that does them all.
+type group struct {
+	first, end int32
+	opcode     machine.Opcode
+}
+
+// space is memory that no other space overlaps.
+type space uint8
+
+const (
+	global space = iota
+	local
+	unchanging
+	numSpaces
+)
+
+type spaceState struct {
+	loads, stores stretch
+	firstStore    int // the index in Pass.accesses from which its stores are in the present stretch
+}
+
+// Run merges what it can.
+func (p *Pass) Run(u *unit.Unit) {
+	p.u, p.accesses, p.groups, p.clock = u, p.accesses[:0], p.groups[:0], 0
+	for b := range u.NumBlocks() {
+		p.endStretches()
+		for at := u.Blocks[b].Body.Start; at < u.Blocks[b].Body.End; at++ {
+			p.scan(at)
+		}
+	}
+	slices.SortFunc(p.accesses, compare)
+	for first := 0; first < len(p.accesses); {
+		first += p.groupFrom(first)
+	}
+	if len(p.groups) > 0 {
+		p.rewrite()
+	}
+}
+
+func compare(x, y access) int {
+	if x.stretch != y.stretch {
+		return int(x.stretch - y.stretch)
+	}
+	key := func(o machine.Operand) int64 { return int64(o.Value)<<16 | int64(o.Offset)<<8 | int64(o.Kind) }
+	return cmp.Or(cmp.Compare(x.family, y.family), cmp.Compare(key(x.address[0]), key(y.address[0])),
+		cmp.Compare(key(x.address[1]), key(y.address[1])), cmp.Compare(x.modifiers, y.modifiers),
+		cmp.Compare(x.offset, y.offset), cmp.Compare(x.at, y.at))
+}
+
+func (p *Pass) newStretch() stretch {
+	p.clock++
+	return p.clock
+}
+
+func (p *Pass) endStretches() {
+	for s := range numSpaces {
+		p.spaces[s].loads = p.newStretch()
+		p.endStores(s)
+	}
+}
+
+func (p *Pass) endStores(s space) {
+	p.spaces[s].stores, p.spaces[s].firstStore = p.newStretch(), len(p.accesses)
+}
+
+func (p *Pass) scan(at uint32) {
+	u := p.u
+	in := &u.Instrs[at]
+	info := u.Info(in)
+	if !info.Is(isa.MayLoad|isa.MayStore|isa.SideEffects|isa.Call) && !u.WritesExec(in, info) {
+		return
+	}
+	memory := u.MemoryOf(in)
+	if memory == nil || info.Is(isa.SideEffects|isa.ToLDS) || memory.Flags&dag.Volatile != 0 ||
+		memory.Ordering != dag.NotAtomic || info.Format == isa.FLAT {
+		p.endStretches()
+		return
+	}
+	if memory.Space == chip.Private {
+		return
+	}
+	where := global
+	if info.Format == isa.DS {
+		where = local
+	} else if !info.Is(isa.MayStore) && (memory.Flags&dag.Invariant != 0 || memory.Space == chip.Constant) {
+		where = unchanging
+	}
+	a, isCandidate := p.describe(at, info, memory)
+	state := &p.spaces[where]
+	if info.Is(isa.MayStore) {
+		if state.loads = p.newStretch(); !isCandidate || !p.isApartFromStores(state, a) {
+			p.endStores(where)
+		}
+		a.stretch = state.stores
+	} else {
+		p.endStores(where)
+		a.stretch = state.loads
+	}
+	if isCandidate {
+		p.accesses = append(p.accesses, a)
+	}
+}
+
+func (p *Pass) describe(at uint32, info *isa.Info, memory *dag.MemOperand) (a access, ok bool) {
+	in := &p.u.Instrs[at]
+	if in.Op >= op.Count || members[in.Op].words == 0 || memory.Align < wordBytes || in.Count != uint16(info.Stored) {
+		return a, false
+	}
+	m, operands := members[in.Op], p.u.OperandsOf(in)
+	if info.Format == isa.DS && (memory.Align < uint32(m.words)*wordBytes || isa.GDS.Get(in.Modifiers) != 0) {
+		return a, false
+	}
+	a = access{offset: operands[info.Slot[isa.Offset]].Value, words: m.words, at: at}
+	a.family, a.modifiers = m.family, in.Modifiers
+	next := 0
+	for _, slot := range [...]isa.Slot{isa.VAddr, isa.SAddr, isa.SBase, isa.SOffset} {
+		if info.Has(slot) {
+			a.address[next] = operands[info.Slot[slot]]
+			if next++; a.address[next-1].Kind == machine.Physical {
+				return a, false
+			}
+		}
+	}
+	return a, p.u.FileOf(dataOf(operands, info)) != isa.Accumulators
+}
+
+// dataOf returns the register that an access loads or stores.
+func dataOf(operands []machine.Operand, info *isa.Info) machine.Operand {
+	if info.Has(isa.Data) {
+		return operands[info.Slot[isa.Data]]
+	}
+	return operands[0]
+}
+
+// isApartFromStores reports whether a store surely overlaps none of those in the present stretch.
+func (p *Pass) isApartFromStores(state *spaceState, a access) bool {
+	const maxStretch = 64
+	earlier := p.accesses[state.firstStore:]
+	return len(earlier) < maxStretch && !slices.ContainsFunc(earlier, func(other access) bool {
+		overlaps := a.offset < other.end() && other.offset < a.end()
+		return other.stretch == state.stores && (other.address != a.address || overlaps)
+	})
+}
+
+func (a *access) end() int32 { return a.offset + int32(a.words)*wordBytes }
+
+// groupFrom makes the largest group that starts with an access, and returns how many accesses that takes.
+func (p *Pass) groupFrom(first int) (count int) {
+	run := p.accesses[first:]
+	if len(run) < 2 || run[1].site != run[0].site {
+		return 1
+	}
+	var opcode machine.Opcode
+	if f := &families[run[0].family]; f.pair != 0 {
+		opcode, count = p.pairOpcode(f, run[0], run[1]), 2
+	} else {
+		opcode, count = p.longestRun(f, run)
+	}
+	if opcode == 0 {
+		return 1
+	}
+	p.groups = append(p.groups, group{int32(first), int32(first + count), opcode})
+	return count
+}
+
+// farStep is how many elements apart the offsets of the far pairs count.
+const farStep = 64
+
+// pairOpcode returns the LDS instruction that reaches two offsets, from the address itself or from the first.
+func (p *Pass) pairOpcode(f *family, x, y access) machine.Opcode {
+	size := int32(x.words) * wordBytes
+	for _, base := range [...]int32{0, x.offset} {
+		if reaches(x, y, base, size) {
+			return f.pair
+		}
+		if reaches(x, y, base, size*farStep) {
+			return f.farPair
+		}
+	}
+	return 0
+}
+
+func reaches(x, y access, base, step int32) bool {
+	const maxSteps = 255
+	return x.offset != y.offset && (x.offset-base)%step == 0 && (y.offset-base)%step == 0 && (y.offset-base)/step <= maxSteps
+}
+
+func (p *Pass) longestRun(f *family, run []access) (opcode machine.Opcode, count int) {
+	u := p.u
+	opcodes := &f.bySize
+	if f.replayable != nil && u.Replays {
+		opcodes = f.replayable
+	}
+	words := int(run[0].words)
+	for i := 1; i < len(run) && run[i].site == run[0].site && run[i].offset == run[i-1].end(); i++ {
+		in := &u.Instrs[run[i].at]
+		part := u.ISA.Class(u.ISA.ClassFor(u.FileOf(dataOf(u.OperandsOf(in), u.Info(in))), int(run[i].words)*machine.UnitsPerWord))
+		if words%int(part.Align) != 0 { // the part would have to be copied out
+			break
+		}
+		if words += int(run[i].words); words >= len(opcodes) {
+			break
+		}
+		if opcodes[words] != 0 && u.ISA.Of(opcodes[words]).Available {
+			opcode, count = opcodes[words], i+1
+		}
+	}
+	return opcode, count
+}

@@ -1,0 +1,77 @@
+package tidy
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// removeDeadCode goes backward, so that it has seen the users of a value go before it comes to the value.
+func (p *Pass) removeDeadCode() {
+	for b := p.u.NumBlocks() - 1; b >= 0; b-- {
+		block := &p.u.Blocks[b]
+		p.sweep(&block.Body)
+		p.sweep(&block.Head)
+	}
+}
+
+// sweep moves the live instructions of a span up to its end.
+func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
+	u := p.u
+	sccIsRead, kept := false, span.End
+	for at := span.End; at > span.Start; at-- {
+		in := &u.Instrs[at-1]
+		info := u.Info(in)
+		writesSCC := info.Writes&isa.UsesSCC != 0
+		if (!writesSCC || !sccIsRead) && p.isDead(in, info) {
+			p.countUses(in, -1)
+			continue
+		}
+		if writesSCC && !sccIsRead {
+			in.Flags &^= machine.FlagIsRead
+		}
+		sccIsRead = sccIsRead && !writesSCC || info.Reads&isa.UsesSCC != 0
+		if info.Results > 1 {
+			p.discardCarry(in, info)
+		}
+		kept--
+		u.Instrs[kept] = *in
+	}
+	span.Start = kept
+}
+
+func (p *Pass) isDead(in *machine.Instr, info *isa.Info) bool {
+	operands := p.u.OperandsOf(in)
+	hasResult := info.Writes == isa.UsesSCC
+	for _, o := range operands {
+		if !o.IsResult() {
+			break
+		}
+		if o.Kind != machine.Virtual {
+			return in.Op == op.COPY && o.As(machine.Input) == operands[1]
+		}
+		if p.values[o.Reg()].uses > 0 {
+			return false
+		}
+		hasResult = true
+	}
+	if !hasResult || info.Is(isa.MayStore|isa.SideEffects|isa.Terminator|isa.Call) {
+		return false
+	}
+	if memory := p.u.MemoryOf(in); memory != nil {
+		return memory.Flags&dag.Volatile == 0 && memory.Ordering == dag.NotAtomic
+	}
+	return info.Format == isa.Pseudo || info.Writes&^isa.UsesSCC == 0
+}
+
+// discardCarry sends an unused carry to the null register, where there is one.
+func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
+	if p.u.Generation < chip.GFX10 || !info.Is(isa.VALU) || !info.Has(isa.SDst) {
+		return
+	}
+	if carry := &p.u.OperandsOf(in)[info.Slot[isa.SDst]]; carry.Kind == machine.Virtual && p.values[carry.Reg()].uses == 0 {
+		*carry = isa.Null.Words(p.u.Wave.Exec.NumWords()).As(machine.Result)
+	}
+}

@@ -1,0 +1,168 @@
+package unit
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// Writer is a [machine.Rewriter] that knows the instruction set.
+type Writer struct {
+	machine.Rewriter
+	u *Unit
+	// Node is what new instructions are put down to.
+	Node dag.NodeID
+}
+
+// Write starts to write the function anew.
+func (u *Unit) Write() Writer { return Writer{Rewriter: u.Rewrite(), u: u, Node: machine.NoNode} }
+
+// Emit appends a new instruction, whose leading operands become its results as the opcode declares.
+// The pointer is valid until the next instruction is appended.
+func (w *Writer) Emit(opcode machine.Opcode, operands ...machine.Operand) *machine.Instr {
+	in := w.Rewriter.Emit(opcode, operands...)
+	in.Node = w.Node
+	info, stored := w.u.ISA.Of(opcode), w.u.OperandsOf(in)
+	for i := range stored {
+		switch {
+		case i == 0 && IsGeneric(opcode):
+			stored[i].Role = machine.Result
+		case i < int(info.Results) && info.Operands[i].EarlyClobber:
+			stored[i].Role = machine.Result | machine.EarlyClobber
+		case i < int(info.Results):
+			stored[i].Role = machine.Result
+		case stored[i].Role&machine.Implicit == 0:
+			stored[i].Role &= machine.Undefined
+		}
+	}
+	return in
+}
+
+// IsGeneric reports whether an opcode is one of those that every target has. They declare no
+// operands, and have one result.
+func IsGeneric(opcode machine.Opcode) bool { return opcode <= op.INSERT_SUBREG }
+
+// Result returns an instruction's first result, if it has one.
+func (u *Unit) Result(in *machine.Instr) (result machine.Operand, ok bool) {
+	if in.Count == 0 {
+		return result, false
+	}
+	result = u.Operands[in.First]
+	return result, result.IsResult()
+}
+
+// EmitSlots appends an instruction with the operands that its slots ask for.
+func (w *Writer) EmitSlots(opcode machine.Opcode, slots *[isa.NumSlots]machine.Operand) *machine.Instr {
+	info := w.u.ISA.Of(opcode)
+	var operands [maxOperands]machine.Operand
+	for slot, at := range info.Slot {
+		if at != isa.Absent {
+			operands[at] = slots[slot]
+		}
+	}
+	return w.Emit(opcode, operands[:info.Stored]...)
+}
+
+// maxOperands is how many operands an instruction may have without an allocation.
+const maxOperands = 12
+
+// Last returns the instruction that was appended last.
+func (w *Writer) Last() *machine.Instr { return &w.u.Instrs[len(w.u.Instrs)-1] }
+
+// Value appends an instruction with one result, which it returns in a new virtual register.
+func (w *Writer) Value(opcode machine.Opcode, inputs ...machine.Operand) machine.Operand {
+	declared := &w.u.ISA.Of(opcode).Operands[0]
+	result := w.u.NewReg(cmp.Or(declared.Vector, declared.Scalar)).Operand()
+	var operands [maxOperands]machine.Operand
+	w.Emit(opcode, append(append(operands[:0], result), inputs...)...)
+	return result
+}
+
+// Copy appends a copy of a register or of a constant.
+func (w *Writer) Copy(to, from machine.Operand) { w.Emit(op.COPY, to, from) }
+
+// InVGPR returns a word as a VGPR, and copies it there if need be.
+func (w *Writer) InVGPR(word machine.Operand) machine.Operand {
+	if w.u.FileOf(word) == isa.Vectors {
+		return word
+	}
+	copied := w.u.NewWords(isa.Vectors, 1)
+	w.Copy(copied, word)
+	return copied
+}
+
+// Tuple appends the instruction that makes a register of single words.
+func (w *Writer) Tuple(result machine.Operand, words ...machine.Operand) {
+	in := w.Emit(op.REG_SEQUENCE, result)
+	for i, word := range words {
+		index := machine.Operand{Kind: machine.SubRegIndex}.Word(i)
+		w.u.Operands = append(w.u.Operands, word, index)
+		in.Count += 2
+	}
+}
+
+// KeepingSCC runs emit, which may overwrite SCC. If SCC is live, it is saved and restored around that.
+func (w *Writer) KeepingSCC(isLive bool, emit func()) {
+	if !isLive {
+		emit()
+		return
+	}
+	saved := w.Value(op.S_CSELECT_B32, machine.Imm(1), machine.Imm(0))
+	emit()
+	w.Emit(op.S_CMP_LG_U32, saved, machine.Imm(0)).Flags = machine.FlagIsRead
+}
+
+// FirstTerminator returns the index in a block's body at which its terminators start.
+func (u *Unit) FirstTerminator(body []machine.Instr) int {
+	at := len(body)
+	for at > 0 && u.Info(&body[at-1]).Is(isa.Terminator) {
+		at--
+	}
+	return at
+}
+
+// BranchTarget returns the operand that names the block to which a terminator may go, or nil.
+func (u *Unit) BranchTarget(in *machine.Instr) *machine.Operand {
+	if operands := u.OperandsOf(in); len(operands) > 0 && operands[len(operands)-1].Kind == machine.BlockRef {
+		return &operands[len(operands)-1]
+	}
+	return nil
+}
+
+// Recast gives an instruction the opcode of a relative, and moves its operands to the slots that
+// they have there. A slot that is new gets the operand extra.
+func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode, extra machine.Operand) {
+	from, to := u.Info(in), u.ISA.Of(opcode)
+	old := u.OperandsOf(in)
+	var room [maxOperands]machine.Operand
+	operands := room[:to.Stored]
+	if to.Stored > 0 {
+		operands[to.Stored-1] = old[from.Stored-1] // a tied input may have no slot
+	}
+	for slot, at := range to.Slot {
+		if at == isa.Absent {
+			continue
+		}
+		if operands[at] = extra; from.Slot[slot] != isa.Absent {
+			operands[at] = old[from.Slot[slot]]
+		}
+	}
+	operands = append(operands, old[from.Stored:]...)
+	in.Op = opcode
+	if len(operands) <= len(old) {
+		in.Count = uint16(copy(old, operands))
+	} else {
+		u.SetOperands(in, operands...)
+	}
+}
+
+// Cleared returns a slice of n zero elements, in the memory of s if that is large enough.
+func Cleared[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}

@@ -1,0 +1,41 @@
+package backend
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// countRegisters finds the highest register of each kind that the code names.
+func countRegisters(u *unit.Unit) {
+	usage := &u.Usage
+	var implicit isa.ImplicitRegisters
+	for b := range u.NumBlocks() {
+		body := u.Body(b)
+		for i := range body {
+			info := u.Info(&body[i])
+			implicit |= info.Reads | info.Writes
+			for _, o := range u.OperandsOf(&body[i]) {
+				if o.Kind == machine.Physical {
+					count(usage, o.PhysReg(), o.NumWords())
+				}
+			}
+		}
+	}
+	usage.VCC = usage.VCC || implicit&isa.UsesVCC != 0
+}
+
+func count(usage *unit.Usage, first machine.PhysReg, words int) {
+	switch {
+	case first >= isa.AGPR0:
+		usage.AGPRs = max(usage.AGPRs, int(first-isa.AGPR0)+words)
+	case first >= isa.VGPR0:
+		usage.VGPRs = max(usage.VGPRs, int(first-isa.VGPR0)+words)
+	case first < isa.MaxSGPRs:
+		usage.SGPRs = max(usage.SGPRs, int(first)+words)
+	case first&^1 == isa.VCC:
+		usage.VCC = true
+	case first&^1 == isa.FlatScratch:
+		usage.FlatScratch = true
+	}
+}
