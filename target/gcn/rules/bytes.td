@@ -9,7 +9,9 @@ multiclass ByteOp<Shape shape, list<ValueType> operands, string intrinsic = !tol
 foreach name = ["SAD_U8", "SAD_HI_U8", "SAD_U16", "MSAD_U8"] in defm V_#name : ByteOp<I32_3Clamp, [i32, i32, i32]>;
 defm V_LERP_U8 : ByteOp<I32_3, [i32, i32, i32], "lerp">;
 let Constraints = "@earlyclobber $vdst" in {
-  foreach name = ["QSAD", "MQSAD"] in defm V_#name#_PK_U16_U8 : ByteOp<Shape<i64, [I64, I32, I64], Clamp>, [i64, i32, i64]>;
+  foreach name = ["QSAD", "MQSAD"] in let SubtargetPredicate = !if(!eq(name, "QSAD"), isGFX7Plus, TruePredicate) in
+    defm V_#name#_PK_U16_U8 : ByteOp<Shape<i64, [I64, I32, I64], Clamp>, [i64, i32, i64]>;
+  let SubtargetPredicate = isGFX7Plus in
   defm V_MQSAD_U32_U8 : ByteOp<Shape<v4i32, [I64, I32, Source<v4i32, VReg_128>], Clamp>, [i64, i32, v4i32]>;
 }
 defm V_CVT_PK_U8_F32 : ByteOp<FloatShape<i32, [F32, I32M, I32M], Clamp>, [f32, i32, i32]>;

@@ -78,6 +78,18 @@ multiclass Pack<Shape shape, SDNode op> {
   defm "" : VOP<shape>;
   def : GCNPat<(Any32 !setdagop(shape.Args, op)), (ByName !cast<VOP_Pseudo>(NAME # "_e64"))>;
 }
+// These round to nearest, as a conversion of each element would.
+multiclass RoundedPair<ValueType element, Predicate where> {
+  defvar pair = !cast<ValueType>("v2" # element);
+  defvar round = HasOneUseUnaryOp<fpround>;
+  let SubtargetPredicate = where, AddedComplexity = 2 in
+  def _e64 : VOPInst<Shape<pair, [F32, F32], ClampOMod>, DivergentBinFrag<
+      PatFrag<Two, (build_vector (element (round f32:$a)), (element (round f32:$b)))>>>;
+  def : GCNPat<(pair (fpround v2f32:$a)), (!cast<Instruction>(NAME # "_e64") (Lo32 $a), (Hi32 $a))>;
+}
+defm V_CVT_PK_F16_F32 : RoundedPair<f16, HasCvtPkF16F32Inst>;
+defm V_CVT_PK_BF16_F32 : RoundedPair<bf16, HasBF16ConversionInsts>;
+def : GCNPat<(bf16 (fpround (f32 (VOP3Mods $src0, $src0_modifiers)))), (ByName V_CVT_PK_BF16_F32_e64, 0:$src1)>;
 defm V_CVT_PKRTZ_F16_F32 : Pack<F32_2, AMDGPUpkrtz_f16_f32>;
 defm V_CVT_PKNORM_I16_F32 : Pack<Shape<i32, [F32, F32], Clamp>, AMDGPUpknorm_i16_f32>;
 defm V_CVT_PKNORM_U16_F32 : Pack<Shape<i32, [F32, F32], Clamp>, AMDGPUpknorm_u16_f32>;

@@ -5,6 +5,8 @@ def DS1Addr1Offset : ComplexPattern<i32, 2, "", [], [], 0>;
 // (addr, offset0, offset1) for two neighbouring accesses of half the size.
 def DS64Bit4ByteAligned : ComplexPattern<i32, 3, "", [], [], 0>;
 def DS128Bit8ByteAligned : ComplexPattern<i32, 3, "", [], [], 0>;
+// (addr, offset) for an instruction that asks nothing of the address.
+def PermuteAddress : ComplexPattern<i32, 2, "", [], [], 0>;
 defvar DSAddress = (DS1Addr1Offset $addr, $offset);
 
 // Before gfx9 M0 limits the addresses that an access may reach; all ones turns that off.
@@ -22,6 +24,7 @@ multiclass DS<dag outs_, dag ins_, list<dag> patterns, dag offsets = (ins LDSOff
   let Uses = [M0, EXEC], Predicates = [LDSRequiresM0Init] in def "" : DS_Pseudo<outs_, ins_, patterns, offsets, (ins LDSLimit:$limit)>;
   def _gfx9 : DS_Pseudo<outs_, ins_, patterns, offsets>;
 }
+class WhereInLDS<Access a> { Predicate Where = !if(!gt(a.Size, 64), isGFX7Plus, TruePredicate); }
 defvar TwoOffsets = (ins Unsigned<8>:$offset0, Unsigned<8>:$offset1);
 
 //===-- Loads -------------------------------------------------------------===//
@@ -31,7 +34,8 @@ let mayLoad = 1 in {
   let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
   foreach a = HalfLoads in let Operation = "DS_READ_" # a.DS # "_D16" in
     def DS_READ_#a.DS#_t16 : DS_Pseudo<(outs VGPR_16:$vdst), (ins), DSLoadSource<a>.Patterns>;
-  foreach a = Loads in defm DS_READ_#a.DS : DS<(outs a.Data:$vdst), (ins), DSLoadSource<a>.Patterns>;
+  foreach a = Loads in let SubtargetPredicate = WhereInLDS<a>.Where in
+    defm DS_READ_#a.DS : DS<(outs a.Data:$vdst), (ins), DSLoadSource<a>.Patterns>;
 
   // Two accesses are not one atomic access, so these serve only plain loads.
   defm DS_READ2_B32 : DS<(outs VReg_64:$vdst), (ins), [(Any64 (load_local (DS64Bit4ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
@@ -54,7 +58,8 @@ class DSStoreSource<Access a> { list<dag> Patterns = [(StoreIn<a.Op, local> a.Ty
 let mayStore = 1 in {
   let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
   foreach a = HalfStores in def DS_WRITE_#a.DS#_t16 : DS_Pseudo<(outs), (ins VGPR_16:$data0), DSStoreSource<a>.Patterns>;
-  foreach a = Stores in defm DS_WRITE_#a.DS : DS<(outs), (ins a.Data:$data0), DSStoreSource<a>.Patterns>;
+  foreach a = Stores in let SubtargetPredicate = WhereInLDS<a>.Where in
+    defm DS_WRITE_#a.DS : DS<(outs), (ins a.Data:$data0), DSStoreSource<a>.Patterns>;
   foreach a = HighStores in def DS_WRITE_#a.DS : DS_Pseudo<(outs), (ins VGPR_32:$data0), DSStoreSource<a>.Patterns>;
   foreach stride = ["", "ST64"] in foreach size = [32, 64] in {
     defvar data = VRegOfSize<size>.Class;

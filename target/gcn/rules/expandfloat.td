@@ -28,6 +28,14 @@ multiclass Divide<ValueType vt, dag steps, Predicate denormals, Predicate flushe
 }
 defm : Divide<f32, Steps32, FP32Denormals, FlushesF32Results>;
 defm : Divide<f64, Steps64, FP64Denormals, FlushesF64Results>;
+// On gfx6 the flag from v_div_scale_f64 is unusable. Scaling a value changes its high word.
+let SubtargetPredicate = isGFX6, OtherPredicates = [FP64Denormals], AddedComplexity = 1 in
+def : GCNPat<(f64 (fdiv $a, $b)), !con(
+    (Sequence (f64 (AMDGPUdiv_scale $b, $b, $a)):$d, (f64 (AMDGPUdiv_scale $a, $b, $a)):$n), Steps64,
+    (Sequence (i1 (xor (seteq (Hi32 $a), (Hi32 $n)), (seteq (Hi32 $b), (Hi32 $d)))):$scaled,
+              (AMDGPUdiv_fixup (AMDGPUdiv_fmas $e, $r, $q, $scaled), $b, $a)))> {
+  let Untestable = "it depends on how the hardware scales";
+}
 let OtherPredicates = [FlushesOnlyF32Operands, FP64Denormals] in
 def : GCNPat<(f32 (fdiv $a, $b)), (fpround (f64 (fdiv (fpextend $a), (fpextend $b))))>;
 // One correction in f32 leaves a quotient of halves on the right side of every rounding boundary.
@@ -70,6 +78,17 @@ let Untestable = "scaling may change the last place" in {
 }
 
 //===-- Rounding, minimum and maximum -------------------------------------===//
+
+// gfx6 cannot round an f64. Adding 2^52 leaves no fraction, and a value from there on has none.
+let SubtargetPredicate = isGFX6 in {
+  defvar TwoTo52 = 0x4330000000000000;
+  defvar Unit = 0x3ff0000000000000;
+  def : GCNPat<(f64 (any_round_even $a)), (select (setcc (f64 (fabs $a)):$size, TwoTo52, SETOGE), $a,
+                                                  (fcopysign (f64 (fsub (fadd $size, TwoTo52), TwoTo52)), $a))>;
+  def : GCNPat<(f64 (ffloor $a)), (select (setcc (f64 (froundeven $a)):$near, $a, SETOGT), (fsub $near, Unit), $near)>;
+  def : GCNPat<(f64 (fceil $a)), (fneg (ffloor (fneg $a)))>;
+  def : GCNPat<(f64 (ftrunc $a)), (fcopysign (f64 (ffloor (fabs $a))), $a)>;
+}
 
 multiclass Expansions<ValueType vt, int half, int one, int nan> {
   def : GCNPat<(vt (fround $a)), (fadd (vt (ftrunc $a)):$whole,

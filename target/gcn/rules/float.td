@@ -67,10 +67,13 @@ defm V_SQRT : Unary<int_amdgcn_sqrt, Either<int_amdgcn_sqrt, fsqrt>>;
 defm V_SIN : Unary16And32<AMDGPUsin>;
 defm V_COS : Unary16And32<AMDGPUcos>;
 defm V_FRACT : Unary<AMDGPUfract>;
-defm V_CEIL : Unary<fceil>;
-defm V_FLOOR : Unary<ffloor>;
-defm V_TRUNC : Unary<ftrunc>;
-defm V_RNDNE : Unary<any_round_even>;
+multiclass ToWhole<SDPatternOperator op> : Unary16And32<op> {
+  let SubtargetPredicate = isGFX7Plus in defm _F64 : VOP<F64_1, op>;
+}
+defm V_CEIL : ToWhole<fceil>;
+defm V_FLOOR : ToWhole<ffloor>;
+defm V_TRUNC : ToWhole<ftrunc>;
+defm V_RNDNE : ToWhole<any_round_even>;
 defm V_FREXP_MANT : Unary<int_amdgcn_frexp_mant>;
 defm V_RCP_IFLAG_F32 : VOP<F32_1, AMDGPUrcp_iflag>;
 defm V_FREXP_EXP_I32_F32 : VOP<FloatShape<i32, [F32], Clamp>, int_amdgcn_frexp_exp>;
@@ -144,7 +147,6 @@ multiclass MinimumOrMaximum<SDNode op, SDNode three, SDNode other, string otherN
   defm _F32 : VOP<Shape<f32, [F32, F32], ClampOMod>, op>;
   defm _F64 : VOP<Shape<f64, [F64, F64], ClampOMod>, op>;
   defm _F16 : VOPTrue16<Exact16<[F16, F16], [F16T, F16T]>, op>;
-  defm NAME#"3_F32" : VOP<Shape<f32, [F32, F32, F32], ClampOMod>, three>;
   defm NAME#"3_F16" : VOPTrue16<Exact16<[F16, F16, F16], [F16T, F16T, F16T]>, three>;
   defm NAME#otherName#_F32 : VOP<Shape<f32, [F32, F32, F32], ClampOMod>, Fused<op, other>>;
   defm NAME#otherName#_F16 : VOPTrue16<Exact16<[F16, F16, F16], [F16T, F16T, F16T]>, Fused<op, other>>;
@@ -153,6 +155,14 @@ let SubtargetPredicate = HasIEEEMinimumMaximumInsts in {
   defm V_MINIMUM : MinimumOrMaximum<fminimum, AMDGPUfminimum3, fmaximum, "MAXIMUM">;
   defm V_MAXIMUM : MinimumOrMaximum<fmaximum, AMDGPUfmaximum3, fminimum, "MINIMUM">;
 }
+
+// gfx950 has only the form with three operands.
+multiclass OfThree<SDNode two, SDNode three> {
+  let SubtargetPredicate = HasMinimum3Maximum3F32 in defm _F32 : VOP<Shape<f32, [F32, F32, F32], ClampOMod>, three>;
+  let SubtargetPredicate = HasGFX950Insts in def : GCNPat<(f32 (two $a, $b)), (three $a, $b, $b)>;
+}
+defm V_MINIMUM3 : OfThree<fminimum, AMDGPUfminimum3>;
+defm V_MAXIMUM3 : OfThree<fmaximum, AMDGPUfmaximum3>;
 
 //===-- Multiply-add ------------------------------------------------------===//
 
@@ -185,7 +195,8 @@ let SubtargetPredicate = HasMadMacF32Insts, mayRaiseFPException = 0 in {
 }
 defm V_FMA_F32 : VOP<F32_3, fma_like>;
 defm V_FMA_F64 : VOP<F64_3, any_fma>;
-let SubtargetPredicate = isGFX10Plus, mayRaiseFPException = 0 in defm V_FMA_LEGACY_F32 : VOP<F32_3, int_amdgcn_fma_legacy>;
+let SubtargetPredicate = HasGFX10_3Insts, mayRaiseFPException = 0 in
+defm V_FMA_LEGACY_F32 : VOP<F32_3, int_amdgcn_fma_legacy>;
 
 defvar F16_3Plain = FloatShape<f16, [F16, F16, F16]>;
 let SubtargetPredicate = isGFX8GFX9 in defm V_MAD_F16 : VOP<F16_3Plain, fmad_like>;

@@ -47,12 +47,12 @@ foreach i = !range(Channels) in {
   defvar channels = Channels[i];
   defvar size = !mul(!add(i, 1), 32);
   defm channels : Formatted<"", !cast<TypeSet>("Any" # size), size>;
-  // gfx8 gives each 16-bit channel a register.
-  let SubtargetPredicate = isGFX8Only in
+  // Most of gfx8 gives each 16-bit channel a register.
+  let SubtargetPredicate = HasUnpackedD16VMem in
   defm D16_#channels#_gfx80 : Formatted<"_d16", TypeSet<AnyOfSize<size>.Types>, size, untyped, IntrinsicForms[0...3]>;
 }
 // Later chips pack them, and three travel as four.
-let SubtargetPredicate = isGFX9Plus in {
+let SubtargetPredicate = HasPackedD16VMem in {
   defm D16_X : Formatted<"_d16", Narrow, 32, i16>;
   defm D16_XY : Formatted<"_d16", Packed16, 32>;
   defm D16_XYZ : Formatted<"_d16", Any64, 64, v3i16>;

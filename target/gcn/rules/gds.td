@@ -62,6 +62,7 @@ foreach name = ["INIT", "BARRIER", "SEMA_BR"] in {
 foreach name = ["SEMA_V", "SEMA_P", "SEMA_RELEASE_ALL"] in {
   defvar op = "int_amdgcn_ds_gws_" # !tolower(name);
   def op : Intrinsic<[], [i32], MemoryEffect>;
+  let OtherPredicates = !if(!eq(name, "SEMA_RELEASE_ALL"), [isGFX7Plus], []<Predicate>) in
   def DS_GWS_#name : GWS<(ins)>;
   defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name)), op, (ops)>;
 }

@@ -20,8 +20,8 @@ def isGFX9OrGFX11 : AnyOf<[isGFX9Only, isGFX11Only], "gfx9 or gfx11">;
 
 def FlatOffsetField : Ranged<[Around<23, isGFX12Plus>, UpTo<12, isGFX9OrGFX11>, UpTo<11, HasGFX10_3Insts>, ImmRange<0, 0>]>;
 def GlobalOffsetField : Ranged<[Around<23, isGFX12Plus>, Around<12, isGFX9OrGFX11>, Around<11, isGFX10Only>]>;
-def ScratchOffsetField : Ranged<[Around<23, isGFX12Plus>, Around<12, isGFX11Only>, Around<11, isGFX10Only>,
-                                 UpTo<12, isGFX9Only>]>;
+def ScratchOffsetField : Ranged<[Around<23, isGFX12Plus>, Around<12, isGFX11Only>, Around<11, HasGFX10_3Insts>,
+                                 UpTo<11, isGFX10Only>, UpTo<12, isGFX9Only>]>;
 def BufferOffsetField : Ranged<[UpTo<23, isGFX12Plus>, UpTo<12, isNotGFX12Plus>]>;
 // A scalar load faults if its offsets add up to less than zero. Before gfx8 they count words.
 def ScalarOffsetField : Ranged<[UpTo<23, isGFX12Plus>, UpTo<20, isGFX8Plus>, UpTo<8, isGFX6GFX7>]>;

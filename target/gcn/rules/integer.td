@@ -179,6 +179,21 @@ let AddedComplexity = -2 in def : ThreeOperands<or, or, V_OR3_B32_e64>;
 let AddedComplexity = 2 in def : ThreeOperands<xor, add, V_XAD_U32_e64>;
 def : ThreeOperands<xor, xor, V_XOR3_B32_e64>;
 
+// gfx950 computes any function of three bits from its truth table, in which the sources are these.
+defvar TruthTables = [0xf0, 0xcc, 0xaa];
+class Applied<SDNode op, int a, int b> {
+  int Table = !cond(!eq(op, and): !and(a, b), !eq(op, or): !or(a, b), true: !xor(a, b));
+}
+def int_amdgcn_bitop3 : Intrinsic<[anyint], [TypeAt<0>, TypeAt<0>, TypeAt<0>, i32]>;
+let SubtargetPredicate = HasBitOp3Insts in
+def V_BITOP3_B32_e64 : VALU<(outs VGPR_32:$vdst), !con(I32_3.Ins, (ins Unsigned<8>:$bitop3))>;
+def : GCNPat<(Int16Or32 (int_amdgcn_bitop3 $a, $b, $c, timm:$table)), (V_BITOP3_B32_e64 $a, $b, $c, $table)>;
+foreach pair = [[and, and], [and, xor], [or, and], [or, xor], [xor, and], [xor, or], [xor, xor]] in {
+  defvar table = Applied<pair[1], Applied<pair[0], TruthTables[0], TruthTables[1]>.Table, TruthTables[2]>.Table;
+  let FitsConstantBus = 1, AddedComplexity = !cond(!eq(pair[0], xor): 1, !eq(pair[0], and): -1, true: -2) in
+  def : GCNPat<(i32 (Fused<pair[0], pair[1]> $a, $b, $c)), (V_BITOP3_B32_e64 $a, $b, $c, table)>;
+}
+
 //===-- Bit fields --------------------------------------------------------===//
 
 defm V_BFE_U32 : VOP<I32_3, AMDGPUbfe_u32>;

@@ -85,25 +85,32 @@ def : VectorPat<(i32 (trunc (i64 (srl_oneuse $a, wordShift:$amount)))), (fshr (H
 
 //===-- Multiply ----------------------------------------------------------===//
 
-multiclass WideMultiply<SDNode mad, SDNode pair, SDNode high> {
+multiclass WideMultiply<SDNode mad, SDNode pair, SDNode high, SDNode sum> {
   defvar ins_ = (ins VSrc_b32:$src0, VSrc_b32:$src1, VSrc_b64:$src2, Zero:$clamp);
-  let SubtargetPredicate = HasNotMADIntraFwdBug in def _e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_>;
+  let SubtargetPredicate = HasNotMADIntraFwdBug, OtherPredicates = [isGFX7Plus] in
+  def _e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_>;
   // On gfx1100 the result must not overlap a source.
   let SubtargetPredicate = HasMADIntraFwdBug, Constraints = "@earlyclobber $vdst" in
   def _gfx11_e64 : VALU<(outs VReg_64:$vdst, SReg_1:$sdst), ins_> { let Operation = NAME; }
   foreach form = ["_e64", "_gfx11_e64"] in def : GCNPat<(mad $a, $b, $c), (!cast<Instruction>(NAME # form) $a, $b, $c)>;
 
+  let SubtargetPredicate = isGFX6 in {
+    def : GCNPat<(mad $a, $b, $c), (sum (i64 (words (mul $a, $b), (high $a, $b))), $c)>;
+    let AddedComplexity = 1 in def : GCNPat<(mad $a, $b, 0), (words (mul $a, $b), (high $a, $b))>;
+  }
   let SubtargetPredicate = isGFX9Plus in def : ScalarPat<(i32 (pair $a, $b)), (Results (mul $a, $b), (high $a, $b))>;
   def : GCNPat<(i32 (pair $a, $b)), (Results (word (mad $a, $b, 0):$product, 0), (word $product, 1))>;
 }
-defm V_MAD_U64_U32 : WideMultiply<AMDGPUmad_u64_u32, umullohi, mulhu>;
-defm V_MAD_I64_I32 : WideMultiply<AMDGPUmad_i64_i32, smullohi, mulhs>;
+defm V_MAD_U64_U32 : WideMultiply<AMDGPUmad_u64_u32, umullohi, mulhu, uaddo>;
+defm V_MAD_I64_I32 : WideMultiply<AMDGPUmad_i64_i32, smullohi, mulhs, add>;
 
 // The address of an array element. One multiply-add replaces the extension, a 64-bit shift, a carry
 // chain and, for a uniform base, the move of its high word. The scale must be a positive word.
 def shiftUpTo30 : ImmLeaf<i32, GoHook>;
 class ScaledIndex<SDNode extend, SDNode mad> : VectorPat<
-    (i64 (add (DivergentBinFrag<shl> (extend i32:$index), shiftUpTo30:$shift), $base)), (mad $index, (ShiftOne $shift), $base)>;
+    (i64 (add (DivergentBinFrag<shl> (extend i32:$index), shiftUpTo30:$shift), $base)), (mad $index, (ShiftOne $shift), $base)> {
+  let SubtargetPredicate = isGFX7Plus;
+}
 def : ScaledIndex<zext, AMDGPUmad_u64_u32>;
 let AddedComplexity = -1 in def : ScaledIndex<sext, AMDGPUmad_i64_i32>;
 

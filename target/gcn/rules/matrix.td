@@ -205,7 +205,9 @@ class MFMAFamily<ValueType result, string format, ValueType ab, list<Tile> tiles
 class ClassicTiles<int k> {
   list<Tile> All = [Tile<"32x32x" # k, 32>, Tile<"16x16x" # k, 16>, Tile<"4x4x" # k, 4>, Tile<"32x32x" # !mul(k, 2), 16>, Tile<"16x16x" # !mul(k, 4), 4>];
 }
-defvar ByteTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
+defvar MiddleTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
+defvar DeepTiles = [Tile<"32x32x32", 16>, Tile<"16x16x64", 4>];
+defvar DeepestTiles = [Tile<"32x32x64", 16>, Tile<"16x16x128", 4>];
 defvar MFMAFamilies = !listconcat([
   MFMAFamily<f32, "f32", f32, ClassicTiles<1>.All, HasMAIInsts, 1>,
   MFMAFamily<f32, "f16", v4f16, ClassicTiles<4>.All, HasMAIInsts, 1>,
@@ -214,36 +216,43 @@ defvar MFMAFamilies = !listconcat([
   MFMAFamily<f32, "bf16", v2i16, ClassicTiles<2>.All, isNotGFX940Plus, 1>,
   MFMAFamily<f32, "bf16_1k", v4i16, ClassicTiles<4>.All>,
   MFMAFamily<f64, "f64", f64, [Tile<"16x16x4", 4>, Tile<"4x4x4", 1>]>,
-  MFMAFamily<i32, "_i8", i64, ByteTiles, isGFX940Plus>,
+  MFMAFamily<i32, "_i8", i64, MiddleTiles, isGFX940Plus>,
+  MFMAFamily<f32, "_f16", v8f16, MiddleTiles, HasGFX950Insts>,
+  MFMAFamily<f32, "_bf16", v8bf16, MiddleTiles, HasGFX950Insts>,
+  MFMAFamily<i32, "_i8", v4i32, DeepTiles, HasGFX950Insts>,
   MFMAFamily<f32, "_xf32", v2f32, [Tile<"32x32x4", 16>, Tile<"16x16x8", 4>], HasXF32Insts>],
-  !foreach(formats, Fp8Formats, MFMAFamily<f32, "_" # formats, i64, ByteTiles, HasFP8Insts>));
+  !foreach(formats, Fp8Formats, MFMAFamily<f32, "_" # formats, i64, MiddleTiles, HasFP8Insts>));
 foreach family = MFMAFamilies in foreach tile = family.Tiles in {
   defvar name = family.Result # "_" # tile.Shape # family.Format;
   def int_amdgcn_mfma_#name : MatrixIntrinsic<[any, any, TypeAt<0>, i32, i32, i32]>;
+  defvar opcode = !if(!eq(family.Where, HasGFX950Insts), name, !subst("_xf32", "xf32", !subst("_i8", "i8", name)));
   let SubtargetPredicate = family.Where in
-  defm V_MFMA_#!toupper(!subst("_xf32", "xf32", !subst("_i8", "i8", name)))
+  defm V_MFMA_#!toupper(opcode)
       : MFMA<name, family.AB, Vector<family.Result, tile.Elements>.VT, family.OnGFX908>;
 }
 
 // The sparse forms of gfx942 always overwrite their accumulator.
-defvar SparseByteTiles = [Tile<"32x32x32", 16>, Tile<"16x16x64", 4>];
-defvar SparseHalfTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
 defvar SparseFamilies = !listconcat([
-  MFMAFamily<f32, "f16", v4f16, SparseHalfTiles, isGFX940Plus>,
-  MFMAFamily<f32, "bf16", v4i16, SparseHalfTiles, isGFX940Plus>,
-  MFMAFamily<i32, "i8", v2i32, SparseByteTiles, isGFX940Plus>],
-  !foreach(formats, Fp8Formats, MFMAFamily<f32, formats, v2i32, SparseByteTiles, HasFP8Insts>));
+  MFMAFamily<f32, "f16", v4f16, MiddleTiles, isGFX940Plus>,
+  MFMAFamily<f32, "bf16", v4i16, MiddleTiles, isGFX940Plus>,
+  MFMAFamily<i32, "i8", v2i32, DeepTiles, isGFX940Plus>,
+  MFMAFamily<f32, "f16", v8f16, DeepTiles, HasGFX950Insts>,
+  MFMAFamily<f32, "bf16", v8bf16, DeepTiles, HasGFX950Insts>,
+  MFMAFamily<i32, "i8", v4i32, DeepestTiles, HasGFX950Insts>],
+  !foreach(formats, Fp8Formats, MFMAFamily<f32, formats, v2i32, DeepTiles, HasFP8Insts>),
+  !foreach(formats, Fp8Formats, MFMAFamily<f32, formats, v4i32, DeepestTiles, HasGFX950Insts>));
 foreach family = SparseFamilies in
   foreach tile = family.Tiles in {
     defvar name = "smfmac_" # family.Result # "_" # tile.Shape # "_" # family.Format;
     defvar c = Vector<family.Result, tile.Elements>.VT;
     defvar accumulator = VRegOfSize<c.Size>.Class;
+    defvar dense = !mul(family.AB.Size, 2);
     def int_amdgcn_#name : MatrixIntrinsic<[any, any, TypeAt<0>, i32, i32, i32]>;
     def V_#!toupper(name)#_e64 : VALU<(outs accumulator:$vdst),
-        (ins VReg_64:$src0, VReg_128:$src1, VGPR_32:$idx, Unsigned<3>:$cbsz, Unsigned<4>:$abid, accumulator:$src2)> {
+        (ins VRegOfSize<family.AB.Size>.Class:$src0, VRegOfSize<dense>.Class:$src1, VGPR_32:$idx, Unsigned<3>:$cbsz, Unsigned<4>:$abid, accumulator:$src2)> {
       let SubtargetPredicate = family.Where;
       let Uses = [MODE, EXEC];
       let Constraints = "$vdst = $src2";
-      let Pattern = [(c (Op<name>.Def family.AB:$src0, Any128:$src1, $src2, $idx, timm:$cbsz, timm:$abid))];
+      let Pattern = [(c (Op<name>.Def family.AB:$src0, !cast<TypeSet>("Any" # dense):$src1, $src2, $idx, timm:$cbsz, timm:$abid))];
     }
   }

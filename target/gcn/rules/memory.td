@@ -107,7 +107,7 @@ let InLDS = OnlyReturning<TruePredicate> in {
 }
 // The conditional subtractions work only in their returning form.
 def CSUB_32 : AtomicOp<atomic_load_usub_sat, "CSUB", TypeSet<[i32]>, "CSUB", "SUB_CLAMP", "U32"> {
-  let FlatName = "CSUB_U32"; let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = OnlyReturning<isGFX10Plus>; let InLDS = InFlat;
+  let FlatName = "CSUB_U32"; let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = OnlyReturning<HasGFX10_BEncoding>; let InLDS = InFlat;
   let NoBufferForms = ["ADDR64"];
 }
 def COND_SUB_32 : AtomicOp<atomic_load_usub_cond, "COND_SUB_U32", TypeSet<[i32]>, "COND_SUB_U32", "COND_SUB", "U32"> {

@@ -152,6 +152,7 @@ defm V_ : Run<VOP1Format, [No, 66, 66, 66], ["MOVRELD_B32", "MOVRELS_B32"]>;
 defm V_ : Run<VOP1Format, [No, No, 28, 28], ["MOV_B16"]>;
 defm V_ : Run<VOP1Format, [No, No, 106, 106], ["CVT_I32_I16", "CVT_U32_U16"]>;
 let Traits = ConvergentTrait in {
+  defm V_ : Run<VOP1Format, [89, No, No, No], ["PERMLANE16_SWAP_B32", "PERMLANE32_SWAP_B32"]>;
   defm V_ : Run<VOP1Format, [2, 2, 2, 2], ["READFIRSTLANE_B32"]>;
   defm V_ : Run<VOP1Format, [No, No, 103, 103], ["PERMLANE64_B32"]>;
 }
@@ -251,6 +252,8 @@ defm V_ : Run<VOP3Format, [0x205, 0x35e, 0x253, 0x253], ["MAD_I16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x206, 0x34b, 0x248, 0x248], ["FMA_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x207, 0x35f, 0x254, 0x254], ["DIV_FIXUP_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x208, No, No, No], ["LSHL_ADD_U64"]>;
+defm V_ : Run<VOP3Format, [0x234, No, No, No], ["BITOP3_B32"]>;
+defm V_ : Run<VOP3Format, [0x267, No, No, No], ["CVT_PK_F16_F32", "CVT_PK_BF16_F32"]>;
 defm V_ : Run<VOP3Format, [0x280, 0x164, 0x327, No], ["ADD_F64", "MUL_F64", "MIN_F64", "MAX_F64"]>;
 defm V_ : Run<VOP3Format, [0x284, 0x168, 0x32b, 0x32b], ["LDEXP_F64", "MUL_LO_U32", "MUL_HI_U32"]>;
 defm V_ : Run<VOP3Format, [0x285, 0x16b, No, No], ["MUL_LO_I32"]>;
@@ -302,6 +305,7 @@ defm V_PK_ : Run<VOP3PFormat, [0, 0, 0, 0], ["MAD_I16", "MUL_LO_U16", "ADD_I16",
     "LSHRREV_B16", "ASHRREV_I16", "MAX_I16", "MIN_I16", "MAD_U16", "ADD_U16", "SUB_U16", "MAX_U16", "MIN_U16",
     "FMA_F16", "ADD_F16", "MUL_F16"]>;
 defm V_PK_ : Run<VOP3PFormat, [17, 17, 17, 27], ["MIN_F16", "MAX_F16"]>;
+defm V_PK_ : Run<VOP3PFormat, [27, No, No, No], ["MINIMUM3_F16", "MAXIMUM3_F16"]>;
 defm V_ : Run<VOP3PFormat, [32, 32, 32, 32], ["FMA_MIX_F32", "FMA_MIXLO_F16", "FMA_MIXHI_F16"]>;
 defm V_ : Run<VOP3PFormat, [32, No, No, No], ["MAD_MIX_F32", "MAD_MIXLO_F16", "MAD_MIXHI_F16"]>;
 defm V_PK_ : Run<VOP3PFormat, [48, No, No, No], ["FMA_F32", "MUL_F32", "ADD_F32", "MOV_B32"]>;
@@ -329,6 +333,15 @@ let Traits = MatrixTrait in {
 
 defm V_ : Run<MAIFormat, [88, No, No, No], ["ACCVGPR_READ_B32", "ACCVGPR_WRITE_B32"]>;
 let Traits = MatrixTrait in {
+  defm V_MFMA_ : Run<MAIFormat, [53, No, No, No], ["F32_16X16X32_BF16", "I32_16X16X64_I8", "F32_32X32X16_BF16",
+      "I32_32X32X32_I8"]>;
+  defm V_MFMA_ : Run<MAIFormat, [84, No, No, No], ["F32_16X16X32_F16", "F32_32X32X16_F16"]>;
+  defm V_SMFMAC_ : Run<MAIFormat, [57, No, No, No], ["F32_16X16X64_BF16", "I32_16X16X128_I8", "F32_16X16X128_BF8_BF8",
+      "F32_16X16X128_BF8_FP8", "F32_16X16X128_FP8_BF8"]>;
+  defm V_SMFMAC_ : Run<MAIFormat, [67, No, No, No], ["F32_16X16X128_FP8_FP8", "", "", "F32_32X32X32_BF16",
+      "I32_32X32X64_I8", "", "", "", "F32_32X32X64_BF8_BF8", "", "", "F32_32X32X64_BF8_FP8", "F32_32X32X64_FP8_BF8",
+      "", "", "", "F32_32X32X64_FP8_FP8"]>;
+  defm V_SMFMAC_ : Run<MAIFormat, [90, No, No, No], ["F32_16X16X64_F16", "F32_32X32X32_F16"]>;
   defm V_MFMA_ : Run<MAIFormat, [62, No, No, No], ["F32_16X16X8XF32", "F32_32X32X4XF32", "F32_32X32X1F32",
       "F32_16X16X1F32", "F32_4X4X1F32", "", "F32_32X32X2F32", "F32_16X16X4F32", "", "", "F32_32X32X4F16",
       "F32_16X16X4F16", "F32_4X4X4F16", "", "F32_32X32X8F16", "F32_16X16X16F16", "", "", "I32_32X32X4I8",
@@ -396,6 +409,7 @@ let Traits = ConvergentTrait in {
   defm DS_ : Run<DSFormat, [61, 53, 53, 53], ["SWIZZLE_B32"]>;
   defm DS_ : Run<DSFormat, [62, 178, 178, 178], ["PERMUTE_B32", "BPERMUTE_B32"]>;
   defm DS_ : Run<DSFormat, [157, 29, 29, No], ["GWS_BARRIER"]>;
+  defm DS_READ_ : Run<DSFormat, [224, No, No, No], ["B64_TR_B4", "B96_TR_B6", "B64_TR_B8", "B64_TR_B16"]>;
   defm DS_ : Run<DSFormat, [No, No, No, 205], ["BPERMUTE_FI_B32"]>;
 }
 
@@ -412,6 +426,7 @@ defm BUFFER_LOAD_ : Run<MUBUFFormat, [16, 8, 16, 16], ["UBYTE", "SBYTE", "USHORT
 let OnGFX942 = 38 in defm GLOBAL_ : Run<GlobalFormat, [16, 8, No, No], ["LOAD_LDS_UBYTE"]>;
 let OnGFX942 = 40 in defm GLOBAL_ : Run<GlobalFormat, [18, 10, No, No], ["LOAD_LDS_USHORT"]>;
 let OnGFX942 = 42 in defm GLOBAL_ : Run<GlobalFormat, [20, 12, No, No], ["LOAD_LDS_DWORD"]>;
+defm GLOBAL_ : Run<GlobalFormat, [125, No, No, No], ["LOAD_LDS_DWORDX4", "LOAD_LDS_DWORDX3"]>;
 defm BUFFER_LOAD_ : Run<MUBUFFormat, [22, 15, 22, 22], ["DWORDX3"]>;
 defm BUFFER_LOAD_ : Run<MUBUFFormat, [23, 14, 23, 23], ["DWORDX4"]>;
 defm BUFFER_STORE_ : Run<MUBUFFormat, [24, 24, 24, 24], ["BYTE"]>;

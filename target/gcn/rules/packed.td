@@ -37,6 +37,11 @@ let SubtargetPredicate = HasIEEEMinimumMaximumInsts in {
   def V_PK_MINIMUM_F16 : VOPInst<Shape<v2f16, [V2F16, V2F16], PackedFields>, fminimum>;
   def V_PK_MAXIMUM_F16 : VOPInst<Shape<v2f16, [V2F16, V2F16], PackedFields>, fmaximum>;
 }
+let SubtargetPredicate = HasMinimum3Maximum3PKF16 in foreach name = ["minimum", "maximum"] in {
+  defvar three = !cast<SDNode>("AMDGPUf" # name # "3");
+  def V_PK_#!toupper(name)#"3_F16" : VOPInst<FloatShape<v2f16, [V2F16, V2F16, V2F16], PackedFields>, three>;
+  def : GCNPat<(v2f16 (!cast<SDNode>("f" # name) $a, $b)), (three $a, $b, $b)>;
+}
 let SubtargetPredicate = HasPackedFP32Ops in {
   def V_PK_ADD_F32 : VOPInst<FloatShape<v2f32, [V2F32, V2F32], PackedFields>, any_fadd>;
   def V_PK_MUL_F32 : VOPInst<FloatShape<v2f32, [V2F32, V2F32], PackedFields>, any_fmul>;

@@ -42,7 +42,7 @@ let SubtargetPredicate = isNotGFX10Plus, Predicates = [isNotGFX940Plus], Uses = 
 //===-- Messages ----------------------------------------------------------===//
 
 foreach name = ["SENDMSG", "SENDMSGHALT"] in let Uses = [EXEC, M0] in
-  defm S_#name : Direct<"s_" # !tolower(name), [i32, i32], (ins Literal16:$simm16, M0Src:$data)>;
+  defm S_#name : Direct<"s_" # !tolower(name), [i32, i32], (ins Unsigned<16>:$simm16, M0Src:$data)>;
 let Uses = [M0] in defm S_TTRACEDATA : Direct<"s_ttracedata", [i32], (ins M0Src:$data)>;
 let SubtargetPredicate = isGFX10Plus in defm S_TTRACEDATA_IMM : WithImmediate<i16>;
 

@@ -15,7 +15,8 @@ multiclass LoadToLDS<dag ins_, list<ValueType> operands, string operation, int f
     let Pattern = [!setdagop(OperandsOf<ins_>.Source, !cast<SDNode>(NAME # "_node"))];
   }
 }
-foreach size = ["UBYTE", "USHORT", "DWORD"] in {
+foreach size = ["UBYTE", "USHORT", "DWORD", "DWORDX3", "DWORDX4"] in
+  let OtherPredicates = !if(!match(size, "X"), [HasGFX950Insts], []<Predicate>) in {
   let Uses = [M0, EXEC], Predicates = [HasFlatGlobalInsts] in {
     defm GLOBAL_LOAD_LDS_#size : LoadToLDS<!con(Pointer, (ins GlobalOffsetField:$offset, CPolField:$cpol)), [i64, i32, i32],
         "GLOBAL_LOAD_LDS_" # size, GlobalFormat>;
@@ -26,6 +27,17 @@ foreach size = ["UBYTE", "USHORT", "DWORD"] in {
     defm BUFFER_LOAD_#size#_LDS_#mode : LoadToLDS<!con(mode.VAddr, (ins SReg_128_XNULL:$srsrc, SCSrc_b32:$soffset, BufferOffsetField:$offset, CPolField:$cpol, Flag:$swz)),
         !listconcat(!listsplat(!if(!eq(mode, BOTHEN), v2i32, i32), !size(mode.VAddr)), [v4i32, i32, i32, i8, i8]),
         "BUFFER_LOAD_" # size, MUBUFFormat, mode.Traits>;
+}
+
+//===-- Transposing loads from LDS, on gfx950 -----------------------------===//
+
+foreach bits_ = [4, 6, 8, 16] in {
+  defvar size = !if(!eq(bits_, 6), 96, 64);
+  defvar op = "int_amdgcn_ds_read_tr" # bits_ # "_b" # size;
+  def op : Intrinsic<[any], [i32], [SDNPHasChain, SDNPMemOperand, SDNPDivergent]>;
+  let SubtargetPredicate = HasGFX950Insts, mayLoad = 1, Untestable = "the evaluator has no model of its lanes" in
+  def DS_READ_B#size#_TR_B#bits_ : DS_Pseudo<(outs VRegOfSize<size>.Class:$vdst), (ins),
+      [(!cast<TypeSet>("Any" # size) (!cast<SDNode>(op) (PermuteAddress $addr, $offset)))]>;
 }
 
 //===-- From gfx12 --------------------------------------------------------===//

@@ -36,7 +36,6 @@ def int_amdgcn_ds_permute : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32]>;
 def int_amdgcn_ds_bpermute_fi_b32 : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def int_amdgcn_ds_swizzle : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
-def PermuteAddress : ComplexPattern<i32, 2, "", [], [], 0>;
 class Permute<SDNode op> : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, VGPR_32:$data0, LDSOffsetField:$offset)> {
   let Uses = [EXEC];
   let SubtargetPredicate = isGFX8Plus;
@@ -96,6 +95,17 @@ foreach row = ["", "X"] in {
   defm V_PERMLANE#row#"16_B32" : Permlane<isGFX10Plus, (ops $src1, $src2), (ins FirstLaneSrc:$src1, Zero:$src2_modifiers, FirstLaneSrc:$src2)>;
   defm V_PERMLANE#row#"16_VAR_B32" : Permlane<isGFX12Plus, (ops $src1), (ins VGPR_32:$src1)>;
 }
+// gfx950 swaps the odd rows, or the upper half, of the first operand with the others of the second.
+foreach lanes = [16, 32] in {
+  defvar op = "int_amdgcn_permlane" # lanes # "_swap";
+  def op : Intrinsic<[i32, i32], [i32, i32, i1, i1], [SDNPDivergent]>;
+  def V_PERMLANE#lanes#_SWAP_B32_e32 : VALU<(outs VGPR_32:$vdst, VGPR_32:$vdst1), (ins VGPR_32:$old, VGPR_32:$src0)> {
+    let SubtargetPredicate = HasGFX950Insts;
+    let Constraints = "$vdst = $old, $vdst1 = $src0";
+    let Pattern = [(!cast<SDNode>(op) $old, $src0, 0, 0)];
+    let Untestable = "the evaluator has no model of its lanes";
+  }
+}
 def int_amdgcn_permlane64 : Intrinsic<[any], [TypeAt<0>]>;
 let SubtargetPredicate = isGFX11Plus in
 def V_PERMLANE64_B32 : VALU<(outs VGPR_32:$vdst), (ins VGPR_32:$src0)> { let Pattern = [(UpTo32 (int_amdgcn_permlane64 $src0))]; }
@@ -138,7 +148,7 @@ def int_amdgcn_s_quadmask : Intrinsic<[anyint], [TypeAt<0>], [SDNPUniform]>;
 def int_amdgcn_s_wqm : Intrinsic<[anyint], [TypeAt<0>], [SDNPUniform]>;
 def int_amdgcn_wqm_vote : Intrinsic<[i1], [i1]>;
 
-let SubtargetPredicate = isGFX8Plus in
+let SubtargetPredicate = isGFX9Plus in
 def S_BITREPLICATE_B64_B32 : InstSI<(outs SReg_64:$sdst), (ins FirstLaneSrc:$src0)> { let Pattern = [(int_amdgcn_s_bitreplicate $src0)]; }
 multiclass MaskOps<ValueType vt, RegisterClass mask, DAGOperand source, DAGOperand register> {
   defvar bits_ = vt.Size;

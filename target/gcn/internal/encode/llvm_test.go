@@ -11,9 +11,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/isatest"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
 // targets have between them every opcode and every way to encode it.
@@ -43,25 +41,11 @@ func TestEveryOpcodeEncodesAsLLVMDoes(t *testing.T) {
 			t.Parallel()
 			cpu, features, _ := strings.Cut(target, " ")
 			s := sampler{program: newProgram(isatest.Set(t, cpu, features)), Rand: rand.New(rand.NewPCG(1, 2))}
-			for opcode := range op.Count {
-				for range rounds {
-					if info := s.ISA.Of(opcode); info.Available && info.Format != isa.Pseudo && canBeWritten(opcode) {
-						s.sample(opcode)
-					}
-				}
-			}
-			if s.ISA.Chip.WaveSize == 32 {
-				s.samplePairs()
-			}
-			s.block()
-			s.add(op.S_ENDPGM, machine.Imm(0))
+			s.sampleAll(rounds)
 			compareWithLLVM(t, llvm, s.program)
 		})
 	}
 }
-
-// canBeWritten leaves out the move that llc's verifier wants tied to an implicit operand.
-func canBeWritten(opcode machine.Opcode) bool { return opcode != op.V_MOVRELD_B32_e32 }
 
 func compareWithLLVM(t *testing.T, llvm *llvmtest.Toolchain, p program) {
 	t.Helper()

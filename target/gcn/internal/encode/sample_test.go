@@ -51,6 +51,7 @@ func vgpr(n, words int) machine.Operand { return (isa.VGPR0 + machine.PhysReg(n)
 type sampler struct {
 	program
 	*rand.Rand
+	plain bool // no constants and no modifiers
 	info *isa.Info
 	// What the instruction in the making still has room for.
 	busLeft, vectorsUsed int
@@ -62,6 +63,23 @@ func (s *sampler) coin() bool { return s.IntN(2) == 0 }
 
 func oneOf[T any](s *sampler, choices ...T) T { return choices[s.IntN(len(choices))] }
 
+// sampleAll makes a function of every opcode that the processor has, and every pair.
+func (s *sampler) sampleAll(rounds int) {
+	for opcode := range op.Count {
+		// llc's verifier wants the destination of V_MOVRELD tied to an implicit operand.
+		if info := s.ISA.Of(opcode); info.Available && info.Format != isa.Pseudo && opcode != op.V_MOVRELD_B32_e32 {
+			for range rounds {
+				s.sample(opcode)
+			}
+		}
+	}
+	if s.ISA.Chip.WaveSize == 32 {
+		s.samplePairs()
+	}
+	s.block()
+	s.add(op.S_ENDPGM, machine.Imm(0))
+}
+
 func (s *sampler) sample(opcode machine.Opcode) {
 	s.info = s.ISA.Of(opcode)
 	next := s.NumBlocks() + 1
@@ -70,7 +88,7 @@ func (s *sampler) sample(opcode machine.Opcode) {
 	} else {
 		s.block(next)
 	}
-	s.busLeft, s.vectorsUsed, s.hasLiteral, s.inAccumulators = s.roomOnBus(), 0, s.info.Has(isa.Imm), s.coin()
+	s.busLeft, s.vectorsUsed, s.hasLiteral, s.inAccumulators = s.roomOnBus(), 0, s.info.Has(isa.Imm) || s.plain, s.coin()
 	var operands []machine.Operand
 	for at, declared := range s.info.Operands {
 		switch {
@@ -119,7 +137,7 @@ func (s *sampler) registerOrConstant(at int8) machine.Operand {
 	takes := func(kind isa.Takes) bool { return declared.Takes&kind != 0 }
 	isLaneOfGFX9 := s.in(op.V_WRITELANE_B32) && at == s.info.Slot[isa.Src1] && s.ISA.Chip.BusLimit() == 1
 	switch {
-	case isLaneOfGFX9, takes(isa.TakesInline) && s.IntN(5) == 0:
+	case isLaneOfGFX9, takes(isa.TakesInline) && !s.plain && s.IntN(5) == 0:
 		return s.Immediate(s.inlineConstant(declared.Imm))
 	case takes(isa.TakesLiteral) && declared.Imm != isa.ImmElement && !s.hasLiteral &&
 		(s.busLeft > 0 || !takes(isa.TakesVGPR)) && s.IntN(4) == 0:
@@ -215,6 +233,9 @@ func (s *sampler) assemblerTakes(at int8, n int32) bool {
 
 // modifiers returns a random choice of those that the instruction has.
 func (s *sampler) modifiers() (m machine.Modifiers) {
+	if s.plain {
+		return isa.CachePolicy.Set(0, bit(s.info.Is(isa.Atomic) && s.info.Results > 0)) & s.info.Modifiers
+	}
 	if s.info.Is(isa.VALU) {
 		return s.vectorModifiers() & s.info.Modifiers
 	}

@@ -44,10 +44,14 @@ func (o offsetField) explain(m *isel.Match, offset int64) bool {
 }
 
 func (h *hooks) addFlat() {
-	limit := map[chip.Generation]int64{chip.GFX9: 1 << 12, chip.GFX10: 1 << 11, chip.GFX11: 1 << 12, chip.GFX12: 1 << 23}[h.Generation]
+	limits := [...]int64{chip.GFX9: 1 << 12, chip.GFX10: 1 << 11, chip.GFX11: 1 << 12, chip.GFX12: 1 << 23}
+	limit := limits[h.Generation]
 	h.flat = offsetField{limit, h.Generation >= chip.GFX12}
+	if h.Has("flat-segment-offset-bug") {
+		h.flat.limit = 0
+	}
 	h.global = offsetField{limit, true}
-	h.scratch = offsetField{limit, !h.Has("negative-scratch-offset-bug")}
+	h.scratch = offsetField{limit, !h.Has("negative-scratch-offset-bug") && !h.Has("negative-unaligned-scratch-offset-bug")}
 
 	h.ComplexPatterns["FlatOffset"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		// The hardware picks global, LDS or scratch memory by the register alone, so that must

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 func (h *hooks) addLDS() {
@@ -12,24 +13,28 @@ func (h *hooks) addLDS() {
 	h.ComplexPatterns["DS64Bit4ByteAligned"] = h.ldsPair(4)
 	h.ComplexPatterns["DS128Bit8ByteAligned"] = h.ldsPair(8)
 	h.ComplexPatterns["PermuteAddress"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		out[1] = isel.Imm(splitLDS(m, v, func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }, &out[0]))
+		fits := func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }
+		out[1] = isel.Imm(h.splitLDS(m, v, fits, &out[0]))
 		return true
 	}
 }
 
 // splitLDS binds the base of an LDS address, and returns the constant that is added to it.
-func splitLDS(m *isel.Match, v dag.Value, fits func(offset int64) bool, base *isel.Binding) int64 {
+func (h *hooks) splitLDS(m *isel.Match, v dag.Value, fits func(offset int64) bool, base *isel.Binding) int64 {
 	f := m.Func()
 	// A zero base can be shared, which lets llc merge neighbouring accesses.
 	if at, ok := f.Constant(v); ok && fits(at) {
 		*base = isel.Imm(0)
 		return at
 	}
-	if a := splitAddress(m, v); a.hasOffset && fits(a.offset) {
+	// gfx6 checks the range of the base alone, so a negative one fails even where the sum is valid.
+	takesAnyBase := h.Generation > chip.GFX6
+	if a := splitAddress(m, v); a.hasOffset && fits(a.offset) &&
+		(takesAnyBase || m.KnownBits(a.base).NonNegative(32) || m.Reject("base may be negative on %s")) {
 		*base = isel.Val(a.base)
 		return a.offset
 	}
-	if from, index, ok := operands(f, v, dag.Sub); ok && f.Def(v).Divergent() {
+	if from, index, ok := operands(f, v, dag.Sub); ok && f.Def(v).Divergent() && takesAnyBase {
 		if at, ok := f.Constant(from); ok && at != 0 && fits(at) {
 			*base = isel.Val(m.NewNode(dag.Sub, dag.I32, m.NewConstant(dag.I32, 0), index))
 			return at
@@ -49,9 +54,9 @@ func (h *hooks) ldsSingle(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	// Unaligned, one piece works but is slow; where words are aligned, two pieces are better.
 	isAtomic := access.Ordering != dag.NotAtomic
 	if align < size && !isAtomic && (!h.unalignedLDS || align >= 4 && access.Bits != 96) {
-		return m.Reject("alignment %d is too low for one access of %d bytes", align, int64(access.Bits/8))
+		return rejectAlignment(m, access)
 	}
-	out[1] = isel.Imm(splitLDS(m, v, func(offset int64) bool {
+	out[1] = isel.Imm(h.splitLDS(m, v, func(offset int64) bool {
 		return offset >= 0 && offset <= math.MaxUint16 || offsetField{limit: math.MaxUint16 + 1}.explain(m, offset)
 	}, &out[0]))
 	return true
@@ -63,7 +68,7 @@ func (h *hooks) ldsPair(piece int64) isel.ComplexPattern {
 		if align := int64(m.Memory().Align); align < piece && (!h.unalignedLDS || align < 4) {
 			return m.Reject("alignment %d is too low for accesses of %d bytes", align, piece)
 		}
-		first := splitLDS(m, v, func(offset int64) bool {
+		first := h.splitLDS(m, v, func(offset int64) bool {
 			return offset >= 0 && offset%piece == 0 && offset/piece < math.MaxUint8 ||
 				m.Reject("offset %d is not a multiple of %d from 0 to %d", offset, piece, (math.MaxUint8-1)*piece)
 		}, &out[0]) / piece

@@ -18,8 +18,13 @@ func (h *hooks) addSystem() {
 	}
 	h.Transforms["Log2WaveSize"] = arithmetic(func(_, _ int64) int64 { return int64(bits.TrailingZeros(uint(h.WaveSize))) })
 	// LLVM counts toward zero, to nearest, upward, downward; the hardware starts at the second.
-	// Both transforms leave the bits above their field, so that its range refuses them.
-	h.Transforms["HardwareRounding"] = arithmetic(func(mode, _ int64) int64 { return mode&^3 | (mode+3)&3 })
+	// Both transforms leave a value that is too large as it is, so that its field refuses it.
+	h.Transforms["HardwareRounding"] = arithmetic(func(mode, _ int64) int64 {
+		if mode != mode&3 {
+			return mode
+		}
+		return (mode + 3) & 3
+	})
 	h.Transforms["Signed16"] = arithmetic(func(n, _ int64) int64 {
 		if n == int64(uint16(n)) {
 			return int64(int16(n))
