@@ -19,15 +19,18 @@ let SubtargetPredicate = isGFX12Plus in {
   }
   let Defs = [SCC] in {
     def S_BARRIER_LEAVE : Effect<(outs), (ins)>;
-    let Uses = [SCC] in def S_BARRIER_SIGNAL_ISFIRST_IMM : Effect<(outs SCCValue:$first), (ins InlineInteger:$src0, SCCValue:$alone)>;
+    let Uses = [SCC] in
+    def S_BARRIER_SIGNAL_ISFIRST_IMM : Effect<(outs SCCValue:$first), (ins InlineInteger:$src0, SCCValue:$alone)>;
   }
 }
 defvar WorkGroupBarrier = -1;
-def : GCNPat<(int_amdgcn_s_barrier), (Sequence (S_BARRIER_SIGNAL_IMM WorkGroupBarrier), (S_BARRIER_WAIT WorkGroupBarrier))>;
+def : GCNPat<(int_amdgcn_s_barrier),
+    (Sequence (S_BARRIER_SIGNAL_IMM WorkGroupBarrier), (S_BARRIER_WAIT WorkGroupBarrier))>;
 
 def int_amdgcn_s_barrier_leave : Intrinsic<[], [i16], [SDNPHasChain]>;
 def : GCNPat<(int_amdgcn_s_barrier_leave timm), (S_BARRIER_LEAVE)>;
 
 // In a work-group of one wave the signal does nothing, so SCC must already be true.
 def int_amdgcn_s_barrier_signal_isfirst : Intrinsic<[i1], [i32], [SDNPHasChain, SDNPUniform]>;
-def : GCNPat<(int_amdgcn_s_barrier_signal_isfirst timm:$barrier), (S_BARRIER_SIGNAL_ISFIRST_IMM $barrier, (S_CMP_EQ_U32 0, 0))>;
+def : GCNPat<(int_amdgcn_s_barrier_signal_isfirst timm:$barrier),
+    (S_BARRIER_SIGNAL_ISFIRST_IMM $barrier, (S_CMP_EQ_U32 0, 0))>;

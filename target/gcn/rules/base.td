@@ -19,7 +19,8 @@ class InstSI<dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : Ins
   list<string> Suffixes = ["_e64", "_e32"];
   string Stem = NAME;
   string Operation = !foldl(Stem, Suffixes, name, suffix, !subst(suffix, "", name));
-  Encoding Encoding = !if(!exists<Encoding>(Operation # "_encoding"), !cast<Encoding>(Operation # "_encoding"), NoEncoding);
+  Encoding Encoding = !if(!exists<Encoding>(Operation # "_encoding"), !cast<Encoding>(Operation # "_encoding"),
+      NoEncoding);
   int Format = Encoding.Format;
   int Traits = 0; // besides those of its operation
   let TargetData = !listconcat([!or(Traits, Encoding.Traits), Format, Encoding.Dual], Encoding.Numbers);
@@ -33,7 +34,8 @@ class IntrinsicName<string defm_, string intrinsic> { string Name = "int_amdgcn_
 
 // The operands of a source that match an instruction's inputs one for one.
 class OperandsOf<dag ins_, list<int> all = !range(!size(ins_))> {
-  dag Source = !dag(ops, !foreach(i, all, !if(!isa<Operand>(!getdagarg<DAGOperand>(ins_, i)), timm, srcvalue)), !foreach(i, all, !getdagname(ins_, i)));
+  dag Source = !dag(ops, !foreach(i, all, !if(!isa<Operand>(!getdagarg<DAGOperand>(ins_, i)), timm, srcvalue)),
+      !foreach(i, all, !getdagname(ins_, i)));
 }
 
 class UnaryFrag<SDPatternOperator op> : PatFrag<One, (op $a)>;
@@ -64,14 +66,24 @@ let InBank = FlagBank in def inSCC : PatLeaf<(i1 srcvalue)>;
 let InBank = ScalarBank in def inSGPR : PatLeaf<(srcvalue)>;
 
 // The bits of source modifier operands.
-class SrcMods { int NONE = 0; int NEG = 1; int ABS = 2; int NEG_ABS = 3; int NEG_HI = 2; int OP_SEL_0 = 4; int OP_SEL_1 = 8; int DST_OP_SEL = 8; }
+class SrcMods {
+  int NONE = 0;
+  int NEG = 1;
+  int ABS = 2;
+  int NEG_ABS = 3;
+  int NEG_HI = 2;
+  int OP_SEL_0 = 4;
+  int OP_SEL_1 = 8;
+  int DST_OP_SEL = 8;
+}
 def SRCMODS : SrcMods;
 def DSTCLAMP { int NONE = 0; int ENABLE = 1; }
 def DSTOMOD { int NONE = 0; }
 
 // An operand with modifiers binds the value and the modifier bits. None of these makes a rule
 // more complex, since each accepts any value.
-class Modifiers<list<SDNode> folds = [], int none = 0, int outputs = 2> : ComplexPattern<untyped, outputs, "", [], [], 0> {
+class Modifiers<list<SDNode> folds = [], int none = 0, int outputs = 2>
+    : ComplexPattern<untyped, outputs, "", [], [], 0> {
   let LooksAt = folds;
   let OtherOutputs = none;
 }

@@ -27,9 +27,11 @@ class FP8Conversion<RegisterClass dst, dag ins_, Predicate where> : VALU<(outs d
 }
 // gfx942 picks a part of the source with SDWA: bytes are 0 to 3, and halves 4 and 5.
 class FromPart<RegisterClass dst, ImmRange parts> : FP8Conversion<dst,
-    (ins Zero:$src0_modifiers, VSrc<SReg_32, VGPR_32, NoImm>:$src0, Zero:$clamp, Zero:$omod, Ranged<[parts]>:$src0_sel), isGFX9Only>;
+    (ins Zero:$src0_modifiers, VSrc<SReg_32, VGPR_32, NoImm>:$src0, Zero:$clamp, Zero:$omod, Ranged<[parts]>:$src0_sel),
+        isGFX9Only>;
 // The result replaces a part of $vdst_in.
-class IntoPart<Source second, dag last, Predicate where> : FP8Conversion<VGPR_32, !con(Shape<i32, [F32, second]>.Ins, last), where> {
+class IntoPart<Source second, dag last, Predicate where>
+    : FP8Conversion<VGPR_32, !con(Shape<i32, [F32, second]>.Ins, last), where> {
   let Constraints = "$vdst = $vdst_in";
 }
 multiclass SmallFloat {
@@ -49,17 +51,22 @@ multiclass SmallFloat {
   }
 
   defvar pair = "V_CVT_PK_F32_" # NAME;
-  def V_CVT_PK_F32_#NAME#_e32 : FP8Conversion<VReg_64, (ins AnyLiteral:$src0), isGFX9Only> { let Pattern = [(unpackPair $src0, 0)]; }
+  def V_CVT_PK_F32_#NAME#_e32 : FP8Conversion<VReg_64, (ins AnyLiteral:$src0), isGFX9Only> {
+    let Pattern = [(unpackPair $src0, 0)];
+  }
   def V_CVT_PK_F32_#NAME#_sdwa : FromPart<VReg_64, ImmRange<4, 5>>;
-  def V_CVT_PK_F32_#NAME#_fake16_e64 : FP8Conversion<VReg_64, (ins Zero:$src0_modifiers, VSrc_v2b16:$src0, Zero:$op_sel), isGFX12Plus>;
+  def V_CVT_PK_F32_#NAME#_fake16_e64
+      : FP8Conversion<VReg_64, (ins Zero:$src0_modifiers, VSrc_v2b16:$src0, Zero:$op_sel), isGFX12Plus>;
   def : GCNPat<(unpackPair $src0, -1), (ByName !cast<Instruction>(pair # "_sdwa"), 5:$src0_sel)>;
-  def : GCNPat<(unpackPair $src0, timm:$high), (ByName !cast<Instruction>(pair # "_fake16_e64"), (BitsIf $high, SRCMODS.OP_SEL_0):$src0_modifiers)>;
+  def : GCNPat<(unpackPair $src0, timm:$high),
+      (ByName !cast<Instruction>(pair # "_fake16_e64"), (BitsIf $high, SRCMODS.OP_SEL_0):$src0_modifiers)>;
 
   def V_CVT_PK_#NAME#_F32_e64 : IntoPart<F32, (ins VGPR_32:$vdst_in, Zero:$op_sel), isGFX9Only>;
   def V_CVT_PK_#NAME#_F32_fake16_e64 : IntoPart<F32, (ins VGPR_32:$vdst_in, Zero:$op_sel), isGFX12Plus>;
   foreach form = ["_e64", "_fake16_e64"] in
     def : GCNPat<(packPair $src0, $src1, $vdst_in, timm:$high),
-                 (ByName !cast<Instruction>("V_CVT_PK_" # NAME # "_F32" # form), (BitsIf $high, SRCMODS.DST_OP_SEL):$src0_modifiers)>;
+                 (ByName !cast<Instruction>("V_CVT_PK_" # NAME # "_F32" # form),
+                     (BitsIf $high, SRCMODS.DST_OP_SEL):$src0_modifiers)>;
 
   def V_CVT_SR_#NAME#_F32_gfx12_e64 : IntoPart<I32M, (ins VGPR_32:$vdst_in, Unsigned<2>:$byte_sel), isGFX12Plus> {
     let Pattern = [(packRandomly (VOP3Mods $src0, $src0_modifiers), $src1, $vdst_in, timm:$byte_sel)];
@@ -69,7 +76,8 @@ multiclass SmallFloat {
   foreach byte = [0, 1, 2, 3] in
     def : GCNPat<(packRandomly $src0, $src1, $vdst_in, byte),
                  (ByName !cast<Instruction>("V_CVT_SR_" # NAME # "_F32_e64"),
-                         !mul(!srl(byte, 1), SRCMODS.DST_OP_SEL):$src0_modifiers, !mul(!and(byte, 1), SRCMODS.OP_SEL_0):$src2_modifiers)>;
+                         !mul(!srl(byte, 1), SRCMODS.DST_OP_SEL):$src0_modifiers,
+                             !mul(!and(byte, 1), SRCMODS.OP_SEL_0):$src2_modifiers)>;
 }
 defm FP8 : SmallFloat;
 defm BF8 : SmallFloat;

@@ -1,7 +1,11 @@
 // Compares. A vector compare gives a lane mask, and a scalar one sets SCC.
 
 // A comparison: its names in VALU and SALU opcodes, and the condition codes that it serves.
-class Comparison<string vector, string scalar, list<CondCode> codes> { string Vector = vector; string Scalar = scalar; list<CondCode> Codes = codes; }
+class Comparison<string vector, string scalar, list<CondCode> codes> {
+  string Vector = vector;
+  string Scalar = scalar;
+  list<CondCode> Codes = codes;
+}
 
 defvar Equality = [Comparison<"EQ_U", "EQ_U", [SETEQ]>, Comparison<"NE_U", "LG_U", [SETNE]>];
 defvar IntComparisons = !listconcat(Equality,
@@ -21,12 +25,15 @@ defvar FloatComparisons = [
 
 //===-- SOPC --------------------------------------------------------------===//
 
-class SOPC<DAGOperand src0, DAGOperand src1 = src0> : SALU<(outs SCCValue:$scc), (ins src0:$src0, src1:$src1)> { let Defs = [SCC]; }
+class SOPC<DAGOperand src0, DAGOperand src1 = src0> : SALU<(outs SCCValue:$scc), (ins src0:$src0, src1:$src1)> {
+  let Defs = [SCC];
+}
 class ScalarCompare<Comparison c, ValueType vt, DAGOperand src> : SOPC<src> {
   let Pattern = !foreach(code_, c.Codes, (i1 (setcc vt:$src0, vt:$src1, code_)));
 }
 foreach c = IntComparisons in def S_CMP_#c.Scalar#"32" : ScalarCompare<c, i32, SSrc_b32>;
-let SubtargetPredicate = isGFX8Plus in foreach c = Equality in def S_CMP_#c.Scalar#"64" : ScalarCompare<c, i64, SSrc_b64>;
+let SubtargetPredicate = isGFX8Plus in foreach c = Equality in
+  def S_CMP_#c.Scalar#"64" : ScalarCompare<c, i64, SSrc_b64>;
 let SubtargetPredicate = HasSALUFloatInsts, Uses = [MODE], mayRaiseFPException = 1 in foreach c = FloatComparisons in {
   def S_CMP_#c.Scalar#"32" : ScalarCompare<c, f32, SSrc_b32>;
   def S_CMP_#c.Scalar#"16" : ScalarCompare<c, f16, SSrc_b16>;
@@ -53,7 +60,8 @@ class VOPC<Shape shape, list<CondCode> codes> : VOP_Pseudo<shape> {
     !setdagop(!con(shape.Args, (ops code_)), ballot_setcc)]));
 }
 multiclass VOPC16<Shapes16 shapes, list<CondCode> codes> {
-  let SubtargetPredicate = Has16BitInsts, True16Predicate = NotHasTrue16BitInsts in def _e64 : VOPC<shapes.Legacy, codes>;
+  let SubtargetPredicate = Has16BitInsts, True16Predicate = NotHasTrue16BitInsts in
+  def _e64 : VOPC<shapes.Legacy, codes>;
   let True16Predicate = UseRealTrue16Insts in def _t16_e64 : VOPC<shapes.True16, codes>;
   let True16Predicate = UseFakeTrue16Insts in def _fake16_e64 : VOPC<shapes.Fake16, codes>;
 }
@@ -65,7 +73,8 @@ foreach c = IntComparisons in {
 foreach c = FloatComparisons in {
   def V_CMP_#c.Vector#"32_e64" : VOPC<FloatShape<i1, [F32, F32], Clamp>, c.Codes>;
   def V_CMP_#c.Vector#"64_e64" : VOPC<FloatShape<i1, [F64, F64], Clamp>, c.Codes>;
-  defm V_CMP_#c.Vector#"16" : VOPC16<Shapes16<FloatShape<i1, [F16, F16], Clamp>, FloatShape<i1, [F16T, F16T], ClampOpSel>>, c.Codes>;
+  defm V_CMP_#c.Vector#"16"
+      : VOPC16<Shapes16<FloatShape<i1, [F16, F16], Clamp>, FloatShape<i1, [F16T, F16T], ClampOpSel>>, c.Codes>;
 }
 
 // In wave32 a 64-bit ballot has zeros above the lanes.
@@ -80,6 +89,9 @@ class ClassTest<list<Source> sources, list<string> fields = []> : VOPInst<Shape<
 }
 def V_CMP_CLASS_F32_e64 : ClassTest<[F32, I32]>;
 def V_CMP_CLASS_F64_e64 : ClassTest<[F64, I32]>;
-let SubtargetPredicate = Has16BitInsts, True16Predicate = NotHasTrue16BitInsts in def V_CMP_CLASS_F16_e64 : ClassTest<[F16, I32]>;
-let True16Predicate = UseFakeTrue16Insts in def V_CMP_CLASS_F16_fake16_e64 : ClassTest<[F16, Source<i32, VSrc_b16, Zero>]>;
-let True16Predicate = UseRealTrue16Insts in def V_CMP_CLASS_F16_t16_e64 : ClassTest<[F16T, Source<i32, VSrcT_b16, Zero>], OpSel>;
+let SubtargetPredicate = Has16BitInsts, True16Predicate = NotHasTrue16BitInsts in
+def V_CMP_CLASS_F16_e64 : ClassTest<[F16, I32]>;
+let True16Predicate = UseFakeTrue16Insts in
+def V_CMP_CLASS_F16_fake16_e64 : ClassTest<[F16, Source<i32, VSrc_b16, Zero>]>;
+let True16Predicate = UseRealTrue16Insts in
+def V_CMP_CLASS_F16_t16_e64 : ClassTest<[F16T, Source<i32, VSrcT_b16, Zero>], OpSel>;

@@ -12,7 +12,8 @@ def VSrc_v2f32 : Like<VSrc_v2b32>;
 def VSrc_bf16 : Like<VSrc_b16>;
 def SSrc_f32 : Like<SSrc_b32>;
 def SCSrc_b64 : SCSrc<SReg_64, ImmB64>;
-foreach type = ["b16", "f16", "b32", "f32", "b64", "f64", "v2b16", "v2f16"] in def VCSrc_#type : VCSrc<!cast<RegisterOperand>("VSrc_" # type)>;
+foreach type = ["b16", "f16", "b32", "f32", "b64", "f64", "v2b16", "v2f16"] in
+  def VCSrc_#type : VCSrc<!cast<RegisterOperand>("VSrc_" # type)>;
 def VS_32 : VSrc<SReg_32, VGPR_32, NoImm>;
 def VS_64 : VSrc<SReg_64, VReg_64, NoImm>;
 foreach size = [32, 64, 96, 128, 256] in foreach name = ["VRegSrc_", "VGPRSrc_", "VGPROp_", "AVLdSt_"] in
@@ -32,11 +33,14 @@ deftype SIRegisterClassLike = RegisterClass;
 deftype RegisterClassLike = RegisterClass;
 
 // An immediate operand takes a constant of any type.
-foreach name = ["Offset", "Offset0", "Offset1", "flat_offset", "gds", "CPol", "CPol_GLC", "Clamp", "omod", "u8imm", "u16imm", "s16imm",
-                "f32imm", "f64imm", "brtarget", "FP16InputMods", "FP32InputMods", "FP64InputMods", "Int16InputMods", "Int32InputMods",
+foreach name = ["Offset", "Offset0", "Offset1", "flat_offset", "gds", "CPol", "CPol_GLC", "Clamp", "omod", "u8imm",
+    "u16imm", "s16imm",
+                "f32imm", "f64imm", "brtarget", "FP16InputMods", "FP32InputMods", "FP64InputMods", "Int16InputMods",
+                    "Int32InputMods",
                 "Int64InputMods"] in
   def name : Operand<untyped>;
-foreach name = ["CPol_0", "Clamp0", "omod0", "op_sel0", "op_sel_hi0", "neg_lo0", "neg_hi0"] in def name : OperandWithDefaultOps<untyped, (ops 0)>;
+foreach name = ["CPol_0", "Clamp0", "omod0", "op_sel0", "op_sel_hi0", "neg_lo0", "neg_hi0"] in
+  def name : OperandWithDefaultOps<untyped, (ops 0)>;
 
 //===-- Other vector instructions -----------------------------------------===//
 
@@ -51,7 +55,8 @@ let SubtargetPredicate = isNotGFX11Plus in defm V_MUL_LO_I32 : VOP<I32_2>;
 let SubtargetPredicate = isGFX8GFX9 in defm V_MAD_I16 : VOP<Shape<i16, [I16, I16, I16], ["clamp"]>>;
 let SubtargetPredicate = isGFX10Plus in defm V_MAD_I16_gfx9 : VOP16<I16_3>;
 let SubtargetPredicate = isGFX9Plus in foreach name = ["U32_U16", "I32_I16"] in
-  defm V_MAD_#name : VOP16<Shapes16<Shape<i32, [I16M, I16M, I32M], ClampOpSel>, Shape<i32, [I16T, I16T, I32M], ClampOpSel>>>;
+  defm V_MAD_#name : VOP16<
+      Shapes16<Shape<i32, [I16M, I16M, I32M], ClampOpSel>, Shape<i32, [I16T, I16T, I32M], ClampOpSel>>>;
 let SubtargetPredicate = HasMadMacF32Insts, mayRaiseFPException = 0 in defm V_MAD_LEGACY_F32 : VOP<F32_3>;
 let SubtargetPredicate = HasVOP3PInsts in def V_PK_MAD_I16 : VOPInst<V2I16_3>;
 
@@ -75,14 +80,19 @@ foreach name = ["EQ", "NE"] in {
 //===-- Classes for a user's instructions ---------------------------------===//
 
 class PseudoInstSI<dag outs_, dag ins_, list<dag> pattern = [], string asm = ""> : InstSI<outs_, ins_, asm, pattern>;
-class SPseudoInstSI<dag outs_, dag ins_, list<dag> pattern = [], string asm = ""> : PseudoInstSI<outs_, ins_, pattern> { let SALU = 1; }
+class SPseudoInstSI<dag outs_, dag ins_, list<dag> pattern = [], string asm = ""> : PseudoInstSI<outs_, ins_, pattern> {
+  let SALU = 1;
+}
 class VPseudoInstSI<dag outs_, dag ins_, list<dag> pattern = [], string asm = ""> : PseudoInstSI<outs_, ins_, pattern> {
   let VALU = 1;
   let Uses = [EXEC];
 }
-class SOP1_Pseudo<string name, dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : SPseudoInstSI<outs_, ins_, pattern>;
-class SOP2_Pseudo<string name, dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : SPseudoInstSI<outs_, ins_, pattern>;
-class ScalarUnary<RegisterClass dst, DAGOperand src, list<dag> pattern> : SPseudoInstSI<(outs dst:$sdst), (ins src:$src0), pattern>;
+class SOP1_Pseudo<string name, dag outs_, dag ins_, string asm = "", list<dag> pattern = []>
+    : SPseudoInstSI<outs_, ins_, pattern>;
+class SOP2_Pseudo<string name, dag outs_, dag ins_, string asm = "", list<dag> pattern = []>
+    : SPseudoInstSI<outs_, ins_, pattern>;
+class ScalarUnary<RegisterClass dst, DAGOperand src, list<dag> pattern>
+    : SPseudoInstSI<(outs dst:$sdst), (ins src:$src0), pattern>;
 class ScalarBinary<RegisterClass dst, DAGOperand src0, DAGOperand src1, list<dag> pattern>
     : SPseudoInstSI<(outs dst:$sdst), (ins src0:$src0, src1:$src1), pattern>;
 class SOP1_32<string name = "", list<dag> pattern = []> : ScalarUnary<SReg_32, SSrc_b32, pattern>;
@@ -112,7 +122,8 @@ multiclass VOP3Inst<string name, Shape profile, SDPatternOperator op = null_frag
 multiclass VOP1Inst<string name, Shape profile, SDPatternOperator op = null_frag> : VOP<profile, op> {
   def _e32 : Short<!cast<InstSI>(NAME # "_e64")>;
 }
-multiclass VOP2Inst<string name, Shape profile, SDPatternOperator op = null_frag, string reversed = name> : VOP<profile, op> {
+multiclass VOP2Inst<string name, Shape profile, SDPatternOperator op = null_frag, string reversed = name>
+    : VOP<profile, op> {
   def _e32 : Short<!cast<InstSI>(NAME # "_e64")>;
 }
 

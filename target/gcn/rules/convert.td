@@ -47,7 +47,8 @@ foreach op = [sint_to_fp, uint_to_fp] in def : GCNPat<(f16 (op i32:$a)), (fproun
 def HalfBitsMods : Modifiers; // the masks that do to an f16's bits what fneg and fabs do
 let True16Predicate = NotHasTrue16BitInsts in
 def : GCNPat<(f32 (any_f16_to_fp (i32 (HalfBitsMods $src0, $src0_modifiers)))), (ByName V_CVT_F32_F16_e64)>;
-let SubtargetPredicate = isGFX11Plus in def : GCNPat<(f32 (f16_to_fp i32:$a)), (fpextend (f16 (bitconvert (i16 (trunc $a)))))>;
+let SubtargetPredicate = isGFX11Plus in
+def : GCNPat<(f32 (f16_to_fp i32:$a)), (fpextend (f16 (bitconvert (i16 (trunc $a)))))>;
 // AMDGPUISD::FP_TO_FP16 promises a zero high half, which the instruction gives only before gfx10.
 let SubtargetPredicate = isNotGFX10Plus in
 def : GCNPat<(i32 (AMDGPUfp_to_f16 (f32 (VOP3Mods $src0, $src0_modifiers)))), (ByName V_CVT_F16_F32_e64)>;
@@ -61,16 +62,20 @@ def : GCNPat<(f32 (bf16_to_fp i32:$a)), (bitconvert (i32 (shl $a, (i32 16))))>;
 
 // llc sets the mode around these.
 def HardwareRounding : Transform; // the MODE register's number for one of LLVM's rounding modes
-class RoundedTruncation<ValueType vt, ValueType source, RegisterClass dst, dag ins_> : VALU<(outs dst:$vdst), !con(ins_, (ins Unsigned<2>:$round))> {
+class RoundedTruncation<ValueType vt, ValueType source, RegisterClass dst, dag ins_>
+    : VALU<(outs dst:$vdst), !con(ins_, (ins Unsigned<2>:$round))> {
   let Uses = [MODE, EXEC];
   dag Source = (vt (fptrunc_round source:$src0, timm:$mode));
 }
 def FPTRUNC_ROUND_F32_F64_PSEUDO : RoundedTruncation<f32, f64, VGPR_32, (ins VReg_64:$src0)>;
-let True16Predicate = NotHasTrue16BitInsts in def FPTRUNC_ROUND_F16_F32_PSEUDO : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
-let True16Predicate = UseFakeTrue16Insts in def FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32 : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
+let True16Predicate = NotHasTrue16BitInsts in
+def FPTRUNC_ROUND_F16_F32_PSEUDO : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
+let True16Predicate = UseFakeTrue16Insts in
+def FPTRUNC_ROUND_F16_F32_PSEUDO_fake16_e32 : RoundedTruncation<f16, f32, VGPR_32, (ins VGPR_32:$src0)>;
 let True16Predicate = UseRealTrue16Insts in
 def FPTRUNC_ROUND_F16_F32_PSEUDO_t16_e64 : RoundedTruncation<f16, f32, VGPR_16, Shape<f16, [F32], ClampOModOpSel>.Ins>;
-foreach inst = !instances<RoundedTruncation>() in def : GCNPat<inst.Source, (ByName inst, (HardwareRounding $mode):$round)>;
+foreach inst = !instances<RoundedTruncation>() in
+  def : GCNPat<inst.Source, (ByName inst, (HardwareRounding $mode):$round)>;
 
 //===-- Two values into one word ------------------------------------------===//
 

@@ -15,7 +15,9 @@ class DotPair<ValueType vt> : Source<vt, VSrc_v2b16, PackedModifiers, VOP3PModsD
 class PairDot<ValueType vt> : Shape<i32, [DotPair<vt>, DotPair<vt>, PackedWord], PackedFields>;
 class FloatPairDot<ValueType vt> : FloatShape<f32, [DotPair<vt>, DotPair<vt>, DotAddend], PackedFields>;
 def WordDot : Shape<i32, [PackedWord, PackedWord, PackedWord], ["clamp", "neg_lo", "neg_hi"]>;
-class Dot<Shape shape, SDPatternOperator op> : VOP_Pseudo<shape> { let Pattern = [!setdagop(!con(shape.Args, (ops timm:$clamp)), op)]; }
+class Dot<Shape shape, SDPatternOperator op> : VOP_Pseudo<shape> {
+  let Pattern = [!setdagop(!con(shape.Args, (ops timm:$clamp)), op)];
+}
 
 let SubtargetPredicate = HasDot1Insts in {
   def V_DOT4_I32_I8 : Dot<WordDot, int_amdgcn_sdot4>;
@@ -38,10 +40,12 @@ foreach count = [4, 8] in {
   defvar name = "V_DOT" # count # "_I32_IU" # !div(32, count);
   let SubtargetPredicate = HasDot8Insts in def name : VOP_Pseudo<WordDot>;
   def : GCNPat<(!cast<SDNode>("int_amdgcn_sdot" # count) $src0, $src1, $src2, timm:$clamp),
-               (ByName !cast<Instruction>(name), ElementMods<1>.Bits:$src0_modifiers, ElementMods<1>.Bits:$src1_modifiers)>;
+               (ByName !cast<Instruction>(name), ElementMods<1>.Bits:$src0_modifiers,
+                   ElementMods<1>.Bits:$src1_modifiers)>;
   foreach a = [0, -1] in foreach b = [0, -1] in
     def : GCNPat<(!cast<SDNode>("int_amdgcn_sudot" # count) a, $src0, b, $src1, $src2, timm:$clamp),
-                 (ByName !cast<Instruction>(name), ElementMods<a>.Bits:$src0_modifiers, ElementMods<b>.Bits:$src1_modifiers)>;
+                 (ByName !cast<Instruction>(name), ElementMods<a>.Bits:$src0_modifiers,
+                     ElementMods<b>.Bits:$src1_modifiers)>;
 }
 
 //===-- Accumulating in place ---------------------------------------------===//
@@ -57,9 +61,13 @@ class AccumulatingDot<SDNode op, DAGOperand first, Predicate where>
     : VALU<(outs VGPR_32:$vdst), (ins first:$src0, VGPR_32:$src1, VGPR_32:$src2)> {
   let Constraints = "$vdst = $src2";
   let SubtargetPredicate = where;
-  let Pattern = [(op unmodified:$src0, unmodifiedVGPR:$src1, accumulator:$src2, 0), (op unmodifiedVGPR:$src1, unmodifiedSGPR:$src0, accumulator:$src2, 0)];
+  let Pattern = [(op unmodified:$src0, unmodifiedVGPR:$src1, accumulator:$src2, 0),
+      (op unmodifiedVGPR:$src1, unmodifiedSGPR:$src0, accumulator:$src2, 0)];
 }
-def V_DOT2C_F32_F16_e32 : AccumulatingDot<AMDGPUfdot2, VSrc_v2b16, HasDot5Insts> { let Uses = [MODE, EXEC]; let mayRaiseFPException = 1; }
+def V_DOT2C_F32_F16_e32 : AccumulatingDot<AMDGPUfdot2, VSrc_v2b16, HasDot5Insts> {
+  let Uses = [MODE, EXEC];
+  let mayRaiseFPException = 1;
+}
 def V_DOT2C_I32_I16_e32 : AccumulatingDot<int_amdgcn_sdot2, VSrc_v2b16, HasDot4Insts>;
 def V_DOT4C_I32_I8_e32 : AccumulatingDot<int_amdgcn_sdot4, AnyLiteral, HasDot6Insts>;
 def V_DOT8C_I32_I4_e32 : AccumulatingDot<int_amdgcn_sdot8, AnyLiteral, HasDot3Insts>;
@@ -68,11 +76,15 @@ def V_DOT8C_I32_I4_e32 : AccumulatingDot<int_amdgcn_sdot8, AnyLiteral, HasDot3In
 
 multiclass SumOfHalves<SDNode multiply, PatFrag low, PatFrag high, Instruction inst> {
   defvar product = HasOneUseBinOp<multiply>;
-  def : VectorPat<(i32 (add (add_oneuse (i32 (product (high $a), (high $b))), $c), (product (low $a), (low $b)))), (inst $a, $b, $c)>;
-  def : VectorPat<(i32 (add (add_oneuse (i32 (product (low $a), (low $b))), $c), (product (high $a), (high $b)))), (inst $a, $b, $c)>;
+  def : VectorPat<(i32 (add (add_oneuse (i32 (product (high $a), (high $b))), $c), (product (low $a), (low $b)))),
+      (inst $a, $b, $c)>;
+  def : VectorPat<(i32 (add (add_oneuse (i32 (product (low $a), (low $b))), $c), (product (high $a), (high $b)))),
+      (inst $a, $b, $c)>;
 }
-defm : SumOfHalves<AMDGPUmul_u24, PatFrag<One, (i32 (and $a, 0xffff))>, PatFrag<One, (i32 (srl $a, (i32 16)))>, V_DOT2_U32_U16>;
-defm : SumOfHalves<AMDGPUmul_i24, PatFrag<One, (i32 (sext_inreg $a, i16))>, PatFrag<One, (i32 (sra $a, (i32 16)))>, V_DOT2_I32_I16>;
+defm : SumOfHalves<AMDGPUmul_u24, PatFrag<One, (i32 (and $a, 0xffff))>, PatFrag<One, (i32 (srl $a, (i32 16)))>,
+    V_DOT2_U32_U16>;
+defm : SumOfHalves<AMDGPUmul_i24, PatFrag<One, (i32 (sext_inreg $a, i16))>, PatFrag<One, (i32 (sra $a, (i32 16)))>,
+    V_DOT2_I32_I16>;
 
 //===-- With a 16-bit sum, and of 8-bit floats ----------------------------===//
 
@@ -83,11 +95,13 @@ foreach vt = [f16, bf16] in {
   defvar name = !toupper(vt # "_" # vt);
   def int_amdgcn_fdot2_#vt#_#vt : Intrinsic<[vt], [pair.VT, pair.VT, vt]>;
   let SubtargetPredicate = HasDot9Insts in
-  defm V_DOT2_#name : VOPTrue16<Shapes16<FloatShape<vt, [pair, pair, addend], OpSel>, FloatShape<vt, [pair, pair, halfAddend], OpSel, VGPR_16>>,
+  defm V_DOT2_#name : VOPTrue16<
+      Shapes16<FloatShape<vt, [pair, pair, addend], OpSel>, FloatShape<vt, [pair, pair, halfAddend], OpSel, VGPR_16>>,
                                 !cast<SDNode>("int_amdgcn_fdot2_" # vt # "_" # vt)>;
 }
 foreach a = ["fp8", "bf8"] in foreach b = ["fp8", "bf8"] in {
   def int_amdgcn_dot4_f32_#a#_#b : Intrinsic<[f32], [i32, i32, f32]>;
   let SubtargetPredicate = HasDot11Insts in
-  def V_DOT4_F32_#!toupper(a # "_" # b) : VOPInst<FloatShape<f32, [I32, I32, F32], ["neg_lo", "neg_hi"]>, !cast<SDNode>("int_amdgcn_dot4_f32_" # a # "_" # b)>;
+  def V_DOT4_F32_#!toupper(a # "_" # b) : VOPInst<FloatShape<f32, [I32, I32, F32], ["neg_lo", "neg_hi"]>,
+      !cast<SDNode>("int_amdgcn_dot4_f32_" # a # "_" # b)>;
 }

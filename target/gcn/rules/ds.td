@@ -12,7 +12,8 @@ defvar DSAddress = (DS1Addr1Offset $addr, $offset);
 // Before gfx9 M0 limits the addresses that an access may reach; all ones turns that off.
 def LDSLimit : ImplicitOperand<M0> { let DefaultOps = (ops -1); }
 
-class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins LDSOffsetField:$offset), dag last = (ins)>
+class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins LDSOffsetField:$offset),
+    dag last = (ins)>
     : InstSI<outs_, !con((ins VGPR_32:$addr), ins_, offsets, (ins Zero:$gds), last)> {
   let Uses = [EXEC];
   let Pattern = patterns;
@@ -21,7 +22,8 @@ class DS_Pseudo<dag outs_, dag ins_, list<dag> patterns = [], dag offsets = (ins
 }
 // An instruction in its two generations.
 multiclass DS<dag outs_, dag ins_, list<dag> patterns, dag offsets = (ins LDSOffsetField:$offset)> {
-  let Uses = [M0, EXEC], Predicates = [LDSRequiresM0Init] in def "" : DS_Pseudo<outs_, ins_, patterns, offsets, (ins LDSLimit:$limit)>;
+  let Uses = [M0, EXEC], Predicates = [LDSRequiresM0Init] in
+  def "" : DS_Pseudo<outs_, ins_, patterns, offsets, (ins LDSLimit:$limit)>;
   def _gfx9 : DS_Pseudo<outs_, ins_, patterns, offsets>;
 }
 class WhereInLDS<Access a> { Predicate Where = !if(!gt(a.Size, 64), isGFX7Plus, TruePredicate); }
@@ -38,8 +40,10 @@ let mayLoad = 1 in {
     defm DS_READ_#a.DS : DS<(outs a.Data:$vdst), (ins), DSLoadSource<a>.Patterns>;
 
   // Two accesses are not one atomic access, so these serve only plain loads.
-  defm DS_READ2_B32 : DS<(outs VReg_64:$vdst), (ins), [(Any64 (load_local (DS64Bit4ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
-  defm DS_READ2_B64 : DS<(outs VReg_128:$vdst), (ins), [(Any128 (load_local (DS128Bit8ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
+  defm DS_READ2_B32 : DS<(outs VReg_64:$vdst), (ins),
+      [(Any64 (load_local (DS64Bit4ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
+  defm DS_READ2_B64 : DS<(outs VReg_128:$vdst), (ins),
+      [(Any128 (load_local (DS128Bit8ByteAligned $addr, $offset0, $offset1)))], TwoOffsets>;
   // The offsets of these count 64 elements.
   defm DS_READ2ST64_B32 : DS<(outs VReg_64:$vdst), (ins), [], TwoOffsets>;
   defm DS_READ2ST64_B64 : DS<(outs VReg_128:$vdst), (ins), [], TwoOffsets>;
@@ -47,8 +51,11 @@ let mayLoad = 1 in {
   let Constraints = "$vdst = $vdst_in", SubtargetPredicate = D16PreservesUnusedBits, AddedComplexity = D16Priority in
   foreach a = HalfLoads in {
     defvar load_ = LoadIn<a.Op, local>;
-    def DS_READ_#a.DS#_D16_HI : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Hi<load_> DSAddress, $vdst_in))], (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
-    def DS_READ_#a.DS#_D16 : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Lo<load_> DSAddress, $vdst_in))], (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
+    def DS_READ_#a.DS#_D16_HI
+        : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Hi<load_> DSAddress, $vdst_in))],
+        (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
+    def DS_READ_#a.DS#_D16 : DS_Pseudo<(outs VGPR_32:$vdst), (ins), [(Packed16 (LoadD16Lo<load_> DSAddress, $vdst_in))],
+        (ins LDSOffsetField:$offset), (ins VGPR_32:$vdst_in)>;
   }
 }
 
@@ -57,7 +64,8 @@ let mayLoad = 1 in {
 class DSStoreSource<Access a> { list<dag> Patterns = [(StoreIn<a.Op, local> a.Types:$data0, DSAddress)]; }
 let mayStore = 1 in {
   let True16Predicate = UseRealTrue16Insts, AddedComplexity = 1 in
-  foreach a = HalfStores in def DS_WRITE_#a.DS#_t16 : DS_Pseudo<(outs), (ins VGPR_16:$data0), DSStoreSource<a>.Patterns>;
+  foreach a = HalfStores in
+    def DS_WRITE_#a.DS#_t16 : DS_Pseudo<(outs), (ins VGPR_16:$data0), DSStoreSource<a>.Patterns>;
   foreach a = Stores in let SubtargetPredicate = WhereInLDS<a>.Where in
     defm DS_WRITE_#a.DS : DS<(outs), (ins a.Data:$data0), DSStoreSource<a>.Patterns>;
   foreach a = HighStores in def DS_WRITE_#a.DS : DS_Pseudo<(outs), (ins VGPR_32:$data0), DSStoreSource<a>.Patterns>;
@@ -70,7 +78,8 @@ foreach generation = ["", "_gfx9"] in {
   def : GCNPat<(store_local Any64:$value, (DS64Bit4ByteAligned $addr, $offset0, $offset1)),
                (ByName !cast<Instruction>("DS_WRITE2_B32" # generation), (Lo32 $value):$data0, (Hi32 $value):$data1)>;
   def : GCNPat<(store_local Any128:$value, (DS128Bit8ByteAligned $addr, $offset0, $offset1)),
-               (ByName !cast<Instruction>("DS_WRITE2_B64" # generation), (i64 (Slice $value, 0)):$data0, (i64 (Slice $value, 1)):$data1)>;
+               (ByName !cast<Instruction>("DS_WRITE2_B64" # generation), (i64 (Slice $value, 0)):$data0,
+                   (i64 (Slice $value, 1)):$data1)>;
 }
 
 //===-- Atomics -----------------------------------------------------------===//
@@ -78,7 +87,8 @@ foreach generation = ["", "_gfx9"] in {
 // The instructions that gfx9 or later added have no form with M0, and some no suffix either.
 multiclass DSAtomic<AtomicOp a, dag outs_> {
   defvar patterns = [(a.Types (AtomicIn<a.Op, local> DSAddress, $data0))];
-  if !or(!eq(a.DS, "PK_ADD"), !eq(a, FADD_F64), !eq(a, CSUB_32), !eq(a, COND_SUB_32)) then def "" : DS_Pseudo<outs_, (ins a.Data:$data0), patterns>;
+  if !or(!eq(a.DS, "PK_ADD"), !eq(a, FADD_F64), !eq(a, CSUB_32), !eq(a, COND_SUB_32)) then
+    def "" : DS_Pseudo<outs_, (ins a.Data:$data0), patterns>;
   else defm "" : DS<outs_, (ins a.Data:$data0), patterns>;
 }
 let mayLoad = 1, mayStore = 1 in {

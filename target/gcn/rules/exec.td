@@ -3,7 +3,8 @@
 //===-- Whole-wave and whole-quad values ----------------------------------===//
 
 // Each marks a value as one that more lanes must compute. llc widens EXEC around its instructions.
-foreach name = ["wqm", "softwqm", "strict_wqm", "strict_wwm", "wwm"] in def int_amdgcn_#name : Intrinsic<[any], [TypeAt<0>]>;
+foreach name = ["wqm", "softwqm", "strict_wqm", "strict_wwm", "wwm"] in
+  def int_amdgcn_#name : Intrinsic<[any], [TypeAt<0>]>;
 multiclass Widened<list<SDNode> intrinsics, string constraints = ""> {
   defvar op = PatFrags<One, !foreach(intrinsic, intrinsics, (intrinsic $a))>;
   foreach size = [32, 64, 96, 128, 256, 512] in let Mnemonic = NAME, Constraints = constraints, Uses = [EXEC] in {
@@ -24,7 +25,8 @@ def V_SET_INACTIVE_B32 : VALU<(outs VGPR_32:$vdst),
     (ins Zero:$src0_modifiers, VSrc_b32:$src0, Zero:$src1_modifiers, VSrc_b32:$src1, SReg_1_XEXEC:$src2)>;
 foreach name = ["set_inactive", "set_inactive_chain_arg"] in {
   def int_amdgcn_#name : Intrinsic<[any], [TypeAt<0>, TypeAt<0>], [SDNPDivergent]>;
-  def : GCNPat<(UpTo32 (!cast<SDNode>("int_amdgcn_" # name) $active, $inactive)), (V_SET_INACTIVE_B32 $active, $inactive, (IMPLICIT_DEF))>;
+  def : GCNPat<(UpTo32 (!cast<SDNode>("int_amdgcn_" # name) $active, $inactive)),
+      (V_SET_INACTIVE_B32 $active, $inactive, (IMPLICIT_DEF))>;
 }
 
 //===-- Killing lanes -----------------------------------------------------===//
@@ -82,13 +84,15 @@ def AMDGPUtc_return_chain_dvgpr : Transfer<"TC_RETURN_CHAIN_DVGPR", 7>;
 let isTerminator = 1, hasSideEffects = 1 in {
   def SI_WHOLE_WAVE_FUNC_RETURN : InstSI<(outs), (ins SReg_1:$orig_exec, variable_ops)>;
   let isCall = 1 in
-  def SI_TCRETURN_GFX_WholeWave : InstSI<(outs), (ins SReg_1:$orig_exec, Gfx_CCR_SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff, variable_ops)>;
+  def SI_TCRETURN_GFX_WholeWave
+      : InstSI<(outs), (ins SReg_1:$orig_exec, Gfx_CCR_SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff, variable_ops)>;
 }
 def : GCNPat<(AMDGPUwhole_wave_return variable_ops:$results), (SI_WHOLE_WAVE_FUNC_RETURN (IMPLICIT_DEF), $results)>;
 def : GCNPat<(AMDGPUtc_return_whole_wave i64:$target, $callee, timm:$fpdiff, variable_ops:$rest),
              (SI_TCRETURN_GFX_WholeWave (IMPLICIT_DEF), $target, $callee, $fpdiff, $rest)>;
 
-class ChainCall<dag operands> : InstSI<(outs), !con((ins SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff), operands, (ins variable_ops))> {
+class ChainCall<dag operands>
+    : InstSI<(outs), !con((ins SGPR_64:$src0, unknown:$callee, i32imm:$fpdiff), operands, (ins variable_ops))> {
   let isCall = 1;
   let isTerminator = 1;
   let SubtargetPredicate = isGFX10Plus;
@@ -101,7 +105,8 @@ foreach vt = [i32, i64] in let WaveSizePredicate = !cast<Predicate>("isWave" # v
 // This one first asks for more registers, and goes to the fallback if it gets none.
 let WaveSizePredicate = isWave32, OtherPredicates = [isGFX12Plus] in
 def SI_CS_CHAIN_TC_W32_DVGPR : ChainCall<(ins SSrc_b32:$exec, SSrc_b32:$numvgprs, SSrc_b32:$fbexec, SGPR_64:$fbcallee)>;
-def : GCNPat<(AMDGPUtc_return_chain_dvgpr i64:$target, srcvalue, timm:$fpdiff, i32:$exec, i32:$count, i32:$fbexec, i64:$fallback, variable_ops:$rest),
+def : GCNPat<(AMDGPUtc_return_chain_dvgpr i64:$target, srcvalue, timm:$fpdiff, i32:$exec, i32:$count, i32:$fbexec,
+    i64:$fallback, variable_ops:$rest),
              (SI_CS_CHAIN_TC_W32_DVGPR $target, 0, $fpdiff, $exec, $count, $fbexec, $fallback, $rest)>;
 
 //===-- Convergence tokens ------------------------------------------------===//

@@ -8,7 +8,8 @@ let Untestable = "its result is an estimate" in {
   def : GCNPat<(i32 (reciprocal $b)), (add (i32 (AMDGPUurecip $b)):$z, (mulhu $z, (mul (sub 0, $b), $z)))>;
   // 2^64 / b in f32, made a little smaller, cut into words and refined twice.
   def : GCNPat<(i64 (reciprocal $b)), (Sequence
-      (f32 (fmul (AMDGPUrcp (f32 (fma (uint_to_fp (Hi32 $b)), 0x4f800000, (uint_to_fp (Lo32 $b))))), 0x5f7ffffc)):$estimate,
+      (f32 (fmul (AMDGPUrcp (f32 (fma (uint_to_fp (Hi32 $b)), 0x4f800000, (uint_to_fp (Lo32 $b))))),
+          0x5f7ffffc)):$estimate,
       (f32 (ftrunc (fmul $estimate, 0x2f800000))):$high,
       (i64 (build_pair (i32 (fp_to_uint (f32 (fma $high, 0xcf800000, $estimate)))), (i32 (fp_to_uint $high)))):$z0,
       (i64 (add $z0, (mulhu $z0, (mul (i64 (sub 0, $b)):$minusB, $z0)))):$z1,
@@ -27,8 +28,10 @@ foreach vt = [i32, i64] in {
   // The first quotient is at most two too small.
   defvar estimate = (Sequence
       (vt (mulhu $a, (reciprocal $b))):$q0, (vt (sub $a, (mul $q0, $b))):$r0,
-      (i1 (setcc $r0, $b, SETUGE)):$low0, (vt (select $low0, (sub $r0, $b), $r0)):$r1, (i1 (setcc $r1, $b, SETUGE)):$low1);
-  def : GCNPat<(vt (udiv $a, $b)), !con(estimate, (Sequence (vt (select $low0, (add $q0, 1), $q0)):$q1, (select $low1, (add $q1, 1), $q1)))>;
+      (i1 (setcc $r0, $b, SETUGE)):$low0, (vt (select $low0, (sub $r0, $b), $r0)):$r1,
+          (i1 (setcc $r1, $b, SETUGE)):$low1);
+  def : GCNPat<(vt (udiv $a, $b)),
+      !con(estimate, (Sequence (vt (select $low0, (add $q0, 1), $q0)):$q1, (select $low1, (add $q1, 1), $q1)))>;
   def : GCNPat<(vt (urem $a, $b)), !con(estimate, (Sequence (select $low1, (sub $r1, $b), $r1)))>;
   def : GCNPat<(vt (sdiv $a, $b)), (sub (xor (udiv (abs $a), (abs $b)), (vt (sra (xor $a, $b), top)):$sign), $sign)>;
   def : GCNPat<(vt (srem $a, $b)), (sub (xor (urem (abs $a), (abs $b)), (vt (sra $a, top)):$sign), $sign)>;
@@ -50,8 +53,10 @@ let AddedComplexity = -1 in foreach vt = [i32, i64] in {
   def : GCNPat<(vt (usubsat $a, $b)), (sub (umax $a, $b), $b)>;
   // A result that overflowed has the wrong sign, which picks the limit.
   defvar limit = (xor (sra $result, top), !shl(-1, !sub(vt.Size, 1)));
-  def : GCNPat<(vt (saddsat $a, $b)), (select (xor (i1 (setcc (vt (add $a, $b)):$result, $a, SETLT)), (setcc $b, 0, SETLT)), limit, $result)>;
-  def : GCNPat<(vt (ssubsat $a, $b)), (select (xor (i1 (setcc (vt (sub $a, $b)):$result, $a, SETLT)), (setcc $b, 0, SETGT)), limit, $result)>;
+  def : GCNPat<(vt (saddsat $a, $b)),
+      (select (xor (i1 (setcc (vt (add $a, $b)):$result, $a, SETLT)), (setcc $b, 0, SETLT)), limit, $result)>;
+  def : GCNPat<(vt (ssubsat $a, $b)),
+      (select (xor (i1 (setcc (vt (sub $a, $b)):$result, $a, SETLT)), (setcc $b, 0, SETGT)), limit, $result)>;
 }
 
 // A scan gives -1 for zero.
@@ -64,8 +69,10 @@ def : GCNPat<(i64 (cttz_zero_undef $a)), (zext (i32 (AMDGPUffbl_b32 $a)))>;
 
 // Shifting by one first lets an amount of zero work.
 def : GCNPat<(i32 (fshl $a, $b, i32:$n)), (fshr (srl $a, (i32 1)), (fshr $a, $b, (i32 1)), (i32 (not $n)))>;
-def : GCNPat<(i64 (fshl $a, $b, i32:$n)), (or (shl $a, (i32 (and $n, 63))), (srl (srl $b, (i32 1)), (i32 (and (not $n), 63))))>;
-def : GCNPat<(i64 (fshr $a, $b, i32:$n)), (or (srl $b, (i32 (and $n, 63))), (shl (shl $a, (i32 1)), (i32 (and (not $n), 63))))>;
+def : GCNPat<(i64 (fshl $a, $b, i32:$n)),
+    (or (shl $a, (i32 (and $n, 63))), (srl (srl $b, (i32 1)), (i32 (and (not $n), 63))))>;
+def : GCNPat<(i64 (fshr $a, $b, i32:$n)),
+    (or (srl $b, (i32 (and $n, 63))), (shl (shl $a, (i32 1)), (i32 (and (not $n), 63))))>;
 def : GCNPat<(i64 (rotl $a, i32:$n)), (or (shl $a, (i32 (and $n, 63))), (srl $a, (i32 (and (ineg $n), 63))))>;
 def : GCNPat<(i64 (rotr $a, i32:$n)), (or (srl $a, (i32 (and $n, 63))), (shl $a, (i32 (and (ineg $n), 63))))>;
 
@@ -83,7 +90,8 @@ def : GCNPat<(i64 (mulhu $a, $b)), (Sequence
     (AMDGPUmad_u64_u32 (Hi32 $a):$ah, (Lo32 $b):$bl, (zext (i32 (mulhu (Lo32 $a):$al, $bl)))):$first,
     (AMDGPUmad_u64_u32 $al, (Hi32 $b):$bh, (zext (Lo32 $first))):$second,
     (add (AMDGPUmad_u64_u32 $ah, $bh, (zext (Hi32 $first))), (zext (Hi32 $second))))>;
-def : GCNPat<(i64 (mulhs $a, $b)), (sub (sub (mulhu $a, $b), (and (sra $a, (i32 63)), $b)), (and (sra $b, (i32 63)), $a))>;
+def : GCNPat<(i64 (mulhs $a, $b)),
+    (sub (sub (mulhu $a, $b), (and (sra $a, (i32 63)), $b)), (and (sra $b, (i32 63)), $a))>;
 
 //===-- Two halves into a word, with no v_perm_b32 ------------------------===//
 

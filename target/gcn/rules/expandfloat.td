@@ -10,21 +10,26 @@ def FlushesOnlyF32Operands : ModePredicate<12, 4>;
 
 // Each of these takes $n and $d, and leaves a quotient $q with its residue $e and the reciprocal $r.
 // One more multiply-add then rounds correctly, although the hardware's reciprocal is only close.
-defvar FirstReciprocal32 = (Sequence (f32 (AMDGPUrcp $d)):$r0, (f32 (fma (fma (f32 (fneg $d)):$minusD, $r0, 0x3f800000), $r0, $r0)):$r);
+defvar FirstReciprocal32 =
+    (Sequence (f32 (AMDGPUrcp $d)):$r0, (f32 (fma (fma (f32 (fneg $d)):$minusD, $r0, 0x3f800000), $r0, $r0)):$r);
 defvar Steps32 = !con(FirstReciprocal32, (Sequence
     (f32 (fmul $n, $r)):$q0, (f32 (fma (fma $minusD, $q0, $n), $r, $q0)):$q, (f32 (fma $minusD, $q, $n)):$e));
 defvar Steps64 = (Sequence
     (f64 (AMDGPUrcp $d)):$r0, (f64 (fma (fma (f64 (fneg $d)):$minusD, $r0, 0x3ff0000000000000), $r0, $r0)):$r1,
-    (f64 (fma (fma $minusD, $r1, 0x3ff0000000000000), $r1, $r1)):$r, (f64 (fmul $n, $r)):$q, (f64 (fma $minusD, $q, $n)):$e);
+    (f64 (fma (fma $minusD, $r1, 0x3ff0000000000000), $r1, $r1)):$r, (f64 (fmul $n, $r)):$q,
+        (f64 (fma $minusD, $q, $n)):$e);
 
 multiclass Divide<ValueType vt, dag steps, Predicate denormals, Predicate flushed> {
   let OtherPredicates = [denormals] in
-  def : GCNPat<(vt (fdiv $a, $b)), !con((Sequence (vt (AMDGPUdiv_scale $b, $b, $a)):$d, (vt (AMDGPUdiv_scale $a, $b, $a)):$n), steps,
+  def : GCNPat<(vt (fdiv $a, $b)),
+      !con((Sequence (vt (AMDGPUdiv_scale $b, $b, $a)):$d, (vt (AMDGPUdiv_scale $a, $b, $a)):$n), steps,
       (Sequence (AMDGPUdiv_fixup (AMDGPUdiv_fmas $e, $r, $q, (SecondResult $n)), $b, $a)))>;
   // The scaled steps need denormals. Those on mantissas alone meet none, so the mode can stay.
   let OtherPredicates = [flushed] in
-  def : GCNPat<(vt (fdiv $a, $b)), !con((Sequence (vt (int_amdgcn_frexp_mant $b)):$d, (vt (int_amdgcn_frexp_mant $a)):$n), steps,
-      (Sequence (AMDGPUdiv_fixup (fldexp (fma $e, $r, $q), (i32 (sub (int_amdgcn_frexp_exp $a), (int_amdgcn_frexp_exp $b)))), $b, $a)))>;
+  def : GCNPat<(vt (fdiv $a, $b)),
+      !con((Sequence (vt (int_amdgcn_frexp_mant $b)):$d, (vt (int_amdgcn_frexp_mant $a)):$n), steps,
+      (Sequence (AMDGPUdiv_fixup (fldexp (fma $e, $r, $q),
+          (i32 (sub (int_amdgcn_frexp_exp $a), (int_amdgcn_frexp_exp $b)))), $b, $a)))>;
 }
 defm : Divide<f32, Steps32, FP32Denormals, FlushesF32Results>;
 defm : Divide<f64, Steps64, FP64Denormals, FlushesF64Results>;
@@ -59,7 +64,8 @@ def : GCNPat<(f32 (fsqrt $a)), (Sequence
     (i32 (bitconvert (f32 (int_amdgcn_sqrt $x)):$root)):$bits,
     (f32 (bitconvert (i32 (add $bits, -1)))):$below, (f32 (bitconvert (i32 (add $bits, 1)))):$above,
     (f32 (select (setcc (f32 (fma (fneg $below), $root, $x)), 0, SETOLE), $below, $root)):$lower,
-    (fldexp (select (setcc (f32 (fma (fneg $above), $root, $x)), 0, SETOGT), $above, $lower), (i32 (select $small, -48, 0))))>;
+    (fldexp (select (setcc (f32 (fma (fneg $above), $root, $x)), 0, SETOGT), $above, $lower),
+        (i32 (select $small, -48, 0))))>;
 // Goldschmidt's iteration on the root g and half its reciprocal h, with operands below 2^-767
 // scaled by 2^256. The class test keeps zeros and infinity.
 def : GCNPat<(f64 (fsqrt $a)), (Sequence
@@ -71,9 +77,11 @@ def : GCNPat<(f64 (fsqrt $a)), (Sequence
 
 // The instructions know no denormals, so results below 2^-126 and operands below it are scaled.
 let Untestable = "scaling may change the last place" in {
-  def : GCNPat<(f32 (fexp2 $a)), (fldexp (AMDGPUexp (fadd $a, (select (i1 (setcc $a, 0xc2fc0000, SETOLT)):$small, 0x42800000, 0))),
+  def : GCNPat<(f32 (fexp2 $a)),
+      (fldexp (AMDGPUexp (fadd $a, (select (i1 (setcc $a, 0xc2fc0000, SETOLT)):$small, 0x42800000, 0))),
                                          (i32 (select $small, -64, 0)))>;
-  def : GCNPat<(f32 (flog2 $a)), (fsub (AMDGPUlog (fldexp $a, (i32 (select (i1 (setcc $a, 0x00800000, SETOLT)):$small, 32, 0)))),
+  def : GCNPat<(f32 (flog2 $a)),
+      (fsub (AMDGPUlog (fldexp $a, (i32 (select (i1 (setcc $a, 0x00800000, SETOLT)):$small, 32, 0)))),
                                        (select $small, 0x42000000, 0))>;
 }
 
@@ -103,7 +111,8 @@ multiclass Expansions<ValueType vt, int half, int one, int nan> {
     let OtherPredicates = [IEEEModeEnabled, isNotGFX12Plus], AddedComplexity = 1 in
     def : GCNPat<(vt (!cast<SDNode>("f" # name # "num") $a, $b)), quieted>;
     let AddedComplexity = -1 in
-    def : GCNPat<(vt (!cast<SDNode>("f" # name # "imum") $a, $b)), (select (setcc $a, $b, SETO), (hardware $a, $b), nan)>;
+    def : GCNPat<(vt (!cast<SDNode>("f" # name # "imum") $a, $b)),
+        (select (setcc $a, $b, SETO), (hardware $a, $b), nan)>;
   }
 }
 let SubtargetPredicate = Has16BitInsts in defm : Expansions<f16, 0x3800, 0x3c00, 0x7e00>;
@@ -141,7 +150,8 @@ foreach vt = [f16, bf16] in def : GCNPat<(vt (fpround f64:$a)), (Sequence
     (fpround (f32 (bitconvert (i32 (or $towardZero, (zext (i1 (setcc $back, $a, SETONE)))))))))>;
 
 // A bf16 is the high half of an f32.
-def : GCNPat<(f32 (fpextend bf16:$a)), (fcanonicalize (bitconvert (i32 (shl (anyext (i16 (bitconvert $a))), (i32 16)))))>;
+def : GCNPat<(f32 (fpextend bf16:$a)),
+    (fcanonicalize (bitconvert (i32 (shl (anyext (i16 (bitconvert $a))), (i32 16)))))>;
 def : GCNPat<(f64 (fpextend bf16:$a)), (fpextend (f32 (fpextend $a)))>;
 def : GCNPat<(bf16 (fpround f32:$a)), (Sequence
     (i32 (add (add (i32 (bitconvert (f32 (fcanonicalize $a)))):$bits, (AMDGPUbfe_u32 $bits, 16, 1)), 0x7fff)):$rounded,

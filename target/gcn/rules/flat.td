@@ -10,7 +10,8 @@ def ScratchSAddr : ComplexPattern<i32, 2, "", [], [], 1>;  // (saddr, offset)
 def ScratchSVAddr : ComplexPattern<i32, 3, "", [], [], 2>; // (vaddr, saddr, offset)
 
 // One way to address a segment. Loads and stores order the address operands differently.
-class FlatForm<string prefix, string suffix, Space space, Predicate where, dag address, dag loadIns, dag before, dag after = (ins)> {
+class FlatForm<string prefix, string suffix, Space space, Predicate where, dag address, dag loadIns, dag before,
+    dag after = (ins)> {
   string Prefix = prefix;
   string Suffix = suffix;
   Space In = space;
@@ -35,7 +36,8 @@ def GlobalSAddrForm : FlatForm<"GLOBAL", "_SADDR", global, HasFlatGlobalInsts, (
                                !con(GlobalBase, LaneOffset), LaneOffset, GlobalBase>;
 defvar FlatForms = [FlatVAddr, GlobalVAddr, GlobalSAddrForm,
   FlatForm<"SCRATCH", "", private, EnableFlatScratch, (ScratchOffset $vaddr, $offset), LaneOffset, (ins), LaneOffset>,
-  FlatForm<"SCRATCH", "_SADDR", private, EnableFlatScratch, (ScratchSAddr $saddr, $offset), ScratchBase, (ins), ScratchBase>,
+  FlatForm<"SCRATCH", "_SADDR", private, EnableFlatScratch, (ScratchSAddr $saddr, $offset), ScratchBase, (ins),
+      ScratchBase>,
   FlatForm<"SCRATCH", "_SVS", private, UsesScratchSVS, (ScratchSVAddr $vaddr, $saddr, $offset),
            !con(LaneOffset, ScratchBase), (ins), !con(LaneOffset, ScratchBase)>];
 
@@ -57,7 +59,8 @@ class FlatLoad<FlatForm form, Access a> : FLAT_Pseudo<form, (outs a.Data:$vdst),
   let mayLoad = 1;
   let Pattern = [(a.Types (LoadIn<a.Op, form.In> form.Address))];
 }
-class FlatHalfLoad<FlatForm form> : FLAT_Pseudo<form, (outs VGPR_32:$vdst), form.LoadIns, Zero, (ins VGPR_32:$vdst_in)> {
+class FlatHalfLoad<FlatForm form>
+    : FLAT_Pseudo<form, (outs VGPR_32:$vdst), form.LoadIns, Zero, (ins VGPR_32:$vdst_in)> {
   let mayLoad = 1;
   let Constraints = "$vdst = $vdst_in";
   let SubtargetPredicate = D16PreservesUnusedBits;
@@ -82,7 +85,8 @@ foreach form = FlatForms in {
     def form.Prefix#_LOAD_#a.VMem#_HI#form.Suffix : FlatLoadD16<form, LoadD16Hi<LoadIn<a.Op, form.In>>>;
     def form.Prefix#_LOAD_#a.VMem#form.Suffix : FlatLoadD16<form, LoadD16Lo<LoadIn<a.Op, form.In>>>;
   }
-  let SubtargetPredicate = HasD16LoadStore in foreach a = HighStores in def form.Prefix#_STORE_#a.VMem#form.Suffix : FlatStore<form, a>;
+  let SubtargetPredicate = HasD16LoadStore in foreach a = HighStores in
+    def form.Prefix#_STORE_#a.VMem#form.Suffix : FlatStore<form, a>;
 }
 
 // A stack slot at a constant address needs no register. Only the back end knows those addresses.
@@ -104,7 +108,8 @@ foreach a = HalfLoads in foreach half = ["", "_HI"] in
 // The opcode without a result is preferred, and applies only if nothing uses the old value.
 multiclass FlatAtomic<FlatForm form, Support support, RegisterClass result, RegisterClass data, dag source> {
   let mayLoad = 1, Pattern = [source] in {
-    if !ne(support.Plain, FalsePredicate) then let SubtargetPredicate = support.Plain, AddedComplexity = 1 in def "" : FlatWrite<form, (outs), data>;
+    if !ne(support.Plain, FalsePredicate) then let SubtargetPredicate = support.Plain, AddedComplexity = 1 in
+      def "" : FlatWrite<form, (outs), data>;
     let SubtargetPredicate = support.Returning in def _RTN : FlatWrite<form, (outs result:$vdst), data, ReturnOld>;
   }
 }
@@ -112,10 +117,12 @@ foreach form = [FlatVAddr, GlobalVAddr, GlobalSAddrForm] in {
   defvar isFlat = !eq(form, FlatVAddr);
   foreach a = AtomicOps in
     defm form.Prefix#_ATOMIC_#!if(isFlat, a.FlatName, a.VMem)#form.Suffix
-        : FlatAtomic<form, !if(isFlat, a.InFlat, a.InGlobal), a.Data, a.Data, (a.Types (AtomicIn<a.Op, form.In> form.Address, $vdata))>;
+        : FlatAtomic<form, !if(isFlat, a.InFlat, a.InGlobal), a.Data, a.Data,
+            (a.Types (AtomicIn<a.Op, form.In> form.Address, $vdata))>;
   foreach c = CompareSwaps in {
     defvar name = form.Prefix # "_ATOMIC_" # c.VMem # form.Suffix;
-    defm name : FlatAtomic<form, Everywhere, c.Data, c.PairData, (c.VT (AtomicIn<AMDGPUatomic_cmp_swap, form.In> form.Address, c.Pair:$vdata))>;
+    defm name : FlatAtomic<form, Everywhere, c.Data, c.PairData,
+        (c.VT (AtomicIn<AMDGPUatomic_cmp_swap, form.In> form.Address, c.Pair:$vdata))>;
     // The generic node, which lowering would have rewritten.
     foreach suffix = ["", "_RTN"] in let AddedComplexity = !empty(suffix) in
       def : GCNPat<(c.VT (CompareSwapIn<atomic_cmp_swap, form.In> form.Address, $expected, $new)),

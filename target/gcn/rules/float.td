@@ -12,9 +12,11 @@ def fneg_fabs : PatFrag<One, (fneg (fabs $a))>;
 foreach s = [SignOp<fneg, xor, 0>, SignOp<fabs, and, 1>, SignOp<fneg_fabs, or, 0>] in {
   def : GCNPat<(TypeSet<[f16, bf16]> (s.Op $a)), (COPY (s.Bitwise (i16 (bitconvert $a)), !xor(0x8000, s.Flip)))>;
   def : GCNPat<(f32 (s.Op $a)), (COPY (s.Bitwise (i32 (bitconvert $a)), !xor(0x80000000, s.Flip)))>;
-  def : GCNPat<(TypeSet<[v2f16, v2bf16]> (s.Op $a)), (COPY (s.Bitwise (i32 (bitconvert $a)), !xor(0x80008000, s.Flip)))>;
+  def : GCNPat<(TypeSet<[v2f16, v2bf16]> (s.Op $a)),
+      (COPY (s.Bitwise (i32 (bitconvert $a)), !xor(0x80008000, s.Flip)))>;
   def : GCNPat<(f64 (s.Op $a)), (words (Lo32 $a), (s.Bitwise (Hi32 $a), !xor(0x80000000, s.Flip)))>;
-  def : GCNPat<(v2f32 (s.Op $a)), (words (s.Bitwise (Lo32 $a), !xor(0x80000000, s.Flip)), (s.Bitwise (Hi32 $a), !xor(0x80000000, s.Flip)))>;
+  def : GCNPat<(v2f32 (s.Op $a)),
+      (words (s.Bitwise (Lo32 $a), !xor(0x80000000, s.Flip)), (s.Bitwise (Hi32 $a), !xor(0x80000000, s.Flip)))>;
 }
 
 // A word whose bit 31, or bit 15, is the sign of a float of any width.
@@ -40,7 +42,9 @@ multiclass Unary16And32<SDPatternOperator op, SDPatternOperator half = op> {
   defm _F32 : VOP<F32_1, op>;
   let SubtargetPredicate = Has16BitInsts in defm _F16 : VOP16<F16_1, half>;
 }
-multiclass Unary<SDPatternOperator op, SDPatternOperator half = op> : Unary16And32<op, half> { defm _F64 : VOP<F64_1, op>; }
+multiclass Unary<SDPatternOperator op, SDPatternOperator half = op> : Unary16And32<op, half> {
+  defm _F64 : VOP<F64_1, op>;
+}
 
 // From gfx12 a transcendental of a scalar can leave its result in a scalar register.
 multiclass PseudoScalar<SDPatternOperator op, SDPatternOperator half = op> {
@@ -78,7 +82,8 @@ defm V_FREXP_MANT : Unary<int_amdgcn_frexp_mant>;
 defm V_RCP_IFLAG_F32 : VOP<F32_1, AMDGPUrcp_iflag>;
 defm V_FREXP_EXP_I32_F32 : VOP<FloatShape<i32, [F32], Clamp>, int_amdgcn_frexp_exp>;
 defm V_FREXP_EXP_I32_F64 : VOP<FloatShape<i32, [F64]>, int_amdgcn_frexp_exp>;
-let SubtargetPredicate = Has16BitInsts in defm V_FREXP_EXP_I16_F16 : VOP16<FloatShapes16<i16, [F16], [F16T]>, int_amdgcn_frexp_exp>;
+let SubtargetPredicate = Has16BitInsts in
+defm V_FREXP_EXP_I16_F16 : VOP16<FloatShapes16<i16, [F16], [F16T]>, int_amdgcn_frexp_exp>;
 let SubtargetPredicate = isGFX6GFX7 in {
   defm V_RCP_LEGACY_F32 : VOP<F32_1, AMDGPUrcp_legacy>;
   defm V_RSQ_LEGACY_F32 : VOP<F32_1, int_amdgcn_rsq_legacy>;
@@ -116,7 +121,8 @@ let SubtargetPredicate = isGFX6GFX7 in {
 
 defm V_LDEXP_F32 : VOP<FloatShape<f32, [F32, I32M]>, any_fldexp>;
 defm V_LDEXP_F64 : VOP<FloatShape<f64, [F64, I32M]>, any_fldexp>;
-let SubtargetPredicate = Has16BitInsts in defm V_LDEXP_F16 : VOP16<FloatShapes16<f16, [F16, I16M], [F16T, I16T]>, any_fldexp>;
+let SubtargetPredicate = Has16BitInsts in
+defm V_LDEXP_F16 : VOP16<FloatShapes16<f16, [F16, I16M], [F16T, I16T]>, any_fldexp>;
 // Where an f64 factor takes two moves, the exponent of a power of two takes one or none.
 def powerOfTwoF64 : FPImmLeaf<f64, GoHook>; // normal, and not inline
 def Exponent : Transform;
@@ -126,7 +132,8 @@ defm V_TRIG_PREOP_F64 : VOP<FloatShape<f64, [F64, I32M]>, int_amdgcn_trig_preop>
 
 // The maximum of a value and itself quiets a NaN, and with the clamp bit limits it to [0, 1].
 class WithItself<SDPatternOperator op, VOP_Pseudo inst, ComplexPattern mods = VOP3Mods, int clamp = 0>
-    : GCNPat<(inst.VT (op (mods $src0, $src0_modifiers))), (ByName inst, (COPY $src0):$src1, (COPY $src0_modifiers):$src1_modifiers, clamp:$clamp)>;
+    : GCNPat<(inst.VT (op (mods $src0, $src0_modifiers))),
+        (ByName inst, (COPY $src0):$src1, (COPY $src0_modifiers):$src1_modifiers, clamp:$clamp)>;
 foreach name = ["F32_e64", "F64_e64", "NUM_F64_e64", "F16_e64", "F16_t16_e64", "F16_fake16_e64"] in {
   def : WithItself<AMDGPUclamp, !cast<VOP_Pseudo>("V_MAX_" # name), VOP3Mods, 1>;
   let SubtargetPredicate = isGFX9Plus in def : WithItself<fcanonicalize, !cast<VOP_Pseudo>("V_MAX_" # name)>;
@@ -307,7 +314,8 @@ multiclass MixToHalf<SDNode op, Instruction inst> {
 }
 multiclass MixToHighHalf<SDNode op, Instruction inst> {
   defvar round = HasOneUseUnaryOp<fpround>;
-  def : VectorPat<(v2f16 (build_vector f16:$vdst_in, (round (HasOneUseTernaryOp<op> Mix0, Mix1, Mix2)))), (ByName inst)>;
+  def : VectorPat<(v2f16 (build_vector f16:$vdst_in, (round (HasOneUseTernaryOp<op> Mix0, Mix1, Mix2)))),
+      (ByName inst)>;
   def : VectorPat<(v2f16 (build_vector f16:$vdst_in, (round (fmul_oneuse Mix0, Mix1)))), MixProduct<inst>.Result>;
 }
 let AddedComplexity = 1 in {

@@ -3,7 +3,8 @@
 
 class FormatNode<string name, list<ValueType> results, list<ValueType> data, bit typed>
     : AMDGPUNode<!if(typed, "T", "") # "BUFFER_" # name,
-                 Profile<results, !listconcat(data, [v4i32, i32, i32, i32, i32], !if(typed, [i32], []<ValueType>), [i32, i1])>, [SDNPHasChain, SDNPMemOperand]>;
+                 Profile<results, !listconcat(data, [v4i32, i32, i32, i32, i32], !if(typed, [i32], []<ValueType>),
+                     [i32, i1])>, [SDNPHasChain, SDNPMemOperand]>;
 foreach prefix = ["", "t"] in foreach suffix = ["", "_d16"] in {
   def SI#prefix#buffer_load_format#suffix : FormatNode<"LOAD_FORMAT" # !toupper(suffix), [any], [], !ne(prefix, "")>;
   def SI#prefix#buffer_store_format#suffix : FormatNode<"STORE_FORMAT" # !toupper(suffix), [], [any], !ne(prefix, "")>;
@@ -14,12 +15,15 @@ class OfSize<SDNode op, ValueType memory, dag operands = !dag(ops, !listsplat(no
                                                               !foreach(i, !range(op.TypeProfile.NumOperands), "a" # i))>
     : PatFrag<operands, !setdagop(operands, op)> { let MemoryVT = memory; }
 
-multiclass FormatLoad<SDPatternOperator op, TypeSet types, int size, bit typed = 0, list<BufferForm> forms = IntrinsicForms> {
+multiclass FormatLoad<SDPatternOperator op, TypeSet types, int size, bit typed = 0,
+    list<BufferForm> forms = IntrinsicForms> {
   foreach form = forms in {
     defvar operands = BufferOperands<form, !if(typed, (ops timm:$format), (ops))>;
     let mayLoad = 1 in
-    def NAME#form.Suffix : MUBUF_Pseudo<form, (outs VRegOfSize<size>.Class:$vdata), (ins), !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
-    def : GCNPat<(types !setdagop(operands.Source, op)), !con((ByName !cast<MUBUF_Pseudo>(NAME # form.Suffix)), operands.Wiring, AccessPolicy)>;
+    def NAME#form.Suffix : MUBUF_Pseudo<form, (outs VRegOfSize<size>.Class:$vdata), (ins),
+        !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
+    def : GCNPat<(types !setdagop(operands.Source, op)),
+        !con((ByName !cast<MUBUF_Pseudo>(NAME # form.Suffix)), operands.Wiring, AccessPolicy)>;
   }
 }
 // The _exact opcodes keep a pixel shader's helper lanes from storing.
@@ -27,18 +31,21 @@ multiclass FormatStore<SDPatternOperator op, TypeSet types, int size, bit typed,
   foreach form = forms in {
     defvar operands = BufferOperands<form, !if(typed, (ops timm:$format), (ops))>;
     let mayStore = 1 in
-    def NAME#form.Suffix#_exact : MUBUF_Pseudo<form, (outs), (ins VRegOfSize<size>.Class:$vdata), !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
+    def NAME#form.Suffix#_exact : MUBUF_Pseudo<form, (outs), (ins VRegOfSize<size>.Class:$vdata),
+        !con(!if(typed, (ins Unsigned<7>:$format), (ins)), CachePolicy)>;
     def : GCNPat<!setdagop(!con((ops types:$vdata), operands.Source), op),
                  !con((ByName !cast<MUBUF_Pseudo>(NAME # form.Suffix # "_exact")), operands.Wiring, AccessPolicy)>;
   }
 }
 
 // A load and a store, typed and not. memory tells apart accesses whose values have one type.
-multiclass Formatted<string suffix, TypeSet types, int size, ValueType memory = untyped, list<BufferForm> forms = IntrinsicForms> {
+multiclass Formatted<string suffix, TypeSet types, int size, ValueType memory = untyped,
+    list<BufferForm> forms = IntrinsicForms> {
   foreach prefix = ["", "T"] in foreach verb = ["LOAD", "STORE"] in {
     defvar node_ = !cast<SDNode>("SI" # !tolower(prefix # "buffer_" # verb) # "_format" # suffix);
     defvar op = !if(!eq(memory, untyped), !cast<SDPatternOperator>(node_), OfSize<node_, memory>);
-    if !eq(verb, "LOAD") then defm prefix#BUFFER_LOAD_FORMAT_#NAME : FormatLoad<op, types, size, !ne(prefix, ""), forms>;
+    if !eq(verb, "LOAD") then
+      defm prefix#BUFFER_LOAD_FORMAT_#NAME : FormatLoad<op, types, size, !ne(prefix, ""), forms>;
     else defm prefix#BUFFER_STORE_FORMAT_#NAME : FormatStore<op, types, size, !ne(prefix, ""), forms>;
   }
 }
@@ -62,7 +69,8 @@ let SubtargetPredicate = HasPackedD16VMem in {
 //===-- With a status word ------------------------------------------------===//
 
 // llc clears the result first, since a failed fetch writes only the status.
-foreach kind = ["", "_format", "_ubyte", "_byte", "_ushort", "_short"] in def SIbuffer_load#kind#_tfe : BufferNode<"LOAD" # !toupper(kind) # "_TFE", [any], []>;
+foreach kind = ["", "_format", "_ubyte", "_byte", "_ushort", "_short"] in
+  def SIbuffer_load#kind#_tfe : BufferNode<"LOAD" # !toupper(kind) # "_TFE", [any], []>;
 let SubtargetPredicate = isNotGFX90APlus in {
   foreach i = !range(Channels) in {
     defvar channels = Channels[i];

@@ -55,9 +55,11 @@ foreach name = ["INIT", "BARRIER", "SEMA_BR"] in {
   defvar op = "int_amdgcn_ds_gws_" # !tolower(name);
   def op : Intrinsic<[], [i32, i32], MemoryEffect>;
   let OtherPredicates = [AllowsOddVGPRs] in def DS_GWS_#name : GWS<(ins VGPR_32:$data0)>;
-  let OtherPredicates = [NeedsAlignedVGPRs], Mnemonic = "DS_GWS_" # name in def DS_GWS_#name#_even : GWS<(ins VReg_64:$data0)>;
+  let OtherPredicates = [NeedsAlignedVGPRs], Mnemonic = "DS_GWS_" # name in
+  def DS_GWS_#name#_even : GWS<(ins VReg_64:$data0)>;
   defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name)), op, (ops $data0)>;
-  defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name # "_even"), (v2i32 (Concat $data, (i32 (IMPLICIT_DEF)))):$data0), op, (ops $data)>;
+  defm : GWSPats<(ByName !cast<Instruction>("DS_GWS_" # name # "_even"),
+      (v2i32 (Concat $data, (i32 (IMPLICIT_DEF)))):$data0), op, (ops $data)>;
 }
 foreach name = ["SEMA_V", "SEMA_P", "SEMA_RELEASE_ALL"] in {
   defvar op = "int_amdgcn_ds_gws_" # !tolower(name);
@@ -76,10 +78,12 @@ multiclass BVHStack<list<string> names, ValueType popped, ValueType pushed, Pred
     def op : Intrinsic<[popped, i32], [i32, i32, pushed, i32], LaneMemoryEffect>;
   }
   def NAME : DSUnit<(outs VRegOfSize<popped.Size>.Class:$vdst, VGPR_32:$addr),
-                    (ins VGPR_32:$addr_in, VGPR_32:$data0, VRegOfSize<pushed.Size>.Class:$data1, LDSOffsetField:$offset)> {
+                    (ins VGPR_32:$addr_in, VGPR_32:$data0, VRegOfSize<pushed.Size>.Class:$data1,
+                        LDSOffsetField:$offset)> {
     let Constraints = "$addr = $addr_in";
     let SubtargetPredicate = where;
-    let Pattern = !foreach(name, names, (!cast<SDNode>("int_amdgcn_ds_bvh_stack_" # name) $addr_in, $data0, $data1, timm:$offset));
+    let Pattern = !foreach(name, names,
+        (!cast<SDNode>("int_amdgcn_ds_bvh_stack_" # name) $addr_in, $data0, $data1, timm:$offset));
   }
 }
 defm DS_BVH_STACK_RTN_B32 : BVHStack<["rtn", "push4_pop1_rtn"], i32, v4i32, isGFX11Plus>;

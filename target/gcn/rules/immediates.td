@@ -18,7 +18,8 @@ class UpTo<int width, Predicate where> : ImmRange<0, !sub(!shl(1, width), 1), wh
 class Around<int width, Predicate where> : ImmRange<!sub(0, !shl(1, width)), !sub(!shl(1, width), 1), where>;
 def isGFX9OrGFX11 : AnyOf<[isGFX9Only, isGFX11Only], "gfx9 or gfx11">;
 
-def FlatOffsetField : Ranged<[Around<23, isGFX12Plus>, UpTo<12, isGFX9OrGFX11>, UpTo<11, HasGFX10_3Insts>, ImmRange<0, 0>]>;
+def FlatOffsetField : Ranged<
+    [Around<23, isGFX12Plus>, UpTo<12, isGFX9OrGFX11>, UpTo<11, HasGFX10_3Insts>, ImmRange<0, 0>]>;
 def GlobalOffsetField : Ranged<[Around<23, isGFX12Plus>, Around<12, isGFX9OrGFX11>, Around<11, isGFX10Only>]>;
 def ScratchOffsetField : Ranged<[Around<23, isGFX12Plus>, Around<12, isGFX11Only>, Around<11, HasGFX10_3Insts>,
                                  UpTo<11, isGFX10Only>, UpTo<12, isGFX9Only>]>;

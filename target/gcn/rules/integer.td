@@ -1,7 +1,8 @@
 // Integer arithmetic of 16 and 32 bits in the vector unit, and the rewrites that serve both units.
 
 // An operation on two of a kind, with the result clamped.
-class Saturating<SDPatternOperator op, VOP_Pseudo inst> : GCNPat<(inst.VT !setdagop(inst.Args, op)), (ByName inst, 1:$clamp)>;
+class Saturating<SDPatternOperator op, VOP_Pseudo inst>
+    : GCNPat<(inst.VT !setdagop(inst.Args, op)), (ByName inst, 1:$clamp)>;
 
 //===-- Add and subtract --------------------------------------------------===//
 
@@ -18,7 +19,8 @@ def V_SUB_CO_U32_e64 : CarryOut;
 def V_ADDC_U32_e64 : CarryOut<(ins SReg_1_XEXEC:$src2)>;
 def V_SUBB_U32_e64 : CarryOut<(ins SReg_1_XEXEC:$src2)>;
 
-multiclass Carries<Instruction out, Instruction through, SDNode plain, SDNode overflow, SDNode carrying, SDNode saturating, SDNode glueOut, SDNode glueThrough> {
+multiclass Carries<Instruction out, Instruction through, SDNode plain, SDNode overflow, SDNode carrying,
+    SDNode saturating, SDNode glueOut, SDNode glueThrough> {
   def : BinaryPat<overflow, out, i32>;
   def : GCNPat<(i32 (carrying $a, $b, $carry)), (through $a, $b, $carry)>;
   let SubtargetPredicate = NotHasAddNoCarryInsts in def : BinaryPat<plain, out, i32>;
@@ -54,7 +56,8 @@ foreach sign = ["u", "i"] in {
   defvar low = !cast<SDNode>("AMDGPUmul_" # sign # "24");
   defvar high = !cast<SDNode>("AMDGPUmulhi_" # sign # "24");
   defm V_MUL_#suffix : VOP<I32_2Clamp, low>;
-  defm V_MUL_HI_#suffix : VOP<I32_2, PatFrags<Two, [(high $a, $b), (!cast<SDNode>("int_amdgcn_mulhi_" # sign # "24") $a, $b)]>>;
+  defm V_MUL_HI_#suffix : VOP<I32_2,
+      PatFrags<Two, [(high $a, $b), (!cast<SDNode>("int_amdgcn_mulhi_" # sign # "24") $a, $b)]>>;
   defm V_MAD_#suffix : VOP<I32_3Clamp, !cast<SDNode>("AMDGPUmad_" # sign # "24")>;
   // The multiply is as cheap as the add, so it is repeated even if it has other users.
   let AddedComplexity = !if(!eq(sign, "u"), -1, -2) in
@@ -79,7 +82,8 @@ class Ordering<string type, SDNode min, SDNode max> {
 }
 defvar Orderings = [Ordering<"I", smin, smax>, Ordering<"U", umin, umax>];
 // (outer (inner a, b), c), where nothing else needs the inner result.
-class Fused<SDPatternOperator inner, SDPatternOperator outer> : PatFrag<Three, (outer (HasOneUseBinOp<inner> $a, $b), $c)> {
+class Fused<SDPatternOperator inner, SDPatternOperator outer>
+    : PatFrag<Three, (outer (HasOneUseBinOp<inner> $a, $b), $c)> {
   let IsVector = 1;
 }
 
@@ -156,7 +160,8 @@ def : GCNPat<(i32 (rotl $a, i32:$amount)), (fshr $a, $a, (ineg $amount))>;
 def : GCNPat<(i32 (rotl $a, (i32 imm:$amount))), (fshr $a, $a, (i32 (NegateImm $amount)))>;
 def : ScalarPat<(i32 (fshr $high, $low, i32:$amount)), (trunc (srl (i64 (words $low, $high)), (and $amount, 31)))>;
 def Modulo32 : Transform;
-def : ScalarPat<(i32 (fshr $high, $low, (i32 imm:$amount))), (trunc (srl (i64 (words $low, $high)), (Modulo32 $amount)))>;
+def : ScalarPat<(i32 (fshr $high, $low, (i32 imm:$amount))),
+    (trunc (srl (i64 (words $low, $high)), (Modulo32 $amount)))>;
 
 //===-- Three operands ----------------------------------------------------===//
 
@@ -166,7 +171,8 @@ let SubtargetPredicate = isGFX9Plus in {
     defm V_#name : VOP<I32_3>;
 }
 let SubtargetPredicate = isGFX10Plus in defm V_XOR3_B32 : VOP<I32_3>;
-class ThreeOperands<SDPatternOperator inner, SDPatternOperator outer, VOP_Pseudo inst> : VOPPat<Fused<inner, outer>, inst> {
+class ThreeOperands<SDPatternOperator inner, SDPatternOperator outer, VOP_Pseudo inst>
+    : VOPPat<Fused<inner, outer>, inst> {
   let FitsConstantBus = 1;
 }
 def cshl_32 : PatFrag<Two, (shl $a, (ShiftAmount32 $b))>;
@@ -208,12 +214,15 @@ def : GCNPat<(i32 (and (srl $a, wordShift:$offset), lowMask:$mask)), (AMDGPUbfe_
 // (a << left) >> right, with left no more than right.
 def shifts_to_field : PatFrags<Three, [(srl (shl $a, $b), $c)], GoHook>;
 def shifts_to_signed_field : PatFrags<Three, [(sra (shl $a, $b), $c)], GoHook>;
-def : GCNPat<(i32 (shifts_to_field $a, wordShift:$left, wordShift:$right)), (AMDGPUbfe_u32 $a, (Difference $right, $left), (Difference 32, $right))>;
-def : GCNPat<(i32 (shifts_to_signed_field $a, wordShift:$left, wordShift:$right)), (AMDGPUbfe_i32 $a, (Difference $right, $left), (Difference 32, $right))>;
+def : GCNPat<(i32 (shifts_to_field $a, wordShift:$left, wordShift:$right)),
+    (AMDGPUbfe_u32 $a, (Difference $right, $left), (Difference 32, $right))>;
+def : GCNPat<(i32 (shifts_to_signed_field $a, wordShift:$left, wordShift:$right)),
+    (AMDGPUbfe_i32 $a, (Difference $right, $left), (Difference 32, $right))>;
 // (a & mask) >> offset, where what is left of the mask starts at bit 0.
 def masked_to_field : PatFrag<Three, (srl (and $a, $b), $c), GoHook>;
 def ShiftRight : Transform;
-def : GCNPat<(i32 (masked_to_field $a, imm:$mask, wordShift:$offset)), (AMDGPUbfe_u32 $a, $offset, (PopCount (ShiftRight $mask, $offset)))>;
+def : GCNPat<(i32 (masked_to_field $a, imm:$mask, wordShift:$offset)),
+    (AMDGPUbfe_u32 $a, $offset, (PopCount (ShiftRight $mask, $offset)))>;
 // The sign extension of a field that lies within the word.
 def extends_field : PatFrags<Three, [(sext_inreg (srl $a, $b), $c), (sext_inreg (sra $a, $b), $c)], GoHook>;
 foreach vt = [i1, i8, i16] in {
@@ -231,7 +240,8 @@ def : GCNPat<(i32 (add (shl_oneuse 1, i32:$width), -1)), (AMDGPUbfm $width, 0)>;
 // The ways to take some bits from one value and the rest from another.
 def : VectorPat<(i32 (or (and $mask, $a), (and (not $mask), $b))), (V_BFI_B32_e64 $mask, $a, $b)>;
 def : VectorPat<(i32 (xor $b, (and $mask, (xor $a, $b)))), (V_BFI_B32_e64 $mask, $a, $b)>;
-def complementary_masks : PatFrag<(ops node:$a, node:$b, node:$c, node:$d), (or (and_oneuse $a, $b), (and_oneuse $c, $d)), GoHook>;
+def complementary_masks : PatFrag<(ops node:$a, node:$b, node:$c, node:$d),
+    (or (and_oneuse $a, $b), (and_oneuse $c, $d)), GoHook>;
 def : VectorPat<(i32 (complementary_masks $a, imm:$mask, $b, imm)), (V_BFI_B32_e64 $mask, $a, $b)>;
 def : VectorPat<(i32 (or (and $a, $c), (and $b, (or $a, $c)))), (AMDGPUbfi (xor $a, $b), $c, $b)>;
 let FitsConstantBus = 1 in {
@@ -255,7 +265,8 @@ let SubtargetPredicate = isGFX8Plus in {
   def : GCNPat<(v2i16 (bswap $a)), (V_PERM_B32_e64 0, $a, 0x02030001)>;
 }
 let SubtargetPredicate = isGFX6GFX7 in
-def : GCNPat<(i32 (bswap $a)), (V_BFI_B32_e64 0x00ff00ff, (V_ALIGNBIT_B32_e64 $a, $a, 24), (V_ALIGNBIT_B32_e64 $a, $a, 8))>;
+def : GCNPat<(i32 (bswap $a)),
+    (V_BFI_B32_e64 0x00ff00ff, (V_ALIGNBIT_B32_e64 $a, $a, 24), (V_ALIGNBIT_B32_e64 $a, $a, 8))>;
 
 //===-- 16 bits -----------------------------------------------------------===//
 

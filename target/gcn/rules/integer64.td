@@ -26,7 +26,8 @@ def : GCNPat<(i64 (sext_inreg $a, i1)), (words (i32 (sext_inreg (Lo32 $a), i1)):
 
 foreach op = [and, or, xor] in
   def : GCNPat<(Bits64 (op $a, $b)), (Concat (op (Lo32 $a), (Lo32 $b)), (op (Hi32 $a), (Hi32 $b)))>;
-def : GCNPat<(Any64 (select i1:$cond, $a, $b)), (Concat (select $cond, (Lo32 $a), (Lo32 $b)), (select $cond, (Hi32 $a), (Hi32 $b)))>;
+def : GCNPat<(Any64 (select i1:$cond, $a, $b)),
+    (Concat (select $cond, (Lo32 $a), (Lo32 $b)), (select $cond, (Hi32 $a), (Hi32 $b)))>;
 foreach op = [bswap, bitreverse] in def : GCNPat<(i64 (op $a)), (words (op (Hi32 $a)), (op (Lo32 $a)))>;
 def : GCNPat<(i64 (ctpop $a)), (words (add (ctpop (Hi32 $a)), (ctpop (Lo32 $a))), 0)>;
 
@@ -52,7 +53,8 @@ multiclass Add64<SDNode op, SDNode overflow, SDNode carrying, SDNode glueOut, SD
   foreach root = [overflow, glueOut] in
     def : GCNPat<(i64 (root $a, $b)), (Results (i64 (words fresh:$low, high:$high)), (SecondResult $high))>;
   foreach root = [carrying, glueThrough] in
-    def : GCNPat<(i64 (root $a, $b, i1:$carry)), (Results (i64 (words continued:$low, high:$high)), (SecondResult $high))>;
+    def : GCNPat<(i64 (root $a, $b, i1:$carry)),
+        (Results (i64 (words continued:$low, high:$high)), (SecondResult $high))>;
 }
 defm ADD : Add64<add, uaddo, uaddo_carry, addc, adde>;
 defm SUB : Add64<sub, usubo, usubo_carry, subc, sube>;
@@ -108,7 +110,8 @@ defm V_MAD_I64_I32 : WideMultiply<AMDGPUmad_i64_i32, smullohi, mulhs, add>;
 // chain and, for a uniform base, the move of its high word. The scale must be a positive word.
 def shiftUpTo30 : ImmLeaf<i32, GoHook>;
 class ScaledIndex<SDNode extend, SDNode mad> : VectorPat<
-    (i64 (add (DivergentBinFrag<shl> (extend i32:$index), shiftUpTo30:$shift), $base)), (mad $index, (ShiftOne $shift), $base)> {
+    (i64 (add (DivergentBinFrag<shl> (extend i32:$index), shiftUpTo30:$shift), $base)),
+        (mad $index, (ShiftOne $shift), $base)> {
   let SubtargetPredicate = isGFX7Plus;
 }
 def : ScaledIndex<zext, AMDGPUmad_u64_u32>;
@@ -117,7 +120,8 @@ let AddedComplexity = -1 in def : ScaledIndex<sext, AMDGPUmad_i64_i32>;
 def AnyExtend : Transform<i64>; // a constant stays a constant
 // The wide multiply-add is as fast as the 32-bit multiply alone.
 let SubtargetPredicate = isGFX9Plus, AddedComplexity = -1 in
-def : VectorPat<(i32 (add (DivergentBinFrag<mul_oneuse> $a, $b), $c)), (word (AMDGPUmad_u64_u32 $a, $b, (AnyExtend $c)), 0)>;
+def : VectorPat<(i32 (add (DivergentBinFrag<mul_oneuse> $a, $b), $c)),
+    (word (AMDGPUmad_u64_u32 $a, $b, (AnyExtend $c)), 0)>;
 
 let SubtargetPredicate = isGFX12Plus in def S_MUL_U64 : SOP2_64;
 def : BinaryPat<mul, S_MUL_U64, i64>;

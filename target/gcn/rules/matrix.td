@@ -17,7 +17,11 @@ class WMMAOpcodeMapping<Instruction twoAddr, Instruction threeAddr> : Instructio
 }
 
 // One input matrix. modifiers says whether it has that operand; source matches it in the intrinsic.
-class Matrix<ValueType vt, bit modifiers, dag source> { ValueType VT = vt; bit Modifiers = modifiers; dag Source = source; }
+class Matrix<ValueType vt, bit modifiers, dag source> {
+  ValueType VT = vt;
+  bit Modifiers = modifiers;
+  dag Source = source;
+}
 class MatrixIns<Matrix m, int n> {
   dag Ins = !con(!if(m.Modifiers, !dag(ins, [PackedModifiers], ["src" # n # "_modifiers"]), (ins)),
                  !dag(ins, [VRegOfSize<m.VT.Size>.Class], ["src" # n]));
@@ -56,7 +60,8 @@ multiclass WMMAInst<string Suffix, WMMAShape shape, SDNode op, bit convertible =
     def _threeaddr#Suffix : WMMA_Pseudo<shape> {
       let Pattern = !if(inlineAccumulator, [(shape.VT !setdagop(shape.ConstantArgs, op))], []<dag>);
     }
-    def : WMMAOpcodeMapping<!cast<Instruction>(NAME # "_twoaddr" # Suffix), !cast<Instruction>(NAME # "_threeaddr" # Suffix)>;
+    def : WMMAOpcodeMapping<!cast<Instruction>(NAME # "_twoaddr" # Suffix),
+        !cast<Instruction>(NAME # "_threeaddr" # Suffix)>;
   }
 }
 
@@ -65,15 +70,19 @@ defvar Fp8Formats = ["fp8_fp8", "fp8_bf8", "bf8_fp8", "bf8_bf8"];
 class HalfElement<string format> { ValueType VT = !if(!eq(format, "f16"), f16, i16); }
 foreach format = HalfFormats in {
   def int_amdgcn_wmma_f32_16x16x16_#format : MatrixIntrinsic<[any, any, TypeAt<0>]>;
-  foreach tied = ["", "_tied"] in def int_amdgcn_wmma_#format#_16x16x16_#format#tied : MatrixIntrinsic<[any, any, TypeAt<0>, i1]>;
-  foreach result = ["f32", format] in def int_amdgcn_swmmac_#result#_16x16x32_#format : MatrixIntrinsic<[any, any, TypeAt<0>, anyint]>;
+  foreach tied = ["", "_tied"] in
+    def int_amdgcn_wmma_#format#_16x16x16_#format#tied : MatrixIntrinsic<[any, any, TypeAt<0>, i1]>;
+  foreach result = ["f32", format] in
+    def int_amdgcn_swmmac_#result#_16x16x32_#format : MatrixIntrinsic<[any, any, TypeAt<0>, anyint]>;
 }
 foreach formats = Fp8Formats in {
   def int_amdgcn_wmma_f32_16x16x16_#formats : MatrixIntrinsic<[any, any, TypeAt<0>]>;
   def int_amdgcn_swmmac_f32_16x16x32_#formats : MatrixIntrinsic<[any, any, TypeAt<0>, anyint]>;
 }
-foreach name = ["16_iu8", "16_iu4", "32_iu4"] in def int_amdgcn_wmma_i32_16x16x#name : MatrixIntrinsic<[i1, any, i1, any, TypeAt<0>, i1]>;
-foreach name = ["32_iu8", "32_iu4", "64_iu4"] in def int_amdgcn_swmmac_i32_16x16x#name : MatrixIntrinsic<[i1, any, i1, any, TypeAt<0>, anyint, i1]>;
+foreach name = ["16_iu8", "16_iu4", "32_iu4"] in
+  def int_amdgcn_wmma_i32_16x16x#name : MatrixIntrinsic<[i1, any, i1, any, TypeAt<0>, i1]>;
+foreach name = ["32_iu8", "32_iu4", "64_iu4"] in
+  def int_amdgcn_swmmac_i32_16x16x#name : MatrixIntrinsic<[i1, any, i1, any, TypeAt<0>, anyint, i1]>;
 class Op<string name> { SDNode Def = !cast<SDNode>("int_amdgcn_" # name); }
 
 defvar Negations = ["neg_lo", "neg_hi"];
@@ -86,11 +95,13 @@ class IndexKey<int indexBits> : Ranged<[ImmRange<0, !sub(!div(32, indexBits), 1)
 // indexBits is 32 where the index fills its register.
 class SparseShape<Matrix a, Matrix b, ValueType c, int indexBits, list<string> fields, dag trailing = (ops)>
     : WMMAShape<a, b, Plain<c, 2, 0>, fields,
-                !con(!cond(!eq(indexBits, 8): (ops (SWMMACIndex8 $index, $index_key)), !eq(indexBits, 16): (ops (SWMMACIndex16 $index, $index_key)),
+                !con(!cond(!eq(indexBits, 8): (ops (SWMMACIndex8 $index, $index_key)),
+                    !eq(indexBits, 16): (ops (SWMMACIndex16 $index, $index_key)),
                            true: (ops UpTo32:$index)), trailing),
                 !con((ins VGPR_32:$index), !if(!eq(indexBits, 32), (ins), (ins IndexKey<indexBits>:$index_key)))>;
 
-foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWave" # wave)], "wave" # wave # " for operands of this shape"> in {
+foreach wave = [32, 64] in
+  let WaveSizePredicate = AllOf<[!cast<Predicate>("isWave" # wave)], "wave" # wave # " for operands of this shape"> in {
   defvar suffix = "_w" # wave;
   defvar lanes = !div(256, wave); // elements of a 16 x 16 matrix in each lane
   defvar singles = Vector<f32, lanes>.VT;
@@ -103,11 +114,14 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
       defvar a = Plain<Vector<element, 16>.VT, 0>;
       defvar b = Plain<Vector<element, 16>.VT, 1>;
       defvar upper = !toupper(format);
-      defvar halves = WMMAShape<a, b, InHalves<Vector<element, !mul(lanes, 2)>.VT>, !listconcat(["op_sel", "op_sel_hi"], Negations)>;
-      defm V_WMMA_F32_16X16X16_#upper : WMMAInst<suffix, WMMAShape<a, b, Plain<singles, 2>, Negations>, Op<"wmma_f32_16x16x16_" # format>.Def>;
+      defvar halves = WMMAShape<a, b, InHalves<Vector<element, !mul(lanes, 2)>.VT>,
+          !listconcat(["op_sel", "op_sel_hi"], Negations)>;
+      defm V_WMMA_F32_16X16X16_#upper
+          : WMMAInst<suffix, WMMAShape<a, b, Plain<singles, 2>, Negations>, Op<"wmma_f32_16x16x16_" # format>.Def>;
       defm V_WMMA_#upper#_16X16X16_#upper : WMMAInst<suffix, halves, Op<"wmma_" # format # "_16x16x16_" # format>.Def>;
       // The tied form keeps the other halves of its accumulator, so it must stay two-address.
-      defm V_WMMA_#upper#_16X16X16_#upper#_TIED : WMMAInst<suffix, halves, Op<"wmma_" # format # "_16x16x16_" # format # "_tied">.Def, 0>;
+      defm V_WMMA_#upper#_16X16X16_#upper#_TIED
+          : WMMAInst<suffix, halves, Op<"wmma_" # format # "_16x16x16_" # format # "_tied">.Def, 0>;
     }
     foreach width = [8, 4] in {
       defvar packed = Vector<i32, !div(width, 2)>.VT;
@@ -129,7 +143,8 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
       defvar a = !if(isHalf, Signed<vt, 0>, Plain<vt, 0>);
       defvar b = !if(isHalf, Signed<vt, 1>, Plain<vt, 1>);
       defvar wide = !if(isHalf, Signed<dense, 1>, Plain<dense, 1>);
-      defm V_WMMA_F32_16X16X16_#upper#suffix : WMMAInst<"", WMMAShape<a, b, Signed<singles, 2, WMMAModsNegAbs>, Negations>,
+      defm V_WMMA_F32_16X16X16_#upper#suffix
+          : WMMAInst<"", WMMAShape<a, b, Signed<singles, 2, WMMAModsNegAbs>, Negations>,
           Op<"wmma_f32_16x16x16_" # format>.Def, 1, 1>;
       defm V_WMMA_#upper#_16X16X16_#upper#suffix : WMMAInst<"",
           WMMAShape<a, b, !if(isHalf, Signed<vt, 2, WMMAModsNegAbs>, Plain<vt, 2>), Negations, (ops 0)>,
@@ -141,22 +156,28 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
     }
     foreach formats = Fp8Formats in {
       defm V_WMMA_F32_16X16X16_#!toupper(formats)#suffix : WMMAInst<"",
-          WMMAShape<Plain<bytes, 0, 0>, Plain<bytes, 1, 0>, Signed<singles, 2, WMMAModsNegAbs>, Negations>, Op<"wmma_f32_16x16x16_" # formats>.Def, 1, 1>;
+          WMMAShape<Plain<bytes, 0, 0>, Plain<bytes, 1, 0>, Signed<singles, 2, WMMAModsNegAbs>, Negations>,
+              Op<"wmma_f32_16x16x16_" # formats>.Def, 1, 1>;
       defm V_SWMMAC_F32_16X16X32_#!toupper(formats)#suffix : WMMAInst<"",
-          SparseShape<Plain<bytes, 0, 0>, Plain<doubleBytes, 1, 0>, singles, indexBits, []>, Op<"swmmac_f32_16x16x32_" # formats>.Def, 0>;
+          SparseShape<Plain<bytes, 0, 0>, Plain<doubleBytes, 1, 0>, singles, indexBits, []>,
+              Op<"swmmac_f32_16x16x32_" # formats>.Def, 0>;
     }
     defvar fields = ["clamp", "neg_lo"];
     foreach name = ["16_iu8", "16_iu4", "32_iu4"] in {
       defvar packed = !if(!eq(name, "16_iu4"), i32, bytes);
       defm V_WMMA_I32_16X16X#!toupper(name)#suffix : WMMAInst<"",
-          WMMAShape<Integer<packed, 0>, Integer<packed, 1>, Plain<integers, 2, 0>, fields, Clamped>, Op<"wmma_i32_16x16x" # name>.Def, 1, 1>;
+          WMMAShape<Integer<packed, 0>, Integer<packed, 1>, Plain<integers, 2, 0>, fields, Clamped>,
+              Op<"wmma_i32_16x16x" # name>.Def, 1, 1>;
     }
     defm V_SWMMAC_I32_16X16X32_IU8#suffix : WMMAInst<"",
-        SparseShape<Integer<bytes, 0>, Integer<doubleBytes, 1>, integers, indexBits, fields, Clamped>, int_amdgcn_swmmac_i32_16x16x32_iu8, 0>;
+        SparseShape<Integer<bytes, 0>, Integer<doubleBytes, 1>, integers, indexBits, fields, Clamped>,
+            int_amdgcn_swmmac_i32_16x16x32_iu8, 0>;
     defm V_SWMMAC_I32_16X16X32_IU4#suffix : WMMAInst<"",
-        SparseShape<Integer<i32, 0>, Integer<bytes, 1>, integers, 16, fields, Clamped>, int_amdgcn_swmmac_i32_16x16x32_iu4, 0>;
+        SparseShape<Integer<i32, 0>, Integer<bytes, 1>, integers, 16, fields, Clamped>,
+            int_amdgcn_swmmac_i32_16x16x32_iu4, 0>;
     defm V_SWMMAC_I32_16X16X64_IU4#suffix : WMMAInst<"",
-        SparseShape<Integer<bytes, 0>, Integer<doubleBytes, 1>, integers, !mul(indexBits, 2), fields, Clamped>, int_amdgcn_swmmac_i32_16x16x64_iu4, 0>;
+        SparseShape<Integer<bytes, 0>, Integer<doubleBytes, 1>, integers, !mul(indexBits, 2), fields, Clamped>,
+            int_amdgcn_swmmac_i32_16x16x64_iu4, 0>;
   }
 }
 
@@ -168,7 +189,8 @@ foreach wave = [32, 64] in let WaveSizePredicate = AllOf<[!cast<Predicate>("isWa
 def besideAGPRs : PatLeaf<(srcvalue), GoHook>;
 
 class MFMA_Pseudo<ValueType ab, RegisterClass accumulator> : VALU<(outs accumulator:$vdst),
-    (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, Unsigned<3>:$cbsz, Unsigned<4>:$abid, Unsigned<3>:$blgp)> {
+    (ins VRegOfSize<ab.Size>.Class:$src0, VRegOfSize<ab.Size>.Class:$src1, accumulator:$src2, Unsigned<3>:$cbsz,
+        Unsigned<4>:$abid, Unsigned<3>:$blgp)> {
   let Suffixes = ["_e64", "_vgprcd", "_mac"];
   let Uses = [MODE, EXEC];
 }
@@ -180,7 +202,8 @@ multiclass MFMAForms<string suffix, SDNode op, ValueType ab, ValueType c, Regist
   defvar anyValue = (c !con((op source0, ab:$src1, c:$src2), fields));
   let Constraints = !if(large, "@earlyclobber $vdst", "") in
   def NAME#suffix : MFMA_Pseudo<ab, accumulator> { let Pattern = !if(large, []<dag>, [anyValue]); }
-  if large then let Constraints = "$vdst = $src2" in def _mac#suffix : MFMA_Pseudo<ab, accumulator> { let Pattern = [anyValue]; }
+  if large then let Constraints = "$vdst = $src2" in
+    def _mac#suffix : MFMA_Pseudo<ab, accumulator> { let Pattern = [anyValue]; }
   let Predicates = [isGFX90APlus] in
   def : GCNPat<(c !con((op source0, ab:$src1, (WMMAVISrc $src2)), fields)), (ByName !cast<Instruction>(NAME # suffix))>;
 }
@@ -193,7 +216,8 @@ multiclass MFMA<string name, ValueType ab, ValueType c, bit onGFX908 = 0> {
 }
 // The shapes of one input format, each with the number of registers in its result.
 class Tile<string shape, int elements> { string Shape = shape; int Elements = elements; }
-class MFMAFamily<ValueType result, string format, ValueType ab, list<Tile> tiles, Predicate where = HasMAIInsts, bit onGFX908 = 0> {
+class MFMAFamily<ValueType result, string format, ValueType ab, list<Tile> tiles, Predicate where = HasMAIInsts,
+    bit onGFX908 = 0> {
   ValueType Result = result;
   string Format = format;
   ValueType AB = ab;
@@ -203,7 +227,8 @@ class MFMAFamily<ValueType result, string format, ValueType ab, list<Tile> tiles
 }
 // The five shapes of the first generation, for inputs that hold k elements.
 class ClassicTiles<int k> {
-  list<Tile> All = [Tile<"32x32x" # k, 32>, Tile<"16x16x" # k, 16>, Tile<"4x4x" # k, 4>, Tile<"32x32x" # !mul(k, 2), 16>, Tile<"16x16x" # !mul(k, 4), 4>];
+  list<Tile> All = [Tile<"32x32x" # k, 32>, Tile<"16x16x" # k, 16>, Tile<"4x4x" # k, 4>,
+      Tile<"32x32x" # !mul(k, 2), 16>, Tile<"16x16x" # !mul(k, 4), 4>];
 }
 defvar MiddleTiles = [Tile<"32x32x16", 16>, Tile<"16x16x32", 4>];
 defvar DeepTiles = [Tile<"32x32x32", 16>, Tile<"16x16x64", 4>];
@@ -249,10 +274,12 @@ foreach family = SparseFamilies in
     defvar dense = !mul(family.AB.Size, 2);
     def int_amdgcn_#name : MatrixIntrinsic<[any, any, TypeAt<0>, i32, i32, i32]>;
     def V_#!toupper(name)#_e64 : VALU<(outs accumulator:$vdst),
-        (ins VRegOfSize<family.AB.Size>.Class:$src0, VRegOfSize<dense>.Class:$src1, VGPR_32:$idx, Unsigned<3>:$cbsz, Unsigned<4>:$abid, accumulator:$src2)> {
+        (ins VRegOfSize<family.AB.Size>.Class:$src0, VRegOfSize<dense>.Class:$src1, VGPR_32:$idx, Unsigned<3>:$cbsz,
+            Unsigned<4>:$abid, accumulator:$src2)> {
       let SubtargetPredicate = family.Where;
       let Uses = [MODE, EXEC];
       let Constraints = "$vdst = $src2";
-      let Pattern = [(c (Op<name>.Def family.AB:$src0, !cast<TypeSet>("Any" # dense):$src1, $src2, $idx, timm:$cbsz, timm:$abid))];
+      let Pattern = [(c (Op<name>.Def family.AB:$src0, !cast<TypeSet>("Any" # dense):$src1, $src2, $idx, timm:$cbsz,
+          timm:$abid))];
     }
   }

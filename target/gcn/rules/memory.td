@@ -9,8 +9,14 @@ def private : Space<[5]>;
 
 class LoadIn<SDPatternOperator base, Space space> : LoadFrag<base> { let AddressSpaces = space.Numbers; }
 class StoreIn<SDPatternOperator base, Space space> : StoreFrag<base> { let AddressSpaces = space.Numbers; }
-class AtomicIn<SDPatternOperator base, Space space> : BinaryFrag<base> { let AddressSpaces = space.Numbers; let IsNonExtLoad = 1; }
-class CompareSwapIn<SDPatternOperator base, Space space> : TernaryFrag<base> { let AddressSpaces = space.Numbers; let IsNonExtLoad = 1; }
+class AtomicIn<SDPatternOperator base, Space space> : BinaryFrag<base> {
+  let AddressSpaces = space.Numbers;
+  let IsNonExtLoad = 1;
+}
+class CompareSwapIn<SDPatternOperator base, Space space> : TernaryFrag<base> {
+  let AddressSpaces = space.Numbers;
+  let IsNonExtLoad = 1;
+}
 
 //===-- Loads and stores --------------------------------------------------===//
 
@@ -24,7 +30,8 @@ foreach vt = [i8, i16] in let MemoryVT = vt in {
   let IsSignExtLoad = 1 in def load_signed_#vt : AnyLoad;
   let IsAnyExtLoad = 1, IsZeroExtLoad = 1 in def az_extload#vt : LoadFrag<ld>;
   def store_low_#vt : AnyStore;
-  def store_high_#vt : PatFrags<(ops node:$value, node:$ptr), [(st (i32 (srl $value, (i32 16))), $ptr), (st (i16 (trunc (i32 (srl $value, (i32 16))))), $ptr)]>;
+  def store_high_#vt : PatFrags<(ops node:$value, node:$ptr),
+      [(st (i32 (srl $value, (i32 16))), $ptr), (st (i16 (trunc (i32 (srl $value, (i32 16))))), $ptr)]>;
 }
 
 // A kind of access: the end of its opcode in vector memory and in LDS, and the values that it moves.
@@ -45,14 +52,18 @@ defvar Loads = !listconcat([
     Access<"UBYTE", "U8", load_unsigned_i8, Int16Or32>, Access<"SBYTE", "I8", load_signed_i8, Int16Or32>,
     Access<"USHORT", "U16", load_unsigned_i16, Narrow>, Access<"SSHORT", "I16", load_signed_i16, TypeSet<[i32]>>],
     WholeAccesses<load_whole>.All);
-defvar Stores = !listconcat([Access<"BYTE", "B8", store_low_i8, Int16Or32>, Access<"SHORT", "B16", store_low_i16, Narrow>],
+defvar Stores = !listconcat([Access<"BYTE", "B8", store_low_i8, Int16Or32>,
+    Access<"SHORT", "B16", store_low_i16, Narrow>],
     WholeAccesses<store_whole>.All);
 
 // Accesses of half a register, from gfx9. A load keeps the other half, so that is a tied input.
-defvar HalfLoads = [Access<"UBYTE_D16", "U8", load_unsigned_i8, TypeSet<[i16]>, 16>, Access<"SBYTE_D16", "I8", load_signed_i8, TypeSet<[i16]>, 16>,
+defvar HalfLoads = [Access<"UBYTE_D16", "U8", load_unsigned_i8, TypeSet<[i16]>, 16>,
+    Access<"SBYTE_D16", "I8", load_signed_i8, TypeSet<[i16]>, 16>,
                     Access<"SHORT_D16", "U16", load_unsigned_i16, Any16, 16>];
-defvar HalfStores = [Access<"BYTE", "B8", store_low_i8, TypeSet<[i16]>, 16>, Access<"SHORT", "B16", store_low_i16, Any16, 16>];
-defvar HighStores = [Access<"BYTE_D16_HI", "B8_D16_HI", store_high_i8, TypeSet<[i32]>>, Access<"SHORT_D16_HI", "B16_D16_HI", store_high_i16, TypeSet<[i32]>>];
+defvar HalfStores = [Access<"BYTE", "B8", store_low_i8, TypeSet<[i16]>, 16>,
+    Access<"SHORT", "B16", store_low_i16, Any16, 16>];
+defvar HighStores = [Access<"BYTE_D16_HI", "B8_D16_HI", store_high_i8, TypeSet<[i32]>>,
+    Access<"SHORT_D16_HI", "B16_D16_HI", store_high_i16, TypeSet<[i32]>>];
 
 // A packed value of which one half is loaded. The other operand is the word that has the other half.
 class Loaded16<SDPatternOperator load_> : PatFrags<One, [(Any16 (load_ $a)), (bitconvert (i16 (load_ $a)))]>;
@@ -63,10 +74,14 @@ defvar D16Priority = 10;
 
 //===-- Atomics -----------------------------------------------------------===//
 
-def AMDGPUatomic_cmp_swap : AMDGPUNode<"ATOMIC_CMP_SWAP", Profile<[any], [any, any]>, [SDNPHasChain, SDNPMemOperand, SDNPDivergent]>;
+def AMDGPUatomic_cmp_swap
+    : AMDGPUNode<"ATOMIC_CMP_SWAP", Profile<[any], [any, any]>, [SDNPHasChain, SDNPMemOperand, SDNPDivergent]>;
 
 // An operation, with the conditions under which a family has it with a result and without.
-class Support<Predicate returning, Predicate plain = returning> { Predicate Returning = returning; Predicate Plain = plain; }
+class Support<Predicate returning, Predicate plain = returning> {
+  Predicate Returning = returning;
+  Predicate Plain = plain;
+}
 def Everywhere : Support<TruePredicate>;
 def Nowhere : Support<FalsePredicate>;
 class OnlyReturning<Predicate where> : Support<where, FalsePredicate>;
@@ -107,7 +122,8 @@ let InLDS = OnlyReturning<TruePredicate> in {
 }
 // The conditional subtractions work only in their returning form.
 def CSUB_32 : AtomicOp<atomic_load_usub_sat, "CSUB", TypeSet<[i32]>, "CSUB", "SUB_CLAMP", "U32"> {
-  let FlatName = "CSUB_U32"; let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal = OnlyReturning<HasGFX10_BEncoding>; let InLDS = InFlat;
+  let FlatName = "CSUB_U32"; let InFlat = OnlyReturning<isGFX12Plus>; let InGlobal =
+      OnlyReturning<HasGFX10_BEncoding>; let InLDS = InFlat;
   let NoBufferForms = ["ADDR64"];
 }
 def COND_SUB_32 : AtomicOp<atomic_load_usub_cond, "COND_SUB_U32", TypeSet<[i32]>, "COND_SUB_U32", "COND_SUB", "U32"> {
@@ -115,7 +131,8 @@ def COND_SUB_32 : AtomicOp<atomic_load_usub_cond, "COND_SUB_U32", TypeSet<[i32]>
 }
 
 class FloatAtomic<SDNode op, ValueType vt, string vmem, string ds, Support flat_, Support global_, Support lds>
-    : AtomicOp<op, !toupper(!subst("atomic_load_", "", !cast<string>(op))), TypeSet<[vt]>, vmem, ds, !toupper(!subst("v2", "", vt.Spelling))> {
+    : AtomicOp<op, !toupper(!subst("atomic_load_", "", !cast<string>(op))), TypeSet<[vt]>, vmem, ds,
+        !toupper(!subst("v2", "", vt.Spelling))> {
   let InFlat = flat_; let InGlobal = global_; let InLDS = lds;
   let NoBufferForms = !listconcat(!if(!eq(ds, "ADD"), ["ADDR64"], []), !if(!eq(vt, v2f16), ["ADDR64"], []),
                                   !if(!eq(vt, v2bf16), ["MUBUF"], []), !if(!eq(vt, f64), ["VBUFFER"], []));
@@ -124,15 +141,21 @@ class FloatAtomic<SDNode op, ValueType vt, string vmem, string ds, Support flat_
 def FADD_F32 : FloatAtomic<atomic_load_fadd, f32, "ADD_F32", "ADD",
     Support<HasFlatAtomicFaddF32Inst>, Support<HasAtomicFaddRtnInsts, HasAtomicFaddNoRtnInsts>, Support<isGFX8Plus>>;
 def FADD_F64 : FloatAtomic<atomic_load_fadd, f64, "ADD_F64", "ADD",
-    Support<HasFlatBufferGlobalAtomicFaddF64Inst>, Support<HasFlatBufferGlobalAtomicFaddF64Inst>, Support<isGFX90APlus>>;
+    Support<HasFlatBufferGlobalAtomicFaddF64Inst>, Support<HasFlatBufferGlobalAtomicFaddF64Inst>,
+        Support<isGFX90APlus>>;
 def FADD_V2F16 : FloatAtomic<atomic_load_fadd, v2f16, "PK_ADD_F16", "PK_ADD", Support<HasAtomicFlatPkAdd16Insts>,
-    Support<HasAtomicBufferGlobalPkAddF16Insts, HasAtomicBufferGlobalPkAddF16NoRtnInsts>, Support<HasAtomicDsPkAdd16Insts>>;
+    Support<HasAtomicBufferGlobalPkAddF16Insts, HasAtomicBufferGlobalPkAddF16NoRtnInsts>,
+        Support<HasAtomicDsPkAdd16Insts>>;
 def FADD_V2BF16 : FloatAtomic<atomic_load_fadd, v2bf16, "PK_ADD_BF16", "PK_ADD", Support<HasAtomicFlatPkAdd16Insts>,
-    Support<HasAtomicGlobalPkAddBF16Inst>, Support<HasAtomicDsPkAdd16Insts>> { let InBuffer = Support<HasAtomicBufferPkAddBF16Inst>; }
+    Support<HasAtomicGlobalPkAddBF16Inst>, Support<HasAtomicDsPkAdd16Insts>> {
+  let InBuffer = Support<HasAtomicBufferPkAddBF16Inst>;
+}
 foreach name = ["MIN", "MAX"] in {
   defvar op = !cast<SDNode>("atomic_load_f" # !tolower(name));
-  def F#name#_F32 : FloatAtomic<op, f32, "F" # name, name, Support<HasAtomicFMinFMaxF32FlatInsts>, Support<HasAtomicFMinFMaxF32GlobalInsts>, Everywhere>;
-  def F#name#_F64 : FloatAtomic<op, f64, name # "_F64", name, Support<HasAtomicFMinFMaxF64FlatInsts>, Support<HasAtomicFMinFMaxF64GlobalInsts>, Everywhere>;
+  def F#name#_F32 : FloatAtomic<op, f32, "F" # name, name, Support<HasAtomicFMinFMaxF32FlatInsts>,
+      Support<HasAtomicFMinFMaxF32GlobalInsts>, Everywhere>;
+  def F#name#_F64 : FloatAtomic<op, f64, name # "_F64", name, Support<HasAtomicFMinFMaxF64FlatInsts>,
+      Support<HasAtomicFMinFMaxF64GlobalInsts>, Everywhere>;
 }
 defvar AtomicOps = !instances<AtomicOp>();
 
@@ -156,7 +179,8 @@ let hasSideEffects = 1 in def ATOMIC_FENCE : InstSI<(outs), (ins i32imm:$orderin
 //===-- LLVM's names, for users' rules ------------------------------------===//
 
 foreach space = [flat, global, constant, local, private] in {
-  foreach base = [load, extloadi8, extloadi16, zextloadi8, zextloadi16, sextloadi8, sextloadi16, az_extloadi8, az_extloadi16] in
+  foreach base = [load, extloadi8, extloadi16, zextloadi8, zextloadi16, sextloadi8, sextloadi16, az_extloadi8,
+      az_extloadi16] in
     def base#_#space : LoadIn<base, space>;
   foreach base = [store, truncstorei8, truncstorei16] in def base#_#space : StoreIn<base, space>;
 }

@@ -7,7 +7,8 @@ class Profile<list<ValueType> results, list<ValueType> operands, list<ValueType>
     : SDTypeProfile<!size(results), !size(operands), !foreach(i, !range(all), SDTCisVT<i, all[i]>)>;
 
 // Lowering writes a few instructions as nodes. The record X_node is the node X.
-class MachineNode<SDTypeProfile profile, list<SDNodeProperty> properties = []> : SDNode<!subst("_node", "", NAME), profile, properties>;
+class MachineNode<SDTypeProfile profile, list<SDNodeProperty> properties = []>
+    : SDNode<!subst("_node", "", NAME), profile, properties>;
 
 //===-- Integer -----------------------------------------------------------===//
 
@@ -26,7 +27,8 @@ foreach sign = ["u", "i"] in {
   def AMDGPUmul_#sign#"24" : AMDGPUNode<"MUL_" # upper # "24", Profile<[any], [i32, i32]>, [SDNPCommutative]>;
   def AMDGPUmulhi_#sign#"24" : AMDGPUNode<"MULHI_" # upper # "24", SDTIntBinOp, [SDNPCommutative]>;
   def AMDGPUmad_#sign#"24" : AMDGPUNode<"MAD_" # upper # "24", SDTIntTernaryOp>;
-  def AMDGPUmad_#sign#"64_"#sign#"32" : AMDGPUNode<"MAD_" # upper # "64_" # upper # "32", Profile<[i64, i1], [i32, i32, i64]>>;
+  def AMDGPUmad_#sign#"64_"#sign#"32"
+      : AMDGPUNode<"MAD_" # upper # "64_" # upper # "32", Profile<[i64, i1], [i32, i32, i64]>>;
 }
 foreach name = ["smin3", "smax3", "smed3", "umin3", "umax3", "umed3"] in
   def AMDGPU#name : AMDGPUNode<!toupper(name), SDTIntTernaryOp>;
@@ -37,12 +39,14 @@ foreach name = ["rcp", "rsq", "rcp_iflag", "rcp_legacy", "rsq_clamp", "fract", "
   def AMDGPU#name : AMDGPUNode<!toupper(name), SDTFPUnaryOp>;
 def AMDGPUsin : AMDGPUNode<"SIN_HW", SDTFPUnaryOp>;
 def AMDGPUcos : AMDGPUNode<"COS_HW", SDTFPUnaryOp>;
-foreach name = ["fmul_legacy", "fmin_legacy", "fmax_legacy"] in def AMDGPU#name : AMDGPUNode<!toupper(name), SDTFPBinOp>;
+foreach name = ["fmul_legacy", "fmin_legacy", "fmax_legacy"] in
+  def AMDGPU#name : AMDGPUNode<!toupper(name), SDTFPBinOp>;
 foreach name = ["fmin3", "fmax3", "fmed3", "fminimum3", "fmaximum3", "fmad_ftz", "div_fixup"] in
   def AMDGPU#name : AMDGPUNode<!toupper(name), SDTFPTernaryOp>;
 def AMDGPUdiv_scale : AMDGPUNode<"DIV_SCALE",
     SDTypeProfile<2, 3, [SDTCisFP<0>, SDTCisVT<1, i1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>, SDTCisSameAs<0, 4>]>>;
-def AMDGPUdiv_fmas : AMDGPUNode<"DIV_FMAS", SDTypeProfile<1, 4, !listconcat(SDTFPTernaryOp.Constraints, [SDTCisVT<4, i1>])>>;
+def AMDGPUdiv_fmas : AMDGPUNode<"DIV_FMAS",
+    SDTypeProfile<1, 4, !listconcat(SDTFPTernaryOp.Constraints, [SDTCisVT<4, i1>])>>;
 def AMDGPUfp_class : AMDGPUNode<"FP_CLASS", Profile<[i1], [any, i32]>>;
 // These sit between the two switches of the denormal mode in a division.
 def AMDGPUfma : AMDGPUNode<"FMA_W_CHAIN", SDTFPTernaryOp, [SDNPHasChain]>;

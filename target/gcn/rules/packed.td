@@ -81,7 +81,8 @@ let True16Predicate = UseRealTrue16Insts in def : PackPat<(Any16 $a), (Any16 $b)
 // v_pack_b32_f16 flushes denormals and quiets NaNs, so it suits only values that have neither.
 defvar PackShape = FloatShape<v2f16, [F16, F16], ClampOpSel>;
 def pack_canonical : PatFrag<Two, (build_vector (f16 canonical:$a), canonical:$b)> { let IsVector = 1; }
-let SubtargetPredicate = isGFX9Plus, True16Predicate = NotHasTrue16BitInsts in def V_PACK_B32_F16_e64 : VOPInst<PackShape, pack_canonical>;
+let SubtargetPredicate = isGFX9Plus, True16Predicate = NotHasTrue16BitInsts in
+def V_PACK_B32_F16_e64 : VOPInst<PackShape, pack_canonical>;
 let True16Predicate = UseFakeTrue16Insts in def V_PACK_B32_F16_fake16_e64 : VOPInst<PackShape, pack_canonical>;
 
 def SelectHalves : Transform; // the byte selector that takes the given halves of v_perm_b32's sources

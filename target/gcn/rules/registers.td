@@ -1,6 +1,7 @@
 // Register classes, physical registers and operand types.
 
-defvar DataTypes = !filter(vt, !instances<ValueType>("^(v[0-9]+)?(i8|i16|i32|i64|i128|f16|bf16|f32|f64)$"), !ge(vt.Size, 16));
+defvar DataTypes = !filter(vt, !instances<ValueType>("^(v[0-9]+)?(i8|i16|i32|i64|i128|f16|bf16|f32|f64)$"),
+    !ge(vt.Size, 16));
 class TypesOfSize<int size> : TypeSet<!filter(vt, DataTypes, !eq(vt.Size, size))>;
 def Any16 : TypeSet<[i16, f16, bf16]>;
 defvar TupleSizes = [64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 512, 1024];
@@ -25,7 +26,8 @@ defvar MergedMask = 1024;
 defvar SCCKind = 2048;
 
 class ScalarClass<int size, int members>
-    : RegisterClass<ScalarBank, size, members, !listconcat(AnyOfSize<size>.Types, !if(!le(size, 64), [i1], []<ValueType>))>;
+    : RegisterClass<ScalarBank, size, members,
+        !listconcat(AnyOfSize<size>.Types, !if(!le(size, 64), [i1], []<ValueType>))>;
 class VectorClass<int size, int members> : RegisterClass<VectorBank, size, members, AnyOfSize<size>.Types>;
 // Another name for a class, or for one of two.
 class Alias<RegisterClass then_, Predicate when = TruePredicate, RegisterClass else_ = then_>
@@ -70,7 +72,9 @@ foreach size = TupleSizes in {
   def AV_#size#_Align2 : Alias<!cast<RegisterClass>("VReg_" # size)>;
 }
 foreach size = [64, 128, 256, 512, 1024] in defm AReg_#size : Tuple<size, AGPR>;
-class VRegOfSize<int size> { RegisterClass Class = !cast<RegisterClass>(!if(!le(size, 32), "VGPR_32", "VReg_" # size)); }
+class VRegOfSize<int size> {
+  RegisterClass Class = !cast<RegisterClass>(!if(!le(size, 32), "VGPR_32", "VReg_" # size));
+}
 
 // A lane mask has one bit for each lane. One that crosses blocks under divergent control is a
 // VReg_1 until llc merges its values from the different paths.
@@ -106,7 +110,8 @@ foreach first = !range(32) in {
   def sub#first : SubRegIndex<32, !mul(first, 32)>;
   foreach words = [2, 4, 8] in
     if !eq(!and(first, !sub(words, 1)), 0) then
-      def !interleave(!foreach(i, !range(words), "sub" # !add(first, i)), "_") : SubRegIndex<!mul(words, 32), !mul(first, 32)>;
+      def !interleave(!foreach(i, !range(words), "sub" # !add(first, i)), "_")
+          : SubRegIndex<!mul(words, 32), !mul(first, 32)>;
 }
 
 // How operands read constants. The numbers are those of constants.go.
@@ -136,7 +141,9 @@ def VSrc_f64 : VSrc<SReg_64, VReg_64, ImmF64>;
 def VSrc_v2b16 : VSrc<SReg_32, VGPR_32, ImmZero>;
 def VSrc_v2b32 : VSrc<SReg_64, VReg_64, ImmZero>;
 // The same without a literal.
-class VCSrc<RegisterOperand base> : VSrc<base.RegClass, base.VectorClass, base.Imm> { let AllowsLiteral = FalsePredicate; }
+class VCSrc<RegisterOperand base> : VSrc<base.RegClass, base.VectorClass, base.Imm> {
+  let AllowsLiteral = FalsePredicate;
+}
 def SSrc_b32 : SSrc<SReg_32, ImmB32>;
 def SSrc_b16 : SSrc<SReg_32, ImmI16>;
 def SSrc_f16 : SSrc<SReg_32, ImmF16>;

@@ -5,7 +5,8 @@ class SALU<dag outs_, dag ins_> : InstSI<outs_, ins_> {
   let Suffixes = ["_mode", "_return"];
 }
 class SOP1<RegisterClass dst, DAGOperand src> : SALU<(outs dst:$sdst), (ins src:$src0)>;
-class SOP2<RegisterClass dst, DAGOperand src0, DAGOperand src1 = src0> : SALU<(outs dst:$sdst), (ins src0:$src0, src1:$src1)>;
+class SOP2<RegisterClass dst, DAGOperand src0, DAGOperand src1 = src0>
+    : SALU<(outs dst:$sdst), (ins src0:$src0, src1:$src1)>;
 class SOP1_32 : SOP1<SReg_32, SSrc_b32>;
 class SOP1_64 : SOP1<SReg_64, SSrc_b64>;
 class SOP2_32 : SOP2<SReg_32, SSrc_b32>;
@@ -53,7 +54,8 @@ let Defs = [SCC] in {
   foreach name = ["ADD", "SUB"] in
     def S_#name#_U32 : SALU<(outs SReg_32:$sdst, SCCValue:$carry), (ins SSrc_b32:$src0, SSrc_b32:$src1)>;
   let Uses = [SCC] in foreach name = ["ADDC", "SUBB"] in
-    def S_#name#_U32 : SALU<(outs SReg_32:$sdst, SCCValue:$carry), (ins SSrc_b32:$src0, SSrc_b32:$src1, SCCValue:$carry_in)>;
+    def S_#name#_U32 : SALU<(outs SReg_32:$sdst, SCCValue:$carry),
+        (ins SSrc_b32:$src0, SSrc_b32:$src1, SCCValue:$carry_in)>;
 }
 def : Wrapping<add, S_ADD_I32>;
 def : Wrapping<sub, S_SUB_I32>;
@@ -70,7 +72,8 @@ def : GCNPat<(i32 (abs (sub_oneuse $a, $b))), (S_ABSDIFF_I32 $a, $b)>;
 // An address that starts from a stack slot stays a plain add, which llc can fold the slot into.
 def notFrameIndex : PatLeaf<(srcvalue), GoHook>;
 foreach shift = [1, 2, 3, 4] in
-  def : GCNPat<(i32 (add (shl_oneuse $a, (i32 shift)), notFrameIndex:$b)), (!cast<Instruction>("S_LSHL" # shift # "_ADD_U32") $a, $b)>;
+  def : GCNPat<(i32 (add (shl_oneuse $a, (i32 shift)), notFrameIndex:$b)),
+      (!cast<Instruction>("S_LSHL" # shift # "_ADD_U32") $a, $b)>;
 def : BinaryPat<uaddo, S_ADD_U32, i32>;
 def : BinaryPat<usubo, S_SUB_U32, i32>;
 def : GCNPat<(i32 (uaddo_carry $a, $b, $carry)), (S_ADDC_U32 $a, $b, $carry)>;
@@ -96,7 +99,8 @@ let Defs = [SCC] in {
   def S_BCNT1_I32_B64 : SOP1<SReg_32, SSrc_b64>;
 }
 def S_BFM_B32 : SOP2_32;
-foreach name = ["BREV_B32", "FF1_I32_B32", "FLBIT_I32_B32", "FLBIT_I32", "SEXT_I32_I8", "SEXT_I32_I16"] in def S_#name : SOP1_32;
+foreach name = ["BREV_B32", "FF1_I32_B32", "FLBIT_I32_B32", "FLBIT_I32", "SEXT_I32_I8", "SEXT_I32_I16"] in
+  def S_#name : SOP1_32;
 def S_BREV_B64 : SOP1_64;
 foreach name = ["FF1_I32_B64", "FLBIT_I32_B64", "FLBIT_I32_I64"] in def S_#name : SOP1<SReg_32, SSrc_b64>;
 

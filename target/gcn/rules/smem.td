@@ -21,12 +21,15 @@ def SMRDBufferImm : ComplexPattern<i32, 1, "", [], [], 3>;
 def SMRDBufferImm32 : ComplexPattern<i32, 1, "", [], [], 2>;
 def SMRDBufferSgprImm : ComplexPattern<i32, 2, "", [], [], 1>;
 
-class ScalarBufferLoad<string suffix> : AMDGPUNode<"SBUFFER_LOAD" # suffix, Profile<[any], [v4i32, i32, i32]>, [SDNPMemOperand]>;
+class ScalarBufferLoad<string suffix>
+    : AMDGPUNode<"SBUFFER_LOAD" # suffix, Profile<[any], [v4i32, i32, i32]>, [SDNPMemOperand]>;
 def SIsbuffer_load : ScalarBufferLoad<"">;
-foreach kind = ["byte", "ubyte", "short", "ushort"] in def SIsbuffer_load_#kind : ScalarBufferLoad<"_" # !toupper(kind)>;
+foreach kind = ["byte", "ubyte", "short", "ushort"] in
+  def SIsbuffer_load_#kind : ScalarBufferLoad<"_" # !toupper(kind)>;
 def extract_cpol : Transform;
 
-class SM_Pseudo<RegisterClass dst, RegisterClass base, dag offsets> : SALU<(outs dst:$sdst), !con((ins base:$sbase), offsets, (ins Zero:$cpol))> {
+class SM_Pseudo<RegisterClass dst, RegisterClass base, dag offsets>
+    : SALU<(outs dst:$sdst), !con((ins base:$sbase), offsets, (ins Zero:$cpol))> {
   let mayLoad = 1;
   let Suffixes = ["_IMM", "_SGPR", "_ec"];
 }
@@ -40,7 +43,8 @@ multiclass ScalarForms<RegisterClass dst, RegisterClass base> {
   defm _IMM : ScalarForm<dst, base, (ins ScalarOffsetField:$offset)>;
   let OtherPredicates = [isGFX7Only] in def _IMM_ci : SM_Pseudo<dst, base, (ins Unsigned<32>:$offset)>;
   let OtherPredicates = [isNotGFX12Plus] in defm _SGPR : ScalarForm<dst, base, (ins SReg_32:$soffset)>;
-  let OtherPredicates = [isGFX9Plus] in defm _SGPR_IMM : ScalarForm<dst, base, (ins SReg_32:$soffset, ScalarOffsetField:$offset)>;
+  let OtherPredicates = [isGFX9Plus] in
+  defm _SGPR_IMM : ScalarForm<dst, base, (ins SReg_32:$soffset, ScalarOffsetField:$offset)>;
 }
 
 // A load that is aligned to its size lies in one page, and so arrives whole or not at all. A buffer's
@@ -52,7 +56,8 @@ multiclass ScalarLoadPats<TypeSet types, SDPatternOperator op, SDNode buffer, bi
   defvar policy = (extract_cpol $aux);
   let AddedComplexity = !if(!empty(suffix), 100, 110) in {
     def : GCNPat<(types (op (SMRDImm $sbase, $offset))), (ByName !cast<Instruction>(load_ # "_IMM" # suffix))>;
-    def : GCNPat<(types (op (SMRDSgprImm $sbase, $soffset, $offset))), (ByName !cast<Instruction>(load_ # "_SGPR_IMM" # suffix))>;
+    def : GCNPat<(types (op (SMRDSgprImm $sbase, $soffset, $offset))),
+        (ByName !cast<Instruction>(load_ # "_SGPR_IMM" # suffix))>;
     if beforeGFX12 then
     def : GCNPat<(types (op (SMRDSgpr $sbase, $soffset))), (ByName !cast<Instruction>(load_ # "_SGPR" # suffix))>;
   }

@@ -2,7 +2,8 @@
 
 class Effect<dag outs_, dag ins_> : InstSI<outs_, ins_> { let hasSideEffects = 1; }
 // An intrinsic, and the instruction that does just what it does, with the same operands in the same order.
-multiclass Direct<string intrinsic, list<ValueType> operands = [], dag ins_ = (ins), list<ValueType> results = [], dag outs_ = (outs)> {
+multiclass Direct<string intrinsic, list<ValueType> operands = [], dag ins_ = (ins), list<ValueType> results = [],
+    dag outs_ = (outs)> {
   defvar op = IntrinsicName<NAME, intrinsic>.Name;
   def op : Intrinsic<results, operands, [SDNPHasChain, SDNPUniform]>, BesideInstruction;
   def NAME : Effect<outs_, ins_> { let Pattern = [!setdagop(OperandsOf<ins_>.Source, !cast<SDNode>(op))]; }
@@ -17,11 +18,13 @@ multiclass Reading<ValueType vt, RegisterClass dst> : Direct<!tolower(NAME), [],
 foreach name = ["SLEEP", "SETHALT", "INCPERFLEVEL", "DECPERFLEVEL", "WAITCNT"] in defm S_#name : WithImmediate<i32>;
 foreach name = ["NOP", "SETPRIO"] in defm S_#name : WithImmediate<i16>;
 let SubtargetPredicate = isGFX12Plus in {
-  foreach counter = ["LOAD", "STORE", "DS", "KM", "EXP", "SAMPLE", "BVH"] in defm S_WAIT_#counter#CNT : WithImmediate<i16>;
+  foreach counter = ["LOAD", "STORE", "DS", "KM", "EXP", "SAMPLE", "BVH"] in
+    defm S_WAIT_#counter#CNT : WithImmediate<i16>;
   defm S_SLEEP_VAR : Direct<"s_sleep_var", [i32], (ins FirstLaneSrc:$src0)>;
 }
 foreach name = ["SCHED_BARRIER", "IGLP_OPT"] in defm name : Direct<!tolower(name), [i32], (ins i32imm:$mask)>;
-defm SCHED_GROUP_BARRIER : Direct<"sched_group_barrier", [i32, i32, i32], (ins i32imm:$mask, i32imm:$size, i32imm:$syncid)>;
+defm SCHED_GROUP_BARRIER
+    : Direct<"sched_group_barrier", [i32, i32, i32], (ins i32imm:$mask, i32imm:$size, i32imm:$syncid)>;
 
 // gfx11 reads bit 0 as "do not wait", and gfx12 reads bit 1 as "wait".
 def int_amdgcn_s_wait_event_export_ready : Intrinsic<[], [], [SDNPHasChain]>;
@@ -57,7 +60,8 @@ let SubtargetPredicate = isGFX11Plus in foreach vt = [i32, i64] in
 // The low bits of a hardware register, as s_getreg and s_setreg name them.
 class HardwareField<int id, int width> { int Code = !or(id, !shl(!sub(width, 1), 11)); }
 
-let Uses = [MODE] in defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins Literal16:$simm16), [i32], (outs SReg_32:$sdst)>;
+let Uses = [MODE] in
+defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins Literal16:$simm16), [i32], (outs SReg_32:$sdst)>;
 // llc picks the cheaper forms for a constant, and for a write to MODE alone.
 let Defs = [MODE], Uses = [MODE] in def S_SETREG_B32 : Effect<(outs), (ins FirstLaneReg:$sdst, Literal16:$simm16)>;
 def Signed16 : Transform; // llc wants this field sign-extended
@@ -72,8 +76,10 @@ def : GCNPat<(S_GETREG_B32_node srcvalue, timm:$field), (S_GETREG_B32 $field)>;
 
 // MODE's rounding, denormal, clamp, IEEE and exception bits, and from gfx9 its f16 overflow bit.
 def get_fpmode : SDNode<"get_fpmode", Profile<[i32], []>, [SDNPHasChain, SDNPUniform]>;
-let SubtargetPredicate = isNotGFX9Plus in def : GCNPat<(get_fpmode), (S_AND_B32 (S_GETREG_B32 HardwareField<1, 19>.Code), 0x7f3ff)>;
-let SubtargetPredicate = isGFX9Plus in def : GCNPat<(get_fpmode), (S_AND_B32 (S_GETREG_B32 HardwareField<1, 24>.Code), 0x87f3ff)>;
+let SubtargetPredicate = isNotGFX9Plus in
+def : GCNPat<(get_fpmode), (S_AND_B32 (S_GETREG_B32 HardwareField<1, 19>.Code), 0x7f3ff)>;
+let SubtargetPredicate = isGFX9Plus in
+def : GCNPat<(get_fpmode), (S_AND_B32 (S_GETREG_B32 HardwareField<1, 24>.Code), 0x87f3ff)>;
 
 def read_register : SDNode<"READ_REGISTER", SDTUnaryOp, [SDNPHasChain, SDNPUniform]>;
 def write_register : SDNode<"WRITE_REGISTER", Profile<[], [any, any]>, [SDNPHasChain]>;
@@ -83,7 +89,8 @@ foreach reg = [M0, EXEC, EXEC_LO, EXEC_HI, FLAT_SCR, FLAT_SCR_LO, FLAT_SCR_HI] i
   def named : PatLeaf<(srcvalue), GoHook>;
   def : GCNPat<(vt (read_register !cast<PatLeaf>(named))), (COPY_TO_REGCLASS reg, reg.RegClass)>;
   def : GCNPat<(write_register !cast<PatLeaf>(named), vt:$value), (SetRegister reg, $value)> {
-    let Untestable = !if(!match(reg.AsmName, "^exec"), "a graph does not say which of its nodes run under the new mask", "");
+    let Untestable = !if(!match(reg.AsmName, "^exec"), "a graph does not say which of its nodes run under the new mask",
+        "");
   }
 }
 
@@ -141,7 +148,9 @@ def SIlds : AMDGPUNode<"LDS", Profile<[i32], [any]>>;
 def : GCNPat<(SIlds tglobaladdr:$variable), (S_MOV_B32 $variable)>;
 def int_amdgcn_groupstaticsize : Intrinsic<[i32], [], [SDNPUniform]>;
 def GET_GROUPSTATICSIZE_node : MachineNode<Profile<[i32], []>, [SDNPUniform]>;
-def GET_GROUPSTATICSIZE : InstSI<(outs SReg_32:$sdst), (ins)> { let Pattern = [(int_amdgcn_groupstaticsize), (GET_GROUPSTATICSIZE_node)]; }
+def GET_GROUPSTATICSIZE : InstSI<(outs SReg_32:$sdst), (ins)> {
+  let Pattern = [(int_amdgcn_groupstaticsize), (GET_GROUPSTATICSIZE_node)];
+}
 
 //===-- Other instructions that lowering writes as nodes ------------------===//
 

@@ -42,7 +42,8 @@ defvar ClampOModOpSel = ["clamp", "omod", "op_sel"];
 defvar PackedFields = ["clamp", "op_sel", "op_sel_hi", "neg_lo", "neg_hi"];
 class Fields<list<string> names> { dag Ins = !dag(ins, !listsplat(Zero, !size(names)), names); }
 
-class Shape<ValueType vt, list<Source> sources, list<string> fields = [], RegisterClass dst = VRegOfSize<vt.Size>.Class> {
+class Shape<ValueType vt, list<Source> sources, list<string> fields = [],
+    RegisterClass dst = VRegOfSize<vt.Size>.Class> {
   ValueType VT = vt;
   RegisterClass Dst = dst;
   dag Ins = !con(!foldl((ins), !range(sources), all, i, !con(all,
@@ -55,13 +56,19 @@ class Shape<ValueType vt, list<Source> sources, list<string> fields = [], Regist
   bit ReadsMode = 0;
 }
 // An operation that depends on the rounding or denormal mode.
-class FloatShape<ValueType vt, list<Source> sources, list<string> fields = ClampOMod, RegisterClass dst = VRegOfSize<vt.Size>.Class>
+class FloatShape<ValueType vt, list<Source> sources, list<string> fields = ClampOMod,
+    RegisterClass dst = VRegOfSize<vt.Size>.Class>
     : Shape<vt, sources, fields, dst> { let ReadsMode = 1; }
 
 // The three forms of an operation on 16-bit values.
-class Shapes16<Shape legacy, Shape true16, Shape fake16 = legacy> { Shape Legacy = legacy; Shape True16 = true16; Shape Fake16 = fake16; }
+class Shapes16<Shape legacy, Shape true16, Shape fake16 = legacy> {
+  Shape Legacy = legacy;
+  Shape True16 = true16;
+  Shape Fake16 = fake16;
+}
 class FloatShapes16<ValueType vt, list<Source> sources, list<Source> halves, list<string> fields = ClampOMod>
-    : Shapes16<FloatShape<vt, sources, fields>, FloatShape<vt, halves, ClampOModOpSel, !if(!eq(vt.Size, 16), VGPR_16, VGPR_32)>>;
+    : Shapes16<FloatShape<vt, sources, fields>,
+        FloatShape<vt, halves, ClampOModOpSel, !if(!eq(vt.Size, 16), VGPR_16, VGPR_32)>>;
 
 def I32_1 : Shape<i32, [I32]>;
 def I32_2 : Shape<i32, [I32, I32]>;
@@ -123,10 +130,12 @@ def V_CNDMASK_B32_e64 : VALU<(outs VGPR_32:$vdst),
     (ins Zero:$src0_modifiers, VSrc_b32:$src0, Zero:$src1_modifiers, VSrc_b32:$src1, SReg_1_XEXEC:$src2)>;
 let True16Predicate = UseRealTrue16Insts in
 def V_CNDMASK_B16_t16_e64 : VALU<(outs VGPR_16:$vdst),
-    (ins Zero:$src0_modifiers, VSrcT_b16:$src0, Zero:$src1_modifiers, VSrcT_b16:$src1, SReg_1_XEXEC:$src2, Zero:$op_sel)>;
+    (ins Zero:$src0_modifiers, VSrcT_b16:$src0, Zero:$src1_modifiers, VSrcT_b16:$src1, SReg_1_XEXEC:$src2,
+        Zero:$op_sel)>;
 
 class SelectPat<TypeSet types, Instruction inst> : GCNPat<
-    (types (select i1:$src2, (VOP3ModsNonCanonicalizing $src1, $src1_modifiers), (VOP3ModsNonCanonicalizing $src0, $src0_modifiers))),
+    (types (select i1:$src2, (VOP3ModsNonCanonicalizing $src1, $src1_modifiers),
+        (VOP3ModsNonCanonicalizing $src0, $src0_modifiers))),
     (ByName inst)>;
 def : SelectPat<Any32, V_CNDMASK_B32_e64>;
 def : SelectPat<Any16, V_CNDMASK_B16_t16_e64>;

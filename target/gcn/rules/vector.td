@@ -2,7 +2,8 @@
 
 //===-- Nodes that change no bits -----------------------------------------===//
 
-foreach op = [bitconvert, freeze, assertzext, assertsext, assertalign, assertnofpclass] in def : GCNPat<(op $a), (COPY $a)>;
+foreach op = [bitconvert, freeze, assertzext, assertsext, assertalign, assertnofpclass] in
+  def : GCNPat<(op $a), (COPY $a)>;
 // Every user of a frozen value must see the same one.
 let Untestable = "any value is right, so there is none to compare" in
 def : GCNPat<(TypeSet<!listconcat([i1], UpTo32.RegTypes, Any64.RegTypes)> (freeze undef)), (COPY 0)>;
@@ -20,13 +21,15 @@ def : GCNPat<(WordVector (scalar_to_vector $a)), (Insert (IMPLICIT_DEF), $a, 0)>
 def : GCNPat<(WholeWords (concat_vectors WholeWords:$first, variable_ops:$rest)), (Concat $first, $rest)>;
 
 def : GCNPat<(Any32 (extractelt WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
-def : GCNPat<(Any64 (extractelt TypeSet<!filter(vt, WordElements, !eq(vt.ElementType.Size, 64))>:$vector, imm:$index)), (Slice $vector, $index)>;
+def : GCNPat<(Any64 (extractelt TypeSet<!filter(vt, WordElements, !eq(vt.ElementType.Size, 64))>:$vector, imm:$index)),
+    (Slice $vector, $index)>;
 def : GCNPat<(WordVector (extract_subvector WordVector:$vector, imm:$index)), (Slice $vector, $index)>;
 def : GCNPat<(WordVector (insertelt $vector, WordElement:$element, imm:$index)), (Insert $vector, $element, $index)>;
 
 def ShuffledWord0 : Transform;
 def ShuffledWord1 : Transform;
-def : GCNPat<(TypeSet<[v2i32, v2f32]> (vector_shuffle srcvalue, srcvalue):$shuffle), (Concat (ShuffledWord0 $shuffle), (ShuffledWord1 $shuffle))>;
+def : GCNPat<(TypeSet<[v2i32, v2f32]> (vector_shuffle srcvalue, srcvalue):$shuffle),
+    (Concat (ShuffledWord0 $shuffle), (ShuffledWord1 $shuffle))>;
 
 //===-- Dynamic indices ---------------------------------------------------===//
 
@@ -41,7 +44,8 @@ foreach lanes = [2, 4, 8, 9, 10, 11, 12, 16, 32] in {
     def SI_INDIRECT_SRC_V#lanes : VALU<(outs VGPR_32:$vdst), (ins vector:$src, IndexSrc:$idx, i32imm:$offset)> {
       let Pattern = [(Any32 (extractelt types:$src, (MOVRELOffset $idx, $offset)))];
     }
-    def SI_INDIRECT_DST_V#lanes : VALU<(outs vector:$vdst), (ins vector:$src, IndexSrc:$idx, i32imm:$offset, VGPR_32:$val)> {
+    def SI_INDIRECT_DST_V#lanes
+        : VALU<(outs vector:$vdst), (ins vector:$src, IndexSrc:$idx, i32imm:$offset, VGPR_32:$val)> {
       let Constraints = "$src = $vdst";
       let Pattern = [(types (insertelt $src, Any32:$val, (MOVRELOffset $idx, $offset)))];
     }

@@ -52,7 +52,7 @@ type sampler struct {
 	program
 	*rand.Rand
 	plain bool // no constants and no modifiers
-	info *isa.Info
+	info  *isa.Info
 	// What the instruction in the making still has room for.
 	busLeft, vectorsUsed int
 	hasLiteral           bool
