@@ -125,7 +125,7 @@ func classify(info *isa.Info, c *chip.Chip) Class {
 		class |= memoryClasses(info)
 	}
 	waits := strings.HasPrefix(info.Name, "S_WAIT") && strings.HasSuffix(info.Name, "CNT")
-	return class | when(waits, Wait) | when(info.Is(isa.Call), Jump)
+	return class | When(waits, Wait) | When(info.Is(isa.Call), Jump)
 }
 
 func unitOf(info *isa.Info) Class {
@@ -155,13 +155,13 @@ func vectorClasses(info *isa.Info, c *chip.Chip) Class {
 		writesScalar = writesScalar || result.Takes&isa.TakesSGPR != 0
 	}
 	return PlainVALU |
-		when(info.Is(isa.Trans), Trans) |
-		when(info.Is(isa.Dot), Dot) |
-		when(info.Is(isa.DPP), DPP) |
-		when(info.Is(isa.Matrix), WMMA) |
-		when(info.Is(isa.Compare) && info.Writes&isa.UsesExec != 0, CompareX) |
-		when(info.HasField(isa.OpSel), SelectsHalf) |
-		when(writesScalar, WritesScalar)
+		When(info.Is(isa.Trans), Trans) |
+		When(info.Is(isa.Dot), Dot) |
+		When(info.Is(isa.DPP), DPP) |
+		When(info.Is(isa.Matrix), WMMA) |
+		When(info.Is(isa.Compare) && info.Writes&isa.UsesExec != 0, CompareX) |
+		When(info.HasField(isa.OpSel), SelectsHalf) |
+		When(writesScalar, WritesScalar)
 }
 
 // matrixPipeline goes by the type of the inputs, which ends the part of the name that has the shape.
@@ -182,14 +182,15 @@ func memoryClasses(info *isa.Info) Class {
 	isFloat := strings.Contains(name, "F16") || strings.Contains(name, "_F32") || strings.Contains(name, "_F64") ||
 		strings.Contains(name, "ATOMIC_F")
 	isWide := info.Is(isa.MayStore) && info.Has(isa.Data) && info.Operands[info.Slot[isa.Data]].Units > unitsOf64Bits
-	return when(strings.Contains(name, "_LDS"), IntoLDS) |
-		when(isWide, WideStore) |
-		when(info.Is(isa.Atomic) && isFloat, FloatAtomic)
+	return When(strings.Contains(name, "_LDS"), IntoLDS) |
+		When(isWide, WideStore) |
+		When(info.Is(isa.Atomic) && isFloat, FloatAtomic)
 }
 
-func when(holds bool, class Class) Class {
+// When returns a value if a condition holds, and else zero.
+func When[T any](holds bool, value T) (result T) {
 	if holds {
-		return class
+		result = value
 	}
-	return 0
+	return result
 }

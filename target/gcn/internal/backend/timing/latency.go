@@ -11,21 +11,21 @@ import (
 // speeds has the latencies of a group of processors, in issue slots. They are the figures of AMD's
 // machine models, as llvm-mca reports them. Those of memory are typical, not bounds.
 type speeds struct {
-	scalar, scalarFloat                          int32
-	vector, wide, convert, multiply, fused       int32
-	trans, double, doubleAdd, doubleCvt, trans64 int32
-	shared, memory                               int32 // of LDS and the scalar cache; of vector memory
+	scalar, scalarFloat                     int32
+	vector, wide, convert, multiply, divide int32
+	trans, double, doubleCvt, trans64       int32
+	shared, memory                          int32 // of LDS and the scalar cache; of vector memory
 }
 
 var (
-	gfx9Speeds = speeds{scalar: 1, vector: 1, wide: 2, convert: 4, multiply: 4, fused: 16, trans: 4,
-		double: 16, doubleAdd: 8, doubleCvt: 4, trans64: 16, shared: 5, memory: 80}
-	cdnaSpeeds = speeds{scalar: 1, vector: 1, wide: 1, convert: 4, multiply: 1, fused: 1, trans: 4,
-		double: 1, doubleAdd: 1, doubleCvt: 1, trans64: 4, shared: 5, memory: 80}
-	gfx10Speeds = speeds{scalar: 2, vector: 5, wide: 6, convert: 5, multiply: 8, fused: 5, trans: 10,
-		double: 22, doubleAdd: 22, doubleCvt: 22, trans64: 24, shared: 20, memory: 320}
-	gfx11Speeds = speeds{scalar: 2, scalarFloat: 4, vector: 5, wide: 6, convert: 5, multiply: 8, fused: 5, trans: 10,
-		double: 38, doubleAdd: 38, doubleCvt: 38, trans64: 40, shared: 20, memory: 320}
+	gfx9Speeds = speeds{scalar: 1, vector: 1, wide: 2, convert: 4, multiply: 4, divide: 16, trans: 4,
+		double: 8, doubleCvt: 4, trans64: 16, shared: 5, memory: 80}
+	cdnaSpeeds = speeds{scalar: 1, vector: 1, wide: 1, convert: 4, multiply: 1, divide: 1, trans: 4,
+		double: 1, doubleCvt: 1, trans64: 4, shared: 5, memory: 80}
+	gfx10Speeds = speeds{scalar: 2, vector: 5, wide: 6, convert: 5, multiply: 8, divide: 5, trans: 10,
+		double: 22, doubleCvt: 22, trans64: 24, shared: 20, memory: 320}
+	gfx11Speeds = speeds{scalar: 2, scalarFloat: 4, vector: 5, wide: 6, convert: 5, multiply: 8, divide: 5, trans: 10,
+		double: 38, doubleCvt: 38, trans64: 40, shared: 20, memory: 320}
 )
 
 func speedsOf(c *chip.Chip) *speeds {
@@ -63,8 +63,8 @@ func (s *speeds) vectorLatency(o *Op) int32 {
 		return s.trans64
 	case isDouble && has("V_CVT"):
 		return s.doubleCvt
-	case isDouble && (o.Is(isa.Compare) || has("V_ADD") || has("V_MIN") || has("V_MAX")):
-		return s.doubleAdd
+	case has("V_DIV_FMAS") || has("V_DIV_SCALE"):
+		return max(s.divide, When(isDouble, s.double))
 	case isDouble:
 		return s.double
 	case o.In(Trans):
@@ -73,8 +73,6 @@ func (s *speeds) vectorLatency(o *Op) int32 {
 		return s.convert
 	case has("V_MUL_LO_U32") || has("V_MUL_HI_U32_e") || has("V_MUL_HI_I32_e") || has("64_U32") || has("64_I32"):
 		return s.multiply
-	case has("V_FMA_F32") || has("V_DIV_FMAS") || has("V_DIV_SCALE"):
-		return s.fused
 	case has("_B64") || has("_I64") || has("_U64"):
 		return s.wide
 	}
