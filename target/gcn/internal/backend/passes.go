@@ -9,13 +9,18 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/branches"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/expand"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/hazards"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/issue"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/layout"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/masks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/memorymodel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/merge"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/moves"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/schedule"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/shrink"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/tidy"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/waits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/wholewave"
 )
 
@@ -29,8 +34,16 @@ type Compiler struct {
 	expand   expand.Pass
 	tidy     tidy.Pass
 	merge    merge.Pass
+	schedule schedule.Pass
 	allocate allocate.Pass
 	branches branches.Pass
+	memory   memorymodel.Pass
+	errata   hazards.Errata
+	pairs    issue.Pairs
+	waits    waits.Pass
+	hazards  hazards.Pass
+	clauses  issue.Clauses
+	delays   issue.Delays
 }
 
 type pass struct {
@@ -45,12 +58,20 @@ var passes = [...]pass{
 	{"expand", func(c *Compiler, u *unit.Unit) { c.expand.Run(u) }},
 	{"tidy", func(c *Compiler, u *unit.Unit) { c.tidy.Run(u) }},
 	{"merge", func(c *Compiler, u *unit.Unit) { c.merge.Run(u) }},
+	{"schedule", func(c *Compiler, u *unit.Unit) { c.schedule.Run(u) }},
 	{"allocate", func(c *Compiler, u *unit.Unit) { c.allocate.Run(u) }},
 	{"frame", stateless(frame.Run)},
 	{"moves", stateless(moves.Run)},
 	{"branches", func(c *Compiler, u *unit.Unit) { c.branches.Run(u) }},
 	{"shrink", stateless(shrink.Run)},
 	{"count", stateless(countRegisters)},
+	{"memory-model", func(c *Compiler, u *unit.Unit) { c.memory.Run(u) }},
+	{"errata", func(c *Compiler, u *unit.Unit) { c.errata.Run(u) }},
+	{"dual-issue", func(c *Compiler, u *unit.Unit) { c.pairs.Run(u) }},
+	{"waits", func(c *Compiler, u *unit.Unit) { c.waits.Run(u) }},
+	{"hazards", func(c *Compiler, u *unit.Unit) { c.hazards.Run(u) }},
+	{"clauses", func(c *Compiler, u *unit.Unit) { c.clauses.Run(u) }},
+	{"delays", func(c *Compiler, u *unit.Unit) { c.delays.Run(u) }},
 }
 
 func stateless(run func(*unit.Unit)) func(*Compiler, *unit.Unit) {

@@ -38,9 +38,6 @@ func (o *Op) In(classes Class) bool { return o.Class&classes != 0 }
 
 // Use makes m describe the opcodes of a set.
 func (m *Model) Use(set *isa.Set) {
-	if m.set == set {
-		return
-	}
 	m.set, m.speeds = set, speedsOf(set.Chip)
 	m.ops = Zeroed(m.ops, set.Len())
 }
@@ -65,8 +62,13 @@ func (m *Model) describe(opcode machine.Opcode) *Op {
 	return o
 }
 
-// MoveLatency is the latency of a move into a vector register.
-func (m *Model) MoveLatency() int32 { return m.speeds.vector }
+// MoveLatency is the latency of a move into a register.
+func (m *Model) MoveLatency(isVector bool) int32 {
+	if isVector {
+		return m.speeds.vector
+	}
+	return m.speeds.scalar
+}
 
 // IsPaired reports whether an instruction is issued together with the next, so that nothing may
 // come between them.

@@ -27,26 +27,3 @@ var (
 	M0   = Registers{isa.M0, isa.M0 + 1}
 	SCC  = Registers{isa.SCC, isa.SCC + 1}
 )
-
-// RegisterSet is a set of physical registers.
-type RegisterSet [isa.NumRegisters/64 + 1]uint64
-
-// bits returns the word of a set in which a run starts, and the run's bits in that word and the next.
-func (r Registers) bits() (word int, low, high uint64) {
-	ones := uint64(1)<<uint(r.End-r.First) - 1
-	shift := uint(r.First) % 64
-	return int(r.First) / 64, ones << shift, ones >> (64 - shift)
-}
-
-// Add adds a run of registers.
-func (s *RegisterSet) Add(r Registers) {
-	word, low, high := r.bits()
-	s[word] |= low
-	s[word+1] |= high
-}
-
-// HasAny reports whether any register of a run is in the set.
-func (s *RegisterSet) HasAny(r Registers) bool {
-	word, low, high := r.bits()
-	return s[word]&low|s[word+1]&high != 0
-}

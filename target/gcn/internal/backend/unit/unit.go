@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -26,6 +27,7 @@ type Unit struct {
 
 	Usage Usage
 
+	timing    timing.Model
 	err       *Error
 	preserved map[string]RegisterSet // by the name of a call's mask
 }
@@ -109,6 +111,7 @@ type Usage struct {
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	if set != u.ISA {
 		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]RegisterSet{}
+		u.timing.Use(set)
 	}
 	u.Function, u.Facts = f, facts
 	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
@@ -121,6 +124,9 @@ func (u *Unit) IsKernel() bool { return u.Convention == Kernel }
 
 // Info describes an instruction's opcode.
 func (u *Unit) Info(in *machine.Instr) *isa.Info { return u.ISA.Of(in.Op) }
+
+// Timing says how the instructions behave in time.
+func (u *Unit) Timing() *timing.Model { return &u.timing }
 
 // NumBlocks returns one more than the last block, for loops to range over.
 func (u *Unit) NumBlocks() machine.BlockID { return machine.BlockID(len(u.Blocks)) }

@@ -1,0 +1,191 @@
+package schedule
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// nodeID numbers the bundles of a region in their old order.
+type nodeID int32
+
+const noNode nodeID = -1
+
+// scheduled is what a node waits for once it has its place.
+const scheduled = -1
+
+// graph has the dependences of a region.
+type graph struct {
+	nodes []node
+	edges []edge        // the first is unused
+	reads []machine.Reg // of the values that end in the region
+	// The region has the positions from regionStart up to regionEnd.
+	regionStart, regionEnd int32
+
+	lastShared nodeID
+	memory     memoryOrder
+}
+
+// kind is what the scheduler tells instructions apart by.
+type kind uint8
+
+const (
+	arithmetic kind = iota
+	free            // it will most likely take no instruction
+	nearLoad        // from LDS or the scalar cache
+	farLoad         // from vector memory
+	farStore
+)
+
+type node struct {
+	first, end int32 // its instructions
+	reads      machine.Span[machine.Reg]
+	// growth is what issuing it now would add to the pressure.
+	growth    pressure
+	words     int32 // of its vector results
+	kind      kind
+	feedsLoad bool // it is a load, or one depends on it
+	feedsFar  bool // one from vector memory depends on it
+	latency   int32
+	height    int32 // the length of the longest path from its start to the end of the region
+
+	predecessors machine.Span[edge]
+	successors   int32 // the first of its edges
+	waitsFor     int32 // how many of its predecessors are not scheduled, or scheduled
+	earliest     int32 // the time at which its inputs have arrived
+	// It would not fit the budget until the nodes before this one are scheduled.
+	blockedUntil nodeID
+}
+
+type edge struct {
+	from, to nodeID
+	next     int32
+	latency  int32
+}
+
+func (p *Pass) build(bundles []bundle) {
+	p.nodes = timing.Zeroed(p.nodes, len(bundles))
+	p.edges, p.reads = append(p.edges[:0], edge{}), p.reads[:0]
+	p.regionStart, p.regionEnd = p.start+bundles[0].first, p.start+bundles[len(bundles)-1].end
+	p.lastShared = noNode
+	p.memory.reset()
+	for i, b := range bundles {
+		id, n := nodeID(i), &p.nodes[i]
+		n.first, n.end, n.kind = b.first, b.end, free
+		n.reads.Start, n.predecessors.Start = uint32(len(p.reads)), uint32(len(p.edges))
+		for at := b.first; at < b.end; at++ {
+			p.addInstr(id, &p.body[at])
+		}
+		if b.usesShared {
+			p.addDataEdge(p.lastShared, id)
+			p.lastShared = id
+		}
+		n.reads.End, n.predecessors.End = uint32(len(p.reads)), uint32(len(p.edges))
+	}
+}
+
+func (p *Pass) addInstr(id nodeID, in *machine.Instr) {
+	n, o := &p.nodes[id], p.model.Of(in)
+	operands := p.u.OperandsOf(in)
+	for _, operand := range operands {
+		if operand.Kind != machine.Virtual {
+			continue
+		}
+		v := &p.values[operand.Value]
+		if operand.IsResult() {
+			v.writer, n.growth, n.words = id, n.growth.plus(v.size), n.words+v.size.vectors
+			continue
+		}
+		if v.written >= p.regionStart && v.written < p.regionEnd {
+			p.addDataEdge(v.writer, id)
+		} else {
+			n.earliest = max(n.earliest, v.arrival)
+		}
+		if v.lastRead < p.regionEnd {
+			p.addReader(id, operand.Reg())
+		}
+	}
+	switch {
+	case o.In(timing.Memory|timing.Barrier) || in.Op == op.ATOMIC_FENCE:
+		n.latency, n.kind = o.Latency, kindOfAccess(o)
+		p.orderAccess(id, in, o)
+	case o.In(timing.SALU | timing.VALU):
+		n.latency, n.kind = n.latency+o.Latency, arithmetic
+	case in.Op == op.COPY && p.u.FileOf(operands[0]) != p.u.FileOf(operands[1]):
+		n.latency, n.kind = n.latency+p.model.MoveLatency(p.u.IsVector(operands[0])), arithmetic
+	}
+}
+
+// addReader notes a read of a value that ends in the region. A node that is its only reader frees it.
+func (p *Pass) addReader(id nodeID, reg machine.Reg) {
+	v := &p.values[reg]
+	switch {
+	case v.readers == 0:
+		p.nodes[id].growth = p.nodes[id].growth.minus(v.size)
+	case v.lastReader == id:
+		return
+	case v.readers == 1:
+		first := &p.nodes[v.lastReader]
+		first.growth = first.growth.plus(v.size)
+	}
+	v.readers, v.readerSum, v.lastReader = v.readers+1, v.readerSum^id, id
+	p.reads = append(p.reads, reg)
+}
+
+// account changes the pressure by what a node writes and frees, and the growth of the nodes that
+// it leaves as the only reader of a value.
+func (p *Pass) account(id nodeID) {
+	n := &p.nodes[id]
+	p.now = p.now.plus(n.growth)
+	for _, reg := range p.reads[n.reads.Start:n.reads.End] {
+		v := &p.values[reg]
+		if v.readers, v.readerSum = v.readers-1, v.readerSum^id; v.readers == 1 {
+			last := &p.nodes[v.readerSum]
+			last.growth = last.growth.minus(v.size)
+		}
+	}
+}
+
+func kindOfAccess(o *timing.Op) kind {
+	switch {
+	case o.In(timing.VMEM) && o.Results > 0:
+		return farLoad
+	case o.In(timing.VMEM) && o.Is(isa.MayStore):
+		return farStore
+	case o.Results > 0:
+		return nearLoad
+	}
+	return arithmetic
+}
+
+func (g *graph) addDataEdge(from, to nodeID) {
+	if from != noNode {
+		g.addEdge(from, to, g.nodes[from].latency)
+	}
+}
+
+func (g *graph) addEdge(from, to nodeID, latency int32) {
+	if from == to {
+		return
+	}
+	n := &g.nodes[from]
+	g.edges = append(g.edges, edge{from, to, n.successors, latency})
+	n.successors = int32(len(g.edges) - 1)
+	g.nodes[to].waitsFor++
+}
+
+// measurePaths finds the height of each node, and whether a load depends on it.
+func (g *graph) measurePaths() {
+	for i := len(g.nodes) - 1; i >= 0; i-- {
+		n := &g.nodes[i]
+		n.height, n.feedsLoad = n.latency, n.kind == nearLoad || n.kind == farLoad
+		for at := n.successors; at != 0; at = g.edges[at].next {
+			e := &g.edges[at]
+			next := &g.nodes[e.to]
+			n.height = max(n.height, e.latency+next.height)
+			n.feedsLoad = n.feedsLoad || next.feedsLoad
+			n.feedsFar = n.feedsFar || next.kind == farLoad || next.feedsFar
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package schedule
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+)
+
+// pressure is a number of registers of each bank. Accumulators count as vectors.
+type pressure struct{ vectors, scalars int32 }
+
+func (p pressure) plus(q pressure) pressure {
+	return pressure{p.vectors + q.vectors, p.scalars + q.scalars}
+}
+func (p pressure) minus(q pressure) pressure {
+	return pressure{p.vectors - q.vectors, p.scalars - q.scalars}
+}
+func (p pressure) atLeast(q pressure) pressure {
+	return pressure{max(p.vectors, q.vectors), max(p.scalars, q.scalars)}
+}
+
+func (p pressure) fits(q pressure) bool { return p.vectors <= q.vectors && p.scalars <= q.scalars }
+
+// value is a virtual register.
+type value struct {
+	// It is live from the position of its write to that of its last read.
+	written, lastRead int32
+	size              pressure
+	// arrival is the time at which it can be read.
+	arrival int32
+
+	// These are about the region at hand.
+	writer  nodeID // valid if it is written there
+	readers int32  // how many nodes that read it are yet to be scheduled
+	// readerSum is the exclusive or of their nodes, and so the node itself when one is left.
+	readerSum, lastReader nodeID
+}
+
+// liveness estimates the pressure at each position. The positions number the instructions in layout
+// order, with one more before each body, for its head, and one after it. A value is taken to be live
+// all the way between its ends, which is exact within a block, and cheap.
+type liveness struct {
+	values     []value
+	blockStart []int32    // the position of each body, and one for the end
+	loopEnd    []int32    // by header, the position after the last block of its loop
+	live       []pressure // after each position
+	peak       pressure
+}
+
+func (p *Pass) measure() {
+	u := p.u
+	p.numberBlocks()
+	p.values = timing.Zeroed(p.values, len(u.Regs))
+	for b := range u.NumBlocks() {
+		head := u.Head(b)
+		for i := range head {
+			p.noteHead(&head[i], b)
+		}
+		body, position := u.Body(b), p.blockStart[b]
+		for i := range body {
+			for _, operand := range u.OperandsOf(&body[i]) {
+				if operand.Kind == machine.Virtual {
+					p.note(operand, b, position+int32(i))
+				}
+			}
+		}
+	}
+	p.sumPressure()
+}
+
+func (p *Pass) numberBlocks() {
+	u := p.u
+	p.blockStart, p.loopEnd = p.blockStart[:0], timing.Zeroed(p.loopEnd, len(u.Blocks))
+	position := int32(2)
+	for b := range u.NumBlocks() {
+		p.blockStart = append(p.blockStart, position)
+		position += int32(u.Blocks[b].Body.Len()) + 2
+		if header := u.Flow.Loop(b); header != flow.None {
+			p.loopEnd[header] = position - 2
+		}
+	}
+	p.blockStart = append(p.blockStart, position)
+	for header := u.NumBlocks() - 1; header >= 0; header-- {
+		if p.loopEnd[header] != 0 && u.Flow.OuterLoop(header) != flow.None {
+			outer := &p.loopEnd[u.Flow.OuterLoop(header)]
+			*outer = max(*outer, p.loopEnd[header])
+		}
+	}
+}
+
+func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
+	operands := p.u.OperandsOf(in)
+	for i, operand := range operands {
+		switch {
+		case operand.Kind != machine.Virtual:
+		case in.Op == op.PHI && !operand.IsResult():
+			from := operands[i+1].Block()
+			p.note(operand, from, p.blockStart[from+1]-2)
+		default:
+			p.note(operand, b, p.blockStart[b]-1)
+		}
+	}
+}
+
+func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) {
+	v := &p.values[operand.Value]
+	if operand.IsResult() {
+		v.written = position
+		return
+	}
+	if v.written != 0 && v.written < p.blockStart[b]-1 {
+		// It comes from another block, so it lives through each loop that it enters.
+		g := &p.u.Flow
+		for h := g.Loop(b); h != flow.None && v.written < p.blockStart[h]-1; h = g.OuterLoop(h) {
+			position = max(position, p.loopEnd[h])
+		}
+	}
+	v.lastRead = max(v.lastRead, position)
+}
+
+func (p *Pass) sumPressure() {
+	p.live = timing.Zeroed(p.live, int(p.blockStart[len(p.blockStart)-1]))
+	for r := range p.values {
+		v := &p.values[r]
+		if v.lastRead <= v.written || v.written == 0 {
+			continue
+		}
+		class := p.u.Class(machine.Reg(r))
+		if words := (int32(class.Units) + 1) / machine.UnitsPerWord; class.File == isa.Scalars {
+			v.size.scalars = words
+		} else {
+			v.size.vectors = words
+		}
+		p.live[v.written] = p.live[v.written].plus(v.size)
+		p.live[v.lastRead] = p.live[v.lastRead].minus(v.size)
+	}
+	var sum, peak pressure
+	for i, change := range p.live {
+		sum = sum.plus(change)
+		p.live[i], peak = sum, peak.atLeast(sum)
+	}
+	p.peak = peak
+}

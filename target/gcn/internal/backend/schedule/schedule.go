@@ -1,0 +1,112 @@
+// Package schedule orders the instructions of each block, on SSA form, so that a wave waits as
+// little as it can without needing more registers than its occupancy allows.
+//
+// A block is cut into regions at the instructions that nothing may cross. Each region is
+// list-scheduled from the top, longest path first. The order that the region came in is the
+// fallback: an instruction goes ahead of its turn only if the instructions that it passes then
+// still fit the register budget, so the first one left can always go next. Only so many
+// instructions are looked at, which makes the pass linear.
+package schedule
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
+)
+
+// Pass schedules SSA code. The zero Pass is ready for use.
+type Pass struct {
+	u         *unit.Unit
+	model     *timing.Model
+	chip      *chip.Chip
+	occupancy occupancy.Model
+
+	liveness
+	// budget bounds the pressure that hiding the latency of arithmetic may cause, and loadBudget
+	// that of loads.
+	budget, loadBudget pressure
+	ceiling            pressure // the most that costs no wave
+
+	body    []machine.Instr // of the block, in its old order
+	start   int32           // the position of its first instruction
+	bundles []bundle
+	graph
+	thrift
+	list
+}
+
+// Run reorders the body of each block.
+func (p *Pass) Run(u *unit.Unit) {
+	p.u, p.model = u, u.Timing()
+	if c := u.ISA.Chip; p.chip != c {
+		p.chip, p.occupancy = c, occupancy.For(c)
+	}
+	p.measure()
+	p.lowerPeak()
+	p.setBudgets()
+	p.clock = 0
+	for b := range u.NumBlocks() {
+		p.forEachRegion(b, (*Pass).hideLatency)
+	}
+}
+
+// lowerPeak reorders the regions whose pressure costs waves.
+func (p *Pass) lowerPeak() {
+	p.ceiling = p.ceilingFor(p.u.Limits.Waves)
+	p.budget = p.ceiling
+	if Tune[8] > 0 {
+		p.budget.vectors = min(p.budget.vectors, int32(Tune[8]))
+	}
+	if p.peak.fits(p.budget) {
+		return
+	}
+	p.isChanged = false
+	for b := range p.u.NumBlocks() {
+		p.forEachRegion(b, (*Pass).saveRegisters)
+	}
+	if p.isChanged {
+		p.measure()
+	}
+}
+
+// ceilingFor returns the most pressure with which so many waves fit.
+func (p *Pass) ceilingFor(waves int) pressure {
+	// The allocator needs some room to place tuples, and for the registers that it reserves.
+	const spareVectors, spareScalars = 2, 12
+	return pressure{
+		vectors: int32(min(p.u.Limits.VGPRs, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors),
+		scalars: int32(min(p.u.Limits.SGPRs, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars),
+	}
+}
+
+// setBudgets allows the registers that cost no wave.
+func (p *Pass) setBudgets() {
+	m := &p.occupancy
+	waves := min(p.u.Limits.Waves, m.WavesWithVGPRs(int(p.peak.vectors)), m.WavesWithSGPRs(int(p.peak.scalars)))
+	p.ceiling = p.ceilingFor(waves)
+	p.budget, p.loadBudget = p.ceiling, p.ceiling
+	p.budget.vectors = min(p.ceiling.vectors, p.peak.vectors+int32(Tune[0]))
+	p.loadBudget.vectors = min(p.ceiling.vectors, p.peak.vectors+int32(Tune[1]))
+}
+
+// forEachRegion calls reorder with each region of a block that leaves a choice.
+func (p *Pass) forEachRegion(b machine.BlockID, reorder func(p *Pass, region []bundle, out []machine.Instr)) {
+	body := p.u.Body(b)
+	if len(body) < 2 {
+		return
+	}
+	p.body, p.start = append(p.body[:0], body...), p.blockStart[b]
+	p.bundle()
+	for rest := p.bundles; len(rest) > 0; {
+		n := 0
+		for n < len(rest) && !rest[n].isFixed {
+			n++
+		}
+		if n > 1 {
+			reorder(p, rest[:n], body[rest[0].first:rest[n-1].end])
+		}
+		rest = rest[min(n+1, len(rest)):]
+	}
+}

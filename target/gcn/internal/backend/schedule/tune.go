@@ -1,0 +1,4 @@
+package schedule
+
+// Tune has the scheduler's parameters.
+var Tune = [12]int{2, 16, 8, 48, 8}
