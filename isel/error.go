@@ -46,10 +46,11 @@ func (w *worker) newError(id dag.NodeID, cause string) *Error {
 		id = w.origin
 	}
 	if id == dag.NoNode {
-		place := &dag.Error{File: source.File, Line: source.Line, Msg: fmt.Sprintf("cannot select @%s: %s", source.Name, cause)}
-		return &Error{Place: place, Node: id, Cause: cause}
+		message := fmt.Sprintf("cannot select @%s: %s", source.Name, cause)
+		return &Error{Place: &dag.Error{File: source.File, Line: source.Line, Msg: message}, Node: id, Cause: cause}
 	}
-	return &Error{Place: source.Errorf(id, "cannot select %s: %s", strings.TrimSpace(source.NodeString(id)), cause), Node: id, Cause: cause}
+	place := source.Errorf(id, "cannot select %s: %s", strings.TrimSpace(source.NodeString(id)), cause)
+	return &Error{Place: place, Node: id, Cause: cause}
 }
 
 func (w *worker) fail(id dag.NodeID, format string, args ...any) {

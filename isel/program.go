@@ -96,7 +96,8 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
 	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
-		if len(emits) == 1 && (rule.Results[0].Kind == table.NoArg || rule.Results[0] == table.Arg{Kind: table.TempArg}) {
+		result := rule.Results[0]
+		if len(emits) == 1 && (result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}) {
 			p.single = s.actions[rule.Emits.Start]
 		}
 		s.preparePlain(p, rule, emits)
