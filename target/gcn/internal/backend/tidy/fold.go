@@ -23,7 +23,7 @@ func (p *Pass) untie(in *machine.Instr, info *isa.Info) bool {
 // foldOperands puts constants, and registers of other files, in the operands that take them.
 func (p *Pass) foldOperands(in *machine.Instr, info *isa.Info) {
 	operands := p.u.OperandsOf(in)[:info.Stored]
-	literalAt := -1
+	hasLiteral := false
 	for i := int(info.Results); i < len(operands); i++ {
 		if info.Operands[i].TiedTo != isa.Absent {
 			continue
@@ -33,14 +33,19 @@ func (p *Pass) foldOperands(in *machine.Instr, info *isa.Info) {
 			p.foldConstant(in, info, i, 0)
 		case constant:
 			if n, _ := p.constantOf(operands[i]); !p.foldConstant(in, info, i, n) {
-				literalAt = i
+				hasLiteral = true
 			}
 		case moved:
 			p.foldMoved(in, info, i)
 		}
 	}
-	if literalAt >= 0 && info.Format == isa.VOP3 && p.u.Generation < chip.GFX10 {
-		p.shortenForLiteral(in, info, literalAt)
+	if !hasLiteral || info.Format != isa.VOP3 || p.u.Generation >= chip.GFX10 {
+		return
+	}
+	for i := int(info.Results); i < len(operands); i++ {
+		if p.kindOf(operands[i]) == constant && p.shortenForLiteral(in, info, i) {
+			return
+		}
 	}
 }
 
@@ -125,22 +130,22 @@ func (p *Pass) countScalars(operands []machine.Operand, info *isa.Info) (scalars
 }
 
 // shortenForLiteral gives an instruction its 32-bit encoding, since before gfx10 only that has room for a literal.
-func (p *Pass) shortenForLiteral(in *machine.Instr, info *isa.Info, at int) {
+func (p *Pass) shortenForLiteral(in *machine.Instr, info *isa.Info, at int) bool {
 	u := p.u
 	operands := u.OperandsOf(in)
 	n, _ := p.constantOf(operands[at])
 	kind := info.Operands[at].Imm
-	if _, ok := isa.Literal(kind, n); !ok || in.Modifiers != 0 {
-		return
+	if _, ok := isa.Literal(kind, n); !ok || in.Modifiers != 0 || info.Operands[at].TiedTo != isa.Absent {
+		return false
 	}
 	for i := int(info.Results); i < int(info.Stored); i++ {
 		if i != at && u.FileOf(operands[i]) != isa.Vectors {
-			return
+			return false
 		}
 	}
 	literal := u.Immediate(isa.Narrow(kind, n))
 	if u.WithLiteral(in, at, literal) {
-		return
+		return true
 	}
 	if info.TwoAddress != 0 {
 		info = u.ISA.Of(info.TwoAddress)
@@ -148,14 +153,15 @@ func (p *Pass) shortenForLiteral(in *machine.Instr, info *isa.Info, at int) {
 	first := int(info.Slot[isa.Src0])
 	if at != first {
 		if at != int(info.Slot[isa.Src1]) || info.Commuted == 0 {
-			return
+			return false
 		}
 		info = u.ISA.Of(info.Commuted)
 	}
 	if short := u.ISA.Of(info.Short); info.Short == 0 || (short.Reads|short.Writes)&isa.UsesVCC != 0 {
-		return
+		return false
 	}
 	operands[at] = operands[first]
 	operands[first] = literal
 	in.Op = info.Short
+	return true
 }

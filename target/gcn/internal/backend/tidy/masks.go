@@ -6,9 +6,9 @@ import (
 )
 
 // simplifyMask turns an operation on lane masks into a copy if one of its inputs is its result.
-func (p *Pass) simplifyMask(in *machine.Instr) {
-	wave := p.u.Wave
-	if in.Op != wave.And && in.Op != wave.AndNot && in.Op != wave.Or && in.Op != wave.Xor {
+func (p *Pass) simplifyMask(at uint32) {
+	in, wave := &p.u.Instrs[at], p.u.Wave
+	if in.Op != wave.And && in.Op != wave.AndNot && in.Op != wave.Or && in.Op != wave.OrNot && in.Op != wave.Xor {
 		return
 	}
 	operands := p.u.OperandsOf(in)
@@ -20,8 +20,11 @@ func (p *Pass) simplifyMask(in *machine.Instr) {
 		in.Op, in.Count, operands[1] = op.COPY, 2, same
 		return
 	}
-	isWithin := p.isWithin(x) && p.isWithin(y)
+	p.noteRepeat(at)
+	var isWithin bool
 	switch in.Op {
+	case wave.Or, wave.Xor:
+		isWithin = p.isWithin(x) && p.isWithin(y)
 	case wave.And:
 		isWithin = p.isWithin(x) || p.isWithin(y)
 	case wave.AndNot:
@@ -42,6 +45,7 @@ func (p *Pass) sameAs(operation machine.Opcode, x, y machine.Operand) (same mach
 		return o == machine.Imm(0)
 	}
 	switch {
+	case operation == wave.OrNot:
 	case isNeutral(y, x):
 		return x, x.Kind <= machine.Physical
 	case isNeutral(x, y) && operation != wave.AndNot:

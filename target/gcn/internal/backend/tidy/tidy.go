@@ -19,7 +19,8 @@ type Pass struct {
 	values []value // by register
 	block  machine.BlockID
 	// epoch changes whenever the active lanes may.
-	epoch epoch
+	epoch   epoch
+	repeats [repeatSlots]seen
 }
 
 type epoch int32
@@ -47,7 +48,7 @@ const (
 
 // Run tidies the function.
 func (p *Pass) Run(u *unit.Unit) {
-	p.u, p.epoch = u, 0
+	p.u, p.epoch, p.repeats = u, 0, [repeatSlots]seen{}
 	p.values = unit.Cleared(p.values, len(u.Regs))
 	for b := range u.NumBlocks() {
 		p.block = b
@@ -64,6 +65,7 @@ func (p *Pass) Run(u *unit.Unit) {
 		head := u.Head(b)
 		for i := range head {
 			p.improvePhi(&head[i])
+			p.countUses(&head[i], 1)
 		}
 	}
 	p.removeDeadCode()
@@ -73,7 +75,7 @@ func (p *Pass) visit(at uint32) {
 	u := p.u
 	in := &u.Instrs[at]
 	if in.Op == op.PHI {
-		p.noteTrivialPhi(in)
+		p.visitPhi(at)
 		return
 	}
 	info := u.Info(in)
@@ -92,7 +94,7 @@ func (p *Pass) visit(at uint32) {
 		info = u.Info(in)
 	}
 	if info.Writes&isa.UsesSCC != 0 {
-		p.simplifyMask(in)
+		p.simplifyMask(at)
 	}
 	p.noteResult(at, info)
 	p.countUses(in, 1)
@@ -122,7 +124,9 @@ func (p *Pass) noteResult(at uint32, info *isa.Info) {
 	operands := p.u.OperandsOf(in)
 	switch in.Op {
 	case op.COPY:
-		p.noteCopy(operands[0], &operands[1])
+		if p.noteCopy(operands[0], &operands[1]); p.kindOf(operands[0]) == moved {
+			p.noteRepeat(at)
+		}
 	case op.S_MOV_B32, op.S_MOV_B64, op.S_MOV_B64_IMM_PSEUDO, op.V_MOV_B32_e32, op.V_MOV_B64_PSEUDO,
 		op.V_MOV_B16_t16_e64:
 		// A move between vector registers is there to be done, in the lanes that are active at the time.
@@ -289,19 +293,23 @@ func (p *Pass) movedFrom(o machine.Operand) (from machine.Operand, ok bool) {
 	return from, p.isAligned(from)
 }
 
-// noteTrivialPhi makes a phi whose inputs are all the same stand for that input.
-func (p *Pass) noteTrivialPhi(phi *machine.Instr) {
-	operands := p.u.OperandsOf(phi)
-	result, only := operands[0], p.origin(operands[1])
+// visitPhi makes a phi whose inputs are all one register stand for that.
+func (p *Pass) visitPhi(at uint32) {
+	u := p.u
+	phi := &u.Instrs[at]
+	p.improvePhi(phi)
+	operands := u.OperandsOf(phi)
+	result, only := operands[0], operands[1]
+	isTrivial := u.FileOf(only) == u.FileOf(result) && u.UnitsOf(only) == u.UnitsOf(result)
 	for i := 3; i < len(operands); i += 2 {
-		if input := p.origin(operands[i]); input != only && input != result.As(machine.Input) {
-			return
-		}
+		isTrivial = isTrivial && (operands[i] == only || operands[i] == result.As(machine.Input))
 	}
-	if p.u.FileOf(only) == p.u.FileOf(result) && p.u.UnitsOf(only) == p.u.UnitsOf(result) {
-		v := &p.values[result.Reg()]
-		v.kind, v.source = alias, only
+	if !isTrivial {
+		p.noteRepeat(at)
+		return
 	}
+	v := &p.values[result.Reg()]
+	v.kind, v.source = alias, only
 }
 
 // improvePhi gives a phi its constants as numbers, which are then loaded on the way to it.
@@ -311,7 +319,8 @@ func (p *Pass) improvePhi(phi *machine.Instr) {
 		operands[i] = p.origin(operands[i])
 		if n, ok := p.constantOf(operands[i]); ok {
 			operands[i] = p.u.Immediate(n)
+		} else if p.kindOf(operands[i]) == undefined {
+			operands[i] = machine.Imm(0).As(machine.Undefined)
 		}
 	}
-	p.countUses(phi, 1)
 }
