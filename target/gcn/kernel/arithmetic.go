@@ -62,7 +62,7 @@ func (b *Builder) splat(t dag.Type, element dag.Value) Value {
 	if !t.IsVector() {
 		return b.value(element)
 	}
-	return b.value(b.pure(dag.BuildVector, t, 0, slices.Repeat([]dag.Value{element}, t.Lanes())...))
+	return b.value(b.buildVector(t, slices.Repeat([]dag.Value{element}, t.Lanes())))
 }
 
 // Undef returns a value of which nothing is promised.
@@ -113,16 +113,26 @@ func (b *Builder) Not(x Value) Value {
 	return b.Op(dag.Xor, x, b.Int(x.Type(), -1))
 }
 
+// isIntegerOp reports whether op is integer arithmetic with one result.
+func isIntegerOp(op dag.Op) bool {
+	hasGlue := op == dag.AddC || op == dag.AddE || op == dag.SubC || op == dag.SubE
+	return op >= dag.Add && op <= dag.CtTZZeroUndef && !hasGlue
+}
+
+func isFloatOp(op dag.Op) bool { return op >= dag.FAdd && op <= dag.FLdexp }
+
+func isConversion(op dag.Op) bool { return slices.Contains(conversions, op) }
+
 // Op applies an integer or floating-point operation of package dag, such as dag.UDiv, dag.Shl,
-// dag.FMA or dag.FSqrt. The result has the type of the first operand. Vectors go lane by lane.
+// dag.FMA or dag.FExp. The result has the type of the first operand. Vectors go lane by lane.
 //
 // As in LLVM, a shift by the width or more has no defined result, and division by zero is undefined.
 func (b *Builder) Op(op dag.Op, operands ...Value) Value {
 	if !b.numbers(operands...) {
 		return Value{}
 	}
-	isInteger := op >= dag.Add && op <= dag.CtTZZeroUndef && !slices.Contains([]dag.Op{dag.AddC, dag.AddE, dag.SubC, dag.SubE}, op)
-	if !isInteger && op != dag.Freeze && (op < dag.FAdd || op > dag.FLdexp) || len(operands) == 0 {
+	isInteger := isIntegerOp(op)
+	if !isInteger && !isFloatOp(op) && op != dag.Freeze || len(operands) == 0 {
 		return b.fail(operands, "%s is not arithmetic with one result and at least one operand", b.opName(op))
 	}
 	t := operands[0].Type()
@@ -132,7 +142,8 @@ func (b *Builder) Op(op dag.Op, operands ...Value) Value {
 	var room [3]dag.Value
 	in := unwrap(room[:0], operands)
 	if last := len(in) - 1; op >= dag.Shl && op <= dag.FShr || op == dag.FLdexp || op == dag.FCopySign {
-		if !b.require(operands[last].Type() == withElem(t, operands[last].Type().Elem()), "the values must have as many lanes as each other", operands...) {
+		hasLanes := operands[last].Type() == withElem(t, operands[last].Type().Elem())
+		if !b.require(hasLanes, "the values must have as many lanes as each other", operands...) {
 			return Value{}
 		}
 		if isInteger {
@@ -140,8 +151,8 @@ func (b *Builder) Op(op dag.Op, operands ...Value) Value {
 		}
 	}
 	switch {
-	case t.IsFloat():
-		return b.value(b.floatArithmetic(op, in))
+	case isFloatOp(op):
+		return b.value(b.floatArithmetic(op, b.floatFlags, in))
 	case len(in) == 2:
 		return b.value(b.arithmetic(op, 0, in[0], in[1]))
 	}
@@ -183,20 +194,13 @@ func (b *Builder) Compare(condition dag.Op, x, y Value) Value {
 // Select returns x where the condition holds, and y elsewhere. The condition is an i1, or for
 // vectors may have one for each lane.
 func (b *Builder) Select(condition, x, y Value) Value {
-	if !b.usable(condition, x, y) || !b.require(x.hasTypeOf(y), "the last two values must have one type", condition, x, y) ||
-		!b.require(condition.Type() == dag.I1 || condition.Type() == withElem(x.Type(), dag.I1), "the condition must be an i1, or have one for each lane", condition, x, y) {
+	isCondition := condition.Type() == dag.I1 || condition.Type() == withElem(x.Type(), dag.I1)
+	if !b.usable(condition, x, y) ||
+		!b.require(x.hasTypeOf(y), "the last two values must have one type", condition, x, y) ||
+		!b.require(isCondition, "the condition must be an i1, or have one for each lane", condition, x, y) {
 		return Value{}
 	}
-	if n, ok := b.intOf(condition.v); ok && n == 0 {
-		return y
-	} else if ok || x == y {
-		return x
-	}
-	op := dag.Select
-	if condition.Type().IsVector() {
-		op = dag.VSelect
-	}
-	return b.pointer(b.pure(op, x.Type(), 0, condition.v, x.v, y.v), x.space)
+	return b.pointer(b.choose(condition.v, x.v, y.v), x.space)
 }
 
 var conversions = []dag.Op{dag.ZeroExtend, dag.SignExtend, dag.Truncate, dag.FPExtend, dag.FPRound,
@@ -208,7 +212,7 @@ func (b *Builder) Convert(op dag.Op, t dag.Type, x Value) Value {
 	switch {
 	case !b.numbers(x):
 		return Value{}
-	case !slices.Contains(conversions, op):
+	case !isConversion(op):
 		return b.fail([]Value{x}, "%s is not a conversion", b.opName(op))
 	case t == x.Type():
 		return x

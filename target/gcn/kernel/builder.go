@@ -1,11 +1,12 @@
 package kernel
 
 import (
-	"math"
-	"math/bits"
+	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 )
@@ -26,13 +27,25 @@ type Builder struct {
 	err      *Error
 
 	*workspace // nil once finished
-	scope      scopeID
+	current    blockID
+	control    controlID // the innermost if or loop that is being built
+	// epoch changes at each block and at each side effect.
+	epoch int32
+	// isFree says that the program has blocks or variables of its own. What dominates what, and what
+	// a variable holds, is then unknown until Finish.
+	isFree bool
+	// isFinishing says that the flow graph is complete, and nodes are being placed in it.
+	isFinishing bool
 
 	floatFlags dag.Flags
-	// firstClobber is the first node from which on global memory may have changed.
-	firstClobber dag.NodeID
+	promises   dag.MemFlags
+
+	labels       int32
 	privateBytes int64
 	argumentRegs int
+	results      []Value // of the first return, for their types
+	hasReturn    bool
+	symbols      map[string]int // by name, the index in g.Symbols of a variable or a function
 }
 
 // workspace is the memory of a builder, which Finish hands on to a later one.
@@ -41,76 +54,36 @@ type workspace struct {
 	// blocks. Its other fields are already those of the result.
 	g      dag.Function
 	nodes  []nodeInfo // by NodeID
-	shared map[nodeKey]dag.Value
+	shared nodeTable
 
-	blocks   []block // in layout order; the last is being built
-	scopes   []scope
-	controls []control
-	phis     []phi
+	blocks    []block
+	controls  []control
+	variables []variable
+	accesses  []variableAccess
 
 	// The rest is for Finish.
-	edges   []useEdge
-	pending []dag.Value
-	chains
+	graph    flow.Graph[blockID]
+	pending  []dag.Value
+	worklist []blockID
+	writer   writer
 }
 
-var workspaces = sync.Pool{New: func() any { return &workspace{shared: map[nodeKey]dag.Value{}} }}
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func newWorkspace() *workspace {
 	w := workspaces.Get().(*workspace)
-	w.g = dag.Function{Graph: w.g.Graph}
+	w.g = dag.Function{Graph: w.g.Graph, Portable: true}
 	w.g.Reset()
-	clear(w.shared)
-	w.nodes, w.controls, w.phis = w.nodes[:0], w.controls[:0], w.phis[:0]
-	w.blocks, w.scopes = append(w.blocks[:0], block{}), append(w.scopes[:0], scope{open: true, control: noControl})
+	w.shared.reset()
+	w.nodes, w.blocks, w.variables, w.accesses = w.nodes[:0], w.blocks[:0], w.variables[:0], w.accesses[:0]
+	w.controls = append(w.controls[:0], control{isOpen: true, isLive: true})
 	return w
 }
 
-// release lets go of the workspace. A large one is not kept, as clearing it would slow small kernels.
+// release lets go of the workspace.
 func (b *Builder) release() {
-	const mostKept = 1 << 12
-	if len(b.nodes) <= mostKept {
-		workspaces.Put(b.workspace)
-	}
+	workspaces.Put(b.workspace)
 	b.workspace = nil
-}
-
-// The operations that only the builder's graph has.
-const (
-	opPhi      dag.Op = math.MaxUint16 - iota // its detail indexes Builder.phis
-	opRegister                                // its detail is a dag.Reg that is set on entry
-)
-
-type nodeInfo struct {
-	block blockID
-	scope scopeID
-	marks nodeMarks
-	// bound is the greatest value of a node that known bits cannot look into, plus one; 0 if unknown.
-	bound uint32
-
-	// The rest is for Finish.
-	firstUse, uses int32
-	reg            dag.Reg   // if exported, or a phi
-	emitted        dag.Value // its value in the result, if emittedIn is the block being written
-	emittedIn      blockID
-}
-
-type nodeMarks uint8
-
-const (
-	effect   nodeMarks = 1 << iota // it stays even if unused, and is ordered against all accesses
-	floating                       // each block that uses it computes it afresh
-	exported                       // another block reads it from a register
-)
-
-// nodeKey identifies an operation that can be shared.
-type nodeKey struct {
-	op       dag.Op
-	t        dag.Type
-	count    uint8
-	flags    dag.Flags
-	operands [3]dag.Value // of a leaf: its bits
-	block    blockID      // if the result depends on which lanes are active
 }
 
 // New starts a kernel for the selector's processor. The runtime finds it by name.
@@ -126,22 +99,27 @@ func New(selector *gcn.Selector, name string, options Options) *Builder {
 	return b
 }
 
-// NewFunction starts a device function in the C calling convention. Its parameters and results
-// are in vector registers, so each must be a whole number of 32-bit words. It has no ids and no LDS.
+// NewFunction starts a device function in the C calling convention, for [Builder.Call]. Its parameters
+// and results are in vector registers. It has no ids, and reaches LDS only through a pointer.
 func NewFunction(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
-	b := start(selector, name, mode)
-	b.firstClobber = 0
-	return b
+	return start(selector, name, mode)
 }
 
 func start(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
-	b := &Builder{selector: selector, workspace: newWorkspace(), firstClobber: math.MaxInt32}
-	if b.usable() && b.require(isSymbol(name), "the name must not be empty, start with \"llvm.\" or hold a control character") {
+	b := &Builder{selector: selector, workspace: newWorkspace()}
+	b.enter(b.newBlock())
+	if b.isSymbol(name) {
 		b.g.Ops, b.g.Name, b.g.Target, b.g.Mode = selector.Ops(), abi.Quote(name), selector.Target(), mode
-		const few = 8 // which spares most kernels any growing
-		b.g.Params, b.g.Regs, b.g.Memory = make([]dag.Param, 0, few/2), make([]dag.VirtualReg, 0, few), make([]dag.MemOperand, 0, few/2)
+		const few = 4 // which spares most kernels any growing
+		b.g.Params, b.g.Memory = make([]dag.Param, 0, few), make([]dag.MemOperand, 0, few)
+		b.g.Regs = make([]dag.VirtualReg, 0, 2*few)
 	}
 	return b
+}
+
+func (b *Builder) isSymbol(name string) bool {
+	isPlain := name != "" && !strings.HasPrefix(name, "llvm.") && !strings.ContainsFunc(name, unicode.IsControl)
+	return b.usable() && b.require(isPlain, `the name must not be empty, start with "llvm." or hold a control character`)
 }
 
 // WaveSize returns the number of lanes in a wave: 32 or 64.
@@ -154,97 +132,8 @@ func (b *Builder) WaveSize() int {
 
 func (b *Builder) isKernel() bool { return b.g.CallingConv != "" }
 
+func (b *Builder) has(feature string) bool { return b.selector.HasFeature(feature) }
+
 func (b *Builder) value(v dag.Value) Value { return b.pointer(v, 0) }
 
 func (b *Builder) pointer(v dag.Value, space Space) Value { return Value{b, v, b.g.Type(v), space} }
-
-func (b *Builder) info(v dag.Value) *nodeInfo { return &b.nodes[v.Node()] }
-
-func (b *Builder) inScope(v dag.Value) bool { return b.scopes[b.info(v).scope].open }
-
-func (b *Builder) currentBlock() blockID { return blockID(len(b.blocks) - 1) }
-
-// add adds a node that is never shared. One with no result has the type Chain.
-func (b *Builder) add(op dag.Op, t dag.Type, flags dag.Flags, detail uint32, operands ...dag.Value) dag.Value {
-	b.nodes = append(b.nodes, nodeInfo{block: b.currentBlock(), scope: b.scope})
-	return b.g.AddNode(dag.Node{Op: op, Flags: flags, Types: [dag.MaxResults]dag.Type{t}}, detail, operands...).Value(0)
-}
-
-// pure returns a node with no side effect: an equal one that is in scope, or else a new one.
-func (b *Builder) pure(op dag.Op, t dag.Type, flags dag.Flags, operands ...dag.Value) dag.Value {
-	return b.share(nodeKey{op: op, t: t, flags: flags}, 0, operands...)
-}
-
-func (b *Builder) share(key nodeKey, detail uint32, operands ...dag.Value) dag.Value {
-	if len(operands) > len(key.operands) {
-		return b.add(key.op, key.t, key.flags, detail, operands...)
-	}
-	key.count = uint8(copy(key.operands[:], operands))
-	v, found := b.shared[key]
-	if !found || !b.inScope(v) {
-		v = b.add(key.op, key.t, key.flags, detail, operands...)
-		b.shared[key] = v
-	}
-	return v
-}
-
-// leaf returns a leaf, which is in scope everywhere.
-func (b *Builder) leaf(op dag.Op, t dag.Type, bits int64) dag.Value {
-	key := nodeKey{op: op, t: t, operands: [3]dag.Value{dag.Value(bits), dag.Value(bits >> 32)}}
-	v, found := b.shared[key]
-	if !found {
-		b.nodes = append(b.nodes, nodeInfo{marks: floating})
-		v = b.g.AddLeaf(op, t, bits)
-		b.shared[key] = v
-	}
-	return v
-}
-
-// constant returns an integer constant, cut to the width of the scalar type t.
-func (b *Builder) constant(t dag.Type, n int64) dag.Value {
-	spare := max(64-t.Bits(), 0)
-	return b.leaf(dag.Constant, t, n<<spare>>spare)
-}
-
-// intOf returns the value of an integer constant of up to 64 bits, sign-extended.
-func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
-	def := b.g.Def(v)
-	return def.Bits(), def.Op == dag.Constant && def.Types[0] != dag.I128
-}
-
-func (b *Builder) known(v dag.Value) dag.KnownBits { return b.g.KnownBits(v, 0, b.knownOfSource) }
-
-// maxPrivateBytes is the most that every processor lets one work-item have, in either wave size.
-const maxPrivateBytes = 128<<10 - 256
-
-func (b *Builder) knownOfSource(_ *dag.Function, v dag.Value, _ int) dag.KnownBits {
-	if bound := b.info(v).bound; bound != 0 {
-		return dag.KnownAtMost(uint64(bound-1), b.g.Type(v).Bits())
-	}
-	return dag.KnownBits{}
-}
-
-// greatest returns a number that an unsigned integer does not exceed, or all ones for a vector.
-func (b *Builder) greatest(v dag.Value) uint64 {
-	t := b.g.Type(v)
-	if t.IsVector() || t.Bits() > 64 {
-		return math.MaxUint64
-	}
-	if bound := b.info(v).bound; bound != 0 {
-		return uint64(bound - 1)
-	}
-	return b.known(v).Max(t.Bits())
-}
-
-// limit notes that a node with no operands to learn from never exceeds greatest.
-func (b *Builder) limit(v dag.Value, greatest uint64) {
-	if greatest < math.MaxUint32 {
-		b.info(v).bound = uint32(greatest) + 1
-	}
-}
-
-func ones(width int) uint64 { return math.MaxUint64 >> max(64-width, 0) }
-
-func log2(n uint64) (shift int64, isPower bool) {
-	return int64(bits.TrailingZeros64(n)), bits.OnesCount64(n) == 1
-}

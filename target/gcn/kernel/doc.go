@@ -1,15 +1,15 @@
-// Package kernel builds AMDGPU kernels from typed values and structured control flow.
+// Package kernel builds AMDGPU kernels and device functions from typed values and any flow graph.
 //
-// A [Builder] takes a program one operation at a time, and [Builder.Finish] returns a
-// dag.Function for a gcn.Selector. The builder orders memory accesses, carries values between
-// blocks, shares equal operations, folds constants, drops what is unused and works out which
-// branches diverge. The selector then lays out the kernel's ABI, and expands the operations that
-// the processor lacks. docs/go-api.md is the guide.
+// A [Builder] takes a program one operation at a time, and [Builder.Finish] returns a dag.Function for
+// a gcn.Selector. The builder turns variables into SSA form, orders memory accesses, shares equal
+// operations, folds constants, moves code out of loops and drops what is unused. The selector then
+// handles the branches that diverge, lays out the kernel's ABI, and expands the operations that the
+// processor lacks. docs/go-api.md is the guide.
 //
-// # Scopes
+// # Where a value may be used
 //
-// A value may be used in the function literal that made it, and in those nested in that one. It
-// leaves an if or a loop only by being returned from the literal.
+// A value may be used wherever every path has passed the operation that made it. One that is made in
+// the function literal of an if or a loop leaves it only by being returned, or through a [Variable].
 //
 // # Errors
 //

@@ -86,7 +86,7 @@ func ExampleBuilder_Finish() {
 	//   portable
 	//   param %0 ptr addrspace(1) out
 	// bb.0:
-	//   t0: ch = EntryToken
+	//   t0: ch,glue = EntryToken
 	//   t1: i32 = llvm.amdgcn.workitem.id.x # D:1 TargetConstant:i64<0>
 	//   t2: i32 = shl # D:1 t1, Constant:i32<2>
 	//   t3: i64,ch = CopyFromReg t0, Register:i64 %0

@@ -1,225 +1,353 @@
 package kernel
 
 import (
-	"math/bits"
-
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
-// Finish ends the function and returns it, ready for the selector, or the first [*Error].
-// A device function returns the results; a kernel has none.
+// Finish ends the function and returns it, ready for the selector, or the first [*Error]. If control can
+// reach this point, it returns as from [Builder.Return].
 func (b *Builder) Finish(results ...Value) (*dag.Function, error) {
-	var words []dag.Value
-	if b.usable(results...) && b.require(b.scope == 0, "an if or a loop is still being built", results...) &&
-		b.require(len(results) == 0 || !b.isKernel(), "a kernel has no results; store them", results...) {
-		words = b.resultWords(results)
+	if b.usable(results...) && b.require(b.control == 0, "an if or a loop is still being built", results...) {
+		b.completeGraph(results)
+	}
+	if b.err == nil && (b.isFree || len(b.blocks) > 1) {
+		b.optimize()
 	}
 	if b.err != nil {
 		return nil, b.err
 	}
 	defer b.release()
-	b.spreadDivergence()
+	b.findReached()
 	b.markFloating()
-	b.markLive(words)
+	b.markLive()
+	b.dropDeadControls()
+	b.findReached()
+	b.bypassEmptyBlocks()
+	b.findReached()
+	b.markStale()
 	b.specialize()
-	blocks := b.numberBlocks()
-	b.markExports(words)
-
-	out := b.g
-	out.Portable = true
-	out.Graph, out.Blocks = dag.Graph{}, make([]dag.Block, blocks)
-	out.Grow(b.g.Len() + nodesPerBlock*int(blocks))
-	w := writer{Builder: b, out: &out, results: words, maskType: dag.Int(b.selector.WaveSize())}
-	w.assignRegisters()
-	for id := range blockID(len(b.blocks)) {
-		if b.blocks[id].number != dropped {
-			w.writeBlock(id)
-		}
-	}
-	if err := (&dag.Builder{Function: &out}).Finish(); err != nil {
-		return nil, err
-	}
-	return &out, nil
+	return b.writer.write(b)
 }
 
-// nodesPerBlock is about how many chains, copies and branches a block adds.
-const nodesPerBlock = 12
-
-func (b *Builder) resultWords(results []Value) (words []dag.Value) {
-	for _, v := range results {
-		whole, ok := wordsOf(v.Type())
-		if !ok || len(words)+whole.Lanes() > argumentRegisters {
-			b.fail(results, "a device function returns whole 32-bit words, at most %d in all", argumentRegisters)
-			break
-		}
-		v = b.value(b.convert(dag.Bitcast, whole, v.v))
-		for i := range whole.Lanes() {
-			b.vectorRegister(len(words))
-			if words = append(words, v.v); whole.IsVector() {
-				words[len(words)-1] = b.Extract(v, b.I32(int64(i))).v
+// completeGraph ends the last block, and analyzes the blocks that control can reach.
+func (b *Builder) completeGraph(results []Value) {
+	b.findReached()
+	if b.blocks[b.current].isReached && !b.endWithReturn(results) {
+		return
+	}
+	b.graph.Reset(len(b.blocks))
+	for id := range blockID(len(b.blocks)) {
+		switch bl := &b.blocks[id]; {
+		case !bl.isReached:
+		case !bl.isEntered:
+			b.fail(nil, "%s is jumped to, but was never entered", b.blockName(id))
+		case bl.end.kind == notEnded:
+			b.fail(nil, "%s was left without a jump, a branch or a return", b.blockName(id))
+		default:
+			for _, e := range bl.end.successors() {
+				b.graph.AddEdge(id, e.to)
 			}
 		}
 	}
-	return words
+	b.graph.Analyze()
 }
 
-// writer copies the needed nodes into the result, block by block, with their chains and copies.
-type writer struct {
-	*Builder
-	out      *dag.Function
-	results  []dag.Value
-	maskType dag.Type
+// endOf returns the ending of a block, with those that were merged into it.
+func (b *Builder) endOf(id blockID) *ending { return &b.blocks[b.blocks[id].tail].end }
 
-	block   blockID
-	entry   dag.Value
-	ordered dag.Value // the chain of the latest effect
-}
-
-// chains holds the writer's lists, each empty between blocks.
-type chains struct {
-	reads     []dag.Value // of the loads since the latest effect, which do not wait for each other
-	unordered []dag.Value // that only the block's end waits for
-	operands  []dag.Value // a stack
-}
-
-func (w *writer) regFor(v dag.Value) dag.Reg {
-	return newReg(w.out, dag.VirtualReg{Type: w.g.Type(v), Divergent: w.isDivergent(v)})
-}
-
-func (w *writer) assignRegisters() {
-	for id := range dag.NodeID(w.g.Len()) {
-		if info := &w.nodes[id]; info.marks&exported != 0 || info.uses > 0 && w.g.Node(id).Op == opPhi {
-			info.reg = w.regFor(id.Value(0))
-		}
-	}
-	for i := range w.phis {
-		// An input's register is as divergent as the phi. Out of a divergent loop, that is what
-		// keeps for each lane the uniform value of the round in which it left.
-		for p, side := &w.phis[i], 0; side < len(p.inputs) && w.isLive(p.node) && p.inputs[side] != dag.NoValue; side++ {
-			p.regs[side] = w.regFor(p.node)
+// flood visits the blocks in the worklist, and each successor of one that arrive accepts.
+func (b *Builder) flood(arrive func(*block) bool) {
+	for len(b.worklist) > 0 {
+		from := b.worklist[len(b.worklist)-1]
+		b.worklist = b.worklist[:len(b.worklist)-1]
+		for _, e := range b.endOf(from).successors() {
+			if arrive(&b.blocks[e.to]) {
+				b.worklist = append(b.worklist, e.to)
+			}
 		}
 	}
 }
 
-func (w *writer) writeBlock(id blockID) {
-	out := &w.out.Blocks[w.blocks[id].number]
-	out.Number, out.First = uint32(w.blocks[id].number), dag.NodeID(w.out.Len())
-	w.block, w.entry = id, w.node(dag.EntryToken, dag.NoType, 0)
-	w.ordered = w.entry
-	w.writeStart()
-	end := dag.NodeID(w.g.Len())
-	if id < w.currentBlock() {
-		end = w.blocks[id+1].first
+// findReached marks the blocks that a path leads to. One that was merged into another has none.
+func (b *Builder) findReached() {
+	for i := range b.blocks {
+		b.blocks[i].isReached = blockID(i) == entry
 	}
-	for node := w.blocks[id].first; node < end; node++ {
-		info, v := &w.nodes[node], node.Value(0)
-		if info.uses == 0 || info.marks&floating != 0 || w.g.Node(node).Op == opPhi {
+	b.worklist = append(b.worklist[:0], entry)
+	b.flood(func(bl *block) bool {
+		isNew := !bl.isReached
+		bl.isReached = true
+		return isNew
+	})
+}
+
+// reached yields the blocks that a path leads to, each after those that dominate it.
+func (b *Builder) reached(yield func(blockID) bool) {
+	for _, id := range b.graph.Order() {
+		if b.blocks[id].isReached && !yield(id) {
+			return
+		}
+	}
+}
+
+// markFloating picks the nodes that are of more use beside their users than in a register: the
+// parts of an address that an instruction can take whole, and those that cost nothing.
+func (b *Builder) markFloating() {
+	hasScalarBase := b.has("flat-global-insts")
+	for at := range b.reached {
+		for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
+			switch n, v := b.g.Node(id), id.Value(0); {
+			case n.Op == dag.SetCC && !b.isMarked(v, perLane) && b.g.Type(b.g.Operand(n, 0)) == dag.I32:
+				// A scalar compare is cheaper to repeat than its condition code is to keep.
+				b.floatIfShallow(v)
+			case n.Op == dag.Store || n.Op == dag.AtomicStore:
+				b.floatAddress(b.g.Operand(n, 1), hasScalarBase)
+			case n.Flags&dag.HasMemory != 0 && n.Op < dag.FirstTargetOp:
+				b.floatAddress(b.g.Operand(n, 0), hasScalarBase)
+			}
+		}
+	}
+}
+
+// floatIfShallow makes a node float, unless that would let a long chain be computed again at each use.
+func (b *Builder) floatIfShallow(v dag.Value) {
+	const deepest = 3
+	if b.floatingDepth(v, deepest) < deepest {
+		b.info(v).marks |= floating
+	}
+}
+
+// floatingDepth returns how many levels of floating nodes lie below v, up to most.
+func (b *Builder) floatingDepth(v dag.Value, most int) (depth int) {
+	for _, operand := range b.g.Operands(b.g.Def(v)) {
+		if b.isMarked(operand, floating) && b.g.Def(operand).NumOperands() > 0 && most > 0 {
+			depth = max(depth, 1+b.floatingDepth(operand, most-1))
+		}
+	}
+	return depth
+}
+
+func (b *Builder) floatAddress(address dag.Value, hasScalarBase bool) {
+	base, _, hasOffset := b.constantOperand(address, dag.Add)
+	if !hasOffset {
+		base = address
+	}
+	if sum := b.g.Def(base); sum.Op == dag.Add && hasScalarBase {
+		for side, offset := range b.g.Operands(sum) {
+			n := b.g.Def(offset)
+			isLaneOffset := n.Op == dag.ZeroExtend && b.isMarked(offset, perLane) && b.g.Type(b.g.Operand(n, 0)) == dag.I32
+			if isLaneOffset && !b.isMarked(b.g.Operand(sum, 1-side), perLane) {
+				b.floatIfShallow(offset)
+				b.floatIfShallow(base)
+			}
+		}
+	}
+	if hasOffset {
+		b.floatIfShallow(address)
+	}
+}
+
+// markLive counts the uses of each node that an effect or a result needs, and finds the ifs and
+// loops that those need in turn.
+func (b *Builder) markLive() {
+	b.pending = b.pending[:0]
+	for at := range b.reached {
+		if end := b.endOf(at); end.kind == branches {
+			b.controls[end.control].condition = end.condition
+		}
+	}
+	for at := range b.reached {
+		b.useRootsOf(at)
+	}
+	for len(b.pending) > 0 {
+		v := b.pending[len(b.pending)-1]
+		b.pending = b.pending[:len(b.pending)-1]
+		if n := b.g.Def(v); n.Op == opParam {
+			b.useArguments(v)
+		} else if !n.Op.IsLeaf() {
+			b.use(b.g.Operands(n)...)
+		}
+		if info := b.info(v); info.marks&floating == 0 {
+			b.needControl(b.blocks[info.block].control)
+		}
+	}
+}
+
+func (b *Builder) useRootsOf(at blockID) {
+	for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
+		if b.nodes[id].marks&effect != 0 {
+			b.use(id.Value(0))
+		}
+	}
+	for i, param := range b.blocks[at].params {
+		b.info(param).epoch = int32(i) // which a parameter has no other use for
+	}
+	end := b.endOf(at)
+	c := &b.controls[end.control]
+	switch {
+	case end.kind == returns:
+		b.use(end.edges[0].args...)
+	case end.kind == branches && end.control == 0:
+		b.use(end.condition)
+	case c.isPinned || !b.blocks[c.join].isReached:
+		b.needControl(end.control)
+	}
+}
+
+func (b *Builder) useArguments(param dag.Value) {
+	at, index := b.info(param).block, b.info(param).epoch
+	b.needControl(b.blocks[at].joins)
+	for _, from := range b.graph.Predecessors(at) {
+		home := &b.blocks[b.blocks[from].home]
+		if e := b.blocks[from].end.edgeTo(at); e != nil && home.isReached && home.tail == from {
+			b.use(e.args[index])
+		}
+	}
+}
+
+func (b *Builder) use(values ...dag.Value) {
+	for _, v := range values {
+		if b.info(v).uses++; b.info(v).uses == 1 {
+			b.pending = append(b.pending, v)
+		}
+	}
+}
+
+func (b *Builder) isLive(v dag.Value) bool { return b.info(v).uses > 0 }
+
+func (b *Builder) needControl(id controlID) {
+	for c := &b.controls[id]; !c.isLive; c = &b.controls[c.outer] {
+		if c.isLive = true; c.condition != dag.NoValue {
+			b.use(c.condition)
+		}
+	}
+}
+
+// dropDeadControls leads control past the ifs and loops that nothing needs.
+func (b *Builder) dropDeadControls() {
+	for at := range b.reached {
+		if end := b.endOf(at); !b.controls[end.control].isLive {
+			end.kind, end.edges[0].to = jumps, b.controls[end.control].join
+		}
+	}
+}
+
+// bypassEmptyBlocks leads each edge past a block that only jumps.
+func (b *Builder) bypassEmptyBlocks() {
+	order := b.graph.Order()
+	for i := len(order) - 1; i >= 0; i-- {
+		if !b.blocks[order[i]].isReached {
 			continue
 		}
-		if info.emitted, info.emittedIn = w.write(v), id+1; info.marks&exported != 0 {
-			w.copyTo(info.reg, info.emitted)
+		end := b.endOf(order[i])
+		for slot, e := range end.successors() {
+			via := b.endOf(e.to)
+			if via.kind == jumps && end.edgeTo(via.edges[0].to) == nil && b.isEmpty(e.to) {
+				end.edges[slot].to = via.edges[0].to
+				end.edges[slot].args = append(e.args[:0], via.edges[0].args...)
+			}
 		}
 	}
-	w.writeEnd()
-	out.End = dag.NodeID(w.out.Len())
 }
 
-// local returns v as a value of the block being written.
-func (w *writer) local(v dag.Value) dag.Value {
-	info := w.info(v)
-	switch {
-	case info.emittedIn == w.block+1:
-		return info.emitted
-	case info.marks&floating != 0:
-		info.emitted = w.write(v)
-	default:
-		info.emitted = w.copyFrom(info.reg)
-		// Address modes depend on what is known of a value, which a register would hide.
-		if width := max(bits.Len64(w.greatest(v)), 1); w.g.Type(v) == dag.I32 && width < 32 {
-			valueType := w.out.AddLeaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(dag.Int(width), width))
-			info.emitted = w.node(dag.AssertZext, dag.I32, w.g.Def(v).Flags&dag.Divergent, info.emitted, valueType)
+func (b *Builder) isEmpty(at blockID) bool {
+	for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
+		if b.nodes[id].uses > 0 && b.nodes[id].marks&floating == 0 {
+			return false
 		}
 	}
-	info.emittedIn = w.block + 1
-	return info.emitted
+	for _, param := range b.blocks[at].params {
+		if b.isLive(param) {
+			return false
+		}
+	}
+	return true
 }
 
-// write adds one of the builder's nodes to the block.
-func (w *writer) write(v dag.Value) dag.Value {
-	n := *w.g.Def(v)
+// markStale finds the blocks that may follow a change to global memory. In a device function all may.
+func (b *Builder) markStale() {
+	b.worklist = b.worklist[:0]
+	for at := range b.reached {
+		b.blocks[at].isStale = !b.isKernel()
+		for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
+			if b.nodes[id].marks&clobbers != 0 {
+				b.worklist = append(b.worklist, at)
+				break
+			}
+		}
+	}
+	b.flood(func(bl *block) bool {
+		isNew := !bl.isStale
+		bl.isStale = true
+		return isNew
+	})
+}
+
+// specialize picks cheaper operations where use counts and the order of stores allow.
+func (b *Builder) specialize() {
+	for at := range b.reached {
+		isStale := b.blocks[at].isStale
+		for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
+			isStale = isStale || b.nodes[id].marks&clobbers != 0
+			switch n := b.g.Node(id); {
+			case b.nodes[id].uses == 0:
+			case n.Op == dag.Mul && n.Types[0] == dag.I32 && b.nodes[id].marks&perLane != 0:
+				b.narrowProduct(id)
+			case n.Op == dag.Load && !isStale:
+				if m := b.g.MemOperand(n); m.Space == chip.Global && m.Flags&(dag.Volatile|dag.Invariant) == 0 {
+					m.Flags |= dag.NoClobber
+				}
+			case (n.Op == dag.ZeroExtend || n.Op == dag.SignExtend) && n.Types[0] == dag.I32:
+				b.extendInLoad(id)
+			}
+		}
+	}
+}
+
+// narrowProduct uses a 24-bit multiplication, which the vector unit does at full rate.
+func (b *Builder) narrowProduct(id dag.NodeID) {
+	const most = 1<<24 - 1
+	n := b.g.Node(id)
+	x, y := b.g.Operand(n, 0), b.g.Operand(n, 1)
+	isSigned := func(v dag.Value) bool { return b.isSignExtended(v) || b.greatest(v) <= most/2 }
 	switch {
-	case n.Op.IsLeaf():
-		return w.out.AddLeaf(n.Op, n.Types[0], n.Bits())
-	case n.Op == opRegister:
-		return w.copyFrom(dag.Reg(n.Detail()))
-	case n.Op == dag.Bitcast && w.g.Type(w.g.Operand(&n, 0)) == n.Types[0]:
-		return w.local(w.g.Operand(&n, 0))
+	case b.greatest(x) <= most && b.greatest(y) <= most:
+		b.limit(id.Value(0), b.greatest(id.Value(0)))
+		n.Op = b.g.Ops.Lookup("AMDGPUISD::MUL_U24")
+	case isSigned(x) && isSigned(y):
+		n.Op = b.g.Ops.Lookup("AMDGPUISD::MUL_I24")
 	}
-	base := len(w.operands)
-	defer func() { w.operands = w.operands[:base] }()
-	w.operands = append(w.operands, w.entry) // the place of a chain
-	for _, operand := range w.g.Operands(&n) {
-		operand = w.local(operand)
-		w.operands = append(w.operands, operand)
-	}
-	isEffect := w.info(v).marks&effect != 0
-	if !isEffect && n.Op != dag.Load {
-		return w.out.AddNode(n, 0, w.operands[base+1:]...).Value(0)
-	}
-	if n.Op == dag.Load || n.Op == dag.Store {
-		w.operands = append(w.operands, w.out.AddLeaf(dag.Undef, w.out.Type(w.operands[len(w.operands)-1]), 0))
-	}
-	chainAt := 0
-	if n.Types[0] != dag.Chain {
-		n.Types[1], chainAt = dag.Chain, 1
-	}
-	isInvariant := !isEffect && w.g.MemOperand(&n).Flags&dag.Invariant != 0
-	if isEffect {
-		chain := w.after()
-		w.operands[base] = chain
-	} else if !isInvariant {
-		w.operands[base] = w.ordered
-	}
-	id := w.out.AddNode(n, n.Detail(), w.operands[base:]...)
-	if isEffect {
-		w.ordered = id.Value(chainAt)
-	} else if !isInvariant {
-		w.reads = append(w.reads, id.Value(chainAt))
-	}
-	return id.Value(0)
 }
 
-// after returns a chain that follows the latest effect and every load since.
-func (w *writer) after() dag.Value {
-	for rest := w.reads; len(rest) > 0; {
-		count, base := min(len(rest), dag.MaxOperands-1), len(w.operands)
-		w.operands = append(append(w.operands, w.ordered), rest[:count]...)
-		w.ordered, w.operands, rest = w.node(dag.TokenFactor, dag.NoType, 0, w.operands[base:]...), w.operands[:base], rest[count:]
+// isSignExtended reports whether an i32 comes from a narrower signed integer.
+func (b *Builder) isSignExtended(v dag.Value) bool {
+	n := b.g.Def(v)
+	if n.Op == dag.Bitcast { // see extendInLoad
+		m := b.g.MemOperand(b.g.Def(b.g.Operand(n, 0)))
+		return m != nil && m.Extension == dag.SignExtension
 	}
-	w.reads = w.reads[:0]
-	return w.ordered
+	return n.Op == dag.SignExtend
 }
 
-// node adds a node that gives a value of type t, or if that is NoType a chain.
-func (w *writer) node(op dag.Op, t dag.Type, flags dag.Flags, operands ...dag.Value) dag.Value {
-	return w.out.AddNode(dag.Node{Op: op, Flags: flags, Types: [dag.MaxResults]dag.Type{max(t, dag.Chain)}}, 0, operands...).Value(0)
-}
-
-func (w *writer) register(r dag.Reg) (leaf dag.Value, flags dag.Flags) {
-	reg := &w.out.Regs[r]
-	if reg.Divergent {
-		flags = dag.Divergent
+// extendInLoad lets a load extend its value by itself, which leaves the node with nothing to do.
+func (b *Builder) extendInLoad(id dag.NodeID) {
+	n := b.g.Node(id)
+	narrow := b.g.Operand(n, 0)
+	load := b.g.Def(narrow)
+	if load.Op != dag.Load || b.info(narrow).uses != 1 {
+		return
 	}
-	return w.out.AddLeaf(dag.Register, reg.Type, int64(r)), flags
+	m := b.g.MemOperand(load)
+	if m.Extension = dag.ZeroExtension; n.Op == dag.SignExtend {
+		m.Extension = dag.SignExtension
+	}
+	load.Types[0], n.Op = dag.I32, dag.Bitcast
 }
 
-func (w *writer) copyFrom(r dag.Reg) dag.Value {
-	leaf, flags := w.register(r)
-	n := dag.Node{Op: dag.CopyFromReg, Flags: flags, Types: [dag.MaxResults]dag.Type{w.out.Regs[r].Type, dag.Chain}}
-	return w.out.AddNode(n, 0, w.entry, leaf).Value(0)
-}
-
-func (w *writer) copyTo(r dag.Reg, v dag.Value) {
-	leaf, flags := w.register(r)
-	w.unordered = append(w.unordered, w.node(dag.CopyToReg, dag.NoType, flags, w.entry, leaf, v))
+// leavesLoop reports whether a value is computed in a loop that a block is not in.
+func (b *Builder) leavesLoop(v dag.Value, user blockID) bool {
+	loop := b.graph.Loop(b.info(v).block)
+	return loop != flow.None && !b.graph.InLoop(user, loop)
 }

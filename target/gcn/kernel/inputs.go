@@ -1,8 +1,7 @@
 package kernel
 
 import (
-	"math/bits"
-	"strconv"
+	"math"
 	"strings"
 	"unicode"
 
@@ -17,85 +16,57 @@ func (b *Builder) Param(name string, t dag.Type) Value {
 	if !b.usable() || !isData(t) || t != dag.I1 && t.Elem() == dag.I1 {
 		return b.fail(nil, "a parameter cannot have the type %s", t)
 	}
-	return b.param(dag.Param{Name: name, Type: t})
+	return b.param(dag.Param{Name: name, Type: t}, 0)
 }
 
 // Pointer declares the next parameter, which is a pointer. A kernel's Local pointer gets LDS of a
-// size that the launch gives.
+// size that the launch gives, aligned to 16 bytes.
 func (b *Builder) Pointer(name string, space Space) Value {
-	if !b.usable() || !b.require(space.valid() && (space != Private || !b.isKernel()), "a parameter cannot point to this kind of memory") {
+	if !b.isSpace(space) || !b.require(space != Private || !b.isKernel(), "a parameter cannot point to this kind of memory") {
 		return Value{}
 	}
-	p := b.param(dag.Param{Name: name, Type: spaces[space].address, Pointer: true, Space: spaces[space].number})
-	p.space = space
-	return p
+	return b.param(dag.Param{Name: name, Type: spaces[space].address, Pointer: true, Space: spaces[space].number}, space)
 }
 
-func isSymbol(name string) bool {
-	return name != "" && !strings.HasPrefix(name, "llvm.") && !strings.ContainsFunc(name, unicode.IsControl)
+// Struct declares a kernel's next parameter, which is a structure passed by value, and returns a
+// ReadOnly pointer to it. Its size and its alignment are in bytes.
+func (b *Builder) Struct(name string, size, align int) Value {
+	const mostAlign = 16 // that of the parameters as a whole
+	isAlignment := align > 0 && align <= mostAlign && align&(align-1) == 0
+	if !b.inKernel() || !b.require(size > 0 && size <= math.MaxInt32, "a structure has at least one byte, and under 2 GiB") ||
+		!b.require(isAlignment, "the alignment must be 1, 2, 4, 8 or 16") {
+		return Value{}
+	}
+	return b.param(dag.Param{Name: name, Type: dag.I64, Size: uint32(size), Align: uint32(align)}, ReadOnly)
 }
 
-func (b *Builder) param(param dag.Param) Value {
+func (b *Builder) param(param dag.Param, space Space) (v Value) {
 	breaksText := func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == ';' || r == '"' }
-	if strings.ContainsFunc(param.Name, breaksText) {
+	switch {
+	case strings.ContainsFunc(param.Name, breaksText):
 		return b.fail(nil, "the name %q has a space, a quote or a semicolon", param.Name)
+	case b.isKernel():
+		param.Reg = b.newReg(param.Type)
+		b.g.Params = append(b.g.Params, param)
+		v = b.value(b.add(typed(opRegister, param.Type, 0), uint32(param.Reg), floating))
+	default:
+		b.inEntry(func() { v = b.argument(param.Type) })
 	}
-	if !b.isKernel() {
-		return b.argument(param.Type)
-	}
-	param.Reg = newReg(&b.g, dag.VirtualReg{Type: param.Type})
-	b.g.Params = append(b.g.Params, param)
-	return b.value(b.entryValue(param.Reg))
-}
-
-func newReg(f *dag.Function, reg dag.VirtualReg) dag.Reg {
-	reg.Number = uint32(len(f.Regs))
-	f.Regs = append(f.Regs, reg)
-	return dag.Reg(reg.Number)
-}
-
-func (b *Builder) entryValue(r dag.Reg) dag.Value {
-	v := b.add(opRegister, b.g.Regs[r].Type, 0, uint32(r))
-	*b.info(v) = nodeInfo{marks: floating}
+	v.space = space
 	return v
 }
 
-// argumentRegisters is how many words a device function takes or returns in registers. The next
-// register is reserved for the work-item ids.
-const argumentRegisters = 31
-
-// argument takes a device function's next parameter from vector registers.
-func (b *Builder) argument(t dag.Type) Value {
-	whole, ok := wordsOf(t)
-	if !ok || b.argumentRegs+whole.Lanes() > argumentRegisters {
-		return b.fail(nil, "a device function takes whole 32-bit words, at most %d in all, so it cannot take this %s", argumentRegisters, t)
-	}
-	words := make([]Value, whole.Lanes())
-	for i := range words {
-		r := newReg(&b.g, dag.VirtualReg{Type: dag.I32, Divergent: true})
-		b.g.LiveIns = append(b.g.LiveIns, dag.LiveIn{Physical: b.vectorRegister(b.argumentRegs), Virtual: r})
-		words[i] = b.value(b.entryValue(r))
-		b.argumentRegs++
-	}
-	if len(words) > 1 {
-		words[0] = b.Vector(words...)
-	}
-	return b.Convert(dag.Bitcast, t, words[0])
+// inEntry adds nodes to the first block, so that any block can use them.
+func (b *Builder) inEntry(build func()) {
+	current, control := b.current, b.control
+	b.current, b.control = entry, 0
+	build()
+	b.current, b.control = current, control
 }
 
-// wordsOf returns i32, or the vector of it, that is as wide as t.
-func wordsOf(t dag.Type) (whole dag.Type, ok bool) {
-	if whole = dag.I32; t.Bits() > 32 {
-		whole = dag.Vector(dag.I32, t.Bits()/32)
-	}
-	return whole, whole.Bits() == t.Bits() && t.Elem() != dag.I1
-}
-
-func (b *Builder) vectorRegister(number int) dag.Reg {
-	for len(b.g.Symbols) <= number { // the builder has no other symbols
-		b.g.Symbols = append(b.g.Symbols, dag.Symbol{Name: "vgpr" + strconv.Itoa(len(b.g.Symbols))})
-	}
-	return ^dag.Reg(number)
+func (b *Builder) newReg(t dag.Type) dag.Reg {
+	b.g.Regs = append(b.g.Regs, dag.VirtualReg{Number: uint32(len(b.g.Regs)), Type: t})
+	return dag.Reg(len(b.g.Regs) - 1)
 }
 
 // Axis is a dimension of the grid.
@@ -109,8 +80,12 @@ const (
 )
 
 var (
-	itemIntrinsics  = [...]string{"llvm.amdgcn.workitem.id.x", "llvm.amdgcn.workitem.id.y", "llvm.amdgcn.workitem.id.z"}
-	groupIntrinsics = [...]string{"llvm.amdgcn.workgroup.id.x", "llvm.amdgcn.workgroup.id.y", "llvm.amdgcn.workgroup.id.z"}
+	itemIntrinsics = [...]string{
+		"llvm.amdgcn.workitem.id.x", "llvm.amdgcn.workitem.id.y", "llvm.amdgcn.workitem.id.z",
+	}
+	groupIntrinsics = [...]string{
+		"llvm.amdgcn.workgroup.id.x", "llvm.amdgcn.workgroup.id.y", "llvm.amdgcn.workgroup.id.z",
+	}
 )
 
 func (b *Builder) inKernel() bool {
@@ -122,10 +97,8 @@ func (b *Builder) hasAxis(axis Axis) bool {
 }
 
 // input returns what the ABI gives in a register, which any block can read.
-func (b *Builder) input(intrinsic string, t dag.Type) dag.Value {
-	v := b.pure(b.g.Ops.Lookup(intrinsic), t, 0)
-	b.info(v).scope, b.info(v).marks = 0, floating
-	return v
+func (b *Builder) input(intrinsic string, t dag.Type, marks nodeMarks) dag.Value {
+	return b.share(typed(b.g.Ops.Lookup(intrinsic), t, 0), 0, floating|marks)
 }
 
 // ItemID returns the work-item's index in its work-group, as an i32.
@@ -137,7 +110,7 @@ func (b *Builder) ItemID(axis Axis) Value {
 	if greatest == 0 {
 		return b.I32(0)
 	}
-	v := b.input(itemIntrinsics[axis], dag.I32)
+	v := b.input(itemIntrinsics[axis], dag.I32, perLane)
 	b.limit(v, uint64(greatest))
 	return b.value(v)
 }
@@ -147,7 +120,7 @@ func (b *Builder) GroupID(axis Axis) Value {
 	if !b.hasAxis(axis) {
 		return Value{}
 	}
-	return b.value(b.input(groupIntrinsics[axis], dag.I32))
+	return b.value(b.input(groupIntrinsics[axis], dag.I32, 0))
 }
 
 // GroupSize returns the number of work-items in a work-group, as an i32.
@@ -179,45 +152,9 @@ func (b *Builder) GlobalID(axis Axis) Value {
 }
 
 func (b *Builder) hiddenWord(offset int64) Value {
-	address := b.arithmetic(dag.Add, 0, b.input("llvm.amdgcn.implicitarg.ptr", dag.I64), b.constant(dag.I64, offset))
-	access := dag.MemOperand{Flags: dag.Reads | dag.Dereferenceable | dag.Invariant, Space: chip.Constant, Type: dag.I32, Bits: 32, Align: 4}
-	return b.value(b.invariantLoad(access, address))
-}
-
-// stride returns the distance between the elements of an array of t.
-func stride(t dag.Type) int64 { return 1 << bits.Len(uint(t.Bits()/8-1)) }
-
-// arrayAlign suits the widest access, so that llc can merge neighbouring ones.
-const arrayAlign = 16
-
-func (b *Builder) isArray(t dag.Type, count int, used, most int64) bool {
-	if b.isStorable(t) && (count < 1 || int64(count) > (most-used)/stride(t)) {
-		b.fail(nil, "an array of %d %s does not fit: it needs at least one element, and %d of %d bytes are left", count, t, max(most-used, 0), most)
+	address := b.arithmetic(dag.Add, 0, b.input("llvm.amdgcn.implicitarg.ptr", dag.I64, 0), b.constant(dag.I64, offset))
+	m := dag.MemOperand{
+		Flags: dag.Reads | dag.Dereferenceable | dag.Invariant, Space: chip.Constant, Type: dag.I32, Bits: 32, Align: 4,
 	}
-	return b.err == nil
-}
-
-// LocalArray reserves LDS for count values of type t, and returns a pointer to the first. The
-// work-group shares them, and they start undefined. A kernel has 64 KiB in all.
-func (b *Builder) LocalArray(t dag.Type, count int) Value {
-	if !b.inKernel() {
-		return Value{}
-	}
-	at := (int64(b.g.Kernel.LDSBytes) + arrayAlign - 1) &^ (arrayAlign - 1)
-	if !b.isArray(t, count, at, int64(b.selector.MaxLDSBytes())) {
-		return Value{}
-	}
-	b.g.Kernel.LDSBytes = uint32(at + int64(count)*stride(t))
-	return b.pointer(b.constant(dag.I32, at), Local)
-}
-
-// PrivateArray reserves stack for count values of type t, and returns a pointer to the first. Each
-// work-item has its own, and they start undefined. A function has just under 128 KiB in all.
-func (b *Builder) PrivateArray(t dag.Type, count int) Value {
-	if !b.usable() || !b.isArray(t, count, b.privateBytes, maxPrivateBytes) {
-		return Value{}
-	}
-	object := dag.StackObject{Index: int32(len(b.g.Stack)), Size: int64(count) * stride(t), Align: min(max(stride(t), 4), arrayAlign)}
-	b.g.Stack, b.privateBytes = append(b.g.Stack, object), b.privateBytes+(object.Size+arrayAlign-1)&^(arrayAlign-1)
-	return b.pointer(b.leaf(dag.FrameIndex, dag.I32, int64(object.Index)), Private)
+	return b.value(b.shareLoad(dag.Load, dag.I32, m, address))
 }

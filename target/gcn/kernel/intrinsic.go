@@ -40,65 +40,31 @@ func (b *Builder) Intrinsic(name string, result dag.Type, operands ...Value) Val
 		return Value{}
 	}
 	in := unwrap(nil, operands)
-	for i, v := range in {
-		// Rules take a TargetConstant both as an immediate and as an ordinary value.
-		if n, ok := b.intOf(v); ok && isIntrinsic {
-			in[i] = b.leaf(dag.TargetConstant, b.g.Type(v), n)
-		}
+	if isIntrinsic {
+		b.makeImmediates(in)
 	}
 	if properties&dag.Chained == 0 {
-		return b.crossLane(op, result, in...)
+		return b.value(b.crossLane(name, result, in...))
 	}
-	b.clobber()
-	if v := b.addEffect(op, max(result, dag.Chain), nil, in...); result != dag.NoType {
+	if v := b.add(typed(op, max(result, dag.Chain), 0), 0, effect|clobbers, in...); result != dag.NoType {
 		return b.value(v)
 	}
 	return Value{}
 }
 
-// crossLane makes a node whose result may depend on which lanes are active, so only its own block shares it.
-func (b *Builder) crossLane(op dag.Op, t dag.Type, operands ...dag.Value) Value {
-	return b.value(b.share(nodeKey{op: op, t: t, block: b.currentBlock() + 1}, 0, operands...))
+// makeImmediates replaces constants with TargetConstants, which rules take both as immediates and as
+// ordinary values.
+func (b *Builder) makeImmediates(operands []dag.Value) {
+	for i, v := range operands {
+		if n, ok := b.intOf(v); ok {
+			operands[i] = b.immediate(b.g.Type(v), n)
+		}
+	}
 }
 
 func (b *Builder) ballot(result dag.Type, operands []Value) Value {
 	if mask := dag.Int(b.WaveSize()); len(operands) != 1 || operands[0].Type() != dag.I1 || result != mask {
 		return b.fail(operands, "in wave%d a ballot takes one i1 and gives %s", b.WaveSize(), mask)
 	}
-	return b.crossLane(b.g.Ops.Lookup("AMDGPUISD::SETCC"), result, operands[0].v, b.constant(dag.I1, 0), b.leaf(dag.SetNE, dag.Chain, 0))
-}
-
-// WMMALanes returns how many elements of a 16 × 16 matrix each lane holds, for an input and for
-// an f32 accumulator of [Builder.WMMA]. Both are 0 on a processor without WMMA.
-func (b *Builder) WMMALanes() (input, accumulator int) {
-	const side = 16
-	if !b.usable() || !b.selector.HasFeature("gfx11-insts") {
-		return 0, 0
-	}
-	accumulator = side * side / b.WaveSize()
-	if b.selector.HasFeature("gfx12-insts") {
-		return accumulator, accumulator
-	}
-	return side, accumulator // gfx11 repeats each input in every 16 lanes
-}
-
-// WMMA returns x × y + accumulator for 16 × 16 matrices that are spread over the lanes of a wave,
-// all of which must be active. x and y are vectors of f16 or bf16, and the accumulator one of f32.
-// docs/go-api.md gives the layout. [Builder.Intrinsic] reaches the other formats.
-func (b *Builder) WMMA(x, y, accumulator Value) Value {
-	inputLanes, resultLanes := b.WMMALanes()
-	operands, result := []Value{x, y, accumulator}, dag.Vector(dag.F32, resultLanes)
-	switch elem := x.Type().Elem(); {
-	case !b.numbers(operands...):
-		return Value{}
-	case inputLanes == 0:
-		return b.fail(operands, "%s has no WMMA; it needs gfx11 or gfx12", b.g.Target.CPU)
-	case !x.hasTypeOf(y) || x.Type().Lanes() != inputLanes || elem != dag.F16 && elem != dag.BF16 || accumulator.Type() != result:
-		return b.fail(operands, "in wave%d on %s it takes two %s or two %s, and a %s", b.WaveSize(), b.g.Target.CPU,
-			dag.Vector(dag.F16, inputLanes), dag.Vector(dag.BF16, inputLanes), result)
-	case elem == dag.F16:
-		return b.Intrinsic("llvm.amdgcn.wmma.f32.16x16x16.f16", result, operands...)
-	}
-	raw := dag.Vector(dag.I16, inputLanes)
-	return b.Intrinsic("llvm.amdgcn.wmma.f32.16x16x16.bf16", result, b.Convert(dag.Bitcast, raw, x), b.Convert(dag.Bitcast, raw, y), accumulator)
+	return b.Ballot(operands[0])
 }

@@ -1,11 +1,11 @@
 package kernel
 
 import (
-	"cmp"
 	"math"
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // This file makes nodes from operands that have been checked, in the simplest form that has the
@@ -55,16 +55,17 @@ func (b *Builder) fused(op dag.Op, x, y dag.Value) dag.Value {
 	}
 	left, right := b.g.Def(x), b.g.Def(y)
 	switch {
-	case op == dag.Sub && left.Op == dag.UMax && b.g.Operand(left, 1) == y && b.selector.HasFeature("int-clamp-insts"):
+	case op == dag.Sub && left.Op == dag.UMax && b.g.Operand(left, 1) == y && b.has("int-clamp-insts"):
 		return b.pure(dag.USubSat, dag.I32, 0, b.g.Operand(left, 0), y)
 	case right.Op == dag.ZeroExtend && b.g.Type(b.g.Operand(right, 0)) == dag.I1:
 		withCarry := dag.UAddOCarry
 		if op == dag.Sub {
 			withCarry = dag.USubOCarry
 		}
-		v := b.pure(withCarry, dag.I32, 0, x, b.constant(dag.I32, 0), b.g.Operand(right, 0))
-		b.g.Def(v).Types[1] = dag.I1
-		return v
+		n := dag.Node{Op: withCarry, Types: dag.Types{dag.I32, dag.I1}}
+		return b.share(n, 0, 0, x, b.constant(dag.I32, 0), b.g.Operand(right, 0))
+	case op == dag.Add:
+		return b.fuseDot(x, y)
 	}
 	return dag.NoValue
 }
@@ -140,7 +141,7 @@ func (b *Builder) withConstant(op dag.Op, flags dag.Flags, x dag.Value, n int64)
 		}
 	case op == dag.Xor && t == dag.I1 && b.g.Def(x).Op == dag.SetCC:
 		in := b.g.Operands(b.g.Def(x))
-		return b.compare(inverse(b.g.Def(in[2]).Op, b.g.Type(in[0])), in[0], in[1])
+		return b.compare(rewrite.Inverse(b.g.Def(in[2]).Op, b.g.Type(in[0])), in[0], in[1])
 	}
 	inner, m, ok := b.constantOperand(x, op)
 	switch {
@@ -156,33 +157,18 @@ func (b *Builder) withConstant(op dag.Op, flags dag.Flags, x dag.Value, n int64)
 
 // constantOperand takes v apart if it is the operation op on something and a constant.
 func (b *Builder) constantOperand(v dag.Value, op dag.Op) (other dag.Value, n int64, ok bool) {
-	if def := b.g.Def(v); def.Op == op {
-		n, ok = b.intOf(b.g.Operand(def, 1))
+	if def := b.g.Def(v); def.Op == op && def.NumOperands() > 0 {
+		n, ok = b.intOf(b.g.Operand(def, def.NumOperands()-1))
 		return b.g.Operand(def, 0), n, ok
 	}
 	return v, 0, false
 }
 
-// The low bits of a condition code's number.
-const (
-	ifEqual = 1 << iota
-	ifGreater
-	ifLess
-	ifUnordered
-)
-
-func inverse(condition dag.Op, compared dag.Type) dag.Op {
-	flipped := dag.Op(ifEqual | ifGreater | ifLess)
-	if compared.IsFloat() {
-		flipped |= ifUnordered
-	}
-	return dag.SetFalse + ((condition - dag.SetFalse) ^ flipped)
-}
-
 func (b *Builder) compare(condition dag.Op, x, y dag.Value) dag.Value {
 	t, code := b.g.Type(x), condition-dag.SetFalse
 	if b.g.Def(x).Op.IsConstant() && !b.g.Def(y).Op.IsConstant() {
-		x, y, code = y, x, code&^(ifGreater|ifLess)|code&ifGreater<<1|code&ifLess>>1
+		const greater, less = rewrite.IfGreater, rewrite.IfLess
+		x, y, code = y, x, code&^(greater|less)|code&greater<<1|code&less>>1
 	}
 	if n, ok := b.intOf(y); ok {
 		if possible := b.outcomes(x, n, condition >= dag.SetEQ); possible&code == 0 {
@@ -192,6 +178,27 @@ func (b *Builder) compare(condition dag.Op, x, y dag.Value) dag.Value {
 		}
 	}
 	return b.pure(dag.SetCC, withElem(t, dag.I1), 0, x, y, b.leaf(dag.SetFalse+code, dag.Chain, 0))
+}
+
+// choose makes a select.
+func (b *Builder) choose(condition, x, y dag.Value) dag.Value {
+	holds, isConstant := b.intOf(condition)
+	ifTrue, xIsConstant := b.intOf(x)
+	ifFalse, yIsConstant := b.intOf(y)
+	switch t := b.g.Type(x); {
+	case isConstant && holds == 0:
+		return y
+	case isConstant || x == y:
+		return x
+	case b.g.Type(condition).IsVector():
+		return b.pure(dag.VSelect, t, 0, condition, x, y)
+	case t == dag.I1 && yIsConstant && ifFalse == 0:
+		return b.arithmetic(dag.And, 0, condition, x)
+	case t == dag.I1 && xIsConstant && ifTrue != 0:
+		return b.arithmetic(dag.Or, 0, condition, y)
+	default:
+		return b.pure(dag.Select, t, 0, condition, x, y)
+	}
 }
 
 // outcomes returns which of less, equal and greater x may be, against the constant n.
@@ -207,13 +214,13 @@ func (b *Builder) outcomes(x dag.Value, n int64, signed bool) (possible dag.Op) 
 		}
 	}
 	if least < against {
-		possible |= ifLess
+		possible |= rewrite.IfLess
 	}
 	if greatest > against {
-		possible |= ifGreater
+		possible |= rewrite.IfGreater
 	}
 	if least <= against && against <= greatest {
-		possible |= ifEqual
+		possible |= rewrite.IfEqual
 	}
 	return possible
 }
@@ -227,7 +234,7 @@ func (b *Builder) floatOf(v dag.Value) (x float64, ok bool) {
 	return x, def.Op == dag.ConstantFP && def.Types[0] >= dag.F32 && b.g.Mode == 0 && !math.IsNaN(x)
 }
 
-func (b *Builder) floatArithmetic(op dag.Op, in []dag.Value) dag.Value {
+func (b *Builder) floatArithmetic(op dag.Op, flags dag.Flags, in []dag.Value) dag.Value {
 	t := b.g.Type(in[0])
 	x, xKnown := b.floatOf(in[0])
 	y, yKnown := b.floatOf(in[len(in)-1])
@@ -237,19 +244,25 @@ func (b *Builder) floatArithmetic(op dag.Op, in []dag.Value) dag.Value {
 	if len(in) == 2 && b.g.Ops.Info(op).Properties&dag.Commutative != 0 && b.g.Def(in[0]).Op.IsConstant() {
 		in[0], in[1] = in[1], in[0]
 	}
+	if fraction, _ := math.Frexp(y); op == dag.FDiv && yKnown && math.Abs(fraction) == 0.5 && isModest(y) {
+		return b.floatArithmetic(dag.FMul, flags, []dag.Value{in[0], b.floatConstant(t, 1/y)})
+	}
 	if op == dag.FAdd || op == dag.FSub {
 		for side, product := range in {
-			if def := b.g.Def(product); def.Op == dag.FMul && def.Flags&b.floatFlags&dag.AllowContract != 0 {
+			if def := b.g.Def(product); def.Op == dag.FMul && def.Flags&flags&dag.AllowContract != 0 {
 				fused := [...]dag.Value{b.g.Operand(def, 0), b.g.Operand(def, 1), in[1-side]}
 				if negated := &fused[2-2*side]; op == dag.FSub {
 					*negated = b.pure(dag.FNeg, t, 0, *negated)
 				}
-				return b.pure(dag.FMA, t, def.Flags&b.floatFlags, fused[:]...)
+				return b.pure(dag.FMA, t, def.Flags&flags, fused[:]...)
 			}
 		}
 	}
-	return b.pure(op, t, b.floatFlags, in...)
+	return b.pure(op, t, flags, in...)
 }
+
+// isModest reports whether a number and its reciprocal are both normal f32s.
+func isModest(x float64) bool { return math.Abs(x) >= 0x1p-126 && math.Abs(x) <= 0x1p126 }
 
 // foldFloat returns NaN for an operation that it does not fold. For these, an f64 result rounds to
 // the right f32.
@@ -273,7 +286,10 @@ func foldFloat(op dag.Op, x, y float64) float64 {
 
 // resize makes an unsigned integer as wide as t.
 func (b *Builder) resize(t dag.Type, v dag.Value) dag.Value {
-	return b.convert([...]dag.Op{dag.Truncate, dag.Bitcast, dag.ZeroExtend}[1+cmp.Compare(t.Bits(), b.g.Type(v).Bits())], t, v)
+	if t.Bits() < b.g.Type(v).Bits() {
+		return b.convert(dag.Truncate, t, v)
+	}
+	return b.convert(dag.ZeroExtend, t, v)
 }
 
 func (b *Builder) convert(op dag.Op, t dag.Type, x dag.Value) dag.Value {
@@ -296,10 +312,28 @@ func (b *Builder) convert(op dag.Op, t dag.Type, x dag.Value) dag.Value {
 		return b.convert(op, t, b.g.Operand(def, 0))
 	case op == dag.Truncate && extended && b.g.Type(b.g.Operand(def, 0)) == t:
 		return b.g.Operand(def, 0)
-	case op == dag.ZeroExtend && def.Op == dag.Truncate && b.g.Type(b.g.Operand(def, 0)) == t && t.Bits() <= 64 && !t.IsVector():
+	case op == dag.Truncate && t == dag.I32 && from == dag.I64 && b.isWidened(x, 0):
+		return b.arithmetic(def.Op, 0, b.resize(t, b.g.Operand(def, 0)), b.resize(t, b.g.Operand(def, 1)))
+	case op == dag.ZeroExtend && def.Op == dag.Truncate && b.g.Type(b.g.Operand(def, 0)) == t && t <= dag.I64:
 		return b.arithmetic(dag.And, 0, b.g.Operand(def, 0), b.constant(t, int64(ones(from.Bits()))))
 	}
 	return b.pure(op, t, 0, x)
+}
+
+// isWidened reports whether an i64 is arithmetic on constants and extended i32s, whose low word needs no more.
+func (b *Builder) isWidened(v dag.Value, depth int) bool {
+	const deepest = 4
+	n := b.g.Def(v)
+	_, shift, isShift := b.constantOperand(v, dag.Shl)
+	switch {
+	case n.Op == dag.Constant:
+		return depth > 0
+	case n.Op == dag.ZeroExtend || n.Op == dag.SignExtend:
+		return depth > 0 && b.g.Type(b.g.Operand(n, 0)) == dag.I32
+	case depth < deepest && (n.Op == dag.Add || n.Op == dag.Sub || n.Op == dag.Mul || isShift && uint64(shift) < wordBits):
+		return b.isWidened(b.g.Operand(n, 0), depth+1) && b.isWidened(b.g.Operand(n, 1), depth+1)
+	}
+	return false
 }
 
 func (b *Builder) convertConstant(op dag.Op, t dag.Type, x dag.Value) dag.Value {

@@ -15,7 +15,7 @@ func (b *Builder) Vector(elements ...Value) Value {
 	if t == dag.NoType || slices.ContainsFunc(elements, func(v Value) bool { return !v.hasTypeOf(elements[0]) }) {
 		return b.fail(elements, "a vector has 2 to 12, 16, 32 or 64 scalars of one type")
 	}
-	return b.value(b.pure(dag.BuildVector, t, 0, unwrap(nil, elements)...))
+	return b.value(b.buildVector(t, unwrap(nil, elements)))
 }
 
 // lane checks an index into a vector, and returns it as an i32 and, if it is constant, as a number.
@@ -35,14 +35,35 @@ func (b *Builder) lane(vector, index Value, operands ...Value) (v dag.Value, con
 
 // Extract returns the element at an index, which need not be constant.
 func (b *Builder) Extract(vector, index Value) Value {
-	at, constant := b.lane(vector, index, vector, index)
+	at, _ := b.lane(vector, index, vector, index)
 	if b.err != nil {
 		return Value{}
 	}
-	if def := b.g.Def(vector.v); def.Op == dag.BuildVector && constant >= 0 {
-		return b.value(b.g.Operand(def, constant))
+	return b.value(b.extract(vector.v, at))
+}
+
+func (b *Builder) extract(vector, index dag.Value) dag.Value {
+	n, t := b.g.Def(vector), b.g.Type(vector)
+	isExtension := func(v dag.Value) bool { return b.g.Def(v).Op == dag.SignExtend || b.g.Def(v).Op == dag.ZeroExtend }
+	switch lane, isConstant := b.intOf(index); {
+	case !isConstant || lane < 0 || lane >= int64(t.Lanes()):
+	case n.Op == dag.BuildVector:
+		return b.g.Operand(n, int(lane))
+	case isExtension(vector): // this and the next show the terms of a dot product
+		return b.convert(n.Op, t.Elem(), b.extract(b.g.Operand(n, 0), index))
+	case n.Op == dag.Mul && t.Elem() == dag.I32 && isExtension(b.g.Operand(n, 0)) && isExtension(b.g.Operand(n, 1)):
+		return b.arithmetic(dag.Mul, 0, b.extract(b.g.Operand(n, 0), index), b.extract(b.g.Operand(n, 1), index))
 	}
-	return b.value(b.pure(dag.ExtractElement, vector.Type().Elem(), 0, vector.v, at))
+	return b.pure(dag.ExtractElement, t.Elem(), 0, vector, index)
+}
+
+// buildVector makes a vector. One of constants costs nothing to make again where it is used.
+func (b *Builder) buildVector(t dag.Type, elements []dag.Value) dag.Value {
+	marks := floating
+	if slices.ContainsFunc(elements, func(v dag.Value) bool { return !b.g.Def(v).Op.IsLeaf() }) {
+		marks = 0
+	}
+	return b.share(typed(dag.BuildVector, t, 0), 0, marks, elements...)
 }
 
 // Insert returns the vector with the element at an index replaced.
@@ -61,5 +82,5 @@ func (b *Builder) Insert(vector, index, element Value) Value {
 		copy(elements, b.g.Operands(def))
 	}
 	elements[constant] = element.v
-	return b.value(b.pure(dag.BuildVector, t, 0, elements...))
+	return b.value(b.buildVector(t, elements))
 }

@@ -4,8 +4,9 @@ import "github.com/gcn-isel/gcn-isel/dag"
 
 // The probabilities of edges, in units of 2^-31.
 const (
-	Always   = 1 << 31
-	EvenOdds = Always / 2
+	Always     = 1 << 31
+	EvenOdds   = Always / 2
+	RoundAgain = Always / 32 * 31 // of a loop
 )
 
 // Masks writes the nodes that turn a wave's lanes off and on again.

@@ -5,9 +5,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
-// roundAgain is the probability that a loop goes on.
-const roundAgain = rewrite.Always / 32 * 31
-
 // write writes the parts as blocks.
 func (n *nester) write() {
 	for id := range partID(len(n.parts)) {
@@ -156,7 +153,7 @@ func (n *nester) writeEnd(id partID) {
 		n.fork(edges, 0)
 	case repeats:
 		n.masks.Loop(n.test(id, false), p.waitedBefore, p.waiting, p.successors[0])
-		edges[0].Probability, edges[1].Probability = roundAgain, rewrite.Always-roundAgain
+		edges[0].Probability, edges[1].Probability = rewrite.RoundAgain, rewrite.Always-rewrite.RoundAgain
 		n.fork(edges, 1)
 	}
 }
