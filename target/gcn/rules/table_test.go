@@ -36,7 +36,8 @@ func TestExtendRanksAsCompileDoes(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, rule := range set.Compiled.Table.Rules {
-			places = append(places, fmt.Sprint(set.Compiled.Table.Files[rule.Pos.File], rule.Pos.Line, rule.Name, rule.Complexity))
+			file := set.Compiled.Table.Files[rule.Pos.File]
+			places = append(places, fmt.Sprint(file, rule.Pos.Line, rule.Name, rule.Complexity))
 		}
 		return places
 	}
@@ -47,8 +48,9 @@ func TestExtendRanksAsCompileDoes(t *testing.T) {
 
 // BenchmarkExtend measures what --rules adds to a run. The target is 100 ms.
 func BenchmarkExtend(b *testing.B) {
+	source := Source{Text: "def : GCNPat<(i32 (mul i32:$a, 3)), (V_ADD3_U32_e64 $a, $a, $a)>;"}
 	for b.Loop() {
-		if _, err := (Source{Text: "def : GCNPat<(i32 (mul i32:$a, 3)), (V_ADD3_U32_e64 $a, $a, $a)>;"}).Extend(); err != nil {
+		if _, err := source.Extend(); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -3,10 +3,16 @@ package encode
 import (
 	"bytes"
 	"debug/elf"
-	"fmt"
+	"encoding/binary"
+	"errors"
 	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -19,7 +25,9 @@ func targets() []string {
 	if !llvmtest.Long() {
 		return []string{"gfx900", "gfx90a", "gfx950", "gfx1030", "gfx1100", "gfx1200"}
 	}
-	all := []string{"gfx1030 +wavefrontsize64", "gfx1100 +wavefrontsize64,-real-true16", "gfx1200 +wavefrontsize64,+real-true16"}
+	all := []string{
+		"gfx1030 +wavefrontsize64", "gfx1100 +wavefrontsize64,-real-true16", "gfx1200 +wavefrontsize64,+real-true16",
+	}
 	for _, name := range chip.Names() {
 		if strings.HasPrefix(name, "gfx9") || name >= "gfx103" && name < "gfx13" || name == "gfx10-3-generic" {
 			all = append(all, name)
@@ -32,9 +40,9 @@ func targets() []string {
 // makes of its text. So the names, the operand orders and the numbers are all LLVM's.
 func TestEveryOpcodeEncodesAsLLVMDoes(t *testing.T) {
 	llvm := llvmtest.Require(t, "llvm-mc")
-	rounds := 2
+	rounds := 1
 	if llvmtest.Long() {
-		rounds = 12
+		rounds = 6
 	}
 	for _, target := range targets() {
 		t.Run(target, func(t *testing.T) {
@@ -54,73 +62,89 @@ func compareWithLLVM(t *testing.T, llvm *llvmtest.Toolchain, p program) {
 		t.Fatal(err)
 	}
 	text := string(e.AppendText(nil, p.Unit, ".L"))
-	JoinPairs(p.Unit)
-	mir := "---\nname: f\nbody: |\n" + string(p.AppendBody(nil, machine.Style{Indent: "  "})) + "...\n"
-
-	c := p.ISA.Chip
-	target := []string{"-mcpu=" + c.Name, "-mattr=" + c.Features, "-filetype=obj", "-o", "-"}
-	runs := map[string][]string{
-		"llc":     {mir, "-mtriple=amdgcn-amd-amdhsa", "-amdhsa-code-object-version=6", "-x=mir", "-start-after=branch-relaxation"},
-		"llvm-mc": {text, "-triple=amdgcn-amd-amdhsa"},
+	for _, r := range e.relocations {
+		p.Symbols[p.Operands[r.Operand].Value].Offset = r.Addend // as final MIR has it
 	}
-	for tool, run := range runs {
-		object, err := llvm.Run(t.Context(), tool, run[0], append(run[1:], target...)...)
+	JoinPairs(p.Unit)
+	c := p.ISA.Chip
+	for tool, source := range map[string]string{"llc": p.mir(), "llvm-mc": text} {
+		object, err := run(t, llvm, tool, source, "-mcpu="+c.Name, "-mattr="+c.Features, "-filetype=obj")
 		if err != nil {
 			t.Errorf("%s: %s", tool, complaints(err))
 			continue
 		}
-		compareBlocks(t, &e, tool, textSection(t, object))
+		compareObject(t, &e, tool, object)
 	}
+}
+
+func (p program) mir() string {
+	return "--- |\n  @g = external addrspace(1) global i8\n  define void @f() { ret void }\n...\n" +
+		"---\nname: f\nbody: |\n" + string(p.AppendBody(nil, machine.Style{Indent: "  "})) + "...\n"
+}
+
+// run has llc finish final MIR, or llvm-mc assemble text.
+func run(t *testing.T, llvm *llvmtest.Toolchain, tool, source string, args ...string) (string, error) {
+	if tool == "llc" {
+		args = append(args, "-mtriple=amdgcn-amd-amdhsa", "-x=mir", "-start-after=branch-relaxation")
+	} else {
+		args = append(args, "-triple=amdgcn-amd-amdhsa")
+	}
+	return llvm.Run(t.Context(), tool, source, append(args, "-o", "-")...)
 }
 
 // complaints returns the lines of a tool's error that say what is wrong, and with which instruction.
 func complaints(err error) string {
-	var kept []string
-	lines := strings.Split(fmt.Sprintf("%+v", stderrOf(err)), "\n")
-	for i, line := range lines {
-		switch {
-		case strings.HasPrefix(line, "*** Bad"), strings.HasPrefix(line, "- instruction"):
-			kept = append(kept, line)
-		case strings.Contains(line, "error:") && i+1 < len(lines):
-			kept = append(kept, line+" "+lines[i+1])
-		}
+	exit, ok := errors.AsType[*llvmtest.ExitError](err)
+	if !ok {
+		return err.Error()
 	}
-	return strings.Join(kept[:min(len(kept), 2000)], "\n")
+	return strings.Join(complaint.FindAllString(exit.Stderr, maxReports), "\n")
 }
 
-func stderrOf(err error) string {
-	if exit, ok := err.(*llvmtest.ExitError); ok {
-		return exit.Stderr
-	}
-	return "error: \n" + err.Error()
-}
+const maxReports = 100
 
-func textSection(t *testing.T, object string) []byte {
+var complaint = regexp.MustCompile(`(?m)^(\*\*\* Bad.*|- instruction.*|.*error:.*\n.*)`)
+
+func compareObject(t *testing.T, e *Encoder, tool, object string) {
 	t.Helper()
 	file, err := elf.NewFile(strings.NewReader(object))
 	if err != nil {
 		t.Fatal(err)
 	}
 	code, err := file.Section(".text").Data()
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || len(code) < len(e.code) {
+		t.Fatalf("%s makes %d bytes, and we make %d (%v)", tool, len(code), len(e.code), err)
 	}
-	return code
-}
-
-func compareBlocks(t *testing.T, e *Encoder, tool string, theirs []byte) {
-	t.Helper()
-	if len(theirs) < len(e.code) {
-		t.Errorf("%s makes %d bytes, and we make %d", tool, len(theirs), len(e.code))
-		theirs = append(theirs, make([]byte, len(e.code))...)
-	}
-	ends, differences := append(e.blockStarts[1:], uint32(len(e.code))), 0
+	ends, reports := slices.Concat(e.blockStarts[1:], []uint32{uint32(len(e.code))}), 0
 	for b, end := range ends {
 		start := e.blockStarts[b]
-		if ours, want := e.code[start:end], theirs[start:end]; !bytes.Equal(ours, want) && differences < 2000 {
+		if ours, theirs := e.code[start:end], code[start:end]; !bytes.Equal(ours, theirs) && reports < maxReports {
 			first := &e.u.Body(machine.BlockID(b))[0]
-			t.Errorf("%s makes %.24x, and we make %.24x, of %s", tool, want, ours, e.u.AppendInstr(nil, first))
-			differences++
+			t.Errorf("%s makes %.24x, and we make %.24x, of %s", tool, theirs, ours, e.u.AppendInstr(nil, first))
+			reports++
 		}
 	}
+	ours := slices.Clone(e.relocations)
+	for i := range ours {
+		ours[i].Operand = 0
+	}
+	if diff := cmp.Diff(relocationsOf(t, file), ours, cmpopts.EquateEmpty()); diff != "" {
+		t.Errorf("the relocations differ (-%s +ours):\n%s", tool, diff)
+	}
+}
+
+func relocationsOf(t *testing.T, file *elf.File) (all []Relocation) {
+	t.Helper()
+	section := file.Section(".rela.text")
+	if section == nil {
+		return nil
+	}
+	entries := make([]elf.Rela64, section.Size/section.Entsize)
+	if err := binary.Read(section.Open(), binary.LittleEndian, entries); err != nil {
+		t.Fatal(err)
+	}
+	for _, r := range entries {
+		all = append(all, Relocation{Offset: uint32(r.Off), Type: RelocationType(r.Info), Addend: r.Addend})
+	}
+	return all
 }

@@ -70,7 +70,8 @@ func (e *Encoder) flat() {
 		return
 	}
 	first := 0x37<<26 | e.opcode()<<18 | e.flatOffset()
-	second := e.vector(isa.Dst)<<24 | e.scalar(isa.SAddr, e.noScalarBase())<<16 | e.vector(isa.Data)<<8 | e.vector(isa.VAddr)
+	base := e.scalar(isa.SAddr, e.noScalarBase())
+	second := e.vector(isa.Dst)<<24 | base<<16 | e.vector(isa.Data)<<8 | e.vector(isa.VAddr)
 	toLDS := bit(e.info.Is(isa.ToLDS))
 	switch e.generation {
 	case chip.GFX9:

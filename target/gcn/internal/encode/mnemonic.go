@@ -36,7 +36,8 @@ const (
 		(load|store)2_ ${1}_2addr_   _format_d16_ _d16_format_   _([us]?byte|short)_(d16.*) _${2}_$1
 		_ubyte$ _u8   _sbyte$ _i8   _byte$ _b8   _ushort$ _u16   _sshort$ _i16   _short$ _b16
 		_dword$ _b32   _dwordx2$ _b64   _dwordx3$ _b96   _dwordx4$ _b128   _dwordx8$ _b256   _dwordx16$ _b512
-		_atomic_(add|sub|csub|inc|dec)(_x2)?$ _atomic_${1}_u32$2   _atomic_(swap|cmpswap|and|or|xor)(_x2)?$ _atomic_${1}_b32$2
+		_atomic_(add|sub|csub|inc|dec)(_x2)?$ _atomic_${1}_u32$2
+		_atomic_(swap|cmpswap|and|or|xor)(_x2)?$ _atomic_${1}_b32$2
 		_atomic_s(min|max) _atomic_${1}_i32   _atomic_([uf])(min|max) _atomic_${2}_${1}32   32_x2$ 64
 		^s_(and|or)n1_ s_${1}_not0_   ^s_(and|or)n2_ s_${1}_not1_   ^s_ff1_ s_ctz_   ^s_flbit_i32_b s_clz_i32_u
 		^s_flbit_ s_cls_   ^v_ffbh_i32 v_cls_i32   ^v_ffbh_u32 v_clz_i32_u32   ^v_ffbl_b32 v_ctz_i32_b32

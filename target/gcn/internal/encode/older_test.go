@@ -5,12 +5,11 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
-	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/isatest"
 )
 
 // The processors that are only selected for must have every opcode that the rules give them. llc
-// checks that as it encodes, if less closely than the assembler does.
+// does not check that, so its text goes to the assembler.
 func TestOlderProcessorsHaveTheirOpcodes(t *testing.T) {
 	llvm := llvmtest.Require(t, "llvm-mc")
 	older := []string{"gfx600", "gfx1010"}
@@ -22,11 +21,9 @@ func TestOlderProcessorsHaveTheirOpcodes(t *testing.T) {
 			t.Parallel()
 			s := sampler{program: newProgram(isatest.Set(t, cpu, "")), Rand: rand.New(rand.NewPCG(1, 2)), plain: true}
 			s.sampleAll(1)
-			mir := "---\nname: f\nbody: |\n" + string(s.AppendBody(nil, machine.Style{Indent: "  "})) + "...\n"
-			target := []string{"-mcpu=" + cpu, "-o", "-"}
-			text, err := llvm.Run(t.Context(), "llc", mir, append(target, "-mtriple=amdgcn", "-x=mir", "-start-after=branch-relaxation")...)
+			text, err := run(t, llvm, "llc", s.mir(), "-mcpu="+cpu)
 			if err == nil {
-				_, err = llvm.Run(t.Context(), "llvm-mc", text, append(target, "-triple=amdgcn")...)
+				_, err = run(t, llvm, "llvm-mc", text, "-mcpu="+cpu)
 			}
 			if err != nil {
 				t.Error(complaints(err))

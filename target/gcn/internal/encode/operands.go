@@ -22,6 +22,11 @@ func (c *cursor) isHigh(slot isa.Slot) bool {
 	return at >= 0 && at < int8(len(c.operands)) && c.operands[at].Offset != 0
 }
 
+// isTied reports whether a slot has an input that repeats a result.
+func (c *cursor) isTied(slot isa.Slot) bool {
+	return c.info.Has(slot) && c.info.Operands[c.info.Slot[slot]].TiedTo != isa.Absent
+}
+
 // isAccumulator reports whether a slot has an AGPR.
 func (c *cursor) isAccumulator(slot isa.Slot) bool {
 	return c.info.Has(slot) && c.operand(slot).Kind == machine.Physical && isa.IsAGPR(c.operand(slot).PhysReg())

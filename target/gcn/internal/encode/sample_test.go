@@ -2,6 +2,7 @@ package encode
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -88,7 +89,8 @@ func (s *sampler) sample(opcode machine.Opcode) {
 	} else {
 		s.block(next)
 	}
-	s.busLeft, s.vectorsUsed, s.hasLiteral, s.inAccumulators = s.roomOnBus(), 0, s.info.Has(isa.Imm) || s.plain, s.coin()
+	s.busLeft, s.vectorsUsed = s.roomOnBus(), 0
+	s.hasLiteral, s.inAccumulators = s.info.Has(isa.Imm) || s.plain, s.coin()
 	var operands []machine.Operand
 	for at, declared := range s.info.Operands {
 		switch {
@@ -309,6 +311,8 @@ func (s *sampler) packedSourceBits() uint32 {
 	return 8 * bit(!strings.HasPrefix(s.info.Name, "V_DOT4_F32"))
 }
 
+var endsInFloat = regexp.MustCompile(`_F\d\d(_[a-z]\w*)?$`)
+
 // takesSigns reports whether a source of a VOP3 instruction is a float, going by the opcode's name.
 func (s *sampler) takesSigns(source int) bool {
 	name := s.info.Name
@@ -317,8 +321,7 @@ func (s *sampler) takesSigns(source int) bool {
 			return source == 0
 		}
 	}
-	name = strings.NewReplacer("_t16", "", "_fake16", "", "_gfx9", "", "_pseudo", "", "_nosdst", "", "_e64", "").Replace(name)
-	return strings.HasSuffix(name, "_F16") || strings.HasSuffix(name, "_F32") || strings.HasSuffix(name, "_F64")
+	return endsInFloat.MatchString(name)
 }
 
 // samplePairs adds a pair of each two instructions that can be one.

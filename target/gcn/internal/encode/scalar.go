@@ -52,7 +52,7 @@ func (e *Encoder) sop2() {
 
 func (e *Encoder) sopk() {
 	e.emit(0xb<<28 | e.opcode()<<23 | e.scalarDestination()<<16 | e.either(isa.Imm, 16))
-	if e.info.Has(isa.Src0) && e.info.Operands[e.info.Slot[isa.Src0]].TiedTo == isa.Absent {
+	if e.info.Has(isa.Src0) && !e.isTied(isa.Src0) {
 		e.fixedLiteral(isa.Src0)
 	}
 }

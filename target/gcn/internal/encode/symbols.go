@@ -51,7 +51,7 @@ func (e *Encoder) relocate() {
 	symbol := &e.u.Symbols[e.symbol.Value]
 	how := e.referenceOf(symbol.TargetFlags)
 	if how == nil || how.isRelative && e.afterGetPC == 0 {
-		e.fail("@%s must be the low or high word of an absolute address, or of one relative to S_GETPC_B64", symbol.Name)
+		e.fail("@%s must be a word of an absolute address, or of one relative to S_GETPC_B64", symbol.Name)
 		return
 	}
 	r := Relocation{Offset: uint32(len(e.code)), Type: how.number, Addend: symbol.Offset}

@@ -150,11 +150,13 @@ func (p *printer) address(o machine.Operand) {
 	}
 }
 
+var reservedStems = strings.Fields(`v s a m acc ttmp vcc vccz exec execz scc null off flat xnack src shared private
+	pops lds tba tma pc abs neg sext lit`)
+
 // looksLikeRegister reports whether an assembler could take a symbol in an operand for something else.
 func looksLikeRegister(name string) bool {
 	stem, _, _ := strings.Cut(strings.TrimRight(name, "0123456789"), "_")
-	return slices.Contains([]string{"v", "s", "a", "m", "acc", "ttmp", "vcc", "vccz", "exec", "execz", "scc", "null", "off",
-		"flat", "xnack", "src", "shared", "private", "pops", "lds", "tba", "tma", "pc", "abs", "neg", "sext", "lit"}, stem)
+	return slices.Contains(reservedStems, stem)
 }
 
 // inlineFloats are the texts of the codes from isa.FirstFloatCode on.

@@ -70,19 +70,25 @@ func (p *printer) policyFlags() {
 	p.flag(policy.scc() != 0 && p.hasUnifiedFile && p.info.Format != isa.SMEM, scc)
 }
 
-// hintName returns the name of gfx12's temporal hint, which depends on the kind of access.
+// The names of gfx12's temporal hints. An atomic that returns a value cannot cascade.
+var (
+	loadHints   = [...]string{"RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}
+	storeHints  = [...]string{"RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}
+	atomicHints = [...]string{"RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "RETURN", "CASCADE_NT", "NT_RETURN"}
+)
+
+// hintName returns the name of a temporal hint, which depends on the kind of access.
 func (p *printer) hintName(policy cachePolicy) string {
 	const system, bypass = 3, 3
-	hint := policy.hint()
-	switch isStore := p.info.Is(isa.MayStore); {
+	kind, names := "LOAD_", &loadHints
+	switch {
 	case p.info.Is(isa.Atomic):
-		return "ATOMIC_" + [...]string{"RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", "RETURN", "CASCADE_NT", "NT_RETURN"}[hint]
-	case isStore && hint == bypass && policy.scope() == system:
-		return "STORE_BYPASS"
-	case isStore:
-		return "STORE_" + [...]string{"RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}[hint]
-	case hint == bypass && policy.scope() == system:
-		return "LOAD_BYPASS"
+		return "ATOMIC_" + atomicHints[policy.hint()]
+	case p.info.Is(isa.MayStore):
+		kind, names = "STORE_", &storeHints
 	}
-	return "LOAD_" + [...]string{"RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}[hint]
+	if policy.hint() == bypass && policy.scope() == system {
+		return kind + "BYPASS"
+	}
+	return kind + names[policy.hint()]
 }

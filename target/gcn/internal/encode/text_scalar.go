@@ -128,7 +128,8 @@ func delays(n uint32) string {
 	case skip == 0 && second == 0:
 		return "instid0(" + delayCauses[first] + ")"
 	}
-	return fmt.Sprintf("instid0(%s) | instskip(%s) | instid1(%s)", delayCauses[first], delaySkips[skip], delayCauses[second])
+	return fmt.Sprintf("instid0(%s) | instskip(%s) | instid1(%s)",
+		delayCauses[first], delaySkips[skip], delayCauses[second])
 }
 
 func (p *printer) scalarLoadOperands() {

@@ -62,10 +62,10 @@ func (p *printer) vectorOperands() {
 	if isShort && p.info.Writes&isa.UsesVCC != 0 {
 		p.item(p.vcc())
 	}
+	// A dense matrix instruction names its accumulator even where that is the result.
+	isNamedTwice := p.info.Is(isa.Matrix) && !p.info.Has(isa.Index)
 	for i, slot := range sourceSlots {
-		// A matrix instruction names its accumulator even where that is the result.
-		isNamedTwice := p.info.Is(isa.Matrix) && !p.info.Has(isa.Index)
-		if p.info.Has(slot) && (isNamedTwice || p.info.Operands[p.info.Slot[slot]].TiedTo == isa.Absent || p.info.Is(isa.DPP) && i < 2) {
+		if p.info.Has(slot) && (isNamedTwice || !p.isTied(slot)) {
 			p.modifiedSource(i)
 		}
 	}

@@ -84,8 +84,9 @@ func (e *Encoder) halfBit(at int8) uint32 {
 func (e *Encoder) dpp() uint32 {
 	neg, abs := e.ofSources(negBit), e.ofSources(absBit)
 	signs := neg&1 | abs&1<<1 | neg&2<<1 | abs&2<<2
-	return e.unsigned(isa.RowMask, 4)<<28 | e.unsigned(isa.BankMask, 4)<<24 | signs<<20 | e.either(isa.BoundCtrl, 1)<<19 |
-		e.either(isa.FetchIdle, 1)<<18 | e.unsigned(isa.DPPControl, 9)<<8 | e.shortRegister(isa.Src0)
+	masks := e.unsigned(isa.RowMask, 4)<<4 | e.unsigned(isa.BankMask, 4)
+	return masks<<24 | signs<<20 | e.either(isa.BoundCtrl, 1)<<19 | e.either(isa.FetchIdle, 1)<<18 |
+		e.unsigned(isa.DPPControl, 9)<<8 | e.shortRegister(isa.Src0)
 }
 
 // wholeWord is the SDWA selector for all of a register.
@@ -141,14 +142,9 @@ func (e *Encoder) halfOfPair(in *machine.Instr) (sources, result uint32) {
 	return e.vector(isa.Src1)<<9 | e.source(isa.Src0), e.vector(isa.Dst)
 }
 
-// accumulates reports whether src2 is the result's own register, which a VOP3 instruction does not name twice.
-func (c *cursor) accumulates() bool {
-	return c.info.Has(isa.Src2) && c.info.Operands[c.info.Slot[isa.Src2]].TiedTo != isa.Absent
-}
-
 func (e *Encoder) vop3() {
 	sources := e.source(isa.Src1)<<9 | e.source(isa.Src0)
-	if !e.accumulates() {
+	if !e.isTied(isa.Src2) { // an accumulator is not named twice
 		sources |= e.source(isa.Src2) << 18
 	}
 	neg, abs, omod := e.ofSources(negBit), e.ofSources(absBit), e.modifier(isa.OMod)
@@ -174,7 +170,7 @@ func (e *Encoder) vop3() {
 func (e *Encoder) opSel() uint32 {
 	bits := e.ofSources(opSelBit) | e.ofSources(opSelHiBit)&1<<3
 	if e.info.Is(isa.Halves) {
-		bits |= bit(e.isHigh(isa.Dst))<<3 | bit(e.isHigh(isa.Src2) && !e.accumulates())<<2
+		bits |= bit(e.isHigh(isa.Dst))<<3 | bit(e.isHigh(isa.Src2) && !e.isTied(isa.Src2))<<2
 		bits |= bit(e.isHigh(isa.Src1))<<1 | bit(e.isHigh(isa.Src0))
 	}
 	if !e.info.Has(isa.PartSelect) {

@@ -81,6 +81,8 @@ func slotOr(m *isel.Match, v dag.Value) isel.Binding {
 	return isel.Val(v)
 }
 
+func mayBeNegative(m *isel.Match, word dag.Value) bool { return !m.KnownBits(word).NonNegative(32) }
+
 func isScalar(m *isel.Match, v dag.Value) bool { return m.Bank(v) == isel.Scalar }
 
 // scalarAndOther splits a sum into an operand in scalar registers and the other one, for which

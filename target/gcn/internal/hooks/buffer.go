@@ -72,7 +72,7 @@ func (h *hooks) scratchOffen(m *isel.Match, v dag.Value, out []isel.Binding) boo
 	// the whole address is valid.
 	a := splitAddress(m, v)
 	if !a.hasOffset || !fitsBuffer(m, a.offset) ||
-		h.Generation < chip.GFX9 && !m.KnownBits(a.base).NonNegative(32) && !m.Reject("base may be negative on %s") {
+		h.Generation < chip.GFX9 && mayBeNegative(m, a.base) && !m.Reject("base may be negative on %s") {
 		a.base, a.offset = v, 0
 	}
 	out[1], out[3] = slotOr(m, a.base), isel.Imm(a.offset)
@@ -110,7 +110,8 @@ func (h *hooks) resource(m *isel.Match, base dag.Value, size int64) isel.Binding
 		format |= addressTranslation
 	}
 	low, high := h.word(m, base, 0, 0), h.word(m, base, 1, 0)
-	return isel.Val(m.NewNode(dag.BuildVector, dag.Vector(dag.I32, 4), low, high, m.NewConstant(dag.I32, size), m.NewConstant(dag.I32, format)))
+	limit, flags := m.NewConstant(dag.I32, size), m.NewConstant(dag.I32, format)
+	return isel.Val(m.NewNode(dag.BuildVector, dag.Vector(dag.I32, 4), low, high, limit, flags))
 }
 
 // splitGlobal binds a global address's constant as (soffset, offset), and returns the rest.

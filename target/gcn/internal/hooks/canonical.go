@@ -8,13 +8,18 @@ import (
 // canonicalOps marks the operations whose instruction quiets NaNs and honours the denormal mode.
 func canonicalOps(ops *dag.OpSet) []bool {
 	canonical := make([]bool, ops.Len())
-	for _, op := range [...]dag.Op{dag.FAdd, dag.FSub, dag.FMul, dag.FMA, dag.FMAD, dag.FSqrt, dag.FCanonicalize, dag.FCeil, dag.FFloor,
-		dag.FTrunc, dag.FRoundEven, dag.FExp2, dag.FLog2, dag.FLdexp, dag.FPRound, dag.FPExtend, dag.FP16ToFP, dag.SIntToFP, dag.UIntToFP} {
+	for _, op := range [...]dag.Op{
+		dag.FAdd, dag.FSub, dag.FMul, dag.FMA, dag.FMAD, dag.FSqrt, dag.FCanonicalize,
+		dag.FCeil, dag.FFloor, dag.FTrunc, dag.FRoundEven, dag.FExp2, dag.FLog2, dag.FLdexp,
+		dag.FPRound, dag.FPExtend, dag.FP16ToFP, dag.SIntToFP, dag.UIntToFP,
+	} {
 		canonical[op] = true
 	}
-	for _, name := range [...]string{"AMDGPUISD::RCP", "AMDGPUISD::RSQ", "AMDGPUISD::RCP_IFLAG", "AMDGPUISD::FRACT", "AMDGPUISD::DIV_FIXUP",
-		"AMDGPUISD::SIN_HW", "AMDGPUISD::COS_HW", "AMDGPUISD::EXP", "AMDGPUISD::LOG", "AMDGPUISD::FMUL_LEGACY", "AMDGPUISD::FMAD_FTZ",
-		"llvm.amdgcn.sqrt", "llvm.amdgcn.frexp.mant"} {
+	for _, name := range [...]string{
+		"AMDGPUISD::RCP", "AMDGPUISD::RSQ", "AMDGPUISD::RCP_IFLAG", "AMDGPUISD::FRACT", "AMDGPUISD::DIV_FIXUP",
+		"AMDGPUISD::SIN_HW", "AMDGPUISD::COS_HW", "AMDGPUISD::EXP", "AMDGPUISD::LOG", "AMDGPUISD::FMUL_LEGACY",
+		"AMDGPUISD::FMAD_FTZ", "llvm.amdgcn.sqrt", "llvm.amdgcn.frexp.mant",
+	} {
 		canonical[ops.Lookup(name)] = true
 	}
 	return canonical

@@ -73,7 +73,8 @@ func (d divider) signed(a dag.Value, divisor int64) dag.Value {
 		quotient = d.shift(dag.Sra, d.op(dag.Add, a, d.shift(dag.Srl, sign, width-log)), log)
 	default:
 		factor, _ := d.scaled(1<<log, magnitude) // its top bit is set, so mulhs takes it as negative
-		quotient = d.op(dag.Sub, d.shift(dag.Sra, d.op(dag.Add, d.op(dag.MulHS, a, d.constant(factor+1)), a), log), sign)
+		high := d.op(dag.Add, d.op(dag.MulHS, a, d.constant(factor+1)), a)
+		quotient = d.op(dag.Sub, d.shift(dag.Sra, high, log), sign)
 	}
 	if divisor < 0 {
 		return d.op(dag.Sub, d.constant(0), quotient)

@@ -51,7 +51,8 @@ func (h *hooks) addFlat() {
 		h.flat.limit = 0
 	}
 	h.global = offsetField{limit, true}
-	h.scratch = offsetField{limit, !h.Has("negative-scratch-offset-bug") && !h.Has("negative-unaligned-scratch-offset-bug")}
+	mishandlesNegative := h.Has("negative-scratch-offset-bug") || h.Has("negative-unaligned-scratch-offset-bug")
+	h.scratch = offsetField{limit, !mishandlesNegative}
 
 	h.ComplexPatterns["FlatOffset"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		// The hardware picks global, LDS or scratch memory by the register alone, so that must
@@ -132,7 +133,7 @@ func (a address) provesBase() bool {
 // isScratchBase reports whether an address's base may go in a register by itself. Before gfx12 the
 // hardware takes that register as unsigned, and checks its range.
 func (h *hooks) isScratchBase(m *isel.Match, a address) bool {
-	return h.Generation >= chip.GFX12 || a.provesBase() || m.KnownBits(a.base).NonNegative(32) ||
+	return h.Generation >= chip.GFX12 || a.provesBase() || !mayBeNegative(m, a.base) ||
 		m.Reject("base may be negative on %s")
 }
 
@@ -168,7 +169,7 @@ func (h *hooks) scratchTwoRegisters(m *isel.Match, v dag.Value, out []isel.Bindi
 			return m.Reject("the address is not the sum of a uniform value and a divergent one")
 		}
 		proven := f.Def(a.base).Flags&dag.NoUnsignedWrap != 0 && (!a.hasOffset || a.provesBase())
-		if h.Generation < chip.GFX12 && !proven && (!m.KnownBits(scalar).NonNegative(32) || !m.KnownBits(perLane).NonNegative(32)) {
+		if h.Generation < chip.GFX12 && !proven && (mayBeNegative(m, scalar) || mayBeNegative(m, perLane)) {
 			return m.Reject("base may be negative on %s")
 		}
 	}

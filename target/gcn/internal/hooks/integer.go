@@ -24,7 +24,8 @@ func (h *hooks) addInteger() {
 	}
 	h.Predicates["highHalfCleared"] = highHalfCleared
 	h.Predicates["complementary_masks"] = complementaryMasks
-	shiftsToField := onTwoConstants("the left shift is the longer one", func(left, right int64) bool { return left <= right })
+	shiftsToField := onTwoConstants("the left shift is the longer one",
+		func(left, right int64) bool { return left <= right })
 	h.Predicates["shifts_to_field"] = shiftsToField
 	h.Predicates["shifts_to_signed_field"] = shiftsToField
 	h.Predicates["masked_to_field"] = onTwoConstants("the shifted mask does not start at bit 0",
@@ -32,7 +33,8 @@ func (h *hooks) addInteger() {
 	h.Predicates["extends_field"] = func(m *isel.Match, v dag.Value) bool {
 		f := m.Func()
 		shift, width := f.Def(f.Operand(f.Def(v), 0)), f.Def(f.Operand(f.Def(v), 1)).Width()
-		return f.Def(f.Operand(shift, 1)).Bits()+int64(width) <= 32 || m.Reject("the field runs past the end of the word")
+		return f.Def(f.Operand(shift, 1)).Bits()+int64(width) <= 32 ||
+			m.Reject("the field runs past the end of the word")
 	}
 
 	for name, compute := range map[string]func(a, b int64) int64{

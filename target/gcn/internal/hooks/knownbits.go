@@ -24,7 +24,8 @@ func bitFacts(ops *dag.OpSet) []bitFact {
 	for name, fact := range map[string]bitFact{
 		"AMDGPUISD::MUL_U24": product24, "AMDGPUISD::BFE_U32": unsignedField, "AMDGPUISD::FP_TO_FP16": halfValue,
 		"AMDGPUISD::BUFFER_LOAD_UBYTE": byteValue, "AMDGPUISD::BUFFER_LOAD_USHORT": halfValue,
-		"llvm.amdgcn.mbcnt.lo": laneCount, "llvm.amdgcn.mbcnt.hi": laneCount, "llvm.amdgcn.readfirstlane": sameAsOperand,
+		"llvm.amdgcn.mbcnt.lo": laneCount, "llvm.amdgcn.mbcnt.hi": laneCount,
+		"llvm.amdgcn.readfirstlane": sameAsOperand,
 	} {
 		facts[ops.Lookup(name)] = fact
 	}

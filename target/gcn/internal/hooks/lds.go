@@ -30,7 +30,7 @@ func (h *hooks) splitLDS(m *isel.Match, v dag.Value, fits func(offset int64) boo
 	// gfx6 checks the range of the base alone, so a negative one fails even where the sum is valid.
 	takesAnyBase := h.Generation > chip.GFX6
 	if a := splitAddress(m, v); a.hasOffset && fits(a.offset) &&
-		(takesAnyBase || m.KnownBits(a.base).NonNegative(32) || m.Reject("base may be negative on %s")) {
+		(takesAnyBase || !mayBeNegative(m, a.base) || m.Reject("base may be negative on %s")) {
 		*base = isel.Val(a.base)
 		return a.offset
 	}

@@ -11,7 +11,8 @@ import (
 func (h *hooks) limitAccesses() {
 	unaligned := h.Has("unaligned-access-mode")
 	const widest = 32 // a scratch buffer interleaves the lanes in elements of this size
-	h.limit(unaligned, 0, "FlatOffset", "GlobalOffset", "GlobalSAddr", "MUBUFAddr64", "MUBUFOffset", "ScratchOffset", "ScratchSAddr", "ScratchSVAddr")
+	h.limit(unaligned, 0, "FlatOffset", "GlobalOffset", "GlobalSAddr", "MUBUFAddr64", "MUBUFOffset",
+		"ScratchOffset", "ScratchSAddr", "ScratchSVAddr")
 	h.limit(unaligned && h.Generation >= chip.GFX9, widest, "MUBUFScratchOffen", "MUBUFScratchOffset")
 	if h.Has("lds-misaligned-bug") && !h.Has("cumode") {
 		h.restrict(isAlignedInLDS, "FlatOffset", "DS1Addr1Offset", "DS64Bit4ByteAligned", "DS128Bit8ByteAligned")

@@ -23,7 +23,8 @@ func (h *hooks) addMatrix() {
 	}
 	// On an accumulator, neg_lo negates every element and neg_hi takes its absolute value.
 	h.ComplexPatterns["WMMAModsNegAbs"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		return bindWithout(m, v, dag.FNeg, neg, out) || bindWithout(m, v, dag.FAbs, negHigh, out) || bindModified(out, v, selHigh)
+		return bindWithout(m, v, dag.FNeg, neg, out) || bindWithout(m, v, dag.FAbs, negHigh, out) ||
+			bindModified(out, v, selHigh)
 	}
 	h.ComplexPatterns["WMMAVISrc"] = h.inlineAccumulator
 	h.ComplexPatterns["SWMMACIndex8"] = sparseIndex(8)
@@ -129,7 +130,8 @@ func sparseIndex(width int64) isel.ComplexPattern {
 		f := m.Func()
 		out[0], out[1] = isel.Val(v), isel.Imm(0)
 		wide, _ := operand(f, v, dag.Truncate)
-		if word, shift, ok := withConstant(f, wide, dag.Srl); ok && f.Type(word) == dag.I32 && shift%width == 0 && shift > 0 && shift < 32 {
+		word, shift, ok := withConstant(f, wide, dag.Srl)
+		if ok && f.Type(word) == dag.I32 && shift%width == 0 && shift > 0 && shift < 32 {
 			out[0], out[1] = isel.Val(word), isel.Imm(shift/width)
 		}
 		return true

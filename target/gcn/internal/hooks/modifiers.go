@@ -63,9 +63,11 @@ func (h *hooks) addModifiers() {
 		v, mods := mixedSource(m.Func(), v)
 		return bindModified(out, v, mods) && mods&selHigh != 0 || m.Reject("no operand is extended from f16")
 	}
-	h.Transforms["HalfOne"] = func(*isel.Match, []isel.Binding) isel.Binding { return isel.Encoded(int32(inlineF16[1])) }
+	const oneAsHalf = 0x3c00
+	h.Transforms["HalfOne"] = func(*isel.Match, []isel.Binding) isel.Binding { return isel.Encoded(oneAsHalf) }
 	h.Predicates["canonical"] = func(m *isel.Match, v dag.Value) bool {
-		return h.isCanonical(m.Func(), v, maxCanonicalDepth) || m.Reject("an operand may be a denormal or a signalling NaN")
+		return h.isCanonical(m.Func(), v, maxCanonicalDepth) ||
+			m.Reject("an operand may be a denormal or a signalling NaN")
 	}
 }
 

@@ -41,8 +41,9 @@ func ScratchResource(c *chip.Chip, f *dag.Function) string {
 
 // IsEntryPoint reports whether the hardware starts functions of a calling convention.
 func IsEntryPoint(convention string) bool {
-	return convention == "spir_kernel" ||
-		strings.HasPrefix(convention, "amdgpu_") && !strings.HasPrefix(convention, "amdgpu_gfx") && !strings.HasPrefix(convention, "amdgpu_cs_chain")
+	kind, isAMDGPU := strings.CutPrefix(convention, "amdgpu_")
+	isCalled := strings.HasPrefix(kind, "gfx") || strings.HasPrefix(kind, "cs_chain")
+	return convention == "spir_kernel" || isAMDGPU && !isCalled
 }
 
 // argument returns the next register, or tuple, in which a value from outside can arrive.

@@ -42,8 +42,8 @@ func (h *hooks) addPacked() {
 // halfOf returns the word of which a 16-bit value is a half. Any other value is its own low half.
 func halfOf(f *dag.Function, v dag.Value) (word dag.Value, isHigh bool) {
 	v = uncast(f, v)
-	if vector, index, ok := withConstant(f, v, dag.ExtractElement); ok && f.Type(vector).Bits() == 32 && f.Type(vector).Lanes() == 2 {
-		return uncast(f, vector), index == 1
+	if pair, isSecond, ok := elementOfPair(f, v, 32); ok {
+		return pair, isSecond
 	}
 	word, ok := operand(f, v, dag.Truncate)
 	if !ok || f.Type(word) != dag.I32 {
@@ -53,6 +53,15 @@ func halfOf(f *dag.Function, v dag.Value) (word dag.Value, isHigh bool) {
 		return uncast(f, shifted), true
 	}
 	return uncast(f, word), false
+}
+
+// elementOfPair returns the vector of two elements, and of a size in bits, from which v is extracted.
+func elementOfPair(f *dag.Function, v dag.Value, bits int) (pair dag.Value, isSecond, ok bool) {
+	vector, index, ok := withConstant(f, v, dag.ExtractElement)
+	if !ok || f.Type(vector).Bits() != bits || f.Type(vector).Lanes() != 2 {
+		return v, false, false
+	}
+	return uncast(f, vector), index == 1, true
 }
 
 func highHalfOf(m *isel.Match, v dag.Value, out []isel.Binding) bool {
@@ -84,8 +93,8 @@ func traceElement(f *dag.Function, v dag.Value, packed dag.Type) (e element) {
 	}
 	if packed.Elem().Bits() == 16 {
 		e.from, e.isHigh = halfOf(f, e.from)
-	} else if vector, index, ok := withConstant(f, e.from, dag.ExtractElement); ok && f.Type(vector).Bits() == 64 && f.Type(vector).Lanes() == 2 {
-		e.from, e.isHigh = uncast(f, vector), index == 1
+	} else if pair, isSecond, ok := elementOfPair(f, e.from, 64); ok {
+		e.from, e.isHigh = pair, isSecond
 	}
 	return e
 }
@@ -132,10 +141,11 @@ func (h *hooks) packedSource(selects bool) isel.ComplexPattern {
 		if other, ok := f.Constant(high.from); low.from != high.from && (!isConstant || !ok || bits != other) {
 			return bindModified(out, v, mods|selHigh)
 		}
-		folded := mods ^ when(low.negated, neg) ^ when(high.negated, negHigh) | when(low.isHigh, selLow) | when(high.isHigh, selHigh)
-		bindModified(out, low.from, folded)
+		signs := mods ^ when(low.negated, neg) ^ when(high.negated, negHigh)
+		bindModified(out, low.from, signs|when(low.isHigh, selLow)|when(high.isHigh, selHigh))
 		if isConstant && !low.isHigh && !high.isHigh {
-			if inline, ok := h.inlineElement(bits, packed.Elem().Bits(), packed.IsFloat() && packed.Elem() != dag.BF16); ok {
+			hasInlineFloats := packed.IsFloat() && packed.Elem() != dag.BF16
+			if inline, ok := h.inlineElement(bits, packed.Elem().Bits(), hasInlineFloats); ok {
 				out[0] = inline
 			}
 		}

@@ -40,7 +40,8 @@ func (h *hooks) addScalarLoads() {
 			return splitScalarSum(m, a.base, out)
 		}
 		out[2] = isel.Imm(0) // gfx12 has no form without the immediate
-		return h.Generation >= chip.GFX12 && h.scalarRegisterOffset(m, a, out) || m.Reject("there is no constant offset that fits")
+		return h.Generation >= chip.GFX12 && h.scalarRegisterOffset(m, a, out) ||
+			m.Reject("there is no constant offset that fits")
 	}
 
 	h.ComplexPatterns["SMRDBufferImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
@@ -56,7 +57,8 @@ func (h *hooks) addScalarLoads() {
 	h.ComplexPatterns["SMRDBufferSgprImm"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		// The hardware's sum does not wrap at 32 bits.
 		a := splitAddress(m, v)
-		if field, ok := h.scalarOffset(m, a.offset); ok && a.hasOffset && (a.cannotWrap() || m.KnownBits(a.base).NonNegative(32)) {
+		field, fits := h.scalarOffset(m, a.offset)
+		if fits && a.hasOffset && (a.cannotWrap() || !mayBeNegative(m, a.base)) {
 			out[0], out[1] = isel.Val(a.base), isel.Imm(field)
 			return true
 		}
@@ -88,14 +90,16 @@ func (h *hooks) scalarOffset(m *isel.Match, offset int64) (field int64, ok bool)
 	if offset%unit != 0 {
 		return 0, m.Reject("offset %d is not a multiple of %d", offset, unit)
 	}
-	return offset / unit, offset >= 0 && offset/unit < limit || offsetField{limit: (limit-1)*unit + 1}.explain(m, offset)
+	inBytes := offsetField{limit: (limit-1)*unit + 1}
+	return offset / unit, inBytes.fits(offset) || inBytes.explain(m, offset)
 }
 
 // literalScalarOffset binds an offset in words that only gfx7's literal form can hold.
 func (h *hooks) literalScalarOffset(m *isel.Match, offset int64, field *isel.Binding) bool {
 	_, fitsShortForm := h.scalarOffset(m, offset)
 	*field = isel.Imm(offset / 4)
-	return !fitsShortForm && offset > 0 && offset%4 == 0 && offset <= math.MaxUint32 || m.Reject("offset %d needs no literal, or fits none", offset)
+	return !fitsShortForm && offset > 0 && offset%4 == 0 && offset <= math.MaxUint32 ||
+		m.Reject("offset %d needs no literal, or fits none", offset)
 }
 
 // scalarRegisterOffset binds (sbase, soffset), where soffset is an unsigned word, or a constant that
@@ -106,7 +110,8 @@ func (h *hooks) scalarRegisterOffset(m *isel.Match, a address, out []isel.Bindin
 	}
 	_, fits := h.scalarOffset(m, a.offset)
 	out[0], out[1] = scalarBase(m, a.base), isel.Imm(a.offset)
-	return !fits && a.offset > 0 && a.offset <= math.MaxUint32 || m.Reject("offset %d needs no register, or fits none", a.offset)
+	return !fits && a.offset > 0 && a.offset <= math.MaxUint32 ||
+		m.Reject("offset %d needs no register, or fits none", a.offset)
 }
 
 // splitScalarSum binds (sbase, soffset) for a base plus an unsigned word.

@@ -8,7 +8,8 @@ import (
 )
 
 func (h *hooks) addSystem() {
-	for _, name := range []string{"m0", "exec", "exec_lo", "exec_hi", "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"} {
+	registers := []string{"m0", "exec", "exec_lo", "exec_hi", "flat_scratch", "flat_scratch_lo", "flat_scratch_hi"}
+	for _, name := range registers {
 		h.Predicates["names_"+name] = func(m *isel.Match, v dag.Value) bool {
 			f := m.Func()
 			n := f.Def(v)
@@ -16,7 +17,8 @@ func (h *hooks) addSystem() {
 				m.Reject("it names no register that can be read or written at this width")
 		}
 	}
-	h.Transforms["Log2WaveSize"] = arithmetic(func(_, _ int64) int64 { return int64(bits.TrailingZeros(uint(h.WaveSize))) })
+	log2WaveSize := int64(bits.TrailingZeros(uint(h.WaveSize)))
+	h.Transforms["Log2WaveSize"] = arithmetic(func(_, _ int64) int64 { return log2WaveSize })
 	// LLVM counts toward zero, to nearest, upward, downward; the hardware starts at the second.
 	// Both transforms leave a value that is too large as it is, so that its field refuses it.
 	h.Transforms["HardwareRounding"] = arithmetic(func(mode, _ int64) int64 {

@@ -27,15 +27,19 @@ func (h *hooks) addWords() {
 			return isel.Val(h.word(m, f.Operand(shuffle, int(from/2)), int64(from%2), 0))
 		}
 	}
-	h.Transforms["AsWord"] = func(m *isel.Match, in []isel.Binding) isel.Binding { return isel.Val(asWord(m, in[0].Value())) }
+	h.Transforms["AsWord"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
+		return isel.Val(asWord(m, in[0].Value()))
+	}
 	h.Transforms["AnyExtend"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
 		if n, ok := m.Int(in[0]); ok {
 			return isel.Imm(int64(int32(n)))
 		}
 		return isel.Val(m.NewNode(dag.AnyExtend, dag.I64, in[0].Value()))
 	}
-	h.Transforms["SignAt31"] = func(m *isel.Match, in []isel.Binding) isel.Binding { return isel.Val(h.signAt(m, in[0].Value(), 31)) }
-	h.Transforms["SignAt15"] = func(m *isel.Match, in []isel.Binding) isel.Binding { return isel.Val(h.signAt(m, in[0].Value(), 15)) }
+	signAt := func(bit int) isel.Transform {
+		return func(m *isel.Match, in []isel.Binding) isel.Binding { return isel.Val(h.signAt(m, in[0].Value(), bit)) }
+	}
+	h.Transforms["SignAt31"], h.Transforms["SignAt15"] = signAt(31), signAt(15)
 }
 
 // maxSplitDepth is how far the split of a 64-bit operation goes on into its operands.
@@ -53,6 +57,8 @@ func (h *hooks) anyWord(m *isel.Match, v dag.Value, index int64, depth int) dag.
 	whole := uncast(f, v)
 	n := f.Def(whole)
 	inWords := !n.Op.IsLeaf() && whole.Result() == 0 && n.NumOperands() > 0 && f.Type(f.Operand(n, 0)).Bits() == 32
+	extendsOtherwise := n.Op == dag.SignExtend || n.Op == dag.AnyExtend
+	isBitwise := n.Op == dag.And || n.Op == dag.Or || n.Op == dag.Xor
 	switch {
 	case n.Op.IsUndef() || index < 0 || index >= int64(f.Type(v).Bits()/32):
 		return m.NewLeaf(dag.Undef, dag.I32, 0)
@@ -60,12 +66,12 @@ func (h *hooks) anyWord(m *isel.Match, v dag.Value, index int64, depth int) dag.
 		return m.NewConstant(dag.I32, n.Bits()>>(32*index))
 	case inWords && (n.Op == dag.BuildPair || n.Op == dag.BuildVector && n.Types[0].Elem().Bits() == 32):
 		return f.Operand(n, int(index))
-	case inWords && n.Types[0] == dag.I64 && (n.Op == dag.ZeroExtend || index == 0 && (n.Op == dag.SignExtend || n.Op == dag.AnyExtend)):
+	case inWords && n.Types[0] == dag.I64 && (n.Op == dag.ZeroExtend || index == 0 && extendsOtherwise):
 		if index == 0 {
 			return f.Operand(n, 0)
 		}
 		return m.NewConstant(dag.I32, 0)
-	case depth > 0 && (n.Op == dag.And || n.Op == dag.Or || n.Op == dag.Xor) && n.Divergent() && n.Uses(0) == 1 && f.Def(v).Uses(0) == 1:
+	case depth > 0 && isBitwise && n.Divergent() && n.Uses(0) == 1 && f.Def(v).Uses(0) == 1:
 		// This would be split anyway; splitting it here lets the 32-bit fusions see both levels.
 		a := h.word(m, f.Operand(n, 0), index, depth-1)
 		return m.NewNode(n.Op, dag.I32, a, h.word(m, f.Operand(n, 1), index, depth-1))

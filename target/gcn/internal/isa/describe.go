@@ -116,7 +116,8 @@ func VOP1InVOP3(generation chip.Generation) int16 {
 }
 
 func (s *Set) describeDual(info *Info, inst *table.Instruction) {
-	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || info.Is(DPP|SDWA) || info.Reads&UsesM0 != 0 {
+	isPlain := !info.Is(DPP|SDWA) && info.Reads&UsesM0 == 0
+	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || !isPlain {
 		return
 	}
 	const onlyY = 16 // the X half has four bits for its number
