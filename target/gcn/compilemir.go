@@ -22,8 +22,9 @@ func (s *Selector) finalDocument(code *isel.Function, u *unit.Unit, relocations 
 	document := s.AppendMIR(nil, code, MIRStyle{})
 	document = setEntry(document, "noPhis", "true")
 	document = setEntry(document, "noVRegs", "true")
-	return setEntry(document, "frameInfo", fmt.Sprintf("{ stackSize: %d, adjustsStack: %t, hasCalls: %[2]t, hasTailCall: %t }",
-		u.Usage.FrameBytes, u.Usage.Calls, u.Usage.TailCalls))
+	frame := fmt.Sprintf("{ stackSize: %d, adjustsStack: %t, hasCalls: %[2]t, hasTailCall: %t }",
+		u.Usage.FrameBytes, u.Usage.Calls, u.Usage.TailCalls)
+	return setEntry(document, "frameInfo", frame)
 }
 
 // addDistances gives each symbol in an address the addend of its relocation. llc expects that once an

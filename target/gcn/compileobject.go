@@ -65,7 +65,7 @@ func (o *Object) Append(buf []byte, format Format) ([]byte, error) {
 		case !format.IsText() && c.unfinished != nil:
 			return buf, c.unfinished
 		case format.IsText() && c.format != format:
-			return buf, fmt.Errorf("@%s was not compiled with the format %v in its CompileOptions", c.function.Name, format)
+			return buf, fmt.Errorf("@%s was not compiled with the format %v in its options", c.function.Name, format)
 		}
 	}
 	switch format {

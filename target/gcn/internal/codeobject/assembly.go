@@ -45,7 +45,8 @@ func (o *Object) checkNamesAreUnique() error {
 	for i := range o.symbols {
 		s := &o.symbols[i]
 		if seen[s.name] {
-			return s.origin.errorf("two modules have a @%s, which assembly cannot tell apart; compile each to a file of its own", s.name)
+			return s.origin.errorf("two modules have a @%s, which assembly cannot tell apart; "+
+				"compile each to a file of its own", s.name)
 		}
 		seen[s.name] = true
 	}

@@ -40,11 +40,11 @@ func (f *Function) errorf(format string, args ...any) error {
 func (f *Function) Encode(e *encode.Encoder, u *unit.Unit, withText bool) ([]encode.Relocation, error) {
 	f.Code, f.Text, f.Relocations, f.Callees = f.Code[:0], f.Text[:0], f.Relocations[:0], f.Callees[:0]
 	if f.Kernel != nil && f.Kernel.PreloadedSGPRs > 0 {
-		if _, err := f.appendCode(e, preloadEntry(u, f.Kernel), withText, ".load"); err != nil {
+		if _, err := f.add(e, preloadEntry(u, f.Kernel), withText, ".load"); err != nil {
 			return nil, err
 		}
 	}
-	relocations, err := f.appendCode(e, u, withText, ".bb")
+	relocations, err := f.add(e, u, withText, ".bb")
 	for _, symbol := range u.Usage.Callees {
 		f.Callees = append(f.Callees, irmodule.PlainName(u.Symbols[symbol].Name))
 	}
@@ -52,14 +52,15 @@ func (f *Function) Encode(e *encode.Encoder, u *unit.Unit, withText bool) ([]enc
 	return relocations, err
 }
 
-func (f *Function) appendCode(e *encode.Encoder, u *unit.Unit, withText bool, label string) ([]encode.Relocation, error) {
+func (f *Function) add(e *encode.Encoder, u *unit.Unit, withText bool, label string) ([]encode.Relocation, error) {
 	code, relocations, err := e.Encode(u)
 	if err != nil {
 		return nil, err
 	}
 	for _, r := range relocations {
 		name := irmodule.PlainName(u.Symbols[u.Operands[r.Operand].Value].Name)
-		f.Relocations = append(f.Relocations, Relocation{uint32(len(f.Code)) + r.Offset, RelocationType(r.Type), name, r.Addend})
+		offset := uint32(len(f.Code)) + r.Offset
+		f.Relocations = append(f.Relocations, Relocation{offset, RelocationType(r.Type), name, r.Addend})
 	}
 	if f.Code = append(f.Code, code...); withText {
 		f.Text = e.AppendText(f.Text, u, ".L"+f.Name+label)

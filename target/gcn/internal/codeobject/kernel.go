@@ -28,7 +28,7 @@ func (o *Object) describeKernels() error {
 		k := &o.kernels[i]
 		k.Resources = o.members[k.member].total
 		if most := k.Target.maxScratchBytes(); k.StackBytes > most {
-			return k.errorf("it needs %d bytes of stack for each lane, past the processor's limit of %d", k.StackBytes, most)
+			return k.errorf("it needs %d bytes of stack for each lane, past the limit of %d", k.StackBytes, most)
 		}
 		k.countRegisters()
 		k.describeResources()

@@ -79,7 +79,8 @@ func (o *Object) appendMetadata(buf []byte) []byte {
 	for i := range o.kernels {
 		root.buf = o.kernels[i].appendMetadata(root.buf, o.symbols[o.kernels[i].symbol].name)
 	}
-	if formats := o.printfFormats(); formats != nil {
+	if o.printing != nil {
+		formats := o.printing.Module.PrintfFormats
 		root.buf = msgp.AppendArrayHeader(root.key("amdhsa.printf"), uint32(len(formats)))
 		for _, format := range formats {
 			root.buf = msgp.AppendString(root.buf, format)
@@ -90,10 +91,16 @@ func (o *Object) appendMetadata(buf []byte) []byte {
 	return root.end()
 }
 
-func (o *Object) printfFormats() []string {
-	for _, m := range o.modules {
-		if m != nil && m.PrintfFormats != nil {
-			return m.PrintfFormats
+// findPrintfFormats finds the one list of formats, which code refers to by number.
+func (o *Object) findPrintfFormats() error {
+	o.printing = nil
+	for i := range o.members {
+		switch m := &o.members[i]; {
+		case m.Module == nil || m.Module.PrintfFormats == nil:
+		case o.printing == nil || o.printing.scope == m.scope:
+			o.printing = m
+		default:
+			return m.errorf("two modules number their own printf formats; compile each to a file of its own")
 		}
 	}
 	return nil

@@ -23,7 +23,8 @@ type Object struct {
 	image
 	kernels  []Kernel
 	metadata []byte
-	version  int // of the code object
+	version  int     // of the code object
+	printing *member // a function of the module that uses printf, if one does
 	tables   tables
 }
 
@@ -81,9 +82,11 @@ func (o *Object) Link() error {
 		return errors.New("there is no function to compile")
 	}
 	o.image.reset()
+	o.settleVersion()
 	steps := [...]func(*Object) error{
-		(*Object).settleVersion, (*Object).defineSymbols, (*Object).placeCode, (*Object).placeDescriptors,
+		(*Object).defineSymbols, (*Object).placeCode, (*Object).placeDescriptors,
 		(*Object).placeVariables, (*Object).resolveAliases, (*Object).sumResources, (*Object).describeKernels,
+		(*Object).findPrintfFormats,
 	}
 	for _, step := range steps {
 		if err := step(o); err != nil {
@@ -99,11 +102,10 @@ func (o *Object) Kernels() []Kernel { return o.kernels }
 
 // settleVersion keeps version 5 if every module asks for it, since older runtimes load no other. The
 // two differ only in that version 6 has generic processors.
-func (o *Object) settleVersion() error {
+func (o *Object) settleVersion() {
 	asksForLatest := func(m *funcinfo.Module) bool { return m == nil || m.Version == funcinfo.LatestVersion }
 	o.version = funcinfo.OldestVersion
 	if o.target.isGeneric || slices.ContainsFunc(o.modules, asksForLatest) {
 		o.version = funcinfo.LatestVersion
 	}
-	return nil
 }

@@ -3,6 +3,7 @@ package codeobject
 import (
 	"debug/elf"
 	"slices"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
@@ -13,7 +14,8 @@ const (
 	kernelAlign     = 256
 	descriptorAlign = 64
 	// maxAlign bounds an alignment, which is padding in the file too.
-	maxAlign = 1 << 20
+	maxAlign    = 1 << 20
+	maxSections = 1 << 10
 )
 
 // datum is a variable or an alias.
@@ -77,8 +79,10 @@ func (o *Object) placeDescriptors() error {
 			return err
 		}
 		s := &o.symbols[id]
-		s.section, s.value, s.size = readOnlySection, readOnly.reserve(descriptor.Bytes, descriptorAlign), descriptor.Bytes
-		readOnly.relocations = append(readOnly.relocations, relocation{s.value + descriptor.EntryOffset, rel64, m.symbol, descriptor.EntryOffset})
+		s.section, s.size = readOnlySection, descriptor.Bytes
+		s.value = readOnly.reserve(s.size, descriptorAlign)
+		entry := relocation{s.value + descriptor.EntryOffset, rel64, m.symbol, descriptor.EntryOffset}
+		readOnly.relocations = append(readOnly.relocations, entry)
 		// The loader does not fill in the descriptor, so no other object may take the code's place.
 		if code := &o.symbols[m.symbol]; code.visibility == elf.STV_DEFAULT {
 			code.visibility = elf.STV_PROTECTED
@@ -114,7 +118,12 @@ func (o *Object) placeVariables() error {
 		case v.Align > maxAlign:
 			return d.owner.errorf("the alignment of @%s is past the limit of %d bytes", v.Name, maxAlign)
 		case total > irmodule.MaxDataBytes:
-			return d.owner.errorf("with @%s, the initial values pass the limit of %d bytes", v.Name, irmodule.MaxDataBytes)
+			return d.owner.errorf("with @%s, the initial values pass the limit of %d bytes",
+				v.Name, irmodule.MaxDataBytes)
+		case len(o.sections) > maxSections:
+			return d.owner.errorf("with @%s, the sections pass the limit of %d", v.Name, maxSections)
+		case strings.ContainsRune(v.Section, 0):
+			return d.owner.errorf("the name of the section of @%s cannot hold a zero byte", v.Name)
 		}
 		s := &o.symbols[d.symbol]
 		s.section, s.value, s.size = id, home.reserve(v.Size, v.Align), v.Size

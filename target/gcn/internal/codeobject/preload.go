@@ -19,7 +19,9 @@ func preloadEntry(kernel *unit.Unit, k *funcinfo.Kernel) *unit.Unit {
 		waitForScalarLoads     = 0xc07f
 		widestLoad, tupleAlign = 8, 4
 	)
-	loads := [...]machine.Opcode{op.S_LOAD_DWORD_IMM, op.S_LOAD_DWORDX2_IMM, op.S_LOAD_DWORDX4_IMM, op.S_LOAD_DWORDX8_IMM}
+	loads := [...]machine.Opcode{
+		op.S_LOAD_DWORD_IMM, op.S_LOAD_DWORDX2_IMM, op.S_LOAD_DWORDX4_IMM, op.S_LOAD_DWORDX8_IMM,
+	}
 	code := new(machine.Function)
 	code.Reset(kernel.Set)
 	code.Stage = machine.Allocated

@@ -35,7 +35,11 @@ func (o *Object) sumResources() error {
 		}
 	}
 	for i := range o.members {
-		if err := o.findCalls(&o.members[i], unknown); err != nil {
+		m := &o.members[i]
+		if !o.holds(m.symbol, inFunctions, i) {
+			continue
+		}
+		if err := o.findCalls(m, unknown); err != nil {
 			return err
 		}
 	}

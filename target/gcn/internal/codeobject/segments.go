@@ -47,15 +47,16 @@ func (w *sharedWriter) collect(add func()) run {
 
 func (w *sharedWriter) addReadOnly() {
 	t := &w.tables
+	readOnly := func(name string, kind elf.SectionType) sectionKind { return sectionKind{name, kind, elf.SHF_ALLOC} }
 	w.note = t.addHeader(noteSection, w.noteBytes(), noteAlign, 0)
-	w.dynamicSymbols = t.addTable(sectionKind{".dynsym", elf.SHT_DYNSYM, elf.SHF_ALLOC}, 1+len(t.dynamic), symbolBytes)
-	w.gnuHash = t.addHeader(sectionKind{".gnu.hash", elf.SHT_GNU_HASH, elf.SHF_ALLOC}, w.bloom().bytes(), addressBytes, 0)
-	w.hash = t.addTable(sectionKind{".hash", elf.SHT_HASH, elf.SHF_ALLOC}, w.hashWords(), wordBytes)
-	w.names = t.addHeader(sectionKind{".dynstr", elf.SHT_STRTAB, elf.SHF_ALLOC}, uint64(len(t.dynamicNames)), 1, 0)
+	w.dynamicSymbols = t.addTable(readOnly(".dynsym", elf.SHT_DYNSYM), 1+len(t.dynamic), symbolBytes)
+	w.gnuHash = t.addHeader(readOnly(".gnu.hash", elf.SHT_GNU_HASH), w.bloom().bytes(), addressBytes, 0)
+	w.hash = t.addTable(readOnly(".hash", elf.SHT_HASH), w.hashWords(), wordBytes)
+	w.names = t.addHeader(readOnly(".dynstr", elf.SHT_STRTAB), uint64(len(t.dynamicNames)), 1, 0)
 	t.headers[w.dynamicSymbols].Link, t.headers[w.dynamicSymbols].Info = uint32(w.names), 1
 	t.headers[w.gnuHash].Link, t.headers[w.hash].Link = uint32(w.dynamicSymbols), uint32(w.dynamicSymbols)
 	if w.relocations > 0 {
-		w.loaded = t.addTable(sectionKind{".rela.dyn", elf.SHT_RELA, elf.SHF_ALLOC}, w.relocations, relocationBytes)
+		w.loaded = t.addTable(readOnly(".rela.dyn", elf.SHT_RELA), w.relocations, relocationBytes)
 		t.headers[w.loaded].Link = uint32(w.dynamicSymbols)
 	}
 	t.addSection(&w.sections[readOnlySection])
@@ -123,7 +124,8 @@ func (p *placement) place(sections run) {
 func (p *placement) loadWithHeaders(sections run) {
 	p.place(sections)
 	p.segments = append(p.segments, elf.Prog64{
-		Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R), Filesz: p.offset, Memsz: p.address, Align: p.alignmentOf(sections),
+		Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R),
+		Filesz: p.offset, Memsz: p.address, Align: p.alignmentOf(sections),
 	})
 }
 

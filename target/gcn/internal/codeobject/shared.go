@@ -54,8 +54,8 @@ func (w *sharedWriter) scanRelocations() error {
 	t := &w.tables
 	for i := range w.symbols {
 		s := &w.symbols[i]
-		if s.slot = 0; !s.isDefined && s.binding != elf.STB_WEAK {
-			return s.origin.errorf("@%s is not defined; compile its definition too, or write an obj and link that", s.name)
+		if !s.isDefined && s.binding != elf.STB_WEAK {
+			return s.origin.errorf("@%s is not defined; compile it too, or write an obj and link that", s.name)
 		}
 	}
 	for i := range w.sections {
@@ -63,17 +63,20 @@ func (w *sharedWriter) scanRelocations() error {
 			switch s := &w.symbols[r.symbol]; {
 			case r.kind == abs64:
 				w.countForLoader(s)
-			case r.kind.isThroughGOT() && s.slot == 0:
-				t.slots = append(t.slots, r.symbol)
-				s.slot = int32(len(t.slots))
-				w.countForLoader(s)
 			case r.kind.isThroughGOT():
+				t.slots = append(t.slots, r.symbol)
 			case r.kind == abs32 || r.kind == Abs32Low || r.kind == Abs32High:
 				return s.origin.errorf("32 bits cannot hold the address of @%s, which the loader chooses", s.name)
 			case !s.isDefined:
 				return s.origin.errorf("the weak symbol @%s is not defined, so code has no distance to it", s.name)
 			}
 		}
+	}
+	slices.Sort(t.slots)
+	t.slots = slices.Compact(t.slots)
+	for i, id := range t.slots {
+		w.symbols[id].slot = int32(i)
+		w.countForLoader(&w.symbols[id])
 	}
 	return nil
 }
@@ -110,7 +113,7 @@ func (w *sharedWriter) relocate(f file) {
 }
 
 func (w *sharedWriter) slotOf(s *symbol) uint64 {
-	return w.tables.headers[w.slots].Addr + uint64(s.slot-1)*addressBytes
+	return w.tables.headers[w.slots].Addr + uint64(s.slot)*addressBytes
 }
 
 func (w *sharedWriter) apply(r relocation, room []byte, place uint64) {
@@ -136,7 +139,8 @@ func (w *sharedWriter) leaveToLoader(place uint64, s *symbol, addend int64) {
 	t := &w.tables
 	switch {
 	case s.isPreemptible():
-		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: elf.R_INFO(s.dynamicIndex, uint32(abs64)), Addend: addend})
+		info := elf.R_INFO(s.dynamicIndex, uint32(abs64))
+		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: info, Addend: addend})
 	case s.isDefined:
 		addend += int64(w.addressOf(s))
 		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: elf.R_INFO(0, uint32(relative64)), Addend: addend})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/elf"
 	"slices"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
@@ -40,7 +41,7 @@ type symbol struct {
 
 	// The rest is for the writer that is running.
 	index, dynamicIndex uint32
-	slot                int32 // one more than its index in the global offset table
+	slot                int32 // its index in the global offset table, if it is there
 }
 
 // definition is a place in one of the object's lists of things that have a symbol.
@@ -91,6 +92,9 @@ func (o *Object) addSymbol(key symbolKey, s symbol) symbolID {
 
 // define offers a definition of a name. Of several the one that is not weak holds, or else the first.
 func (o *Object) define(declared irmodule.Symbol, m *member, kind elf.SymType, at definition) (symbolID, error) {
+	if strings.ContainsRune(declared.Name, 0) {
+		return 0, m.errorf("the name %q cannot be a symbol's, as it has a zero byte", declared.Name)
+	}
 	offered, key := newSymbol(declared, m.Function), symbolKey{everywhere, declared.Name}
 	offered.kind, offered.isDefined, offered.definition = kind, true, at
 	if offered.isLocal() {

@@ -218,8 +218,8 @@ func (k *Kernel) addHiddenArguments(size uint32, wanted services) {
 	start := uint32(alignUp(uint64(k.SegmentBytes), abi.HiddenAlign))
 	k.Arguments = slices.Grow(k.Arguments, len(hiddenArguments))
 	for i := range hiddenArguments {
-		if hidden := &hiddenArguments[i]; hidden.service&^wanted == 0 {
-			k.Arguments = append(k.Arguments, Argument{Kind: hidden.kind, Offset: start + hidden.offset, Size: hidden.size})
+		if h := &hiddenArguments[i]; h.service&^wanted == 0 {
+			k.Arguments = append(k.Arguments, Argument{Kind: h.kind, Offset: start + h.offset, Size: h.size})
 		}
 	}
 	k.SegmentBytes, k.SegmentAlign = start+size, max(k.SegmentAlign, abi.HiddenAlign)

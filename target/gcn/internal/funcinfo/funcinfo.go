@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 	"sync/atomic"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -62,7 +61,7 @@ func NewReader(c *chip.Chip, lowering *abi.Lowering, outlines *irmodule.Cache) *
 
 // Read returns the facts about a function, which must have been lowered if it needs that.
 func (r *Reader) Read(f *dag.Function) (Info, error) {
-	name := irmodule.PlainName(cmp.Or(f.Name, "f"))
+	name := cmp.Or(irmodule.PlainName(f.Name), "f")
 	info := Info{Symbol: ownSymbol(name), MayRecurse: true, File: f.File, Line: f.Line}
 	if err := r.read(f, &info); err != nil {
 		return Info{}, &dag.Error{File: f.File, Line: f.Line, Msg: fmt.Sprintf("in @%s: %v", name, err)}
@@ -77,9 +76,6 @@ func ownSymbol(name string) irmodule.Symbol {
 }
 
 func (r *Reader) read(f *dag.Function, info *Info) (err error) {
-	if strings.IndexByte(info.Name, 0) >= 0 || info.Name == "" {
-		return errors.New("a symbol's name cannot be empty or hold a zero byte")
-	}
 	if err := r.readConvention(f, &info.Facts); err != nil {
 		return err
 	}

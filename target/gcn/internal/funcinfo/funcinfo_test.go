@@ -60,7 +60,8 @@ func TestLimits(t *testing.T) {
 		{"gfx900", small, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
 		{"gfx900", small + `"amdgpu-waves-per-eu"="8"`, unit.Limits{SGPRs: 74, VGPRs: 32, Waves: 10}},
 		{"gfx900", small + `"amdgpu-waves-per-eu"="11"`, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
-		{"gfx900", small + `"amdgpu-num-vgpr"="40" "amdgpu-num-sgpr"="48"`, unit.Limits{SGPRs: 42, VGPRs: 40, Waves: 10}},
+		{"gfx900", small + `"amdgpu-num-vgpr"="40"`, unit.Limits{SGPRs: 102, VGPRs: 40, Waves: 10}},
+		{"gfx900", small + `"amdgpu-num-sgpr"="48"`, unit.Limits{SGPRs: 42, VGPRs: 256, Waves: 10}},
 		{"gfx90a", small, unit.Limits{SGPRs: 102, VGPRs: 512, Waves: 8}},
 		{"gfx90a", small + `"amdgpu-num-vgpr"="40"`, unit.Limits{SGPRs: 102, VGPRs: 80, Waves: 8}},
 		{"gfx1030", "", unit.Limits{SGPRs: 106, VGPRs: 128, Waves: 16}},
@@ -83,7 +84,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if l := info.Limits; l.SGPRs < 1 || l.SGPRs > 102 || l.VGPRs < 1 || l.VGPRs > 512 || l.Waves < 1 || l.Waves > 8 {
+		if l := info.Limits; min(l.SGPRs, l.VGPRs, l.Waves) < 1 || l.SGPRs > 102 || l.VGPRs > 512 || l.Waves > 8 {
 			t.Errorf("the limits are %+v", l)
 		}
 		variables, _, _ := info.Module.Data()

@@ -124,8 +124,10 @@ func (r *Reader) readInputs(fields string, declared *irmodule.Function, k *Kerne
 		}
 		register, _ := r.names.Register(name)
 		k.Inputs[in] = abi.Register{First: register.PhysReg(), Words: register.NumWords()}
-		if in < abi.ItemX && (register.PhysReg() != isa.SGPR0+machine.PhysReg(next) || register.NumWords() != in.Words()) {
-			return fmt.Errorf("its argumentInfo has %s in $%s, but %s puts that at $sgpr%d", in.Field(), name, r.chip.Name, next)
+		expected := abi.Register{First: isa.SGPR0 + machine.PhysReg(next), Words: in.Words()}
+		if in < abi.ItemX && k.Inputs[in] != expected {
+			return fmt.Errorf("its argumentInfo has %s in $%s, but %s puts that at $sgpr%d",
+				in.Field(), name, r.chip.Name, next)
 		}
 		next += in.Words()
 	}

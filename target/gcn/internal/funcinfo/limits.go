@@ -46,7 +46,7 @@ func readNumbers(numbers []uint32, attributes irmodule.Attributes, key string) e
 		field, rest, _ = strings.Cut(rest, ",")
 		n, err := strconv.ParseUint(strings.TrimSpace(field), 0, 32)
 		if err != nil || i == len(numbers) {
-			return fmt.Errorf("the attribute %q is %q, which is not a list of at most %d numbers", key, list, len(numbers))
+			return fmt.Errorf("the attribute %q is %q, and not a list of at most %d numbers", key, list, len(numbers))
 		}
 		numbers[i] = uint32(n)
 	}

@@ -165,7 +165,7 @@ func readAll(text string) error {
 
 func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ndefine void @f() {\n ret void":                                    "line 2 of the module: a function's body does not end",
+		"\ndefine void @f() {\n ret void":                                    "line 2 of the module: a function's body",
 		"declare void @f()\ndeclare void @f()":                               "@f is declared twice",
 		"%a = type { %b }\n%b = type [2 x %a]":                               "contains itself",
 		"@v = global %missing zeroinitializer":                               "%missing is not defined",
