@@ -17,10 +17,17 @@ type writer struct {
 	unordered []dag.Value // chains that only the block's end waits for
 	operands  []dag.Value // a stack
 	returned  []dag.Value // the words that the latest call gave
+	passed    []passedValue
+}
+
+// passedValue is a floating value that is copied to a register of its own for a phi.
+type passedValue struct {
+	copied   dag.NodeID
+	reg, phi dag.Reg
 }
 
 func (w *writer) write(b *Builder) (*dag.Function, error) {
-	w.Builder = b
+	w.Builder, w.passed = b, w.passed[:0]
 	defer func() { w.Builder, w.out.Function = nil, nil }()
 	var count dag.BlockID
 	for id := range b.reached {
@@ -44,6 +51,13 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 	}
 	if err := w.out.Finish(); err != nil {
 		return nil, err
+	}
+	// A constant for a divergent phi is best made in vector registers at once.
+	for _, p := range w.passed {
+		if f.Regs[p.phi].Divergent {
+			f.Regs[p.reg].Divergent = true
+			f.Node(p.copied).Flags |= dag.Divergent
+		}
 	}
 	return &f, nil
 }
@@ -154,7 +168,7 @@ func (w *writer) passArguments(e edge, phis []dag.Phi) {
 		in := dag.PhiInput{From: w.blocks[w.block].number}
 		if arg := e.args[i]; w.isMarked(arg, floating) {
 			in.Reg = w.out.NewReg(w.g.Type(arg), false)
-			w.copyTo(in.Reg, w.local(arg))
+			w.passed = append(w.passed, passedValue{w.copyTo(in.Reg, w.local(arg)), in.Reg, phis[0].Result})
 		} else {
 			in.Reg = w.needRegister(arg, w.block)
 		}
@@ -162,8 +176,10 @@ func (w *writer) passArguments(e edge, phis []dag.Phi) {
 	}
 }
 
-func (w *writer) copyTo(reg dag.Reg, v dag.Value) {
-	w.unordered = append(w.unordered, w.out.Write(w.out.Entry(), reg, v))
+func (w *writer) copyTo(reg dag.Reg, v dag.Value) dag.NodeID {
+	chain := w.out.Write(w.out.Entry(), reg, v)
+	w.unordered = append(w.unordered, chain)
+	return chain.Node()
 }
 
 // local returns v as a value of the block being written.
