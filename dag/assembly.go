@@ -36,6 +36,9 @@ func (g AsmGroup) IsOutput() bool { return g.Kind() == AsmOutput || g.Kind() == 
 // TiedTo returns the index of the output group whose registers an input must share, if there is one.
 func (g AsmGroup) TiedTo() (group int, ok bool) { return int(g.Flags >> 16 & 0x7fff), g.Flags>>31 != 0 }
 
+// Size returns the number of operands that the group's flags announce.
+func (g AsmGroup) Size() int { return asmGroupSize(int64(g.Flags)) }
+
 func asmGroupSize(flags int64) int { return int(flags & 0xffff >> 3) }
 
 // AsmGroups returns the groups of an InlineAsm node of a checked function.

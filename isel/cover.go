@@ -21,7 +21,7 @@ func (w *worker) cover(b *dag.Block) {
 			w.coverDivergent(id, n)
 		case marks&settled != 0 || marks&needed == 0 && !isRoot(n):
 			continue
-		case n.Op > dag.CopyToReg:
+		case n.Op > dag.CopyToReg && n.Op != dag.InlineAsm:
 			w.coverNode(id, n)
 		case n.Op == dag.CopyToReg:
 			w.coverWrite(n)

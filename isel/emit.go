@@ -165,13 +165,15 @@ func (w *worker) placeOfValue(v dag.Value) place {
 	return w.placeOf(w.sourceOf(v))
 }
 
-// emitOther emits a copy to or from a register, or a node whose rule is more than one instruction.
+// emitOther emits a node that has no rule, or whose rule is not one instruction.
 func (w *worker) emitOther(n *dag.Node, state *nodeState) {
 	switch n.Op {
 	case dag.CopyToReg:
 		w.emitWrite(n)
 	case dag.CopyFromReg:
 		w.emitPhysicalRead(n, state)
+	case dag.InlineAsm:
+		w.emitAssembly(n)
 	default:
 		w.emitRule(n, state)
 	}

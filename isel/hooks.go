@@ -194,8 +194,8 @@ func (e *UnboundError) Error() string {
 	if place != "" {
 		place += ": "
 	}
-	return fmt.Sprintf("%serror: the %s %s is not bound: C++ in a rule file is never run, and no Go hook is registered "+
-		"under this record's name", place, e.Kind, e.Name)
+	return fmt.Sprintf("%serror: the %s %s is not bound: C++ in a rule file is never run, "+
+		"and no Go hook is registered under this record's name", place, e.Kind, e.Name)
 }
 
 func (s *Selector) bindHooks() (unbound []error) {

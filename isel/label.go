@@ -65,10 +65,13 @@ func (w *worker) labelBlock(b *dag.Block) {
 	for i := range nodes {
 		id, n := b.First+dag.NodeID(i), &nodes[i]
 		switch {
-		case n.Op > dag.CopyToReg:
+		case n.Op < dag.CopyFromReg:
+		case n.Op > dag.InlineAsm:
 			if !n.Divergent() && n.Types[0].IsValue() {
 				w.match(id, n)
 			}
+		case n.Op == dag.InlineAsm:
+			w.labelAssembly(id, n)
 		case n.Op == dag.CopyFromReg:
 			w.labelRead(id, n)
 		case n.Op == dag.CopyToReg:

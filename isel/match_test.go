@@ -33,7 +33,7 @@ func TestRefusals(t *testing.T) {
 		"modifier range": {"def : Pat<(i32 (ctlz $a)), (VFADD 0, $a, $a, 4)>;", "ctlz t1", "the field holds 0 to 3"},
 		"not a constant": {"def : Pat<(i32 (srl $a, i32:$b)), (VSHIFT $a, $b)>;", "srl t1, t2", "must be a constant"},
 		"past the end":   {"def : Pat<(i32 (ctlz $a)), (Slice $a, 1)>;", "ctlz t1", "names bits 32 to 63"},
-		"endless":        {"def : Pat<(i32 (sub $a, $b)), (sub $b, $a)>;", "sub t1, t2", "32 rewrites within each other"},
+		"endless":        {"def : Pat<(i32 (sub $a, $b)), (sub $b, $a)>;", "sub t1, t2", "32 rewrites within"},
 		"doubling":       {doubling, "mul t1, Constant:i32<30>", "10000 new nodes"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -85,11 +85,13 @@ func (w *worker) emitEntry() {
 		return
 	}
 	for _, in := range w.f.LiveIns {
-		if in.Virtual == dag.NoReg {
-			out.LiveIns = append(out.LiveIns, machine.LiveIn{Physical: w.physical(in.Physical)})
-		} else if w.regs[in.Virtual].marks&regRead != 0 {
-			out.LiveIns = append(out.LiveIns, machine.LiveIn{Physical: w.physical(in.Physical), Virtual: regOf(in.Virtual)})
+		virtual := machine.NoReg
+		if in.Virtual != dag.NoReg {
+			if virtual = regOf(in.Virtual); w.regs[in.Virtual].marks&regRead == 0 {
+				continue
+			}
 		}
+		out.LiveIns = append(out.LiveIns, machine.LiveIn{Physical: w.physical(in.Physical), Virtual: virtual})
 	}
 	w.addArguments()
 	start := w.beginRun()

@@ -98,7 +98,7 @@ func (w *worker) skipFailed(id dag.NodeID, err *Error) {
 func (w *worker) traceBlock() {
 	t := w.tracer
 	for _, id := range slices.Backward(w.needed) {
-		if w.f.Node(id).Op <= dag.CopyToReg {
+		if op := w.f.Node(id).Op; op <= dag.CopyToReg || op == dag.InlineAsm {
 			continue
 		}
 		group, inputs := w.group(id)

@@ -219,6 +219,3 @@ func (f *Function) valueOf(o machine.Operand) (value int64, ok bool) {
 	}
 	return 0, false
 }
-
-// FixedStackID returns the number by which MIR knows the fixed stack object with a negative frame index.
-func FixedStackID(f *dag.Function, index int32) uint32 { return machine.FixedStackID(f.Stack, index) }

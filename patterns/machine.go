@@ -21,6 +21,7 @@ func (c *compiler) startTable() {
 	t.Instructions = []table.Instruction{
 		table.Copy: {Name: "COPY"}, table.Phi: {Name: "PHI"}, table.ImplicitDef: {Name: "IMPLICIT_DEF"},
 		table.RegSequence: {Name: "REG_SEQUENCE"}, table.InsertSubreg: {Name: "INSERT_SUBREG"},
+		table.InlineAsm: {Name: "INLINEASM", Properties: table.SideEffects},
 	}
 }
 

@@ -153,9 +153,12 @@ func (p *printer) appendInstr(buf []byte, in *Instr, operands []Operand) []byte 
 	if in.Flags&FlagIsRead != 0 {
 		implicit = &spelt.implicitIfFlagIsRead
 	}
-	if len(operands) == 0 && !spelt.isBare {
+	switch {
+	case len(operands) == 0 && !spelt.isBare:
 		buf = implicit.appendTo(buf)
-	} else {
+	case in.Op == table.InlineAsm:
+		buf = p.appendAssembly(buf, operands)
+	default:
 		buf = p.appendUndeclared(buf, operands, implicit.whole, spelt.isBare)
 	}
 	if m := p.MemoryOf(in); m != nil {
@@ -293,11 +296,11 @@ func (f *Function) appendSymbol(buf []byte, o Operand) []byte {
 		buf = append(buf, f.Set.Names.SymbolFlag(symbol.TargetFlags)...)
 		buf = append(buf, ") "...)
 	}
-	sigil := byte('@')
 	if o.Kind == External {
-		sigil = '&'
+		buf = appendExternalName(append(buf, '&'), symbol.Name)
+	} else {
+		buf = append(append(buf, '@'), symbol.Name...)
 	}
-	buf = append(append(buf, sigil), symbol.Name...)
 	switch {
 	case symbol.Offset > 0:
 		buf = strconv.AppendInt(append(buf, " + "...), symbol.Offset, 10)

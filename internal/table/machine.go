@@ -130,6 +130,7 @@ const (
 	ImplicitDef
 	RegSequence
 	InsertSubreg
+	InlineAsm
 )
 
 // Mapping relates two instructions, such as the two- and three-address forms of one operation.

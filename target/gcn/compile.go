@@ -162,11 +162,11 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 	if f == nil {
 		return errors.New("a function to compile is nil")
 	}
-	if err := cmp.Or(s.startBackEnd(f), f.CheckExact()); err != nil {
+	if err := cmp.Or(s.startBackEnd(f), f.CheckExact(), checkNoAssembly(f)); err != nil {
 		return err
 	}
 	if err := s.SelectInto(f, &c.code); err != nil {
-		return explainAssembly(f, err)
+		return err
 	}
 	result.SelectTime, result.format = time.Since(start), options.Format
 	if err := c.finish(s, options, result); err != nil {
@@ -179,14 +179,16 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 	return nil
 }
 
-// explainAssembly replaces the error of a selection that failed on a function with inline assembly.
-func explainAssembly(f *dag.Function, err error) error {
-	for id := range dag.NodeID(f.Len()) {
-		if strings.HasPrefix(f.OpName(f.Node(id).Op), "inlineasm") {
-			return f.Errorf(id, "compile does not support inline assembly; llc compiles the function's IR")
+// checkNoAssembly reports a function with inline assembly, which only llc can assemble.
+func checkNoAssembly(f *dag.Function) error {
+	nodes := f.Nodes()
+	for id := range nodes {
+		if nodes[id].Op == dag.InlineAsm {
+			const advice = "select --emit mir passes it to llc"
+			return f.Errorf(dag.NodeID(id), "compile does not support inline assembly; "+advice)
 		}
 	}
-	return err
+	return nil
 }
 
 // checkEnds reports a function in which control can run past the end. LLVM has such blocks only where

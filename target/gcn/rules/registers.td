@@ -56,6 +56,7 @@ def SReg_128_XNULL : Alias<SGPR_128>;
 let IsDefault = UseRealTrue16Insts in def VGPR_16 : RegisterClass<VectorBank, 16, VGPR, Any16.RegTypes>;
 def AGPR_32 : VectorClass<32, AGPR>;
 def AV_32 : Alias<VGPR_32>;
+def VGPR_32_Lo256 : Alias<VGPR_32>; // what inline assembly asks for to hold a narrow value
 
 // On gfx90a and gfx942 every tuple starts at an even register, and its class says so.
 multiclass Tuple<int size, int members> {

@@ -45,7 +45,8 @@ type special struct {
 
 var specials = [...]special{
 	{"exec", isa.Exec, 2}, {"vcc", isa.VCC, 2}, {"m0", isa.M0, 1}, {"scc", isa.SCC, 1}, {"mode", isa.Mode, 1},
-	{"sgpr_null", isa.Null, 1}, {"sgpr_null64", isa.Null, 2}, {"sgpr_null128", isa.Null, 4}, {"sgpr_null256", isa.Null, 8},
+	{"sgpr_null", isa.Null, 1}, {"sgpr_null64", isa.Null, 2},
+	{"sgpr_null128", isa.Null, 4}, {"sgpr_null256", isa.Null, 8},
 	{"flat_scr", isa.FlatScratch, 2}, {"xnack_mask", isa.XnackMask, 2},
 	{"src_shared_base", isa.SharedBase, 2}, {"src_shared_limit", isa.SharedLimit, 2},
 	{"src_private_base", isa.PrivateBase, 2}, {"src_private_limit", isa.PrivateLimit, 2},
