@@ -261,6 +261,7 @@ func (b *Builder) Finish() error {
 	c := b.needChecker()
 	err := c.checkStructure(b.Function)
 	if err == nil {
+		c.analysis.spreadTypes(b.Function)
 		err = c.check(b.Function)
 	}
 	if err == nil {

@@ -9,6 +9,9 @@ func (f *Function) Check() error {
 	if err == nil {
 		err = c.check(f)
 	}
+	if err == nil {
+		err = f.Ops.Conventions.Check(f)
+	}
 	return err.orNil()
 }
 
@@ -24,17 +27,20 @@ type checker struct {
 	numbers, stack numberSet // of registers or blocks; of stack objects
 	blocks         []blockMarks
 	node           nodeCheck
+	maskUsers      []NodeID
+	isWhole        bool // the function returns, and so is no fragment
 
 	passed    [1 << shapeSlotBits]passedShape
 	passedOps *OpSet // for which those passed
 }
 
-// check checks all that text can get wrong: types, control flow, registers, and the target's rules.
+// check checks all that text can get wrong: types, control flow and registers.
 func (c *checker) check(f *Function) *Error {
 	if c.f = f; c.passedOps != f.Ops {
 		clear(c.passed[:])
 		c.passedOps = f.Ops
 	}
+	c.maskUsers, c.isWhole = c.maskUsers[:0], false
 	c.blocks = filled(c.blocks, len(f.Blocks), blockMarks{follows: noBlock, precedes: noBlock})
 	for i := range f.Blocks {
 		if err := c.checkBlock(BlockID(i)); err != nil {
@@ -42,14 +48,14 @@ func (c *checker) check(f *Function) *Error {
 		}
 	}
 	c.survey(f)
-	if err := c.checkRegisters(); err != nil {
-		return err
-	}
-	return f.Ops.Conventions.Check(f)
+	return c.checkRegisters()
 }
 
-// settle completes the marks of divergence in the function that has just passed check.
+// settle has the target check the function that has just passed check, and completes its marks of divergence.
 func (c *checker) settle() *Error {
+	if err := c.f.Ops.Conventions.Check(c.f); err != nil {
+		return err
+	}
 	c.analysis.run(&c.outline)
 	err := c.checkMasks()
 	c.f.checked = err == nil
@@ -77,12 +83,16 @@ func (c *checker) checkBlock(block BlockID) *Error {
 			if err := c.checkInner(id, n); err != nil {
 				return err
 			}
-			if passed.shape, passed.isTerminator = key, f.isTerminator(n); f.info(n.Op) == nil {
+			*passed = passedShape{key, f.isTerminator(n), f.Ops.Role(n.Op)&TakesMask != 0}
+			if f.info(n.Op) == nil {
 				passed.shape = shape{} // the number means another operation in the next function
 			}
 		}
 		if passed.isTerminator {
 			firstTerminator = min(firstTerminator, id)
+		}
+		if passed.takesMask {
+			c.maskUsers = append(c.maskUsers, id)
 		}
 	}
 	return c.checkEnding(block, firstTerminator)
@@ -90,7 +100,7 @@ func (c *checker) checkBlock(block BlockID) *Error {
 
 type passedShape struct {
 	shape
-	isTerminator bool
+	isTerminator, takesMask bool
 }
 
 func (c *checker) checkLeaf(id NodeID, n *Node, block BlockID) *Error {

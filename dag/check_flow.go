@@ -39,7 +39,9 @@ func (c *checker) checkEnding(block BlockID, first NodeID) *Error {
 		case n.Op == Br:
 			end.jump = id
 		case id == first && f.branchTarget(n) == noBlock:
-			end.exit = id
+			end.exit, c.isWhole = id, true
+		case f.Ops.Role(n.Op)&Returns != 0 && id == first:
+			return f.nodeError(id, "it leaves the function, and so takes no block")
 		case id == first:
 			end.branch = id
 		case n.Op != CopyToReg || f.Operand(n, 2).Node() != first:
@@ -200,25 +202,6 @@ func (c *checker) checkPhiInputs(block BlockID, phi *Phi) *Error {
 				from.Number, result.Number, input.Number, fault)
 		}
 		c.blocks[in.From].namedBy = phi
-	}
-	return nil
-}
-
-// checkMasks checks, once divergence is known, that no phi mixes a set of lanes with per-lane data.
-func (c *checker) checkMasks() *Error {
-	f := c.f
-	for i := range f.Blocks {
-		for _, phi := range f.Blocks[i].Phis {
-			if !f.Regs[phi.Result].Mask {
-				continue
-			}
-			for _, in := range phi.Inputs {
-				if f.Regs[in.Reg].Divergent {
-					return f.ErrorAt(phi.Line, "the phi of %%%d carries a lane mask, but its input %%%d is divergent",
-						f.Regs[phi.Result].Number, f.Regs[in.Reg].Number)
-				}
-			}
-		}
 	}
 	return nil
 }

@@ -96,6 +96,9 @@ func (c *nodeCheck) checkLeafOperands() *Error {
 }
 
 func (c *nodeCheck) checkCondition() *Error {
+	if c.types[0].Elem() != I1 {
+		return c.mismatch(0, "be i1; extend that for a wider value")
+	}
 	code := c.nodeAt(3).Op
 	if isOrdered := code > SetFalse && code < SetUGT || code == SetUNE; isOrdered && !c.types[1].IsFloat() {
 		return c.errorf("%s compares floats, but the operands are %s", c.f.OpName(code), c.types[1])

@@ -168,7 +168,7 @@ func (c *nodeCheck) checkSignature(signature *Signature) *Error {
 		return c.errorf("it takes %s, not %d", plural(wanted, "value operand"), values)
 	}
 	for _, k := range signature.Constraints {
-		if inRange(int32(max(k.A, k.B)), c.types) && !k.Holds(c.types[k.A], c.types[k.B]) {
+		if inRange(max(k.A, k.B), c.types) && !k.Holds(c.types[k.A], c.types[k.B]) {
 			return c.violation(k)
 		}
 	}

@@ -3,6 +3,8 @@ package dag
 import (
 	"iter"
 	"slices"
+
+	"golang.org/x/exp/constraints"
 )
 
 // filled returns n copies of value, in the memory of s if it is large enough.
@@ -29,7 +31,7 @@ func pop[T any](s *[]T) T {
 	return last
 }
 
-func inRange[I ~int32 | ~int64 | ~uint32, T any](i I, s []T) bool {
+func inRange[I constraints.Integer, T any](i I, s []T) bool {
 	return i >= 0 && uint64(i) < uint64(len(s))
 }
 

@@ -11,13 +11,14 @@ type Conventions struct {
 	PointerType func(AddrSpace) Type
 	// IsKernel reports whether functions of a calling convention have no caller to pass them registers.
 	IsKernel func(convention string) bool
-	// EndsFunction reports whether the operation with this name has the role Returns.
-	EndsFunction func(name string) bool
 	// Roles gives, by name, the target's operations that have a part in control flow.
 	Roles map[string]Role
 	// Renamed maps the names that older versions of LLVM print to LLVM 22's, both without any
 	// "XXXISD::" prefix.
 	Renamed map[string]string
+	// Complete adds to a function that was read the live-ins that its text leaves out. The function
+	// has passed every check but the target's. isPaste says that it has no function line.
+	Complete func(f *Function, isPaste bool)
 	// Check reports the first of the target's own rules that a function breaks. The function has
 	// passed every other check.
 	Check func(*Function) *Error
@@ -32,6 +33,8 @@ const (
 	Stops                      // the program may end there, as at a trap, so its block needs no other end
 	Branches                   // it turns lanes off or on, and jumps to its block only for the whole wave
 	GivesMask                  // its result is a set of lanes: one value for the wave, wherever it is read
+	TakesMask                  // its last value operand is such a set
+	Calls                      // any register may hold a result after it
 )
 
 var plainConventions = Conventions{
@@ -39,13 +42,13 @@ var plainConventions = Conventions{
 	IsPerLane:   func(AddrSpace) bool { return false },
 	PointerType: func(AddrSpace) Type { return I64 },
 	IsKernel:    func(string) bool { return false },
+	Complete:    func(*Function, bool) {},
 	Check:       func(*Function) *Error { return nil },
 }
 
 // SetConventions tells the set about its target, once the target's operations are defined.
 func (s *OpSet) SetConventions(c Conventions) {
 	s.Conventions, s.roles = c, make([]Role, len(s.infos))
-	s.Conventions.EndsFunction = func(name string) bool { return c.Roles[name]&Returns != 0 }
 	for name, role := range c.Roles {
 		if op := s.Lookup(name); op != NoOp {
 			s.roles[op] = role

@@ -93,14 +93,6 @@ func (f *Function) readsPerLane(n *Node) bool {
 	}
 }
 
-// copiedFrom returns the virtual register of which r is a plain copy, or else r.
-func (a *analysis) copiedFrom(r Reg) Reg {
-	if n := a.written(r); n != nil && n.Op == CopyFromReg && a.f.copiedRegister(n).IsVirtual() {
-		return a.f.copiedRegister(n)
-	}
-	return r
-}
-
 func (a *analysis) linkRegisters() {
 	a.feeds.reset(len(a.f.Regs))
 	for _, write := range a.writes {

@@ -105,7 +105,7 @@ func (r Reg) IsVirtual() bool { return r >= 0 }
 // written holds a value from the caller.
 type VirtualReg struct {
 	Number    uint32 // as written after the %
-	Type      Type   // of the nodes that read or write it; NoType if only phis do
+	Type      Type   // of the nodes that read or write it, or else of what phis join it to
 	Divergent bool   // lanes may hold different values in it
 	Mask      bool   // it holds a set of lanes, from an operation with the role GivesMask, and so is not divergent
 	Class     string // LLVM's choice of register class, as a hint; may be empty

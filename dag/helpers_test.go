@@ -31,8 +31,8 @@ func testOps() *OpSet {
 	}
 	conventions.Renamed = map[string]string{"RET_FLAG": "RET_GLUE", "LDEXP": "fldexp"}
 	conventions.Roles = map[string]Role{
-		"AMDGPUISD::RET_GLUE": Returns, "AMDGPUISD::IF": Branches | GivesMask, "AMDGPUISD::LOOP": Branches,
-		"SI_IF_BREAK": GivesMask,
+		"AMDGPUISD::RET_GLUE": Returns, "AMDGPUISD::IF": Branches | GivesMask,
+		"AMDGPUISD::LOOP": Branches | TakesMask, "SI_IF_BREAK": GivesMask | TakesMask,
 	}
 	ops.SetConventions(conventions)
 	return ops

@@ -184,6 +184,7 @@ func (p *Parser) finish() {
 	if p.linkBlocks(); p.err != nil {
 		return
 	}
+	p.checker.analysis.spreadTypes(f)
 	if p.err = p.checker.check(f); p.err != nil {
 		return
 	}
@@ -195,6 +196,7 @@ func (p *Parser) finish() {
 	if !p.marked {
 		p.assumeDivergence()
 	}
+	f.Ops.Conventions.Complete(f, !p.headed)
 	p.err = p.checker.settle()
 }
 

@@ -208,6 +208,7 @@ func TestOrder(t *testing.T) {
 	tests := []struct{ name, in, want string }{
 		{"users first", "t3: i32 = add t2, t1\nt1: i32 = abs undef:i32\nt2: i32 = ctpop undef:i32", "t1 t2 t3"},
 		{"root last", prelude + "t6: ch = RET_GLUE t0\nt7: i32 = abs t1", "t0 t1 t2 t3 t4 t5 t7 t6"},
+		{"branch last", "t1: ch = br t0, BasicBlock:ch<%bb.1>\nt2: ch = CopyToReg t0, Register:i32 %0, undef:i32", "t0 t2 t1"},
 		{"hoisted above glue", prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t1\nt8: i32,glue = adde t7, t2, t6:1", "t0 t1 t2 t3 t4 t5 t7 t6 t8"},
 		{"sunk below glue", prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t6\nt8: i32,glue = adde t1, t2, t6:1\nt9: i32 = or t7, t8", "t0 t1 t2 t3 t4 t5 t6 t8 t7 t9"},
 	}
@@ -320,7 +321,7 @@ func TestHeader(t *testing.T) {
 		[]Param{{Type: I32, Pointer: true, Space: 3, Name: "out"}, {Reg: 1, Type: F32}},
 		[]VirtualReg{
 			{Type: I32}, {Number: 1, Type: F32}, {Number: 2, Type: I32, Divergent: true, Class: "vgpr_32"},
-			{Number: 3, Divergent: true},
+			{Number: 3, Type: I32, Divergent: true},
 		},
 		"alignment: 1\n", []Phi{{3, []PhiInput{{2, 0}}, 23}},
 	}
@@ -379,6 +380,37 @@ func TestDocumentedExamplesParse(t *testing.T) {
 		example, _, _ = strings.Cut(example, "```")
 		if f := parseOne(t, example); len(f.Warnings) > 0 {
 			t.Errorf("an example has warnings: %v", f.Warnings)
+		}
+	}
+}
+
+func TestInlineAssembly(t *testing.T) {
+	const text = "v_mov_b32 $0, $1 ; it's\n\n\tv_add_u32 $0, $0, 1"
+	const function = "function @f\r\nreg %1 vgpr_32\r\nreg %2 sreg_32\r\n" +
+		"t1: ch,glue = CopyToReg t0, Register:i32 %2, Constant:i32<5>\r\n" +
+		"t2: ch,glue = inlineasm t1, TargetExternalSymbol:i64'TEXT', MDNode:ch<null>, TargetConstant:i64<0>, " +
+		"TargetConstant:i32<10>, Register:i32 %1, TargetConstant:i32<9>, Register:i32 %2, t1:1\r\n" +
+		"t3: i32,ch = CopyFromReg t2, Register:i32 %1, t2:1\r\n"
+	f := parseOne(t, strings.Replace(function, "TEXT", strings.ReplaceAll(text, "\n", "\r\n"), 1))
+	statement, read := nodeNamed(t, f, "t2"), nodeNamed(t, f, "t3")
+	var kinds []AsmKind
+	for group := range f.AsmGroups(f.Node(statement)) {
+		kinds = append(kinds, group.Kind())
+	}
+	symbol := f.Symbols[f.Def(f.Operand(f.Node(statement), 1)).Bits()]
+	got := []any{symbol.Name, kinds, f.Origins[statement].Line, f.Origins[read].Line, divergentNodes(f)}
+	if diff := cmp.Diff([]any{text, []AsmKind{AsmOutput, AsmInput}, int32(5), int32(8), "t3"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	checkFixedPoint(t, f)
+	for edit, want := range map[[2]string]string{
+		{"MDNode", "Mode"}:           "was it cut short?",
+		{"<9>", "<17>"}:              "operand 6 must be a TargetConstant that describes",
+		{"<9>", "<0x80010009>"}:      "ties an input to something that is not an output",
+		{"%1, Target", "%2, Target"}: "%2 is written twice",
+	} {
+		if got := outcome(strings.Replace(function, edit[0], edit[1], 1)); !strings.Contains(got, want) {
+			t.Errorf("%v: got %s, want %q", edit, got, want)
 		}
 	}
 }

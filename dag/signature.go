@@ -87,7 +87,7 @@ func (c Constraint) Requirement(describe func(position uint8) string) (at uint8,
 func (s *Signature) plainestTypes() []Type {
 	types := filled(nil, int(s.Results)+int(s.Operands), I32)
 	for _, c := range s.Constraints {
-		if !inRange(int32(max(c.A, c.B)), types) {
+		if !inRange(max(c.A, c.B), types) {
 			continue
 		}
 		switch c.Kind {

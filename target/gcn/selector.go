@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/lower"
@@ -156,6 +157,9 @@ func (s *Selector) admit(f *dag.Function) error {
 		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + name + " was not made with this selector's Ops"}
 	case !f.IsChecked():
 		return f.ErrorAt(0, "the function has not been checked; make it with dag.Parse, a dag.Builder or package kernel")
+	}
+	if err := dialect.CheckRegisters(f, s.chip); err != nil {
+		return err
 	}
 	return s.checkCapture(f)
 }

@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,30 +10,56 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
-// check reports the first rule that a function breaks whatever the processor.
+// checker checks the rules that a function must keep whatever the processor.
+type checker struct {
+	f       *dag.Function
+	returns bool // and so is no fragment
+	registers
+
+	call     dag.NodeID // the callseq_start that is open, or NoNode
+	unpaired *dag.Error // about a call sequence; a fragment may hold half of one
+}
+
 func check(f *dag.Function) *dag.Error {
+	c := checker{f: f, call: dag.NoNode}
 	if err := checkHeader(f); err != nil {
 		return err
 	}
-	registers := registerChecker{f: f}
-	if err := registers.checkHeader(); err != nil {
+	if err := c.checkHeaderRegisters(); err != nil {
 		return err
 	}
 	for i := range f.Blocks {
-		b := &f.Blocks[i]
-		registers.enterBlock(i)
-		nodes := f.Nodes()[b.First:b.End]
-		for at := range nodes {
-			n := &nodes[at]
-			if isPlain := n.Op > dag.CopyToReg && n.Op < dag.Load || n.Op < dag.Register; isPlain {
-				continue
-			}
-			if err := checkNode(&registers, b.First+dag.NodeID(at), n); err != nil {
-				return err
-			}
+		if err := c.checkBlock(i); err != nil {
+			return err
 		}
 	}
+	if c.returns && c.unpaired != nil {
+		return c.unpaired
+	}
 	return checkEnds(f)
+}
+
+// isPlain reports whether the target has no rules about an operation. Most operations are so.
+func isPlain(op dag.Op) bool {
+	return op > dag.InlineAsm && op < dag.Load || op < dag.GlobalAddress || op > dag.Metadata && op < dag.CopyFromReg
+}
+
+func (c *checker) checkBlock(index int) *dag.Error {
+	b := &c.f.Blocks[index]
+	c.enterBlock(index)
+	for at, nodes := 0, c.f.Nodes()[b.First:b.End]; at < len(nodes); at++ {
+		if isPlain(nodes[at].Op) {
+			continue
+		}
+		if err := c.checkNode(b.First+dag.NodeID(at), &nodes[at]); err != nil {
+			return err
+		}
+	}
+	if c.call != dag.NoNode {
+		c.notePairing(c.call, "this callseq_start has no callseq_end in its block")
+		c.call = dag.NoNode
+	}
+	return nil
 }
 
 // conventionKind says who starts a function, and so how it may end.
@@ -66,22 +93,74 @@ func checkHeader(f *dag.Function) *dag.Error {
 		return f.ErrorAt(0, "unknown calling convention %q: write amdgpu_kernel, a shader's such as amdgpu_ps, "+
 			"amdgpu_gfx, fastcc, or none for C's", f.CallingConv)
 	}
+	for i := range f.Regs {
+		if reg := &f.Regs[i]; !classFits(reg.Class, reg.Type) {
+			return f.ErrorAt(0, "%%%d is %s, which its class, %s, does not fit", reg.Number, reg.Type, reg.Class)
+		}
+	}
 	return nil
 }
 
-func checkNode(registers *registerChecker, id dag.NodeID, n *dag.Node) *dag.Error {
-	f := registers.f
+func (c *checker) checkNode(id dag.NodeID, n *dag.Node) *dag.Error {
+	f := c.f
 	switch {
+	case n.Op == dag.CopyFromReg || n.Op == dag.CopyToReg:
+		return c.checkCopy(id, n)
 	case n.Op == dag.GlobalAddress || n.Op == dag.TargetGlobalAddress:
 		return checkGlobal(f, id, f.Symbols[n.Bits()])
+	case n.Op == dag.CallSeqStart || n.Op == dag.CallSeqEnd:
+		c.pairCallSequence(id, n)
+		c.followCall(id, n)
+	case n.Op == dag.InlineAsm:
+		return c.checkAssembly(id, n)
 	case n.Flags&dag.HasMemory != 0:
 		return checkMemory(f, id, n)
 	case f.Ops.Role(n.Op)&dag.Returns != 0:
-		if err := checkReturn(f, id, f.OpName(n.Op)); err != nil {
-			return err
+		c.returns = true
+		return cmp.Or(checkReturn(f, id, f.OpName(n.Op)), c.checkOperands(id, n))
+	case n.Op >= dag.FirstTargetOp:
+		return c.checkOperands(id, n)
+	}
+	return nil
+}
+
+func (c *checker) notePairing(id dag.NodeID, message string) {
+	if c.unpaired == nil {
+		c.unpaired = c.f.Errorf(id, "%s", message)
+	}
+}
+
+func (c *checker) pairCallSequence(id dag.NodeID, n *dag.Node) {
+	f := c.f
+	amount := func(n *dag.Node, operand int) int64 { return f.Def(f.Operand(n, operand)).Bits() }
+	switch {
+	case n.Op == dag.CallSeqStart && c.call != dag.NoNode:
+		c.notePairing(id, "this callseq_start is within another call sequence")
+	case n.Op == dag.CallSeqStart && min(amount(n, 1), amount(n, 2)) < 0:
+		c.notePairing(id, "the size of a call sequence cannot be negative")
+	case n.Op == dag.CallSeqStart:
+	case c.call == dag.NoNode:
+		c.notePairing(id, "this callseq_end has no callseq_start before it in its block")
+	case amount(n, 1) != amount(f.Node(c.call), 1)+amount(f.Node(c.call), 2):
+		c.notePairing(id, "this callseq_end must have the size of its callseq_start")
+	}
+	if c.call = dag.NoNode; n.Op == dag.CallSeqStart {
+		c.call = id
+	}
+}
+
+// checkCall checks what follows the chain and the address: the callee's name or 0, and then registers.
+func checkCall(f *dag.Function, id dag.NodeID, n *dag.Node) *dag.Error {
+	const callee = 2
+	for i, v := range f.Operands(n)[callee:] {
+		op := f.Def(v).Op
+		if namesRegisters := op == dag.Register || op == dag.RegisterMask; namesRegisters == (i == 0) &&
+			f.Type(v) != dag.Glue {
+			return f.Errorf(id, "operand %d of the call is out of place: after the address come the callee "+
+				"or TargetConstant 0, the arguments' registers, and the register mask", callee+i)
 		}
 	}
-	return registers.checkNode(id, n)
+	return nil
 }
 
 func checkGlobal(f *dag.Function, id dag.NodeID, symbol dag.Symbol) *dag.Error {

@@ -19,6 +19,7 @@ func Apply(ops *dag.OpSet) *dag.OpSet {
 		IsKernel:    isKernel,
 		Roles:       roles,
 		Renamed:     renamed,
+		Complete:    addLiveIns,
 		Check:       check,
 	})
 	return ops
@@ -56,15 +57,20 @@ var roles = map[string]dag.Role{
 	"AMDGPUISD::TC_RETURN_CHAIN":         dag.Returns,
 	"AMDGPUISD::TC_RETURN_CHAIN_DVGPR":   dag.Returns,
 
+	"AMDGPUISD::CALL": dag.Calls,
+
 	"AMDGPUISD::TRAP":           dag.Stops,
 	"AMDGPUISD::ENDPGM_TRAP":    dag.Stops,
 	"AMDGPUISD::SIMULATED_TRAP": dag.Stops,
 	"llvm.amdgcn.endpgm":        dag.Stops,
 
-	"AMDGPUISD::IF":    dag.Branches | dag.GivesMask,
-	"AMDGPUISD::ELSE":  dag.Branches | dag.GivesMask,
-	"AMDGPUISD::LOOP":  dag.Branches,
-	"SI_IF_BREAK":      dag.GivesMask,
+	"AMDGPUISD::IF":   dag.Branches | dag.GivesMask,
+	"AMDGPUISD::ELSE": dag.Branches | dag.GivesMask | dag.TakesMask,
+	"AMDGPUISD::LOOP": dag.Branches | dag.TakesMask,
+	"SI_IF_BREAK":     dag.GivesMask | dag.TakesMask,
+	"SI_END_CF":       dag.TakesMask,
+
+	"waterfall.begin":  dag.GivesMask,
 	"waterfall.repeat": dag.Branches,
 }
 

@@ -1,19 +1,22 @@
 package dialect
 
 import (
+	"cmp"
+	"strconv"
+	"strings"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
-// registerChecker checks physical registers: that they exist, that values fit them, and that
-// something has written those that are read.
-type registerChecker struct {
-	f         *dag.Function
-	liveIn    registerSet
-	written   registerSet // so far in this block
-	afterCall bool        // any register may hold a result
+// registers follows which physical registers hold values.
+type registers struct {
+	liveIn     registerSet
+	written    registerSet // so far in this block
+	lastOfCall dag.NodeID  // the latest node that is glued to a call, or NoNode
 }
 
 type registerSet [isa.NumRegisters / 64]uint64
@@ -48,11 +51,17 @@ func registerNamed(name string) (r register, ok bool) {
 	if !ok || o.NumWords() == 0 {
 		return register{name: name}, false
 	}
-	return register{name, o.PhysReg(), o.PhysReg() + machine.PhysReg(o.NumWords()), int(o.Size) * machine.WordBits / machine.UnitsPerWord}, true
+	r = register{name, o.PhysReg(), o.PhysReg() + machine.PhysReg(o.NumWords()), int(o.Size) * machine.UnitBits}
+	return r, r.isAligned()
 }
 
 // isGeneral tells SGPRs, VGPRs and AGPRs from the registers that the hardware keeps up.
 func (r register) isGeneral() bool { return r.first < isa.SGPR0+isa.MaxSGPRs || !isa.IsScalar(r.first) }
+
+// needsWriting reports whether a register has no value until the function or its caller gives it one.
+func (r register) needsWriting() bool {
+	return r.isGeneral() || r.first == isa.VCC || r.first == isa.VCC+1 || r.first == isa.SCC || r.first == isa.M0
+}
 
 // isAligned reports whether a tuple is one that instructions can name.
 func (r register) isAligned() bool {
@@ -64,35 +73,56 @@ func (r register) isAligned() bool {
 }
 
 // holds reports whether a value of the type can be copied to or from the register. A narrow value
-// takes a whole word, and an i1 may be a bit for each lane.
+// takes a whole word, but an i1 is a bit for each lane, which only scalar registers hold.
 func (r register) holds(t dag.Type) bool {
-	if t.Bits() == 0 || t == dag.I1 {
-		return r.bits <= 2*machine.WordBits || t.Bits() == 0
+	switch {
+	case t.Bits() == 0:
+		return true
+	case t == dag.I1:
+		return isa.IsScalar(r.first) && r.bits <= 2*machine.WordBits
 	}
 	return t.Bits() <= r.bits && (t.Bits() > r.bits-machine.WordBits || !r.isGeneral())
 }
 
+// classFits reports whether a register class has the width of a type. Only that of a vector class
+// matters: of a scalar one, the selector takes just the hint that the value is uniform.
+func classFits(class string, t dag.Type) bool {
+	if isScalar(class) || t.Bits() == 0 {
+		return true
+	}
+	_, width, _ := strings.Cut(class, "_")
+	width, _, _ = strings.Cut(width, "_")
+	bits, err := strconv.Atoi(width)
+	words := func(bits int) int { return (bits + machine.WordBits - 1) / machine.WordBits }
+	return err != nil || (bits == 1) == (t == dag.I1) && words(bits) == words(t.Bits())
+}
+
 const (
 	noSuchRegister = "there is no register $%s"
-	doesNotFit     = "$%s has %d bits, which does not fit a value of type %s"
+	cannotPass     = "$%s cannot pass an argument or a result"
+	doesNotFit     = "$%s, which has %d bits, does not fit a value of type %s; extend, split or cast the value"
 )
 
-func (c *registerChecker) checkHeader() *dag.Error {
+func (c *checker) checkHeaderRegisters() *dag.Error {
 	f := c.f
 	for _, in := range f.LiveIns {
 		r, ok := registerNamed(f.PhysicalName(in.Physical))
 		switch {
-		case !ok || !r.isAligned():
+		case !ok:
 			return f.ErrorAt(in.Line, noSuchRegister, r.name)
+		case r.first > isa.M0 && isa.IsScalar(r.first) && r.first != isa.FlatScratch:
+			return f.ErrorAt(in.Line, "$%s cannot be a live-in; read it with a CopyFromReg", r.name)
 		case in.Virtual != dag.NoReg && !r.holds(f.Regs[in.Virtual].Type):
 			return f.ErrorAt(in.Line, doesNotFit, r.name, r.bits, f.Regs[in.Virtual].Type)
+		case c.liveIn.has(r) && !f.IsCaptured():
+			return f.ErrorAt(in.Line, "$%s is a live-in already", r.name)
 		}
 		c.liveIn.add(r)
 	}
 	return c.checkFrame()
 }
 
-func (c *registerChecker) checkFrame() *dag.Error {
+func (c *checker) checkFrame() *dag.Error {
 	frame := c.f.Frame
 	for _, field := range [...]struct {
 		key, name, placeholder string
@@ -106,7 +136,7 @@ func (c *registerChecker) checkFrame() *dag.Error {
 			continue
 		}
 		r, ok := registerNamed(field.name)
-		if !ok || !r.isGeneral() || !isa.IsScalar(r.first) || !r.isAligned() || r.end-r.first != field.words {
+		if !ok || !r.isGeneral() || !isa.IsScalar(r.first) || r.end-r.first != field.words {
 			return c.f.ErrorAt(0, "the frame line has %s=$%s, but that must name %d aligned SGPRs",
 				field.key, field.name, field.words)
 		}
@@ -114,24 +144,161 @@ func (c *registerChecker) checkFrame() *dag.Error {
 	return nil
 }
 
-func (c *registerChecker) enterBlock(index int) {
-	c.written, c.afterCall = registerSet{}, false
+func (s *registers) enterBlock(index int) {
+	s.written, s.lastOfCall = registerSet{}, dag.NoNode
 	if index == 0 {
-		c.written = c.liveIn
+		s.written = s.liveIn
 	}
 }
 
-func (c *registerChecker) checkNode(id dag.NodeID, n *dag.Node) *dag.Error {
+func (s *registers) hasValue(r register) bool {
+	return !r.needsWriting() || s.written.has(r)
+}
+
+// physical returns the register that an operand names. It has no name if there is none to check.
+func physical(f *dag.Function, v dag.Value) (r register, ok bool) {
+	leaf := f.Def(v)
+	if leaf.Op != dag.Register || dag.Reg(leaf.Bits()).IsVirtual() {
+		return register{}, true
+	}
+	name := f.PhysicalName(dag.Reg(leaf.Bits()))
+	if name == "sp_reg" || name == "private_rsrc_reg" { // they stand for those of the frame line
+		return register{}, true
+	}
+	return registerNamed(name)
+}
+
+func (c *checker) checkCopy(id dag.NodeID, n *dag.Node) *dag.Error {
 	f := c.f
-	switch {
-	case n.Op == dag.CopyToReg || n.Op == dag.CopyFromReg:
-		return c.checkOperand(id, n, f.Def(f.Operand(n, 1)))
-	case n.Op < dag.FirstTargetOp:
+	r, ok := physical(f, f.Operand(n, 1))
+	if r.name == "" {
 		return nil
 	}
+	t := n.Types[0]
+	if n.Op == dag.CopyToReg {
+		t = f.Type(f.Operand(n, 2))
+		c.written.add(r)
+	}
+	switch {
+	case !ok:
+		return f.Errorf(id, noSuchRegister, r.name)
+	case !r.holds(t):
+		return f.Errorf(id, doesNotFit, r.name, r.bits, t)
+	case n.Op == dag.CopyToReg || !c.followCall(id, n):
+		return c.checkHasValue(id, r)
+	case !r.isGeneral():
+		return f.Errorf(id, cannotPass, r.name)
+	}
+	return nil
+}
+
+// followCall reports whether a node is glued to a call, at any remove. Only such nodes see its results.
+func (c *checker) followCall(id dag.NodeID, n *dag.Node) bool {
+	last := c.f.Operand(n, n.NumOperands()-1)
+	if c.f.Type(last) != dag.Glue || last.Node() != c.lastOfCall {
+		return false
+	}
+	c.lastOfCall = id
+	return true
+}
+
+func (c *checker) checkHasValue(id dag.NodeID, r register) *dag.Error {
+	frame := &c.f.Frame
+	isOfFrame := r.name == cmp.Or(frame.StackPointer, "sgpr32") || r.name == frame.Resource ||
+		r.name == frame.FramePointer
+	if c.hasValue(r) || isOfFrame || c.f.IsCaptured() && c.f.Node(id).Op == dag.CopyFromReg {
+		return nil
+	}
+	return c.f.Errorf(id, "%s reads $%s, which nothing in its block has written; it needs a CopyToReg before it, "+
+		"glue to a call, or in the entry block a livein", c.f.NodeName(id), r.name)
+}
+
+// checkOperands checks the registers that a target's node takes, such as the arguments of a call.
+func (c *checker) checkOperands(id dag.NodeID, n *dag.Node) *dag.Error {
+	f := c.f
+	role := f.Ops.Role(n.Op)
 	for _, v := range f.Operands(n) {
-		if leaf := f.Def(v); leaf.Op == dag.Register {
-			if err := c.checkOperand(id, n, leaf); err != nil {
+		switch r, ok := physical(f, v); {
+		case f.Def(v).Op == dag.Register && dag.Reg(f.Def(v).Bits()).IsVirtual() && !f.IsCaptured():
+			return f.Errorf(id, "%s is a register, not its value; read it with CopyFromReg", f.NodeName(v.Node()))
+		case r.name == "":
+		case !ok:
+			return f.Errorf(id, noSuchRegister, r.name)
+		case role&(dag.Calls|dag.Returns) != 0 && !r.isGeneral():
+			return f.Errorf(id, cannotPass, r.name)
+		default:
+			if err := c.checkHasValue(id, r); err != nil {
+				return err
+			}
+		}
+	}
+	if role&dag.Calls != 0 {
+		c.written, c.lastOfCall = registerSet{}, id
+		return checkCall(f, id, n)
+	}
+	return nil
+}
+
+func (c *checker) checkAssembly(id dag.NodeID, n *dag.Node) *dag.Error {
+	for group := range c.f.AsmGroups(n) {
+		for _, v := range group.Operands {
+			if r, ok := physical(c.f, v); !ok && !c.f.IsCaptured() {
+				return c.f.Errorf(id, noSuchRegister, r.name)
+			} else if group.IsOutput() {
+				c.written.add(r)
+			}
+		}
+	}
+	return nil
+}
+
+// addLiveIns makes a live-in of each register that the entry block copies from before anything
+// writes it. In a paste, which lacks the copies to them, the registers of calls and returns count too.
+func addLiveIns(f *dag.Function, isPaste bool) {
+	if f.IsCaptured() || isKernel(f.CallingConv) || len(f.Symbols) == 0 {
+		return
+	}
+	var known registers
+	for _, in := range f.LiveIns {
+		r, _ := registerNamed(f.PhysicalName(in.Physical))
+		known.written.add(r)
+	}
+	for id := range f.Blocks[0].End {
+		n := f.Node(id)
+		if n.Op == dag.InlineAsm {
+			return
+		} else if n.Op.IsLeaf() {
+			continue
+		}
+		for _, v := range f.Operands(n) {
+			r, ok := physical(f, v)
+			if !ok || r.name == "" {
+				continue
+			}
+			if isRead := n.Op == dag.CopyFromReg || isPaste && n.Op != dag.CopyToReg; isRead && !known.hasValue(r) {
+				in := dag.LiveIn{Physical: dag.Reg(f.Def(v).Bits()), Virtual: dag.NoReg, Line: f.Origins[id].Line}
+				f.LiveIns = append(f.LiveIns, in)
+			}
+			known.written.add(r)
+		}
+		if f.Ops.Role(n.Op)&dag.Calls != 0 {
+			return
+		}
+	}
+}
+
+// CheckRegisters reports a physical register of a checked function that the processor lacks.
+func CheckRegisters(f *dag.Function, c *chip.Chip) error {
+	for i := range f.Symbols {
+		r, ok := registerNamed(f.Symbols[i].Name)
+		if !ok || !r.isGeneral() {
+			continue
+		}
+		isScalar := isa.IsScalar(r.first)
+		isOddTuple := !isScalar && r.end-r.first > 1 && r.first%2 != 0
+		if isScalar && int(r.end) > c.SGPRs || isa.IsAGPR(r.first) && !c.Has("mai-insts") ||
+			isOddTuple && c.Has("gfx90a-insts") {
+			if err := errorAtUse(f, ^dag.Reg(i), c.CPU); err != nil {
 				return err
 			}
 		}
@@ -139,34 +306,18 @@ func (c *registerChecker) checkNode(id dag.NodeID, n *dag.Node) *dag.Error {
 	return nil
 }
 
-// checkOperand checks a Register leaf of a node.
-func (c *registerChecker) checkOperand(id dag.NodeID, n, leaf *dag.Node) *dag.Error {
-	f := c.f
-	reg := dag.Reg(leaf.Bits())
-	if reg.IsVirtual() {
-		return nil
+// errorAtUse returns nil if the symbol is no register, but a global with such a name.
+func errorAtUse(f *dag.Function, reg dag.Reg, cpu string) error {
+	const message = "%s has no register $%s"
+	for _, in := range f.LiveIns {
+		if in.Physical == reg {
+			return f.ErrorAt(in.Line, message, cpu, f.PhysicalName(reg))
+		}
 	}
-	name := f.PhysicalName(reg)
-	if name == "sp_reg" || name == "private_rsrc_reg" { // they stand for those of the frame line
-		return nil
-	}
-	r, ok := registerNamed(name)
-	if !ok || !r.isAligned() {
-		return f.Errorf(id, noSuchRegister, name)
-	}
-	switch {
-	case n.Op == dag.CopyToReg:
-		c.written.add(r)
-		return c.checkFit(id, r, f.Type(f.Operand(n, 2)))
-	case n.Op == dag.CopyFromReg:
-		return c.checkFit(id, r, n.Types[0])
-	}
-	return nil
-}
-
-func (c *registerChecker) checkFit(id dag.NodeID, r register, t dag.Type) *dag.Error {
-	if !r.holds(t) {
-		return c.f.Errorf(id, doesNotFit, r.name, r.bits, t)
+	for id := range dag.NodeID(f.Len()) {
+		if n := f.Node(id); n.Op == dag.Register && dag.Reg(n.Bits()) == reg {
+			return f.Errorf(id, message, cpu, f.PhysicalName(reg))
+		}
 	}
 	return nil
 }
