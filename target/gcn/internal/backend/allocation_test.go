@@ -25,7 +25,8 @@ func randomUnit(set *isa.Set, seed uint64) *unit.Unit {
 			Waves: 8,
 		},
 		MaxGroupSize:    256,
-		ScratchResource: isa.SGPR0, SegmentBuffer: isa.SGPR0, FlatScratchInit: isa.SGPR0 + 4, SegmentOffsetOfWave: isa.SGPR0 + 6,
+		ScratchResource: isa.SGPR0, SegmentBuffer: isa.SGPR0,
+		FlatScratchInit: isa.SGPR0 + 4, SegmentOffsetOfWave: isa.SGPR0 + 6,
 	}
 	f, u := new(machine.Function), new(unit.Unit)
 	f.Reset(set.Machine)
@@ -70,7 +71,7 @@ func TestAllocationOfRandomPrograms(t *testing.T) {
 			spilledVGPRs += u.Usage.SpilledVGPRs
 		}
 		if spilledSGPRs == 0 || spilledVGPRs == 0 {
-			t.Errorf("%s: the programs spilled %d SGPRs and %d VGPRs, and should spill both", cpu, spilledSGPRs, spilledVGPRs)
+			t.Errorf("%s: %d SGPRs and %d VGPRs were spilled; want some of each", cpu, spilledSGPRs, spilledVGPRs)
 		}
 	}
 }

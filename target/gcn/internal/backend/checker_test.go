@@ -319,7 +319,7 @@ func (c *allocationChecker) execute(h holdings, in *machine.Instr) {
 		}
 		for unit := 0; unit < int(o.Size) && wanted.Kind != machine.Physical; unit++ {
 			if !h.has(c.symbolOf(wanted, unit), placeOf(o, unit)) {
-				c.fail(in, "operand %d does not hold the value of %s", i, c.before.AppendInstr(nil, c.original[in.Node]))
+				c.fail(in, "operand %d is not that of %s", i, c.before.AppendInstr(nil, c.original[in.Node]))
 			}
 		}
 	}
@@ -360,7 +360,7 @@ func (c *allocationChecker) checkConstraints(in *machine.Instr, virtual []machin
 		if file == isa.Scalars {
 			limit = u.Limits.SGPRs
 		}
-		if n%int(u.ISA.Class(u.ISA.ClassFor(file, int(o.Size))).Align) != 0 || n+o.NumWords() > limit {
+		if n%u.AlignOf(o) != 0 || n+o.NumWords() > limit {
 			c.fail(in, "operand %d is not aligned, or is past the limit", i)
 		}
 		for j, input := range operands {

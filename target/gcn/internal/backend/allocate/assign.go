@@ -89,7 +89,8 @@ func (p *Pass) reserveVGPR(mustSurviveCalls bool) machine.PhysReg {
 	vectors := &p.files[isa.Vectors]
 	for n := range min(p.u.Limits.VGPRs, isa.MaxVGPRs) {
 		r := isa.VGPR0 + machine.PhysReg(n)
-		if !p.reserved.Has(r) && (!mustSurviveCalls || p.preserved.Has(r)) && vectors.isFree(vectors.rowOf(n), 0, p.points) {
+		isUnused := !p.reserved.Has(r) && vectors.isFree(vectors.rowOf(n), 0, p.points)
+		if isUnused && (!mustSurviveCalls || p.preserved.Has(r)) {
 			p.reserved.Add(r)
 			p.written.Add(r)
 			return r

@@ -227,9 +227,9 @@ func (p *Pass) write(o machine.Operand, reading point, sources []cell) {
 			c.value = p.values
 		}
 		written.value = c.value
-		if last := c.first + c.count - 1; c.count > 0 {
-			// A result may be both tied and written early.
-			written.start = max(written.start, min(p.segments[last].end, reading+1))
+		if c.count > 0 { // a result may be both tied and written early
+			last := &p.segments[c.first+c.count-1]
+			last.end = min(last.end, written.start)
 		}
 		p.add(c, written)
 	}

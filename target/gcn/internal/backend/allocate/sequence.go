@@ -151,8 +151,9 @@ func (p *Pass) leaveUndefined(result machine.Operand) {
 }
 
 func (p *Pass) insert(result, rest, piece machine.Operand, place machine.Part) {
-	after := place.Offset + place.Size
-	for _, part := range [...]machine.Part{{Size: place.Offset}, {Offset: after, Size: uint8(p.u.UnitsOf(result)) - after}} {
+	before, after := machine.Part{Size: place.Offset}, machine.Part{Offset: place.Offset + place.Size}
+	after.Size = uint8(p.u.UnitsOf(result)) - after.Offset
+	for _, part := range [...]machine.Part{before, after} {
 		if part.Size > 0 {
 			p.copy(result.Sub(part), rest.Sub(part))
 		}

@@ -83,7 +83,10 @@ func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject
 	inKernel := u.Frame.Base == unit.None
 
 	switch {
-	case info.Format == isa.MUBUF && at == int(info.Slot[isa.VAddr]) && operands[info.Slot[isa.SOffset]] == machine.Imm(0):
+	case info.Format == isa.MUBUF:
+		if at != int(info.Slot[isa.VAddr]) || operands[info.Slot[isa.SOffset]] != machine.Imm(0) {
+			return false
+		}
 		if !inKernel {
 			operands[info.Slot[isa.SOffset]] = u.Frame.Base.Words(1)
 		}

@@ -236,7 +236,8 @@ func (p *Pass) pairOpcode(f *family, x, y access) machine.Opcode {
 
 func reaches(x, y access, base, step int32) bool {
 	const maxSteps = 255
-	return x.offset != y.offset && (x.offset-base)%step == 0 && (y.offset-base)%step == 0 && (y.offset-base)/step <= maxSteps
+	first, second := x.offset-base, y.offset-base
+	return first != second && first%step == 0 && second%step == 0 && second/step <= maxSteps
 }
 
 func (p *Pass) longestRun(f *family, run []access) (opcode machine.Opcode, count int) {
@@ -248,8 +249,7 @@ func (p *Pass) longestRun(f *family, run []access) (opcode machine.Opcode, count
 	words := int(run[0].words)
 	for i := 1; i < len(run) && run[i].site == run[0].site && run[i].offset == run[i-1].end(); i++ {
 		in := &u.Instrs[run[i].at]
-		part := u.ISA.Class(u.ISA.ClassFor(u.FileOf(dataOf(u.OperandsOf(in), u.Info(in))), int(run[i].words)*machine.UnitsPerWord))
-		if words%int(part.Align) != 0 { // the part would have to be copied out
+		if words%u.AlignOf(dataOf(u.OperandsOf(in), u.Info(in))) != 0 { // the part would have to be copied out
 			break
 		}
 		if words += int(run[i].words); words >= len(opcodes) {

@@ -67,7 +67,8 @@ func (p *Pass) emit(w *unit.Writer, old []machine.Instr, g group) {
 		slots[isa.Data] = u.NewWords(isa.Vectors, words)
 		build := w.Emit(op.REG_SEQUENCE, slots[isa.Data])
 		for _, a := range parts {
-			place := machine.Operand{Kind: machine.SubRegIndex}.Words(int(a.offset-parts[0].offset)/wordBytes, int(a.words))
+			first := int(a.offset-parts[0].offset) / wordBytes
+			place := machine.Operand{Kind: machine.SubRegIndex}.Words(first, int(a.words))
 			u.Operands = append(u.Operands, data(a), place)
 			build.Count += 2
 		}

@@ -87,9 +87,9 @@ func (p *pass) copyWord(to, from machine.Operand) {
 
 // moveWord appends a move, or widens the one before it if the two fill an aligned pair.
 func (p *pass) moveWord(move machine.Opcode, to, from machine.Operand) {
-	if written := p.w.Written(); len(written) > 0 && to.PhysReg()%2 == 1 {
+	if written := p.w.Written(); len(written) > 0 && to.PhysReg()%2 == 1 && to.PhysReg() != isa.Null {
 		last := &written[len(written)-1]
-		if operands := p.u.OperandsOf(last); last.Op == move && operands[0].Value == to.Value-1 && to.PhysReg() != isa.Null {
+		if operands := p.u.OperandsOf(last); last.Op == move && operands[0].Value == to.Value-1 {
 			if pair, ok := p.pairOf(operands[1], from); ok && p.widen(last, pair) {
 				return
 			}

@@ -71,7 +71,8 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 	if p.u.Generation < chip.GFX10 || !info.Is(isa.VALU) || !info.Has(isa.SDst) {
 		return
 	}
-	if carry := &p.u.OperandsOf(in)[info.Slot[isa.SDst]]; carry.Kind == machine.Virtual && p.values[carry.Reg()].uses == 0 {
+	carry := &p.u.OperandsOf(in)[info.Slot[isa.SDst]]
+	if carry.Kind == machine.Virtual && p.values[carry.Reg()].uses == 0 {
 		*carry = isa.Null.Words(p.u.Wave.Exec.NumWords()).As(machine.Result)
 	}
 }

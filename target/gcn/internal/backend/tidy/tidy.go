@@ -230,8 +230,7 @@ func (p *Pass) isAligned(o machine.Operand) bool {
 	if o.Kind != machine.Virtual || o.Offset == 0 || o.Size <= machine.UnitsPerWord {
 		return true
 	}
-	class := p.u.ISA.Class(p.u.ISA.ClassFor(p.u.FileOf(o), int(o.Size)))
-	return o.Offset%(class.Align*machine.UnitsPerWord) == 0
+	return int(o.Offset)%(p.u.AlignOf(o)*machine.UnitsPerWord) == 0
 }
 
 // pieceOf returns the input of a tuple instruction that holds the whole of an operand.

@@ -93,6 +93,11 @@ func (u *Unit) WordsOf(o machine.Operand) int {
 	return (u.UnitsOf(o) + machine.UnitsPerWord - 1) / machine.UnitsPerWord
 }
 
+// AlignOf returns the number of words at a multiple of which a register operand must start.
+func (u *Unit) AlignOf(o machine.Operand) int {
+	return int(u.ISA.Class(u.ISA.ClassFor(u.FileOf(o), u.UnitsOf(o))).Align)
+}
+
 // NewWords returns a new virtual register of a file.
 func (u *Unit) NewWords(file isa.File, words int) machine.Operand {
 	return u.NewReg(u.ISA.ClassFor(file, words*machine.UnitsPerWord)).Operand()

@@ -253,7 +253,8 @@ func (p *pass) refuseSpreadPhis() {
 	for b := range p.u.NumBlocks() {
 		for _, phi := range p.u.Head(b) {
 			if operands := p.u.OperandsOf(&phi); slices.ContainsFunc(operands, p.isSpread) {
-				p.u.Fail(&phi, "a phi reads a value from llvm.amdgcn.set.inactive: end it with llvm.amdgcn.strict.wwm first")
+				p.u.Fail(&phi, "a phi reads a value from llvm.amdgcn.set.inactive: "+
+					"end it with llvm.amdgcn.strict.wwm first")
 			}
 		}
 	}
