@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
@@ -17,14 +18,34 @@ func (s *Selector) finalDocument(code *isel.Function, u *unit.Unit, relocations 
 	for i := range final.LiveIns {
 		final.LiveIns[i].Virtual = machine.NoReg
 	}
-	addDistances(final, relocations)
-	encode.JoinPairs(u)
-	document := s.AppendMIR(nil, code, MIRStyle{})
+	document := s.appendHeader(nil, code)
 	document = setEntry(document, "noPhis", "true")
 	document = setEntry(document, "noVRegs", "true")
 	frame := fmt.Sprintf("{ stackSize: %d, adjustsStack: %t, hasCalls: %[2]t, hasTailCall: %t }",
 		u.Usage.FrameBytes, u.Usage.Calls, u.Usage.TailCalls)
-	return setEntry(document, "frameInfo", frame)
+	document = setEntry(document, "frameInfo", frame)
+
+	addDistances(final, relocations)
+	encode.JoinPairs(u)
+	style := machine.Style{Indent: "  ", WithIR: code.Source().Module != ""}
+	style.Comment = func(buf []byte, in *machine.Instr) []byte { return appendTie(buf, final, in) }
+	return append(final.AppendBody(document, style), "...\n"...)
+}
+
+// appendTie ends the line of an instruction that writes one word of a tuple, chosen by an index. Its last
+// two operands are the tuple as a result and as an input, and llc must be told that they are one.
+func appendTie(buf []byte, code *machine.Function, in *machine.Instr) []byte {
+	operands := code.OperandsOf(in)
+	if len(operands) < 2 || in.Memory != 0 || code.Describe(in.Op).Properties&table.Call != 0 {
+		return buf
+	}
+	result, input := operands[len(operands)-2], operands[len(operands)-1]
+	if result != input.As(machine.Implicit|machine.Result) || input.IsResult() {
+		return buf
+	}
+	line := buf[bytes.LastIndexByte(buf, '\n'):]
+	last := bytes.Count(line, []byte(", ")) + bytes.Count(line, []byte(" = "))
+	return fmt.Appendf(buf, "(tied-def %d)", last-1)
 }
 
 // addDistances gives each symbol in an address the addend of its relocation. llc expects that once an

@@ -42,6 +42,13 @@ type MIRStyle struct {
 
 // AppendMIR appends one function's YAML document. In a file, a [Module] goes before the functions.
 func (s *Selector) AppendMIR(buf []byte, code *isel.Function, style MIRStyle) []byte {
+	buf = s.appendHeader(buf, code)
+	buf = code.AppendBody(buf, isel.Style{Indent: "  ", WithIR: code.Source().Module != "", Origins: style.Origins})
+	return append(buf, "...\n"...)
+}
+
+// appendHeader appends a function's document up to its first block.
+func (s *Selector) appendHeader(buf []byte, code *isel.Function) []byte {
 	f := code.Source()
 	buf = appendYAMLString(append(buf, "---\nname: "...), plainName(f))
 	// If llc infers the last two from the body, it fails once it expands a wave reduction or a trap into a loop.
@@ -53,9 +60,7 @@ func (s *Selector) AppendMIR(buf []byte, code *isel.Function, style MIRStyle) []
 	} else {
 		buf = s.appendFunctionInfo(buf, code)
 	}
-	buf = append(buf, "body: |\n"...)
-	buf = code.AppendBody(buf, isel.Style{Indent: "  ", WithIR: f.Module != "", Origins: style.Origins})
-	return append(buf, "...\n"...)
+	return append(buf, "body: |\n"...)
 }
 
 // appendYAMLString quotes any UTF-8 text, for which Go's escapes are a subset of YAML's.

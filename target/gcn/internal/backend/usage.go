@@ -23,6 +23,8 @@ func countRegisters(u *unit.Unit) {
 		}
 	}
 	usage.VCC = usage.VCC || implicit&isa.UsesVCC != 0
+	// A kernel that is given the base keeps room for it, even if it has no stack for a flat access to reach.
+	usage.FlatScratch = usage.FlatScratch || implicit&isa.UsesFlatScratch != 0 && u.FlatScratchInit != unit.None
 }
 
 func count(usage *unit.Usage, first machine.PhysReg, words int) {
