@@ -24,7 +24,8 @@ func (s Suite) HookRules() (indices []int, err error) {
 		called := map[*tablegen.Record]bool{}
 		for pass := range 2 { // first those that earlier targets chose
 			for index, rule := range slices.Backward(s.Set.Compiled.Rules) {
-				if selector.HasRule(index) && slices.Contains(indices, index) == (pass == 0) && addsHook(called, rule) && pass == 1 {
+				isCandidate := selector.HasRule(index) && slices.Contains(indices, index) == (pass == 0)
+				if isCandidate && addsHook(called, rule) && pass == 1 {
 					indices = append(indices, index)
 				}
 			}

@@ -25,7 +25,9 @@ type selected struct {
 
 // Finish has llc verify and compile the code of some functions, as one file. If seen is not nil,
 // it skips a function whose opcodes are all in seen, and adds those of the others.
-func Finish(ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selector, texts []string, seen map[string]bool) error {
+func Finish(
+	ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selector, texts []string, seen map[string]bool,
+) error {
 	const mostFailures = 10
 	var all []selected
 	for i, text := range texts {
@@ -47,7 +49,8 @@ func Finish(ctx context.Context, llvm *llvmtest.Toolchain, selector *gcn.Selecto
 			break
 		}
 		at = slices.IndexFunc(all, func(f selected) bool { return f.number == at })
-		failures, all = append(failures, fmt.Errorf("%w\n%s\n%s", err, all[at].text, all[at].mir)), slices.Delete(all, at, at+1)
+		failures = append(failures, fmt.Errorf("%w\n%s\n%s", err, all[at].text, all[at].mir))
+		all = slices.Delete(all, at, at+1)
 	}
 	return errors.Join(failures...)
 }

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
@@ -24,7 +25,7 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 	s := builtin(t)
 	all, byOp := s.Set.Compiled.Rules, map[dag.Op][]int{}
 	for i, rule := range all {
-		if i > 0 && (all[i-1].Complexity < rule.Complexity || all[i-1].Complexity == rule.Complexity && all[i-1].Cost > rule.Cost) {
+		if last := all[max(i-1, 0)]; cmp.Or(last.Complexity-rule.Complexity, rule.Cost-last.Cost) < 0 {
 			t.Fatalf("rule %d is out of order", i)
 		}
 		byOp[rule.Source.Op] = append(byOp[rule.Source.Op], i)
@@ -32,13 +33,15 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 	targets := verify.Targets()
 	nodes, certain := 0, 0
 	for at, target := range targets {
-		selector, err := gcn.NewSelector(gcn.Config{CPU: target.CPU, Features: target.Features, Rules: s.Set, Hooks: standIns(s.Set.Compiled.Table)})
+		selector, err := gcn.NewSelector(gcn.Config{
+			CPU: target.CPU, Features: target.Features, Rules: s.Set, Hooks: standIns(s.Set.Compiled.Table),
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
 		c, _ := chip.New(target)
 		// A function made for a rule that this processor lacks is a near miss for its other rules.
-		const functionsPerRule = 4
+		functionsPerRule := 4 / stride(4)
 		for n := at; n < functionsPerRule*len(all)**effort; n += len(targets) {
 			made, _ := synth.FromRule(all[n%len(all)], s.Set.Ops(), c, s.Seed<<32+uint64(n))
 			functions, err := dag.Parse("generated.dag", []byte(made.Text), s.Set.Ops())
@@ -55,13 +58,16 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 					continue
 				}
 				root, choice := dag.NodeID(id), node.Choices[0]
-				allowed := naiveWinners(f, root, &s.Set.Compiled, slices.DeleteFunc(slices.Clone(byOp[f.Node(root).Op]), func(i int) bool { return !selector.HasRule(i) }))
+				candidates := slices.Clone(byOp[f.Node(root).Op])
+				candidates = slices.DeleteFunc(candidates, func(i int) bool { return !selector.HasRule(i) })
+				allowed := naiveWinners(f, root, &s.Set.Compiled, candidates)
 				winner := choice.Rule.Index
 				if choice.Err != nil {
 					winner = noRule
 				}
 				if !slices.Contains(allowed, winner) {
-					t.Fatalf("%s: the table chose rule %d, %v; the naive matcher allows %v\n%s", choice.Text, winner, choice.Rule, allowed, made.Text)
+					t.Fatalf("%s: the table chose rule %d, %v; the naive matcher allows %v\n%s",
+						choice.Text, winner, choice.Rule, allowed, made.Text)
 				}
 				if nodes++; len(allowed) == 1 {
 					certain++
@@ -69,7 +75,8 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d nodes, %d with one possible winner", nodes, certain); certain < len(all) || certain < nodes*3/4 {
+	t.Logf("%d nodes, %d with one possible winner", nodes, certain)
+	if certain < len(all)/stride(4) || certain < nodes*3/4 {
 		t.Error("too few nodes have one possible winner")
 	}
 }
@@ -85,18 +92,29 @@ func looksAt(hook table.Hook, n *dag.Node) bool {
 }
 
 func standIns(t *table.Table) isel.Hooks {
-	hooks := isel.Hooks{Predicates: map[string]isel.Predicate{}, ComplexPatterns: map[string]isel.ComplexPattern{}, Transforms: map[string]isel.Transform{}}
+	hooks := isel.Hooks{
+		Predicates:      map[string]isel.Predicate{},
+		ComplexPatterns: map[string]isel.ComplexPattern{},
+		Transforms:      map[string]isel.Transform{},
+	}
 	for _, hook := range t.Hooks {
-		hooks.Predicates[hook.Name] = func(_ *isel.Match, v dag.Value) bool { return accepts(hook.Name, v) }
-		hooks.Transforms[hook.Name] = func(m *isel.Match, _ []isel.Binding) isel.Binding { return isel.Val(m.NewConstant(dag.I32, 0)) }
-		hooks.ComplexPatterns[hook.Name] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-			looks := looksAt(hook, m.Func().Def(v))
-			for i := range out {
-				if out[i] = isel.Val(v); i > 0 && !looks {
-					out[i] = isel.Imm(int64(hook.OtherOutputs))
-				}
+		switch hook.Kind {
+		case table.PredicateHook:
+			hooks.Predicates[hook.Name] = func(_ *isel.Match, v dag.Value) bool { return accepts(hook.Name, v) }
+		case table.TransformHook:
+			hooks.Transforms[hook.Name] = func(m *isel.Match, _ []isel.Binding) isel.Binding {
+				return isel.Val(m.NewConstant(dag.I32, 0))
 			}
-			return looks && accepts(hook.Name, v) || !looks && hook.PassesOthers
+		default:
+			hooks.ComplexPatterns[hook.Name] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+				looks := looksAt(hook, m.Func().Def(v))
+				for i := range out {
+					if out[i] = isel.Val(v); i > 0 && !looks {
+						out[i] = isel.Imm(int64(hook.OtherOutputs))
+					}
+				}
+				return looks && accepts(hook.Name, v) || !looks && hook.PassesOthers
+			}
 		}
 	}
 	return hooks
@@ -110,11 +128,12 @@ func naiveWinners(f *dag.Function, root dag.NodeID, set *patterns.RuleSet, candi
 		rule := set.Rules[i]
 		m := naive{hooks: set.Table.Hooks, f: f, root: root, bound: map[string]dag.Value{}, unsure: len(rule.OnBus) > 0}
 		divergent := func(name string) bool { v, ok := m.bound[name]; return ok && f.Def(v).Divergent() }
-		if f.Mode&rule.ModeMask != rule.Mode || !m.matches(rule.Source, root.Value(0)) || slices.ContainsFunc(rule.Uniform, divergent) {
+		if f.Mode&rule.ModeMask != rule.Mode || !m.matches(rule.Source, root.Value(0)) ||
+			slices.ContainsFunc(rule.Uniform, divergent) {
 			continue
 		}
 		n := f.Node(root)
-		hasSecond := n.Types[1].IsValue() || n.Op == dag.AddC || n.Op == dag.AddE || n.Op == dag.SubC || n.Op == dag.SubE
+		hasSecond := n.Types[1].IsValue() || slices.Contains([]dag.Op{dag.AddC, dag.AddE, dag.SubC, dag.SubE}, n.Op)
 		if winners = append(winners, i); !m.unsure && (!hasSecond || n.Uses(1) == 0) {
 			return winners
 		}
@@ -147,24 +166,40 @@ func (m *naive) matches(t *patterns.Tree, v dag.Value) bool {
 	}
 	switch t.Kind {
 	case patterns.Int:
-		return n.Op == dag.ValueType && n.Bits() == t.Value || n.Op.IsConstant() && (n.Bits()^t.Value)<<max(64-vt.Bits(), 0) == 0
+		return n.Op == dag.ValueType && n.Bits() == t.Value ||
+			n.Op.IsConstant() && (n.Bits()^t.Value)<<max(64-vt.Bits(), 0) == 0
 	case patterns.Complex:
 		hook := m.hooks[slices.IndexFunc(m.hooks, func(h table.Hook) bool { return h.Name == t.Def.Name() })]
 		if !looksAt(hook, n) {
-			first := t.Children[0]
-			return hook.PassesOthers && m.matches(&patterns.Tree{Kind: first.Kind, Value: first.Value, Names: first.Names, Types: table.AnyType}, v) &&
+			return hook.PassesOthers && m.matchesOutput(t.Children[0], v) &&
 				!slices.ContainsFunc(t.Children[1:], func(output *patterns.Tree) bool {
 					return output.Kind == patterns.Int && output.Value != int64(hook.OtherOutputs)
 				})
 		}
 		return accepts(t.Def.Name(), v) && !slices.ContainsFunc(t.Children, func(output *patterns.Tree) bool {
-			return !m.matches(&patterns.Tree{Kind: output.Kind, Value: output.Value, Names: output.Names, Types: table.AnyType}, v)
+			return !m.matchesOutput(output, v)
 		})
 	case patterns.Operation:
-		return v.Result() == 0 && table.Canonical(n.Op) == table.Canonical(t.Op) && (n.Op.IsLeaf() || m.matchesOperands(t, v.Node()))
+		return v.Result() == 0 && table.Canonical(n.Op) == table.Canonical(t.Op) &&
+			(n.Op.IsLeaf() || m.matchesOperands(t, v.Node()))
 	default:
 		return true
 	}
+}
+
+// matchesOutput matches what a ComplexPattern binds, whose type nothing checks.
+func (m *naive) matchesOutput(t *patterns.Tree, v dag.Value) bool {
+	return m.matches(&patterns.Tree{Kind: t.Kind, Value: t.Value, Names: t.Names, Types: table.AnyType}, v)
+}
+
+func isSameLeaf(a, b *dag.Node) bool {
+	return a.Op.IsLeaf() && a.Op == b.Op && a.Types == b.Types && a.Bits() == b.Bits()
+}
+
+func fitsAccess(test *table.MemoryTest, access *dag.MemOperand) bool {
+	return access != nil && table.SpaceBit(access.Space)&test.Spaces != 0 &&
+		(test.Bits == 0 || access.Bits == uint32(test.Bits)) &&
+		test.Extensions>>access.Extension&1 != 0 && access.Align >= uint32(test.MinAlign)
 }
 
 func (m *naive) matchesOperands(t *patterns.Tree, id dag.NodeID) bool {
@@ -186,7 +221,7 @@ func (m *naive) binds(names []string, v dag.Value) bool {
 		earlier, repeated := m.bound[name]
 		if !repeated {
 			m.bound[name] = v
-		} else if a, b := m.f.Def(earlier), m.f.Def(v); earlier != v && (!a.Op.IsLeaf() || a.Op != b.Op || a.Types != b.Types || a.Bits() != b.Bits()) {
+		} else if earlier != v && !isSameLeaf(m.f.Def(earlier), m.f.Def(v)) {
 			return false
 		}
 	}
@@ -200,8 +235,7 @@ func (m *naive) passes(tests *patterns.Tests, v dag.Value) bool {
 			return false
 		}
 	}
-	if test, access := tests.Memory, m.f.MemOperand(n); test != nil && (access == nil || table.SpaceBit(access.Space)&test.Spaces == 0 ||
-		test.Bits != 0 && access.Bits != uint32(test.Bits) || test.Extensions>>access.Extension&1 == 0 || access.Align < uint32(test.MinAlign)) {
+	if tests.Memory != nil && !fitsAccess(tests.Memory, m.f.MemOperand(n)) {
 		return false
 	}
 	if has(patterns.IsScalar|patterns.IsVector) && !n.Divergent() && !m.readsOnlyScalars(n) {

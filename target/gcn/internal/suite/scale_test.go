@@ -61,7 +61,10 @@ func countingSelector(t testing.TB, calls *int) *gcn.Selector {
 		counted.Predicates[name] = func(m *isel.Match, v dag.Value) bool { *calls++; return hook(m, v) }
 	}
 	for name, hook := range counted.ComplexPatterns {
-		counted.ComplexPatterns[name] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool { *calls++; return hook(m, v, out) }
+		counted.ComplexPatterns[name] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+			*calls++
+			return hook(m, v, out)
+		}
 	}
 	selector, err := gcn.NewSelector(gcn.Config{CPU: c.CPU, Hooks: counted})
 	if err != nil {
@@ -70,8 +73,8 @@ func countingSelector(t testing.TB, calls *int) *gcn.Selector {
 	return selector
 }
 
-// TestLongBlocksAreLinear compares what each node costs in a block of a million with what it costs
-// in a short one. Time itself is in the benchmark.
+// TestLongBlocksAreLinear compares what each node costs in a long block, of a million in a long
+// run, with what it costs in a short one. Time itself is in the benchmark.
 func TestLongBlocksAreLinear(t *testing.T) {
 	const (
 		smallStack      = 1 << 20 // recursion over a million nodes would end the test
@@ -82,7 +85,7 @@ func TestLongBlocksAreLinear(t *testing.T) {
 	for shape := range longBlocks {
 		t.Run(shape, func(t *testing.T) {
 			var costs []map[string]float64
-			for _, nodes := range []int{million / 64, million} {
+			for _, nodes := range []int{million / 128, million / stride(16)} {
 				calls, instructions := 0, 0
 				f, selector := longBlock(t, shape, nodes), countingSelector(t, &calls)
 				var before, after runtime.MemStats
@@ -98,7 +101,11 @@ func TestLongBlocksAreLinear(t *testing.T) {
 					t.Errorf("%d nodes took %d allocations and gave %d instructions", nodes, n, instructions)
 				}
 				each := func(n int) float64 { return float64(n) / float64(nodes) }
-				costs = append(costs, map[string]float64{"bytes": each(int(after.TotalAlloc - before.TotalAlloc)), "hook calls": each(calls), "instructions": each(instructions)})
+				costs = append(costs, map[string]float64{
+					"bytes":        each(int(after.TotalAlloc - before.TotalAlloc)),
+					"hook calls":   each(calls),
+					"instructions": each(instructions),
+				})
 			}
 			for what, short := range costs[0] {
 				if long := costs[1][what]; long > slack*short {
@@ -126,6 +133,14 @@ func BenchmarkLongBlock(b *testing.B) {
 				}
 				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*nodes), "ns/node")
 			})
+		}
+	}
+}
+
+func BenchmarkNewSelector(b *testing.B) {
+	for b.Loop() {
+		if _, err := gcn.NewSelector(gcn.Config{CPU: "gfx1100"}); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

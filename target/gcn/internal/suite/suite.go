@@ -34,7 +34,8 @@ type Suite struct {
 
 // troublesLLC finds what no compiler makes, and llc crashes or hangs on: one of a pair of nodes
 // without the other, EXEC from what is not an argument, and an atomic load of a constant.
-var troublesLLC = regexp.MustCompile(`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave|init\.exec\.from\.input|monotonic.*addrspace [46]`)
+var troublesLLC = regexp.MustCompile(
+	`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave|init\.exec\.from\.input|monotonic.*addrspace [46]`)
 
 // Passed holds, by target, the text of the functions that agreed with their code and suit llc.
 type Passed map[dag.Target][]string
@@ -42,11 +43,14 @@ type Passed map[dag.Target][]string
 // Rules tests the rules that only accepts, or all if it is nil. The error has an entry for each
 // that is wrong, never fires, or cannot be run and is not marked so.
 func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify.RuleReport, err error) {
-	reports, err = verify.Rules(s.Set, verify.RuleOptions{Only: only, Cases: casesPerRule * s.Effort, Options: verify.Options{Runs: runsPerCase, Seed: s.Seed}})
+	reports, err = verify.Rules(s.Set, verify.RuleOptions{
+		Only: only, Cases: casesPerRule * s.Effort, Options: verify.Options{Runs: runsPerCase, Seed: s.Seed},
+	})
 	passed, failures := Passed{}, []error{err}
 	for _, r := range reports {
 		if r.Status != verify.OK && !r.Marked {
-			failures = append(failures, fmt.Errorf("%v: %v\n%s\n%s", r.Rule, r.Report, r.Source, strings.Join(r.Cases, "")))
+			cases := strings.Join(r.Cases, "")
+			failures = append(failures, fmt.Errorf("%v: %v\n%s\n%s", r.Rule, r.Report, r.Source, cases))
 			continue
 		}
 		for _, text := range r.Cases {
@@ -70,12 +74,15 @@ func (s Suite) Selector(target dag.Target) (*gcn.Selector, error) {
 	return gcn.NewSelector(gcn.Config{CPU: target.CPU, Features: target.Features, Rules: s.Set})
 }
 
-// Select selects the one function of a text.
+// Select selects the one function of a text, and checks the invariants of its code.
 func Select(selector *gcn.Selector, text string) (f *dag.Function, code *isel.Function, err error) {
 	functions, err := dag.Parse("generated.dag", []byte(text), selector.Ops())
 	if err == nil {
 		f = functions[0]
 		code, err = selector.Select(f)
+	}
+	if err == nil {
+		err = code.Machine().Check()
 	}
 	if err != nil {
 		err = fmt.Errorf("%w\n%s", err, text)

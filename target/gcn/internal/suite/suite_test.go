@@ -2,11 +2,13 @@ package suite
 
 import (
 	"flag"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
+	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
@@ -28,9 +30,18 @@ func builtin(t testing.TB) Suite {
 	return Suite{set, *effort, *seed}
 }
 
-// onEachTarget runs a test for each target, in parallel.
+// stride is how many rules or targets a test steps over at a time: 1 in a long run, else n.
+func stride(n int) int {
+	if llvmtest.Long() || *effort > 1 {
+		return 1
+	}
+	return n
+}
+
+// onEachTarget runs a test for each target, or in a short run for a few, in parallel.
 func onEachTarget(t *testing.T, test func(*testing.T, dag.Target, *gcn.Selector)) {
-	for _, target := range verify.Targets() {
+	for targets := range slices.Chunk(verify.Targets(), stride(7)) {
+		target := targets[len(targets)-1]
 		t.Run(target.CPU+target.Features, func(t *testing.T) {
 			t.Parallel()
 			selector, err := builtin(t).Selector(target)
@@ -43,8 +54,11 @@ func onEachTarget(t *testing.T, test func(*testing.T, dag.Target, *gcn.Selector)
 }
 
 func TestEveryRule(t *testing.T) {
-	const leastTested = 0.98
-	passed, reports, err := builtin(t).Rules(nil)
+	leastTested := 0.98
+	if stride(2) > 1 {
+		leastTested = 0.9 // a sample may have more than its share of untestable rules
+	}
+	passed, reports, err := builtin(t).Rules(func(r isel.Rule) bool { return r.Line%stride(8) == 0 })
 	if err != nil {
 		t.Error(err)
 	}
@@ -54,7 +68,8 @@ func TestEveryRule(t *testing.T) {
 			tested++
 		}
 	}
-	if t.Logf("%d of %d rules were tested by execution", tested, len(reports)); float64(tested) < leastTested*float64(len(reports)) {
+	t.Logf("%d of %d rules were tested by execution", tested, len(reports))
+	if float64(tested) < leastTested*float64(len(reports)) {
 		t.Errorf("fewer than %.0f%% of the rules were tested", 100*leastTested)
 	}
 	onEachTarget(t, func(t *testing.T, target dag.Target, selector *gcn.Selector) {
@@ -86,7 +101,7 @@ func noteOpcodes(t *testing.T, seen map[string]bool, target dag.Target, texts []
 func TestEveryHook(t *testing.T) {
 	s := builtin(t)
 	indices, err := s.HookRules()
-	if s.Effort *= HookEffort; err == nil {
+	if s.Effort *= HookEffort / stride(10); err == nil {
 		_, err = s.Listed(indices)
 	}
 	if err != nil {
