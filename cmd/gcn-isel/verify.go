@@ -22,6 +22,7 @@ func newVerify() *cobra.Command {
 and compare what they return, store and do. A function is ok, a mismatch, or unchecked because
 something in it has no model. The exit status is 0 only if every function is ok.`,
 		Example: `  gcn-isel verify --mcpu gfx900 load.dag
+  gcn-isel verify --compiled kernel.dag
   gcn-isel verify kernel.dag --mir llvm.mir
   gcn-isel verify --rules mine.td --each-rule`,
 	}
@@ -32,7 +33,9 @@ something in it has no model. The exit status is 0 only if every function is ok.
 	addCount(cmd, &verifying.Runs, "runs", "how many sets of inputs to try", verify.DefaultRuns)
 	cmd.Flags().BoolVar(&verifying.EachRule, "each-rule", false, "test each rule of --rules, or each built-in one, on functions made from its source")
 	addCount(cmd, &verifying.Cases, "cases", "with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
+	cmd.Flags().BoolVar(&verifying.Compiled, "compiled", false, "check the final code that compile makes")
 	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir")
+	cmd.MarkFlagsMutuallyExclusive("each-rule", "compiled")
 	cmd.Args = func(_ *cobra.Command, files []string) error {
 		switch {
 		case verifying.EachRule && len(files) > 0:

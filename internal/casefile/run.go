@@ -51,6 +51,8 @@ type Selection struct {
 	Selector *gcn.Selector
 	Code     *isel.Function
 	Verdict  verify.Report // if Options.Verify is set
+
+	source *dag.Function // as it was written, before any lowering
 }
 
 // Result is what came of a case.
@@ -90,7 +92,7 @@ func (r *Runner) Run(c *Case) (result Result) {
 		for _, s := range selections {
 			o.got.text += listing(s.Code)
 			if r.Verify {
-				s.Verdict = verify.Function(s.Selector, s.Code.Source(), s.Code, verify.Options{})
+				s.Verdict = verify.Function(s.Selector, s.source, s.Code, verify.Options{})
 			}
 			if s.Verdict.Status == verify.Mismatch && len(faults) == 0 {
 				faults = append(faults, r.fault(c, c.Line, o.got.targets, "the code does not do what the DAG means: "+s.Verdict.String()))
@@ -229,7 +231,7 @@ func (r *Runner) selectFor(c *Case, target Target) (selections []Selection, err 
 		} else if f.Target.CPU == "" {
 			return nil, &dag.Error{File: r.file.Path, Msg: "no processor: list some after the name of the case, or on a 'targets:' line"}
 		}
-		s := Selection{Target: target, Selector: r.selectors[f.Target]}
+		s := Selection{Target: target, Selector: r.selectors[f.Target], source: f}
 		if s.Selector == nil {
 			config := gcn.Config{CPU: f.Target.CPU, Features: f.Target.Features, Triple: f.Target.Triple, Rules: r.rules, Hooks: r.Hooks}
 			if s.Selector, err = gcn.NewSelector(config); err != nil {

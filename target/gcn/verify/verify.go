@@ -1,19 +1,23 @@
-// Package verify checks selected code by running it, with no GPU.
+// Package verify checks machine code by running it, with no GPU.
 //
 // [Function] runs a DAG function and the code selected for it on the same seeded inputs, and
-// compares what they return, store and do. [MIR.Check] does so for code from elsewhere, and
-// [Launch] runs a kernel on the host. docs/verification.md describes the model.
+// compares what they return, store and do. [Launch] runs a selected kernel on the host. A [Program] does
+// both for compiled code, and [MIR.Check] checks code from elsewhere. docs/verification.md describes the model.
 package verify
 
 import (
+	"errors"
 	"fmt"
-	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 // DefaultRuns is how many sets of inputs a check tries unless told.
@@ -25,40 +29,98 @@ type Options struct {
 	Runs int // 0 for DefaultRuns
 }
 
-// Report is the result of a check. Its Status is the verdict, its Reason says why that is not
-// [OK], and its String method gives the inputs and values of a mismatch.
-type Report = eval.Report
+func (o Options) on(c *chip.Chip) eval.Options {
+	return eval.Options{Chip: c, Seed: o.Seed, Runs: o.Runs}
+}
 
 // Status is a verdict. The zero Status is not a pass.
-type Status = eval.Status
+type Status uint8
 
 // The verdicts.
 const (
-	Unchecked = eval.Unchecked // something has no model, or no run had a defined result
-	OK        = eval.OK
-	Mismatch  = eval.Mismatch
+	Unchecked = Status(eval.Unchecked) // something has no model, or no run had a defined result
+	OK        = Status(eval.OK)
+	Mismatch  = Status(eval.Mismatch)
 )
+
+func (s Status) String() string { return [...]string{"unchecked", "ok", "mismatch"}[s] }
+
+// Report is the result of a check.
+type Report struct {
+	Status Status
+	Reason string // why the Status is not OK
+	Runs   int    // how many sets of inputs were compared
+
+	details string
+}
+
+func reportOf(r eval.Report) Report { return Report{Status(r.Status), r.Reason, r.Runs, r.Details} }
+
+func unchecked(cause error) Report { return Report{Status: Unchecked, Reason: cause.Error()} }
+
+// String describes the report for people. For a mismatch it gives the inputs and both values.
+func (r Report) String() string {
+	switch {
+	case r.Status != OK:
+		return fmt.Sprintf("%s: %s%s", r.Status, r.Reason, r.details)
+	case r.Runs == 1:
+		return "ok in 1 run"
+	}
+	return fmt.Sprintf("ok in %d runs", r.Runs)
+}
 
 // Function reports whether code, which s selected for f, does what f means.
 func Function(s *gcn.Selector, f *dag.Function, code *isel.Function, options Options) Report {
-	m, err := readBack(s, code)
-	if err != nil {
-		return Report{Status: Unchecked, Reason: err.Error()}
+	c, machine, err := readBack(s, code)
+	switch {
+	case err != nil:
+		return unchecked(err)
+	case f == nil || !f.IsChecked():
+		return unchecked(errNoSource)
 	}
-	return eval.Compare(f, m, options.forTarget(s.Target()))
+	return reportOf(eval.Compare(f, machine, options.on(c)))
+}
+
+var errNoSource = errors.New("the function is nil, or neither the reader nor a builder made it")
+
+// chips holds each processor that has been asked for, by its dag.Target.
+var chips sync.Map
+
+func chipFor(target dag.Target) (*chip.Chip, error) {
+	if c, ok := chips.Load(target); ok {
+		return c.(*chip.Chip), nil
+	}
+	c, err := chip.New(target)
+	if err == nil {
+		chips.Store(target, c)
+	}
+	return c, err
+}
+
+func chipOf(s *gcn.Selector) (*chip.Chip, error) {
+	if s == nil {
+		return nil, errors.New("the selector is nil")
+	}
+	return chipFor(s.Target())
 }
 
 // readBack goes through text, so that what is checked is what llc would be given.
-func readBack(s *gcn.Selector, code *isel.Function) (*mir.Function, error) {
-	functions, err := mir.Parse("<selected>", s.AppendMIR(nil, code, gcn.MIRStyle{Origins: true}))
-	if err != nil {
-		return nil, err
+func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, error) {
+	c, err := chipOf(s)
+	switch {
+	case err != nil:
+		return nil, eval.Code{}, err
+	case code == nil || code.Source() == nil || code.Machine().Set == nil || len(code.Machine().Blocks) == 0:
+		return nil, eval.Code{}, errors.New("there is no code: the function is nil, or its selection failed")
+	case code.Machine().Set.Processor != s.Target():
+		return nil, eval.Code{}, errors.New("the code was selected for another processor")
 	}
-	return functions[0], nil
-}
-
-func (o Options) forTarget(target dag.Target) eval.Options {
-	return eval.Options{CPU: target.CPU, Features: target.Features, Seed: o.Seed, Runs: o.Runs}
+	text := s.AppendMIR(nil, code, gcn.MIRStyle{Origins: true})
+	functions, err := mir.ReaderFor(code.Machine().Set).Parse("<selected>", text)
+	if err != nil {
+		return nil, eval.Code{}, err
+	}
+	return c, eval.Code{Function: functions[0]}, nil
 }
 
 // MaxMIRBytes is the size of the largest text that [ParseMIR] reads.
@@ -71,9 +133,15 @@ type MIR struct {
 	only   *mir.Function // nil if there are several
 }
 
-// ParseMIR reads a MIR file, or the bare body of one function. name is for messages.
+// ParseMIR reads a MIR file, or the bare body of one function. name is for messages. The code may be
+// as selection leaves it, or final, as llc -stop-after=branch-relaxation writes it.
 func ParseMIR(name string, text []byte) (*MIR, error) {
-	functions, err := mir.Parse(name, text)
+	// MIR does not name its processor. The evaluator goes by the opcodes' names, so any one's set will do.
+	c, err := chipFor(dag.Target{CPU: "gfx900"})
+	if err != nil {
+		return nil, err
+	}
+	functions, err := mir.NewReader(rules.Builtin().Compiled.Table, c).Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
@@ -90,14 +158,21 @@ func ParseMIR(name string, text []byte) (*MIR, error) {
 // Check reports whether the machine function with f's name does on the target what f means. If
 // there is only one, and it or f has no name, that is the one.
 func (m *MIR) Check(f *dag.Function, target dag.Target, options Options) Report {
-	machine := m.byName[strings.Trim(f.Name, `"`)]
+	if f == nil || !f.IsChecked() {
+		return unchecked(errNoSource)
+	}
+	machine := m.byName[irmodule.PlainName(f.Name)]
 	if m.only != nil && (m.only.Name == "" || f.Name == "") {
 		machine = m.only
 	}
 	if machine == nil {
-		return Report{Status: Unchecked, Reason: fmt.Sprintf("%s has no function named %q", m.file, f.Name)}
+		return unchecked(fmt.Errorf("%s has no function named %q", m.file, f.Name))
 	}
-	comparing := options.forTarget(target)
+	c, err := chipFor(target)
+	if err != nil {
+		return unchecked(err)
+	}
+	comparing := options.on(c)
 	comparing.MayDropOutputs = f.Module != "" // the function is whole, so nothing else reads its registers
-	return eval.Compare(f, machine, comparing)
+	return reportOf(eval.Compare(f, eval.Code{Function: machine}, comparing))
 }

@@ -14,6 +14,7 @@ import (
 type VerifyOptions struct {
 	verify.Options
 	MIR            string // a file to check in place of the selected code
+	Compiled       bool   // check the final code in place of the selected code
 	AllowUnchecked bool
 	EachRule       bool // test the rules, and read no functions
 	Cases          int
@@ -21,6 +22,14 @@ type VerifyOptions struct {
 
 func (o VerifyOptions) fails(status verify.Status) bool {
 	return status == verify.Mismatch || status == verify.Unchecked && !o.AllowUnchecked
+}
+
+// participle says what is done to a function before its code is checked.
+func (o VerifyOptions) participle() string {
+	if o.Compiled {
+		return "compiled"
+	}
+	return "selected"
 }
 
 // verdicts counts each verify.Status.
@@ -70,7 +79,7 @@ func Verify(options Options, verifying VerifyOptions, paths []string) error {
 	}
 	summary := counts.String()
 	if unselected > 0 {
-		summary += fmt.Sprintf(", %d not selected", unselected)
+		summary += fmt.Sprintf(", %d not %s", unselected, verifying.participle())
 	}
 	_, writeErr := fmt.Fprintln(s.Stdout, summary)
 	return cmp.Or(writeErr, err)
@@ -78,6 +87,15 @@ func Verify(options Options, verifying VerifyOptions, paths []string) error {
 
 // checker returns the function that checks a worker's current function.
 func (s *Session) checker(verifying VerifyOptions) (func(*Worker) (verify.Report, error), error) {
+	if verifying.MIR == "" && verifying.Compiled {
+		return func(w *Worker) (verify.Report, error) {
+			program, err := verify.Compile(w.Selector, &w.Func)
+			if err != nil {
+				return verify.Report{}, err
+			}
+			return program.Check(&w.Func, verifying.Options), nil
+		}, nil
+	}
 	if verifying.MIR == "" {
 		return func(w *Worker) (verify.Report, error) {
 			if err := w.Select(); err != nil {

@@ -3,6 +3,8 @@ package eval
 import (
 	"strings"
 	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
 )
 
 // Pieces of the cases below. Registers that nothing writes are inputs, and %9 is the output.
@@ -11,7 +13,7 @@ const (
 t2: f32,ch = CopyFromReg # D:1 t0, Register:f32 %2
 `
 	word    = "t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1\n"
-	pointer = "t1: i64,ch = CopyFromReg # D:1 t0, Register:i64 %1\n"
+	address = "t1: i64,ch = CopyFromReg # D:1 t0, Register:i64 %1\n"
 
 	scratchLoad = word + `t2: i32 = add # D:1 t1, Constant:i32<16>
 t8: i32,ch = load<(load (s32), addrspace 5)> # D:1 t0, t2, undef:i32`
@@ -54,11 +56,11 @@ var mistakes = []struct{ name, cpu, result, dag, right, wrong string }{
 		add16 + "%9:vgpr_32 = SCRATCH_LOAD_DWORD %3, 0, 0",
 		"%9:vgpr_32 = SCRATCH_LOAD_DWORD %1:vgpr_32, 16, 0"},
 	{"flat aperture", "gfx942", "i32",
-		pointer + "t2: i64 = add # D:1 t1, Constant:i64<80>\nt8: i32,ch = load<(load (s32))> # D:1 t0, t2, undef:i64",
+		address + "t2: i64 = add # D:1 t1, Constant:i64<80>\nt8: i32,ch = load<(load (s32))> # D:1 t0, t2, undef:i64",
 		"%3:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 80\n%9:vgpr_32 = FLAT_LOAD_DWORD %3, 0, 0",
 		"%9:vgpr_32 = FLAT_LOAD_DWORD %1:vreg_64, 80, 0"},
 	{"offset too wide", "gfx1030", "i32",
-		pointer + "t2: i64 = add # D:1 t1, Constant:i64<2048>\nt8: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t2, undef:i64",
+		address + "t2: i64 = add # D:1 t1, Constant:i64<2048>\nt8: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t2, undef:i64",
 		"%3:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 1\n%9:vgpr_32 = GLOBAL_LOAD_DWORD %3, 2047, 0",
 		"%9:vgpr_32 = GLOBAL_LOAD_DWORD %1:vreg_64, 2048, 0"},
 	{"negative scalar offset", "gfx900", "i32", `t1: i64,ch = CopyFromReg # D:0 t0, Register:i64 %1
@@ -66,7 +68,7 @@ t2: i64 = add t1, Constant:i64<-72>
 t8: i32,ch = load<(invariant load (s32), addrspace 4)> t0, t2, undef:i64`,
 		"%3:sreg_64 = S_ADD_U64_PSEUDO %1:sreg_64, -72\n%9:sreg_32 = S_LOAD_DWORD_IMM %3, 0, 0",
 		"%9:sreg_32 = S_LOAD_DWORD_IMM %1:sreg_64, -72, 0"},
-	{"D16 with SRAM ECC", "gfx90a", "v2i16", pointer + `t2: i16,ch = CopyFromReg # D:1 t0, Register:i16 %2
+	{"D16 with SRAM ECC", "gfx90a", "v2i16", address + `t2: i16,ch = CopyFromReg # D:1 t0, Register:i16 %2
 t3: i16,ch = load<(load (s16), addrspace 1)> # D:1 t0, t1, undef:i64
 t8: v2i16 = BUILD_VECTOR # D:1 t2, t3`,
 		"%3:vgpr_32 = GLOBAL_LOAD_USHORT %1:vreg_64, 0, 0\n%9:vgpr_32 = V_PERM_B32_e64 %3, %2:vgpr_32, 84148480",
@@ -76,13 +78,13 @@ t8: i32,ch = AMDGPUISD::BUFFER_LOAD<(load (s32), addrspace 8)> t0, t1, Constant:
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 2, 0",
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 1, 0"},
 	{"atomic that returns nothing", "gfx900", "i32",
-		pointer + "t8: i32,ch = AtomicLoadAdd<(load store monotonic (s32), addrspace 1)> # D:1 t0, t1, Constant:i32<1>",
+		address + "t8: i32,ch = AtomicLoadAdd<(load store monotonic (s32), addrspace 1)> # D:1 t0, t1, Constant:i32<1>",
 		"%2:vgpr_32 = V_MOV_B32_e32 1\n%9:vgpr_32 = GLOBAL_ATOMIC_ADD_RTN %1:vreg_64, %2, 0, 1",
 		"%2:vgpr_32 = V_MOV_B32_e32 1\n%9:vgpr_32 = GLOBAL_ATOMIC_ADD_RTN %1:vreg_64, %2, 0, 0"},
 	{"result left elsewhere", "gfx900", "i32", word + "t8: i32 = add # D:1 t1, t1",
 		"%9:vgpr_32 = V_ADD_U32_e32 %1:vgpr_32, %1",
 		"%8:vgpr_32 = V_ADD_U32_e32 %1:vgpr_32, %1"},
-	{"pseudo-instruction", "gfx900", "i64", pointer + "t8: i64 = sub # D:1 t1, Constant:i64<5>",
+	{"pseudo-instruction", "gfx900", "i64", address + "t8: i64 = sub # D:1 t1, Constant:i64<5>",
 		"%9:vreg_64 = V_SUB_U64_PSEUDO %1:vreg_64, 5",
 		"%9:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 5"},
 	{"SCC across a pseudo-instruction", "gfx900", "i32", `t1: i32,ch = CopyFromReg # D:0 t0, Register:i32 %1
@@ -93,7 +95,7 @@ t8: i32 = zero_extend t2`,
 	{"live-in", "gfx900", "i32", word + "t8: i32 = add # D:1 t1, t1",
 		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr3\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1",
 		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr2\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1"},
-	{"divergent callee", "gfx900", "i32", pointer + `t2: ch,glue = AMDGPUISD::CALL # D:1 t0, t1, TargetConstant:i64<0>
+	{"divergent callee", "gfx900", "i32", address + `t2: ch,glue = AMDGPUISD::CALL # D:1 t0, t1, TargetConstant:i64<0>
 t8: i32,ch = CopyFromReg # D:1 t2, Register:i32 $vgpr0, t2:1`,
 		`%2:sreg_64 = S_MOV_B64 $exec
 bb.1:
@@ -120,7 +122,7 @@ func block(result, nodes string) string {
 
 func compareText(t testing.TB, cpu, dagText, mirText string) Report {
 	t.Helper()
-	return Compare(parseDAG(t, dagText)[0], parseMIR(t, mirText)[0], Options{CPU: cpu})
+	return Compare(parseDAG(t, dagText)[0], Code{Function: parseMIR(t, mirText)[0]}, Options{Chip: chipOf(t, dag.Target{CPU: cpu})})
 }
 
 func TestMistakesAreCaught(t *testing.T) {
@@ -154,7 +156,7 @@ func TestMismatchNamesTheFirstRule(t *testing.T) {
 %4:vgpr_32 = V_SUBREV_F32_e32 %3, %2 ; t4 sub vop2.td:2
 %9:vgpr_32 = V_ADD_F32_e32 %4, %1 ; t8 add vop2.td:3`)
 	for _, want := range []string{"%9 differs", "inputs:  %1 = ", "node:    t4: f32 = fsub", "rule:    sub vop2.td:2"} {
-		if !strings.Contains(report.String(), want) {
+		if !strings.Contains(report.Reason+report.Details, want) {
 			t.Errorf("the report lacks %q:\n%v", want, report)
 		}
 	}
@@ -163,7 +165,8 @@ func TestMismatchNamesTheFirstRule(t *testing.T) {
 func BenchmarkCompare(b *testing.B) {
 	c := mistakes[0]
 	f, m := parseDAG(b, block(c.result, c.dag))[0], parseMIR(b, c.right)[0]
+	options := Options{Chip: chipOf(b, dag.Target{CPU: c.cpu})}
 	for b.Loop() {
-		Compare(f, m, Options{CPU: c.cpu})
+		Compare(f, Code{Function: m}, options)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
@@ -49,12 +50,22 @@ func comparePair(t *testing.T, stem string) Status {
 		if at < 0 {
 			t.Fatalf("the MIR has no function %s", f.Name)
 		}
-		if report := Compare(f, machines[at], Options{MayDropOutputs: true}); report.Status != OK {
+		options := Options{Chip: chipOf(t, f.Target), MayDropOutputs: true}
+		if report := Compare(f, Code{Function: machines[at]}, options); report.Status != OK {
 			t.Logf("%s: @%s: %v", stem, f.Name, report)
 			return report.Status
 		}
 	}
 	return OK
+}
+
+func chipOf(t testing.TB, target dag.Target) *chip.Chip {
+	t.Helper()
+	c, err := chip.New(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
 }
 
 func readFile(t testing.TB, path string) string {
@@ -77,7 +88,8 @@ func parseDAG(t testing.TB, text string) []*dag.Function {
 
 func parseMIR(t testing.TB, text string) []*mir.Function {
 	t.Helper()
-	functions, err := mir.Parse("test.mir", []byte(text))
+	functions, err := mir.NewReader(rules.Builtin().Compiled.Table, chipOf(t, dag.Target{CPU: "gfx900"})).
+		Parse("test.mir", []byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,19 +1,18 @@
-// Package eval checks selected code by running it.
+// Package eval checks machine code by running it.
 //
 // [Compare] runs a DAG function and a machine function on the same seeded inputs, a whole wave at
 // a time, and compares what they return, store and do. [Launch] runs a kernel over a grid, for
-// tests that check its results on the host. Neither knows anything of the selector: machine code
-// arrives as MIR text, whether gcn-isel or LLVM chose it. docs/verification.md has the model.
+// tests that check its results on the host. Neither knows anything of the rules, so they serve selected
+// and final code alike, whether gcn-isel or LLVM made it. docs/verification.md has the model.
 package eval
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
@@ -29,192 +28,121 @@ const (
 	workPerRun     = 100_000 // in nodes times lanes; a costly function gets fewer runs
 )
 
-// Options steer a comparison. The zero Options take the processor from the function.
+// Code is a machine function with what a code object says of it.
+type Code struct {
+	*mir.Function
+	// Descriptor is nil unless the code is a compiled kernel. Without one, a kernel starts as its
+	// argumentInfo says.
+	Descriptor *descriptor.Descriptor
+	// LDS has the addresses that a back end gave to variables.
+	LDS map[string]uint32
+}
+
+// Options steer a comparison.
 type Options struct {
-	CPU      string
-	Features string // of CPU
-	Seed     uint64
-	Runs     int
+	Chip *chip.Chip
+	Seed uint64
+	Runs int
 	// MayDropOutputs lets the machine function omit the values that nothing in the function
 	// reads, as LLVM does.
 	MayDropOutputs bool
 }
 
-// Compare reports whether m does what f means.
-func Compare(f *dag.Function, m *mir.Function, opts Options) Report {
-	c, err := newComparison(f, m, opts)
-	if err != nil {
+// Compare reports whether code does what f means.
+func Compare(f *dag.Function, code Code, options Options) Report {
+	var arena wave.Arena
+	defer arena.Release()
+	c, err := newComparison(f, code, options, &arena)
+	if broken, ok := errors.AsType[*brokenRule](err); ok {
+		return Report{Status: Mismatch, Reason: broken.Error()}
+	} else if err != nil {
 		return Report{Status: Unchecked, Reason: err.Error()}
 	}
-	wanted := cmp.Or(max(opts.Runs, 0), DefaultRuns)
+	report := c.search(options)
+	if report.Status != Unchecked || c.barrenRuns == 0 {
+		return report
+	}
+	// In a long computation some NaN arises, and its open bits spread to every result. Agreeing with one
+	// choice of those bits shows that the code is right; differing from it shows nothing.
+	c.program.SettleNaNs, c.effort = true, effort{}
+	switch settled := c.search(options); settled.Status {
+	case OK:
+		return settled
+	case Mismatch:
+		report.Reason = "every result depends on the bits of a NaN, which are open; for one choice, " + settled.Reason
+	}
+	return report
+}
+
+// effort is what a search has spent.
+type effort struct {
+	work, barrenWork int // in nodes times lanes: in all, and on runs that ended with nothing to compare
+	endlessRuns      int
+	barrenRuns       int
+}
+
+// search tries one set of inputs after another.
+func (c *comparison) search(options Options) Report {
+	wanted := cmp.Or(max(options.Runs, 0), DefaultRuns)
 	report := Report{Status: Unchecked, Reason: "no run had a defined result to compare"}
 	for attempt := 0; report.Runs < wanted && attempt < wanted*attemptsPerRun; attempt++ {
-		if c.work > wanted*workPerRun && report.Runs > 0 {
+		if budget := wanted * workPerRun; c.work > budget && report.Runs > 0 || c.barrenWork > budget {
 			break
 		}
-		difference, err := c.try(c.trial(opts.Seed, attempt))
+		before := c.work
+		difference, err := c.try(c.trial(options.Seed, attempt))
 		switch {
-		case difference != nil && difference.unsure:
-			return Report{Status: Unchecked, Reason: difference.What + " in a loop over divergent descriptors has no model"}
+		case difference != nil && difference.doubt != "":
+			return Report{Status: Unchecked, Reason: difference.summary() + ", but " + difference.doubt}
 		case difference != nil:
-			return Report{Status: Mismatch, Reason: difference.What + " differs", Runs: report.Runs + 1, Difference: difference}
+			return Report{Mismatch, difference.summary(), report.Runs + 1, difference.details()}
 		case err == nil:
 			report = Report{Status: OK, Runs: report.Runs + 1}
 		case errors.Is(err, wave.ErrBudget):
-			if c.endless++; report.Runs == 0 {
+			if c.endlessRuns++; report.Runs == 0 {
 				report.Reason = err.Error()
 			}
+		default:
+			c.barrenRuns, c.barrenWork = c.barrenRuns+1, c.barrenWork+c.work-before
 		}
 	}
 	return report
 }
 
-// comparison is a pair of functions made ready to run.
-type comparison struct {
-	f       *dag.Function
-	m       *mir.Function
-	program *dagrun.Program
-	machine *mirrun.Machine
-	fixed   wave.Presets
-	outputs []output
-	inert   bool // the function has nothing to show, so that doing nothing agrees with it
-	work    int  // spent so far
-	endless int  // how many runs did not end
-}
-
-func newComparison(f *dag.Function, m *mir.Function, opts Options) (*comparison, error) {
-	if opts.CPU == "" {
-		opts.CPU, opts.Features = f.Target.CPU, f.Target.Features
-	}
-	cpu, err := wave.NewProcessor(opts.CPU, opts.Features)
-	if err != nil {
-		return nil, err
-	}
-	c, layout := &comparison{f: f, m: m, fixed: wave.FixedRegisters(cpu, frameOf(m, f.Frame))}, wave.NewLayout()
-	if c.program, err = dagrun.New(f, cpu, layout); err != nil {
-		return nil, err
-	}
-	if c.machine, err = mirrun.New(m, cpu, layout, false); err != nil {
-		return nil, err
-	}
-	c.inert = isInert(f)
-	return c, c.pairOutputs(opts.MayDropOutputs)
-}
-
-// trial is one set of inputs.
-type trial struct {
-	inputs   wave.Inputs
-	exec     wave.Mask
-	dispatch *wave.Dispatch
-}
-
 // trial chooses the inputs of an attempt. Most have few lanes, which is cheap, so that uniform
 // values too get many samples.
-func (c *comparison) trial(seed uint64, attempt int) trial {
+func (c *comparison) trial(seed uint64, attempt int) wave.Start {
 	h := ops.Mix(seed, uint64(attempt))
-	t := trial{inputs: wave.Inputs{Seed: h, Style: wave.Style(attempt % int(wave.NumStyles)), Constants: c.program.Constants}}
-	if c.endless >= 3 && attempt%16 != 0 {
-		t.inputs.Style = wave.Small
+	style := wave.Style(attempt % int(wave.NumStyles))
+	if c.endlessRuns >= 3 && attempt%16 != 0 {
+		style = wave.Small
 	}
-	t.exec = c.program.CPU.AllLanes()
-	for i := range [...]int{0, 3, 4, 1, 3}[attempt%5] {
-		t.exec &= wave.Mask(ops.Mix(h, uint64(i)))
+	exec := c.cpu.AllLanes()
+	for i := range [...]int{0, 3, 4, 1, 3}[attempt%5] { // each round halves the lanes
+		exec &= wave.Mask(ops.Mix(h, uint64(i)))
 	}
-	t.exec |= 1 << (h >> 32 % uint64(c.program.CPU.Lanes))
-	t.dispatch = &wave.Dispatch{
-		Group:     [3]uint32{uint32(h % 61), uint32(h >> 8 % 7), uint32(h >> 16 % 5)},
-		GroupSize: groupSize(c.f.Kernel), ImplicitArgs: implicitArgsAddress(c.m),
+	return wave.Start{
+		Inputs:  wave.Inputs{Seed: h, Style: style, Constants: c.program.Constants},
+		Exec:    exec | 1<<(h>>32%uint64(c.cpu.Lanes)),
+		Mode:    c.f.Mode,
+		Steps:   c.f.Len() + loopSteps,
+		Presets: &c.presets,
+		Dispatch: &wave.Dispatch{
+			Group:        [3]uint32{uint32(h % 61), uint32(h >> 8 % 7), uint32(h >> 16 % 5)},
+			GroupSize:    groupSize(c.f.Kernel),
+			ImplicitArgs: c.implicitArgs,
+		},
 	}
-	return t
 }
 
-var errNothingCompared = errors.New("the run had nothing defined to compare")
-
-// try runs both sides. An error says that the trial showed nothing.
-func (c *comparison) try(t trial) (*Difference, error) {
-	start, err := c.runProgram(&t)
-	if err != nil {
-		return nil, err
+// groupSize returns a work-group size with which a kernel may be launched.
+func groupSize(k dag.Kernel) [3]uint32 {
+	const x, y, z = 8, 4, 8
+	switch {
+	case k.GroupSize[0] != 0:
+		return k.GroupSize
+	case k.MaxGroupSize != 0 && k.MaxGroupSize < x*y*z:
+		return [3]uint32{k.MaxGroupSize, 1, 1}
 	}
-	difference, compared := c.runMachine(t, start)
-	if difference == nil && compared {
-		return nil, nil
-	}
-	if difference == nil || c.program.Races(start) {
-		return nil, errNothingCompared
-	}
-	if c.agreesWhenFused(t, start) {
-		return nil, nil
-	}
-	c.explain(difference, t, start)
-	return difference, nil
-}
-
-// runProgram runs the DAG, and takes from t the lanes that have undefined behaviour.
-func (c *comparison) runProgram(t *trial) (dagrun.Start, error) {
-	const retries = 4
-	for range retries {
-		start := dagrun.Start{Inputs: t.inputs, Exec: t.exec, Dispatch: t.dispatch, Steps: c.f.Len() + loopSteps, Presets: c.fixed.Clone()}
-		presetABI(start.Presets, c.m, c.program.CPU, t.dispatch)
-		err := c.program.Run(start)
-		c.work += (start.Steps - c.program.Steps) * t.exec.Count()
-		if err != nil || c.program.Misbehaved == 0 {
-			return start, err
-		}
-		if t.exec &^= c.program.Misbehaved; t.exec == 0 {
-			break
-		}
-	}
-	return dagrun.Start{}, errNothingCompared
-}
-
-// runMachine runs the machine function after the DAG, and compares the two.
-func (c *comparison) runMachine(t trial, start dagrun.Start) (difference *Difference, compared bool) {
-	state := wave.State{Inputs: t.inputs, Exec: t.exec}
-	var unbound []*dagrun.Input
-	for _, in := range c.program.Inputs {
-		if physical := c.liveInOf(in); physical != "" {
-			in.Preset(&state, start.Presets, physical)
-		} else if in.Physical == "" && !in.Param {
-			unbound = append(unbound, in)
-		}
-	}
-	steps := (start.Steps-c.program.Steps)*stepsPerNode + loopSteps
-	c.machine.Memory.Reset(t.inputs)
-	c.machine.Aligned = !c.program.Misaligned
-	c.machine.Reset(mirrun.Start{Inputs: t.inputs, Exec: t.exec, Mode: c.f.Mode, Dispatch: t.dispatch, Steps: steps, Presets: start.Presets})
-	for _, in := range unbound {
-		if register := c.machine.Virtual(mir.VirtualReg(in.Number)); register != nil {
-			contents := wave.Presets{}
-			in.Preset(&state, contents, register.Home())
-			register.Load(contents)
-		}
-	}
-	if _, err := c.machine.Run(); err != nil {
-		return &Difference{What: "termination", Want: "an end", Got: fmt.Sprint(err), Lane: t.exec.First()}, true
-	}
-	o := outcome{comparison: c}
-	return cmp.Or(o.compareWrites(), o.compareEvents(), o.compareOutputs(), o.comparePolicies()), o.compared || c.inert
-}
-
-// liveInOf returns the physical register from which the machine function takes an input that
-// the DAG gives no place, or "".
-func (c *comparison) liveInOf(in *dagrun.Input) string {
-	for _, liveIn := range c.m.LiveIns {
-		if in.Physical == "" && liveIn.Virtual == mir.VirtualReg(in.Number) {
-			return liveIn.Physical
-		}
-	}
-	return ""
-}
-
-// agreesWhenFused tries the other meaning that the contract flag allows.
-func (c *comparison) agreesWhenFused(t trial, start dagrun.Start) bool {
-	c.program.Fuse = true
-	defer func() { c.program.Fuse = false }()
-	if c.program.Run(start) != nil || c.program.Misbehaved != 0 {
-		return false
-	}
-	difference, _ := c.runMachine(t, start)
-	return difference == nil
+	return [3]uint32{x, y, z}
 }

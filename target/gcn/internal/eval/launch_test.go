@@ -8,9 +8,11 @@ import (
 	"github.com/x448/float16"
 )
 
-func launchFile(t *testing.T, name string, l LaunchConfig) {
+func launchFile(t *testing.T, cpu, name string, grid Grid, args ...Arg) {
 	t.Helper()
-	if err := Launch(parseMIR(t, readFile(t, filepath.Join("testdata", l.CPU, name+".mir")))[0], l); err != nil {
+	stem := filepath.Join("testdata", cpu, name)
+	f, code := parseDAG(t, readFile(t, stem+".dag"))[0], parseMIR(t, readFile(t, stem+".mir"))[0]
+	if err := Launch(Kernel{Chip: chipOf(t, f.Target), Source: f, Code: Code{Function: code}}, grid, args); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -19,9 +21,8 @@ func TestLaunchSharesLDSAcrossWaves(t *testing.T) {
 	const groups, size, limit = 3, 100, 250
 	for _, cpu := range []string{"gfx803", "gfx1200"} {
 		out := make([]byte, 4*groups*size)
-		launchFile(t, "reverse", LaunchConfig{
-			CPU: cpu, Groups: [3]uint32{groups}, GroupSize: [3]uint32{size}, Args: []Arg{Buffer(out), Scalar[int32](limit)},
-		})
+		grid := Grid{Groups: [3]uint32{groups}, GroupSize: [3]uint32{size}}
+		launchFile(t, cpu, "reverse", grid, Buffer(out), Scalar[int32](limit))
 		for i := range groups * size {
 			want := uint32(i/size*size + size - 1 - i%size)
 			if i >= limit {
@@ -45,7 +46,7 @@ func TestLaunchMultipliesMatrices(t *testing.T) {
 		bBytes = binary.LittleEndian.AppendUint16(bBytes, float16.Fromfloat32(b[i/n][i%n]).Bits())
 	}
 	out := make([]byte, 4*n*n)
-	launchFile(t, "wmma", LaunchConfig{CPU: "gfx1100", GroupSize: [3]uint32{32}, Args: []Arg{Buffer(aBytes), Buffer(bBytes), Buffer(out)}})
+	launchFile(t, "gfx1100", "wmma", Grid{GroupSize: [3]uint32{32}}, Buffer(aBytes), Buffer(bBytes), Buffer(out))
 	var got [32][8]float32
 	if _, err := binary.Decode(out, binary.LittleEndian, &got); err != nil {
 		t.Fatal(err)

@@ -2,9 +2,9 @@ package eval
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
@@ -17,23 +17,28 @@ type output struct {
 	got  *mirrun.Operand // nil if the machine function lacks the register
 }
 
-// pairOutputs finds the machine's register for each value that the DAG leaves behind.
-func (c *comparison) pairOutputs(mayDrop bool) error {
+// pairOutputs finds the machine's register for each value that the DAG leaves behind. Final code has none.
+func (c *comparison) pairOutputs(registers map[uint32]machine.Reg, mayDrop bool) error {
+	if c.final != nil {
+		return nil
+	}
 	for _, want := range c.program.LiveOuts {
-		if got := c.machine.Virtual(mir.VirtualReg(want.Number)); got != nil || !mayDrop {
+		if got := c.machine.Virtual(registers[want.Number]); got != nil || !mayDrop {
 			c.outputs = append(c.outputs, output{fmt.Sprint("%", want.Number), want.Value, got})
 		}
 	}
 	for _, want := range c.program.Loose {
-		register, named := c.m.Results[mir.Result{Block: int64(want.Block), Value: want.Name}]
-		if !named && mayDrop {
+		number, isNamed := c.code.Results[mir.Result{Block: want.Block, Value: want.Name}]
+		register := registers[number]
+		if !isNamed && mayDrop {
 			continue
 		}
-		if !named && len(c.program.Loose) == 1 {
-			register, named = lastResult(c.m)
+		if !isNamed && len(c.program.Loose) == 1 {
+			register, isNamed = lastResult(c.code.Function)
 		}
-		if !named {
-			return fmt.Errorf("the MIR does not say where %s is: add a line such as '; result %[1]s of bb.%d is %%7'", want.Name, want.Block)
+		if !isNamed {
+			return fmt.Errorf("the MIR does not say where %s is: add a line such as '; result %[1]s of bb.%d is %%7'",
+				want.Name, want.Block)
 		}
 		c.outputs = append(c.outputs, output{want.Name, want.Value, c.machine.Virtual(register)})
 	}
@@ -41,22 +46,21 @@ func (c *comparison) pairOutputs(mayDrop bool) error {
 }
 
 // lastResult returns the virtual register that a function writes last.
-func lastResult(m *mir.Function) (mir.VirtualReg, bool) {
-	for _, block := range slices.Backward(m.Blocks) {
-		for _, instr := range slices.Backward(block.Instrs) {
-			if len(instr.Defs) > 0 && instr.Defs[0].Kind == mir.Virtual {
-				return mir.VirtualReg(instr.Defs[0].Number), true
-			}
+func lastResult(code *mir.Function) (last machine.Reg, ok bool) {
+	eachInstr(code, func(_ string, operands []machine.Operand) {
+		if len(operands) > 0 && operands[0].IsResult() && operands[0].Kind == machine.Virtual {
+			last, ok = operands[0].Reg(), true
 		}
-	}
-	return mir.NoVirtualReg, false
+	})
+	return last, ok
 }
 
 // isInert reports whether a function stores nothing and leaves no value behind.
 func isInert(f *dag.Function) bool {
 	for id := range dag.NodeID(f.Len()) {
 		n := f.Node(id)
-		if memory := f.MemOperand(n); n.Op == dag.CopyToReg || n.Flags&dag.Escapes != 0 || memory != nil && memory.Flags&dag.Writes != 0 {
+		memory := f.MemOperand(n)
+		if n.Op == dag.CopyToReg || n.Flags&dag.Escapes != 0 || memory != nil && memory.Flags&dag.Writes != 0 {
 			return false
 		}
 	}

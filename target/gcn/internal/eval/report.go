@@ -9,7 +9,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
 // Status is the verdict of a comparison. The zero Status is not a pass.
@@ -22,109 +21,114 @@ const (
 	Mismatch
 )
 
-func (s Status) String() string { return [...]string{"unchecked", "ok", "mismatch"}[s] }
-
 // Report is the result of a comparison.
 type Report struct {
-	Status     Status
-	Reason     string      // empty for OK
-	Runs       int         // how many sets of inputs were compared
-	Difference *Difference // nil unless the Status is Mismatch
+	Status Status
+	Reason string // empty for OK
+	Runs   int    // how many sets of inputs were compared
+	// Details goes on from the Reason of a mismatch, with the lane, both values and the inputs.
+	Details string
 }
 
-// Difference describes a mismatch.
-type Difference struct {
-	What      string // what was compared
-	Lane      int
-	Want, Got string // by the DAG, and by the machine function
-	Exec      uint64
-	Inputs    []string // each as "$vgpr0 = 0x3f800000", in that lane
+// difference describes a mismatch: a fault of the machine's, or what it did otherwise than the DAG.
+type difference struct {
+	fault           error
+	what, want, got string
+	lane            int
+	exec            wave.Mask
+	inputs          []string // each as "$vgpr0 = 0x3f800000", in that lane
 
-	// Node is the first node whose value differs, and Rule the rule that selected it with its
+	// node is the first node whose value differs, and rule the rule that selected it with its
 	// place. Both come from the instructions' comments, and are empty without them.
-	Node, Rule string
-
-	unsure bool // the model cannot tell whether this is a fault
+	node, rule string
+	// doubt says why the model cannot tell whether this is a fault. It is mostly empty.
+	doubt string
 }
 
-// String describes the report for people.
-func (r Report) String() string {
-	d := r.Difference
-	switch {
-	case r.Status == OK:
-		return fmt.Sprintf("ok in %d runs", r.Runs)
-	case d == nil:
-		return fmt.Sprintf("%s: %s", r.Status, r.Reason)
+func (d *difference) summary() string {
+	if d.fault != nil {
+		return d.fault.Error()
+	}
+	return d.what + " differs"
+}
+
+func (d *difference) details() string {
+	if d.fault != nil {
+		return ""
 	}
 	lines := []string{
-		fmt.Sprintf("mismatch: %s in lane %d, with EXEC %#x", r.Reason, d.Lane, d.Exec),
-		"DAG:     " + d.Want,
-		"machine: " + d.Got,
+		fmt.Sprintf(" in lane %d, with EXEC %#x", d.lane, d.exec),
+		"DAG:     " + d.want,
+		"machine: " + d.got,
 	}
-	if len(d.Inputs) > 0 {
-		lines = append(lines, "inputs:  "+strings.Join(d.Inputs, ", "))
+	if len(d.inputs) > 0 {
+		lines = append(lines, "inputs:  "+strings.Join(d.inputs, ", "))
 	}
-	if d.Node != "" {
-		lines = append(lines, "node:    "+d.Node, "rule:    "+d.Rule)
+	if d.node != "" {
+		lines = append(lines, "node:    "+d.node, "rule:    "+d.rule)
 	}
 	return strings.Join(lines, "\n  ")
 }
 
 // explain adds the inputs to a difference, and the first node whose value differs. It runs both
 // sides again, and so cannot change the verdict.
-func (c *comparison) explain(d *Difference, t trial, start dagrun.Start) {
+func (c *comparison) explain(d *difference, start wave.Start) {
 	type sample struct {
 		value *dagrun.Value
 		lanes wave.Mask
 	}
 	firstValues := map[dag.NodeID]sample{}
-	c.program.Observe = func(id dag.NodeID, v *dagrun.Value) {
+	c.program.OnResult = func(id dag.NodeID, v *dagrun.Value) {
 		if _, seen := firstValues[id]; !seen {
-			firstValues[id] = sample{v.Snapshot(), c.program.Exec}
+			firstValues[id] = sample{c.program.Snapshot(v), c.program.Exec}
 		}
 	}
-	if c.program.Run(start) != nil {
+	defer func() { c.program.OnResult, c.machine.OnResult = nil, nil }()
+	if c.runProgram(start) != nil {
 		return
 	}
 	nodes := c.commentedNodes()
-	c.machine.Observe = func(instr *mir.Instr, result *mirrun.Operand) {
-		id, named := nodes[instr]
-		want, ran := firstValues[id]
-		delete(nodes, instr)
-		if named && ran && d.Node == "" && (&outcome{comparison: c}).compareValue("", want.value, result, want.lanes) != nil {
-			_, rule, _ := strings.Cut(instr.Comment, " ")
-			d.Node, d.Rule = c.f.NodeString(id), rule
+	c.machine.OnResult = func(index uint32, result *mirrun.Operand) {
+		id, isNamed := nodes[index]
+		want, hasRun := firstValues[id]
+		delete(nodes, index)
+		if !isNamed || !hasRun || d.node != "" {
+			return
+		}
+		if (&outcome{comparison: c}).compareValue("", want.value, result, want.lanes&c.machine.Exec) != nil {
+			_, rule, _ := strings.Cut(c.code.Comments[index], " ")
+			d.node, d.rule = c.f.NodeString(id), rule
 		}
 	}
-	c.runMachine(t, start)
-	d.Exec = uint64(t.exec)
+	c.runMachine(start)
+	d.exec = start.Exec
 	for _, in := range c.program.Inputs {
 		text := in.Name + " ="
 		for word, row := range in.Bits {
-			text += fmt.Sprintf(" %#x", row[d.Lane]&uint32(ops.Ones(min(in.Type.Bits()-32*word, 32))))
+			text += fmt.Sprintf(" %#x", row[d.lane]&uint32(ops.Ones(min(in.Type.Bits()-32*word, 32))))
 		}
-		d.Inputs = append(d.Inputs, text)
+		d.inputs = append(d.inputs, text)
 	}
 }
 
-// commentedNodes finds, for each node that comments name, the last instruction that names it.
-func (c *comparison) commentedNodes() map[*mir.Instr]dag.NodeID {
+// commentedNodes finds, for each node that comments name, the index of the last instruction that names it.
+func (c *comparison) commentedNodes() map[uint32]dag.NodeID {
 	type place struct {
-		block int64
+		block uint32
 		name  string
 	}
-	last := map[place]*mir.Instr{}
-	for _, block := range c.m.Blocks {
-		for i := range block.Instrs {
-			name, _, _ := strings.Cut(block.Instrs[i].Comment, " ")
-			last[place{block.Number, name}] = &block.Instrs[i]
+	last := map[place]uint32{}
+	for _, block := range c.code.Blocks {
+		for index := block.Body.Start; index < block.Body.End && int(index) < len(c.code.Comments); index++ {
+			name, _, _ := strings.Cut(c.code.Comments[index], " ")
+			last[place{block.Number, name}] = index
 		}
 	}
-	nodes := map[*mir.Instr]dag.NodeID{}
+	nodes := map[uint32]dag.NodeID{}
 	for _, block := range c.f.Blocks {
 		for id := block.First; id < block.End; id++ {
-			if instr := last[place{int64(block.Number), c.f.NodeName(id)}]; instr != nil && !c.f.Node(id).Op.IsLeaf() {
-				nodes[instr] = id
+			if index, ok := last[place{block.Number, c.f.NodeName(id)}]; ok && !c.f.Node(id).Op.IsLeaf() {
+				nodes[index] = id
 			}
 		}
 	}

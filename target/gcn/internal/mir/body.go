@@ -3,173 +3,230 @@ package mir
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-func (p *parser) bodyLine(content string) error {
-	f := p.function
-	if label, ok := strings.CutPrefix(content, "bb."); ok {
-		number, _, err := leadingNumber(label)
-		if err != nil {
-			return p.errorf("a block's label needs a number")
+// bodyReader reads the blocks of one function.
+type bodyReader struct {
+	*parser
+	f            *Function
+	registers    map[uint32]machine.Reg // by number
+	foreign      map[string]machine.Opcode
+	fixedObjects int32
+	blocks       map[uint32]machine.BlockID // by number
+	// listsSuccessors says that the block being read has a line for its successors.
+	listsSuccessors bool
+	operands        []machine.Unpacked
+}
+
+func (b *bodyReader) readBody(body lineRange) error {
+	if err := b.numberBlocks(body); err != nil {
+		return err
+	}
+	for at := body.first; at < body.end; at++ {
+		if err := b.readLine(strings.TrimSpace(b.lines[at]), at); err != nil {
+			return b.errorAt(at, "%v", err)
 		}
-		f.Blocks = append(f.Blocks, Block{Number: number})
-		return nil
 	}
-	// The instructions of a bundle run in order, so its braces mean nothing here.
-	content = strings.TrimSuffix(content, " {")
-	if content == "}" || strings.HasPrefix(content, "successors:") || strings.HasPrefix(content, "liveins:") {
-		return nil
-	}
-	if len(f.Blocks) == 0 {
-		f.Blocks = append(f.Blocks, Block{})
-	}
-	instr, err := f.parseInstr(content)
-	if err != nil {
-		return p.errorf("%v", err)
-	}
-	instr.Line = p.at + 1
-	block := &f.Blocks[len(f.Blocks)-1]
-	block.Instrs = append(block.Instrs, instr)
+	b.endBlock()
 	return nil
 }
 
-func (f *Function) parseInstr(text string) (Instr, error) {
-	var instr Instr
-	if at := indexOutside(text, ";"); at < len(text) {
-		text, instr.Comment = text[:at], strings.TrimSpace(text[at+1:])
-	}
-	text, _, _ = strings.Cut(text, " :: ")
-	var defs []string
-	if at := indexOutside(text, "="); at < len(text) {
-		defs, text = splitList(text[:at]), text[at+1:]
-	}
-	// Flags such as nuw come before the opcode, and are in lower case.
-	for instr.Opcode == "" || instr.Opcode[0] >= 'a' && instr.Opcode[0] <= 'z' {
-		if instr.Opcode, text, _ = strings.Cut(strings.TrimSpace(text), " "); instr.Opcode == "" {
-			return instr, errors.New("expected an opcode")
-		}
-	}
-	if instr.Opcode[0] < 'A' || instr.Opcode[0] > 'Z' {
-		return instr, fmt.Errorf("expected an opcode, found %q", instr.Opcode)
-	}
-	items := append(defs, splitList(text)...)
-	if len(items) > MaxOperands {
-		return instr, fmt.Errorf("more than %d operands", MaxOperands)
-	}
-	for i, item := range items {
-		if strings.HasPrefix(item, "debug-") {
+func isBlank(line string) bool { return line == "" || line[0] == '#' || line[0] == ';' }
+
+// numberBlocks finds the labels ahead, as a branch may name a later one.
+func (b *bodyReader) numberBlocks(body lineRange) error {
+	b.blocks = map[uint32]machine.BlockID{}
+	for at := body.first; at < body.end; at++ {
+		line := strings.TrimSpace(b.lines[at])
+		label, isLabel := strings.CutPrefix(line, "bb.")
+		if !isLabel {
+			if len(b.blocks) == 0 && !isBlank(line) {
+				b.blocks[0] = 0 // the entry needs no label
+			}
 			continue
 		}
-		operand, implicit, err := f.parseOperand(item)
-		switch {
-		case err != nil:
-			return instr, fmt.Errorf("operand %q: %w", item, err)
-		case i < len(defs) && operand.Kind != Virtual && operand.Kind != Physical:
-			return instr, fmt.Errorf("the result %q is not a register", item)
-		case i < len(defs):
-			operand.IsDef = true
-			instr.Defs = append(instr.Defs, operand)
-		case implicit:
-			instr.Implicit = append(instr.Implicit, operand)
-		default:
-			instr.Uses = append(instr.Uses, operand)
+		number, _, err := leadingNumber(label)
+		if err != nil {
+			return b.errorAt(at, "a block's label needs a number")
 		}
+		if _, isTaken := b.blocks[number]; isTaken {
+			return b.errorAt(at, "bb.%d is defined twice", number)
+		}
+		b.blocks[number] = machine.BlockID(len(b.blocks))
 	}
-	return instr, nil
+	return nil
 }
 
-var registerFlags = []string{
-	"implicit", "implicit-def", "def", "dead", "killed", "undef", "internal", "early-clobber", "renamable",
-}
-
-func (f *Function) parseOperand(text string) (o Operand, implicit bool, err error) {
-	for {
-		word, rest, _ := strings.Cut(text, " ")
-		if flags, ok := strings.CutPrefix(word, "target-flags("); ok {
-			o.TargetFlags = strings.TrimSuffix(flags, ")")
-		} else if !slices.Contains(registerFlags, word) {
-			break
-		}
-		implicit = implicit || strings.HasPrefix(word, "implicit")
-		o.IsDef = o.IsDef || word == "implicit-def" || word == "def"
-		text = strings.TrimLeft(rest, " ")
-	}
-	if text == "" {
-		return o, false, errors.New("it is empty")
-	}
-	switch c := text[0]; {
-	case c == '%':
-		err = f.parseReference(&o, text[1:])
-	case c == '$':
-		o.Kind = Physical
-		o.Name, _, _ = strings.Cut(text[1:], "(")
-	case c == '@' || c == '&':
-		end := indexOutside(text, " ")
-		o.Kind, o.Name = Global, text[1:end]
-		if offset := strings.ReplaceAll(text[end:], " ", ""); offset != "" {
-			o.Number, err = parseInteger(offset)
-		}
-	case c == '-' || c >= '0' && c <= '9':
-		text, _, _ = strings.Cut(text, " /*")
-		o.Number, err = parseInteger(text)
-	default:
-		o.Kind, o.Name = Other, text
-	}
-	return o, implicit, err
-}
-
-var numberedKinds = []struct {
-	prefix string
-	kind   OperandKind
-}{{"bb.", BlockRef}, {"stack.", StackRef}, {"fixed-stack.", FixedRef}}
-
-// parseReference reads what follows a %.
-func (f *Function) parseReference(o *Operand, text string) (err error) {
-	if sub, ok := strings.CutPrefix(text, "subreg."); ok {
-		o.Kind, o.Sub = SubRegIndex, sub
+func (b *bodyReader) readLine(line string, at int) error {
+	if isBlank(line) {
+		b.readResult(line)
 		return nil
 	}
-	for _, numbered := range numberedKinds {
-		if rest, ok := strings.CutPrefix(text, numbered.prefix); ok {
-			o.Kind = numbered.kind
-			o.Number, _, err = leadingNumber(rest)
+	if label, isLabel := strings.CutPrefix(line, "bb."); isLabel {
+		number, _, _ := leadingNumber(label)
+		b.beginBlock(number)
+		return nil
+	}
+	if len(b.f.Blocks) == 0 {
+		b.beginBlock(0)
+	}
+	if list, ok := strings.CutPrefix(line, "successors:"); ok {
+		return b.readSuccessors(list)
+	}
+	// The instructions of a bundle run in order, so it means nothing here.
+	if line == "}" || strings.HasPrefix(line, "BUNDLE") || strings.HasPrefix(line, "liveins:") {
+		return nil
+	}
+	return b.readInstr(strings.TrimSuffix(line, " {"), at)
+}
+
+func (b *bodyReader) readResult(comment string) {
+	if !strings.HasPrefix(comment, "; result ") {
+		return
+	}
+	var result Result
+	var number uint32
+	if _, err := fmt.Sscanf(comment, "; result %s of bb.%d is %%%d", &result.Value, &result.Block, &number); err != nil {
+		return // it is some other comment
+	}
+	if b.f.Results == nil {
+		b.f.Results = map[Result]uint32{}
+	}
+	b.f.Results[result] = number
+}
+
+func (b *bodyReader) current() machine.BlockID { return machine.BlockID(len(b.f.Blocks) - 1) }
+
+func (b *bodyReader) beginBlock(number uint32) {
+	b.endBlock()
+	at := uint32(len(b.f.Instrs))
+	empty := machine.Span[machine.Instr]{Start: at, End: at}
+	b.f.Blocks = append(b.f.Blocks, machine.Block{Number: number, Head: empty, Body: empty})
+	b.listsSuccessors = false
+}
+
+func (b *bodyReader) readSuccessors(list string) error {
+	list, _, _ = strings.Cut(list, ";")
+	var edges []machine.Edge
+	for item := range items(list) {
+		target, err := b.reference(strings.TrimPrefix(item, "%"))
+		if err != nil || target.Kind != machine.BlockRef {
+			return fmt.Errorf("the successor %q is not a block of the function", item)
+		}
+		edges = append(edges, machine.Edge{To: target.Block(), Probability: dag.UnknownProbability})
+	}
+	b.f.SetSuccessors(b.current(), edges...)
+	b.listsSuccessors = true
+	return nil
+}
+
+// endBlock works out the successors of a block that lists none, as llc does.
+func (b *bodyReader) endBlock() {
+	f, block := b.f, b.current()
+	if block < 0 || b.listsSuccessors {
+		return
+	}
+	var edges []machine.Edge
+	add := func(to machine.BlockID) {
+		if edge := (machine.Edge{To: to, Probability: dag.UnknownProbability}); !slices.Contains(edges, edge) {
+			edges = append(edges, edge)
+		}
+	}
+	body := f.Body(block)
+	for i := range body {
+		for _, o := range f.OperandsOf(&body[i]) {
+			if o.Kind == machine.BlockRef {
+				add(o.Block())
+			}
+		}
+	}
+	if int(block)+1 < len(b.blocks) && (len(body) == 0 || fallsThrough(f.Describe(body[len(body)-1].Op).Name)) {
+		add(block + 1)
+	}
+	f.SetSuccessors(block, edges...)
+}
+
+func fallsThrough(opcode string) bool {
+	starts := func(prefix string) bool { return strings.HasPrefix(opcode, prefix) }
+	return !slices.ContainsFunc([]string{"S_BRANCH", "S_ENDPGM", "S_SETPC", "SI_RETURN", "SI_TCRETURN"}, starts)
+}
+
+func (b *bodyReader) readInstr(text string, at int) error {
+	comment := ""
+	if start := indexOutside(text, ';'); start < len(text) {
+		text, comment = text[:start], strings.TrimSpace(text[start+1:])
+	}
+	text, _, _ = strings.Cut(text, " :: ")
+	b.operands = b.operands[:0]
+	if equals := indexOutside(text, '='); equals < len(text) {
+		if err := b.readOperands(text[:equals], machine.Result); err != nil {
+			return err
+		}
+		text = text[equals+1:]
+	}
+	opcode, text, err := cutOpcode(text)
+	if err != nil {
+		return err
+	}
+	if err := b.readOperands(text, machine.Input); err != nil {
+		return err
+	}
+	b.f.Lines, b.f.Comments = append(b.f.Lines, int32(at+1)), append(b.f.Comments, comment)
+	return b.addInstr(opcode)
+}
+
+// cutOpcode skips flags such as nuw, which come before the opcode and are in lower case.
+func cutOpcode(text string) (opcode, rest string, err error) {
+	for rest = text; ; {
+		opcode, rest, _ = strings.Cut(strings.TrimSpace(rest), " ")
+		switch {
+		case opcode == "":
+			return "", "", errors.New("expected an opcode")
+		case opcode[0] >= 'A' && opcode[0] <= 'Z':
+			return opcode, rest, nil
+		case opcode[0] < 'a' || opcode[0] > 'z':
+			return "", "", fmt.Errorf("expected an opcode, found %q", opcode)
+		}
+	}
+}
+
+func (b *bodyReader) addInstr(opcode string) error {
+	f := b.f
+	in, isKnown := machine.Instr{Node: machine.NoNode}, false
+	if in.Op, isKnown = f.Set.Opcode(opcode); !isKnown || f.Pack(&in, b.operands) != nil {
+		var err error
+		if in.Op, err = b.foreignOpcode(opcode); err != nil {
+			return err
+		}
+		if err := f.Pack(&in, b.operands); err != nil {
 			return err
 		}
 	}
-	o.Kind = Virtual
-	if o.Number, text, err = leadingNumber(text); err != nil {
-		return err
+	f.Instrs = append(f.Instrs, in)
+	block := &f.Blocks[b.current()]
+	if in.Op == machine.Opcode(table.Phi) && block.Body.Len() == 0 {
+		block.Head.End++
+		block.Body.Start++
 	}
-	text, _, _ = strings.Cut(text, "(") // a type, or (tied-def 0)
-	sub, class, hasClass := strings.Cut(text, ":")
-	if sub != "" && sub[0] != '.' || strings.Contains(class, " ") {
-		return fmt.Errorf("unexpected %q after the register", text)
-	}
-	o.Sub = strings.TrimPrefix(sub, ".")
-	if hasClass {
-		f.Classes[VirtualReg(o.Number)] = class
-	}
+	block.Body.End++
 	return nil
 }
 
-func leadingNumber(text string) (n int64, rest string, err error) {
-	rest = strings.TrimLeft(text, "0123456789")
-	if n, err = strconv.ParseInt(text[:len(text)-len(rest)], 10, 64); err != nil {
-		return 0, "", errors.New("expected a number")
+func (b *bodyReader) foreignOpcode(name string) (machine.Opcode, error) {
+	if op, ok := b.foreign[name]; ok {
+		return op, nil
 	}
-	return n, rest, nil
-}
-
-// parseInteger accepts both the signed and the unsigned spelling of 64 bits.
-func parseInteger(text string) (int64, error) {
-	if n, err := strconv.ParseInt(text, 0, 64); err == nil {
-		return n, nil
+	next := len(b.f.Set.Table.Instructions) + len(b.f.Foreign)
+	if next > math.MaxUint16 {
+		return 0, errors.New("the function has more opcodes than any processor")
 	}
-	if n, err := strconv.ParseUint(text, 0, 64); err == nil {
-		return int64(n), nil
-	}
-	return 0, errors.New("expected a 64-bit integer")
+	b.foreign[name], b.f.Foreign = machine.Opcode(next), append(b.f.Foreign, name)
+	return machine.Opcode(next), nil
 }

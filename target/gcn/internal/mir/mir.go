@@ -1,9 +1,16 @@
-// Package mir reads LLVM's machine IR text, as llc and gcn-isel write it.
+// Package mir reads LLVM's machine IR text, as llc and gcn-isel write it, into machine functions.
 //
-// The reader knows MIR's syntax and no opcode. It keeps what running the code needs: blocks,
-// instructions, register classes, live-ins, stack objects and the ABI's registers. The IR module,
-// memory operands and instruction flags are skipped.
+// It keeps what running the code needs: blocks, instructions, register classes, live-ins, stack objects
+// and the ABI's registers. The IR module, memory operands and instruction flags are skipped. An
+// instruction that the set lacks, or declares with other operands, becomes a foreign one.
 package mir
+
+import (
+	"fmt"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+)
 
 // The limits on what [Parse] accepts.
 const (
@@ -11,95 +18,54 @@ const (
 	MaxOperands = 1 << 12 // of one instruction
 )
 
-// Function is one machine function.
+// Function is a machine function with what MIR says beside its code. A bare body has no name.
 type Function struct {
-	Name    string // empty for a bare body
-	File    string
-	Line    int
-	Classes map[VirtualReg]string // the register class of each virtual register that has one
-	LiveIns []LiveIn
-	Stack   []StackObject
-	Blocks  []Block // in layout order
+	machine.Function
+	Info
 
-	// Results holds what comments such as "; result t5:0 of bb.0 is %7" say: the register of each
-	// value that leaves the DAG with no node to take it.
-	Results map[Result]VirtualReg
+	File string
+	// Lines and Comments go by the index of an instruction. They are empty for code that was never text.
+	Lines    []int32
+	Comments []string
+	// Results holds what comments such as "; result t5:0 of bb.0 is %7" say: the number of the register
+	// that has each value which leaves the DAG with no node to take it.
+	Results map[Result]uint32
+}
 
-	// Info holds the scalar fields of machineFunctionInfo and of its mode, unquoted.
-	Info map[string]string
-	// Arguments holds argumentInfo: where the ABI puts each value, by names such as "workItemIDX".
+// Info is the fields of frameInfo and machineFunctionInfo that say how a function starts.
+type Info struct {
+	IsEntry bool // the hardware starts it
+	Mode    dag.Mode
+	// The sizes are in bytes. KernargBytes leaves out the hidden arguments.
+	KernargBytes, LDSBytes, FrameBytes uint32
+	// The names of the stack's registers have no $, and are empty if none is given.
+	Resource, StackPointer string
+	// Arguments says where the ABI puts each value, by names such as "workItemIDX".
 	Arguments map[string]Argument
-}
-
-// Result names a value of the DAG that a function was selected from.
-type Result struct {
-	Block int64
-	Value string // "t5:0"
-}
-
-// VirtualReg is the number after a virtual register's %.
-type VirtualReg int64
-
-// NoVirtualReg stands for the absence of a virtual register.
-const NoVirtualReg VirtualReg = -1
-
-// LiveIn says that a physical register holds a value on entry.
-type LiveIn struct {
-	Physical string // without the $
-	Virtual  VirtualReg
 }
 
 // Argument is a register, or some of its bits, that the ABI fills.
 type Argument struct {
-	Register string // without the $
+	Register string `yaml:"reg"` // without the $
 	Mask     uint32 // 0 for the whole register
 }
 
-// StackObject is an entry of the stack or fixedStack list.
-type StackObject struct {
-	ID                  int64
-	Fixed               bool
-	Size, Align, Offset int64
+// Result names a value of the DAG that a function was selected from.
+type Result struct {
+	Block uint32
+	Value string // "t5:0"
 }
 
-// Block is a basic block. Control falls from its end into the next one.
-type Block struct {
-	Number int64
-	Instrs []Instr
-}
-
-// Instr is one instruction.
-type Instr struct {
-	Opcode   string
-	Defs     []Operand // those before the =
-	Uses     []Operand // the explicit ones after the opcode
-	Implicit []Operand
-	Comment  string // what follows the ;
-	Line     int
-}
-
-// OperandKind says what an [Operand] is.
-type OperandKind uint8
-
-// The kinds of operand, each with the fields that it uses.
-const (
-	Immediate   OperandKind = iota // Number
-	Virtual                        // Number, and Sub if it names a part
-	Physical                       // Name
-	BlockRef                       // Number
-	StackRef                       // Number
-	FixedRef                       // Number
-	Global                         // Name, TargetFlags, and Number as the offset
-	SubRegIndex                    // Sub
-	Other                          // Name: a register mask, metadata or the like
-)
-
-// Operand is one operand of an instruction.
-type Operand struct {
-	Kind        OperandKind
-	IsDef       bool
-	Number      int64
-	Name        string // without the $, @ or &
-	Sub         string // "sub0_sub1", "hi16"
-	TargetFlags string // "amdgpu-rel32-lo"
+// Locate says where the instruction with an index is, for a message.
+func (f *Function) Locate(index uint32) string {
+	in := &f.Instrs[index]
+	if len(f.Lines) > 0 {
+		return fmt.Sprintf("%s:%d: %s", f.File, f.Lines[index], f.Describe(in.Op).Name)
+	}
+	for _, block := range f.Blocks {
+		if block.Head.Start <= index && index < block.Body.End {
+			return fmt.Sprintf("bb.%d: %s", block.Number, f.AppendInstr(nil, in))
+		}
+	}
+	return string(f.AppendInstr(nil, in))
 }

@@ -15,8 +15,10 @@ var arithmeticNodes = withWholeNodes(map[string]compiler{
 	"sign_extend_inreg": {2, func(n *node) (func(), error) {
 		return n.elementwise(fmt.Sprint("SEXT_I#_I", n.operand(1).Width()/n.valueTypeLanes()))
 	}},
-	"s.wqm": scalarOnly("WQM_B#"), "s.quadmask": scalarOnly("QUADMASK_B#"), "s.bitreplicate": scalarOnly("BITREPLICATE_B64_B32"),
-	"sudot4": {6, mixedSignDot("DOT4", 8)}, "sudot8": {6, mixedSignDot("DOT8", 4)},
+	"s.wqm": scalarOnly("WQM_B#"), "s.quadmask": scalarOnly("QUADMASK_B#"),
+	"s.bitreplicate": scalarOnly("BITREPLICATE_B64_B32"),
+	"bitop3":         {4, (*node).truthTable},
+	"sudot4":         {6, mixedSignDot("DOT4", 8)}, "sudot8": {6, mixedSignDot("DOT8", 4)},
 
 	"cvt.f32.fp8": fromSmallFloat("CVT_F32_FP8"), "cvt.pk.f32.fp8": fromSmallFloat("CVT_PK_F32_FP8"),
 	"cvt.f32.bf8": fromSmallFloat("CVT_F32_BF8"), "cvt.pk.f32.bf8": fromSmallFloat("CVT_PK_F32_BF8"),
@@ -40,6 +42,10 @@ func (n *node) whole(name string) (func(), error) {
 	return n.apply(op, true), nil
 }
 
+func (n *node) truthTable() (func(), error) {
+	return n.apply(ops.TruthTable(n.out.elemWidth(), uint8(n.in[3].constant()), &n.Env), false), nil
+}
+
 // valueTypeLanes returns the lane count of the type that the second operand names.
 func (n *node) valueTypeLanes() int { return dag.Type(n.operand(1).Bits()).Lanes() }
 
@@ -52,7 +58,8 @@ func (n *node) comparison() (op *ops.Op, ignoresNaN bool, err error) {
 	number, ignoresNaN := int(code-dag.SetFalse)&15, code >= dag.SetFalse2
 	template := "CMP_" + ops.FloatConditions[number] + "_@"
 	if !n.in[0].Type.IsFloat() {
-		template = "CMP_" + ops.IntegerConditions[number&7] + map[bool]string{false: "_U&", true: "_I&"}[ignoresNaN]
+		// The codes that ignore a NaN are the signed ones.
+		template = "CMP_" + ops.IntegerConditions[number&7] + [...]string{"_U&", "_I&"}[ops.Bit(ignoresNaN)]
 	}
 	op, err = n.lookup(template)
 	return op, ignoresNaN, err
@@ -63,7 +70,7 @@ func (n *node) compare() (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	if ignoresNaN {
+	if ignoresNaN && n.in[0].Type.IsFloat() {
 		relaxed := *n.Node
 		relaxed.Flags |= dag.NoNaNs
 		n.Node = &relaxed
@@ -97,9 +104,11 @@ func (n *node) fusedWith(product int) (func(), error) {
 	}
 	negated := 2 - 2*product // the addend of a*b-c, or a factor of c-a*b
 	negation := *n
-	negation.in, negation.out = []*Value{fused.in[negated]}, newValue(n.out.Type)
+	negation.in, negation.out = []*Value{fused.in[negated]}, n.newValue(n.out.Type)
 	fused.in[negated] = negation.out
-	return sequence(func() (func(), error) { return negation.elementwise("NEG_%") }, func() (func(), error) { return fused.elementwise("FMA_%") })
+	return sequence(
+		func() (func(), error) { return negation.elementwise("NEG_%") },
+		func() (func(), error) { return fused.elementwise("FMA_%") })
 }
 
 // sequence compiles two steps into one.
@@ -109,7 +118,10 @@ func sequence(first, second func() (func(), error)) (func(), error) {
 		return nil, err
 	}
 	b, err := second()
-	return func() { a(); b() }, err
+	return func() {
+		a()
+		b()
+	}, err
 }
 
 func wideMultiply(suffix string) func(n *node) (func(), error) {
@@ -125,7 +137,8 @@ func wideMultiply(suffix string) func(n *node) (func(), error) {
 // mixedSignDot compiles a dot product in which a flag before each operand says that it is signed.
 func mixedSignDot(stem string, width int) func(n *node) (func(), error) {
 	return func(n *node) (func(), error) {
-		name := fmt.Sprintf("%s_I32_%c%d_%c%d", stem, "UI"[n.in[0].constant()&1], width, "UI"[n.in[2].constant()&1], width)
+		left, right := "UI"[n.in[0].constant()&1], "UI"[n.in[2].constant()&1]
+		name := fmt.Sprintf("%s_I32_%c%d_%c%d", stem, left, width, right, width)
 		n.in = []*Value{n.in[1], n.in[3], n.in[4], n.in[5]}
 		return n.whole(name)
 	}

@@ -39,17 +39,21 @@ var elementwiseNodes = map[string]string{
 	"fp_to_sint_sat": "CVT_I#_@", "fp_to_uint_sat": "CVT_U#_@",
 
 	"MUL_U24": "MUL_U#_U24", "MUL_I24": "MUL_I#_I24", "mul.u24": "MUL_U#_U24", "mul.i24": "MUL_I#_I24",
-	"MULHI_U24": "MUL_HI_U32_U24", "MULHI_I24": "MUL_HI_I32_I24", "mulhi.u24": "MUL_HI_U32_U24", "mulhi.i24": "MUL_HI_I32_I24",
+	"MULHI_U24": "MUL_HI_U32_U24", "MULHI_I24": "MUL_HI_I32_I24",
+	"mulhi.u24": "MUL_HI_U32_U24", "mulhi.i24": "MUL_HI_I32_I24",
 	"MAD_U24": "MAD_U32_U24", "MAD_I24": "MAD_I32_I24", "MAD_U64_U32": "MAD_U64_U32", "MAD_I64_I32": "MAD_I64_I32",
-	"BFE_U32": "BFE_U32", "BFE_I32": "BFE_I32", "ubfe": "BFE_U32", "sbfe": "BFE_I32", "BFI": "BFI_B32", "BFM": "BFM_B32",
+	"BFE_U32": "BFE_U32", "BFE_I32": "BFE_I32", "ubfe": "BFE_U32", "sbfe": "BFE_I32",
+	"BFI": "BFI_B32", "BFM": "BFM_B32",
 	"FFBH_U32": "FFBH_U32_U&", "FFBH_I32": "FFBH_I32_I&", "sffbh": "FFBH_I32", "FFBL_B32": "FFBL_B32_B&",
 	"PERM": "PERM_B32", "perm": "PERM_B32", "alignbyte": "ALIGNBYTE_B32",
-	"SMIN3": "MIN3_I#", "UMIN3": "MIN3_U#", "SMAX3": "MAX3_I#", "UMAX3": "MAX3_U#", "SMED3": "MED3_I#", "UMED3": "MED3_U#",
+	"SMIN3": "MIN3_I#", "UMIN3": "MIN3_U#", "SMAX3": "MAX3_I#", "UMAX3": "MAX3_U#",
+	"SMED3": "MED3_I#", "UMED3": "MED3_U#",
 	"URECIP": "URECIP_U32", "S_AND_B32": "AND_B32",
 	"S_MUL_U64_U32_PSEUDO": "MUL_U64_U32", "S_MUL_I64_I32_PSEUDO": "MUL_I64_I32",
 
 	"FMIN3": "MIN3_%", "FMAX3": "MAX3_%", "FMED3": "MED3_%", "fmed3": "MED3_%",
-	"FMINIMUM3": "MINIMUM3_%", "FMAXIMUM3": "MAXIMUM3_%", "FMIN_LEGACY": "MIN_LEGACY_%", "FMAX_LEGACY": "MAX_LEGACY_%",
+	"FMINIMUM3": "MINIMUM3_%", "FMAXIMUM3": "MAXIMUM3_%",
+	"FMIN_LEGACY": "MIN_LEGACY_%", "FMAX_LEGACY": "MAX_LEGACY_%",
 	"FMUL_LEGACY": "MUL_LEGACY_%", "fmul.legacy": "MUL_LEGACY_%", "fma.legacy": "FMA_LEGACY_%",
 	"FMAD_FTZ": "MAD_%", "fmad.ftz": "MAD_%", "FMA_W_CHAIN": "FMA_%", "FMUL_W_CHAIN": "MUL_%",
 	"CLAMP": "CLAMP_%", "FRACT": "FRACT_%", "fract": "FRACT_%",
@@ -59,7 +63,8 @@ var elementwiseNodes = map[string]string{
 	"EXP": "EXP_%", "exp2": "EXP_%", "LOG": "LOG_%", "log": "LOG_%",
 	"SIN_HW": "SIN_%", "sin": "SIN_%", "COS_HW": "COS_%", "cos": "COS_%",
 	"frexp.mant": "FREXP_MANT_%", "frexp.exp": "FREXP_EXP_I#_@", "trig.preop": "TRIG_PREOP_%",
-	"DIV_SCALE": "DIV_SCALE_%", "DIV_FMAS": "DIV_FMAS_%", "div.fmas": "DIV_FMAS_%", "DIV_FIXUP": "DIV_FIXUP_%", "div.fixup": "DIV_FIXUP_%",
+	"DIV_SCALE": "DIV_SCALE_%", "DIV_FMAS": "DIV_FMAS_%", "div.fmas": "DIV_FMAS_%",
+	"DIV_FIXUP": "DIV_FIXUP_%", "div.fixup": "DIV_FIXUP_%",
 	"cubeid": "CUBEID_F32", "cubema": "CUBEMA_F32", "cubesc": "CUBESC_F32", "cubetc": "CUBETC_F32",
 
 	"CVT_F32_UBYTE0": "CVT_F32_UBYTE0", "CVT_F32_UBYTE1": "CVT_F32_UBYTE1",
@@ -126,91 +131,13 @@ func (n *node) lookup(template string) (*ops.Op, error) {
 	return op, nil
 }
 
-// fields are the operands of one application.
-type fields [3]field
-
 func (n *node) elementwise(template string) (func(), error) {
 	op, err := n.lookup(template)
 	if err != nil {
 		return nil, err
 	}
 	if n.name == "fldexp" {
-		op.In[1] = ops.Type{Class: ops.Signed, Bits: n.in[1].elemWidth()}
+		op.Widen(1, ops.Type{Class: ops.Signed, Bits: n.in[1].elemWidth()})
 	}
 	return n.apply(op, false), nil
-}
-
-// apply runs op on each element of the operands, or on each whole.
-func (n *node) apply(op *ops.Op, whole bool) func() {
-	widthOf := (*Value).elemWidth
-	elements := n.out.Type.Lanes()
-	if whole {
-		widthOf, elements = (*Value).width, 1
-	}
-	var widths, strides [3]int
-	for i, v := range n.in[:op.Arity] {
-		widths[i] = widthOf(v)
-		strides[i] = widths[i] * int(ops.Bit(v.Type.IsVector()))
-	}
-	width, allow := widthOf(n.out), n.freedom(op)
-	carryIn, carryOut := n.carries(op)
-	return n.perLane(func(lane int) {
-		for element := range elements {
-			var in fields
-			for i := range op.Arity {
-				in[i] = n.in[i].get(lane, element*strides[i], widths[i])
-			}
-			var carry field
-			if carryIn != nil {
-				carry = carryIn.get(lane, element, 1)
-			}
-			op.Carry = carry.bits != 0
-			x := evaluate(op, in).poisonedIf(carry.undefined != 0)
-			if carryOut != nil {
-				carryOut.set(lane, element, 1, field{bits: ops.Bit(op.Carry)}.poisonedIf(x.undefined != 0 || op.Stem == "MAD"))
-			}
-			n.out.set(lane, element*width, width, allow(x, in))
-		}
-	})
-}
-
-// carries returns where a node's carry comes from and goes to: an i1, or its glue.
-func (n *node) carries(op *ops.Op) (in, out *Value) {
-	glued := n.Op == dag.AddC || n.Op == dag.AddE || n.Op == dag.SubC || n.Op == dag.SubE
-	if all := n.f.Operands(n.Node); op.CarryIn {
-		in = n.value(all[len(all)-1])
-	}
-	if glued || n.Types[1].Elem() == dag.I1 {
-		out = n.result(1)
-	}
-	return in, out
-}
-
-// evaluate applies op, and follows undefined bits through it.
-func evaluate(op *ops.Op, in fields) field {
-	var data, control uint64
-	for i, t := range op.In[:op.Arity] {
-		if in[i].undefined &= t.Mask(); t.IsFloat() && op.Flow == ops.Everywhere {
-			in[i] = asNumber(t, in[i])
-		}
-		if op.Flow == ops.Moved && i >= op.Data {
-			control |= in[i].undefined
-		} else {
-			data |= in[i].undefined
-		}
-	}
-	var undefined uint64
-	switch {
-	case data|control == 0:
-	case control != 0 || op.Flow == ops.Everywhere || op.Clamp:
-		undefined = allBits
-	case op.Flow == ops.Upward:
-		undefined = data | -data
-	case op.Flow == ops.InPlace:
-		undefined = data
-	default:
-		a, b, c := in[0], in[1], in[2]
-		undefined = op.Apply(a.bits|a.undefined, b.bits|b.undefined, c.bits) ^ op.Apply(a.bits&^a.undefined, b.bits&^b.undefined, c.bits)
-	}
-	return field{op.Apply(in[0].bits, in[1].bits, in[2].bits), undefined}
 }

@@ -11,26 +11,47 @@ import (
 // breach reports whether operands make a node's result poison.
 type breach func(result uint64, in fields) bool
 
-// freedom returns a function that marks the bits of a result that LLVM leaves open.
-func (n *node) freedom(op *ops.Op) func(x field, in fields) field {
-	breaches := append(n.flagBreaches(op), n.domainBreach(op))
-	t, computesFloat := op.Out, op.Out.IsFloat() && op.Flow == ops.Everywhere
-	var unused uint64
-	if n.name == "fp_to_fp16" {
-		unused = ^t.Mask()
+// freedom is what LLVM leaves open in the result of a node.
+type freedom struct {
+	breaches []breach
+	arity    int
+	t        ops.Type
+	// openNaN and openZero are the bits that are open in a NaN and in a zero, and unused those that always are.
+	openNaN, openZero, unused uint64
+}
+
+func (n *node) freedomOf(op *ops.Op) freedom {
+	f := freedom{breaches: n.flagBreaches(op), arity: op.Arity, t: op.Out}
+	if broken := n.domainBreach(op); broken != nil {
+		f.breaches = append(f.breaches, broken)
 	}
-	return func(x field, in fields) field {
-		for _, broken := range breaches {
-			x = x.poisonedIf(broken != nil && broken(x.bits, in))
+	if f.t.IsFloat() && op.Flow == ops.Everywhere {
+		f.openNaN = f.t.Mask() &^ f.t.QuietNaN()
+	}
+	if f.t.IsFloat() && n.Flags&dag.NoSignedZeros != 0 {
+		f.openZero = f.t.SignBit()
+	}
+	if n.name == "fp_to_fp16" {
+		f.unused = ^f.t.Mask()
+	}
+	return f
+}
+
+// allow adds what is left open to the undefined bits of the results of the program's batch.
+func (f *freedom) allow(p *Program, open []uint64) {
+	results := p.Batch.Out[:len(open)]
+	for _, broken := range f.breaches {
+		for i, x := range results {
+			open[i] |= -ops.Bit(broken(x, p.operandsAt(i, f.arity)))
 		}
-		switch {
-		case computesFloat && t.Is(x.bits, ops.NaN):
-			x.undefined |= t.Mask() &^ t.QuietNaN()
-		case t.IsFloat() && n.Flags&dag.NoSignedZeros != 0 && t.Is(x.bits, ops.Zero):
-			x.undefined |= t.SignBit()
-		}
-		x.undefined |= unused
-		return x
+	}
+	if f.openNaN|f.openZero|f.unused == 0 {
+		return
+	}
+	openNaN := f.openNaN * ops.Bit(!p.SettleNaNs)
+	magnitude, infinity := f.t.SignBit()-1, f.t.QuietNaN()&(f.t.QuietNaN()-1)
+	for i, x := range results {
+		open[i] |= openNaN&-ops.Bit(x&magnitude > infinity) | f.openZero&-ops.Bit(x&magnitude == 0) | f.unused
 	}
 }
 
@@ -49,10 +70,13 @@ func (n *node) domainBreach(op *ops.Op) breach {
 	case "S_MUL_I64_I32_PSEUDO":
 		return func(_ uint64, in fields) bool { return ((in[0].bits+1<<31)|(in[1].bits+1<<31))>>32 != 0 }
 	case "bf16_to_fp", "fp_extend", "fp_round":
+		if t != ops.BF16 && op.Out != ops.BF16 {
+			return nil
+		}
 		// A bf16 is converted by integer instructions, which need not flush, or quiet a NaN that they widen.
 		return func(_ uint64, in fields) bool {
 			flushes := n.Mode&(dag.FlushF32Inputs|dag.FlushF32Outputs) != 0
-			return t == ops.BF16 && anyIs(op, in, ops.SignalingNaN) || (t == ops.BF16 || op.Out == ops.BF16) && flushes && anyIs(op, in, ops.Denormal)
+			return t == ops.BF16 && anyIs(op, in, ops.SignalingNaN) || flushes && anyIs(op, in, ops.Denormal)
 		}
 	case "ctlz_zero_undef", "cttz_zero_undef":
 		return func(_ uint64, in fields) bool { return in[0].bits == 0 }
@@ -82,8 +106,11 @@ func (n *node) flagBreaches(op *ops.Op) (breaches []breach) {
 		}
 	}
 	add := func(flag dag.Flags, make func() breach) {
-		if n.Flags&flag != 0 {
-			breaches = append(breaches, make())
+		if n.Flags&flag == 0 {
+			return
+		}
+		if broken := make(); broken != nil {
+			breaches = append(breaches, broken)
 		}
 	}
 	add(dag.NoNaNs, func() breach { return forbid(ops.NaN) })
@@ -128,7 +155,8 @@ func (n *node) wraps(suffix string) breach {
 		case n.Op == dag.Shl:
 			return check.Apply(result, in[1].bits, 0) != in[0].bits
 		case strings.HasPrefix(stem, "MUL"):
-			return check.Apply(in[0].bits, in[1].bits, 0) != -ops.Bit(check.Out.Class == ops.Signed && check.Out.Int(result) < 0)&check.Out.Mask()
+			isNegative := check.Out.Class == ops.Signed && check.Out.Int(result) < 0
+			return check.Apply(in[0].bits, in[1].bits, 0) != -ops.Bit(isNegative)&check.Out.Mask()
 		}
 		check.Apply(in[0].bits, in[1].bits, 0)
 		return check.Carry

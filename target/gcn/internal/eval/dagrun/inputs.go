@@ -4,21 +4,24 @@ import (
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // Input is a virtual register whose value comes from outside the function.
 type Input struct {
 	*Register
-	Name      string // "$vgpr0" or "%5"
-	Physical  string // empty unless it is a live-in
+	Name      string          // "$vgpr0" or "%5"
+	Physical  machine.Operand // no register unless it is a live-in
 	Divergent bool
-	// Param says that it is a kernel's parameter, which lies at Offset in the kernarg segment.
-	Param  bool
-	Offset int
 
-	shapes []func(uint64) uint64 // each makes a value satisfy one assertion
+	param   *dag.Param            // nil unless it is a kernel's parameter
+	offset  uint64                // of that, in the kernarg segment
+	isFixed bool                  // it arrives in a register of the stack, whose value is not seeded
+	shapes  []func(uint64) uint64 // each makes a value satisfy one assertion
 }
 
 func (p *Program) findInputsAndOutputs() {
@@ -38,34 +41,38 @@ func (p *Program) findInputsAndOutputs() {
 	inputs := map[dag.Reg]*Input{}
 	for i, register := range p.registers {
 		if r := dag.Reg(i); written[r] && !read[r] && !inPhi[r] {
-			p.LiveOuts = append(p.LiveOuts, register)
+			p.LiveOuts, register.isOut = append(p.LiveOuts, register), true
 		} else if !written[r] && (read[r] || inPhi[r] && p.isNamedInput(r)) {
 			// What only a phi reads, and nothing gives, is LLVM's IMPLICIT_DEF.
-			inputs[r] = &Input{Register: register, Name: fmt.Sprint("%", register.Number), Divergent: f.Regs[r].Divergent}
+			name := fmt.Sprint("%", register.Number)
+			inputs[r] = &Input{Register: register, Name: name, Divergent: f.Regs[r].Divergent}
 			p.Inputs = append(p.Inputs, inputs[r])
 		}
 	}
 	for _, liveIn := range f.LiveIns {
 		if in := inputs[liveIn.Virtual]; in != nil {
-			in.Physical = f.PhysicalName(liveIn.Physical)
-			in.Name = "$" + in.Physical
-			in.Divergent = wave.IsVector(in.Physical) && (in.Divergent || !read[liveIn.Virtual]) || in.Divergent && in.Type == dag.I1
+			p.bind(in, f.PhysicalName(liveIn.Physical), read[liveIn.Virtual])
 		}
 	}
-	offset := 0
-	for _, param := range f.Params {
-		size := (param.Type.Bits() + 7) / 8
-		align := 1
-		for align < size {
-			align *= 2
+	for i, place := range abi.Arguments(f.Params) {
+		if in := inputs[f.Params[i].Reg]; in != nil {
+			in.param, in.offset = &f.Params[i], uint64(place.Offset)
 		}
-		offset = (offset + align - 1) &^ (align - 1)
-		if in := inputs[param.Reg]; in != nil {
-			in.Param, in.Offset = true, offset
-		}
-		offset += align
 	}
 	p.shapeInputs(inputs)
+}
+
+// bind says in which physical register an input arrives. isRead says that a node reads it, and so that
+// its divergence is known.
+func (p *Program) bind(in *Input, name string, isRead bool) {
+	in.Name, in.Physical = "$"+name, p.registerNamed(name)
+	if isa.IsScalar(in.Physical.PhysReg()) {
+		in.Divergent = in.Divergent && in.Type == dag.I1
+	} else if !isRead {
+		in.Divergent = true
+	}
+	resource, _ := p.frame.StackRegisters()
+	in.isFixed = !p.CPU.FlatScratch && in.Physical == p.registerNamed(resource)
 }
 
 func (p *Program) isNamedInput(r dag.Reg) bool {
@@ -130,48 +137,70 @@ func (p *Program) shape(n *dag.Node) func(uint64) uint64 {
 	}
 }
 
-func (in *Input) fill(p *Program, presets wave.Presets) {
-	p.State.Inputs.Fill(in.Bits, in.Name, in.Type, in.Divergent, p.Exec)
-	for i := range in.Bits {
-		*in.Undefined[i] = wave.Row{}
-		if in.Param {
-			word, _ := p.Memory.Load(wave.Location{Address: wave.KernargAddress}.Plus(in.Offset+4*i), 4)
-			in.Bits[i].Fill(uint32(word))
-		}
+// IsUnplaced reports whether the function leaves it open where the input arrives.
+func (in *Input) IsUnplaced() bool { return !in.Physical.IsRegister() && in.param == nil }
+
+func (in *Input) fill(p *Program, presets *wave.Presets) {
+	for _, row := range in.Undefined {
+		*row = wave.Row{}
 	}
+	if in.param != nil {
+		in.loadParam(p)
+		return
+	}
+	if in.isFixed {
+		for i, row := range in.Bits {
+			*row = *presets.Edit(in.Physical.PhysReg() + machine.PhysReg(i))
+		}
+		return
+	}
+	p.State.Inputs.Fill(in.Bits, ops.Hash(in.Name), in.Type, in.Divergent, p.Exec)
 	for _, shape := range in.shapes {
-		for lane := range p.CPU.Lanes * int(ops.Bit(!in.Param)) {
+		for lane := range p.CPU.Lanes {
 			in.Bits.Set(lane, 0, in.width(), shape(in.Bits.Get(lane, 0, in.width())))
 		}
 	}
-	if in.Physical == "" {
-		return
+	if in.Physical.IsRegister() {
+		in.Preset(p, presets, in.Physical)
 	}
-	if units := wave.Units(in.Physical); presets[units[0]] != nil && *presets[units[0]] == scratchWord {
-		for i := range min(len(units), len(in.Bits)) {
-			*in.Bits[i] = *presets[units[i]]
-		}
-	}
-	in.Preset(&p.State, presets, in.Physical)
 }
 
-var scratchWord = func() (r wave.Row) { r.Fill(wave.ScratchResource[0]); return r }()
-
-// Preset puts the input in a physical register. An i1 in scalar registers is a lane mask, with
-// garbage for the lanes that are not active.
-func (in *Input) Preset(s *wave.State, presets wave.Presets, register string) {
-	if in.Type == dag.I1 && !wave.IsVector(register) {
-		mask := ops.Mix(s.Inputs.Seed, uint64(in.Number)) &^ uint64(s.Exec)
-		for lane := range s.Exec.Lanes() {
-			mask |= in.Bits.Get(lane, 0, 1) << lane
-		}
-		presets.Set(register, uint32(mask), uint32(mask>>32))
+func (in *Input) loadParam(p *Program) {
+	at := wave.Location{Address: wave.KernargAddress + in.offset}
+	if in.param.Size != 0 {
+		in.broadcast(field{bits: at.Address})
 		return
 	}
-	for i, unit := range wave.Units(register) {
-		if i < len(in.Bits) {
-			presets[unit] = in.Bits[i]
+	for i, row := range in.Bits {
+		word, _ := p.Memory.Load(at.Plus(4*i), 4)
+		row.Fill(uint32(word))
+	}
+}
+
+// Preset puts the input in a physical register.
+func (in *Input) Preset(p *Program, presets *wave.Presets, register machine.Operand) {
+	rows := make(wave.Bits, register.NumWords())
+	for i := range rows {
+		rows[i] = presets.Edit(register.PhysReg() + machine.PhysReg(i))
+	}
+	in.CopyTo(p, rows, !isa.IsScalar(register.PhysReg()))
+}
+
+// CopyTo puts the input in the storage of a register. An i1 in scalar registers is a lane mask, with
+// garbage for the lanes that do not run.
+func (in *Input) CopyTo(p *Program, rows wave.Bits, isVector bool) {
+	if in.Type != dag.I1 || isVector {
+		for i := range min(len(rows), len(in.Bits)) {
+			*rows[i] = *in.Bits[i]
 		}
+		return
+	}
+	mask := ops.Mix(p.State.Inputs.Seed, uint64(in.Number)) &^ uint64(p.flow.launched)
+	for lane := range p.flow.launched.Lanes() {
+		mask |= in.Bits.Get(lane, 0, 1) << lane
+	}
+	for i, row := range rows {
+		row.Fill(uint32(mask >> (32 * i)))
 	}
 }
 
@@ -188,9 +217,13 @@ func (n *node) keepLooseResults(block uint32) {
 	}
 	for i, t := range n.Types {
 		if t.IsValue() {
-			from, to := n.result(i), newValue(t)
+			from, to := n.result(i), n.newValue(t)
 			n.Loose = append(n.Loose, LooseResult{to, block, fmt.Sprintf("%s:%d", n.f.NodeName(n.id), i)})
-			n.block.steps = append(n.block.steps, step{n.id, func() { to.forget(); to.assign(from, n.Exec) }})
+			keep := func() {
+				to.forget()
+				n.assign(to, from, n.Exec)
+			}
+			n.block.steps = append(n.block.steps, step{n.id, keep})
 		}
 	}
 }

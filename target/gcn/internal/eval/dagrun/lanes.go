@@ -9,11 +9,11 @@ import (
 
 // laneNodes are the nodes whose result in one lane depends on other lanes.
 var laneNodes = map[string]compiler{
-	"readfirstlane": routed(1, 0, func(n *node) wave.Route { return func(int) int { return n.focus.First() } }),
-	"readlane":      routed(2, 0, func(n *node) wave.Route { source := n.laneNumber(1); return func(int) int { return source } }),
+	"readfirstlane": routed(1, 0, func(n *node) wave.Route { return fromLane(n.focus.First()) }),
+	"readlane":      routed(2, 0, func(n *node) wave.Route { return fromLane(n.laneNumber(1)) }),
 	"writelane":     always(3, (*node).writeLane),
-	"ds.bpermute":   routed(2, 1, func(n *node) wave.Route { return n.Gather(n.steering(0)) }),
-	"ds.permute":    routed(2, 1, func(n *node) wave.Route { return n.Scatter(n.steering(0)) }),
+	"ds.bpermute":   routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
+	"ds.permute":    routed(2, 1, func(n *node) wave.Route { return n.Push(n.steering(0)) }),
 	"ds.swizzle":    routed(2, 0, func(n *node) wave.Route { return n.Swizzle(int(n.in[1].constant() & 0xffff)) }),
 	"mov.dpp":       routed(5, 0, func(n *node) wave.Route { return n.Move(n.dpp(1)) }),
 	"update.dpp":    routed(6, 1, func(n *node) wave.Route { return n.Move(n.dpp(2)) }),
@@ -32,8 +32,13 @@ var laneNodes = map[string]compiler{
 			return field{mask.bits >> lane, mask.undefined >> lane}
 		})
 	}),
-	"wavefrontsize": always(0, func(n *node) func() { n.out.broadcast(field{bits: uint64(n.CPU.Lanes)}); return nil }),
+	"wavefrontsize": always(0, func(n *node) func() {
+		n.out.broadcast(field{bits: uint64(n.CPU.Lanes)})
+		return nil
+	}),
 }
+
+func fromLane(source int) wave.Route { return func(int) int { return source } }
 
 // routed compiles a node in which each lane takes the operand source from some lane. A lane that
 // keeps its old value takes the first operand, if that is not the source.
@@ -73,7 +78,10 @@ func (n *node) laneNumber(operand int) int {
 
 func (n *node) writeLane() func() {
 	return func() {
-		n.out.assign(n.in[2], n.focus)
+		n.assign(n.out, n.in[2], n.focus)
+		if n.Final && !n.flow.launched.Has(n.laneNumber(1)) && !n.frame.IsEntry {
+			n.Misbehaved |= n.Exec // that lane of every register is the caller's
+		}
 		n.out.move(n.laneNumber(1), 0, n.in[0], n.focus.First(), 0, n.out.width())
 	}
 }
@@ -100,7 +108,8 @@ func (n *node) countBelow() func() {
 	high := n.name == "mbcnt.hi"
 	return n.scalarResult(func(lane int) field {
 		mask, base := n.in[0].scalar(lane), n.in[1].scalar(lane)
-		return field{bits: base.bits + wave.CountBelow(lane, mask.bits, high)}.poisonedIf(mask.undefined|base.undefined != 0)
+		count := base.bits + wave.CountBelow(lane, mask.bits, high)
+		return field{bits: count}.poisonedIf(mask.undefined|base.undefined != 0)
 	})
 }
 
@@ -118,7 +127,7 @@ func (n *node) ballot(condition *Value) func() {
 // compareAll is the compare whose result is the whole lane mask.
 func (n *node) compareAll() (func(), error) {
 	each := *n
-	each.out = newValue(n.f.Type(n.operands[2]))
+	each.out = n.newValue(n.f.Type(n.operands[2]))
 	return sequence(each.compare, func() (func(), error) { return n.ballot(each.out), nil })
 }
 
@@ -171,15 +180,16 @@ func (n *node) matrix(x *wave.Matrix) (func(), error) {
 		}
 	}
 	index := in[count-1]
-	operands := wave.MatrixOperands{Index: func(lane int) uint64 { return index.Bits.Get(lane, 0, x.IndexBits(n.CPU)) }}
+	indexAt := func(lane int) field { return index.get(lane, 0, x.IndexBits(n.CPU)) }
+	operands := wave.MatrixOperands{Index: func(lane int) uint64 { return indexAt(lane).bits }}
 	for i := range operands.Sources {
 		operands.Sources[i] = in[i].Bits
 	}
 	return func() {
-		n.out.assign(in[2], n.Exec)
+		n.assign(n.out, in[2], n.Exec)
 		x.Digest(&n.State, n.out.Bits, operands)
 		for lane := range n.Exec.Lanes() {
-			if !in[0].defined(lane) || !in[1].defined(lane) || index.Undefined.Get(lane, 0, x.IndexBits(n.CPU)) != 0 || !in[2].defined(lane) {
+			if !in[0].defined(lane) || !in[1].defined(lane) || indexAt(lane).undefined != 0 || !in[2].defined(lane) {
 				n.out.fill(lane, 0, n.out.width(), poison)
 			}
 			for word := 0; x.Spread(n.CPU) && !x.Tied && word < len(n.out.Bits); word++ {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // node is a node being compiled.
@@ -37,43 +36,50 @@ var errNoModel = errors.New("the node has no model")
 func (p *Program) node(id dag.NodeID, b *block) *node {
 	n := &node{Program: p, Node: p.f.Node(id), id: id, block: b}
 	n.name = p.f.OpName(n.Op)
-	for _, prefix := range []string{"strict_", "AMDGPUISD::", "llvm.amdgcn."} {
+	for _, prefix := range [...]string{"strict_", "AMDGPUISD::", "llvm.amdgcn."} {
 		n.name = strings.TrimPrefix(n.name, prefix)
 	}
-	if n.Op.IsLeaf() {
-		return n
-	}
+	n.operands, n.in = make([]dag.Value, 0, n.NumOperands()), make([]*Value, 0, n.NumOperands())
 	for _, v := range p.f.Operands(n.Node) {
 		if p.f.Type(v).IsValue() || p.f.Def(v).Op.IsLeaf() {
 			n.operands, n.in = append(n.operands, v), append(n.in, p.value(v))
 		}
 	}
-	if n.Types[0].IsValue() {
-		n.out = p.value(id.Value(0))
-	}
 	return n
 }
 
-// value returns the storage of a result. That of a leaf is filled once.
+// value returns the storage of a result.
 func (p *Program) value(v dag.Value) *Value {
-	if p.values[v] == nil {
-		p.values[v] = newValue(p.f.Type(v))
-		if leaf := p.f.Def(v); leaf.Op.IsLeaf() {
-			p.values[v].broadcast(p.leaf(leaf))
-			if leaf.Op.IsUndef() {
-				p.values[v].forget()
-			} else if leaf.Types[0] == dag.I128 && leaf.Bits() < 0 {
-				*p.values[v].Bits[2], *p.values[v].Bits[3] = allUndefined, allUndefined
-			}
-		}
+	switch def := p.f.Def(v); {
+	case p.values[v] != nil:
+	case def.Op.IsLeaf():
+		p.values[v] = p.leafValue(def)
+	default:
+		p.values[v] = p.newValue(p.f.Type(v))
 	}
 	return p.values[v]
 }
 
-// The target flags of a global, as in [TF=n].
-var relocations = map[uint8]wave.Relocation{
-	1: {ThroughGOT: true}, 2: {ThroughGOT: true}, 3: {ThroughGOT: true, High: true}, 4: {ThroughGOT: true},
-	6: {High: true}, 10: {High: true},
+// leafKey is what a leaf holds. Leaves that hold the same share their storage, which is filled once.
+type leafKey struct {
+	t dag.Type
+	x field
+}
+
+func (p *Program) leafValue(leaf *dag.Node) *Value {
+	key := leafKey{leaf.Types[0], p.leaf(leaf)}
+	if v := p.leaves[key]; v != nil {
+		return v
+	}
+	v := p.newValue(key.t)
+	switch v.broadcast(key.x); {
+	case key.x == poison:
+		v.forget()
+	case key.t == dag.I128 && leaf.Bits() < 0:
+		v.words(2, 2).broadcast(field{bits: allBits})
+	}
+	p.leaves[key] = v
+	return v
 }
 
 func (p *Program) leaf(n *dag.Node) field {
@@ -83,15 +89,13 @@ func (p *Program) leaf(n *dag.Node) field {
 	case dag.Register:
 		return field{} // the only register that is an ordinary operand is the null one
 	case dag.FrameIndex, dag.TargetFrameIndex:
-		for _, object := range p.f.Stack {
-			if int64(object.Index) == n.Bits() && object.Index < 0 {
-				return field{bits: p.Layout.FixedObject(object.Offset)}
-			}
-		}
-		return field{bits: p.Layout.StackObject(n.Bits(), 0, 0)}
+		return field{bits: p.Layout.StackObject(p.f.Stack, int32(n.Bits()))}
 	case dag.GlobalAddress, dag.TargetGlobalAddress, dag.ExternalSymbol, dag.TargetExternalSymbol:
 		symbol := p.f.Symbols[n.Bits()]
-		return field{bits: p.Layout.Reference(symbol.Name, symbol.Offset, relocations[symbol.TargetFlags])}
+		return field{bits: p.Layout.Reference(symbol, p.CPU.Names.SymbolFlag(symbol.TargetFlags))}
+	}
+	if n.Op.IsUndef() {
+		return poison
 	}
 	return field{bits: uint64(n.Bits())}
 }
@@ -103,8 +107,12 @@ func (n *node) operand(i int) *dag.Node { return n.f.Def(n.operands[i]) }
 func (n *node) result(i int) *Value { return n.value(n.id.Value(i)) }
 
 func (n *node) compile() (func(), error) {
-	if n.Op.IsLeaf() {
+	if shared := n.sharedResult(); shared != nil {
+		n.values[n.id.Value(0)] = shared
 		return nil, nil
+	}
+	if n.Types[0].IsValue() {
+		n.out = n.result(0)
 	}
 	c, found := n.findCompiler()
 	switch {
@@ -114,13 +122,20 @@ func (n *node) compile() (func(), error) {
 		return nil, fmt.Errorf("the node needs %d operands", c.operands)
 	}
 	if n.out == nil {
-		n.out = newValue(dag.I32) // so that a node written without its result harms nothing
+		n.out = n.discarded // so that a node written without its result harms nothing
 	}
 	return c.compile(n)
 }
 
+var nodeTables = []map[string]compiler{
+	controlNodes, structureNodes, arithmeticNodes, memoryNodes, systemNodes, pointerNodes,
+}
+
 func (n *node) findCompiler() (compiler, bool) {
-	for _, table := range []map[string]compiler{controlNodes, structureNodes, arithmeticNodes, memoryNodes, laneNodes, systemNodes, tracedNodes} {
+	if c, ok := n.wideFamily(); ok {
+		return c, true
+	}
+	for _, table := range nodeTables {
 		if c, ok := table[n.name]; ok {
 			return c, true
 		}
@@ -128,9 +143,20 @@ func (n *node) findCompiler() (compiler, bool) {
 	if template, ok := elementwiseNodes[n.name]; ok {
 		return compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}, true
 	}
-	for _, family := range []func() (compiler, bool){
-		n.transferFamily, n.statusFamily, n.atomicFamily, n.bufferFamily, n.effectFamily, n.abiFamily, n.matrixFamily, n.reduceFamily,
-	} {
+	if c, ok := firstFamily(n.statusFamily, n.atomicFamily, n.bufferFamily, n.abiFamily); ok {
+		return c, true
+	}
+	n.crossesLanes = true
+	for _, table := range []map[string]compiler{laneNodes, tracedNodes} {
+		if c, ok := table[n.name]; ok {
+			return c, true
+		}
+	}
+	return firstFamily(n.transferFamily, n.effectFamily, n.matrixFamily, n.reduceFamily)
+}
+
+func firstFamily(families ...func() (compiler, bool)) (compiler, bool) {
+	for _, family := range families {
 		if c, ok := family(); ok {
 			return c, true
 		}

@@ -9,7 +9,10 @@ import (
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
 // MaxNodes is the size of the largest function that [New] accepts. A value takes 512 bytes a word.
@@ -23,27 +26,43 @@ type Program struct {
 	Loose     []LooseResult
 	Constants []uint32
 
-	// Misbehaved holds the lanes that had undefined behaviour, and Misaligned says that some
-	// access broke its promise of alignment.
-	Misbehaved wave.Mask
-	Misaligned bool
 	// Fuse makes a multiply and an add that allow contraction into one operation.
 	Fuse bool
-	// Observe, if set, sees each node's first result once it is computed.
-	Observe func(id dag.NodeID, v *Value)
+	// SettleNaNs gives a computed NaN the bits that the model gives it on the machine's side too.
+	SettleNaNs bool
+	// OnResult, if set, sees each node's first result once it is computed.
+	OnResult func(id dag.NodeID, v *Value)
+
+	Outcome
 
 	f         *dag.Function
-	values    map[dag.Value]*Value
+	frame     *mir.Info
+	arena     *wave.Arena
+	values    []*Value // by dag.Value
+	leaves    map[leafKey]*Value
+	discarded *Value
 	registers []*Register
-	file      wave.File
-	undefined map[string]*wave.Row // the undefined bits of the physical registers
-	pending   []string             // the physical registers written since the last call
+	file      wave.File         // the physical registers
+	shadow    wave.File         // their undefined bits
+	pending   []machine.Operand // those written since the last call
 	blocks    []block
-	next      dag.BlockID // where a branch leads
-	branched  bool
-	leaving   wave.Mask // the lanes that the block's branch turns off, once the block is done
+	flow      controlFlow
 	focus     wave.Mask // the lanes that pure nodes compute: Exec, or the last one that had lanes
 	log       *accessLog
+	// open has the undefined bits of the operands of [wave.State.Batch], and last those of its results.
+	open [4]column
+	// crossesLanes says that some node depends on which lanes run it together.
+	crossesLanes bool
+}
+
+type column = [ops.BatchSize]uint64
+
+// Outcome is what a run found out about its inputs.
+type Outcome struct {
+	Misbehaved wave.Mask // the lanes that had undefined behaviour
+	Misaligned bool      // some access broke its promise of alignment
+	Parted     bool      // lanes took different ways at a plain branch
+	Trapped    bool
 }
 
 // Register is a virtual register.
@@ -51,6 +70,7 @@ type Register struct {
 	*Value
 	Number uint32
 	next   *Value // of a phi: what the edges into its block have given it
+	isOut  bool   // it is among the program's LiveOuts
 }
 
 type step struct {
@@ -67,36 +87,51 @@ type block struct {
 
 type edge struct{ from, to *Value }
 
-const finished dag.BlockID = -1
-
-// New prepares f to run. The error says what in f has no model.
-func New(f *dag.Function, cpu *wave.Processor, layout *wave.Layout) (*Program, error) {
+// New prepares f to run. frame names the stack's registers. The error says what in f has no model.
+func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 	if f.Len() > MaxNodes {
 		return nil, fmt.Errorf("the function has more than %d nodes", MaxNodes)
 	}
-	p := &Program{f: f, values: map[dag.Value]*Value{}, undefined: map[string]*wave.Row{}, blocks: make([]block, len(f.Blocks))}
-	p.CPU, p.Layout, p.Memory, p.Generation = cpu, layout, new(wave.Memory), cpu.Generation
+	p := &Program{
+		f:      f,
+		frame:  frame,
+		arena:  setup.Arena,
+		values: make([]*Value, f.Len()*dag.MaxResults),
+		leaves: map[leafKey]*Value{},
+		blocks: make([]block, len(f.Blocks)),
+	}
+	p.Init(setup)
+	p.file.Arena, p.shadow.Arena = setup.Arena, setup.Arena
+	p.discarded = p.newValue(dag.I32)
 	for _, object := range f.Stack {
-		if object.Index >= 0 {
-			layout.StackObject(int64(object.Index), object.Size, object.Align)
-		}
+		p.Layout.StackObject(f.Stack, object.Index)
 	}
 	p.makeRegisters()
-	for b, source := range f.Blocks {
-		for id := source.First; id < source.End; id++ {
-			n := p.node(id, &p.blocks[b])
-			run, err := n.compile()
-			if err != nil {
-				return nil, fmt.Errorf("%s: %w", f.NodeString(id), err)
-			}
-			if run != nil {
-				p.blocks[b].steps = append(p.blocks[b].steps, step{id, run})
-			}
-			n.keepLooseResults(source.Number)
+	for b := range f.Blocks {
+		if err := p.compileBlock(&f.Blocks[b], &p.blocks[b]); err != nil {
+			return nil, err
 		}
 	}
 	p.findInputsAndOutputs()
 	return p, nil
+}
+
+func (p *Program) compileBlock(source *dag.Block, b *block) error {
+	for id := source.First; id < source.End; id++ {
+		if p.f.Node(id).Op.IsLeaf() {
+			continue
+		}
+		n := p.node(id, b)
+		run, err := n.compile()
+		if err != nil {
+			return fmt.Errorf("%s: %w", p.f.NodeString(id), err)
+		}
+		if run != nil {
+			b.steps = append(b.steps, step{id, run})
+		}
+		n.keepLooseResults(source.Number)
+	}
+	return nil
 }
 
 func (p *Program) makeRegisters() {
@@ -114,12 +149,12 @@ func (p *Program) makeRegisters() {
 		})
 	}
 	for r, reg := range p.f.Regs {
-		p.registers = append(p.registers, &Register{Value: newValue(types[r]), Number: reg.Number})
+		p.registers = append(p.registers, &Register{Value: p.newValue(types[r]), Number: reg.Number})
 	}
 	p.eachPhiInput(func(b dag.BlockID, result dag.Reg, in dag.PhiInput) {
 		phi := p.registers[result]
 		if phi.next == nil {
-			phi.next = newValue(phi.Type)
+			phi.next = p.newValue(phi.Type)
 			p.blocks[b].phis = append(p.blocks[b].phis, phi)
 		}
 		p.blocks[in.From].edges = append(p.blocks[in.From].edges, edge{p.registers[in.Reg].Value, phi.next})
@@ -136,20 +171,16 @@ func (p *Program) eachPhiInput(visit func(b dag.BlockID, result dag.Reg, in dag.
 	}
 }
 
-// Start is what a run begins with.
-type Start struct {
-	Inputs   wave.Inputs
-	Exec     wave.Mask
-	Dispatch *wave.Dispatch
-	Steps    int
-	Presets  wave.Presets // Run adds the live-ins to it
-}
+// Names reports whether a node names a physical register.
+func (p *Program) Names(r machine.PhysReg) bool { return p.file.Lookup(r) != nil }
 
-// Run runs the function. The only error is [wave.ErrBudget].
-func (p *Program) Run(start Start) error {
-	p.State.Inputs, p.Exec, p.Dispatch, p.Steps = start.Inputs, start.Exec, start.Dispatch, start.Steps
-	p.Mode, p.Events, p.Misbehaved, p.Misaligned, p.pending = p.f.Mode, p.Events[:0], 0, false, nil
+// Run runs the function. It adds to the presets every physical register that it takes a value from.
+// The only error is [wave.ErrBudget].
+func (p *Program) Run(start wave.Start) error {
+	p.Begin(start)
+	p.Outcome, p.pending, p.flow.launched = Outcome{}, p.pending[:0], start.Exec
 	p.Memory.Reset(start.Inputs)
+	p.Layout.Fill(p.Memory)
 	for _, r := range p.registers {
 		r.forget()
 	}
@@ -159,17 +190,11 @@ func (p *Program) Run(start Start) error {
 	for _, in := range p.Inputs {
 		in.fill(p, start.Presets)
 	}
-	p.file.Reset(&p.State, start.Presets)
-	p.definePhysical()
-	for at := dag.BlockID(0); at != finished && int(at) < len(p.blocks); at = p.next {
-		if p.Steps -= len(p.blocks[at].steps) + 1; p.Steps < 0 {
-			return wave.ErrBudget
-		}
-		p.runBlock(at)
-	}
-	return nil
+	p.loadPhysical(start.Presets)
+	return p.runBlocks()
 }
 
+// runBlock runs a block for the active lanes, and leaves in p.flow where they go next.
 func (p *Program) runBlock(at dag.BlockID) {
 	b := &p.blocks[at]
 	entering := p.Exec
@@ -177,31 +202,24 @@ func (p *Program) runBlock(at dag.BlockID) {
 		entering = p.CPU.AllLanes() // lanes come back with what earlier edges gave them
 	}
 	for _, phi := range b.phis {
-		phi.assign(phi.next, entering)
+		p.assign(phi.Value, phi.next, entering)
 	}
 	for _, waiting := range b.rejoins {
 		p.Exec |= p.mask(waiting)
 	}
-	p.next, p.branched = finished, false
-	switch successors := p.f.Blocks[at].Successors; {
-	case len(successors) == 1:
-		p.next = successors[0].To
-	case len(successors) > 1:
-		p.next = at + 1
-	}
 	p.log.enterBlock()
-	p.leaving = 0
 	for _, s := range b.steps {
 		if p.Exec != 0 {
 			p.focus = p.Exec
 		}
-		s.run()
-		if p.Observe != nil && p.values[s.id.Value(0)] != nil {
-			p.Observe(s.id, p.values[s.id.Value(0)])
+		if s.run(); p.Trapped {
+			return
+		}
+		if p.OnResult != nil && p.values[s.id.Value(0)] != nil {
+			p.OnResult(s.id, p.values[s.id.Value(0)])
 		}
 	}
 	for _, e := range b.edges {
-		e.to.assign(e.from, p.Exec)
+		p.assign(e.to, e.from, p.Exec)
 	}
-	p.Exec &^= p.leaving
 }

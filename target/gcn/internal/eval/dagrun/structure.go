@@ -3,6 +3,7 @@ package dagrun
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // structureNodes move bits without computing on them.
@@ -10,7 +11,8 @@ var structureNodes = map[string]compiler{
 	// A frozen undef is some value, which the two sides need not agree on.
 	"bitcast": concatenation, "freeze": concatenation, "LDS": concatenation,
 	"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
-	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand, "strict.wwm": firstOperand, "strict.wqm": firstOperand,
+	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand,
+	"strict.wwm": firstOperand, "strict.wqm": firstOperand,
 	"set.inactive": firstOperand,
 
 	"S_MOV_B32": concatenation, "V_MOV_B32_e32": concatenation,
@@ -42,20 +44,59 @@ var structureNodes = map[string]compiler{
 	"vselect":            always(3, (*node).choose),
 }
 
-var firstOperand = always(1, func(n *node) func() { return func() { n.out.assign(n.in[0], n.focus) } })
+var firstOperand = always(1, func(n *node) func() { return func() { n.assign(n.out, n.in[0], n.focus) } })
 
 var concatenation = always(1, func(n *node) func() {
-	return n.perLane(func(lane int) {
+	n.out.forget() // where the operands do not reach
+	return func() {
 		at := 0
 		for _, part := range n.in {
-			n.out.move(lane, at, part, lane, 0, part.width())
+			n.moveAll(n.out, at, part, 0, part.width())
 			at += part.width()
 		}
-		if rest := n.out.width() - at; rest > 0 {
-			n.out.fill(lane, at, rest, poison)
-		}
-	})
+	}
 })
+
+// sharedResult returns the node's result if that is only whole words of its operands, and else nil.
+// Nothing changes those while the result is wanted, so it can share their storage and needs no work.
+func (n *node) sharedResult() *Value {
+	t := n.Types[0]
+	if r, isVirtual := n.copiedRegister(n.Node); isVirtual && n.Op == dag.CopyFromReg && n.registers[r].Type == t {
+		return n.registers[r].Value
+	}
+	shared, first := &Value{Type: t}, 0
+	parts := n.in[:min(len(n.in), 1)]
+	switch n.Op {
+	case dag.Bitcast:
+	case dag.Truncate:
+		if t.IsVector() || n.Flags&(dag.NoSignedWrap|dag.NoUnsignedWrap) != 0 {
+			return nil
+		}
+	case dag.BuildVector:
+		if parts = n.in; t.Elem().Bits()%32 != 0 || n.in[0].Type != t.Elem() {
+			return nil
+		}
+	case dag.ExtractElement:
+		index := n.operand(1)
+		if index.Op != dag.Constant || uint64(index.Bits()) >= uint64(n.in[0].Type.Lanes()) || n.in[0].Type.Elem() != t {
+			return nil
+		}
+		if first = int(index.Bits()) * t.Bits(); first%32 != 0 {
+			return nil
+		}
+	default:
+		return nil
+	}
+	for _, part := range parts {
+		shared.Bits, shared.Undefined = append(shared.Bits, part.Bits...), append(shared.Undefined, part.Undefined...)
+	}
+	if first/32+wordsIn(t) > len(shared.Bits) {
+		return nil
+	}
+	shared = shared.words(first/32, wordsIn(t))
+	shared.Type = t
+	return shared
+}
 
 // perElement runs body for each element of the result, in each lane.
 func (n *node) perElement(body func(lane, element int)) func() {
@@ -85,7 +126,8 @@ func resize(padding func(sign field) field) compiler {
 				n.out.fill(lane, i*to, to, padding(sign))
 			}
 			n.out.move(lane, i*to, n.in[0], lane, i*from, min(from, to))
-			if n.Flags&(dag.NonNeg|dag.NoUnsignedWrap|dag.NoSignedWrap) != 0 && n.breaksResizeFlags(n.in[0].get(lane, i*from, from), from, to) {
+			hasFlags := n.Flags&(dag.NonNeg|dag.NoUnsignedWrap|dag.NoSignedWrap) != 0
+			if hasFlags && n.breaksResizeFlags(n.in[0].get(lane, i*from, from), from, to) {
 				n.out.fill(lane, i*to, to, poison)
 			}
 		})
@@ -101,13 +143,12 @@ func (n *node) breaksResizeFlags(x field, from, to int) bool {
 
 func (n *node) buildVector() func() {
 	width := n.out.elemWidth()
-	return n.perElement(func(lane, i int) {
-		if i < len(n.in) {
-			n.out.move(lane, i*width, n.in[i], lane, 0, width)
-		} else {
-			n.out.fill(lane, i*width, width, poison)
+	n.out.forget() // where the operands do not reach
+	return func() {
+		for i, element := range n.in[:min(len(n.in), n.out.Type.Lanes())] {
+			n.moveAll(n.out, i*width, element, 0, width)
 		}
-	})
+	}
 }
 
 // position returns where in the vector operand a part of the given type lies, and its width.
@@ -156,9 +197,25 @@ func (n *node) shuffle() func() {
 	})
 }
 
+func (n *node) chooseWhole() {
+	lanes, condition, isOpen := n.LaneList(n.focus), n.in[0].Bits[0], n.in[0].Undefined[0]
+	for word := range min(len(n.out.Bits), len(n.in[1].Bits), len(n.in[2].Bits)) {
+		bits := [2]*wave.Row{n.in[2].Bits[word], n.in[1].Bits[word]}
+		undefined := [2]*wave.Row{n.in[2].Undefined[word], n.in[1].Undefined[word]}
+		for _, lane := range lanes {
+			which := condition[lane] & 1
+			n.out.Bits[word][lane] = bits[which][lane]
+			n.out.Undefined[word][lane] = undefined[which][lane] | -(isOpen[lane] & 1)
+		}
+	}
+}
+
 func (n *node) choose() func() {
 	width, conditions := n.out.elemWidth(), n.in[0]
-	stride := conditions.elemWidth() * int(ops.Bit(conditions.Type.IsVector()))
+	if !conditions.Type.IsVector() {
+		return n.chooseWhole
+	}
+	stride := conditions.elemWidth()
 	return n.perElement(func(lane, i int) {
 		condition := conditions.get(lane, i*stride, 1)
 		if n.out.move(lane, i*width, n.in[2-condition.bits], lane, i*width, width); condition.undefined != 0 {

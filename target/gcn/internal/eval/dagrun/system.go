@@ -1,8 +1,6 @@
 package dagrun
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -15,26 +13,21 @@ var systemNodes = map[string]compiler{
 	"fake_use": nothing, "convergencectrl_glue": nothing, "CONVERGENCECTRL_GLUE": nothing,
 	"convergencectrl_entry": undefined, "convergencectrl_anchor": undefined, "convergencectrl_loop": undefined,
 	"IMPLICIT_DEF": undefined,
-	"COPY":         firstOperand, "COPY_TO_REGCLASS": firstOperand, "S_MOV_B64": firstOperand, "set.inactive.chain.arg": firstOperand,
+	"COPY":         firstOperand, "COPY_TO_REGCLASS": firstOperand,
+	"S_MOV_B64": firstOperand, "set.inactive.chain.arg": firstOperand,
 	"S_OR_B32": {2, func(n *node) (func(), error) { return n.elementwise("OR_B32") }},
 
-	"WHOLE_WAVE_RETURN": transfer(wave.ReturnEvent, 0), "TC_RETURN_GFX_WholeWave": transfer(wave.TailCallEvent, 1),
+	"WHOLE_WAVE_RETURN": transfer(wave.ReturnEvent), "TC_RETURN_GFX_WholeWave": transfer(wave.TailCallEvent),
 
-	"SI_INIT_M0": always(1, func(n *node) func() { return n.setNamed("m0", func(x field) field { return x }) }),
-	"stackrestore": always(1, func(n *node) func() {
-		// The register counts bytes for all the lanes, so its low bits mean nothing.
-		lanes := uint64(n.CPU.Lanes)
-		return n.setNamed(cmp.Or(n.f.Frame.StackPointer, "sgpr32"), func(x field) field {
-			return field{x.bits * lanes, x.undefined*lanes | (lanes - 1)}
-		})
-	}),
+	"SI_INIT_M0":   always(1, (*node).setM0),
+	"stackrestore": always(1, (*node).restoreStack),
 
 	"groupstaticsize": staticLDSSize, "GET_GROUPSTATICSIZE": staticLDSSize,
-	"ps.live": always(0, func(n *node) func() {
+	"ps.live": pseudo(always(0, func(n *node) func() {
 		return n.scalarResult(func(lane int) field { return field{bits: n.Setting(wave.PixelLanes) >> lane} })
-	}),
+	})),
 	"wqm.vote":           always(1, (*node).quadVote),
-	"ds.bpermute.fi.b32": routed(2, 1, func(n *node) wave.Route { return n.Gather(n.steering(0)) }),
+	"ds.bpermute.fi.b32": routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
 
 	"mqsad.u32.u8":  always(3, (*node).wideMaskedSums),
 	"fptrunc_round": {2, (*node).narrowRounded},
@@ -45,33 +38,6 @@ var undefined = always(0, func(n *node) func() { return n.out.forget })
 var staticLDSSize = always(0, func(n *node) func() {
 	return func() { n.out.broadcast(field{bits: n.Setting(wave.LDSSize)}) }
 })
-
-// words returns some of a value's words as a value that shares their storage.
-func (v *Value) words(first, count int) *Value {
-	t := dag.I32
-	if count > 1 {
-		t = dag.Vector(t, count)
-	}
-	return &Value{Type: t, Bits: v.Bits[first : first+count], Undefined: v.Undefined[first : first+count]}
-}
-
-// named returns the storage of a scalar register of one word.
-func (n *node) named(name string) *Value {
-	if n.undefined[name] == nil {
-		n.undefined[name] = new(wave.Row)
-	}
-	return &Value{Type: dag.I32, Bits: n.file.Register(name), Undefined: wave.Bits{n.undefined[name]}}
-}
-
-// setNamed writes a function of the first operand, which must be uniform, to a scalar register.
-func (n *node) setNamed(name string, convert func(field) field) func() {
-	register := n.named(name)
-	return func() {
-		if register.broadcast(convert(n.in[0].uniform(n.Exec))); !slices.Contains(n.pending, name) {
-			n.pending = append(n.pending, name)
-		}
-	}
-}
 
 func (n *node) quadVote() func() {
 	return n.scalarResult(func(lane int) (vote field) {
@@ -117,6 +83,9 @@ func (n *node) statusFamily() (compiler, bool) {
 	return compiler{load.operands, func(n *node) (func(), error) {
 		run, err := load.compile(&plain)
 		status := n.out.words(last, 1)
-		return func() { run(); status.broadcast(field{bits: n.Setting(wave.FetchStatus)}) }, err
+		return func() {
+			run()
+			status.broadcast(field{bits: n.Setting(wave.FetchStatus)})
+		}, err
 	}}, ok
 }

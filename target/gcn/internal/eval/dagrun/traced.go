@@ -1,12 +1,14 @@
 package dagrun
 
 import (
-	"fmt"
-	"slices"
+	"errors"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // probe gives one word of what a traced node reads, in one lane.
@@ -44,15 +46,11 @@ func fixed(x uint64) probe { return func(int) field { return field{bits: x} } }
 
 // m0 probes M0, which is then no longer an output of the function.
 func (n *node) m0() probe {
-	m0 := n.named("m0")
+	m0 := n.physical(isa.M0.Words(1), dag.I32)
 	return func(int) field {
 		n.releaseM0()
 		return m0.scalar(0)
 	}
-}
-
-func (p *Program) releaseM0() {
-	p.pending = slices.DeleteFunc(p.pending, func(name string) bool { return name == "m0" })
 }
 
 // trace records an event, and gives each of the node's results a seeded value.
@@ -64,15 +62,14 @@ func (n *node) trace(kind string, perLane bool, probes ...probe) func() {
 		}
 	}
 	return func() {
-		values := make([]wave.Observed, len(probes))
 		for i, p := range probes {
-			values[i].Name = fmt.Sprint("operand ", i)
+			value := n.Observe(wave.OperandName(i))
 			for lane := range n.Exec.Lanes() {
 				x := p(lane)
-				values[i].Word[lane], values[i].Undefined[lane] = uint32(x.bits), uint32(x.undefined)
+				value.Word[lane], value.Undefined[lane] = uint32(x.bits), uint32(x.undefined)
 			}
 		}
-		n.record(kind, values)
+		n.record(kind)
 		for i, result := range results {
 			if !perLane {
 				result.broadcast(field{bits: n.EventResult()})
@@ -96,14 +93,28 @@ func forLanes(kind string, operands int, probes func(n *node) []probe) compiler 
 	return always(operands, func(n *node) func() { return n.trace(kind, true, probes(n)...) })
 }
 
+// pseudo marks a node whose instruction a back end replaces by others, in which its event cannot be found.
+func pseudo(c compiler) compiler {
+	return compiler{c.operands, func(n *node) (func(), error) {
+		if n.Final {
+			return nil, errNoFinalModel
+		}
+		return c.compile(n)
+	}}
+}
+
+var errNoFinalModel = errors.New("the node has no model in final code")
+
 func noOperands(*node) []probe       { return nil }
 func laneOperands(n *node) []probe   { return wordsOf(n.in...) }
 func sharedOperands(n *node) []probe { return n.shared(n.in...) }
 func operandsAndM0(n *node) []probe  { return append(wordsOf(n.in...), n.m0()) }
 
+func fieldOperand(n *node) []probe { return []probe{lowBits(16, n.in[0].scalar)} }
+
 func counterOperands(n *node) []probe {
 	memory := n.f.MemOperand(n.Node)
-	return []probe{lowBits(16, n.shared(n.in[0])[0]), fixed(ops.Bit(memory != nil && memory.Space == regionSpace))}
+	return []probe{lowBits(16, n.shared(n.in[0])[0]), fixed(ops.Bit(memory != nil && memory.Space == chip.Region))}
 }
 
 // syncOperands are any data, and then the number of one of 64 resources.
@@ -118,8 +129,10 @@ var tracedNodes = map[string]compiler{
 	"ds.add.gs.reg.rtn": forLanes("DS_ADD_GS_REG_RTN", 2, laneOperands),
 	"ds.sub.gs.reg.rtn": forLanes("DS_SUB_GS_REG_RTN", 2, laneOperands),
 
-	"ds.gws.init": forWave("DS_GWS_INIT", 2, syncOperands), "ds.gws.barrier": forWave("DS_GWS_BARRIER", 2, syncOperands),
-	"ds.gws.sema.v": forWave("DS_GWS_SEMA_V", 1, syncOperands), "ds.gws.sema.p": forWave("DS_GWS_SEMA_P", 1, syncOperands),
+	"ds.gws.init":             forWave("DS_GWS_INIT", 2, syncOperands),
+	"ds.gws.barrier":          forWave("DS_GWS_BARRIER", 2, syncOperands),
+	"ds.gws.sema.v":           forWave("DS_GWS_SEMA_V", 1, syncOperands),
+	"ds.gws.sema.p":           forWave("DS_GWS_SEMA_P", 1, syncOperands),
 	"ds.gws.sema.br":          forWave("DS_GWS_SEMA_BR", 2, syncOperands),
 	"ds.gws.sema.release.all": forWave("DS_GWS_SEMA_RELEASE_ALL", 1, syncOperands),
 
@@ -136,28 +149,31 @@ var tracedNodes = map[string]compiler{
 		return append(n.shared(n.in[0]), fixed(0), n.shared(n.in[1])[0])
 	}),
 
-	"S_BARRIER_INIT_M0": forWave("S_BARRIER_INIT_M0", 0, operandsAndM0), "S_BARRIER_SIGNAL_M0": forWave("S_BARRIER_SIGNAL_M0", 0, operandsAndM0),
-	"S_BARRIER_JOIN_M0": forWave("S_BARRIER_JOIN_M0", 0, operandsAndM0), "S_BARRIER_JOIN_IMM": forWave("S_BARRIER_JOIN_IMM", 1, laneOperands),
+	"S_BARRIER_INIT_M0":       forWave("S_BARRIER_INIT_M0", 0, operandsAndM0),
+	"S_BARRIER_SIGNAL_M0":     forWave("S_BARRIER_SIGNAL_M0", 0, operandsAndM0),
+	"S_BARRIER_JOIN_M0":       forWave("S_BARRIER_JOIN_M0", 0, operandsAndM0),
+	"S_BARRIER_JOIN_IMM":      forWave("S_BARRIER_JOIN_IMM", 1, laneOperands),
 	"S_GET_BARRIER_STATE_M0":  forWave("S_GET_BARRIER_STATE_M0", 0, operandsAndM0),
 	"S_GET_BARRIER_STATE_IMM": forWave("S_GET_BARRIER_STATE_IMM", 1, laneOperands),
 	"s.barrier.leave":         forWave("S_BARRIER_LEAVE", 0, noOperands),
 
 	"s.wait.event.export.ready": forWave("S_WAIT_EVENT", 0, func(*node) []probe { return []probe{fixed(2)} }),
-	"pops.exiting.wave.id":      forWave("S_MOV_B32_sideeffects", 0, noOperands),
-	"S_GETREG_B32":              forWave("S_GETREG", 1, func(n *node) []probe { return []probe{lowBits(16, n.in[0].scalar)} }),
+	"pops.exiting.wave.id":      pseudo(forWave("S_MOV_B32_sideeffects", 0, noOperands)),
+	"S_GETREG_B32":              forWave("S_GETREG", 1, fieldOperand),
 	"get_fpmode":                always(0, (*node).floatMode),
-	"ReadCycleCounter":          always(0, (*node).cycleCounter),
+	"ReadCycleCounter":          {0, (*node).cycleCounter},
 	"ReadSteadyCounter":         always(0, (*node).steadyCounter),
 
 	// The trace holds which lanes a kill spares; they all go on running.
-	"kill": forWave(wave.KillEvent, 1, laneOperands), "wqm.demote": forWave("SI_DEMOTE_I1", 1, laneOperands),
-	"live.mask":            forLanes("SI_LIVE_MASK", 0, noOperands),
-	"init.whole.wave":      forLanes("SI_INIT_WHOLE_WAVE", 0, noOperands),
-	"WHOLE_WAVE_SETUP":     forLanes("SI_WHOLE_WAVE_FUNC_SETUP", 0, noOperands),
-	"init.exec":            forWave("SI_INIT_EXEC", 1, laneOperands),
-	"init.exec.from.input": forWave("SI_INIT_EXEC_FROM_INPUT", 2, sharedOperands),
+	"kill":                 pseudo(forWave(wave.KillEvent, 1, laneOperands)),
+	"wqm.demote":           pseudo(forWave("SI_DEMOTE_I1", 1, laneOperands)),
+	"live.mask":            pseudo(forLanes("SI_LIVE_MASK", 0, noOperands)),
+	"init.whole.wave":      pseudo(forLanes("SI_INIT_WHOLE_WAVE", 0, noOperands)),
+	"WHOLE_WAVE_SETUP":     pseudo(forLanes("SI_WHOLE_WAVE_FUNC_SETUP", 0, noOperands)),
+	"init.exec":            pseudo(forWave("SI_INIT_EXEC", 1, laneOperands)),
+	"init.exec.from.input": pseudo(forWave("SI_INIT_EXEC_FROM_INPUT", 2, sharedOperands)),
 
-	"TC_RETURN_CHAIN": chainCall(1), "TC_RETURN_CHAIN_DVGPR": chainCall(4),
+	"TC_RETURN_CHAIN": pseudo(chainCall(1)), "TC_RETURN_CHAIN_DVGPR": pseudo(chainCall(4)),
 }
 
 // hardwareField names the low bits of a hardware register.
@@ -166,7 +182,10 @@ func hardwareField(id, width uint64) probe { return fixed(id | (width-1)<<11) }
 // readField traces an s_getreg, of which the node gives only the bits in mask.
 func (n *node) readField(name probe, mask uint64) func() {
 	read := n.trace("S_GETREG", false, name)
-	return func() { read(); n.out.broadcast(field{bits: n.EventResult() & mask}) }
+	return func() {
+		read()
+		n.out.broadcast(field{bits: n.EventResult() & mask})
+	}
 }
 
 func (n *node) floatMode() func() {
@@ -177,15 +196,17 @@ func (n *node) floatMode() func() {
 	return n.readField(hardwareField(mode, 24), controls|exceptions|f16Overflow)
 }
 
-func (n *node) cycleCounter() func() {
+func (n *node) cycleCounter() (func(), error) {
 	const shaderCycles = 29
 	switch {
 	case n.CPU.Generation < 11:
-		return n.trace("S_MEMTIME", false)
+		return n.trace("S_MEMTIME", false), nil
 	case n.CPU.Generation == 11:
-		return n.readField(hardwareField(shaderCycles, 20), ops.Ones(32))
+		return n.readField(hardwareField(shaderCycles, 20), ops.Ones(32)), nil
+	case n.Final:
+		return nil, errNoFinalModel
 	}
-	return n.trace("GET_SHADERCYCLESHILO", false)
+	return n.trace("GET_SHADERCYCLESHILO", false), nil
 }
 
 func (n *node) steadyCounter() func() {
@@ -204,7 +225,7 @@ func chainCall(further int) compiler {
 			func() (func(), error) {
 				return n.trace(wave.ChainEvent, false, n.shared(n.in[first:first+further]...)...), nil
 			},
-			func() (func(), error) { return transfer(wave.TailCallEvent, 1).compile(n) })
+			func() (func(), error) { return transfer(wave.TailCallEvent).compile(n) })
 	}}
 }
 

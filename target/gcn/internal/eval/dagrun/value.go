@@ -2,7 +2,6 @@ package dagrun
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
@@ -16,9 +15,11 @@ type Value struct {
 	wholeWave bool
 }
 
-func newValue(t dag.Type) *Value {
-	words := (max(t.Bits(), 1) + 31) / 32
-	rows := wave.NewBits(64 * words)
+func wordsIn(t dag.Type) int { return (max(t.Bits(), 1) + 31) / 32 }
+
+func (p *Program) newValue(t dag.Type) *Value {
+	words := wordsIn(t)
+	rows := p.arena.NewBits(64 * words)
 	return &Value{Type: t, Bits: rows[:words:words], Undefined: rows[words:]}
 }
 
@@ -61,31 +62,55 @@ func (v *Value) broadcast(x field) {
 	}
 }
 
-var allUndefined = func() (r wave.Row) { r.Fill(1<<32 - 1); return r }()
-
 // forget makes every bit undefined.
 func (v *Value) forget() {
 	v.wholeWave = false
 	for _, row := range v.Undefined {
-		*row = allUndefined
+		row.Fill(1<<32 - 1)
 	}
 }
 
-// assign copies some lanes of another value.
-func (v *Value) assign(from *Value, lanes wave.Mask) {
-	if v.wholeWave = from.wholeWave; v.wholeWave {
-		lanes = ^wave.Mask(0)
-	}
-	for i := range min(len(v.Bits), len(from.Bits)) {
-		for lane := range lanes.Lanes() {
-			v.Bits[i][lane], v.Undefined[i][lane] = from.Bits[i][lane], from.Undefined[i][lane]
+// assign copies some lanes of a value.
+func (p *Program) assign(to, from *Value, lanes wave.Mask) {
+	to.wholeWave = from.wholeWave
+	for i := range min(len(to.Bits), len(from.Bits)) {
+		if to.wholeWave || lanes == p.CPU.AllLanes() {
+			*to.Bits[i], *to.Undefined[i] = *from.Bits[i], *from.Undefined[i]
+		} else {
+			to.Bits[i].CopyLanes(from.Bits[i], p.LaneList(lanes))
+			to.Undefined[i].CopyLanes(from.Undefined[i], p.LaneList(lanes))
 		}
 	}
 }
 
+// words returns some of a value's words as a value that shares their storage.
+func (v *Value) words(first, count int) *Value {
+	t := dag.I32
+	if count > 1 {
+		t = dag.Vector(t, count)
+	}
+	return &Value{Type: t, Bits: v.Bits[first : first+count], Undefined: v.Undefined[first : first+count]}
+}
+
+// moveAll copies width bits of one value into another, in every lane whose value may be wanted.
+func (p *Program) moveAll(to *Value, toBit int, from *Value, fromBit, width int) {
+	lanes, room := p.LaneList(p.focus), &p.Batch.Out
+	piece := widestPiece(toBit | fromBit | width)
+	for done := 0; done < width; done += piece {
+		from.Bits.Gather(room, lanes, fromBit+done, piece)
+		to.Bits.Scatter(room, lanes, toBit+done, piece)
+		from.Undefined.Gather(room, lanes, fromBit+done, piece)
+		to.Undefined.Scatter(room, lanes, toBit+done, piece)
+	}
+}
+
+// widestPiece returns the most bits that can be moved at a time without straddling a word, given the
+// union of the positions and the width.
+func widestPiece(positions int) int { return (positions | 32) & -(positions | 32) }
+
 // move copies width bits from a lane of one value into a lane of v.
 func (v *Value) move(lane, to int, from *Value, fromLane, at, width int) {
-	piece := min((to|at|width|32)&-(to|at|width|32), 32) // the widest that never straddles a word
+	piece := widestPiece(to | at | width)
 	for done := 0; done < width; done += piece {
 		v.set(lane, to+done, piece, from.get(fromLane, at+done, piece))
 	}
@@ -93,7 +118,7 @@ func (v *Value) move(lane, to int, from *Value, fromLane, at, width int) {
 
 // fill gives width bits of a lane the same undefined or zero contents.
 func (v *Value) fill(lane, to, width int, x field) {
-	piece := min((to|width|32)&-(to|width|32), 32)
+	piece := widestPiece(to | width)
 	for done := 0; done < width; done += piece {
 		v.set(lane, to+done, piece, x)
 	}
@@ -109,10 +134,10 @@ func (v *Value) defined(lane int) bool {
 	return true
 }
 
-// Snapshot returns a copy that later runs leave alone.
-func (v *Value) Snapshot() *Value {
-	c := newValue(v.Type)
-	c.assign(v, ^wave.Mask(0))
+// Snapshot returns a copy of a value that later runs leave alone.
+func (p *Program) Snapshot(v *Value) *Value {
+	c := p.newValue(v.Type)
+	p.assign(c, v, p.CPU.AllLanes())
 	return c
 }
 
@@ -121,14 +146,6 @@ func (v *Value) uniform(lanes wave.Mask) field {
 	x := v.scalar(lanes.First())
 	for lane := range lanes.Lanes() {
 		x = x.poisonedIf(v.scalar(lane) != x)
-	}
-	return x
-}
-
-// asNumber prepares a float operand: a quiet NaN is one whatever its sign and payload.
-func asNumber(t ops.Type, x field) field {
-	if nan := t.QuietNaN(); x.undefined != 0 && x.bits&^x.undefined&nan == nan {
-		return field{bits: x.bits}
 	}
 	return x
 }

@@ -26,7 +26,8 @@ var shapes = map[string]shape{
 	"USHORT": {1, 2, 32, false, false}, "SSHORT": {1, 2, 32, true, false}, "SHORT": {1, 2, 32, false, false},
 	"U8": {1, 1, 32, false, false}, "I8": {1, 1, 32, true, false}, "B8": {1, 1, 32, false, false},
 	"U16": {1, 2, 32, false, false}, "I16": {1, 2, 32, true, false}, "B16": {1, 2, 32, false, false},
-	"DWORD": words(1), "DWORDX2": words(2), "DWORDX3": words(3), "DWORDX4": words(4), "DWORDX8": words(8), "DWORDX16": words(16),
+	"DWORD": words(1), "DWORDX2": words(2), "DWORDX3": words(3), "DWORDX4": words(4),
+	"DWORDX8": words(8), "DWORDX16": words(16),
 	"B32": words(1), "B64": words(2), "B96": words(3), "B128": words(4),
 	"X": words(1), "XY": words(2), "XYZ": words(3), "XYZW": words(4),
 }
@@ -35,7 +36,7 @@ func words(count int) shape { return shape{count: count, size: 4, stride: 32} }
 
 func (in *instruction) shape() shape {
 	if in.has("ADDTID") {
-		in.fail(errNoModel)
+		in.refuse(errNoModel)
 	}
 	for word := range strings.SplitSeq(in.name, "_") {
 		if s, ok := shapes[word]; ok {
@@ -45,7 +46,7 @@ func (in *instruction) shape() shape {
 			return s
 		}
 	}
-	in.fail(errNoModel)
+	in.refuse(errNoModel)
 	return words(1)
 }
 
@@ -56,12 +57,12 @@ func (in *instruction) load(at locator) func() {
 	s, result := in.shape(), in.def(0)
 	var old *Operand
 	if s.stride == 16 && !in.has("t16") && !in.has("FORMAT") {
-		if old = in.use(len(in.Uses) - 1); in.CPU.SRAMECC {
+		if old = in.use(in.last()); in.CPU.SRAMECC {
 			old = constant(0)
 		}
 	}
 	return in.perLane(func(lane int) {
-		from := at(lane)
+		from := at(lane) // before the result changes, which may hold the address
 		if old != nil {
 			result.write(lane, 32, old.read(lane, 32))
 		}
@@ -106,7 +107,8 @@ func (in *instruction) atomic(op *ops.Op, at locator, data, expected *Operand, e
 	}
 	width, result := op.Out.Bits, in.first
 	return in.perActiveLane(func(lane int) {
-		old, _ := in.Memory.Atomic(lane, at(lane), op, data.read(lane, width), expected.field(lane, expectedAt, width), true)
+		update := wave.Update{Op: op, Data: data.read(lane, width), Expected: expected.field(lane, expectedAt, width)}
+		old, _ := in.Memory.Atomic(lane, at(lane), update)
 		if result != nil {
 			result.write(lane, width, old)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // operandList hands out an instruction's operands in turn.
@@ -29,7 +30,7 @@ func (in *instruction) scalarLoad() func() {
 	var offset uint64
 	switch generation := in.CPU.Generation; {
 	case !in.has("IMM"):
-	case generation == 7:
+	case generation <= 7:
 		offset = 4 * in.offsetField(list.next, 8<<(2*ops.Bit(in.has("ci"))), false)
 	case generation >= 12:
 		offset = in.offsetField(list.next, 24, true)
@@ -70,7 +71,10 @@ func (o *Operand) descriptor(lane int) [4]uint32 { return wave.Descriptor(o.rows
 func (in *instruction) buffer() func() {
 	list := operandList{in: in, next: int(ops.Bit(!in.has("LOAD")))}
 	address, resource, scalarOffset := list.take(!in.has("OFFSET")), list.take(true), list.take(true)
-	offset := in.offsetField(list.next, map[bool]int{false: 12, true: 23}[in.CPU.Generation >= 12], false)
+	offset := in.offsetField(list.next, 12, false)
+	if in.CPU.Generation >= 12 {
+		offset = in.offsetField(list.next, 23, false)
+	}
 	fixed := wave.BufferAccess{Indexed: in.has("IDXEN") || in.has("BOTHEN")}
 	format := int64(-1)
 	if strings.HasPrefix(in.name, "T") {
@@ -93,7 +97,8 @@ func (in *instruction) buffer() func() {
 		}
 		switch a.Offset = uint32(register + offset); {
 		case is64:
-			return wave.Location{Address: resource.read(lane, 64) + address.read(lane, 64) + uint64(a.ScalarOffset) + offset}
+			base := resource.read(lane, 64) + address.read(lane, 64)
+			return wave.Location{Address: base + uint64(a.ScalarOffset) + offset}
 		case a.Resource != wave.ScratchResource:
 			return in.BufferAt(a)
 		case in.CPU.Generation < 9 && int32(register) < 0:
@@ -110,7 +115,8 @@ func (in *instruction) flatOffset(i int, segment string) uint64 {
 	if width == 0 {
 		return 0
 	}
-	if segment == "FLAT" && in.CPU.Generation < 12 || segment == "SCRATCH" && in.CPU.Generation == 9 && in.has("SADDR") {
+	isScalarScratch := segment == "SCRATCH" && in.has("SADDR")
+	if segment == "FLAT" && in.CPU.Generation < 12 || isScalarScratch && in.CPU.Generation == 9 {
 		return in.offsetField(i, width-1, false)
 	}
 	return in.offsetField(i, width, true)
@@ -136,15 +142,45 @@ func (in *instruction) flat() func() {
 		base := scalar.read(lane, 64) + vector.read(lane, vectorBits)
 		switch segment {
 		case "FLAT":
-			return in.FlatAt(lane, base, offset)
+			return in.flatAt(lane, base, offset)
 		case "GLOBAL":
 			return wave.Location{Address: base + offset}
 		}
-		return in.scratchAt(lane, uint32(vector.read(lane, 32)), uint32(scalar.read(lane, 32)), uint32(offset), vectorBits == 32 && !vector.constant)
+		inLane, inWave := uint32(vector.read(lane, 32)), uint32(scalar.read(lane, 32))
+		return in.scratchAt(lane, inLane, inWave, uint32(offset), hasScalar && !vector.constant)
 	}, dataAt))
 }
 
+func (m *Machine) flatAt(lane int, base, offset uint64) wave.Location {
+	at := m.FlatAt(lane, base, offset)
+	m.reached |= 1 << wave.Aperture(base)
+	// A kernel with no stack has no need of FLAT_SCRATCH, whatever pointers it is given.
+	if at.Space == wave.Private && at.Offset() < m.Layout.FrameEnd {
+		m.checkFlatScratch()
+	}
+	return at
+}
+
+// hasFlatScratch reports whether FLAT_SCRATCH holds what it must, if the model has a part for it.
+func (m *Machine) hasFlatScratch() bool {
+	if !m.Final || m.CPU.SetsUpScratch || m.CPU.Generation < 9 {
+		return true
+	}
+	low, high := m.file.Lookup(isa.FlatScratch), m.file.Lookup(isa.FlatScratch+1)
+	if low == nil && high == nil {
+		return m.isCalled()
+	}
+	return low != nil && high != nil && uint64(high[0])<<32|uint64(low[0]) == wave.FlatScratchBase
+}
+
+func (m *Machine) checkFlatScratch() {
+	if !m.hasFlatScratch() {
+		m.Fail("it reaches the stack before FLAT_SCRATCH is set up")
+	}
+}
+
 func (m *Machine) scratchAt(lane int, vector, scalar, offset uint32, hasBoth bool) wave.Location {
+	m.checkFlatScratch()
 	// Before gfx12 the registers are unsigned. gfx11 also swizzles wrongly when adding the vector
 	// register carries out of the low two bits.
 	negative := m.CPU.Generation < 12 && int32(vector|scalar) < 0
@@ -160,7 +196,8 @@ func (in *instruction) localAddress(offset uint64, gdsAt int) locator {
 	base, gds := in.use(0), in.imm(gdsAt) != 0
 	return func(lane int) wave.Location {
 		at := wave.LocalAt(base.read(lane, 32)+offset, gds)
-		if limit := in.m0.read(0, 32); in.CPU.Generation < 9 && !gds && limit != ops.Ones(32) && at.Address+4 > limit {
+		limit := in.m0.read(0, 32)
+		if in.CPU.Generation < 9 && !gds && limit != ops.Ones(32) && at.Address+4 > limit {
 			return nowhere
 		}
 		return at
@@ -209,11 +246,11 @@ func (in *instruction) pairedAccess(writes, by64 bool) func() {
 		}
 	}
 	return in.perActiveLane(func(lane int) {
-		for i, register := range registers {
+		for i, place := range [...]wave.Location{at[0](lane), at[1](lane)} {
 			if writes {
-				in.storePieces(lane, at[i](lane), s, register)
+				in.storePieces(lane, place, s, registers[i])
 			} else {
-				in.loadPieces(lane, at[i](lane), s, register, i*s.count*s.stride)
+				in.loadPieces(lane, place, s, registers[i], i*s.count*s.stride)
 			}
 		}
 	})

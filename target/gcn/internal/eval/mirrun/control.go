@@ -1,12 +1,10 @@
 package mirrun
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 var controlOpcodes = map[string]decoder{
@@ -26,13 +24,7 @@ var controlOpcodes = map[string]decoder{
 	"SI_LOOP":     (*instruction).loop,
 	"SI_END_CF":   (*instruction).rejoin,
 
-	"S_ENDPGM":            transfer(wave.EndEvent),
-	"SI_RETURN":           transfer(wave.ReturnEvent),
-	"SI_RETURN_TO_EPILOG": transfer(wave.ReturnEvent),
-	"SI_CALL":             transfer(wave.CallEvent),
-	"SI_CALL_ISEL":        transfer(wave.CallEvent),
-	"SI_TCRETURN":         transfer(wave.TailCallEvent),
-	"SI_TCRETURN_GFX":     transfer(wave.TailCallEvent),
+	"S_SETPC_B64": (*instruction).farBranch,
 
 	"S_SETREG_B32":       (*instruction).setRegister,
 	"S_SETREG_IMM32_B32": (*instruction).setRegister,
@@ -40,9 +32,11 @@ var controlOpcodes = map[string]decoder{
 		field := uint64(in.imm(0))
 		return func() { in.SetDenormals(field) }
 	},
+	"S_ROUND_MODE": func(in *instruction) func() {
+		field := uint8(in.imm(0) & 15)
+		return func() { in.Rounding = field }
+	},
 }
-
-func both(first, second func()) func() { return func() { first(); second() } }
 
 func branchIf(taken func(m *Machine) bool) decoder {
 	return func(in *instruction) func() {
@@ -53,6 +47,15 @@ func branchIf(taken func(m *Machine) bool) decoder {
 			}
 		}
 	}
+}
+
+// farBranch decodes a jump to an address that is computed from labels, which MIR does not keep.
+func (in *instruction) farBranch() func() {
+	successors := in.routine.Successors(in.block)
+	if len(successors) != 1 {
+		return in.unknown()
+	}
+	return func() { in.jump(in.routine.firstBlock + int(successors[0].To)) }
 }
 
 // narrow keeps the lanes of a mask, returns the others, and skips ahead if none is left.
@@ -84,94 +87,75 @@ func (in *instruction) loop() func() {
 // rejoin brings waiting lanes back. LLVM does that at the start of the block, unless the mask is
 // computed in the block.
 func (in *instruction) rejoin() func() {
-	waiting, source := in.use(0), in.raw(0, mir.Virtual)
+	waiting, source, f := in.use(0), in.raw(0, machine.Virtual), in.routine
 	early := waiting
-	for _, earlier := range slices.Backward(in.earlier) {
+	for at := in.index; at > f.Blocks[in.block].Body.Start; at-- {
+		earlier := &f.Instrs[at-1]
+		operands := f.OperandsOf(earlier)
 		switch {
-		case len(earlier.Defs) == 0 || earlier.Defs[0].Kind != mir.Virtual || earlier.Defs[0].Number != source.Number:
-		case earlier.Opcode == "COPY" && len(earlier.Uses) == 1 && earlier.Uses[0].Kind == mir.Virtual:
-			source, early = earlier.Uses[0], in.operand(earlier.Uses, 0)
-		case earlier.Opcode != "PHI":
+		case len(operands) == 0 || !operands[0].IsResult() || operands[0].Kind != machine.Virtual:
+		case operands[0].Reg() != source.Reg():
+		case earlier.Op == machine.Opcode(table.Copy) && operands[1].Kind == machine.Virtual:
+			source, early = operands[1], in.resolve(operands[1])
+		default:
 			early = constant(0)
 		}
 	}
-	in.block.rejoins = append(in.block.rejoins, early)
+	in.own().rejoins = append(in.own().rejoins, early)
 	return func() { in.setExec(in.Exec | in.mask(waiting)) }
 }
 
-// observe returns one word of an operand, for an event.
-func observe(name string, o *Operand, word int) wave.Observed {
-	value := wave.Observed{Name: name}
-	for lane := range value.Word {
-		value.Word[lane] = o.Word(lane, word, false)
-	}
-	return value
-}
-
-// transfer decodes a call or a return, whose event holds the physical registers that it reads.
-func transfer(kind string) decoder {
-	return func(in *instruction) func() {
-		var units []string
-		for _, o := range slices.Concat(in.Uses, in.Implicit) {
-			if o.Kind == mir.Physical && !o.IsDef {
-				in.physical(o.Name)
-				units = append(units, wave.Units(o.Name)...)
-			}
-		}
-		var callee *Operand
-		if kind == wave.CallEvent || kind == wave.TailCallEvent {
-			if callee = in.use(0); in.launched {
-				in.fail(errors.New("a launch cannot make calls"))
-			}
-		}
-		return func() {
-			var values []wave.Observed
-			for _, unit := range units {
-				value, _ := in.Physical(unit)
-				values = append(values, value)
-			}
-			for word := 0; callee != nil && word < 2; word++ {
-				values = append(values, observe(fmt.Sprint(wave.CalleeName, word), callee, word))
-			}
-			if in.Record(kind, values); kind == wave.CallEvent {
-				in.file.ReturnFromCall(&in.State, 0)
-			} else {
-				in.jump(len(in.blocks))
-			}
-		}
-	}
-}
-
 func (in *instruction) setRegister() func() {
-	value, field := in.use(0), uint64(in.imm(1))
+	const flatScratchLow, flatScratchHigh, wholeWord = 20, 21, 31 << 11
+	value, field := in.use(0), uint64(uint16(in.imm(1)))
+	if id := field - wholeWord; in.Final && in.CPU.Generation == 10 && (id == flatScratchLow || id == flatScratchHigh) {
+		return in.copying(in.physical((isa.FlatScratch + machine.PhysReg(id-flatScratchLow)).Words(1)), value)
+	}
 	return func() { in.SetRegister(field, in.scalar(value, 32)) }
 }
 
-func (in *instruction) effect(effect wave.Effect) func() {
+func (in *instruction) effect(effect *wave.Effect) func() {
 	var operands []*Operand
+	var first uint64
 	for i := range effect.Operands {
 		operands = append(operands, in.use(i))
+		first = operands[0].value
 	}
-	if effect.ReadsM0 {
+	if effect.Is(wave.ReadsM0) {
 		operands = append(operands, in.m0)
+	}
+	switch {
+	case effect.IsFatal(first):
+		return in.trap
+	case effect.Opcode == "S_GETPC" && in.Final:
+		return in.copying(in.def(0), constant(programCounter))
+	case !effect.IsTraced(&in.State, first):
+		return nil
 	}
 	result := in.first
 	if effect.Opcode == "S_BARRIER_SIGNAL_ISFIRST_IMM" {
 		result = in.scc
 	}
-	waits := effect.Opcode == "S_BARRIER" || effect.Opcode == "S_BARRIER_WAIT"
-	traps := in.has("TRAP")
 	return func() {
-		var values []wave.Observed
-		for i, o := range operands {
-			values = append(values, observe(fmt.Sprint("operand ", i), o, 0))
+		if in.Exec == 0 && in.Final && effect.Is(wave.NeedsLanes) {
+			in.Fail("it runs with no active lane")
+			return
 		}
-		if in.Record(effect.Opcode, values); result != nil {
+		for i, o := range operands {
+			in.observeWord(wave.OperandName(i), o, 0)
+		}
+		if in.Record(effect.Opcode); result != nil {
 			in.setScalar(result, in.EventResult())
 		}
-		if in.launched && traps {
-			in.err = fmt.Errorf("%s:%d: the kernel trapped", in.f.File, in.Line)
-		}
-		in.paused = in.launched && (waits || traps)
+		in.paused = in.program.Launched && effect.Is(wave.Waits)
 	}
+}
+
+// trap ends the wave.
+func (m *Machine) trap() {
+	if m.program.Launched {
+		m.Fail("the kernel trapped")
+	}
+	m.RecordFor(m.launch, wave.TrapEvent)
+	m.jump(finished)
 }

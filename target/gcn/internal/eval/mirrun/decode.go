@@ -4,74 +4,92 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // instruction is an instruction being decoded. Its accessors note the first failure and return
 // something harmless, so that a decoder needs no checks of its own.
 type instruction struct {
 	*Machine
-	*mir.Instr
-	name     string // the opcode without the suffixes that only choose an encoding
-	block    *block
-	earlier  []mir.Instr // those before it in its block
-	launched bool
-	first    *Operand // the first result
-	failure  error
+	*form
+	routine *routine
+	block   machine.BlockID
+	index   uint32
+	// The operands are in MIR's order, with the modifiers among the uses.
+	defs, uses, implicit []machine.Operand
+
+	first   *Operand // the first result
+	failure error
+}
+
+// form is what follows from the name of an opcode.
+type form struct {
+	opcode       string
+	words        []string
+	name         string // the opcode without the suffixes that only choose an encoding
+	decoder      decoder
+	isTerminator bool
 }
 
 // decoder returns the work that an instruction does in each run, which may be nil.
 type decoder func(in *instruction) func()
 
 var encodingSuffixes = []string{
-	"e32", "e64", "t16", "fake16", "gfx9", "gfx11", "gfx12", "opsel", "pseudo", "term", "ec", "exact", "agpr", "mode", "const", "VBUFFER",
+	"e32", "e64", "t16", "fake16", "gfx9", "gfx10", "gfx11", "gfx12", "opsel", "pseudo", "term", "ec", "exact", "agpr",
+	"mode", "const", "nosdst", "soft", "VBUFFER",
 }
 
-func (in *instruction) has(suffix string) bool {
-	return strings.Contains(in.Opcode+"_", "_"+suffix+"_")
-}
+// forms holds the opcodes that have been met, by name.
+var forms sync.Map
 
-func (in *instruction) decode() func() {
-	words := slices.DeleteFunc(strings.Split(in.Opcode, "_"), func(w string) bool { return slices.Contains(encodingSuffixes, w) })
-	in.name = strings.Join(words, "_")
-	if len(in.Defs) > 0 {
-		in.first = in.def(0)
+func formOf(opcode string) *form {
+	if known, ok := forms.Load(opcode); ok {
+		return known.(*form)
 	}
-	run := in.findDecoder(words)(in)
-	if run == nil || !in.clobbersSCC() {
-		return run
+	opcode = strings.Clone(opcode) // it may be part of a whole file
+	f := &form{opcode: opcode, words: strings.Split(opcode, "_"), isTerminator: isTerminator(opcode)}
+	isSuffix := func(word string) bool { return slices.Contains(encodingSuffixes, word) }
+	f.name = strings.Join(slices.DeleteFunc(slices.Clone(f.words), isSuffix), "_")
+	if f.decoder = f.findDecoder(); f.decoder == nil {
+		f.decoder = (*instruction).unknown
+		return f
 	}
-	return func() { run(); in.scc.write(0, 32, in.garbage()&1) }
+	forms.Store(opcode, f)
+	return f
 }
 
-// clobbersSCC reports whether the instruction is a pseudo whose expansion leaves anything in SCC.
-func (in *instruction) clobbersSCC() bool {
-	isPseudo := strings.HasPrefix(in.name, "SI_") || strings.Contains(in.name, "_PSEUDO")
-	return isPseudo && slices.ContainsFunc(in.Implicit, func(o mir.Operand) bool { return o.IsDef && o.Name == "scc" })
+func (f *form) has(word string) bool { return slices.Contains(f.words, word) }
+
+func (f *form) starts(prefix string) bool { return strings.HasPrefix(f.name, prefix) }
+
+// decoders holds the tables that go by an opcode's whole name.
+var decoders = []map[string]decoder{
+	genericOpcodes, controlOpcodes, callOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes, tracedOpcodes,
 }
 
-func (in *instruction) findDecoder(words []string) decoder {
-	for _, table := range []map[string]decoder{genericOpcodes, controlOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes, tracedOpcodes} {
-		if d, ok := table[in.name]; ok {
+func (f *form) findDecoder() decoder {
+	for _, table := range decoders {
+		if d, ok := table[f.name]; ok {
 			return d
 		}
 	}
-	if d, ok := in.tracedFamily(); ok {
+	if d, ok := f.tracedFamily(); ok {
 		return d
 	}
-	for _, effect := range wave.Effects {
-		if effect.Opcode == strings.TrimSuffix(strings.TrimSuffix(in.name, "_B32"), "_B64") {
-			return func(in *instruction) func() { return in.effect(effect) }
-		}
+	stem := strings.TrimSuffix(strings.TrimSuffix(f.name, "_B32"), "_B64")
+	if at := slices.IndexFunc(wave.Effects, func(e wave.Effect) bool { return e.Opcode == stem }); at >= 0 {
+		return func(in *instruction) func() { return in.effect(&wave.Effects[at]) }
 	}
 	for _, family := range families {
-		if strings.HasPrefix(in.name, family.prefix) && len(words) > 1 {
+		if f.starts(family.prefix) {
 			return family.decode
 		}
 	}
-	return (*instruction).unknown
+	return nil
 }
 
 // families lists the decoders that go by an opcode's start, most particular first.
@@ -97,68 +115,119 @@ var families = []struct {
 	{"V_SMFMAC_", (*instruction).matrix},
 	{"V_PK_", (*instruction).packed},
 	{"V_DOT", (*instruction).dot},
+	{"V_BITOP3_", (*instruction).truthTable},
 	{"V_", (*instruction).vectorALU},
+	{"S_CMPK_", (*instruction).compareWithField},
 	{"S_", (*instruction).scalarALU},
 }
 
-func (in *instruction) fail(err error) {
+func (m *Machine) instructionAt(r *routine, block machine.BlockID, index uint32) *instruction {
+	instr := &r.Instrs[index]
+	in := &instruction{Machine: m, form: formOf(r.Describe(instr.Op).Name), routine: r, block: block, index: index}
+	m.unpacked = r.Unpack(m.unpacked[:0], instr)
+	all := make([]machine.Operand, len(m.unpacked))
+	defs, explicit := 0, 0
+	for i, o := range m.unpacked {
+		all[i] = o.Operand
+		if o.Role&machine.Implicit == 0 && explicit == i {
+			explicit++
+			if o.IsResult() && defs == i {
+				defs++
+			}
+		}
+	}
+	in.defs, in.uses, in.implicit = all[:defs], all[defs:explicit], all[explicit:]
+	return in
+}
+
+func (in *instruction) decode() func() {
+	if in.starts("V_DUAL_") {
+		return in.dual()
+	}
+	if len(in.defs) > 0 {
+		in.first = in.def(0)
+	}
+	run := in.decoder(in)
+	if run != nil && in.clobbersSCC() {
+		run = both(run, func() { in.setSCC(in.garbage()&1 != 0) })
+	}
+	if in.Final && in.failure == nil {
+		return in.withWaits(run)
+	}
+	return run
+}
+
+// clobbersSCC reports whether the instruction is a pseudo whose expansion leaves anything in SCC.
+func (in *instruction) clobbersSCC() bool {
+	writesSCC := func(o machine.Operand) bool { return o.IsResult() && isRegister(o, isa.SCC) }
+	return (in.starts("SI_") || in.has("PSEUDO")) && slices.ContainsFunc(in.implicit, writesSCC)
+}
+
+func isRegister(o machine.Operand, r machine.PhysReg) bool {
+	return o.Kind == machine.Physical && o.PhysReg() == r
+}
+
+func (in *instruction) refuse(err error) {
 	if in.failure == nil {
 		in.failure = err
 	}
 }
 
-func (in *instruction) unknown() func() { in.fail(errNoModel); return nil }
-
-func (in *instruction) operand(list []mir.Operand, i int) *Operand {
-	if i < 0 || i >= len(list) {
-		in.fail(errors.New("it has too few operands"))
-		return constant(0)
-	}
-	o, err := in.resolve(list[i])
-	if err != nil {
-		in.fail(err)
-		return constant(0)
-	}
-	return o
+func (in *instruction) unknown() func() {
+	in.refuse(errNoModel)
+	return nil
 }
 
-func (in *instruction) def(i int) *Operand { return in.operand(in.Defs, i) }
-func (in *instruction) use(i int) *Operand { return in.operand(in.Uses, i) }
+func (in *instruction) operand(list []machine.Operand, i int) *Operand {
+	if i < 0 || i >= len(list) {
+		in.refuse(errors.New("it has too few operands"))
+		return constant(0)
+	}
+	return in.resolve(list[i])
+}
+
+func (in *instruction) def(i int) *Operand { return in.operand(in.defs, i) }
+func (in *instruction) use(i int) *Operand { return in.operand(in.uses, i) }
+
+// last returns the index of the last explicit operand.
+func (in *instruction) last() int { return len(in.uses) - 1 }
 
 // imm returns an operand that must be a constant.
 func (in *instruction) imm(i int) int64 {
+	if i >= 0 && i < len(in.uses) && in.uses[i].Kind == machine.Immediate {
+		return int64(in.uses[i].Value)
+	}
 	o := in.use(i)
 	if !o.constant {
-		in.fail(errors.New("a register stands where a constant belongs"))
+		in.refuse(errors.New("a register stands where a constant belongs"))
 	}
 	return int64(o.value)
 }
 
 // optional returns a trailing constant, or 0 if the instruction has no such operand.
 func (in *instruction) optional(i int) int64 {
-	if i >= len(in.Uses) {
+	if i >= len(in.uses) {
 		return 0
 	}
 	return in.imm(i)
 }
 
-// raw returns an operand that must be of a kind that is not a value.
-func (in *instruction) raw(i int, kind mir.OperandKind) mir.Operand {
-	if i >= len(in.Uses) || in.Uses[i].Kind != kind {
-		in.fail(errors.New("an operand is missing or of the wrong kind"))
-		return mir.Operand{}
+// raw returns an operand that must be of the given kind.
+func (in *instruction) raw(i int, kind machine.Kind) machine.Operand {
+	if i >= len(in.uses) || in.uses[i].Kind != kind {
+		in.refuse(errors.New("an operand is missing or of the wrong kind"))
+		return machine.Operand{}
 	}
-	return in.Uses[i]
+	return in.uses[i]
 }
 
-// target returns the index of the block that an operand names.
+// target returns the index among the program's blocks of the one that an operand names.
 func (in *instruction) target(i int) int {
-	index, ok := in.blockAt[in.raw(i, mir.BlockRef).Number]
-	if !ok {
-		in.fail(errors.New("it names a block that does not exist"))
-	}
-	return index
+	return in.routine.firstBlock + int(in.raw(i, machine.BlockRef).Block())
 }
+
+// own returns the block of the instruction.
+func (in *instruction) own() *block { return &in.blocks[in.routine.firstBlock+int(in.block)] }
 
 // perLane runs body for each lane that writes the result.
 func (in *instruction) perLane(body func(lane int)) func() {
@@ -167,5 +236,12 @@ func (in *instruction) perLane(body func(lane int)) func() {
 		for lane := range m.writers(result, m.Exec).Lanes() {
 			body(lane)
 		}
+	}
+}
+
+func both(first, second func()) func() {
+	return func() {
+		first()
+		second()
 	}
 }

@@ -16,12 +16,15 @@ var laneOpcodes = map[string]decoder{
 	"V_MBCNT_HI_U32_B32":  (*instruction).countBelow,
 	"V_SET_INACTIVE_B32":  (*instruction).setInactive,
 
-	"DS_BPERMUTE_B32": func(in *instruction) func() { return in.routed(1, 1, in.Gather(in.permuteAddress())) },
-	"DS_PERMUTE_B32":  func(in *instruction) func() { return in.routed(1, 1, in.Scatter(in.permuteAddress())) },
-	"DS_SWIZZLE_B32":  func(in *instruction) func() { return in.routed(0, 0, in.Swizzle(int(in.imm(1)&0xffff))) },
+	"DS_BPERMUTE_B32":    func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
+	"DS_BPERMUTE_FI_B32": func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
+	"DS_PERMUTE_B32":     func(in *instruction) func() { return in.routed(1, 1, in.Push(in.permuteAddress())) },
+	"DS_SWIZZLE_B32":     func(in *instruction) func() { return in.routed(0, 0, in.Swizzle(int(in.imm(1)&0xffff))) },
 
-	"V_MOV_B32_dpp": (*instruction).dpp, "V_MOV_B64_dpp": (*instruction).dpp, "V_MOV_B64_DPP_PSEUDO": (*instruction).dpp,
-	"V_MOV_B32_dpp8_gfx10": (*instruction).dpp8, "V_MOV_B32_dpp8": (*instruction).dpp8,
+	"V_MOV_B32_dpp":        (*instruction).dpp,
+	"V_MOV_B64_dpp":        (*instruction).dpp,
+	"V_MOV_B64_DPP_PSEUDO": (*instruction).dpp,
+	"V_MOV_B32_dpp8":       (*instruction).dpp8,
 
 	"V_PERMLANE64_B32": func(in *instruction) func() { return in.routed(0, 0, in.SwapHalves()) },
 	"V_PERMLANE16_B32": (*instruction).permlane, "V_PERMLANE16_VAR_B32": (*instruction).permlane,
@@ -61,16 +64,21 @@ func (in *instruction) setInactive() func() {
 // routed gives each lane the source operand of the lane that route names.
 func (in *instruction) routed(sourceAt, oldAt int, route wave.Route) func() {
 	result, source, old := in.def(0), in.use(sourceAt), in.use(oldAt)
-	return in.perLane(func(lane int) {
-		switch from := route(lane); from {
-		case wave.GiveZero:
-			result.write(lane, 64, 0)
-		case wave.KeepOld:
-			result.write(lane, 64, old.read(lane, 64))
-		default:
-			result.write(lane, 64, source.read(from, 64))
+	return func() {
+		// Every lane reads before any writes, as the result may share a register with a source.
+		lanes, values := in.LaneList(in.writers(result, in.Exec)), &in.Batch.Out
+		for i, lane := range lanes {
+			switch from := route(int(lane)); from {
+			case wave.GiveZero:
+				values[i] = 0
+			case wave.KeepOld:
+				values[i] = old.read(int(lane), 64)
+			default:
+				values[i] = source.read(from, 64)
+			}
 		}
-	})
+		result.scatter(values, lanes, 0, min(result.bits, 64))
+	}
 }
 
 func (in *instruction) permuteAddress() func(lane int) uint64 {
@@ -149,13 +157,13 @@ func (in *instruction) matrixSources(x *wave.Matrix) (sources [3]matrixSource, n
 			s.modifiers, next = modifiers(in.imm(next)), next+1
 		}
 		if i == 2 && x.Family == "SMFMAC" {
-			s.Operand = in.use(len(in.Uses) - 1)
+			s.Operand = in.use(in.last())
 		} else {
 			s.Operand, next = in.use(next), next+1
 		}
-		s.element, s.modified = x.Out, wave.NewBits(in.def(0).bits)
+		s.element, s.modified = x.Out, in.arena.NewBits(in.def(0).bits)
 		if i < 2 {
-			s.element, s.modified = x.In[i], wave.NewBits(max(32*len(s.rows), x.In[i].Bits))
+			s.element, s.modified = x.In[i], in.arena.NewBits(max(32*len(s.rows), x.In[i].Bits))
 		}
 	}
 	return sources, next
@@ -186,14 +194,18 @@ func (in *instruction) matrix() func() {
 		x.HighHalf = x.Spread(in.CPU) && sources[2].has(highHalf)
 	}
 	compute, result := x.Digest, in.def(0)
-	if in.launched {
+	if in.program.Launched {
 		compute = x.Multiply
-		in.fail(x.CanMultiply())
+		in.refuse(x.CanMultiply())
 	}
 	keepsOtherHalf := in.has("twoaddr")
 	return func() {
+		lanes := in.Exec
+		if in.program.Launched {
+			lanes = in.CPU.AllLanes()
+		}
 		for i := range sources {
-			sources[i].prepare(in.CPU.AllLanes(), i == 2)
+			sources[i].prepare(lanes, i == 2)
 		}
 		if keepsOtherHalf {
 			in.copy(result, sources[2].Operand, in.Exec)

@@ -1,8 +1,11 @@
-// Package mirrun interprets machine IR, a whole wave at a time.
+// Package mirrun interprets machine functions, a whole wave at a time.
 //
 // Each instruction is decoded once, into a function over the registers that it names. Opcodes are
-// understood from their names and from LLVM 22's operand orders; nothing comes from the selector.
+// understood from their names and from LLVM 22's operand orders; no meaning comes from the rules.
 // Whatever the hardware leaves unspecified is seeded garbage, so that code relying on it fails.
+//
+// Final code, which is on physical registers and has been through a back end, is also held to the rules
+// of the hardware and of the calling convention. Breaking one is a [*Fault].
 package mirrun
 
 import (
@@ -11,44 +14,79 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
-// Machine is one wave of a machine function.
+// Program is what a [Machine] runs.
+type Program struct {
+	// Functions starts with the one to run. The others are those that a launch may call.
+	Functions []*mir.Function
+	// Launched says that it runs for real results rather than for a comparison.
+	Launched bool
+	// Preserved is the name of the register mask that the first function must honour as it returns.
+	Preserved string
+}
+
+// Machine is one wave of a program.
 type Machine struct {
 	wave.State
 	// Aligned says that the program keeps its promises of alignment, so that an instruction may
 	// drop the low bits of an address as the hardware does.
 	Aligned bool
-	// Observe, if set, sees each instruction's first result once it is computed.
-	Observe func(instr *mir.Instr, result *Operand)
+	// InBounds says that every pointer leads to the kind of memory that the program takes it for.
+	InBounds bool
+	// OnResult, if set, sees the first result of the instruction with each index once it is computed.
+	OnResult func(index uint32, result *Operand)
 
-	f         *mir.Function
+	program   Program
+	arena     *wave.Arena
 	file      wave.File
-	registers map[mir.VirtualReg]*Operand
-	scratch   []*Operand // every virtual register, in a fixed order
+	routines  []*routine
+	virtuals  []*Operand // every virtual register, in a fixed order
 	exec, scc *Operand
 	vcc, m0   *Operand
 	blocks    []block
-	blockAt   map[int64]int
-	at, step  int // the next instruction
-	jumped    bool
-	paused    bool
-	noise     uint64
-	err       error
+	unpacked  []machine.Unpacked // room for decoding
+
+	at       position
+	jumped   bool
+	paused   bool
+	noise    uint64
+	err      error
+	launch   wave.Mask // EXEC on entry
+	indexing bool      // between S_SET_GPR_IDX_ON and S_SET_GPR_IDX_OFF
+	loads    *loadsInFlight
+	reached  uint8 // a bit for each wave.Space that the latest FLAT access went to
+	linkage
 }
+
+// routine is one function of the program.
+type routine struct {
+	*mir.Function
+	firstBlock int
+	registers  []*Operand // by machine.Reg
+}
+
+// position is the place of the next instruction.
+type position struct{ block, step int }
+
+// finished is the block at which a wave is when it has ended.
+const finished = -1
 
 type step struct {
 	run    func()
-	instr  *mir.Instr
+	index  uint32 // of the instruction
 	result *Operand
 }
 
 type block struct {
+	routine *routine
 	steps   []step
+	next    int        // where control falls to
 	rejoins []*Operand // the masks of the lanes that come back at the block's start
 	phis    []edge     // from what the incoming edges gave to each phi's result
 	edges   []edge     // the phi inputs that this block gives
@@ -58,43 +96,77 @@ type edge struct{ from, to *Operand }
 
 var errNoModel = errors.New("the instruction has no model")
 
-// New decodes f. The error says what in f has no model. launched says that it runs for real
-// results rather than for a comparison.
-func New(f *mir.Function, cpu *wave.Processor, layout *wave.Layout, launched bool) (*Machine, error) {
-	m := &Machine{f: f, registers: map[mir.VirtualReg]*Operand{}, blocks: make([]block, len(f.Blocks)), blockAt: map[int64]int{}}
-	m.CPU, m.Layout, m.Memory, m.Generation = cpu, layout, new(wave.Memory), cpu.Generation
-	m.exec, m.scc, m.vcc, m.m0 = m.physical("exec"), m.physical("scc"), m.physical("vcc"), m.physical("m0")
-	for i, b := range f.Blocks {
-		m.blockAt[b.Number] = i
+// Fault is something that no right code does, whatever its inputs.
+type Fault struct{ Place, Cause string }
+
+func (f *Fault) Error() string { return f.Place + ": " + f.Cause }
+
+// Fail stops the wave with a fault of the instruction that is running.
+func (m *Machine) Fail(format string, args ...any) {
+	if m.err == nil {
+		b := &m.blocks[m.at.block]
+		m.err = &Fault{b.routine.Locate(b.steps[m.at.step-1].index), fmt.Sprintf(format, args...)}
 	}
-	for i := range f.Blocks {
-		if err := m.decodeBlock(i, launched); err != nil {
-			return nil, err
+	m.paused = true
+}
+
+// New decodes a program. The error says what in it has no model.
+func New(program Program, setup wave.Setup) (*Machine, error) {
+	m := &Machine{program: program, arena: setup.Arena}
+	m.Init(setup)
+	m.file.Arena = setup.Arena
+	m.exec, m.vcc = m.physical(isa.Exec.Words(2)), m.physical(isa.VCC.Words(m.CPU.Lanes/machine.WordBits))
+	m.scc, m.m0 = m.physical(isa.SCC.Words(1)), m.physical(isa.M0.Words(1))
+	if m.Final {
+		m.loads = new(loadsInFlight)
+	}
+	for _, f := range program.Functions {
+		m.addRoutine(f)
+	}
+	for _, r := range m.routines {
+		for b := range machine.BlockID(len(r.Blocks)) {
+			if err := m.decodeBlock(r, b); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return m, nil
 }
 
-func (m *Machine) decodeBlock(index int, launched bool) error {
-	b, instrs := &m.blocks[index], m.f.Blocks[index].Instrs
-	edgesGiven := false
+func (m *Machine) addRoutine(f *mir.Function) {
+	r := &routine{Function: f, firstBlock: len(m.blocks), registers: make([]*Operand, len(f.Regs))}
+	m.routines = append(m.routines, r)
+	for b := range machine.BlockID(len(f.Blocks)) {
+		next := finished
+		if slices.ContainsFunc(f.Successors(b), func(e machine.Edge) bool { return e.To == b+1 }) {
+			next = len(m.blocks) + 1
+		}
+		m.blocks = append(m.blocks, block{routine: r, next: next})
+	}
+}
+
+func (m *Machine) decodeBlock(r *routine, id machine.BlockID) error {
+	b, source := &m.blocks[r.firstBlock+int(id)], &r.Blocks[id]
+	b.steps = make([]step, 0, source.Body.Len()+1)
 	// A phi's input is copied before the block's terminators change EXEC, as LLVM will do it.
-	giveEdges := step{run: func() {
-		for _, e := range b.edges {
-			m.copy(e.to, e.from, m.Exec)
-		}
-	}}
-	for i := range instrs {
-		in := &instruction{Machine: m, Instr: &instrs[i], block: b, earlier: instrs[:i], launched: launched}
-		run := in.decode()
-		if in.failure != nil {
-			return fmt.Errorf("%s:%d: %s: %w", m.f.File, in.Line, in.Opcode, in.failure)
-		}
-		if !edgesGiven && isTerminator(in.Opcode) {
-			b.steps, edgesGiven = append(b.steps, giveEdges), true
-		}
-		if run != nil {
-			b.steps = append(b.steps, step{run, in.Instr, in.first})
+	giveEdges, edgesGiven := step{run: func() { m.copyAll(b.edges) }}, false
+	for _, span := range [...]machine.Span[machine.Instr]{source.Head, source.Body} {
+		for index := span.Start; index < span.End; index++ {
+			in := m.instructionAt(r, id, index)
+			run := in.decode()
+			if r.Instrs[index].Modifiers&isa.Paired.Mask() != 0 && index+1 < span.End {
+				index++
+				run = in.issuedWith(run, m.instructionAt(r, id, index))
+			}
+			if in.failure != nil {
+				return fmt.Errorf("%s: %w", r.Locate(in.index), in.failure)
+			}
+			if !edgesGiven && in.isTerminator {
+				b.steps, edgesGiven = append(b.steps, giveEdges), true
+			}
+			if run != nil {
+				b.steps = append(b.steps, step{run, in.index, in.first})
+			}
 		}
 	}
 	if !edgesGiven {
@@ -108,51 +180,53 @@ func isTerminator(opcode string) bool {
 		slices.Contains([]string{"S_BRANCH", "SI_IF", "SI_ELSE", "SI_LOOP", "SI_WATERFALL_LOOP", "SI_BR_UNDEF"}, opcode)
 }
 
-// Start is what a run begins with.
-type Start struct {
-	Inputs   wave.Inputs
-	Exec     wave.Mask
-	Mode     dag.Mode
-	Dispatch *wave.Dispatch
-	Steps    int
-	Presets  wave.Presets
-}
-
-// Reset puts the wave at the function's entry. It leaves memory as it is.
-func (m *Machine) Reset(start Start) {
-	m.Inputs, m.Exec, m.Mode, m.Dispatch, m.Steps = start.Inputs, start.Exec, start.Mode, start.Dispatch, start.Steps
-	m.Events, m.noise, m.err = m.Events[:0], start.Inputs.Seed, nil
-	m.file.Reset(&m.State, start.Presets)
-	for _, r := range m.scratch {
+// Reset puts the wave at the program's entry. It leaves memory as it is. A register with no preset
+// holds garbage.
+func (m *Machine) Reset(start wave.Start) {
+	m.Begin(start)
+	m.noise, m.err, m.launch, m.indexing = start.Inputs.Seed, nil, start.Exec, false
+	for _, r := range m.file.Named {
+		if preset := start.Presets.Get(r); preset != nil {
+			*m.file.Word(r) = *preset
+		} else {
+			m.spoilRow(m.file.Word(r))
+		}
+	}
+	for _, r := range m.virtuals {
 		m.spoil(r)
 	}
 	m.setExec(start.Exec)
-	m.at, m.step = 0, 0
+	if m.at = (position{}); len(m.blocks) == 0 {
+		m.at.block = finished
+	}
+	if m.Final {
+		m.enterFinalCode()
+	}
 }
 
 // Run runs the wave until it ends or, in a launch, waits at a barrier.
 func (m *Machine) Run() (ended bool, err error) {
-	for m.paused = false; m.at < len(m.blocks); {
-		b := &m.blocks[m.at]
-		if m.step == 0 {
+	for m.paused = false; m.at.block != finished; {
+		b := &m.blocks[m.at.block]
+		if m.at.step == 0 {
 			if m.Steps -= len(b.steps); m.Steps < 0 {
 				return false, wave.ErrBudget
 			}
 			m.enter(b)
 		}
-		for m.jumped = false; !m.jumped && m.step < len(b.steps); {
-			s := &b.steps[m.step]
-			m.step++
+		for m.jumped = false; !m.jumped && m.at.step < len(b.steps); {
+			s := &b.steps[m.at.step]
+			m.at.step++
 			s.run()
-			if m.Observe != nil && s.result != nil {
-				m.Observe(s.instr, s.result)
+			if m.OnResult != nil && s.result != nil {
+				m.OnResult(s.index, s.result)
 			}
 			if m.paused {
 				return false, m.err
 			}
 		}
 		if !m.jumped {
-			m.jump(m.at + 1)
+			m.jump(b.next)
 		}
 	}
 	return true, nil
@@ -171,7 +245,7 @@ func (m *Machine) enter(b *block) {
 	}
 }
 
-func (m *Machine) jump(to int) { m.at, m.step, m.jumped = to, 0, true }
+func (m *Machine) jump(block int) { m.at, m.jumped = position{block: block}, true }
 
 func (m *Machine) setExec(lanes wave.Mask) {
 	m.Exec = lanes
@@ -184,25 +258,33 @@ func (m *Machine) garbage() uint64 {
 	return ops.Mix(m.noise, 0)
 }
 
+func (m *Machine) spoilRow(row *wave.Row) {
+	m.noise++
+	wave.Garbage(row, m.noise)
+}
+
 // spoil fills a register with garbage.
 func (m *Machine) spoil(r *Operand) {
 	for _, row := range r.rows {
-		m.noise++
-		wave.Garbage(row, m.noise)
+		m.spoilRow(row)
 	}
 }
 
-// Virtual returns a virtual register, or nil if the function does not name it.
-func (m *Machine) Virtual(number mir.VirtualReg) *Operand { return m.registers[number] }
+// Virtual returns a virtual register of the first function, or nil if no instruction names it.
+func (m *Machine) Virtual(r machine.Reg) *Operand { return m.routines[0].registers[r] }
 
-// Physical returns the contents of a 32-bit physical register, and whether the function names it.
-func (m *Machine) Physical(unit string) (wave.Observed, bool) {
-	row, value := m.file.Unit(unit), wave.Observed{Name: unit}
-	if row == nil {
-		return value, false
+// Names reports whether the program names a physical register.
+func (m *Machine) Names(r machine.PhysReg) bool { return m.file.Lookup(r) != nil }
+
+// Physical returns what each lane sees in a 32-bit physical register, which is zero if the program
+// does not name it.
+func (m *Machine) Physical(r machine.PhysReg) (contents wave.Row) {
+	switch row := m.file.Lookup(r); {
+	case row == nil:
+	case isa.IsScalar(r):
+		contents.Fill(row[0])
+	default:
+		contents = *row
 	}
-	if value.Word = *row; !wave.IsVector(unit) {
-		value.Word.Fill(row[0])
-	}
-	return value, true
+	return contents
 }

@@ -1,17 +1,16 @@
 package mirrun
 
 import (
-	"fmt"
-	"strconv"
+	"errors"
+	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
-
-// maxRegisterBits is the width of the widest register class.
-const maxRegisterBits = 1024
 
 // Operand is a register, a part of one, or a constant.
 type Operand struct {
@@ -20,13 +19,17 @@ type Operand struct {
 	offset int // 16 for a high half
 	bits   int
 
-	constant bool
 	value    uint64 // of a constant
-	perLane  bool   // a vreg_1: a lane mask in which a write changes only the active lanes
+	constant bool
+	perLane  bool // a vreg_1: a lane mask in which a write changes only the active lanes
 	isExec   bool
 }
 
-func (o *Operand) isVector() bool { return o.lanes != 0 }
+// IsVector reports whether the operand has a value for each lane.
+func (o *Operand) IsVector() bool { return o.lanes != 0 }
+
+// Rows returns the storage of a register.
+func (o *Operand) Rows() wave.Bits { return o.rows }
 
 // read returns the low bits of one lane's value.
 func (o *Operand) read(lane, width int) uint64 { return o.field(lane, 0, width) }
@@ -38,137 +41,138 @@ func (o *Operand) field(lane, at, width int) uint64 {
 	return o.rows.Get(lane&o.lanes, o.offset+at, width)
 }
 
+// gather is field for a list of lanes.
+func (o *Operand) gather(to *[ops.BatchSize]uint64, lanes []uint8, at, width int) {
+	if o.IsVector() {
+		o.rows.Gather(to, lanes, o.offset+at, width)
+		return
+	}
+	x := o.field(0, at, width)
+	for i := range to[:len(lanes)] {
+		to[i] = x
+	}
+}
+
 func (o *Operand) write(lane, width int, x uint64) { o.setField(lane, 0, min(width, o.bits), x) }
 
 func (o *Operand) setField(lane, at, width int, x uint64) {
 	o.rows.Set(lane&o.lanes, o.offset+at, width, x)
 }
 
+// scatter is setField for a list of lanes, which for a scalar has one.
+func (o *Operand) scatter(from *[ops.BatchSize]uint64, lanes []uint8, at, width int) {
+	if o.IsVector() {
+		o.rows.Scatter(from, lanes, o.offset+at, width)
+	} else {
+		o.setField(0, at, width, from[0])
+	}
+}
+
 // Word returns one word of a lane's value. An i1 that is not in a vector register is the lane's
 // bit of a mask.
 func (o *Operand) Word(lane, word int, isBool bool) uint32 {
-	if isBool && !o.isVector() {
+	if isBool && !o.IsVector() {
 		return uint32(o.read(0, 64) >> lane & 1)
 	}
 	return uint32(o.field(lane, 32*word, 32))
 }
 
-// Home returns a physical register's name that is of the same kind and width as the operand.
-func (o *Operand) Home() string {
-	units := make([]string, len(o.rows))
-	for i := range units {
-		units[i] = fmt.Sprint(map[bool]string{true: "vgpr", false: "sgpr"}[o.isVector()], i)
-	}
-	return strings.Join(units, "_")
-}
-
-// Load gives the operand the contents that presets has for its Home.
-func (o *Operand) Load(presets wave.Presets) {
-	for i, unit := range wave.Units(o.Home()) {
-		if row := presets[unit]; row != nil {
-			*o.rows[i] = *row
-		}
-	}
-}
-
 func constant(value uint64) *Operand { return &Operand{constant: true, value: value, bits: 64} }
 
-func (m *Machine) physical(name string) *Operand {
-	o := &Operand{rows: m.file.Register(name), isExec: strings.HasPrefix(name, "exec")}
-	if o.bits = 32 * len(o.rows); wave.IsVector(name) {
+func (m *Machine) physical(r machine.Operand) *Operand {
+	o := &Operand{offset: int(r.Offset) * machine.UnitBits, bits: int(r.Size) * machine.UnitBits}
+	switch first := r.PhysReg(); {
+	case first == isa.Null && r.IsResult():
+		o.rows = m.arena.NewBits(o.bits)
+		return o
+	case first == isa.Null:
+		return constant(0)
+	case first == isa.SCC:
+		o.bits = machine.WordBits
+	case !isa.IsScalar(first):
 		o.lanes = wave.MaxLanes - 1
 	}
-	if strings.HasSuffix(name, "16") && strings.Contains(name, "_") && len(o.rows) == 1 {
-		o.bits, o.offset = 16, 16*int(ops.Bit(strings.HasSuffix(name, "_hi16")))
-	}
+	o.rows, o.isExec = m.file.Register(r), r.PhysReg() == isa.Exec || r.PhysReg() == isa.Exec+1
 	return o
 }
 
-// newRegister makes storage for a register class, whose name gives its bank and its width.
-func (m *Machine) newRegister(class string) (*Operand, error) {
-	_, size, _ := strings.Cut(class, "_")
-	size = strings.TrimLeft(size, "abcdefghijklmnopqrstuvwxyz_")
-	size, _, _ = strings.Cut(size, "_")
-	width, err := strconv.Atoi(size)
-	if err != nil || width < 1 || width > maxRegisterBits {
-		return nil, fmt.Errorf("the register class %q has no model", class)
-	}
-	o := &Operand{bits: width}
-	if width == 1 {
-		o.bits, o.perLane = m.CPU.Lanes, class == "vreg_1"
-	} else if class[0] == 'v' || class[0] == 'a' {
+// newRegister makes storage of the class that a virtual register has.
+func (in *instruction) newRegister(r machine.Reg) *Operand {
+	class := in.routine.ClassOf(r)
+	o := &Operand{bits: int(class.Bits)}
+	switch {
+	case class.Bits == 0:
+		in.refuse(errors.New("a register has no class, or one that has no model"))
+		o.bits = machine.WordBits
+	case class.Bits == 1:
+		o.bits, o.perLane = in.CPU.Lanes, class.Actual == in.routine.Set.Merged
+	case class.Bank == table.Vector:
 		o.lanes = wave.MaxLanes - 1
 	}
-	o.rows = wave.NewBits(o.bits)
-	m.scratch = append(m.scratch, o)
-	return o, nil
+	o.rows = in.arena.NewBits(o.bits)
+	in.virtuals = append(in.virtuals, o)
+	return o
 }
 
-// part returns the operand that a sub-register index such as "sub2_sub3" or "sub1_hi16" names.
-func (o *Operand) part(index string) (*Operand, error) {
-	if index == "" {
-		return o, nil
+// part returns a part of a register, or the whole if that has no size.
+func (in *instruction) part(o *Operand, part machine.Part) *Operand {
+	if part.Size == 0 {
+		return o
 	}
-	first, count, half := 0, 0, -1
-	for i, piece := range strings.Split(index, "_") {
-		number, err := strconv.Atoi(strings.TrimPrefix(piece, "sub"))
-		switch {
-		case piece == "lo16" || piece == "hi16":
-			half, count = int(ops.Bit(piece == "hi16")), max(count, 1)
-		case err != nil || number < 0 || number > len(o.rows) || i > 0 && number != first+count:
-			return nil, fmt.Errorf("the register has no part %s", index)
-		case i == 0:
-			first, count = number, 1
-		default:
-			count++
-		}
+	first := int(part.Offset) / machine.UnitsPerWord
+	if first+part.NumWords() > len(o.rows) {
+		in.refuse(errors.New("the register has no part " + in.CPU.Names.SubRegister(part)))
+		return o
 	}
-	if first+count > len(o.rows) {
-		return nil, fmt.Errorf("the register has no part %s", index)
+	return &Operand{
+		rows:   o.rows[first : first+part.NumWords()],
+		lanes:  o.lanes,
+		offset: int(part.Offset) % machine.UnitsPerWord * machine.UnitBits,
+		bits:   int(part.Size) * machine.UnitBits,
 	}
-	p := &Operand{rows: o.rows[first : first+count], lanes: o.lanes, bits: 32 * count}
-	if half >= 0 {
-		p.offset, p.bits = 16*half, 16
-	}
-	return p, nil
 }
 
-func (m *Machine) resolve(o mir.Operand) (*Operand, error) {
+// computedSources are the registers that stand for a fact about the wave.
+var computedSources = []string{"$src_scc", "$src_vccz", "$src_execz", "$lds_direct"}
+
+func (in *instruction) resolve(o machine.Operand) *Operand {
+	r := in.routine
 	switch o.Kind {
-	case mir.Immediate:
-		return constant(uint64(o.Number)), nil
-	case mir.Physical:
-		return m.physical(o.Name), nil
-	case mir.Virtual:
-		number := mir.VirtualReg(o.Number)
-		if m.registers[number] == nil {
-			r, err := m.newRegister(m.f.Classes[number])
-			if err != nil {
-				return nil, err
-			}
-			m.registers[number] = r
+	case machine.Immediate, machine.WideImmediate:
+		n, _ := r.Int(o)
+		return constant(uint64(n))
+	case machine.Physical:
+		isSpecial := o.PhysReg() > isa.PrivateLimit && o.PhysReg() < isa.SCC
+		if isSpecial && slices.Contains(computedSources, in.CPU.RegisterName(o.PhysReg())) {
+			in.refuse(errNoModel)
 		}
-		return m.registers[number].part(o.Sub)
-	case mir.StackRef, mir.FixedRef:
-		return m.stackAddress(o), nil
-	case mir.Global:
-		r := wave.Relocation{High: strings.HasSuffix(o.TargetFlags, "-hi"), ThroughGOT: strings.Contains(o.TargetFlags, "gotprel")}
-		return constant(m.Layout.Reference(o.Name, o.Number, r)), nil
+		return in.physical(o)
+	case machine.Virtual:
+		if r.registers[o.Reg()] == nil {
+			r.registers[o.Reg()] = in.newRegister(o.Reg())
+		}
+		return in.part(r.registers[o.Reg()], o.Part)
+	case machine.FrameIndex:
+		return constant(in.Layout.StackObject(r.Stack, o.Value))
+	case machine.Global, machine.External:
+		return constant(in.reference(o))
 	}
-	return nil, fmt.Errorf("an operand is not a value")
+	in.refuse(errors.New("an operand is not a value"))
+	return constant(0)
 }
 
-func (m *Machine) stackAddress(o mir.Operand) *Operand {
-	var object mir.StackObject
-	for _, listed := range m.f.Stack {
-		if listed.ID == o.Number && listed.Fixed == (o.Kind == mir.FixedRef) {
-			object = listed
-		}
+// programCounter is what S_GETPC gives in final code. Adding a distance to it carries.
+const programCounter = 0x7c0d_ffff_f000
+
+// reference returns the value of a symbol. In final code a relative one is its distance.
+func (in *instruction) reference(o machine.Operand) uint64 {
+	symbol := in.routine.Symbols[o.Value]
+	flags := in.CPU.Names.SymbolFlag(symbol.TargetFlags)
+	if !in.Final || !strings.Contains(flags, "rel") {
+		return in.Layout.Reference(symbol, flags)
 	}
-	if o.Kind == mir.FixedRef {
-		return constant(m.Layout.FixedObject(object.Offset))
-	}
-	return constant(m.Layout.StackObject(o.Number, object.Size, object.Align))
+	whole, isHigh := strings.CutSuffix(flags, "-hi")
+	return (in.Layout.Reference(symbol, whole) - programCounter) >> (32 * ops.Bit(isHigh))
 }
 
 // mask reads a lane mask.
@@ -180,10 +184,14 @@ func (m *Machine) scalar(o *Operand, width int) uint64 { return o.read(m.Exec.Fi
 
 // setScalar writes the same value to every active lane, or to a scalar register.
 func (m *Machine) setScalar(o *Operand, x uint64) {
-	for lane := range m.writers(o, m.Exec).Lanes() {
+	if !o.IsVector() {
+		o.write(0, 64, x)
+		m.noteWrite(o)
+		return
+	}
+	for lane := range m.Exec.Lanes() {
 		o.write(lane, 64, x)
 	}
-	m.noteWrite(o)
 }
 
 func (m *Machine) setMask(o *Operand, lanes wave.Mask) {
@@ -202,7 +210,7 @@ func (m *Machine) noteWrite(o *Operand) {
 // writers returns the lanes that write an operand: the given ones, or the first of them for a
 // scalar register, which is written even if there are none.
 func (m *Machine) writers(o *Operand, lanes wave.Mask) wave.Mask {
-	if o.isVector() {
+	if o.IsVector() {
 		return lanes
 	}
 	return 1 << lanes.First()
@@ -210,25 +218,37 @@ func (m *Machine) writers(o *Operand, lanes wave.Mask) wave.Mask {
 
 // copy is COPY, for the given lanes. Bits that the source lacks keep their garbage.
 func (m *Machine) copy(to, from *Operand, lanes wave.Mask) {
-	switch {
+	switch width := min(to.bits, from.bits); {
 	case to.perLane:
 		set := m.mask(from)
-		if from.isVector() {
+		if from.IsVector() {
 			set = where(lanes, func(lane int) bool { return from.read(lane, 32) != 0 })
 		}
 		to.write(0, 64, uint64(set&lanes|m.mask(to)&^lanes))
-	case from.perLane && to.isVector():
+	case from.perLane && to.IsVector():
 		for lane := range lanes.Lanes() {
 			to.write(lane, 32, -ops.Bit(m.mask(from).Has(lane)))
 		}
-	default:
-		width := min(to.bits, from.bits)
-		for lane := range m.writers(to, lanes).Lanes() {
-			for at := 0; at < width; at += 32 {
-				to.setField(lane, at, min(width, 32), from.field(lane, at, min(width, 32)))
-			}
+	case !to.IsVector():
+		for at := 0; at < width; at += 32 {
+			to.setField(0, at, min(width, 32), from.field(lanes.First(), at, min(width, 32)))
 		}
 		m.noteWrite(to)
+	case from.IsVector() && width >= 32:
+		for word := range width / 32 {
+			to.rows[word].CopyLanes(from.rows[word], m.LaneList(lanes))
+		}
+	default:
+		for at := 0; at < width; at += 32 {
+			from.gather(&m.Batch.Out, m.LaneList(lanes), at, min(width, 32))
+			to.scatter(&m.Batch.Out, m.LaneList(lanes), at, min(width, 32))
+		}
+	}
+}
+
+func (m *Machine) copyAll(edges []edge) {
+	for _, e := range edges {
+		m.copy(e.to, e.from, m.Exec)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 var scalarOpcodes = map[string]decoder{
 	"S_UADDO_PSEUDO": carryPseudo("ADD_U"), "S_ADD_CO_PSEUDO": carryPseudo("ADDC_U"),
 	"S_USUBO_PSEUDO": carryPseudo("SUB_U"), "S_SUB_CO_PSEUDO": carryPseudo("SUBB_U"),
+	"S_CMOV_B32": (*instruction).moveIfSCC, "S_CMOV_B64": (*instruction).moveIfSCC,
 	"SI_PC_ADD_REL_OFFSET": func(in *instruction) func() {
 		return in.copying(in.def(0), constant(uint64(uint32(in.imm(0)))|uint64(in.imm(1))<<32))
 	},
@@ -18,14 +19,18 @@ var scalarOpcodes = map[string]decoder{
 
 // scalarNames gives the operations of the opcodes whose names do not.
 var scalarNames = map[string]string{
-	"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64", "MUL_U64_U32_PSEUDO": "MUL_U64_U32", "MUL_I64_I32_PSEUDO": "MUL_I64_I32",
-	"MOVK_I32": "SEXT_I32_I16", "BFE_U32": "SBFE_U32", "BFE_I32": "SBFE_I32", "BFE_U64": "SBFE_U64", "BFE_I64": "SBFE_I64",
+	"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64",
+	"MUL_U64_U32_PSEUDO": "MUL_U64_U32", "MUL_I64_I32_PSEUDO": "MUL_I64_I32",
+	"MOVK_I32": "SEXT_I32_I16", "ADDK_I32": "ADD_I32", "MULK_I32": "MUL_I32",
+	"BFE_U32": "SBFE_U32", "BFE_I32": "SBFE_I32", "BFE_U64": "SBFE_U64", "BFE_I64": "SBFE_I64",
 }
 
 // The scalar operations that set SCC, by what they set it to.
 var (
-	sccIsCarry = []string{"ADD", "SUB", "ADDC", "SUBB", "MIN", "MAX", "LSHL1_ADD", "LSHL2_ADD", "LSHL3_ADD", "LSHL4_ADD"}
-	sccIsAny   = []string{
+	sccIsCarry = []string{
+		"ADD", "SUB", "ADDC", "SUBB", "MIN", "MAX", "LSHL1_ADD", "LSHL2_ADD", "LSHL3_ADD", "LSHL4_ADD",
+	}
+	sccIsAny = []string{
 		"AND", "OR", "XOR", "NOT", "NAND", "NOR", "XNOR", "ANDN2", "ORN2", "LSHL", "LSHR", "ASHR",
 		"SBFE", "BCNT0", "BCNT1", "ABS", "ABSDIFF", "WQM", "QUADMASK",
 	}
@@ -38,14 +43,14 @@ func (m *Machine) setSCC(on bool) { m.scc.write(0, 32, ops.Bit(on)) }
 func (in *instruction) operation(name string) *ops.Op {
 	op := ops.Lookup(name, &in.Env)
 	if op == nil {
-		in.fail(errNoModel)
+		in.refuse(errNoModel)
 		return ops.Lookup("MOV_B32", &in.Env)
 	}
 	return op
 }
 
 // source returns an operand as an instruction reads it for the type t. A literal has 32 bits:
-// the high ones of a double, and otherwise the low ones.
+// the high ones of a double, and otherwise the low ones, extended as the type says.
 func (in *instruction) source(i int, t ops.Type) *Operand {
 	o := in.use(i)
 	if !o.constant || t.Bits < 64 || isInline64(o.value) || in.has("PSEUDO") {
@@ -54,10 +59,7 @@ func (in *instruction) source(i int, t ops.Type) *Operand {
 	if t.IsFloat() {
 		return constant(o.value >> 32 << 32)
 	}
-	if int64(o.value) != int64(int32(o.value)) {
-		return constant(uint64(uint32(o.value)))
-	}
-	return o
+	return constant(uint64(ops.Type{Class: t.Class, Bits: 32}.Int(o.value)))
 }
 
 func isInline64(x uint64) bool {
@@ -79,6 +81,9 @@ func (in *instruction) scalarALU() func() {
 	for i := range op.Arity {
 		sources[i] = in.source(i, op.In[i])
 	}
+	if in.has("ADDK") || in.has("MULK") {
+		sources[1] = constant(uint64(int16(in.imm(1))))
+	}
 	m, result := in.Machine, in.scc
 	if op.Out.Bits > 1 {
 		result = in.def(0)
@@ -93,6 +98,24 @@ func (in *instruction) scalarALU() func() {
 			m.setSCC(op.Carry)
 		} else if setsAny {
 			m.setSCC(x != 0)
+		}
+	}
+}
+
+// compareWithField decodes S_CMPK, whose constant has 16 bits.
+func (in *instruction) compareWithField() func() {
+	op, register := in.operation("CMP_"+strings.TrimPrefix(in.name, "S_CMPK_")), in.use(0)
+	field := uint64(ops.Type{Class: op.In[0].Class, Bits: 16}.Int(uint64(in.imm(1))))
+	return func() { in.setSCC(op.Apply(register.read(0, 32), field, 0) != 0) }
+}
+
+// moveIfSCC decodes S_CMOV.
+func (in *instruction) moveIfSCC() func() {
+	result := in.def(0)
+	source := in.source(0, ops.Type{Bits: result.bits})
+	return func() {
+		if in.readSCC() {
+			in.setScalar(result, source.read(0, 64))
 		}
 	}
 }

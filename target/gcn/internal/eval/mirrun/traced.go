@@ -1,7 +1,6 @@
 package mirrun
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -42,19 +41,18 @@ const (
 
 // trace records an event, and gives each of the instruction's results a seeded value.
 func (in *instruction) trace(kind string, gives resultKind, probes ...probe) func() {
-	results := make([]*Operand, len(in.Defs))
+	results := make([]*Operand, len(in.defs))
 	for i := range results {
 		results[i] = in.def(i)
 	}
 	return func() {
-		values := make([]wave.Observed, len(probes))
 		for i, p := range probes {
-			values[i].Name = fmt.Sprint("operand ", i)
+			value := in.Observe(wave.OperandName(i))
 			for lane := range in.Exec.Lanes() {
-				values[i].Word[lane] = uint32(p(lane))
+				value.Word[lane] = uint32(p(lane))
 			}
 		}
-		in.Record(kind, values)
+		in.Record(kind)
 		for i, result := range results {
 			in.seed(result, i, gives)
 		}
@@ -65,7 +63,7 @@ func (m *Machine) seed(result *Operand, index int, gives resultKind) {
 	switch {
 	case gives == asMask:
 		m.setMask(result, where(m.Exec, func(lane int) bool { return m.LaneResult(index, 0, lane)&1 != 0 }))
-	case !result.isVector():
+	case !result.IsVector():
 		m.setScalar(result, m.EventResult())
 	default:
 		for lane := range m.Exec.Lanes() {
@@ -82,13 +80,13 @@ func (m *Machine) seed(result *Operand, index int, gives resultKind) {
 
 // asWritten traces an instruction by its explicit operands.
 func asWritten(gives resultKind) decoder {
-	return func(in *instruction) func() { return in.trace(in.name, gives, in.operands(0, len(in.Uses))...) }
+	return func(in *instruction) func() { return in.trace(in.name, gives, in.operands(0, len(in.uses))...) }
 }
 
 // withM0 traces an instruction by its explicit operands and M0.
 func withM0(gives resultKind) decoder {
 	return func(in *instruction) func() {
-		return in.trace(in.name, gives, append(in.operands(0, len(in.Uses)), wordsOf(in.m0, 32)...)...)
+		return in.trace(in.name, gives, append(in.operands(0, len(in.uses)), wordsOf(in.m0, 32)...)...)
 	}
 }
 
@@ -98,38 +96,47 @@ var tracedOpcodes = map[string]decoder{
 
 	"S_PREFETCH_DATA": (*instruction).prefetch, "S_BUFFER_PREFETCH_DATA": (*instruction).prefetch,
 
-	"S_BARRIER_INIT_M0": withM0(forWave), "S_BARRIER_SIGNAL_M0": withM0(forWave), "S_BARRIER_JOIN_M0": withM0(forWave),
+	"S_BARRIER_INIT_M0": withM0(forWave), "S_BARRIER_SIGNAL_M0": withM0(forWave),
+	"S_BARRIER_JOIN_M0":      withM0(forWave),
 	"S_GET_BARRIER_STATE_M0": withM0(forWave), "S_GET_BARRIER_STATE_IMM": asWritten(forWave),
 	"S_BARRIER_JOIN_IMM": asWritten(forWave), "S_BARRIER_LEAVE": asWritten(forWave),
 
 	"S_WAIT_EVENT": asWritten(forWave), "GET_SHADERCYCLESHILO": asWritten(forWave),
 	"S_MOV_B32_sideeffects": func(in *instruction) func() { return in.trace(in.name, forWave) },
 
-	"SI_KILL_I1_PSEUDO": kill(wave.KillEvent), "SI_KILL_I1_TERMINATOR": kill(wave.KillEvent), "SI_DEMOTE_I1": kill("SI_DEMOTE_I1"),
-	"SI_KILL_F32_COND_IMM_PSEUDO": (*instruction).killUnless, "SI_KILL_F32_COND_IMM_TERMINATOR": (*instruction).killUnless,
+	"SI_KILL_I1_PSEUDO": kill(wave.KillEvent), "SI_KILL_I1_TERMINATOR": kill(wave.KillEvent),
+	"SI_DEMOTE_I1":                    kill("SI_DEMOTE_I1"),
+	"SI_KILL_F32_COND_IMM_PSEUDO":     (*instruction).killUnless,
+	"SI_KILL_F32_COND_IMM_TERMINATOR": (*instruction).killUnless,
 
-	"SI_LIVE_MASK": asWritten(asMask), "SI_INIT_WHOLE_WAVE": asWritten(asMask), "SI_WHOLE_WAVE_FUNC_SETUP": asWritten(asMask),
-	"SI_INIT_EXEC":            func(in *instruction) func() { return in.trace(in.name, forWave, wordsOf(in.use(0), 64)...) },
-	"SI_INIT_EXEC_FROM_INPUT": asWritten(forWave),
+	"SI_LIVE_MASK": asWritten(asMask), "SI_INIT_WHOLE_WAVE": asWritten(asMask),
+	"SI_WHOLE_WAVE_FUNC_SETUP": asWritten(asMask),
+	"SI_INIT_EXEC":             (*instruction).initExec,
+	"SI_INIT_EXEC_FROM_INPUT":  asWritten(forWave),
 
-	"SI_CS_CHAIN_TC_W32": chainCall(0), "SI_CS_CHAIN_TC_W64": chainCall(0), "SI_CS_CHAIN_TC_W32_DVGPR": chainCall(3),
+	"SI_CS_CHAIN_TC_W32": chainCall(0), "SI_CS_CHAIN_TC_W64": chainCall(0),
+	"SI_CS_CHAIN_TC_W32_DVGPR": chainCall(3),
 }
 
 // tracedFamily finds the decoder of a traced instruction that has several forms.
-func (in *instruction) tracedFamily() (decoder, bool) {
-	switch starts := func(prefix string) bool { return strings.HasPrefix(in.name, prefix) }; {
+func (f *form) tracedFamily() (decoder, bool) {
+	switch starts := f.starts; {
 	case starts("DS_GWS_"):
 		return (*instruction).globalSync, true
 	case starts("DS_BVH_STACK_"):
 		return asWritten(forLanes), true
 	case starts("GLOBAL_LOAD_TR_"), starts("GLOBAL_ATOMIC_ORDERED_"):
 		return (*instruction).specialGlobal, true
-	case in.has("LOAD") && in.has("LDS"):
+	case f.has("LOAD") && f.has("LDS"):
 		return withM0(forWave), true
-	case in.has("LOAD") && in.has("TFE"):
+	case f.has("LOAD") && f.has("TFE"):
 		return (*instruction).loadWithStatus, true
 	}
 	return nil, false
+}
+
+func (in *instruction) initExec() func() {
+	return in.trace(in.name, forWave, wordsOf(in.use(0), 64)...)
 }
 
 func (in *instruction) counter() func() {
@@ -139,10 +146,11 @@ func (in *instruction) counter() func() {
 }
 
 func (in *instruction) globalSync() func() {
-	last := len(in.Uses) - 1
+	last := in.last()
 	offset := uint64(in.imm(last))
 	resource := func(int) uint64 { return (in.m0.read(0, 32)>>16 + offset) % 64 }
-	return in.trace(in.name, forWave, append(in.operands(0, last)[:min(last, 1)], resource)...) // data may be in a pair
+	data := in.operands(0, last)[:min(max(last, 0), 1)] // it may be in a pair
+	return in.trace(in.name, forWave, append(data, resource)...)
 }
 
 func (in *instruction) prefetch() func() {
@@ -180,7 +188,8 @@ func kill(kind string) decoder {
 
 func (in *instruction) killUnless() func() {
 	a, b, compare := in.use(0), in.use(1), in.operation("CMP_"+ops.FloatConditions[in.imm(2)&15]+"_F32")
-	return in.trace(wave.KillEvent, forWave, func(lane int) uint64 { return compare.Apply(a.read(lane, 32), b.read(lane, 32), 0) })
+	isSpared := func(lane int) uint64 { return compare.Apply(a.read(lane, 32), b.read(lane, 32), 0) }
+	return in.trace(wave.KillEvent, forWave, isSpared)
 }
 
 // chainCall decodes a tail call that names the callee's EXEC, and then further operands.
@@ -188,6 +197,6 @@ func chainCall(further int) decoder {
 	const execAt = 3
 	return func(in *instruction) func() {
 		probes := append(wordsOf(in.use(execAt), in.CPU.Lanes), in.operands(execAt+1, execAt+1+further)...)
-		return both(in.trace(wave.ChainEvent, forWave, probes...), transfer(wave.TailCallEvent)(in))
+		return both(in.trace(wave.ChainEvent, forWave, probes...), in.tailCall())
 	}
 }

@@ -17,6 +17,7 @@ const (
 	absolute
 	highHalf    // op_sel
 	highForHigh // op_sel_hi
+	signExtend  // in SDWA
 
 	negateHigh = absolute    // of a packed operand
 	highResult = highForHigh // in the first source's modifiers, where the operation is not packed
@@ -35,6 +36,22 @@ type input struct {
 	modifiers
 	at, width int
 	sign      uint64 // 0 where abs and neg do nothing
+	extendTo  int    // the width to which SDWA extends its sign, or 0
+}
+
+// getAll is get for a list of lanes.
+func (s *input) getAll(to *[ops.BatchSize]uint64, lanes []uint8) {
+	s.gather(to, lanes, s.at, s.width)
+	if s.extendTo != 0 {
+		for i, x := range to[:len(lanes)] {
+			to[i] = uint64(ops.SignExtend(x, s.width)) & ops.Ones(s.extendTo)
+		}
+	}
+	if s.sign != 0 && s.has(negate|absolute) {
+		for i, x := range to[:len(lanes)] {
+			to[i] = s.apply(x, s.sign)
+		}
+	}
 }
 
 func (s *input) get(lane int) uint64 { return s.apply(s.field(lane, s.at, s.width), s.sign) }
@@ -48,11 +65,14 @@ var vectorNames = map[string]string{
 }
 
 var vectorOpcodes = map[string]decoder{
-	"V_FMA_MIX_F32": mix("FMA_F32"), "V_FMA_MIXLO_F16": mix("FMA_F32"), "V_FMA_MIXHI_F16": mix("FMA_F32"), "V_FMA_MIX_F16": mix("FMA_F32"),
+	"V_FMA_MIX_F32": mix("FMA_F32"), "V_FMA_MIXLO_F16": mix("FMA_F32"),
+	"V_FMA_MIXHI_F16": mix("FMA_F32"), "V_FMA_MIX_F16": mix("FMA_F32"),
 	"V_MAD_MIX_F32": mix("MAD_F32"), "V_MAD_MIXLO_F16": mix("MAD_F32"), "V_MAD_MIXHI_F16": mix("MAD_F32"),
 
-	"V_CVT_F32_FP8_sdwa": (*instruction).fromSelectedPart, "V_CVT_PK_F32_FP8_sdwa": (*instruction).fromSelectedPart,
-	"V_CVT_F32_BF8_sdwa": (*instruction).fromSelectedPart, "V_CVT_PK_F32_BF8_sdwa": (*instruction).fromSelectedPart,
+	"V_CVT_F32_FP8_sdwa":    (*instruction).fromSelectedPart,
+	"V_CVT_PK_F32_FP8_sdwa": (*instruction).fromSelectedPart,
+	"V_CVT_F32_BF8_sdwa":    (*instruction).fromSelectedPart,
+	"V_CVT_PK_F32_BF8_sdwa": (*instruction).fromSelectedPart,
 
 	"V_CVT_PK_FP8_F32": (*instruction).toSmallFloat, "V_CVT_SR_FP8_F32": (*instruction).toSmallFloat,
 	"V_CVT_PK_BF8_F32": (*instruction).toSmallFloat, "V_CVT_SR_BF8_F32": (*instruction).toSmallFloat,
@@ -60,9 +80,10 @@ var vectorOpcodes = map[string]decoder{
 
 // hasModifiers tells from the count of operands whether a modifier comes before each source.
 func (in *instruction) hasModifiers(op *ops.Op) bool {
-	count := len(in.Uses) - int(ops.Bit(op.CarryIn && op.Stem != "DIV_FMAS"))
+	count := len(in.uses) - int(ops.Bit(op.CarryIn && op.Stem != "DIV_FMAS"))
 	if op.Arity == 1 && !op.In[0].IsFloat() {
-		return count > 1 && (in.has("t16") || in.has("PK") && in.has("fake16")) // the others have at most clamp and omod
+		// The others have at most clamp and omod.
+		return count > 1 && (in.has("t16") || in.has("PK") && in.has("fake16") || in.has("sdwa"))
 	}
 	return count >= 2*op.Arity
 }
@@ -75,7 +96,7 @@ func (in *instruction) inputs(op *ops.Op) (sources [3]input, next int) {
 		if s.Operand = constant(0); i >= op.Arity {
 			continue
 		}
-		if modified || i == 0 && op.Stem == "CMP_CLASS" && len(in.Uses) > 2 {
+		if modified || i == 0 && op.Stem == "CMP_CLASS" && len(in.uses) > 2 {
 			s.modifiers = modifiers(in.imm(next))
 			next++
 		}
@@ -93,207 +114,186 @@ func (in *instruction) inputs(op *ops.Op) (sources [3]input, next int) {
 
 func (in *instruction) vectorALU() func() {
 	name := strings.TrimPrefix(strings.TrimPrefix(in.name, "V_"), "S_")
+	name = strings.Replace(strings.TrimSuffix(name, "_sdwa"), "CMPX_", "CMP_", 1)
 	if renamed, ok := vectorNames[name]; ok {
 		name = renamed
 	}
 	op := in.operation(name)
 	sources, next := in.inputs(op)
-	if in.has("OP_SEL") {
+	if in.has("sdwa") {
+		return in.subWord(op, sources, next)
+	}
+	if strings.HasSuffix(in.name, "_OP_SEL") {
 		sources[0].at, next = 8*int(in.imm(next)&3), next+1
 	}
 	return in.lanewise(op, sources, next)
 }
 
+// truthTable decodes V_BITOP3, whose table follows its sources.
+func (in *instruction) truthTable() func() {
+	width, tableAt := 32, 3
+	if in.has("B16") {
+		width, tableAt = 16, 6
+	}
+	op := ops.TruthTable(width, uint8(in.imm(tableAt)), &in.Env)
+	sources, _ := in.inputs(op)
+	return in.lanewise(op, sources, len(in.uses))
+}
+
+// writer stores the results of a batch.
+type writer func(values *[ops.BatchSize]uint64, lanes []uint8)
+
 // lanewise runs an operation in each lane. Its other operands start at next.
 func (in *instruction) lanewise(op *ops.Op, sources [3]input, next int) func() {
-	m, carryIn, carryOut := in.Machine, constant(0), in.carryOut(op)
-	if op.CarryIn {
-		if carryIn = in.vcc; !in.has("e32") && op.Stem != "DIV_FMAS" {
-			carryIn, next = in.use(next), next+1
-		}
+	return in.lanewiseInto(in.resultWriter(op, sources[0].modifiers), op, sources, next)
+}
+
+// usesVCC reports whether the encoding has no field for a lane mask.
+func (in *instruction) usesVCC() bool { return in.has("e32") || in.has("sdwa") }
+
+func (in *instruction) lanewiseInto(write writer, op *ops.Op, sources [3]input, next int) func() {
+	m, carryIn, carryOut, result := in.Machine, in.vcc, in.carryOut(op), in.first
+	if op.CarryIn && !in.usesVCC() && op.Stem != "DIV_FMAS" {
+		carryIn, next = in.use(next), next+1
 	}
 	op.Clamp = in.optional(next) != 0
 	omod := in.optional(next+1) * int64(ops.Bit(op.Out.IsFloat()))
-	write := in.resultWriter(op, sources[0].modifiers)
-	writers := func() wave.Mask { return m.Exec }
-	if op.Out.Bits > 1 {
-		result := in.def(0)
-		writers = func() wave.Mask { return m.writers(result, m.Exec) }
-	}
+	isCompare, setsExec := op.Out.Bits == 1, in.has("CMPX")
 	return func() {
-		var carries wave.Mask
-		incoming := m.mask(carryIn)
-		for lane := range writers().Lanes() {
-			op.Carry = incoming.Has(lane)
-			x := op.Apply(sources[0].get(lane), sources[1].get(lane), sources[2].get(lane))
-			if omod != 0 {
-				x = m.Scale(op.Out, x, omod)
+		active := m.Exec
+		if !isCompare {
+			active = m.writers(result, m.Exec)
+		}
+		b, lanes := &m.Batch, m.LaneList(active)
+		b.Len = len(lanes)
+		for i := range op.Arity {
+			sources[i].getAll(&b.In[i], lanes)
+		}
+		if op.CarryIn {
+			incoming := m.mask(carryIn)
+			for i, lane := range lanes {
+				b.Carry[i] = incoming.Has(int(lane))
 			}
-			if op.Clamp && op.Out.IsFloat() {
-				x = m.ClampUnit(op.Out, x)
-			}
-			if op.Out.Bits > 1 {
-				write(lane, x)
-				x = ops.Bit(op.Carry)
-			}
-			carries |= wave.Mask(x) << lane
+		}
+		if op.ApplyAll(b); !isCompare {
+			m.modifyResults(op, omod)
+			write(&b.Out, lanes)
 		}
 		if carryOut != nil {
-			m.setMask(carryOut, carries)
+			m.setMask(carryOut, maskOf(b, lanes, isCompare))
+		}
+		if setsExec {
+			m.setExec(maskOf(b, lanes, isCompare))
 		}
 	}
+}
+
+// modifyResults applies the output modifier and the clamp to a batch of floats.
+func (m *Machine) modifyResults(op *ops.Op, omod int64) {
+	if omod == 0 && !(op.Clamp && op.Out.IsFloat()) {
+		return
+	}
+	for i, x := range m.Batch.Out[:m.Batch.Len] {
+		if omod != 0 {
+			x = m.Scale(op.Out, x, omod)
+		}
+		if op.Clamp {
+			x = m.ClampUnit(op.Out, x)
+		}
+		m.Batch.Out[i] = x
+	}
+}
+
+// maskOf returns the lanes of a batch in which a compare holds, or else those that carry.
+func maskOf(b *ops.Batch, lanes []uint8, isCompare bool) (set wave.Mask) {
+	for i, lane := range lanes {
+		bit := b.Out[i]
+		if !isCompare {
+			bit = ops.Bit(b.Carry[i])
+		}
+		set |= wave.Mask(bit) << (lane % wave.MaxLanes)
+	}
+	return set
 }
 
 // carryOut returns where the lane mask of a compare or a carry goes, or nil.
 func (in *instruction) carryOut(op *ops.Op) *Operand {
 	switch compares := op.Out.Bits == 1; {
-	case in.has("e32") && (compares || in.has("CO") || op.CarryIn && op.Stem != "CNDMASK"):
-		return in.vcc
-	case compares:
+	case in.has("nosdst"):
+	case compares && (len(in.defs) > 0 || !in.usesVCC()):
 		return in.def(0)
-	case len(in.Defs) > 1:
+	case len(in.defs) > 1:
 		return in.def(1)
+	case in.usesVCC() && (compares || in.has("CO") || op.CarryIn && op.Stem != "CNDMASK"):
+		return in.vcc
 	}
 	return nil
 }
 
 // keepsHighHalf lists the gfx9 operations that leave the other half of a 16-bit result's register
 // alone although their opcodes have no _gfx9.
-var keepsHighHalf = []string{"MIN3", "MAX3", "MED3", "MAC"}
+var keepsHighHalf = []string{"MIN3", "MAX3", "MED3", "MAC", "BITOP3"}
 
-// resultWriter returns the function that stores a lane's result. A 16-bit result clears the rest
-// of its register only on gfx7, gfx8, and in those gfx9 instructions that gfx8 had.
-func (in *instruction) resultWriter(op *ops.Op, first modifiers) func(lane int, x uint64) {
+// resultWriter returns the function that stores an operation's results. A 16-bit result clears the rest
+// of its register only before gfx9, and in those gfx9 instructions that gfx8 had.
+func (in *instruction) resultWriter(op *ops.Op, first modifiers) writer {
 	if op.Out.Bits == 1 {
 		return nil
 	}
 	result := in.def(0)
 	isNew := in.has("gfx9") || slices.Contains(keepsHighHalf, op.Stem) || in.name == "V_ADD_I16" || in.name == "V_SUB_I16"
-	clears := in.CPU.Generation < 9 || in.CPU.Generation == 9 && !isNew || !result.isVector()
-	if op.Out.Bits > 16 || clears {
-		return func(lane int, x uint64) { result.write(lane, 64, x) }
+	clears := in.CPU.Generation < 9 || in.CPU.Generation == 9 && !isNew || !result.IsVector()
+	at, width := 0, min(result.bits, 64)
+	if op.Out.Bits <= 16 && !clears {
+		at, width = 16*int(ops.Bit(first.has(highResult) && result.bits > 16)), 16
 	}
-	at := 16 * int(ops.Bit(first.has(highResult) && result.bits > 16))
-	return func(lane int, x uint64) { result.setField(lane, at, 16, x) }
+	return func(values *[ops.BatchSize]uint64, lanes []uint8) { result.scatter(values, lanes, at, width) }
 }
 
-// mix decodes a multiply-add in f32 whose sources may each be an f16, as may its result.
-func mix(name string) decoder {
-	return func(in *instruction) func() {
-		op, result := in.operation(name), in.def(0)
-		sources, next := in.inputs(op)
-		clamp, out := in.imm(next) != 0, ops.F32
-		old, at := constant(0), 16*int(ops.Bit(in.has("MIXHI")))
-		if in.has("F16") {
-			out = ops.F16
+// selectedPart returns the bits that an SDWA operand picks: one of four bytes, of two halves, or the word.
+func (in *instruction) selectedPart(i int) (at, width int) {
+	switch selector := int(in.imm(i) & 7); {
+	case selector < 4:
+		return 8 * selector, 8
+	case selector < 6:
+		return 16 * (selector - 4), 16
+	}
+	return 0, 32
+}
+
+// subWord decodes SDWA. Its last operands pick a part of the result, say what becomes of the rest, and
+// pick a part of each source.
+func (in *instruction) subWord(op *ops.Op, sources [3]input, next int) func() {
+	const extendsSign, preserves = 1, 2
+	end := len(in.uses) - min(op.Arity, 2)
+	for i := range min(op.Arity, 2) {
+		s := &sources[i]
+		at, width := in.selectedPart(end + i)
+		if s.at, s.width = at, min(width, s.width); s.has(signExtend) {
+			s.extendTo = op.In[i].Bits
 		}
-		if in.has("MIXHI") || in.has("MIXLO") {
-			old = in.use(next + 1)
-		}
-		return in.perLane(func(lane int) {
-			var values [3]uint64
-			for i, s := range sources {
-				if values[i] = s.get(lane); s.has(highForHigh) {
-					half := s.field(lane, 16*int(ops.Bit(s.has(highHalf))), 16)
-					values[i] = s.apply(ops.F32.Round(in.Read(ops.F16, half)), s.sign)
+	}
+	var write writer
+	if op.Out.Bits > 1 {
+		end -= 2
+		result, rest := in.def(0), in.imm(end+1)
+		at, width := in.selectedPart(end)
+		write = func(values *[ops.BatchSize]uint64, lanes []uint8) {
+			if rest == preserves {
+				result.scatter(values, lanes, at, width)
+				return
+			}
+			for i, x := range values[:len(lanes)] {
+				if values[i] = x & ops.Ones(width) << at; rest == extendsSign {
+					values[i] = uint64(ops.SignExtend(x, width)) << at
 				}
 			}
-			x := in.Write(out, ops.F32.Value(op.Apply(values[0], values[1], values[2])))
-			if clamp {
-				x = in.ClampUnit(out, x)
-			}
-			result.write(lane, 32, old.read(lane, 32))
-			result.setField(lane, at, out.Bits, x)
-		})
-	}
-}
-
-// halves reads the two elements of a packed source, each of the given width. sign is their sign
-// bit, or 0 for integers, which the hardware does not negate.
-func (s *input) halves(lane, width int, sign uint64) (low, high uint64) {
-	low = s.field(lane, width*int(ops.Bit(s.has(highHalf))), width) ^ sign*ops.Bit(s.has(negate))
-	high = s.field(lane, width*int(ops.Bit(s.has(highForHigh))), width) ^ sign*ops.Bit(s.has(negateHigh))
-	return low, high
-}
-
-func (in *instruction) packed() func() {
-	name := strings.TrimPrefix(in.name, "V_PK_")
-	isMove := name == "MOV_B32"
-	if isMove {
-		name = "OR_B32" // for its two sources
-	}
-	op, result := in.operation(name), in.def(0)
-	sources, next := in.inputs(op)
-	width := op.Out.Bits
-	op.Clamp = in.imm(next) != 0
-	return in.perLane(func(lane int) {
-		var low, high [3]uint64
-		for i := range op.Arity {
-			low[i], high[i] = sources[i].halves(lane, width, sources[i].sign)
+			result.scatter(values, lanes, 0, 32)
 		}
-		for i, v := range [2][3]uint64{low, high} {
-			x := op.Apply(v[0], v[1], v[2])
-			if isMove {
-				x = low[i]
-			} else if op.Clamp && op.Out.IsFloat() {
-				x = in.ClampUnit(op.Out, x)
-			}
-			result.setField(lane, i*width, width, x)
-		}
-	})
-}
-
-func (in *instruction) dot() func() {
-	name := strings.Replace(strings.TrimPrefix(in.name, "V_"), "C_", "_", 1)
-	accumulates := name != strings.TrimPrefix(in.name, "V_") // VOP2, with no packed modifiers
-	if stem, width, mixed := strings.Cut(name, "_IU"); mixed {
-		// The neg bit of each source says that it is signed.
-		name = stem + "_" + "UI"[in.imm(0)&1:][:1] + width + "_" + "UI"[in.imm(2)&1:][:1] + width
 	}
-	op := in.operation(name)
-	if in.has("FP8") || in.has("BF8") {
-		addend := input{Operand: in.use(3), modifiers: modifiers(in.imm(2)), width: 32, sign: ops.F32.SignBit()}
-		return in.lanewise(op, [3]input{{Operand: in.use(0), width: 32}, {Operand: in.use(1), width: 32}, addend}, len(in.Uses))
-	}
-	sources, next := in.inputs(op)
-	if op.Stem != "DOT2" || accumulates || op.Out.Bits == 16 {
-		return in.lanewise(op, sources, next)
-	}
-	op.Clamp = in.imm(next) != 0
-	result, sign := in.def(0), ops.F16.SignBit()*ops.Bit(op.Out.IsFloat())
-	return in.perLane(func(lane int) {
-		var words [2]uint64
-		for i := range words {
-			low, high := sources[i].halves(lane, 16, sign)
-			words[i] = low | high<<16
-		}
-		result.write(lane, 32, op.Apply(words[0], words[1], sources[2].get(lane)))
-	})
-}
-
-// toSmallFloat decodes a conversion into one half or one byte of an old value.
-func (in *instruction) toSmallFloat() func() {
-	op, result := in.operation(strings.TrimPrefix(in.name, "V_")), in.def(0)
-	sources, next := in.inputs(op)
-	part := int(ops.Bit(sources[0].has(highResult)))
-	switch {
-	case op.Out.Bits == 8 && in.has("gfx12"):
-		part = int(in.imm(next+1) & 3)
-	case op.Out.Bits == 8:
-		part, next = part<<1|int(ops.Bit(modifiers(in.imm(next)).has(highHalf))), next+1
-	}
-	old := in.use(next)
-	return in.perLane(func(lane int) {
-		x := op.Apply(sources[0].get(lane), sources[1].get(lane), 0)
-		result.write(lane, 32, old.read(lane, 32))
-		result.setField(lane, part*op.Out.Bits, op.Out.Bits, x)
-	})
-}
-
-// fromSelectedPart decodes the SDWA form of a conversion, whose last operand picks the source's part.
-func (in *instruction) fromSelectedPart() func() {
-	op := in.operation(strings.TrimSuffix(strings.TrimPrefix(in.name, "V_"), "_sdwa"))
-	offsets := [8]int{0, 8, 16, 24, 0, 16} // four bytes, then two halves
-	source := input{Operand: in.use(1), at: offsets[in.imm(len(in.Uses)-1)&7], width: op.In[0].Bits}
-	return in.lanewise(op, [3]input{source, {Operand: constant(0)}, {Operand: constant(0)}}, len(in.Uses))
+	plain := *in
+	plain.uses = in.uses[:max(end, 0)]
+	run := plain.lanewiseInto(write, op, sources, next)
+	in.refuse(plain.failure)
+	return run
 }

@@ -1,9 +1,6 @@
 package ops
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // The outcomes of a comparison. A condition is the set of those for which it holds, so its number
 // is its place in the lists below, and is also the low bits of a DAG condition code.
@@ -16,7 +13,9 @@ const (
 
 // The names of the conditions, by number.
 var (
-	FloatConditions   = [...]string{"F", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ", "TRU"}
+	FloatConditions = [...]string{
+		"F", "EQ", "GT", "GE", "LT", "LE", "LG", "O", "U", "NLG", "NLE", "NLT", "NGE", "NGT", "NEQ", "TRU",
+	}
 	IntegerConditions = [...]string{"F", "EQ", "GT", "GE", "LT", "LE", "NE", "T"}
 )
 
@@ -25,24 +24,19 @@ func comparison(name string, t Type) (definition, bool) {
 	if alias := slices.Index(IntegerConditions[:], name); alias >= 0 && (condition < 0 || !t.IsFloat()) {
 		condition = alias | unordered
 	}
-	return def("U1 S S", func(o *Op, a, b, _ uint64) uint64 { return Bit(condition&outcome(o, a, b) != 0) }), condition >= 0
+	compare := func(o *Op, a, b, _ uint64) uint64 {
+		switch t := o.In[0]; {
+		case t.IsFloat():
+			return Bit(condition&outcome(o.read(a), o.read(b)) != 0)
+		case t.Class == Signed:
+			return Bit(condition&outcome(t.Int(a), t.Int(b)) != 0)
+		}
+		return Bit(condition&outcome(a, b) != 0)
+	}
+	return def("U1 S S", compare).batched(compareAll(condition)), condition >= 0
 }
 
-func outcome(o *Op, a, b uint64) int {
-	t := o.In[0]
-	isLess, isEqual := t.Less(a, b), a == b
-	if t.IsFloat() {
-		x, y := o.read(a), o.read(b)
-		if math.IsNaN(x) || math.IsNaN(y) {
-			return unordered
-		}
-		isLess, isEqual = x < y, x == y
-	}
-	switch {
-	case isLess:
-		return less
-	case isEqual:
-		return equal
-	}
-	return greater
+// outcome has no branch, as seeded operands would defeat its prediction.
+func outcome[T int64 | uint64 | float64](a, b T) int {
+	return int(Bit(a == b)*equal | Bit(a > b)*greater | Bit(a < b)*less | (Bit(a != a)|Bit(b != b))*unordered)
 }

@@ -11,7 +11,7 @@ var conversions = map[string]definition{
 	"CVT_FLR":    def(unary, roundedToInt(math.Floor)),
 	"CVT_RPI":    def(unary, roundedToInt(func(v float64) float64 { return math.Floor(v + 0.5) })),
 	"CVT_NORM":   def(unary, func(o *Op, a, _, _ uint64) uint64 { return normalized(o.Out, o.read(a)) }),
-	"CVT_OFF":    def(unary, real1(func(v float64) float64 { return v / 16 })),
+	"CVT_OFF":    ofReal(func(v float64) float64 { return v / 16 }),
 	"CVT_HI":     def("R U32", func(o *Op, a, _, _ uint64) uint64 { return o.write(o.Env.Read(F16, a>>16)) }),
 	"CVT_PKRTZ":  def("U32 S S", pair(towardZeroF16)),
 	"CVT_PK_RTZ": def("U32 S S", pair(towardZeroF16)),
@@ -20,6 +20,8 @@ var conversions = map[string]definition{
 func convert(o *Op, a, _, _ uint64) uint64 {
 	from, to := o.In[0], o.Out
 	switch {
+	case from == F64 && to == F32:
+		return o.narrow(o.Env.rounding(from), a)
 	case from.IsFloat() && to.IsFloat():
 		return o.write(o.read(a))
 	case from.IsFloat():

@@ -8,16 +8,16 @@ import (
 )
 
 var floatOps = map[string]definition{
-	"ADD":        def(binary, addFloat),
-	"SUB":        def(binary, subFloat),
+	"ADD":        def(binary, addFloat).batched(addAll),
+	"SUB":        def(binary, subFloat).batched(subtractAll),
 	"SUBREV":     def(binary, swapped(subFloat)),
-	"MUL":        def(binary, mulFloat),
+	"MUL":        def(binary, mulFloat).batched(multiplyAll),
 	"DIV":        def(binary, real2(func(a, b float64) float64 { return a / b })),
 	"REM":        def(binary, real2(math.Mod)),
-	"FMA":        def(ternary, fusedMulAdd),
-	"FMAC":       def(ternary, fusedMulAdd),
-	"FMAAK":      def(ternary, fusedMulAdd),
-	"FMAMK":      def(ternary, fusedMulAdd),
+	"FMA":        def(ternary, fusedMulAdd).batched(fuseAll),
+	"FMAC":       def(ternary, fusedMulAdd).batched(fuseAll),
+	"FMAAK":      def(ternary, fusedMulAdd).batched(fuseAll),
+	"FMAMK":      def(ternary, fusedMulAdd).batched(fuseAll),
 	"MUL_ADD":    def(ternary, then(mulFloat, addFloat)), // rounded twice, in the current mode
 	"MAD":        def(ternary, flushingMulAdd),
 	"MAC":        def(ternary, flushingMulAdd),
@@ -33,9 +33,9 @@ var floatOps = map[string]definition{
 	"NEG":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a ^ o.Out.SignBit() }).moving(1),
 	"ABS":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a &^ o.Out.SignBit() }).moving(1),
 	"COPYSIGN":     def("R R S", copySign).moving(2),
-	"CANONICALIZE": def(unary, real1(func(a float64) float64 { return a })),
+	"CANONICALIZE": ofReal(func(a float64) float64 { return a }),
 	"CLAMP":        def(unary, func(o *Op, a, _, _ uint64) uint64 { return o.Env.ClampUnit(o.Out, a) }),
-	"CMP_CLASS":    def("U1 S U10", func(o *Op, a, kinds, _ uint64) uint64 { return Bit(o.In[0].Is(a, FloatClass(kinds))) }),
+	"CMP_CLASS":    def("U1 S U10", isOfClass),
 
 	"MIN":            def(binary, minFloat),
 	"MAX":            def(binary, maxFloat),
@@ -55,21 +55,21 @@ var floatOps = map[string]definition{
 	"MIN_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) < o.read(b), a, b) }),
 	"MAX_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) >= o.read(b), a, b) }),
 
-	"CEIL":  def(unary, real1(math.Ceil)),
-	"FLOOR": def(unary, real1(math.Floor)),
-	"TRUNC": def(unary, real1(math.Trunc)),
-	"RNDNE": def(unary, real1(math.RoundToEven)),
-	"ROUND": def(unary, real1(math.Round)),
+	"CEIL":  ofReal(math.Ceil),
+	"FLOOR": ofReal(math.Floor),
+	"TRUNC": ofReal(math.Trunc),
+	"RNDNE": ofReal(math.RoundToEven),
+	"ROUND": ofReal(math.Round),
 	"FRACT": def(unary, fractionalPart),
 
-	"RCP":        def(unary, real1(reciprocal)),
-	"RCP_IFLAG":  def(unary, real1(reciprocal)),
-	"RSQ":        def(unary, real1(func(a float64) float64 { return 1 / math.Sqrt(a) })),
-	"SQRT":       def(unary, real1(math.Sqrt)),
-	"EXP":        def(unary, real1(math.Exp2)),
-	"LOG":        def(unary, real1(math.Log2)),
-	"SIN":        def(unary, real1(func(turns float64) float64 { return math.Sin(2 * math.Pi * math.Mod(turns, 1)) })),
-	"COS":        def(unary, real1(func(turns float64) float64 { return math.Cos(2 * math.Pi * math.Mod(turns, 1)) })),
+	"RCP":        ofReal(reciprocal),
+	"RCP_IFLAG":  ofReal(reciprocal),
+	"RSQ":        ofReal(func(a float64) float64 { return 1 / math.Sqrt(a) }),
+	"SQRT":       ofReal(math.Sqrt),
+	"EXP":        ofReal(math.Exp2),
+	"LOG":        ofReal(math.Log2),
+	"SIN":        ofReal(func(turns float64) float64 { return math.Sin(2 * math.Pi * math.Mod(turns, 1)) }),
+	"COS":        ofReal(func(turns float64) float64 { return math.Cos(2 * math.Pi * math.Mod(turns, 1)) }),
 	"RCP_LEGACY": def(unary, opaque),
 	"RSQ_LEGACY": def(unary, opaque),
 	"RSQ_CLAMP":  def(unary, opaque),
@@ -77,7 +77,7 @@ var floatOps = map[string]definition{
 
 	"POW":        def(binary, power),
 	"LDEXP":      def("R R I32", scaleByPowerOfTwo),
-	"FREXP_MANT": def(unary, real1(func(a float64) float64 { m, _ := math.Frexp(a); return m })),
+	"FREXP_MANT": ofReal(func(a float64) float64 { m, _ := math.Frexp(a); return m }),
 	"FREXP_EXP":  def(unary, func(o *Op, a, _, _ uint64) uint64 { _, e := math.Frexp(o.read(a)); return uint64(e) }),
 	"TRIG_PREOP": def("R R U32", opaque),
 
@@ -131,6 +131,8 @@ var (
 	maxFloat = signaling(ignoringNaN(maximum))
 )
 
+func isOfClass(o *Op, a, kinds, _ uint64) uint64 { return Bit(o.In[0].Is(a, FloatClass(kinds))) }
+
 func reciprocal(a float64) float64 { return 1 / a }
 
 func fusedMulAdd(o *Op, a, b, c uint64) uint64 {
@@ -142,15 +144,19 @@ func fused(t Type, a, b, c float64) float64 {
 	if t == F64 {
 		return math.FMA(a, b, c)
 	}
-	// The product is exact. Rounding the sum to odd keeps the second rounding from erring.
+	return fusedForNarrow(a, b, c)
+}
+
+// fusedForNarrow is fused for a type in which the product is exact. Rounding the sum to odd keeps the
+// second rounding from erring.
+func fusedForNarrow(a, b, c float64) float64 {
 	product := float64(a * b)
 	sum := product + c
 	part := sum - product
 	lost := (product - (sum - part)) + (c - part)
-	if math.Abs(lost) > 0 && math.Float64bits(sum)&1 == 0 {
-		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
-	}
-	return sum
+	bits, isInexact := math.Float64bits(sum), Bit(math.Abs(lost) > 0)
+	wasRoundedUp := (bits ^ math.Float64bits(lost)) >> 63 // in magnitude
+	return math.Float64frombits(bits - wasRoundedUp&isInexact | isInexact)
 }
 
 // flushingMulAdd is V_MAD, which has no denormals in any mode.

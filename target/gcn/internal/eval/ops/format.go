@@ -9,18 +9,18 @@ import (
 // fractionBits returns the number of stored significand bits of a floating-point type.
 func (t Type) fractionBits() int {
 	switch {
+	case t.Bits == 32:
+		return 23
+	case t.Bits == 64:
+		return 52
 	case t.Class == BFloat:
 		return 7
 	case t.Class == FP8:
 		return 3
 	case t.Class == BF8:
 		return 2
-	case t.Bits == 16:
-		return 10
-	case t.Bits == 32:
-		return 23
 	}
-	return 52
+	return 10
 }
 
 func (t Type) bias() int        { return 1<<(t.Bits-t.fractionBits()-2) - 1 }
@@ -54,20 +54,21 @@ const (
 
 // Is reports whether the value with the bits x is of one of the given kinds.
 func (t Type) Is(x uint64, kinds FloatClass) bool {
-	magnitude, kind := x&(t.SignBit()-1), negativeNormal|positiveNormal
+	sign, smallestNormal := t.SignBit(), uint64(1)<<t.fractionBits()
+	magnitude, infinity, kind := x&(sign-1), sign-smallestNormal, negativeNormal|positiveNormal
 	switch {
-	case magnitude >= t.QuietNaN():
+	case magnitude >= infinity|smallestNormal>>1:
 		return kinds&QuietNaN != 0
-	case magnitude > t.infinity():
+	case magnitude > infinity:
 		return kinds&SignalingNaN != 0
-	case magnitude == t.infinity():
+	case magnitude == infinity:
 		kind = Infinity
 	case magnitude == 0:
 		kind = Zero
-	case magnitude < 1<<t.fractionBits():
+	case magnitude < smallestNormal:
 		kind = Denormal
 	}
-	if x&t.SignBit() != 0 {
+	if x&sign != 0 {
 		return kinds&kind&(positiveZero-1) != 0
 	}
 	return kinds&kind&^(positiveZero-1) != 0
@@ -149,7 +150,7 @@ func (e *Env) Read(t Type, x uint64) float64 {
 
 // Write rounds a result in the current denormal mode.
 func (e *Env) Write(t Type, v float64) uint64 {
-	return e.flush(t, t.Round(v), dag.FlushF32Outputs, dag.FlushF64F16Outputs)
+	return e.flush(t, t.roundIn(e.rounding(t), v), dag.FlushF32Outputs, dag.FlushF64F16Outputs)
 }
 
 // SetDenormals sets the mode from the four denormal bits of the MODE register.
@@ -169,7 +170,18 @@ func (e *Env) Denormals() (field uint64) {
 	return field
 }
 
-var denormalFlags = [...]dag.Mode{dag.FlushF32Inputs, dag.FlushF32Outputs, dag.FlushF64F16Inputs, dag.FlushF64F16Outputs}
+var denormalFlags = [...]dag.Mode{
+	dag.FlushF32Inputs, dag.FlushF32Outputs, dag.FlushF64F16Inputs, dag.FlushF64F16Outputs,
+}
+
+// FloatMode returns the rounding and the denormal bits of the MODE register.
+func (e *Env) FloatMode() uint64 { return e.Denormals()<<4 | uint64(e.Rounding) }
+
+// SetFloatMode is the reverse of [Env.FloatMode].
+func (e *Env) SetFloatMode(field uint64) {
+	e.Rounding = uint8(field & 15)
+	e.SetDenormals(field >> 4)
+}
 
 // ClampUnit holds a result to [0, 1].
 func (e *Env) ClampUnit(t Type, x uint64) uint64 {

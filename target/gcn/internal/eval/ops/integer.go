@@ -13,8 +13,8 @@ const (
 
 var integerOps = map[string]definition{
 	"MOV":     def(unary, first).moving(1),
-	"CNDMASK": def(binary+"+", func(o *Op, a, b, _ uint64) uint64 { return choose(o.Carry, b, a) }),
-	"CSELECT": def(binary+"+", func(o *Op, a, b, _ uint64) uint64 { return choose(o.Carry, a, b) }),
+	"CNDMASK": def(binary+"+", swapped(firstIfCarry)).batched(selectAll),
+	"CSELECT": def(binary+"+", firstIfCarry),
 
 	"ADD":     def(binary, add).flowing(Upward),
 	"SUB":     def(binary, sub).flowing(Upward),
@@ -46,6 +46,8 @@ var integerOps = map[string]definition{
 	"XOR":    def(binary, xor).flowing(InPlace),
 	"NOT":    def(unary, inverted(first)),
 	"NAND":   def(binary, inverted(and)),
+	"ANDN1":  def(binary, func(_ *Op, a, b, _ uint64) uint64 { return b &^ a }),
+	"ORN1":   def(binary, func(_ *Op, a, b, _ uint64) uint64 { return b | ^a }),
 	"NOR":    def(binary, inverted(or)),
 	"XNOR":   def(binary, inverted(xor)),
 	"ANDN2":  def(binary, func(_ *Op, a, b, _ uint64) uint64 { return a &^ b }),
@@ -77,10 +79,10 @@ var integerOps = map[string]definition{
 
 	"BFE":     def("R R U5 U5", extractField).moving(1),
 	"SBFE":    def("R R U32", scalarExtractField), // S_BFE, whose offset and width share an operand
-	"BFM":     def("R U8 U8", func(o *Op, n, at, _ uint64) uint64 { return shiftLeft(o, shiftLeft(o, 1, n, 0)-1, at, 0) }),
+	"BFM":     def("R U8 U8", maskField),
 	"BFREV":   def(unary, reverse).moving(1),
 	"BREV":    def(unary, reverse),
-	"BSWAP":   def(unary, func(o *Op, a, _, _ uint64) uint64 { return bits.ReverseBytes64(a) >> (64 - o.Out.Bits) }).moving(1),
+	"BSWAP":   def(unary, swapBytes).moving(1),
 	"PERM":    def(ternary, permuteBytes).moving(2),
 	"SEXT":    def(unary, extend).moving(1),
 	"EXT":     def(unary, extend).moving(1), // to any width, as the source's class says
@@ -111,9 +113,9 @@ var integerOps = map[string]definition{
 
 	// Atomics take the value in memory, the data, and the value to compare with.
 	"SWAP":      def(binary, swapped(first)),
-	"CMPSWAP":   def(ternary, func(_ *Op, old, data, expected uint64) uint64 { return choose(old == expected, data, old) }),
-	"INC":       def(binary, func(_ *Op, old, limit, _ uint64) uint64 { return choose(old >= limit, 0, old+1) }),
-	"DEC":       def(binary, func(_ *Op, old, limit, _ uint64) uint64 { return choose(old == 0 || old > limit, limit, old-1) }),
+	"CMPSWAP":   def(ternary, compareSwap),
+	"INC":       def(binary, increment),
+	"DEC":       def(binary, decrement),
 	"RSUB":      def(binary, swapped(sub)),
 	"COND_SUB":  def(binary, func(_ *Op, old, data, _ uint64) uint64 { return choose(old >= data, old-data, old) }),
 	"SUB_CLAMP": def(binary, func(_ *Op, old, data, _ uint64) uint64 { return old - min(old, data) }),
@@ -132,6 +134,20 @@ func and(_ *Op, a, b, _ uint64) uint64    { return a & b }
 func or(_ *Op, a, b, _ uint64) uint64     { return a | b }
 func xor(_ *Op, a, b, _ uint64) uint64    { return a ^ b }
 func extend(o *Op, a, _, _ uint64) uint64 { return uint64(o.In[0].Int(a)) }
+
+func firstIfCarry(o *Op, a, b, _ uint64) uint64 { return choose(o.Carry, a, b) }
+
+func maskField(o *Op, width, at, _ uint64) uint64 {
+	return shiftLeft(o, shiftLeft(o, 1, width, 0)-1, at, 0)
+}
+
+func swapBytes(o *Op, a, _, _ uint64) uint64 { return bits.ReverseBytes64(a) >> (64 - o.Out.Bits) }
+
+func compareSwap(_ *Op, old, data, expected uint64) uint64 { return choose(old == expected, data, old) }
+func increment(_ *Op, old, limit, _ uint64) uint64         { return choose(old >= limit, 0, old+1) }
+func decrement(_ *Op, old, limit, _ uint64) uint64 {
+	return choose(old == 0 || old > limit, limit, old-1)
+}
 
 func inverted(f Func) Func { return func(o *Op, a, b, c uint64) uint64 { return ^f(o, a, b, c) } }
 

@@ -9,6 +9,7 @@ package ops
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -92,7 +93,8 @@ func SignExtend(x uint64, n int) int64 { return int64(x<<uint(64-n)) >> uint(64-
 // Env is the state of the processor on which results depend.
 type Env struct {
 	Mode       dag.Mode
-	Generation int // 9 for gfx9
+	Rounding   uint8 // the four rounding bits of the MODE register
+	Generation int   // 9 for gfx9
 }
 
 // Flow says which result bits depend on an operand's bit, so that undefined bits can be followed.
@@ -123,12 +125,22 @@ type Op struct {
 	Clamp bool // the clamp modifier: integers saturate, and floats are held to [0, 1]
 	Carry bool // the carry, borrow or condition going in, and the one coming out
 
-	fn Func
+	fn      Func
+	batch   batchFunc // nil for most
+	inMasks [3]uint64
+	outMask uint64
+}
+
+func (o *Op) findMasks() {
+	o.outMask = o.Out.Mask()
+	for i, t := range o.In {
+		o.inMasks[i] = t.Mask()
+	}
 }
 
 // Apply computes the operation for one lane.
 func (o *Op) Apply(a, b, c uint64) uint64 {
-	return o.fn(o, a&o.In[0].Mask(), b&o.In[1].Mask(), c&o.In[2].Mask()) & o.Out.Mask()
+	return o.fn(o, a&o.inMasks[0], b&o.inMasks[1], c&o.inMasks[2]) & o.outMask
 }
 
 // definition is a line of a table of operations.
@@ -137,6 +149,7 @@ type definition struct {
 	// name and S for the last. A final + says that the operation reads Carry.
 	types string
 	fn    Func
+	batch batchFunc
 	flow  Flow
 	data  int
 }
@@ -145,10 +158,35 @@ func def(types string, fn Func) definition { return definition{types: types, fn:
 
 func (d definition) flowing(flow Flow) definition { d.flow = flow; return d }
 
+func (d definition) batched(batch batchFunc) definition { d.batch = batch; return d }
+
 func (d definition) moving(operands int) definition { d.flow, d.data = Moved, operands; return d }
+
+// Widen gives an integer operand another type.
+func (o *Op) Widen(operand int, t Type) {
+	o.In[operand] = t
+	o.findMasks()
+}
+
+// known holds the operations that have been looked up, by name.
+var known sync.Map
 
 // Lookup returns the named operation, or nil if there is none.
 func Lookup(name string, env *Env) *Op {
+	found, ok := known.Load(name)
+	if !ok {
+		parsed := parse(name)
+		if parsed == nil {
+			return nil
+		}
+		found, _ = known.LoadOrStore(strings.Clone(name), parsed)
+	}
+	o := *found.(*Op)
+	o.Env = env
+	return &o
+}
+
+func parse(name string) *Op {
 	stem, first, last := name, Type{}, Type{}
 	for {
 		at := strings.LastIndexByte(stem, '_')
@@ -168,7 +206,7 @@ func Lookup(name string, env *Env) *Op {
 		return nil
 	}
 	types, carryIn := strings.CutSuffix(d.types, "+")
-	o := &Op{Stem: stem, Flow: d.flow, Data: d.data, CarryIn: carryIn, Env: env, fn: d.fn}
+	o := &Op{Stem: strings.Clone(stem), Flow: d.flow, Data: d.data, CarryIn: carryIn, fn: d.fn, batch: d.batch}
 	for i, word := range strings.Fields(types) {
 		t, _ := ParseType(word)
 		switch word {
@@ -183,6 +221,7 @@ func Lookup(name string, env *Env) *Op {
 			o.In[i-1] = t
 		}
 	}
+	o.findMasks()
 	return o
 }
 

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/x448/float16"
+
+	"github.com/gcn-isel/gcn-isel/dag"
 )
 
 // Both sides of a comparison share these operations, so only known answers can check them.
@@ -45,6 +47,36 @@ func TestHalfPrecisionAgreesWithLibrary(t *testing.T) {
 		for _, v := range []float32{-value, halfway, math.Nextafter32(halfway, 0)} {
 			if got, want := F16.Round(float64(v)), uint64(float16.Fromfloat32(v).Bits()); got != want {
 				t.Fatalf("Round(%v) = %#x, want %#x", v, got, want)
+			}
+		}
+	}
+}
+
+func TestBatchAgreesWithSingleLanes(t *testing.T) {
+	names := []string{"CNDMASK_B32", "CMP_LT_I16", "CMP_GE_U64", "CVT_OFF_F32_I4"}
+	for stem := range floatOps {
+		names = append(names, stem+"_F16", stem+"_F32", stem+"_F64")
+	}
+	for _, condition := range FloatConditions {
+		names = append(names, "CMP_"+condition+"_F32")
+	}
+	for _, name := range names {
+		for _, mode := range []dag.Mode{0, dag.FlushF32Inputs | dag.FlushF64F16Outputs} {
+			op, b := Lookup(name, &Env{Mode: mode, Generation: 9}), Batch{Len: BatchSize}
+			for lane := range BatchSize {
+				for i := range op.Arity {
+					h := Mix(Hash(name), uint64(4*lane+i))
+					// Shifting in sign bits gives NaNs and denormals.
+					b.In[i][lane] = uint64(int64(h)>>(h&8)) >> (64 - op.In[i].Bits)
+				}
+				b.Carry[lane] = lane%2 == 0
+			}
+			op.ApplyAll(&b)
+			for lane, got := range b.Out {
+				op.Carry = lane%2 == 0
+				if want := op.Apply(b.In[0][lane], b.In[1][lane], b.In[2][lane]); got != want {
+					t.Fatalf("%s in lane %d is %#x in a batch and %#x alone", name, lane, got, want)
+				}
 			}
 		}
 	}

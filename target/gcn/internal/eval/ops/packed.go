@@ -15,7 +15,7 @@ const words = "U32 U32 U32 U32"
 // treat a word as several small values.
 var special = map[string]definition{
 	"LDEXP_F16":    def("F16 F16 I16", scaleByPowerOfTwo),
-	"PACK_B32_F16": def("U32 F16 F16", pair(func(o *Op, a uint64) uint64 { return choose(F16.Is(a, NaN), a, o.Env.Write(F16, o.read(a))) })),
+	"PACK_B32_F16": def("U32 F16 F16", pair(flushedHalf)),
 
 	"CVT_F32_UBYTE0":     def("F32 U8", byteToFloat),
 	"CVT_F32_UBYTE1":     def("F32 U16", byteToFloat),
@@ -25,6 +25,8 @@ var special = map[string]definition{
 	"CVT_PKNORM_U16_F32": def("U32 F32 F32", normalizedPair(u16)),
 	"CVT_PKNORM_I16_F16": def("U32 F16 F16", normalizedPair(i16)),
 	"CVT_PKNORM_U16_F16": def("U32 F16 F16", normalizedPair(u16)),
+	"CVT_PK_F16_F32":     def("U32 F32 F32", roundedPair(F16)),
+	"CVT_PK_BF16_F32":    def("U32 F32 F32", roundedPair(BF16)),
 	"CVT_PK_I16_I32":     def("U32 I32 I32", saturatedPair(i16)),
 	"CVT_PK_U16_U32":     def("U32 U32 U32", saturatedPair(u16)),
 	"CVT_PK_I16_F32":     def("U32 F32 F32", saturatedPair(i16)),
@@ -88,11 +90,19 @@ func opaqueAs(identity string) Func {
 	}
 }
 
+func flushedHalf(o *Op, a uint64) uint64 {
+	return choose(F16.Is(a, NaN), a, o.Env.Write(F16, o.read(a)))
+}
+
 // byteToFloat converts the top byte of its operand's type.
 func byteToFloat(o *Op, a, _, _ uint64) uint64 { return o.write(float64(a >> (o.In[0].Bits - 8))) }
 
 func normalizedPair(t Type) Func {
 	return pair(func(o *Op, a uint64) uint64 { return normalized(t, o.read(a)) })
+}
+
+func roundedPair(t Type) Func {
+	return pair(func(o *Op, a uint64) uint64 { return o.Env.Write(t, o.read(a)) })
 }
 
 func saturatedPair(t Type) Func {
@@ -174,6 +184,22 @@ func addHalves(t Type) Func {
 	return func(_ *Op, a, b, _ uint64) uint64 {
 		return t.Round(t.Value(a&0xffff)+t.Value(b&0xffff)) | t.Round(t.Value(a>>16)+t.Value(b>>16))<<16
 	}
+}
+
+// TruthTable returns v_bitop3 of a width: each bit of the result is the one of the table that the
+// operands' bits index, with the first operand's as the highest.
+func TruthTable(width int, table uint8, env *Env) *Op {
+	t := Type{Unsigned, width}
+	lookUp := func(_ *Op, a, b, c uint64) (result uint64) {
+		for row := range uint64(8) {
+			matching := (a ^ (row>>2 - 1)) & (b ^ (row>>1&1 - 1)) & (c ^ (row&1 - 1))
+			result |= matching * uint64(table>>row&1)
+		}
+		return result
+	}
+	o := &Op{Stem: "BITOP3", Out: t, In: [3]Type{t, t, t}, Arity: 3, Flow: InPlace, Env: env, fn: lookUp}
+	o.findMasks()
+	return o
 }
 
 // integerReciprocal estimates 2^32/a from below, as the first step of a division.

@@ -1,6 +1,8 @@
 package wave
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
@@ -55,7 +57,8 @@ func (in *Inputs) word(style Style, h uint64) uint32 {
 	case Small:
 		return uint32(rest % 24 << (h & 1 * 2))
 	case Mixed:
-		return in.word(pick(h, []Style{Small, Singles, Halves, Edges, Edges, Doubles, Random, Addresses}), ops.Mix(h, 1))
+		styles := [...]Style{Small, Singles, Halves, Edges, Edges, Doubles, Random, Addresses}
+		return in.word(pick(h, styles[:]), ops.Mix(h, 1))
 	case Singles:
 		return uint32(float(ops.F32, h))
 	case Addresses:
@@ -84,7 +87,9 @@ func float(t ops.Type, h uint64) uint64 {
 	case 0, 1, 2:
 		infinity := t.QuietNaN() & (t.QuietNaN() - 1)
 		smallestNormal := infinity & -infinity
-		edges := [...]uint64{0, 0, 0, 1, smallestNormal - 1, smallestNormal, infinity - 1, infinity, t.QuietNaN(), infinity + 1}
+		edges := [...]uint64{
+			0, 0, 0, 1, smallestNormal - 1, smallestNormal, infinity - 1, infinity, t.QuietNaN(), infinity + 1,
+		}
 		return sign | pick(rest, edges[:])
 	case 3, 4:
 		if h>>60 == 0 { // just past the range of an integer type
@@ -95,10 +100,10 @@ func float(t ops.Type, h uint64) uint64 {
 	return sign | t.Round(float64(rest>>8)/(1<<52)*float64(uint64(1)<<(rest%9)))
 }
 
-// Fill gives a named input its value: one for the whole wave, or one for each of the given lanes
+// Fill gives the input with a key its value: one for the whole wave, or one for each of the given lanes
 // with garbage in the others. The input's type steers the choice.
-func (in *Inputs) Fill(b Bits, name string, t dag.Type, divergent bool, lanes Mask) {
-	key := ops.Mix(in.Seed, ops.Hash(name))
+func (in *Inputs) Fill(b Bits, key uint64, t dag.Type, divergent bool, lanes Mask) {
+	key = ops.Mix(in.Seed, key)
 	if !divergent {
 		lanes = 1
 	}
@@ -139,14 +144,15 @@ func (in *Inputs) typedWord(t dag.Type, h uint64, high int) uint32 {
 	return word
 }
 
-var garbagePool = func() (pool [4096 + MaxLanes]uint32) {
+var garbagePool = sync.OnceValue(func() *[4096 + MaxLanes]uint32 {
+	pool := new([4096 + MaxLanes]uint32)
 	for i := range pool {
 		pool[i] = uint32(ops.Mix(uint64(i), 0))
 	}
 	return pool
-}()
+})
 
 // Garbage fills a row with arbitrary words that depend on key.
 func Garbage(row *Row, key uint64) {
-	copy(row[:], garbagePool[key*0x9e3779b97f4a7c15>>52:])
+	*row = Row(garbagePool()[key*0x9e3779b97f4a7c15>>52:])
 }

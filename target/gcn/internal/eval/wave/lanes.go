@@ -39,13 +39,13 @@ func (s *State) permuteLane(lane int, address uint64) int {
 	return lane&^(width-1) | int(address>>2)&(width-1)
 }
 
-// Gather is ds_bpermute.
-func (s *State) Gather(address func(lane int) uint64) Route {
+// Pull is ds_bpermute.
+func (s *State) Pull(address func(lane int) uint64) Route {
 	return func(lane int) int { return s.ifActive(s.permuteLane(lane, address(lane)), GiveZero) }
 }
 
-// Scatter is ds_permute. Where several lanes send to one, the highest wins.
-func (s *State) Scatter(address func(lane int) uint64) Route {
+// Push is ds_permute. Where several lanes send to one, the highest wins.
+func (s *State) Push(address func(lane int) uint64) Route {
 	return func(lane int) int {
 		source := GiveZero
 		for sender := range s.Exec.Lanes() {

@@ -1,12 +1,16 @@
 package wave
 
 import (
+	"encoding/binary"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
-// Where things lie in a lane's scratch. LLVM knows the high bits of a stack address to be zero.
+// Where things lie in a lane's scratch until a back end has laid out the frame. LLVM knows the high bits
+// of a stack address to be zero.
 const (
 	incomingArguments = 0x100
 	firstStackObject  = 0x1000
@@ -15,106 +19,112 @@ const (
 
 // Layout gives stack objects and globals their addresses. Both sides of a comparison share one.
 type Layout struct {
-	objects map[int64]uint64
-	used    uint64
-	globals map[string]uint64
+	// Arguments is the address of the incoming stack arguments, and StackTop that of the outgoing ones.
+	Arguments, StackTop uint64
+	// FrameEnd is the address after the frame of final code.
+	FrameEnd uint64
+	// LDSBytes is the size of the LDS that is not sized at launch, or negative if that is not settled.
+	LDSBytes int64
 	// Spacious keeps LDS globals of any size apart. Otherwise they lie in the first 64 KiB, as
 	// LLVM knows them to, and may overlap, which both sides see alike.
 	Spacious bool
+
+	objects  map[int32]uint64
+	used     uint64
+	globals  map[string]uint64
+	contents []content
+}
+
+// content is bytes that memory holds in every run.
+type content struct {
+	address uint64
+	data    []byte
 }
 
 // NewLayout returns a layout with nothing in it.
-func NewLayout() *Layout { return &Layout{objects: map[int64]uint64{}, globals: map[string]uint64{}} }
-
-// StackObject returns the address of a stack object, which it places on first sight.
-func (l *Layout) StackObject(id, size, align int64) uint64 {
-	if _, placed := l.objects[id]; !placed {
-		// An odd multiple of the alignment, so that no more alignment can be relied on.
-		step := uint64(max(align, 4))
-		l.objects[id] = ((firstStackObject+l.used)/step + 1 | 1) * step
-		l.used = l.objects[id] + uint64(max(size, 4)) - firstStackObject
+func NewLayout() *Layout {
+	return &Layout{
+		Arguments: incomingArguments,
+		StackTop:  stackTop,
+		LDSBytes:  -1,
+		objects:   map[int32]uint64{},
+		globals:   map[string]uint64{},
 	}
-	return l.objects[id]
 }
 
-// FixedObject returns the address of the incoming stack argument at an offset.
-func (l *Layout) FixedObject(offset int64) uint64 { return uint64(incomingArguments + offset) }
+// PlaceObject gives the stack object with a frame index its address.
+func (l *Layout) PlaceObject(index int32, address uint64) { l.objects[index] = address }
+
+// StackObject returns the address of the object with a frame index, which it places on first sight.
+func (l *Layout) StackObject(stack []dag.StackObject, index int32) uint64 {
+	if address, isPlaced := l.objects[index]; isPlaced {
+		return address
+	}
+	var object dag.StackObject
+	for _, listed := range stack {
+		if listed.Index == index {
+			object = listed
+		}
+	}
+	if index < 0 {
+		return l.Arguments + uint64(object.Offset)
+	}
+	// An odd multiple of the alignment, so that no more alignment can be relied on.
+	step := uint64(max(object.Align, 4))
+	address := ((firstStackObject+l.used)/step + 1 | 1) * step
+	l.objects[index], l.used = address, address+uint64(max(object.Size, 4))-firstStackObject
+	return address
+}
+
+// PlaceGlobal gives a global its address.
+func (l *Layout) PlaceGlobal(name string, address uint64) {
+	l.globals[irmodule.PlainName(name)] = address
+}
+
+// GlobalSpacing is the distance between the globals of a spacious layout.
+const GlobalSpacing = 1 << 24
 
 // Global returns the address of a global. Its low word serves as the address of one in LDS.
 func (l *Layout) Global(name string) uint64 {
-	name = strings.Trim(name, `"`)
-	if _, placed := l.globals[name]; !placed {
+	name = irmodule.PlainName(name)
+	if _, isPlaced := l.globals[name]; !isPlaced {
 		h := ops.Hash(name)
 		l.globals[name] = (h>>52|0x7000)<<32 | h&0x7f00
 		if l.Spacious {
-			l.globals[name] = 0x7000<<32 | uint64(len(l.globals))<<24
+			l.globals[name] = 0x7000<<32 + uint64(len(l.globals))*GlobalSpacing
 		}
 	}
 	return l.globals[name]
 }
 
-// Relocation says which part of which address a reference to a global stands for.
-type Relocation struct{ High, ThroughGOT bool }
+// Globals returns the address of each global that has one, by name.
+func (l *Layout) Globals() map[string]uint64 { return l.globals }
 
-// Reference returns the value of a reference to a global.
-func (l *Layout) Reference(name string, offset int64, r Relocation) uint64 {
-	if r.ThroughGOT {
-		name = strings.Trim(name, `"`) + "@got"
+// Reference returns the value of a reference to a symbol: its address or that of its entry in the global
+// offset table, or the high word of either. flags is the name of its target flags.
+func (l *Layout) Reference(symbol dag.Symbol, flags string) uint64 {
+	address := l.Global(symbol.Name)
+	if strings.Contains(flags, "gotprel") {
+		entry := irmodule.PlainName(symbol.Name) + "@got"
+		if _, isPlaced := l.globals[entry]; !isPlaced {
+			l.Hold(l.Global(entry), binary.LittleEndian.AppendUint64(nil, address))
+		}
+		address = l.Global(entry)
 	}
-	return (l.Global(name) + uint64(offset)) >> (32 * ops.Bit(r.High))
-}
-
-// The addresses of what the runtime gives a kernel.
-const (
-	KernargAddress  = 0x6000_0000_1000
-	DispatchAddress = 0x6001_0000_1000
-	QueueAddress    = 0x6002_0000_1000
-)
-
-// Dispatch is a wave's place in its grid.
-type Dispatch struct {
-	Launched     bool // the wave runs for Launch, not for Compare
-	Group        [3]uint32
-	GroupSize    [3]uint32
-	FirstItem    int    // the number within the group of lane 0's work-item
-	ImplicitArgs uint64 // their address
-}
-
-// ItemID returns a lane's work-item id along one axis.
-func (d *Dispatch) ItemID(lane, axis int) uint32 {
-	item := uint32(d.FirstItem + lane)
-	for _, size := range d.GroupSize[:axis] {
-		item /= size
+	if address += uint64(symbol.Offset); strings.HasSuffix(flags, "-hi") {
+		return address >> 32
 	}
-	return item % d.GroupSize[axis]
+	return address
 }
 
-// ABIValue is something that a kernel is given in a register.
-type ABIValue struct {
-	Argument  string // its name in argumentInfo
-	Intrinsic string
-	Value     func(d *Dispatch, lane int) uint64
+// Hold says that global memory starts every run with the given bytes at an address.
+func (l *Layout) Hold(address uint64, data []byte) {
+	l.contents = append(l.contents, content{address, data})
 }
 
-// ABIValues lists what the hardware and the runtime give a kernel.
-var ABIValues = []ABIValue{
-	{"kernargSegmentPtr", "llvm.amdgcn.kernarg.segment.ptr", func(*Dispatch, int) uint64 { return KernargAddress }},
-	{"dispatchPtr", "llvm.amdgcn.dispatch.ptr", func(*Dispatch, int) uint64 { return DispatchAddress }},
-	{"queuePtr", "llvm.amdgcn.queue.ptr", func(*Dispatch, int) uint64 { return QueueAddress }},
-	{"dispatchID", "llvm.amdgcn.dispatch.id", func(*Dispatch, int) uint64 { return 1 }},
-	{"implicitArgPtr", "llvm.amdgcn.implicitarg.ptr", func(d *Dispatch, _ int) uint64 { return d.ImplicitArgs }},
-	{"workGroupIDX", "llvm.amdgcn.workgroup.id.x", groupID(0)},
-	{"workGroupIDY", "llvm.amdgcn.workgroup.id.y", groupID(1)},
-	{"workGroupIDZ", "llvm.amdgcn.workgroup.id.z", groupID(2)},
-	{"workItemIDX", "llvm.amdgcn.workitem.id.x", itemID(0)},
-	{"workItemIDY", "llvm.amdgcn.workitem.id.y", itemID(1)},
-	{"workItemIDZ", "llvm.amdgcn.workitem.id.z", itemID(2)},
-}
-
-func groupID(axis int) func(*Dispatch, int) uint64 {
-	return func(d *Dispatch, _ int) uint64 { return uint64(d.Group[axis]) }
-}
-
-func itemID(axis int) func(*Dispatch, int) uint64 {
-	return func(d *Dispatch, lane int) uint64 { return uint64(d.ItemID(lane, axis)) }
+// Fill puts into memory what [Layout.Hold] was given.
+func (l *Layout) Fill(m *Memory) {
+	for _, c := range l.contents {
+		m.Put(Location{Address: c.address}, c.data)
+	}
 }

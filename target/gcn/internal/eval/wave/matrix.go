@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
@@ -25,11 +26,14 @@ type Matrix struct {
 	Controls [3]uint64 // cbsz, abid and blgp
 }
 
-var matrixName = regexp.MustCompile(`^(WMMA|SWMMAC|MFMA|SMFMAC)_([A-Z0-9]+)_(\d+)X(\d+)X(\d+)_?([A-Z]+\d+)(?:_([BF][FP]8))?`)
+var matrixName = sync.OnceValue(func() *regexp.Regexp {
+	const family, shape = `^(WMMA|SWMMAC|MFMA|SMFMAC)`, `(\d+)X(\d+)X(\d+)`
+	return regexp.MustCompile(family + `_([A-Z0-9]+)_` + shape + `_?([A-Z]+\d+)(?:_([BF][FP]8))?`)
+})
 
 // ParseMatrix reads an opcode without its V_, or an intrinsic's name in the same spelling.
 func ParseMatrix(name string) (*Matrix, bool) {
-	parts := matrixName.FindStringSubmatch(name)
+	parts := matrixName().FindStringSubmatch(name)
 	if parts == nil {
 		return nil, false
 	}
@@ -74,7 +78,8 @@ func (x *Matrix) Digest(s *State, result Bits, in MatrixOperands) {
 			}
 		}
 		for word := range result {
-			result.Set(lane, 32*word+offset, width, ops.Mix(h+uint64(word), in.Sources[2].Get(lane, 32*word+offset, width)))
+			addend := in.Sources[2].Get(lane, 32*word+offset, width)
+			result.Set(lane, 32*word+offset, width, ops.Mix(h+uint64(word), addend))
 		}
 	}
 }

@@ -40,11 +40,15 @@ func (l Location) Plus(n int) Location {
 	return Location{l.Space, l.Address>>32<<32 | uint64(uint32(l.Address)+uint32(n))}
 }
 
+// Offset returns the address within LDS, or within a lane's scratch.
+func (l Location) Offset() uint64 { return uint64(uint32(l.Address)) }
+
 func (l Location) String() string {
 	if l.Space == Global {
 		return fmt.Sprintf("global address %#x", l.Address)
 	}
-	return fmt.Sprintf("%s address %#x", [...]string{Local: "LDS", Private: "scratch", Nowhere: "invalid"}[l.Space], uint32(l.Address))
+	space := [...]string{Local: "LDS", Private: "scratch", Nowhere: "invalid"}[l.Space]
+	return fmt.Sprintf("%s address %#x", space, l.Offset())
 }
 
 // LocalAt returns a location in LDS, or in GDS.
@@ -129,9 +133,12 @@ func (s *State) BufferAt(a BufferAccess) Location {
 
 // Write is one store of up to four bytes by one lane.
 type Write struct {
-	At               Location
-	Lane, Size       uint8
+	At         Location
+	Lane, Size uint8
+	// Idle marks what an atomic leaves as it was, or may leave so. Code need not write it.
+	Idle             bool
 	Value, Undefined uint32
+	After            uint32 // how many events the lane had had
 }
 
 type cell struct{ value, undefined uint32 }
@@ -141,10 +148,12 @@ type cell struct{ value, undefined uint32 }
 type Memory struct {
 	Writes   []Write // in order; not kept in a launch
 	Policies Policies
+	// Watch, if set, sees every access.
+	Watch func(at Location, size int, writes bool)
 
-	inputs  Inputs
-	cells   map[uint64]cell // by word
-	written int
+	inputs Inputs
+	cells  map[uint64]cell // by word
+	trace  *Trace          // nil in a launch
 }
 
 // Reset forgets all writes, and takes the contents from inputs.
@@ -153,7 +162,7 @@ func (m *Memory) Reset(inputs Inputs) {
 		m.cells = map[uint64]cell{}
 	}
 	clear(m.cells)
-	m.inputs, m.Writes, m.Policies, m.written = inputs, m.Writes[:0], Policies{}, 0
+	m.inputs, m.Writes, m.Policies = inputs, m.Writes[:0], Policies{}
 }
 
 func (l Location) word() uint64 { return uint64(l.Space)<<62 | l.Address>>2 }
@@ -167,6 +176,9 @@ func (m *Memory) cell(word uint64) cell {
 
 // Load reads up to eight bytes. A load from Nowhere gives zeros, which are undefined.
 func (m *Memory) Load(at Location, size int) (value, undefined uint64) {
+	if m.Watch != nil {
+		m.Watch(at, size, false)
+	}
 	if at.Space == Nowhere {
 		return 0, ops.Ones(8 * size)
 	}
@@ -182,33 +194,71 @@ func (m *Memory) Load(at Location, size int) (value, undefined uint64) {
 
 // Store writes up to eight bytes for a lane. A store to Nowhere is dropped.
 func (m *Memory) Store(lane int, at Location, size int, value, undefined uint64) {
+	if m.Watch != nil {
+		m.Watch(at, size, true)
+	}
 	for done := 0; done < size && at.Space != Nowhere; {
 		to := at.Plus(done)
 		skip := int(to.Address & 3)
 		n := min(4-skip, size-done)
 		field := uint32(ops.Ones(8 * n))
-		w := Write{to, uint8(lane), uint8(n), uint32(value>>(8*done)) & field, uint32(undefined>>(8*done)) & field}
+		w := Write{At: to, Lane: uint8(lane), Size: uint8(n)}
+		w.Value, w.Undefined = uint32(value>>(8*done))&field, uint32(undefined>>(8*done))&field
 		var c cell
 		if n < 4 {
 			c = m.cell(to.word())
 		}
 		kept := ^(field << (8 * skip))
 		m.cells[to.word()] = cell{c.value&kept | w.Value<<(8*skip), c.undefined&kept | w.Undefined<<(8*skip)}
-		if m.inputs.Style != Zeros {
+		if m.trace != nil {
+			w.After = m.trace.counts[lane]
 			m.Writes = append(m.Writes, w)
 		}
-		m.written += n
 		done += n
 	}
 }
 
-// Atomic applies op to memory for a lane, and returns what was there. If the operands or the
-// memory have undefined bits, so has all of the new value.
-func (m *Memory) Atomic(lane int, at Location, op *ops.Op, data, expected uint64, defined bool) (old, undefined uint64) {
-	size := op.Out.Bits / 8
+// Atomic updates memory for a lane, and returns what was there. If that has undefined bits, so has
+// all of the new value.
+func (m *Memory) Atomic(lane int, at Location, u Update) (old, undefined uint64) {
+	size := u.Op.Out.Bits / 8
 	old, undefined = m.Load(at, size)
-	m.Store(lane, at, size, op.Apply(old, data, expected), -ops.Bit(undefined != 0 || !defined))
+	updated := u.Op.Apply(old, u.Data, u.Expected)
+	isOpen := undefined != 0 || u.IsOpen != nil && u.IsOpen(old, updated)
+	// A compare-and-swap loop writes unchanged bytes where the atomic that it stands for writes none.
+	for i := range size {
+		was, is, logged := byte(old>>(8*i)), byte(updated>>(8*i)), len(m.Writes)
+		m.Store(lane, at.Plus(i), 1, uint64(is), -ops.Bit(isOpen))
+		if len(m.Writes) > logged {
+			m.Writes[logged].Idle = was == is || isOpen
+		}
+	}
 	return old, undefined
+}
+
+// Update is what an atomic does in one lane.
+type Update struct {
+	Op             *ops.Op
+	Data, Expected uint64
+	// IsOpen, if set, says whether the new value is undefined.
+	IsOpen func(old, updated uint64) bool
+}
+
+// Put sets what memory holds, which is no access by the program.
+func (m *Memory) Put(at Location, data []byte) {
+	for i, b := range data {
+		to := at.Plus(i)
+		c, shift := m.cell(to.word()), 8*(to.Address&3)
+		m.cells[to.word()] = cell{value: c.value&^(0xff<<shift) | uint32(b)<<shift}
+	}
+}
+
+// Get is the reverse of [Memory.Put].
+func (m *Memory) Get(at Location, data []byte) {
+	for i := range data {
+		from := at.Plus(i)
+		data[i] = byte(m.cell(from.word()).value >> (8 * (from.Address & 3)))
+	}
 }
 
 // atomicNames maps the names that opcodes and buffer nodes give atomics to operations.

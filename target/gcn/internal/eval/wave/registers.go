@@ -1,127 +1,140 @@
 package wave
 
 import (
-	"maps"
-	"strings"
-
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
-// Units returns the 32-bit registers that make up a physical register, low word first.
-func Units(name string) []string {
-	switch name {
-	case "exec", "vcc", "flat_scr", "src_shared_base", "src_private_base":
-		return []string{name + "_lo", name + "_hi"}
-	case "private_rsrc_reg":
-		return []string{name + "0", name + "1", name + "2", name + "3"}
-	}
-	name = strings.TrimSuffix(strings.TrimSuffix(name, "_lo16"), "_hi16")
-	if len(name) > 4 && name[4] >= '0' && name[4] <= '9' {
-		return strings.Split(name, "_")
-	}
-	return []string{name}
-}
-
-// IsVector reports whether a physical register has a word for each lane.
-func IsVector(name string) bool {
-	return strings.HasPrefix(name, "vgpr") || strings.HasPrefix(name, "agpr")
-}
-
-// Presets are the physical registers whose contents on entry are not arbitrary, by unit.
-type Presets map[string]*Row
-
-// Set gives each word of a scalar register its value.
-func (p Presets) Set(register string, words ...uint32) {
-	for i, unit := range Units(register) {
-		p[unit] = new(Row)
-		if i < len(words) {
-			p[unit].Fill(words[i])
-		}
-	}
-}
-
-// Clone returns a copy that shares its rows with p.
-func (p Presets) Clone() Presets { return maps.Clone(p) }
-
-// ScratchResource is the buffer descriptor through which MUBUF instructions reach the stack.
-var ScratchResource = [4]uint32{0x5c7a7c40, 0x80005c7a, 0xffffffff, 0x00e00000}
-
-// FixedRegisters returns the registers that hold the same value in every run. frame names the
-// stack's registers, where they are not the usual ones.
-func FixedRegisters(cpu *Processor, frame dag.Frame) Presets {
-	p := Presets{}
-	p.Set("sgpr_null")
-	p.Set("src_shared_base", 0, SharedAperture)
-	p.Set("src_private_base", 0, PrivateAperture)
-	p.Set("m0", 3) // too small a limit for any LDS access
-	for _, name := range []string{"private_rsrc_reg", frame.Resource} {
-		if name != "" && !cpu.FlatScratch {
-			p.Set(name, ScratchResource[:]...)
-		}
-	}
-	for _, name := range []string{"sp_reg", "sgpr32", frame.StackPointer} {
-		p.Set(name, uint32(stackTop*cpu.StackScale()))
-	}
-	return p
-}
-
-// File holds the physical registers that a program names.
+// File holds the physical registers that a program names. A scalar one has its value in every lane on
+// the DAG's side, and in lane 0 on the machine's.
 type File struct {
-	units []string
-	rows  map[string]*Row
+	Arena *Arena
+	// Named lists the registers that have storage.
+	Named []machine.PhysReg
+	rows  [isa.NumRegisters]*Row
 }
 
-// Register returns the storage of a physical register.
-func (f *File) Register(name string) Bits {
-	if f.rows == nil {
-		f.rows = map[string]*Row{}
+// Word returns the storage of a 32-bit register.
+func (f *File) Word(r machine.PhysReg) *Row {
+	if f.rows[r] == nil {
+		f.rows[r], f.Named = f.Arena.NewRow(), append(f.Named, r)
 	}
-	var b Bits
-	for _, unit := range Units(name) {
-		if f.rows[unit] == nil {
-			f.rows[unit] = new(Row)
-			f.units = append(f.units, unit)
+	return f.rows[r]
+}
+
+// Register returns the storage of the words that an operand lies in.
+func (f *File) Register(o machine.Operand) Bits {
+	first, end := o.PhysReg(), o.PhysReg()+machine.PhysReg(o.NumWords())
+	for r := first; r < end; r++ {
+		f.Word(r)
+	}
+	return f.rows[first:end:end]
+}
+
+// Lookup returns the storage of a 32-bit register, or nil if the program does not name it.
+func (f *File) Lookup(r machine.PhysReg) *Row { return f.rows[r] }
+
+// Presets are the physical registers whose contents on entry are not arbitrary.
+type Presets struct {
+	File
+	isSet [isa.NumRegisters]bool
+}
+
+// Clear forgets every register.
+func (p *Presets) Clear() { p.isSet = [isa.NumRegisters]bool{} }
+
+// Get returns a register's contents, or nil if it has no preset.
+func (p *Presets) Get(r machine.PhysReg) *Row {
+	if !p.isSet[r] {
+		return nil
+	}
+	return p.rows[r]
+}
+
+// Edit returns the storage of a register's preset, which starts as zeros.
+func (p *Presets) Edit(r machine.PhysReg) *Row {
+	row := p.Word(r)
+	if !p.isSet[r] {
+		*row, p.isSet[r] = Row{}, true
+	}
+	return row
+}
+
+// Set gives scalar registers, from the first on, their words.
+func (p *Presets) Set(first machine.PhysReg, words ...uint32) {
+	for i, word := range words {
+		p.Edit(first + machine.PhysReg(i)).Fill(word)
+	}
+}
+
+// SetPair gives two scalar registers a 64-bit value.
+func (p *Presets) SetPair(first machine.PhysReg, x uint64) { p.Set(first, uint32(x), uint32(x>>32)) }
+
+// CopyFrom gives p every preset of another set.
+func (p *Presets) CopyFrom(from *Presets) {
+	for _, r := range from.Named {
+		if row := from.Get(r); row != nil {
+			*p.Edit(r) = *row
 		}
-		b = append(b, f.rows[unit])
-	}
-	return b
-}
-
-// Unit returns a 32-bit register, or nil if the program does not name it.
-func (f *File) Unit(name string) *Row { return f.rows[name] }
-
-// Reset gives each register its preset or, if it has none, a value that depends on its name.
-func (f *File) Reset(s *State, presets Presets) {
-	for _, unit := range f.units {
-		if preset := presets[unit]; preset != nil {
-			*f.rows[unit] = *preset
-		} else {
-			s.Inputs.Fill(Bits{f.rows[unit]}, unit, dag.I32, IsVector(unit), s.Exec)
-		}
 	}
 }
 
-// ReturnFromCall puts what the latest call returns in the registers that a callee may change.
-// Its arguments need no part in that, since the call's event compares them. The lanes of
-// kept keep what an earlier call gave them.
-func (f *File) ReturnFromCall(s *State, kept Mask) {
-	results := s.Inputs
-	results.Seed = s.EventResult()
-	for _, unit := range f.units {
-		if clobberedByCall(unit) {
-			row, earlier := f.rows[unit], *f.rows[unit]
-			results.Fill(Bits{row}, unit, dag.I32, IsVector(unit), s.Exec)
-			for lane := range kept.Lanes() {
-				row[lane] = earlier[lane]
-			}
-		}
+// ScratchResource is the buffer descriptor through which MUBUF instructions reach a wave's stack.
+var ScratchResource = [4]uint32{0x00007c40, 0x80005c7a, 0xffffffff, 0x00e00000}
+
+// What a wave's scratch memory is reached by, and where a function that is called returns to.
+const (
+	FlatScratchBase = 0x5c7b_0000_3400
+	// WaveOffset is what a kernel must add to the bases that it is given. The sums carry.
+	WaveOffset    = 0x1_2400
+	ReturnAddress = 0x7c0d_e000_1234
+)
+
+// The registers that the calling convention fixes.
+const (
+	ReturnAddressRegister = isa.SGPR0 + 30
+	StackPointer          = isa.SGPR0 + 32
+	FramePointer          = isa.SGPR0 + 33
+	BasePointer           = isa.SGPR0 + 34
+)
+
+// SetHardware presets the registers that hold the same value in every wave.
+func (p *Presets) SetHardware() {
+	p.Set(isa.SharedBase, 0, SharedAperture)
+	p.Set(isa.PrivateBase, 0, PrivateAperture)
+	p.Set(isa.SharedLimit, 1<<32-1, SharedAperture)
+	p.Set(isa.PrivateLimit, 1<<32-1, PrivateAperture)
+	p.Set(isa.M0, 3) // too small a limit for any LDS access
+}
+
+// SurvivesCall reports whether a callee with the named mask leaves a register as it was.
+func (p *Processor) SurvivesCall(mask string, r machine.PhysReg) bool {
+	switch {
+	case r >= StackPointer && r <= BasePointer:
+		return true
+	case r < isa.SGPR0+machine.PhysReg(len(ScratchResource)):
+		return !p.FlatScratch
+	case r == isa.VCC || r == isa.VCC+1 || r == isa.M0 || r == isa.SCC:
+		return false
+	}
+	return p.Names.IsReserved(r) || p.Names.Preserves(p.Names.Mask(mask), r)
+}
+
+// ReturnFromCall puts in a register what the latest call leaves there. The arguments need no part in
+// that, since the call's event compares them. A callee keeps the lanes that are not active.
+func (s *State) ReturnFromCall(r machine.PhysReg, row *Row) {
+	if isa.IsScalar(r) {
+		row.Fill(s.Inputs.typedWord(dag.I32, ops.Mix(s.EventResult(), uint64(r)), 0))
+		return
+	}
+	for lane := range s.Exec.Lanes() {
+		row[lane] = s.Inputs.typedWord(dag.I32, s.LaneResult(int(r), 0, lane), 0)
 	}
 }
 
-func clobberedByCall(unit string) bool {
-	number, isScalar := strings.CutPrefix(unit, "sgpr")
-	if !isScalar {
-		return IsVector(unit) || unit == "vcc_lo" || unit == "vcc_hi" || unit == "scc"
-	}
-	return len(number) == 1 && number >= "4" || len(number) == 2 && number < "30"
+// RegisterName returns the name of a 32-bit register, for a report.
+func (p *Processor) RegisterName(r machine.PhysReg) string {
+	return string(p.Names.AppendRegister([]byte("$"), r.Words(1)))
 }

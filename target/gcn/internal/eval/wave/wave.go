@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
 
@@ -35,28 +36,39 @@ func (m Mask) Lanes() iter.Seq[int] {
 	}
 }
 
+// LaneList returns the lanes of a mask in order. The list is valid until the next call. A loop over it
+// is several times as fast as one over the mask.
+func (s *State) LaneList(m Mask) []uint8 {
+	if m != s.listed {
+		s.listed, s.list = m, s.listRoom[:0]
+		for lane := range m.Lanes() {
+			s.list = append(s.list, uint8(lane))
+		}
+	}
+	return s.list
+}
+
 // Row is one 32-bit register across a wave.
 type Row [MaxLanes]uint32
 
 // Fill gives every lane the same word.
 func (r *Row) Fill(word uint32) {
-	for lane := range r {
-		r[lane] = word
+	const step = 8
+	run := [step]uint32{word, word, word, word, word, word, word, word}
+	for lane := 0; lane < MaxLanes; lane += step {
+		*(*[step]uint32)(r[lane:]) = run
+	}
+}
+
+// CopyLanes copies some lanes of another row.
+func (r *Row) CopyLanes(from *Row, lanes []uint8) {
+	for _, lane := range lanes {
+		r[lane%MaxLanes] = from[lane%MaxLanes]
 	}
 }
 
 // Bits is a value of any width across a wave, low word first.
 type Bits []*Row
-
-// NewBits returns zeroed storage for a value of the given width.
-func NewBits(width int) Bits {
-	rows := make([]Row, (width+31)/32)
-	b := make(Bits, len(rows))
-	for i := range rows {
-		b[i] = &rows[i]
-	}
-	return b
-}
 
 // Get returns a field of one lane. The field is within a word, or is two whole words.
 // Bits past the end are zero.
@@ -85,125 +97,105 @@ func (b Bits) Set(lane, offset, width int, x uint64) {
 	}
 }
 
+// Gather is [Bits.Get] for a list of lanes. It returns the bits that are set in any of them.
+func (b Bits) Gather(to *[ops.BatchSize]uint64, lanes []uint8, offset, width int) (union uint64) {
+	word, shift, field := offset>>5, uint(offset&31), ops.Ones(width)
+	out := to[:len(lanes)]
+	switch {
+	case word >= len(b):
+		clear(out)
+	case width > 32 && word+1 < len(b):
+		low, high := b[word], b[word+1]
+		for i, lane := range lanes {
+			x := uint64(low[lane%MaxLanes]) | uint64(high[lane%MaxLanes])<<32
+			out[i], union = x&field, union|x
+		}
+	default:
+		row := b[word]
+		for i, lane := range lanes {
+			x := uint64(row[lane%MaxLanes] >> shift)
+			out[i], union = x&field, union|x
+		}
+	}
+	return union & field
+}
+
+// Scatter is [Bits.Set] for a list of lanes.
+func (b Bits) Scatter(from *[ops.BatchSize]uint64, lanes []uint8, offset, width int) {
+	word, shift := offset>>5, uint(offset&31)
+	in := from[:len(lanes)]
+	switch {
+	case word >= len(b):
+	case width > 32 && word+1 < len(b):
+		low, high := b[word], b[word+1]
+		for i, lane := range lanes {
+			low[lane%MaxLanes], high[lane%MaxLanes] = uint32(in[i]), uint32(in[i]>>32)
+		}
+	case width >= 32:
+		row := b[word]
+		for i, lane := range lanes {
+			row[lane%MaxLanes] = uint32(in[i])
+		}
+	default:
+		row, field := b[word], uint32(ops.Ones(width))<<shift
+		for i, lane := range lanes {
+			row[lane%MaxLanes] = row[lane%MaxLanes]&^field | uint32(in[i])<<shift&field
+		}
+	}
+}
+
 // ErrBudget says that a run was stopped for taking too many steps.
 var ErrBudget = errors.New("a loop did not end within the step budget")
 
 // State is a wave's state, apart from the values that the program names.
 type State struct {
 	ops.Env
+	Trace
 	CPU      *Processor
 	Exec     Mask
 	Inputs   Inputs
 	Memory   *Memory
 	Layout   *Layout
 	Dispatch *Dispatch
-	Events   []Event
 	Steps    int // those that the run may still take
+	// Final says that the machine code is final: a back end has added and removed the effects that only
+	// concern time, so neither side traces those.
+	Final bool
+	// Batch is room for one operation.
+	Batch ops.Batch
+
+	listed   Mask
+	list     []uint8
+	listRoom [MaxLanes]uint8
 }
 
-// Event is an effect that has no modelled meaning, such as a barrier, a call or a return.
-// The two sides must have the same events in the same order.
-type Event struct {
-	Kind    string
-	Exec    Mask
-	Written int // how many bytes the wave had stored before it
-	Values  []Observed
+// Setup is what the two sides of a comparison, or the waves of a launch, have in common.
+type Setup struct {
+	CPU    *Processor
+	Layout *Layout
+	Arena  *Arena
+	Final  bool // as in [State]
 }
 
-// Observed is one word of an event's operands.
-type Observed struct {
-	Name            string
-	Word, Undefined Row
+// Start is what a run begins with.
+type Start struct {
+	Inputs   Inputs
+	Exec     Mask
+	Mode     dag.Mode
+	Dispatch *Dispatch
+	Steps    int
+	Presets  *Presets
 }
 
-// Record adds an event to the trace.
-func (s *State) Record(kind string, values []Observed) {
-	s.Events = append(s.Events, Event{kind, s.Exec, s.Memory.written, values})
+// Init readies a state for its first run.
+func (s *State) Init(setup Setup) {
+	s.CPU, s.Layout, s.Final, s.Generation = setup.CPU, setup.Layout, setup.Final, setup.CPU.Generation
+	s.Memory = &Memory{trace: &s.Trace}
 }
 
-// EventResult stands for whatever the latest event returns.
-func (s *State) EventResult() uint64 { return ops.Mix(s.Inputs.Seed, uint64(len(s.Events))) }
-
-// The kinds of event that both sides make by hand.
-const (
-	CallEvent     = "call"
-	TailCallEvent = "tail call"
-	ReturnEvent   = "return"
-	EndEvent      = "end of program"
-	CalleeName    = "callee"
-)
-
-// Effect pairs a node with the instruction that has the same unmodelled effect. Both have the
-// same operands in the same order.
-type Effect struct {
-	Node, Opcode string
-	Operands     int  // how many are compared
-	Bits         int  // how many bits of each count
-	ReadsM0      bool // the node's next operand goes in M0
-}
-
-// Effects lists the operations that are compared as events.
-var Effects = []Effect{
-	{"AtomicFence", "ATOMIC_FENCE", 2, 32, false},
-	{"llvm.amdgcn.s.barrier", "S_BARRIER", 0, 0, false},
-	{"llvm.amdgcn.wave.barrier", "WAVE_BARRIER", 0, 0, false},
-	{"llvm.amdgcn.s.barrier.signal", "S_BARRIER_SIGNAL_IMM", 1, 16, false},
-	{"llvm.amdgcn.s.barrier.signal.isfirst", "S_BARRIER_SIGNAL_ISFIRST_IMM", 1, 16, false},
-	{"llvm.amdgcn.s.barrier.wait", "S_BARRIER_WAIT", 1, 16, false},
-	{"llvm.amdgcn.sched.barrier", "SCHED_BARRIER", 1, 32, false},
-	{"llvm.amdgcn.sched.group.barrier", "SCHED_GROUP_BARRIER", 3, 32, false},
-	{"llvm.amdgcn.iglp.opt", "IGLP_OPT", 1, 32, false},
-	{"llvm.amdgcn.s.sleep", "S_SLEEP", 1, 16, false},
-	{"llvm.amdgcn.s.sleep.var", "S_SLEEP_VAR", 1, 32, false},
-	{"llvm.amdgcn.s.nop", "S_NOP", 1, 16, false},
-	{"llvm.amdgcn.s.setprio", "S_SETPRIO", 1, 16, false},
-	{"llvm.amdgcn.s.sethalt", "S_SETHALT", 1, 16, false},
-	{"llvm.amdgcn.s.incperflevel", "S_INCPERFLEVEL", 1, 16, false},
-	{"llvm.amdgcn.s.decperflevel", "S_DECPERFLEVEL", 1, 16, false},
-	{"llvm.amdgcn.s.ttracedata", "S_TTRACEDATA", 0, 32, true},
-	{"llvm.amdgcn.s.ttracedata.imm", "S_TTRACEDATA_IMM", 1, 16, false},
-	{"llvm.amdgcn.s.sendmsg", "S_SENDMSG", 1, 16, true},
-	{"llvm.amdgcn.s.sendmsghalt", "S_SENDMSGHALT", 1, 16, true},
-	{"llvm.amdgcn.s.sendmsg.rtn", "S_SENDMSG_RTN", 1, 16, false},
-	{"llvm.amdgcn.s.waitcnt", "S_WAITCNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.loadcnt", "S_WAIT_LOADCNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.storecnt", "S_WAIT_STORECNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.dscnt", "S_WAIT_DSCNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.kmcnt", "S_WAIT_KMCNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.expcnt", "S_WAIT_EXPCNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.samplecnt", "S_WAIT_SAMPLECNT", 1, 16, false},
-	{"llvm.amdgcn.s.wait.bvhcnt", "S_WAIT_BVHCNT", 1, 16, false},
-	{"llvm.amdgcn.s.getreg", "S_GETREG", 1, 16, false},
-	{"llvm.amdgcn.s.getpc", "S_GETPC", 0, 0, false},
-	{"llvm.amdgcn.s.memtime", "S_MEMTIME", 0, 0, false},
-	{"llvm.amdgcn.s.memrealtime", "S_MEMREALTIME", 0, 0, false},
-	{"llvm.amdgcn.s.dcache.inv", "S_DCACHE_INV", 0, 0, false},
-	{"llvm.amdgcn.s.dcache.inv.vol", "S_DCACHE_INV_VOL", 0, 0, false},
-	{"llvm.amdgcn.s.dcache.wb", "S_DCACHE_WB", 0, 0, false},
-	{"llvm.amdgcn.s.dcache.wb.vol", "S_DCACHE_WB_VOL", 0, 0, false},
-	{"llvm.amdgcn.buffer.wbinvl1", "BUFFER_WBINVL1", 0, 0, false},
-	{"llvm.amdgcn.buffer.wbinvl1.vol", "BUFFER_WBINVL1_VOL", 0, 0, false},
-	{"AMDGPUISD::TRAP", "S_TRAP", 1, 16, false},
-	{"AMDGPUISD::SIMULATED_TRAP", "SIMULATED_TRAP", 0, 0, false},
-	{"AMDGPUISD::ENDPGM_TRAP", "ENDPGM_TRAP", 0, 0, false},
-}
-
-// SetRegisterEvent is the event for a write to a hardware register other than the denormal mode.
-const SetRegisterEvent = "S_SETREG"
-
-// SetRegister is s_setreg: field names a hardware register and some of its bits.
-func (s *State) SetRegister(field, value uint64) {
-	const modeRegister, denormalsAt = 1, 4
-	id, offset, width := field&63, field>>6&31, int(field>>11&31)+1
-	mask := ops.Ones(width) << offset
-	if id == modeRegister {
-		s.SetDenormals((s.Denormals()<<denormalsAt&^mask | value<<offset&mask) >> denormalsAt)
-		if mask&^(15<<denormalsAt) == 0 {
-			return
-		}
-	}
-	values := []Observed{{Name: "field"}, {Name: "value"}}
-	values[0].Word.Fill(uint32(field & 0xffff))
-	values[1].Word.Fill(uint32(value << offset & mask))
-	s.Record(SetRegisterEvent, values)
+// Begin starts a run. It leaves memory as it is.
+func (s *State) Begin(start Start) {
+	s.Inputs, s.Exec, s.Dispatch, s.Steps = start.Inputs, start.Exec, start.Dispatch, start.Steps
+	s.Mode, s.Rounding = start.Mode, 0
+	s.Trace.reset()
 }

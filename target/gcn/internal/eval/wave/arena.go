@@ -1,0 +1,50 @@
+package wave
+
+import "sync"
+
+// chunk is the unit in which an arena takes memory.
+type chunk [512]Row
+
+var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
+
+// Arena gives out rows, and passes their memory on to the next comparison when it is released.
+// The zero Arena is ready for use.
+type Arena struct {
+	chunks   []*chunk
+	free     []Row
+	pointers []*Row
+}
+
+// NewRow returns a row of zeros.
+func (a *Arena) NewRow() *Row {
+	if len(a.free) == 0 {
+		c := spareChunks.Get().(*chunk)
+		a.chunks, a.free = append(a.chunks, c), c[:]
+	}
+	row := &a.free[0]
+	*row, a.free = Row{}, a.free[1:]
+	return row
+}
+
+// NewBits returns zeroed storage for a value of the given width.
+func (a *Arena) NewBits(width int) Bits {
+	const listRoom = 128
+	words := (width + 31) / 32
+	if len(a.pointers) < words {
+		a.pointers = make([]*Row, max(words, listRoom))
+	}
+	b := a.pointers[:words:words]
+	a.pointers = a.pointers[words:]
+	for i := range b {
+		b[i] = a.NewRow()
+	}
+	return b
+}
+
+// Release takes back all the rows, which must not be used again.
+func (a *Arena) Release() {
+	for _, c := range a.chunks {
+		spareChunks.Put(c)
+	}
+	*a = Arena{}
+}

@@ -1,0 +1,148 @@
+package mir
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+)
+
+// header is the fields of a function's YAML document that this package keeps.
+type header struct {
+	Name      *string
+	NoVRegs   *bool `yaml:"noVRegs"`
+	Registers []struct {
+		ID    uint32
+		Class string
+	}
+	LiveIns []struct {
+		Reg     string
+		Virtual string `yaml:"virtual-reg"`
+	}
+	Stack      []stackEntry
+	FixedStack []stackEntry `yaml:"fixedStack"`
+	FrameInfo  struct {
+		StackSize uint32 `yaml:"stackSize"`
+	} `yaml:"frameInfo"`
+	FunctionInfo struct {
+		IsEntry      bool                `yaml:"isEntryFunction"`
+		KernargBytes uint32              `yaml:"explicitKernArgSize"`
+		LDSBytes     uint32              `yaml:"ldsSize"`
+		Resource     string              `yaml:"scratchRSrcReg"`
+		StackPointer string              `yaml:"stackPtrOffsetReg"`
+		Arguments    map[string]Argument `yaml:"argumentInfo"`
+		Mode         map[string]bool
+	} `yaml:"machineFunctionInfo"`
+}
+
+type stackEntry struct {
+	ID                      uint16
+	Type                    string
+	StackID                 string `yaml:"stack-id"`
+	Size, Alignment, Offset int64
+}
+
+// readHeader reads a document's lines around its body. Blank lines stand for the body's, so that a
+// message has the right place.
+func (p *parser) readHeader(document, body lineRange) (*header, error) {
+	var text []byte
+	for at := document.first; at < document.end; at++ {
+		if at < body.first || at >= body.end {
+			text = append(append(text, p.lines[at]...), '\n')
+		} else if body.end < document.end {
+			text = append(text, '\n')
+		}
+	}
+	h := new(header)
+	err := yaml.Unmarshal(text, h)
+	if err == nil {
+		return h, nil
+	}
+	at, cause := document.first, strings.TrimPrefix(err.Error(), "yaml: ")
+	if place := regexp.MustCompile(`line (\d+): (.*)`).FindStringSubmatch(cause); place != nil {
+		line, _ := strconv.Atoi(place[1])
+		at, cause = min(document.first+line, document.end)-1, place[2]
+	}
+	return nil, p.errorAt(max(at, 0), "the function's fields are not valid: %s", cause)
+}
+
+// ParseInfo reads the YAML fields that a captured function carries.
+func ParseInfo(fields string) (Info, error) {
+	h := new(header)
+	err := yaml.Unmarshal([]byte(fields), h)
+	return h.info(), err
+}
+
+var modeFlags = map[string]dag.Mode{
+	"ieee":                       dag.NoIEEE,
+	"dx10-clamp":                 dag.NoDX10Clamp,
+	"fp32-input-denormals":       dag.FlushF32Inputs,
+	"fp32-output-denormals":      dag.FlushF32Outputs,
+	"fp64-fp16-input-denormals":  dag.FlushF64F16Inputs,
+	"fp64-fp16-output-denormals": dag.FlushF64F16Outputs,
+}
+
+func (h *header) info() Info {
+	given := &h.FunctionInfo
+	info := Info{
+		IsEntry:      given.IsEntry,
+		KernargBytes: given.KernargBytes,
+		LDSBytes:     given.LDSBytes,
+		FrameBytes:   h.FrameInfo.StackSize,
+		Resource:     strings.TrimPrefix(given.Resource, "$"),
+		StackPointer: strings.TrimPrefix(given.StackPointer, "$"),
+		Arguments:    given.Arguments,
+	}
+	for name, isOn := range given.Mode {
+		if !isOn {
+			info.Mode |= modeFlags[name]
+		}
+	}
+	for name, argument := range info.Arguments {
+		info.Arguments[name] = Argument{strings.TrimPrefix(argument.Register, "$"), argument.Mask}
+	}
+	return info
+}
+
+func (b *bodyReader) applyHeader(h *header) error {
+	f := b.f
+	f.Name, f.Info = *h.Name, h.info()
+	for _, r := range h.Registers {
+		f.Regs[b.virtual(r.ID)].Class = b.class(r.Class)
+	}
+	for _, in := range h.LiveIns {
+		physical, err := b.physical(strings.TrimPrefix(in.Reg, "$"))
+		if err != nil {
+			return fmt.Errorf("among the live-ins, %w", err)
+		}
+		liveIn := machine.LiveIn{Physical: physical}
+		if number, _, err := leadingNumber(strings.TrimPrefix(in.Virtual, "%")); err == nil {
+			liveIn.Virtual = b.virtual(number)
+		}
+		f.LiveIns = append(f.LiveIns, liveIn)
+	}
+	for _, entry := range h.FixedStack {
+		b.fixedObjects = max(b.fixedObjects, int32(entry.ID)+1)
+	}
+	b.addStack(h.FixedStack, -b.fixedObjects)
+	b.addStack(h.Stack, 0)
+	return nil
+}
+
+// addStack adds the objects that are in memory. first is the frame index of the one with the id 0.
+func (b *bodyReader) addStack(entries []stackEntry, first int32) {
+	for _, e := range entries {
+		object := dag.StackObject{Index: first + int32(e.ID), Size: e.Size, Align: e.Alignment, Offset: e.Offset}
+		if e.Type == "variable-sized" {
+			object.Size = dag.VariableSize
+		}
+		if e.StackID != "sgpr-spill" {
+			b.f.Stack = append(b.f.Stack, object)
+		}
+	}
+}
