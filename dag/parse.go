@@ -34,7 +34,7 @@ func Parse(name string, text []byte, ops *OpSet) ([]*Function, error) {
 // ahead, or whose glue or root is out of place, is put in order when it ends.
 type Parser struct {
 	cursor
-	lineOffset, nextLine int // of the cursor's line in source, and of the one after it
+	lineIndex int // of the cursor's line in the chunk
 
 	// What has been seen in any function.
 	spellings spellings
@@ -46,9 +46,7 @@ type Parser struct {
 
 	// The function being read.
 	f          *Function
-	source     []byte
-	headed     bool // the text is not a paste
-	isLog      bool
+	chunk      *Chunk
 	isCrash    bool // the text is a "Cannot select" message
 	marked     bool // some node says whether it is divergent
 	regs       labelTable[Reg]
@@ -77,9 +75,9 @@ func NewParser(ops *OpSet) *Parser {
 func (p *Parser) Parse(c *Chunk, into *Function) error {
 	p.begin(c, into)
 	if c.log {
-		p.readLog(c.line)
+		p.readLog()
 	} else {
-		p.readLines(0, len(p.source), c.line)
+		p.readLines(0, len(c.lines))
 	}
 	p.endBlock()
 	if p.err == nil {
@@ -92,7 +90,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	// A node line brings about half a leaf and two operands. The slices grow if there are more.
 	nodes := min(2*c.nodeLines, MaxNodes)
 	*f = Function{
-		Graph: f.Graph, Ops: p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.line,
+		Graph: f.Graph, Ops: p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.firstLine,
 		Stack: f.Stack[:0], Params: f.Params[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], Blocks: f.Blocks[:0],
 		Memory: f.Memory[:0], Masks: f.Masks[:0], Symbols: f.Symbols[:0], UnknownOps: f.UnknownOps[:0],
 		Origins: slices.Grow(f.Origins[:0], nodes),
@@ -100,12 +98,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	f.Reset()
 	f.Grow(nodes)
 	p.cursor = cursor{file: c.file}
-	p.f, p.source, p.carried = f, c.text, p.carried[:0]
-	p.headed, p.isLog, p.isCrash, p.marked = c.headed, c.log, false, false
-	if !c.headed {
-		p.source = cleanPaste(p.source)
-	}
-	p.source = slices.Grow(p.source, len(window{}))
+	p.f, p.chunk, p.carried, p.isCrash, p.marked = f, c, p.carried[:0], false, false
 	p.regs.reset()
 	p.regs.reserve(c.nodeLines)
 	p.stack.reset()
@@ -116,50 +109,35 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	p.block.ids.reserve(c.nodeLines)
 }
 
-// openLine puts the cursor at the start of the line at an offset of the source.
-func (p *Parser) openLine(offset int) {
-	line := p.source[offset:]
-	p.lineOffset, p.nextLine, p.pos = offset, len(p.source), 0
-	if end := bytes.IndexByte(line, '\n'); end >= 0 {
-		line, p.nextLine = line[:end], offset+end+1
-	}
-	p.text = trimReturns(line)
+// openLine puts the cursor at the content of a line of the chunk.
+func (p *Parser) openLine(index int) lineKind {
+	c := p.chunk
+	l := &c.lines[index]
+	p.lineIndex, p.line = index, int32(min(c.firstLine+index, math.MaxInt32))
+	p.text, p.pos = c.text[l.start:l.end], int(l.content)
+	return l.kind
 }
 
-// readLines reads source[from:to], whose first line has the given number.
-func (p *Parser) readLines(from, to, line int) {
-	strict, inCrash := p.headed, false
-	p.line = int32(min(line, math.MaxInt32))
-	for p.nextLine = from; p.nextLine < to && p.err == nil; p.line += min(1, math.MaxInt32-p.line) {
-		p.openLine(p.nextLine)
-		var kind lineKind
-		if kind, p.pos = usualKind(p.text), usualIndent; kind == proseLine {
-			kind, p.pos = classify(p.text)
-		}
-		if inCrash && kind == proseLine {
-			// A build log puts its own prefix on every line of the tree.
-			if at := embeddedNode(p.text); at >= 0 {
-				kind, p.pos = nodeLine, at
-			}
-		}
-		switch kind {
+// readLines reads the chunk's lines from first up to end.
+func (p *Parser) readLines(first, end int) {
+	strict := p.chunk.headed
+	for index := first; index < end && p.err == nil; index = p.lineIndex + 1 {
+		switch p.openLine(index) {
 		case nodeLine:
 			p.readNode()
-			continue
 		case crashLine:
 			p.readCrash()
 		case functionLine, directiveLine:
 			p.readDirective()
 		case carriedLine:
 			if strict {
-				p.carried = append(append(p.carried, carriedText(p.text, p.pos)...), '\n')
+				p.carried = append(p.carried, carriedText(p.text[:len(p.text)+len("\n")], p.pos)...)
 			}
 		case fenceLine:
 			strict = false
 		case proseLine:
 			p.readProse(strict)
 		}
-		inCrash = kind == crashLine
 	}
 }
 
@@ -188,7 +166,7 @@ func (p *Parser) finish() {
 	if p.err = p.checker.check(f); p.err != nil {
 		return
 	}
-	if p.isLog {
+	if p.chunk.log {
 		if p.err = p.checkLog(); p.err != nil {
 			return
 		}
@@ -196,7 +174,7 @@ func (p *Parser) finish() {
 	if !p.marked {
 		p.assumeDivergence()
 	}
-	f.Ops.Conventions.Complete(f, !p.headed)
+	f.Ops.Conventions.Complete(f, !p.chunk.headed)
 	p.err = p.checker.settle()
 }
 

@@ -13,10 +13,10 @@ type blockReader struct {
 	lateChain               bool // some node may have its chain after another operand
 }
 
-// definition is the node that has an id, and where its text starts in the source.
+// definition is the node that has an id, and the index of its line in the chunk.
 type definition struct {
-	node   NodeID
-	offset int32
+	node NodeID
+	line int32
 }
 
 // reference is an operand written as an id and a result number.

@@ -243,19 +243,17 @@ var assemblyEnd = lazyRegexp(`'(?: \[\w+=-?\d+\]| # D:\d)*, MDNode`)
 // and line breaks, and ends only before the next operand. The line of that becomes the current one.
 func (p *Parser) readAssemblyText() Symbol {
 	p.expect("'")
-	start := p.lineOffset + p.pos
-	end := assemblyEnd().FindIndex(p.source[start:])
+	c := p.chunk
+	start := int(c.lines[p.lineIndex].start) + p.pos
+	end := assemblyEnd().FindIndex(c.text[start:])
 	if end == nil {
 		p.failAt(p.pos, "the text of the inline assembly must end in \"', MDNode\"; was it cut short?")
 		return Symbol{}
 	}
-	text := p.source[start:][:end[0]]
-	if lastBreak := bytes.LastIndexByte(text, '\n'); lastBreak >= 0 {
-		p.line += int32(bytes.Count(text, []byte("\n")))
-		p.openLine(start + lastBreak + 1)
-	}
-	p.pos = start + len(text) + len("'") - p.lineOffset
-	return Symbol{Name: string(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")))}
+	text := c.text[start:][:end[0]]
+	p.openLine(p.lineIndex + bytes.Count(text, []byte("\n")))
+	p.pos = start + len(text) + len("'") - int(c.lines[p.lineIndex].start)
+	return Symbol{Name: p.strings.get(text)}
 }
 
 // readOptionalName reads the <name> of a register mask or the <"string"> of metadata.

@@ -28,25 +28,22 @@ const (
 	byteOrderMark   = "\ufeff"
 	noBreakSpace    = "\u00a0"
 	escape          = 0x1b
-	colorCode       = `\x1b\[[0-9;]*[mK]`
 	crashLeadIn     = "Cannot select:"
 	intrinsicLeadIn = "intrinsic %llvm."
 	stageMarker     = " selection DAG:"
 )
 
-// Few inputs need these, so they are not compiled at start-up.
-var (
-	colorCodes   = lazyRegexp(colorCode)
-	leadingNoise = lazyRegexp(`^(?:[ \t>` + byteOrderMark + noBreakSpace + `]|` + colorCode + `)+`)
-)
+// Few inputs need this, so it is not compiled at start-up.
+var colorCodes = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
 
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// cleanPaste removes what a web page or a terminal adds to text. It copies only if there is any.
+// cleanPaste removes what a web page or a terminal adds to a line, and the byte order mark of a file
+// that was joined to another. It copies only if there is any.
 func cleanPaste(text []byte) []byte {
-	if bytes.Contains(text, []byte(noBreakSpace)) {
+	if text = bytes.TrimPrefix(text, []byte(byteOrderMark)); bytes.Contains(text, []byte(noBreakSpace)) {
 		text = bytes.ReplaceAll(text, []byte(noBreakSpace), []byte(" "))
 	}
 	if bytes.IndexByte(text, escape) >= 0 {
@@ -55,38 +52,23 @@ func cleanPaste(text []byte) []byte {
 	return text
 }
 
-// cutLine returns the first line of text, without its line ending, and the lines after it.
-func cutLine(text []byte) (line, rest []byte) {
-	line = text
-	if end := bytes.IndexByte(text, '\n'); end >= 0 {
-		line, rest = text[:end], text[end+1:]
-	}
-	return trimReturns(line), rest
-}
-
-func trimReturns(line []byte) []byte {
-	for len(line) > 0 && line[len(line)-1] == '\r' {
-		line = line[:len(line)-1]
-	}
-	return line
-}
-
-const usualIndent = 2
+// lineStart is the first bytes of a line.
+type lineStart [8]byte
 
 // usualKind is a quick classify for the commonest lines as tools write them. It returns proseLine for any other.
-func usualKind(line []byte) lineKind {
-	if len(line) < 8 || line[0] != ' ' || line[1] != ' ' {
-		return proseLine
+func (s *lineStart) usualKind() (kind lineKind, content int32) {
+	const indent = 2
+	switch {
+	case string(s[:3]) == "  t" && isDigit(s[3]):
+		return nodeLine, indent
+	case string(s[:3]) == "  |":
+		return carriedLine, indent
+	case string(s[:7]) == "  reg %", string(s[:3]) == "  %" && isDigit(s[3]):
+		return directiveLine, indent
+	case string(s[:3]) == "bb." && isDigit(s[3]):
+		return directiveLine, 0
 	}
-	switch start := line[usualIndent:8]; {
-	case start[0] == 't' && isDigit(start[1]) && (start[2] == ':' || start[3] == ':' || start[4] == ':'):
-		return nodeLine
-	case start[0] == '|':
-		return carriedLine
-	case string(start[:len("reg %")]) == "reg %":
-		return directiveLine
-	}
-	return proseLine
+	return proseLine, 0
 }
 
 // classify returns the kind of a line and where its content starts, past indentation and quoting.
@@ -116,13 +98,6 @@ func classify(line []byte) (kind lineKind, start int) {
 }
 
 func classifyWords(c *cursor) (kind lineKind, start int) {
-	if c.at(byteOrderMark) || c.at(noBreakSpace) || c.peek(0) == escape {
-		if noise := leadingNoise().Find(c.rest()); len(noise) > 0 {
-			c.pos += len(noise)
-			kind, start = classify(c.rest())
-			return kind, c.pos + start
-		}
-	}
 	start = c.pos
 	if kind = headerKind(c); kind != proseLine {
 		return kind, start

@@ -32,80 +32,67 @@ func parseStage(line []byte) stage {
 	return s
 }
 
-// dump is where one DAG stands in a log.
+// dump is where one DAG stands in a log: from the line of its heading up to the line end.
 type dump struct {
 	stage
-	from, to, line int
+	first, end int
 }
 
-// findDumps returns each block's last DAG before selection, in layout order, and where the
-// log's first heading is. A DAG ends at the next heading or at the first trace that quotes a node.
-func findDumps(text []byte, line int) (dumps []dump, logStart int) {
+// findDumps returns each block's last DAG before selection, in layout order, and the line of the
+// log's first heading. A DAG ends at the next heading or at the first trace that quotes a node.
+func findDumps(c *Chunk) (dumps []dump, logStart int) {
 	latest := map[uint32]dump{}
 	var current dump
 	reading := false
-	logStart = len(text)
-	for rest := text; len(rest) > 0; line++ {
-		offset := len(text) - len(rest)
-		var content []byte
-		content, rest = cutLine(rest)
-		switch kind, _ := classify(content); kind {
+	logStart = len(c.lines)
+	for index, l := range c.lines {
+		switch text := c.lineText(index); l.kind {
 		case stageLine, dumpLine:
-			if kind == stageLine {
-				current.stage = parseStage(content)
+			if l.kind == stageLine {
+				current.stage = parseStage(text)
 			}
-			current.from, current.line = offset, line
-			reading, logStart = !current.selected, min(logStart, offset)
+			current.first, reading, logStart = index, !current.selected, min(logStart, index)
 		case nodeLine:
 			if reading {
-				current.to = len(text) - len(rest)
+				current.end = index + 1
 				latest[current.number] = current
 			}
 		case crashLine:
 			reading = false
 		case proseLine:
-			if bytes.Contains(content, []byte("Instruction selection begins")) {
+			if bytes.Contains(text, []byte("Instruction selection begins")) {
 				current.selected = true
 			}
-			reading = reading && !current.selected && embeddedNode(content) < 0
+			reading = reading && !current.selected && embeddedNode(text) < 0
 		}
 	}
-	return slices.SortedFunc(maps.Values(latest), func(a, b dump) int { return cmp.Compare(a.number, b.number) }), logStart
+	byNumber := func(a, b dump) int { return cmp.Compare(a.number, b.number) }
+	return slices.SortedFunc(maps.Values(latest), byNumber), logStart
 }
 
 // readLog reads a chunk that is the output of -debug-only=isel, or a part of it.
-func (p *Parser) readLog(firstLine int) {
-	dumps, logStart := findDumps(p.source, firstLine)
+func (p *Parser) readLog() {
+	dumps, logStart := findDumps(p.chunk)
 	if len(dumps) == 0 {
-		p.readLines(0, logStart, firstLine)
+		p.readLines(0, logStart)
 		if p.err == nil && p.f.Len() == 0 {
 			p.err = p.f.ErrorAt(0, "the log has no DAG from before instruction selection")
 		}
 		return
 	}
 	// Nodes before the first heading are the tail of an earlier stage; header lines there count.
-	p.readLines(0, firstNodeOffset(p.source[:logStart]), firstLine)
+	isNode := func(l line) bool { return l.kind == nodeLine || l.kind == crashLine }
+	p.readLines(0, min(logStart, slices.IndexFunc(p.chunk.lines, isNode)))
 	for _, d := range dumps {
 		if p.err != nil {
 			return
 		}
 		p.nameFunction(d.function)
-		p.line = int32(d.line)
+		p.openLine(d.first)
 		p.beginBlock(d.number)
 		p.flow.nameBlock(d.block, BlockID(len(p.f.Blocks)-1))
-		p.readLines(d.from, d.to, d.line)
+		p.readLines(d.first, d.end)
 	}
-}
-
-func firstNodeOffset(text []byte) int {
-	for rest := text; len(rest) > 0; {
-		line, after := cutLine(rest)
-		if kind, _ := classify(line); kind == nodeLine || kind == crashLine {
-			return len(text) - len(rest)
-		}
-		rest = after
-	}
-	return len(text)
 }
 
 // nameFunction gives a function with no header the name that LLVM printed, quoted as in IR.

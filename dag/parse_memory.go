@@ -311,7 +311,7 @@ func (p *Parser) putValueFirst(id NodeID, operands []Value, space AddrSpace) {
 	// The entry token has had glue since LLVM 16, and ptradd came after the change.
 	entry := f.Node(p.block.first)
 	old := entry.Op == EntryToken && entry.Types[1] != Glue
-	if recent := (f.Def(first).Flags|f.Def(second).Flags)&PointerAdd != 0 || p.headed && !old; !recent {
+	if recent := (f.Def(first).Flags|f.Def(second).Flags)&PointerAdd != 0 || p.chunk.headed && !old; !recent {
 		p.warn(f.Errorf(id, "%s is read as storing %s at the address %s; LLVM 17 and earlier print the address first, "+
 			"so swap the two if the dump is that old", f.NodeName(id), f.valueName(first), f.valueName(second)))
 	}

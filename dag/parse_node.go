@@ -27,13 +27,13 @@ func (p *Parser) readNode() {
 		p.checkRepeat(id, earlier, start)
 		return
 	}
-	offset, line := int32(p.lineOffset+start), p.line
+	lineIndex, line := int32(p.lineIndex), p.line
 	head := p.readHead()
 	if p.err != nil {
 		return
 	}
 	if head.op.IsLeaf() {
-		b.ids.set(id, definition{p.readLeafLine(head, start), offset})
+		b.ids.set(id, definition{p.readLeafLine(head, start), lineIndex})
 		return
 	}
 	firstOperand, firstForward := len(f.own.operands), len(b.forward)
@@ -42,7 +42,7 @@ func (p *Parser) readNode() {
 	if p.line != line { // inline assembly takes several
 		f.Origins[b.lastInner].Line = line
 	}
-	b.ids.set(id, definition{b.lastInner, offset})
+	b.ids.set(id, definition{b.lastInner, lineIndex})
 	for i := firstForward; i < len(b.forward); i++ {
 		b.forward[i].user = b.lastInner
 	}
@@ -68,10 +68,10 @@ func (p *Parser) readLeafLine(head *head, start int) NodeID {
 
 // checkRepeat accepts a node that a tree prints again under each of its users.
 func (p *Parser) checkRepeat(id label, earlier definition, start int) {
-	first, _ := cutLine(p.source[earlier.offset:])
+	c := p.chunk
+	first := c.lineText(int(earlier.line))[c.lines[earlier.line].content:]
 	if !bytes.Equal(bytes.TrimRight(first, " \t`"), bytes.TrimRight(p.text[start:], " \t`")) {
-		line := int(p.line) - bytes.Count(p.source[earlier.offset:p.lineOffset], []byte("\n"))
-		p.failAt(start, "%s is defined differently on line %d", id, line)
+		p.failAt(start, "%s is defined differently on line %d", id, c.firstLine+int(earlier.line))
 	}
 }
 

@@ -174,7 +174,7 @@ func (o *outsideValues) resolveValue(ref forwardRef) (done bool) {
 		reg := f.AddLeaf(Register, t, int64(len(f.Regs)-1))
 		v = o.add(ref, Node{Op: CopyFromReg, Flags: Divergent, Types: Types{t, Chain}}, o.entryToken(ref), reg)
 		o.values[key] = v
-		if o.headed {
+		if o.chunk.headed {
 			o.warn(o.errorAtUse(ref, "%s is not defined in this block; it is taken as an %s from outside",
 				ref.reference, t))
 		}

@@ -19,7 +19,7 @@ const (
 )
 
 // A window is the text from the cursor on, and may reach past the end of the line. Its fixed size
-// spares the bounds checks. The parser keeps that much room after its source.
+// spares the bounds checks. A chunk has that much room after its text.
 type window [maxPhraseBytes + 2*wordBytes]byte
 
 func (c *cursor) window() *window { return (*window)(c.text[c.pos:][:len(window{})]) }

@@ -1,23 +1,25 @@
 package dag
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Chunk is the text of one function, with the target and the module in force where it stands.
 // The zero Chunk is ready for [Scanner.Next], which reuses its memory.
 type Chunk struct {
-	text      []byte
+	text      []byte // whole lines, each ending in a line feed alone
+	lines     []line
 	file      string
-	line      int // of the first byte of text
+	firstLine int // 0 until the chunk has one
 	nodeLines int
 	target    Target
 	module    string
@@ -25,30 +27,54 @@ type Chunk struct {
 	log       bool // the text has the headings of a debug log
 }
 
+// line is one line of a chunk.
+type line struct {
+	start, end int32 // in the chunk's text, without the line feed
+	content    int32 // how far into the line its content starts
+	kind       lineKind
+}
+
 // Len returns the size of the chunk's text in bytes.
 func (c *Chunk) Len() int { return len(c.text) }
 
-// Scanner cuts input into chunks without parsing their nodes. It holds one buffer and the module.
+func (c *Chunk) lineText(index int) []byte { return c.text[c.lines[index].start:c.lines[index].end] }
+
+// Scanner cuts input into chunks without parsing their nodes. It holds a line, a buffer and the module.
 type Scanner struct {
-	name   string
-	reader io.Reader
-	// buf[mark:pos] belongs to the chunk being cut, and buf[pos:] has not been looked at.
-	buf       []byte
-	mark, pos int
-	shared    int   // how much of the text of the chunk being cut is that of others
-	line      int   // the number of the line at pos
-	end       error // why reader has no more to give
-	reported  bool  // Next has returned something other than io.EOF
+	name      string
+	reader    *bufio.Reader
+	inputSize int64 // 0 if unknown
+	stopped   bool
+	reported  bool // Next has returned something other than io.EOF
+
+	// The line that has been read and not yet taken, if isPending, and its number.
+	pending   []byte
+	isPending bool
+	line      int
 
 	target   Target
 	headed   bool
 	module   strings.Builder
 	inModule bool
+
+	// Of the chunk being cut.
+	shared  int    // how much of its text is that of other chunks
+	logged  string // the function that its log's headings name
+	inCrash bool   // the latest line is part of a "Cannot select" tree
 }
 
 // NewScanner returns a scanner of r, which is called name in errors.
 func NewScanner(name string, r io.Reader) *Scanner {
-	return &Scanner{name: name, reader: r, line: 1}
+	const readBytes = 64 << 10
+	s := &Scanner{name: name, line: 1}
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			s.inputSize = info.Size()
+		}
+		r = bufio.NewReaderSize(r, readBytes)
+	}
+	s.reader = bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return s
 }
 
 // Next fills c with the next function, and returns io.EOF when there is none. Any other error
@@ -61,7 +87,8 @@ func (s *Scanner) Next(c *Chunk) error {
 // AppendNext is [Scanner.Next] for chunks that share memory: it appends the function's text to
 // text, and makes c refer to that.
 func (s *Scanner) AppendNext(text []byte, c *Chunk) ([]byte, error) {
-	*c, s.shared = Chunk{text: text, file: s.name}, len(text)
+	*c = Chunk{text: text, lines: c.lines[:0], file: s.name}
+	s.shared, s.logged, s.inCrash = len(text), "", false
 	err := s.cut(c)
 	if errors.Is(err, io.EOF) && !s.reported {
 		err = &Error{File: s.name, Msg: noNodesMessage}
@@ -75,108 +102,178 @@ const noNodesMessage = "no DAG nodes found: expected lines such as 't2: i32 = ad
 
 // cut collects lines from the first that belongs to a function up to the first that starts another.
 func (s *Scanner) cut(c *Chunk) error {
-	var logged string // the function that the log's headings name
+	for ; !s.stopped; s.isPending, s.line = false, s.line+1 {
+		if !s.isPending {
+			s.skim(c)
+			if err := s.readLine(); errors.Is(err, io.EOF) && c.firstLine > 0 {
+				return nil
+			} else if err != nil {
+				return err
+			}
+		}
+		kind, content := s.classifyPending()
+		if s.startsAnother(c, kind) {
+			return nil
+		}
+		if err := s.take(c, kind, content); err != nil {
+			return err
+		}
+	}
+	return io.EOF
+}
+
+func (s *Scanner) classifyPending() (kind lineKind, content int) {
+	if kind, content = classify(s.pending); kind == carriedLine {
+		return kind, content
+	}
+	if cleaned := cleanPaste(s.pending); len(cleaned) != len(s.pending) {
+		s.pending = cleaned
+		kind, content = classify(cleaned)
+	}
+	if s.inCrash && kind == proseLine { // a build log puts its own prefix on every line of the tree
+		if at := embeddedNode(s.pending); at >= 0 {
+			return nodeLine, at
+		}
+	}
+	return kind, content
+}
+
+// startsAnother reports whether the pending line belongs to a function after c.
+func (s *Scanner) startsAnother(c *Chunk, kind lineKind) bool {
+	switch kind {
+	case functionLine, moduleLine:
+		return c.firstLine > 0
+	case targetLine:
+		return c.nodeLines > 0
+	case crashLine:
+		return c.nodeLines > 0 && !c.log
+	case stageLine:
+		return c.nodeLines > 0 && s.logged != string(parseStage(s.pending).function)
+	}
+	return false
+}
+
+// take gives the pending line to the chunk or the module.
+func (s *Scanner) take(c *Chunk, kind lineKind, content int) error {
+	if kind == carriedLine && s.inModule {
+		return s.addToModule(carriedText(s.pending, content))
+	}
+	if opensFunction := s.note(c, kind, content); c.firstLine == 0 {
+		if !opensFunction {
+			return nil
+		}
+		c.firstLine, c.target, c.headed = s.line, s.target, s.headed
+	}
+	start := len(c.text) - s.shared
+	if start+len(s.pending) >= MaxChunkBytes {
+		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
+	}
+	c.lines = append(c.lines, line{int32(start), int32(start + len(s.pending)), int32(content), kind})
+	c.addText(s.pending)
+	c.text = append(c.text, '\n')
+	return nil
+}
+
+// note keeps track of what the pending line says about those that follow, and reports whether a
+// function may start with it.
+func (s *Scanner) note(c *Chunk, kind lineKind, content int) (opensFunction bool) {
+	s.inCrash = kind == crashLine || s.inCrash && kind == nodeLine
+	if kind != blankLine {
+		s.inModule = kind == moduleLine
+	}
+	switch kind {
+	case blankLine:
+		return false
+	case carriedLine, proseLine:
+		return s.headed
+	case moduleLine:
+		s.module.Reset()
+		s.headed = true
+		return false
+	case targetLine:
+		s.target = parseTarget(&cursor{text: s.pending, pos: content})
+		c.target = s.target
+		return false
+	case fenceLine: // what follows a closing fence is prose again
+		s.headed = false
+		return false
+	case functionLine:
+		s.headed = true
+	case nodeLine, crashLine:
+		c.nodeLines++
+	case stageLine:
+		s.logged, c.log = string(parseStage(s.pending).function), true
+	case dumpLine:
+		c.log = true
+	}
+	return true
+}
+
+// addText appends text, and leaves room for a line feed and the parser's window after it.
+func (c *Chunk) addText(text []byte) {
+	if need := len(text) + 1 + len(window{}); cap(c.text)-len(c.text) < need {
+		c.text = append(make([]byte, 0, len(c.text)+need+roomToGrow(cap(c.text))), c.text...)
+	}
+	c.text = append(c.text, text...)
+}
+
+// skim takes, in one go, the buffered lines that plainly continue a module or a function. Most lines do.
+func (s *Scanner) skim(c *Chunk) {
+	buffered, _ := s.reader.Peek(s.reader.Buffered()) // so much cannot fail
+	var taken int
+	switch {
+	case s.inModule:
+		taken = s.skimModule(buffered)
+	case s.headed && c.firstLine > 0 && len(c.text)-s.shared+len(buffered) < MaxChunkBytes:
+		taken = s.skimBody(c, buffered)
+	}
+	_, _ = s.reader.Discard(taken)
+}
+
+func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
+	offset, lines := len(c.text)-s.shared, c.lines
 	for {
-		if s.inModule {
-			s.skimModule()
-		} else if s.headed && c.line > 0 {
-			s.skimBody(c)
-		}
-		line, next, err := s.peekLine(c)
-		if errors.Is(err, io.EOF) && c.line > 0 {
-			return s.flush(c)
-		} else if err != nil {
-			return err
-		}
-		kind, start := classify(line)
-		ends, belongs := false, true
-		switch kind {
-		case nodeLine, directiveLine:
-		case blankLine:
-			belongs = false
-		case carriedLine:
-			if belongs = s.headed && !s.inModule; s.inModule {
-				err = s.addToModule(carriedText(line, start))
-			}
-		case functionLine:
-			ends, s.headed = c.line > 0, true
-		case moduleLine:
-			if ends, belongs = c.line > 0, false; !ends {
-				s.module.Reset()
-				s.headed = true
-			}
-		case targetLine:
-			if ends, belongs = c.nodeLines > 0, false; !ends {
-				s.target = parseTarget(&cursor{text: line, pos: start})
-				c.target = s.target
-			}
-		case crashLine:
-			ends = c.nodeLines > 0 && !c.log
-		case stageLine:
-			function := parseStage(line).function
-			if ends = c.nodeLines > 0 && logged != string(function); !ends {
-				logged, c.log = string(function), true
-			}
-		case dumpLine:
-			c.log = true
-		case fenceLine:
-			// What follows a closing fence is prose again.
-			belongs, s.headed = false, false
-		case proseLine:
-			belongs = s.headed
-		}
-		if err != nil {
-			return err
-		} else if ends {
-			return s.flush(c)
-		}
-		if kind == nodeLine || kind == crashLine {
-			c.nodeLines++
-		}
-		if kind != blankLine && kind != carriedLine {
-			s.inModule = kind == moduleLine
-		}
-		if c.line == 0 {
-			if s.mark = next; belongs {
-				s.mark, c.line, c.target, c.headed = s.pos, s.line, s.target, s.headed
-			}
-		}
-		s.pos = next
-		s.line++
-	}
-}
-
-// skimBody passes over the buffered lines that plainly continue a function. Most lines do.
-func (s *Scanner) skimBody(c *Chunk) {
-	rest := s.buf[s.pos:]
-	for len(rest) > 4 && rest[0] == ' ' && rest[1] == ' ' {
-		isNode := rest[2] == 't' && isDigit(rest[3])
-		end := bytes.IndexByte(rest, '\n')
-		if end < 0 || !isNode && rest[2] != '|' && rest[2] != '%' && rest[2] != 'r' && rest[2] != 'l' {
+		rest := text[taken:]
+		length := bytes.IndexByte(rest, '\n')
+		if length < len(lineStart{}) || rest[length-1] == '\r' {
 			break
 		}
-		if rest = rest[end+1:]; isNode {
+		kind, content := (*lineStart)(rest).usualKind()
+		if kind == nodeLine {
 			c.nodeLines++
-		}
-		s.line++
-	}
-	s.pos = len(s.buf) - len(rest)
-}
-
-// skimModule copies the buffered lines that plainly continue the module, while it has room.
-func (s *Scanner) skimModule() {
-	rest := s.buf[s.pos:]
-	for len(rest) > 2 && rest[0] == '|' && rest[1] == ' ' {
-		end := bytes.IndexByte(rest, '\n')
-		if end < 0 || rest[end-1] == '\r' || end > s.module.Cap()-s.module.Len() {
+		} else if kind == proseLine {
 			break
 		}
-		s.module.Write(rest[2 : end+1])
-		rest = rest[end+1:]
-		s.line++
+		added := extend(&lines)
+		added.start, added.end = int32(offset+taken), int32(offset+taken+length)
+		added.content, added.kind = content, kind
+		taken += length + 1
 	}
-	s.pos = len(s.buf) - len(rest)
-	s.mark = s.pos
+	s.line += len(lines) - len(c.lines)
+	c.lines = lines
+	c.addText(text[:taken])
+	return taken
+}
+
+// skimModule takes no more than the module has room for.
+func (s *Scanner) skimModule(text []byte) (taken int) {
+	if len(text) > s.module.Cap()-s.module.Len() {
+		return 0
+	}
+	// The lines are joined in place, as they have been read, so that the module grows once.
+	kept, lines := 0, 0
+	for {
+		rest := text[taken:]
+		length := bytes.IndexByte(rest, '\n')
+		if length < 1 || rest[0] != '|' || rest[length-1] == '\r' {
+			break
+		}
+		kept += copy(text[kept:], carriedText(rest[:length+1], 0))
+		taken, lines = taken+length+1, lines+1
+	}
+	s.module.Write(text[:kept])
+	s.line += lines
+	return taken
 }
 
 func parseTarget(c *cursor) (target Target) {
@@ -203,28 +300,22 @@ func isTriple(word string) bool {
 }
 
 func (s *Scanner) addToModule(line []byte) error {
-	if need := len(line) + 1; s.module.Cap()-s.module.Len() < need {
-		if s.module.Len()+need > MaxChunkBytes {
-			return s.stop("the module is larger than the limit of %d bytes", MaxChunkBytes)
+	need := len(line) + 1
+	if s.module.Len()+need > MaxChunkBytes {
+		return s.stop("the module is larger than the limit of %d bytes", MaxChunkBytes)
+	}
+	if capacity := s.module.Cap(); capacity-s.module.Len() < need+s.reader.Size() {
+		// Doubling would hold nearly three times a large module at its peak, and it cannot outgrow its file.
+		const large = 8 << 20
+		wanted := capacity + roomToGrow(capacity)
+		if capacity > large {
+			wanted = max(wanted, int(min(s.inputSize, MaxChunkBytes)))
 		}
-		// Grow adds twice the capacity to what it is asked for.
-		s.module.Grow(max(need, max(roomToGrow(s.module.Cap()), s.roomForLargeModule()-s.module.Cap())-s.module.Cap()))
+		s.module.Grow(max(need+s.reader.Size(), wanted-2*capacity)) // Grow adds twice the capacity
 	}
 	s.module.Write(line)
 	s.module.WriteByte('\n')
 	return nil
-}
-
-// roomForLargeModule returns the most that the module can grow to, if it is already large and its
-// file has a size, and otherwise 0. Doubling would hold nearly three times the module at its peak.
-func (s *Scanner) roomForLargeModule() int {
-	const large = 8 << 20
-	if file, ok := s.reader.(fs.File); ok && s.module.Len() > large {
-		if info, err := file.Stat(); err == nil {
-			return int(min(info.Size(), MaxChunkBytes))
-		}
-	}
-	return 0
 }
 
 // roomToGrow returns how much to add to a full buffer. Memory costs time when it is first touched,
@@ -234,74 +325,29 @@ func roomToGrow(capacity int) int {
 	return max(least, capacity, min(31*capacity, most))
 }
 
-// flush moves the lines that have been looked at into the chunk.
-func (s *Scanner) flush(c *Chunk) error {
-	lines := s.buf[s.mark:s.pos]
-	s.mark = s.pos
-	if len(c.text)-s.shared+len(lines) > MaxChunkBytes {
-		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
-	}
-	if cap(c.text)-len(c.text) < len(lines) {
-		c.text = append(make([]byte, 0, len(c.text)+len(lines)+roomToGrow(cap(c.text))), c.text...)
-	}
-	c.text = append(c.text, lines...)
-	return nil
-}
-
-// peekLine returns the line at pos and where the one after it starts.
-func (s *Scanner) peekLine(c *Chunk) (line []byte, next int, err error) {
-	for searched := 0; ; {
-		rest := s.buf[s.pos:]
-		if i := bytes.IndexByte(rest[searched:], '\n'); i >= 0 {
-			return trimReturns(rest[:searched+i]), s.pos + searched + i + 1, nil
-		}
-		switch searched = len(rest); {
-		case searched > MaxLineBytes:
-			return nil, 0, s.stop("the line is longer than the limit of %d bytes", MaxLineBytes)
-		case s.end == nil:
-			if err := s.refill(c); err != nil {
-				return nil, 0, err
-			}
-		case !errors.Is(s.end, io.EOF):
-			return nil, 0, s.stop("cannot read: %v", s.end)
-		case searched > 0:
-			return trimReturns(rest), len(s.buf), nil
-		default:
-			return nil, 0, io.EOF
+// readLine makes the next line the pending one.
+func (s *Scanner) readLine() error {
+	s.pending = s.pending[:0]
+	err := bufio.ErrBufferFull
+	for errors.Is(err, bufio.ErrBufferFull) {
+		var part []byte
+		part, err = s.reader.ReadSlice('\n')
+		switch s.pending = append(s.pending, part...); {
+		case bytes.IndexByte(part, 0) >= 0:
+			return s.stop("the input has NUL bytes: it is binary, or UTF-16 without a byte order mark; " +
+				"expected a DAG as UTF-8 text")
+		case len(s.pending) > MaxLineBytes:
+			return s.stop("the line is longer than the limit of %d bytes", MaxLineBytes)
 		}
 	}
-}
-
-func (s *Scanner) refill(c *Chunk) error {
-	bufferBytes := 64 << 10
-	if sized, ok := s.reader.(interface{ Len() int }); ok {
-		bufferBytes = min(bufferBytes, sized.Len()+2) // text in memory is often a few lines
+	switch atEnd := errors.Is(err, io.EOF); {
+	case err != nil && !atEnd:
+		return s.stop("cannot read: %v", err)
+	case atEnd && len(s.pending) == 0:
+		return io.EOF
 	}
-	if err := s.flush(c); err != nil {
-		return err
-	}
-	first := s.buf == nil
-	if s.pos > 0 {
-		s.buf, s.mark, s.pos = s.buf[:copy(s.buf, s.buf[s.pos:])], 0, 0
-	}
-	if len(s.buf) == cap(s.buf) {
-		s.buf = slices.Grow(s.buf, max(bufferBytes, len(s.buf)))
-	}
-	least := 1
-	if first {
-		least = 2 // a UTF-16 byte order mark
-	}
-	n, err := io.ReadAtLeast(s.reader, s.buf[len(s.buf):cap(s.buf)], least)
-	if s.buf, s.end = s.buf[:len(s.buf)+n], err; first && n == 1 && errors.Is(err, io.ErrUnexpectedEOF) {
-		s.end = io.EOF
-	}
-	switch {
-	case first && (bytes.HasPrefix(s.buf, []byte("\xff\xfe")) || bytes.HasPrefix(s.buf, []byte("\xfe\xff"))):
-		whole := io.MultiReader(bytes.NewReader(bytes.Clone(s.buf)), s.reader)
-		s.reader, s.buf = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Reader(whole), s.buf[:0]
-	case first && bytes.IndexByte(s.buf, 0) >= 0:
-		return s.stop("the input has NUL bytes: it is binary, or UTF-16 without a byte order mark; expected a DAG as UTF-8 text")
-	case first && bytes.IndexByte(s.buf, '\n') < 0 && bytes.IndexByte(trimReturns(s.buf), '\r') >= 0:
+	s.pending, s.isPending = bytes.TrimRight(s.pending, "\r\n"), true
+	if s.line == 1 && err != nil && bytes.IndexByte(s.pending, '\r') >= 0 {
 		return s.stop("the lines end in CR alone; convert them to LF or CRLF")
 	}
 	return nil
@@ -309,6 +355,6 @@ func (s *Scanner) refill(c *Chunk) error {
 
 // stop reports a problem that ends the input.
 func (s *Scanner) stop(format string, args ...any) error {
-	s.buf, s.mark, s.pos, s.end = s.buf[:0], 0, 0, io.EOF
+	s.stopped = true
 	return &Error{s.name, s.line, 1, fmt.Sprintf(format, args...)}
 }

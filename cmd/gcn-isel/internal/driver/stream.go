@@ -177,7 +177,7 @@ func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 }
 
 func (b *batch) fill(scanner *dag.Scanner) (more bool) {
-	clear(b.chunks) // an idle one must not keep an old module alive
+	defer func() { clear(b.chunks[len(b.errors):]) }() // an idle one must not keep an old module alive
 	b.text, b.errors = b.text[:0], b.errors[:0]
 	for size := 0; size < batchBytes; {
 		if len(b.errors) >= len(b.chunks) {
