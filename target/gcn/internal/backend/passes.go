@@ -5,6 +5,7 @@ package backend
 import (
 	"fmt"
 
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/accumulators"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/allocate"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/branches"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/expand"
@@ -56,6 +57,7 @@ var passes = [...]pass{
 	{"masks", func(c *Compiler, u *unit.Unit) { c.masks.Run(u) }},
 	{"whole-wave", stateless(wholewave.Run)},
 	{"expand", func(c *Compiler, u *unit.Unit) { c.expand.Run(u) }},
+	{"accumulators", stateless(accumulators.Run)},
 	{"tidy", func(c *Compiler, u *unit.Unit) { c.tidy.Run(u) }},
 	{"merge", func(c *Compiler, u *unit.Unit) { c.merge.Run(u) }},
 	{"schedule", func(c *Compiler, u *unit.Unit) { c.schedule.Run(u) }},

@@ -36,6 +36,9 @@ func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
 		if info.Results > 1 {
 			p.discardCarry(in, info)
 		}
+		if p.hasTiedMatrices {
+			p.untieMatrix(in, info)
+		}
 		kept--
 		u.Instrs[kept] = *in
 	}
@@ -75,4 +78,24 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 	if carry.Kind == machine.Virtual && p.values[carry.Reg()].uses == 0 {
 		*carry = isa.Null.Words(p.u.Wave.Exec.NumWords()).As(machine.Result)
 	}
+}
+
+// untieMatrix gives a matrix instruction a result of its own if its accumulator is read again, which saves a copy.
+func (p *Pass) untieMatrix(in *machine.Instr, info *isa.Info) {
+	operands := p.u.OperandsOf(in)
+	if info.Is(isa.Matrix) && info.ThreeAddress != 0 {
+		if accumulator := operands[info.Slot[isa.Src2]]; p.isReadLater(accumulator) {
+			in.Op = info.ThreeAddress
+			operands[0].Role |= machine.EarlyClobber
+		}
+	}
+	for _, o := range operands {
+		if o.Kind == machine.Virtual {
+			p.values[o.Reg()].isReadLater = true
+		}
+	}
+}
+
+func (p *Pass) isReadLater(o machine.Operand) bool {
+	return o.Kind == machine.Virtual && p.values[o.Reg()].isReadLater
 }

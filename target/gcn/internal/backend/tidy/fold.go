@@ -11,6 +11,7 @@ import (
 // untie turns a multiply-add that accumulates in its result into one that does not, which never
 // needs a copy and takes a constant addend. The shrink pass turns it back where it can.
 func (p *Pass) untie(in *machine.Instr, info *isa.Info) bool {
+	p.hasTiedMatrices = p.hasTiedMatrices || info.Is(isa.Matrix)
 	// On gfx9 only the tied 16-bit form clears the high half.
 	clearsHighHalf := p.u.Generation < chip.GFX10 && info.Operands[info.Slot[isa.Src0]].Imm == isa.ImmF16
 	if info.Format != isa.VOP3 || clearsHighHalf {
@@ -86,7 +87,7 @@ func (p *Pass) foldMoved(in *machine.Instr, info *isa.Info, at int) {
 	}
 	// An access has one bit to say that all its data is in AGPRs.
 	hasOtherData := info.Format >= isa.DS && (info.Results > 0 || info.Has(isa.Data1))
-	if !hasOtherData && !info.Is(isa.Matrix) {
+	if !hasOtherData && (!info.Is(isa.Matrix) || p.u.IsVector(from)) {
 		p.replaceIfRoom(operands, info, at, from)
 	}
 }

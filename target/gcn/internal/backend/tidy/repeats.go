@@ -6,8 +6,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 )
 
-// A DAG has no two equal nodes, but structurizing repeats phis, and merging masks and expanding then
-// repeat instructions. Only those kinds are looked up, in a small table that forgets.
+// A DAG has no two equal nodes, but structurizing repeats phis, and selecting and expanding repeat
+// tuples, copies and operations on masks. Only those kinds are looked up, in a small table that forgets.
 
 const repeatSlots = 256
 

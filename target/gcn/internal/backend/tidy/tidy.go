@@ -4,8 +4,6 @@
 package tidy
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
@@ -21,6 +19,8 @@ type Pass struct {
 	// epoch changes whenever the active lanes may.
 	epoch   epoch
 	repeats [repeatSlots]seen
+
+	hasTiedMatrices bool
 }
 
 type epoch int32
@@ -29,8 +29,10 @@ type epoch int32
 type value struct {
 	source machine.Operand
 	kind   kind
-	block  machine.BlockID
-	uses   int32
+	// isReadLater is known only while dead code is removed.
+	isReadLater bool
+	block       machine.BlockID
+	uses        int32
 	// within is the epoch during which this mask has no bit set for an inactive lane.
 	within epoch
 }
@@ -48,7 +50,7 @@ const (
 
 // Run tidies the function.
 func (p *Pass) Run(u *unit.Unit) {
-	p.u, p.epoch, p.repeats = u, 0, [repeatSlots]seen{}
+	p.u, p.epoch, p.repeats, p.hasTiedMatrices = u, 0, [repeatSlots]seen{}, false
 	p.values = unit.Cleared(p.values, len(u.Regs))
 	for b := range u.NumBlocks() {
 		p.block = b
@@ -126,6 +128,7 @@ func (p *Pass) noteResult(at uint32, info *isa.Info) {
 	case op.COPY:
 		if p.noteCopy(operands[0], &operands[1]); p.kindOf(operands[0]) == moved {
 			p.noteRepeat(at)
+			p.buildInPlace(in)
 		}
 	case op.S_MOV_B32, op.S_MOV_B64, op.S_MOV_B64_IMM_PSEUDO, op.V_MOV_B32_e32, op.V_MOV_B64_PSEUDO,
 		op.V_MOV_B16_t16_e64:
@@ -140,8 +143,7 @@ func (p *Pass) noteResult(at uint32, info *isa.Info) {
 			p.values[operands[0].Reg()].kind = undefined
 		}
 	case op.REG_SEQUENCE, op.INSERT_SUBREG:
-		built := &p.values[operands[0].Reg()]
-		built.kind, built.source = tuple, machine.Imm(int32(at))
+		p.noteTuple(at)
 	default:
 		if info.Is(isa.Compare) && info.Results > 0 && operands[0].Kind == machine.Virtual {
 			p.values[operands[0].Reg()].within = p.epoch
@@ -231,36 +233,6 @@ func (p *Pass) isAligned(o machine.Operand) bool {
 		return true
 	}
 	return int(o.Offset)%(p.u.AlignOf(o)*machine.UnitsPerWord) == 0
-}
-
-// pieceOf returns the input of a tuple instruction that holds the whole of an operand.
-func (p *Pass) pieceOf(build *machine.Instr, o machine.Operand) (piece machine.Operand, ok bool) {
-	u := p.u
-	start, end := int(o.Offset), int(o.Offset)+u.UnitsOf(o)
-	inputs := u.OperandsOf(build)[1:]
-	var rest []machine.Operand
-	if build.Op == op.INSERT_SUBREG {
-		rest, inputs = inputs[:1], inputs[1:]
-	}
-	for input := range slices.Chunk(inputs, 2) {
-		piece, place := input[0], input[1].Part
-		if end <= int(place.Offset) || start >= int(place.Offset+place.Size) {
-			continue
-		}
-		inner := machine.Part{Offset: uint8(start) - place.Offset, Size: uint8(end - start)}
-		holdsAll := start >= int(place.Offset) && end <= int(place.Offset+place.Size)
-		if !holdsAll || u.FileOf(piece) != u.FileOf(o) || int(inner.Offset+inner.Size) > u.UnitsOf(piece) {
-			return piece, false
-		}
-		if int(inner.Size) == u.UnitsOf(piece) {
-			return piece, true
-		}
-		return piece.Sub(inner), true
-	}
-	if rest == nil || u.FileOf(rest[0]) != u.FileOf(o) {
-		return piece, false
-	}
-	return partOf(rest[0], o.Part), true
 }
 
 // constantOf returns the number that a register operand holds, with the sign of its width.
