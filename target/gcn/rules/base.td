@@ -23,7 +23,8 @@ class InstSI<dag outs_, dag ins_, string asm = "", list<dag> pattern = []> : Ins
       NoEncoding);
   int Format = Encoding.Format;
   int Traits = 0; // besides those of its operation
-  let TargetData = !listconcat([!or(Traits, Encoding.Traits), Format, Encoding.Dual], Encoding.Numbers);
+  let TargetData = !listconcat([Traits, Encoding.Traits, Format, Encoding.Dual, Encoding.Step, Encoding.OnGFX90A,
+                                Encoding.OnGFX942], Encoding.Numbers);
 }
 
 // Lets a multiclass define a node beside its instruction, under the lets that are meant for that.

@@ -41,19 +41,19 @@ defvar No = -1;
 // follows. Where it has no 32-bit encoding it has its VOP3 number, which is at least this.
 defvar OnlyVOP3 = 0x100;
 
-// An operation of the hardware. numbers are those of gfx9, gfx10, gfx11 and gfx12.
-class Encoding<int format, list<int> numbers> {
+// An operation of the hardware. Its numbers on gfx9, gfx10, gfx11 and gfx12 are those of the list plus the step.
+class Encoding<int format, list<int> numbers, int step = 0> {
   int Format = format;
+  list<int> Numbers = numbers;
+  int Step = step;
   int Traits = 0;
-  int Dual = No; // its number as a half of a VOPD pair
-  int OnGFX90A = numbers[0];
-  int OnGFX942 = OnGFX90A; // and on gfx950
-  list<int> Numbers = [numbers[0], OnGFX90A, OnGFX942, numbers[1], numbers[2], numbers[3]];
+  int Dual = No;     // its number as a half of a VOPD pair
+  int OnGFX90A = No; // its number from that processor on, where that differs from gfx9's
+  int OnGFX942 = No;
 }
 def NoEncoding : Encoding<PseudoFormat, [No, No, No, No]>;
 
 // Operations whose numbers follow each other on every processor. An empty name skips a number.
 multiclass Run<int format, list<int> first, list<string> names> {
-  foreach i = !range(names) in if !ne(names[i], "") then
-    def NAME#names[i]#_encoding : Encoding<format, !foreach(n, first, !if(!eq(n, No), No, !add(n, i)))>;
+  foreach i = !range(names) in if !ne(names[i], "") then def NAME#names[i]#_encoding : Encoding<format, first, i>;
 }

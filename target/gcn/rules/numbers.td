@@ -480,9 +480,10 @@ defm TBUFFER_STORE_ : Run<MTBUFFormat, [12, 12, 12, 140], ["FORMAT_D16_X", "FORM
 multiclass Compares<list<int> first, list<string> names> {
   defvar typed = !foreach(name, names, name # NAME);
   defvar distances = [0x10, 0x10, 0x80, 0x80];
+  defvar firstX = !foreach(i, !range(first), !add(first[i], distances[i]));
   foreach i = !range(names) in {
-    def V_CMP_#typed[i]#_encoding : Encoding<VOPCFormat, !foreach(n, first, !add(n, i))>;
-    def V_CMPX_#typed[i]#_encoding : Encoding<VOPCFormat, !foreach(g, !range(4), !add(first[g], distances[g], i))>;
+    def V_CMP_#typed[i]#_encoding : Encoding<VOPCFormat, first, i>;
+    def V_CMPX_#typed[i]#_encoding : Encoding<VOPCFormat, firstX, i>;
   }
 }
 defvar OrderedNames = ["LT", "EQ", "LE", "GT", "LG", "GE", "O"];

@@ -16,38 +16,37 @@ class SameEffectsAs<InstSI other, dag outs_, dag ins_> : VALU<outs_, ins_> {
                                other.Predicates);
 }
 // VCC stands for a mask or a carry, in or out.
-class Short<InstSI long> : SameEffectsAs<long, (outs), (ins)> {
-  defvar inputs = long.InOperandList;
-  defvar names = !foreach(i, !range(!size(inputs)), !getdagname(inputs, i));
+class ShortOperands<dag outs_, dag ins_, bit accumulates> {
+  defvar names = !foreach(i, !range(!size(ins_)), !getdagname(ins_, i));
   defvar sources = !size(!filter(name, names, !match(name, "^src.$")));
-  defvar lastResult = !getdagname(long.OutOperandList, !sub(!size(long.OutOperandList), 1));
-  defvar readsVCC = !and(!eq(sources, 3), !empty(long.Constraints));
-  let OutOperandList = !if(!eq(long.Format, VOPCFormat), (outs),
-                           (outs !getdagarg<DAGOperand>(long.OutOperandList, 0):$vdst));
-  let InOperandList = !con((ins ShortSrc<!getdagarg<RegisterOperand>(inputs, "src0")>:$src0),
-      !if(!eq(sources, 1), (ins), (ins !getdagarg<RegisterOperand>(inputs, "src1").VectorClass:$src1)),
-      !if(!lt(sources, 3), (ins),
-          !if(readsVCC, (ins VCCSrc:$cond), (ins !getdagarg<DAGOperand>(inputs, "src2"):$src2))));
-  let Uses = !if(readsVCC, [VCC, EXEC], long.Uses);
-  let Defs = !if(!eq(lastResult, "sdst"), [VCC], []<Register>);
+  bit ReadsVCC = !and(!eq(sources, 3), !not(accumulates));
+  list<Register> Defs = !if(!eq(!getdagname(outs_, !sub(!size(outs_), 1)), "sdst"), [VCC], []<Register>);
+  dag Outs = !if(!eq(!getdagname(outs_, 0), "sdst"), (outs), (outs !getdagarg<DAGOperand>(outs_, 0):$vdst));
+  dag Ins = !con((ins ShortSrc<!getdagarg<RegisterOperand>(ins_, "src0")>:$src0),
+                 !if(!eq(sources, 1), (ins), (ins !getdagarg<RegisterOperand>(ins_, "src1").VectorClass:$src1)),
+                 !if(accumulates, (ins !getdagarg<DAGOperand>(ins_, "src2"):$src2), (ins)),
+                 !if(ReadsVCC, (ins VCCSrc:$cond), (ins)));
+}
+class Short<InstSI long,
+            ShortOperands operands = ShortOperands<long.OutOperandList, long.InOperandList, !ne(long.Constraints, "")>>
+    : SameEffectsAs<long, operands.Outs, operands.Ins> {
+  let Uses = !if(operands.ReadsVCC, [VCC, EXEC], long.Uses);
+  let Defs = operands.Defs;
+  let Operation = long.Operation;
 }
 
-// The processors on which an operation has a 32-bit encoding.
-class WhereShort<Encoding e> {
-  defvar numbers = !foreach(n, e.Numbers, !ge(n, OnlyVOP3));
-  Predicate Where = !cond(numbers[0]: isGFX10Plus, numbers[1]: isNotGFX90APlus, numbers[3]: isNotGFX10Plus,
-                          true: TruePredicate);
+// Each instruction of a VOP1, VOP2 or VOPC operation has a twin of 32 bits, on the processors where
+// the operation does. The conversions of 8-bit floats are written out in bytes.td.
+foreach long = !instances<VALU>() in if !and(!le(VOP1Format, long.Format), !le(long.Format, VOPCFormat)) then {
+  defvar name = !subst("_e64", "_e32", !cast<string>(long));
+  defvar e = long.Encoding;
+  defvar lostIt = !if(!ge(e.Numbers[2], OnlyVOP3), !match(name, "_(t16|fake16|opsel)_"), false);
+  if !not(!or(lostIt, !exists<Instruction>(name), !eq(long.SubtargetPredicate, HasFP8ConversionInsts))) then
+    def name : Short<long> {
+      let OtherPredicates = [!cond(!ge(e.Numbers[0], OnlyVOP3): isGFX10Plus, !ge(e.OnGFX90A, OnlyVOP3): isNotGFX90APlus,
+                                   !ge(e.Numbers[1], OnlyVOP3): isNotGFX10Plus, true: TruePredicate)];
+    }
 }
-// Gives its 32-bit encoding to each of the instructions that should have one and has none yet.
-multiclass Shorten<list<InstSI> all> {
-  foreach long = all in if !le(VOP1Format, long.Format) then if !le(long.Format, VOPCFormat) then {
-    defvar name = !subst("_e64", "_e32", !cast<string>(long));
-    defvar lostIt = !and(!ge(long.Encoding.Numbers[4], OnlyVOP3), !match(name, "_(t16|fake16|opsel)_"));
-    if !not(!or(lostIt, !match(name, "[FB][PF]8"), !exists<Instruction>(name))) then
-      def NAME#name : Short<long> { let OtherPredicates = [WhereShort<long.Encoding>.Where]; }
-  }
-}
-defm "" : Shorten<!instances<InstSI>("^V_.*_e64$")>;
 
 // A multiply-add with a literal addend (AK) or factor (MK), which takes the constant bus.
 multiclass WithLiteral<string suffix, RegisterClass register, ImmKind kind, Operand literal> {
@@ -69,7 +68,7 @@ let Uses = [MODE, EXEC] in {
 
 //===-- Compares that write EXEC ------------------------------------------===//
 
-foreach compare = !instances<InstSI>("^V_CMP_[^C]") in {
+foreach compare = !instances<VALU>("^V_CMP_[^C]") in {
   defvar name = !subst("_e32", "_nosdst_e32", !subst("_e64", "_nosdst_e64", !cast<string>(compare)));
   let Defs = [EXEC], SubtargetPredicate = isGFX10Plus in
   def !subst("V_CMP_", "V_CMPX_", name) : SameEffectsAs<compare, (outs), compare.InOperandList>;

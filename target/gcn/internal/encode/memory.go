@@ -41,10 +41,13 @@ func (c *cursor) usesGDS() bool { return c.modifier(isa.GDS) != 0 || c.info.Is(i
 
 func (e *Encoder) ds() {
 	var offsets uint32
-	if e.info.Has(isa.Offset1) {
+	switch {
+	case e.info.Has(isa.Offset1):
 		offsets = e.unsigned(isa.Offset1, 8)<<8 | e.unsigned(isa.Offset, 8)
-	} else {
+	case e.info.Is(isa.OnGDS): // the field holds controls
 		offsets = e.either(isa.Offset, 16)
+	default:
+		offsets = e.unsigned(isa.Offset, 16)
 	}
 	operation := e.opcode()<<17 | bit(e.usesGDS())<<16
 	if e.generation == chip.GFX9 {

@@ -16,8 +16,8 @@ type hooks struct {
 	isel.Hooks
 	ops targetOps
 
-	hasInv2Pi, true16, unalignedLDS bool
-	flat, global, scratch           offsetField
+	hasAllInlines, true16, unalignedLDS bool
+	flat, global, scratch               offsetField
 }
 
 // targetOps are the target's nodes that hooks look for or make.
@@ -32,12 +32,21 @@ type targetOps struct {
 // Target returns the selector's view of a processor. ops must be those of rules that include
 // the built-in ones.
 func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
+	h := newHooks(c, ops)
+	return isel.Target{
+		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
+		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
+		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
+	}
+}
+
+func newHooks(c *chip.Chip, ops *dag.OpSet) *hooks {
 	h := &hooks{
-		Chip:         c,
-		ops:          targetOps{word: ops.Lookup("word"), facts: bitFacts(ops), canonical: canonicalOps(ops)},
-		hasInv2Pi:    c.Has("inv-2pi-inline-imm"),
-		true16:       c.Has("real-true16"),
-		unalignedLDS: c.Has("unaligned-ds-access") && c.Has("unaligned-access-mode"),
+		Chip:          c,
+		ops:           targetOps{word: ops.Lookup("word"), facts: bitFacts(ops), canonical: canonicalOps(ops)},
+		hasAllInlines: c.Has("inv-2pi-inline-imm"),
+		true16:        c.Has("real-true16"),
+		unalignedLDS:  c.Has("unaligned-ds-access") && c.Has("unaligned-access-mode"),
 		Hooks: isel.Hooks{
 			Predicates:      map[string]isel.Predicate{},
 			ComplexPatterns: map[string]isel.ComplexPattern{},
@@ -60,11 +69,7 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 	h.addDot()
 	h.addDivision()
 	h.limitAccesses()
-	return isel.Target{
-		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
-		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
-		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
-	}
+	return h
 }
 
 // description names the processor in a message, with its wave size where it has a choice.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 func (h *hooks) addInteger() {
@@ -18,7 +19,7 @@ func (h *hooks) addInteger() {
 	h.Predicates["wordShift"] = onConstant(func(n int64) bool { return n > 0 && n < 32 })
 	h.Predicates["shiftUpTo4"] = onConstant(func(n int64) bool { return n >= 0 && n <= 4 })
 	h.Predicates["shiftUpTo30"] = onConstant(func(n int64) bool { return n >= 0 && n <= 30 })
-	h.Predicates["negatedInline"] = onConstant(func(n int64) bool { return !isInlineInt(n) && isInlineInt(-n) })
+	h.Predicates["negatedInline"] = onConstant(func(n int64) bool { return !isa.IsInlineInt(n) && isa.IsInlineInt(-n) })
 	h.Predicates["notFrameIndex"] = func(m *isel.Match, v dag.Value) bool {
 		return m.Func().Def(v).Op != dag.FrameIndex || m.Reject("the other operand is a stack slot")
 	}

@@ -109,9 +109,6 @@ func IsInline(kind ImmKind, bits int64) bool {
 	return ConstantCode(kind, bits) != LiteralCode
 }
 
-// IsInline reports whether an operand of a kind reads a constant from an inline encoding.
-func (s *Set) IsInline(kind ImmKind, bits int64) bool { return IsInline(kind, bits) }
-
 // IsInv2Pi reports whether a constant is the inline 1/(2*pi).
 func IsInv2Pi(kind ImmKind, bits int64) bool { return ConstantCode(kind, bits) == inv2PiCode }
 

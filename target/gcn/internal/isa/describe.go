@@ -10,41 +10,17 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
-// family is a group of processors that give every instruction the same number.
-type family uint8
-
-// The families, in the order in which a record lists its numbers.
-const (
-	gfx9 family = iota
-	gfx90a
-	gfx942
-	gfx10
-	gfx11
-	gfx12
-	noFamily // of the processors for which nothing is encoded
-)
-
-func familyOf(c *chip.Chip) family {
-	switch {
-	case c.Generation < chip.GFX9:
-		return noFamily
-	case c.Generation >= chip.GFX10:
-		return gfx10 + family(c.Generation-chip.GFX10)
-	case c.Has("gfx940-insts"):
-		return gfx942
-	case c.Has("gfx90a-insts"):
-		return gfx90a
-	}
-	return gfx9
-}
-
-// The places in a record's TargetData; see InstSI in base.td.
+// The places in a record's TargetData; see InstSI in base.td and Encoding in encoding.td.
 const (
 	traitsAt = iota
+	operationTraitsAt
 	formatAt // that of its operation, so VOP1, VOP2 or VOPC for any form of one that has such a format
 	dualAt
-	codesAt
-	targetWords = codesAt + int(noFamily)
+	stepAt
+	onGFX90AAt
+	onGFX942At
+	numbersAt   // on gfx9, and then on each later generation
+	targetWords = numbersAt + int(chip.GFX12-chip.GFX9) + 1
 )
 
 func (s *Set) describe(opcode machine.Opcode) *Info {
@@ -87,10 +63,7 @@ func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
 	if inst.Target.Len() < targetWords {
 		return Pseudo, NoCode
 	}
-	format, code = Format(inst.Target.At(formatAt)), NoCode
-	if s.family != noFamily {
-		code = int16(inst.Target.At(codesAt + int(s.family)))
-	}
+	format, code = Format(inst.Target.At(formatAt)), int16(s.number(inst.Target))
 	const onlyVOP3 = 0x100 // a number from here on is that of an operation with no 32-bit form
 	switch isLong := strings.HasSuffix(inst.Name, "_e64"); {
 	case !format.IsShortVector():
@@ -107,6 +80,23 @@ func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
 	return VOP3, code + VOP1InVOP3(s.Chip.Generation)
 }
 
+// number returns the number that a record states for the processor. There is none before gfx9.
+func (s *Set) number(data table.TargetData) int32 {
+	switch {
+	case s.Chip.Generation < chip.GFX9:
+		return NoCode
+	case s.isCDNA3 && data.At(onGFX942At) != NoCode:
+		return data.At(onGFX942At)
+	case s.hasUnifiedFile && data.At(onGFX90AAt) != NoCode:
+		return data.At(onGFX90AAt)
+	}
+	first := data.At(numbersAt + int(s.Chip.Generation-chip.GFX9))
+	if first == NoCode {
+		return NoCode
+	}
+	return first + data.At(stepAt)
+}
+
 // VOP1InVOP3 returns the VOP3 number of the first VOP1 operation.
 func VOP1InVOP3(generation chip.Generation) int16 {
 	if generation < chip.GFX10 {
@@ -117,7 +107,7 @@ func VOP1InVOP3(generation chip.Generation) int16 {
 
 func (s *Set) describeDual(info *Info, inst *table.Instruction) {
 	isPlain := !info.Is(DPP|SDWA) && info.Reads&UsesM0 == 0
-	if s.family < gfx11 || !info.Format.IsShortVector() || info.Code == NoCode || !isPlain {
+	if s.Chip.Generation < chip.GFX11 || !info.Format.IsShortVector() || info.Code == NoCode || !isPlain {
 		return
 	}
 	const onlyY = 16 // the X half has four bits for its number
@@ -135,10 +125,12 @@ func statedTraits(opcode machine.Opcode, inst *table.Instruction) Traits {
 		return Meta
 	case inst.Target.Len() < targetWords:
 		return 0
-	case Format(inst.Target.At(formatAt)) == VOPC:
-		return Traits(inst.Target.At(traitsAt)) | Compare
 	}
-	return Traits(inst.Target.At(traitsAt))
+	traits := Traits(inst.Target.At(traitsAt) | inst.Target.At(operationTraitsAt))
+	if Format(inst.Target.At(formatAt)) == VOPC {
+		traits |= Compare
+	}
+	return traits
 }
 
 func (s *Set) implicit(registers table.Span[table.RegisterID]) (set ImplicitRegisters) {
@@ -204,13 +196,12 @@ func (s *Set) describeOperands(info *Info, inst *table.Instruction) {
 
 // widenOperands adds the kinds of register that an operand takes and that selection does not use.
 func (s *Set) widenOperands(info *Info) {
-	hasUnifiedFile := s.family == gfx90a || s.family == gfx942
 	switch {
 	case info.Format == MAI && info.Has(CBSZ):
 		info.allowAccumulators(Src0, Src1)
-	case info.Format >= DS && hasUnifiedFile && info.movesOneTuple():
+	case info.Format >= DS && s.hasUnifiedFile && info.movesOneTuple():
 		info.allowAccumulators(Dst, Data)
-	case info.Format == MAI && info.Operands[0].Takes == TakesAGPR && hasUnifiedFile,
+	case info.Format == MAI && info.Operands[0].Takes == TakesAGPR && s.hasUnifiedFile,
 		info.Format == VOP2 && info.Has(Imm) && s.Chip.BusLimit() > 1: // beside its literal
 		src0 := &info.Operands[info.Slot[Src0]]
 		src0.Takes, src0.Scalar = src0.Takes|TakesSGPR, s.ClassFor(Scalars, machine.UnitsPerWord)
@@ -240,7 +231,7 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 		info.Modifiers |= Field{declared.Packed.Shift, declared.Packed.Width}.Mask()
 		return
 	}
-	if slot, ok := slotNamed(declared.Name); ok && (!isResult || slot == SDst) && !info.Has(slot) {
+	if slot, ok := slots()[declared.Name]; ok && (!isResult || slot == SDst) && !info.Has(slot) {
 		info.Slot[slot] = int8(len(info.Operands))
 	}
 	o := OperandInfo{

@@ -1,46 +1,39 @@
 package isa
 
-// slotNames has the names that the rules give the operand in each slot.
-var slotNames = [NumSlots][4]string{
-	SDst:        {"sdst"},
-	Src0:        {"src0"},
-	Src1:        {"src1"},
-	Src2:        {"src2"},
-	VAddr:       {"vaddr", "addr", "addr_in"},
-	SAddr:       {"saddr"},
-	SBase:       {"sbase"},
-	SRsrc:       {"srsrc"},
-	SOffset:     {"soffset"},
-	Data:        {"vdata", "vdata_in", "data0", "sdata"},
-	Data1:       {"data1"},
-	Offset:      {"offset", "offset0"},
-	Offset1:     {"offset1"},
-	Imm:         {"simm16", "target", "imm"},
-	Index:       {"index", "idx"},
-	IndexKey:    {"index_key"},
-	CBSZ:        {"cbsz"},
-	ABID:        {"abid"},
-	BLGP:        {"blgp"},
-	DPPControl:  {"dpp_ctrl", "dpp8"},
-	RowMask:     {"row_mask"},
-	BankMask:    {"bank_mask"},
-	BoundCtrl:   {"bound_ctrl"},
-	FetchIdle:   {"fi"},
-	DataFormat:  {"format"},
-	PartSelect:  {"src0_sel", "byte_sel"},
-	PartSelect1: {"src1_sel"},
-	DstSelect:   {"dst_sel"},
-	DstUnused:   {"dst_unused"},
-	TruthTable:  {"bitop3"},
-}
+import "sync"
 
-func slotNamed(name string) (Slot, bool) {
-	for slot := range slotNames {
-		for _, candidate := range &slotNames[slot] {
-			if candidate == name {
-				return Slot(slot), true
-			}
-		}
+// slots has the slot of each name that the rules give an operand.
+var slots = sync.OnceValue(func() map[string]Slot {
+	return map[string]Slot{
+		"sdst":  SDst,
+		"src0":  Src0,
+		"src1":  Src1,
+		"src2":  Src2,
+		"vaddr": VAddr, "addr": VAddr, "addr_in": VAddr,
+		"saddr":   SAddr,
+		"sbase":   SBase,
+		"srsrc":   SRsrc,
+		"soffset": SOffset,
+		"vdata":   Data, "vdata_in": Data, "data0": Data, "sdata": Data,
+		"data1":  Data1,
+		"offset": Offset, "offset0": Offset,
+		"offset1": Offset1,
+		"simm16":  Imm, "target": Imm, "imm": Imm,
+		"index": Index, "idx": Index,
+		"index_key": IndexKey,
+		"cbsz":      CBSZ,
+		"abid":      ABID,
+		"blgp":      BLGP,
+		"dpp_ctrl":  DPPControl, "dpp8": DPPControl,
+		"row_mask":   RowMask,
+		"bank_mask":  BankMask,
+		"bound_ctrl": BoundCtrl,
+		"fi":         FetchIdle,
+		"format":     DataFormat,
+		"src0_sel":   PartSelect, "byte_sel": PartSelect,
+		"src1_sel":   PartSelect1,
+		"dst_sel":    DstSelect,
+		"dst_unused": DstUnused,
+		"bitop3":     TruthTable,
 	}
-	return 0, false
-}
+})

@@ -24,21 +24,23 @@ type Set struct {
 	// accumulators has the class of a new AGPR tuple, by its size in units.
 	accumulators [maxUnits + 1]machine.ClassID
 
-	family        family
-	alignsVectors bool
+	// From gfx90a VGPRs and AGPRs share one file. CDNA 3 is gfx942 and gfx950.
+	hasUnifiedFile, isCDNA3 bool
+	alignsVectors           bool
 }
 
 // NewSet adds what is particular to AMDGPU to a processor's description, whose table must extend
 // the built-in rules.
 func NewSet(m *machine.Set, c *chip.Chip) *Set {
 	s := &Set{
-		Chip:          c,
-		Machine:       m,
-		MaskClass:     m.Mask,
-		table:         m.Table,
-		infos:         make([]atomic.Pointer[Info], len(m.Table.Instructions)),
-		family:        familyOf(c),
-		alignsVectors: c.Has("vgpr-align2"),
+		Chip:           c,
+		Machine:        m,
+		MaskClass:      m.Mask,
+		table:          m.Table,
+		infos:          make([]atomic.Pointer[Info], len(m.Table.Instructions)),
+		hasUnifiedFile: c.Has("gfx90a-insts"),
+		isCDNA3:        c.Has("gfx940-insts"),
+		alignsVectors:  c.Has("vgpr-align2"),
 	}
 	s.describeClasses()
 	return s
