@@ -107,7 +107,7 @@ func isFixed(in *machine.Instr, o *timing.Op) bool {
 	if o.Is(isa.Terminator|isa.Call) || in.Flags&(machine.OpensBlock|machine.ClosesBlock) != 0 {
 		return true
 	}
-	hasEffect := o.Is(isa.SideEffects) || o.In(timing.Meta) && o.Results == 0
+	hasEffect := o.Is(isa.SideEffects|isa.Meta) && in.Op != op.IMPLICIT_DEF
 	return hasEffect && !o.In(timing.VMEM|timing.DS|timing.Barrier) && in.Op != op.ATOMIC_FENCE
 }
 

@@ -1,6 +1,9 @@
 package schedule
 
 import (
+	"math"
+
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -45,17 +48,20 @@ type node struct {
 	growth    pressure
 	words     int32 // of its vector results
 	kind      kind
-	feedsLoad bool // it is a load, or one depends on it
+	feedsLoad bool // it is a load, or one waits for little but it
 	feedsFar  bool // one from vector memory depends on it
+	awaitsFar bool // it reads what one from vector memory loads
 	latency   int32
+	loadStart int32 // the earliest time of the first load that depends on it
+	duration  int32 // how long it keeps the wave from issuing another
 	height    int32 // the length of the longest path from its start to the end of the region
 
 	predecessors machine.Span[edge]
 	successors   int32 // the first of its edges
 	waitsFor     int32 // how many of its predecessors are not scheduled, or scheduled
 	earliest     int32 // the time at which its inputs have arrived
-	// It would not fit the budget until the nodes before this one are scheduled.
-	blockedUntil nodeID
+	// It would not fit a budget until the nodes before this one are scheduled.
+	blockedUntil [numTiers]nodeID
 }
 
 type edge struct {
@@ -72,7 +78,7 @@ func (p *Pass) build(bundles []bundle) {
 	p.memory.reset()
 	for i, b := range bundles {
 		id, n := nodeID(i), &p.nodes[i]
-		n.first, n.end, n.kind = b.first, b.end, free
+		n.first, n.end, n.kind, n.earliest = b.first, b.end, free, p.clock
 		n.reads.Start, n.predecessors.Start = uint32(len(p.reads)), uint32(len(p.edges))
 		for at := b.first; at < b.end; at++ {
 			p.addInstr(id, &p.body[at])
@@ -106,9 +112,13 @@ func (p *Pass) addInstr(id nodeID, in *machine.Instr) {
 			p.addReader(id, operand.Reg())
 		}
 	}
+	n.duration++
 	switch {
 	case o.In(timing.Memory|timing.Barrier) || in.Op == op.ATOMIC_FENCE:
 		n.latency, n.kind = o.Latency, kindOfAccess(o)
+		if o.In(timing.VMEM) && isWaitedFor(p.u.MemoryOf(in)) {
+			n.duration = o.Latency
+		}
 		p.orderAccess(id, in, o)
 	case o.In(timing.SALU | timing.VALU):
 		n.latency, n.kind = n.latency+o.Latency, arithmetic
@@ -147,6 +157,14 @@ func (p *Pass) account(id nodeID) {
 	}
 }
 
+// isWaitedFor reports whether the memory model puts a wait right after an access.
+func isWaitedFor(memory *dag.MemOperand) bool {
+	if memory == nil || memory.Ordering == dag.NotAtomic {
+		return memory != nil && memory.Flags&dag.Volatile != 0
+	}
+	return memory.Ordering >= dag.Acquire && memory.Ordering != dag.Release
+}
+
 func kindOfAccess(o *timing.Op) kind {
 	switch {
 	case o.In(timing.VMEM) && o.Results > 0:
@@ -161,9 +179,15 @@ func kindOfAccess(o *timing.Op) kind {
 
 func (g *graph) addDataEdge(from, to nodeID) {
 	if from != noNode {
-		g.addEdge(from, to, g.nodes[from].latency)
+		n := &g.nodes[from]
+		g.addEdge(from, to, n.latency)
+		if n.kind == farLoad || n.kind == free && n.awaitsFar {
+			g.nodes[to].awaitsFar = true
+		}
 	}
 }
+
+func (g *graph) addOrderEdge(from, to nodeID) { g.addEdge(from, to, g.nodes[from].duration) }
 
 func (g *graph) addEdge(from, to nodeID, latency int32) {
 	if from == to {
@@ -172,20 +196,26 @@ func (g *graph) addEdge(from, to nodeID, latency int32) {
 	n := &g.nodes[from]
 	g.edges = append(g.edges, edge{from, to, n.successors, latency})
 	n.successors = int32(len(g.edges) - 1)
-	g.nodes[to].waitsFor++
+	next := &g.nodes[to]
+	next.waitsFor, next.earliest = next.waitsFor+1, max(next.earliest, n.earliest+latency)
 }
 
 // measurePaths finds the height of each node, and whether a load depends on it.
 func (g *graph) measurePaths() {
+	const soon = 64
 	for i := len(g.nodes) - 1; i >= 0; i-- {
 		n := &g.nodes[i]
-		n.height, n.feedsLoad = n.latency, n.kind == nearLoad || n.kind == farLoad
+		n.height, n.loadStart = n.latency, math.MaxInt32
+		if n.kind == nearLoad || n.kind == farLoad {
+			n.loadStart = n.earliest
+		}
 		for at := n.successors; at != 0; at = g.edges[at].next {
 			e := &g.edges[at]
 			next := &g.nodes[e.to]
 			n.height = max(n.height, e.latency+next.height)
-			n.feedsLoad = n.feedsLoad || next.feedsLoad
+			n.loadStart = min(n.loadStart, next.loadStart)
 			n.feedsFar = n.feedsFar || next.kind == farLoad || next.feedsFar
 		}
+		n.feedsLoad = n.loadStart-n.earliest <= soon
 	}
 }

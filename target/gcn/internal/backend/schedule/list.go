@@ -8,10 +8,14 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 )
 
-// How far the scheduler looks: at so many ready nodes, among so many from the first one left.
-var (
-	mostCandidates, reach         = Tune[2], nodeID(Tune[3])
-	mostLoadCandidates, loadReach = Tune[4], nodeID(384)
+const (
+	// The scheduler looks at so many ready nodes, among so many from the first one left. It looks
+	// further for loads.
+	mostCandidates, reach = 8, 96
+	mostLoadCandidates, loadReach = 8, 384
+	// worthRegisters is the shortest stall that the generous budget is spent on, and nearlyCritical
+	// how much shorter the path of the node that fills it may be.
+	worthRegisters, nearlyCritical = 3, 160
 )
 
 // list is the state of scheduling a region from the top.
@@ -20,6 +24,7 @@ type list struct {
 	next  nodeID // the first node that is not scheduled
 	// ready has the nodes whose predecessors are scheduled, and readyLoads those of them that feed a load.
 	ready, readyLoads nodeSet
+	loadsReady        int
 	// after has the pressure after each node, were the rest to go in their old order. It is far below
 	// zero for a node that is scheduled.
 	after []pressure
@@ -27,6 +32,7 @@ type list struct {
 	// crest is the node at which a hoist last failed, and where the next one is likely to.
 	crest    nodeID
 	lastKind kind
+	patience int32 // clausePatience, where clauses pay
 }
 
 type nodeSet []uint64
@@ -52,11 +58,7 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 		}
 	}
 	for out = out[:0]; int(p.next) < len(p.nodes); {
-		id := p.choose()
-		for id != p.next && !p.hoist(id) {
-			id = p.choose()
-		}
-		out = p.issue(id, out)
+		out = p.issue(p.choose(), out)
 	}
 }
 
@@ -64,15 +66,43 @@ func (p *Pass) makeReady(id nodeID) {
 	p.ready.add(id)
 	if p.nodes[id].feedsLoad {
 		p.readyLoads.add(id)
+		p.loadsReady++
 	}
 }
 
-// choose returns the ready node that is best issued now.
+// choose returns the ready node that is best issued now, and accounts for it if it is not the next.
 func (p *Pass) choose() nodeID {
-	best := choice{id: p.next, cost: p.cost(&p.nodes[p.next])}
-	last := p.consider(&best, p.ready, p.next+1, p.next+reach, mostCandidates)
-	p.consider(&best, p.readyLoads, last, p.next+loadReach, mostLoadCandidates)
+	best := p.best(thrifty)
+	// A wait for vector memory is too long to fill, so registers spent on that gain little.
+	next := &p.nodes[p.next]
+	if best.stall() >= worthRegisters && (!next.awaitsFar || next.earliest <= p.clock) {
+		other := p.best(generous)
+		isNeededSoon := p.nodes[other.id].height+nearlyCritical >= p.nodes[best.id].height
+		if isNeededSoon && other.stall()+worthRegisters <= best.stall() {
+			best = other
+		}
+	}
+	if growth := p.nodes[best.id].growth; growth != (pressure{}) {
+		passed := p.after[p.next:best.id]
+		for i := range passed {
+			passed[i] = passed[i].plus(growth)
+		}
+	}
 	return best.id
+}
+
+// best returns the best ready node that fits a budget.
+func (p *Pass) best(tier tier) choice {
+	for {
+		best := choice{id: p.next, cost: p.cost(&p.nodes[p.next])}
+		last := p.consider(&best, tier, p.ready, p.next+1, p.next+reach, mostCandidates)
+		if p.loadsReady > 0 {
+			p.consider(&best, tier, p.readyLoads, last, p.next+loadReach, mostLoadCandidates)
+		}
+		if best.id == p.next || p.fits(best.id, tier) {
+			return best
+		}
+	}
 }
 
 type choice struct {
@@ -80,8 +110,12 @@ type choice struct {
 	cost int64
 }
 
+const stallShift = 32
+
+func (c choice) stall() int32 { return int32((c.cost + 1<<stallShift - 1) >> stallShift) }
+
 // consider looks at the first few nodes of a set in a range, and returns where it stopped.
-func (p *Pass) consider(best *choice, set nodeSet, from, end nodeID, few int) nodeID {
+func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, few int) nodeID {
 	end = min(end, nodeID(len(p.nodes)))
 	for ; from < end; from = from | 63 + 1 {
 		for word := set[from>>6] >> (from & 63); word != 0; word &= word - 1 {
@@ -90,10 +124,8 @@ func (p *Pass) consider(best *choice, set nodeSet, from, end nodeID, few int) no
 				return min(id, end)
 			}
 			few--
-			if n := &p.nodes[id]; n.blockedUntil <= p.next {
-				if cost := p.cost(n); cost < best.cost && p.mayFit(id) {
-					*best = choice{id, cost}
-				}
+			if cost := p.cost(&p.nodes[id]); cost < best.cost && p.mayFit(id, tier) {
+				*best = choice{id, cost}
 			}
 		}
 	}
@@ -105,25 +137,22 @@ func (p *Pass) cost(n *node) int64 {
 	stall := max(n.earliest-p.clock, 0)
 	switch {
 	case n.kind == arithmetic:
-	case n.kind == free:
+	case n.kind == free && n.growth.fits(pressure{}):
 		stall = -1
-	case n.kind >= farLoad && n.kind == p.lastKind && stall <= int32(Tune[5]):
+	case n.kind >= farLoad && n.kind == p.lastKind && stall == 0:
 		stall = -2
-	case n.kind == farLoad && !n.feedsFar:
-		stall += int32(Tune[6])
-	case n.kind == farStore:
-		stall += int32(Tune[7])
+	case n.kind == farLoad && !n.feedsFar, n.kind == farStore:
+		stall += p.patience
 	}
-	return int64(stall)<<32 - int64(n.height)
+	return int64(stall)<<stallShift - int64(n.height)
 }
 
 // room returns the most pressure at which a node can be issued ahead of its turn.
-func (p *Pass) room(n *node) pressure {
-	room := p.budget
+func (p *Pass) room(n *node, tier tier) pressure {
 	if n.feedsLoad {
-		room = p.loadBudget
+		tier = generous
 	}
-	room = room.minus(n.growth)
+	room := p.budgets[tier].minus(n.growth)
 	if n.growth.vectors <= 0 {
 		room.vectors = math.MaxInt32
 	}
@@ -133,28 +162,26 @@ func (p *Pass) room(n *node) pressure {
 	return room
 }
 
-// mayFit rules out most of the nodes that hoist would refuse.
-func (p *Pass) mayFit(id nodeID) bool {
-	room := p.room(&p.nodes[id])
-	return p.now.fits(room) && (id <= p.crest || p.after[p.crest].fits(room))
+// mayFit quickly rules out most of the nodes that do not fit.
+func (p *Pass) mayFit(id nodeID, tier tier) bool {
+	n := &p.nodes[id]
+	room := p.room(n, tier)
+	return n.blockedUntil[tier] <= p.next && p.now.fits(room) && (id <= p.crest || p.after[p.crest].fits(room))
 }
 
-// hoist accounts for issuing a node ahead of its turn, if the nodes that it passes then fit the budget.
-func (p *Pass) hoist(id nodeID) bool {
+// fits reports whether the nodes that a node would pass stay within a budget.
+func (p *Pass) fits(id nodeID, tier tier) bool {
 	n := &p.nodes[id]
-	if n.growth == (pressure{}) {
+	if n.growth.fits(pressure{}) {
 		return true
 	}
-	room, passed := p.room(n), p.after[p.next:id]
+	room, passed := p.room(n, tier), p.after[p.next:id]
 	for i := len(passed) - 1; i >= 0; i-- {
 		if !passed[i].fits(room) {
 			p.crest = p.next + nodeID(i)
-			n.blockedUntil = p.crest + 1
+			n.blockedUntil[tier] = p.crest + 1
 			return false
 		}
-	}
-	for i := range passed {
-		passed[i] = passed[i].plus(n.growth)
 	}
 	return true
 }
@@ -165,10 +192,11 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 	start := n.earliest
 	if n.kind != free {
 		start = max(start, p.clock)
-		p.clock, p.lastKind = start+n.end-n.first, n.kind
+		p.clock, p.lastKind = start+n.duration, n.kind
 	}
 	p.account(id)
-	p.budget.vectors = max(p.budget.vectors, min(p.now.vectors, p.loadBudget.vectors))
+	// Registers that are taken anyway are free from now on.
+	p.budgets[thrifty].vectors = max(p.budgets[thrifty].vectors, min(p.now.vectors, p.budgets[generous].vectors))
 	for at := n.successors; at != 0; at = p.edges[at].next {
 		e := &p.edges[at]
 		next := &p.nodes[e.to]
@@ -178,7 +206,10 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 		}
 	}
 	p.ready.remove(id)
-	p.readyLoads.remove(id)
+	if n.feedsLoad {
+		p.readyLoads.remove(id)
+		p.loadsReady--
+	}
 	p.after[id], n.waitsFor = pressure{gone, gone}, scheduled
 	for int(p.next) < len(p.nodes) && p.nodes[p.next].waitsFor == scheduled {
 		p.next++

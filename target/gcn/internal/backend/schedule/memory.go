@@ -76,10 +76,10 @@ func memoriesOf(o *timing.Op, memory *dag.MemOperand) (first, end int) {
 func (p *Pass) orderStore(memory int, s store) {
 	m := &p.memory[memory]
 	if n := len(m.stores); n > 0 {
-		p.addEdge(m.stores[n-1].node, s.node, 0)
+		p.addOrderEdge(m.stores[n-1].node, s.node)
 	}
 	for _, load := range m.loads {
-		p.addEdge(load, s.node, 0)
+		p.addOrderEdge(load, s.node)
 	}
 	m.stores, m.loads = append(m.stores, s), m.loads[:0]
 }
@@ -90,7 +90,7 @@ func (p *Pass) orderLoad(memory int, id nodeID, in *machine.Instr) {
 	m.loads = append(m.loads, id)
 	for i := len(m.stores) - 1; i >= 0; i-- {
 		if s := m.stores[i]; s.instr == nil || len(m.stores)-i > mostPassed || !p.mayPass(in, s.instr) {
-			p.addEdge(s.node, id, 0)
+			p.addOrderEdge(s.node, id)
 			return
 		}
 	}

@@ -24,10 +24,8 @@ type Pass struct {
 	occupancy occupancy.Model
 
 	liveness
-	// budget bounds the pressure that hiding the latency of arithmetic may cause, and loadBudget
-	// that of loads.
-	budget, loadBudget pressure
-	ceiling            pressure // the most that costs no wave
+	budgets [numTiers]pressure
+	ceiling pressure // the most that costs no wave
 
 	body    []machine.Instr // of the block, in its old order
 	start   int32           // the position of its first instruction
@@ -36,6 +34,23 @@ type Pass struct {
 	thrift
 	list
 }
+
+// tier names a budget of registers.
+type tier uint8
+
+const (
+	thrifty  tier = iota // about what the function needs anyway
+	generous             // for a load, or to avoid a stall
+	numTiers
+)
+
+const (
+	// Each budget has so many VGPRs more than the function needs, if they cost no wave. A caller's
+	// occupancy may still pay for them.
+	thriftyExtra, generousExtra = 1, 16
+	// clausePatience is how long an access of vector memory waits for others to form a clause with.
+	clausePatience int32 = 8
+)
 
 // Run reorders the body of each block.
 func (p *Pass) Run(u *unit.Unit) {
@@ -46,7 +61,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.measure()
 	p.lowerPeak()
 	p.setBudgets()
-	p.clock = 0
+	p.clock, p.patience = 0, timing.When(u.Generation >= chip.GFX11, clausePatience)
 	for b := range u.NumBlocks() {
 		p.forEachRegion(b, (*Pass).hideLatency)
 	}
@@ -55,11 +70,7 @@ func (p *Pass) Run(u *unit.Unit) {
 // lowerPeak reorders the regions whose pressure costs waves.
 func (p *Pass) lowerPeak() {
 	p.ceiling = p.ceilingFor(p.u.Limits.Waves)
-	p.budget = p.ceiling
-	if Tune[8] > 0 {
-		p.budget.vectors = min(p.budget.vectors, int32(Tune[8]))
-	}
-	if p.peak.fits(p.budget) {
+	if p.peak.fits(p.ceiling) {
 		return
 	}
 	p.isChanged = false
@@ -86,9 +97,9 @@ func (p *Pass) setBudgets() {
 	m := &p.occupancy
 	waves := min(p.u.Limits.Waves, m.WavesWithVGPRs(int(p.peak.vectors)), m.WavesWithSGPRs(int(p.peak.scalars)))
 	p.ceiling = p.ceilingFor(waves)
-	p.budget, p.loadBudget = p.ceiling, p.ceiling
-	p.budget.vectors = min(p.ceiling.vectors, p.peak.vectors+int32(Tune[0]))
-	p.loadBudget.vectors = min(p.ceiling.vectors, p.peak.vectors+int32(Tune[1]))
+	p.budgets[thrifty], p.budgets[generous] = p.ceiling, p.ceiling
+	p.budgets[thrifty].vectors = min(p.ceiling.vectors, p.peak.vectors+thriftyExtra)
+	p.budgets[generous].vectors = min(p.ceiling.vectors, p.peak.vectors+generousExtra)
 }
 
 // forEachRegion calls reorder with each region of a block that leaves a choice.

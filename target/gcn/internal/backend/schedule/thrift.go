@@ -19,7 +19,7 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 	for _, live := range p.live[p.start+bundles[0].first : p.start+bundles[len(bundles)-1].end] {
 		old = old.atLeast(live)
 	}
-	if old.fits(p.budget) {
+	if old.fits(p.ceiling) {
 		return
 	}
 	p.build(bundles)
@@ -31,7 +31,7 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 			p.demand(id)
 		}
 	}
-	isLower := p.highest.vectors < old.vectors || p.highest.scalars < old.scalars && old.vectors <= p.budget.vectors
+	isLower := p.highest.vectors < old.vectors || p.highest.scalars < old.scalars && old.vectors <= p.ceiling.vectors
 	if !isLower || !p.highest.fits(old.atLeast(p.ceiling)) {
 		return
 	}

@@ -125,7 +125,7 @@ func (p *Pass) walk(body []machine.Instr, from, to int) {
 	for i := from; i < to; i++ {
 		in := &body[i]
 		o := p.model.Of(in)
-		if o.In(special) || in.Op == op.WAIT_IF_PENDING {
+		if o.In(special) {
 			p.stepSpecial(i, in, o)
 			continue
 		}
