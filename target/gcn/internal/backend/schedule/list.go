@@ -11,7 +11,7 @@ import (
 const (
 	// The scheduler looks at so many ready nodes, among so many from the first one left. It looks
 	// further for loads.
-	mostCandidates, reach = 8, 96
+	mostCandidates, reach         = 8, 96
 	mostLoadCandidates, loadReach = 8, 384
 	// worthRegisters is the shortest stall that the generous budget is spent on, and nearlyCritical
 	// how much shorter the path of the node that fills it may be.
@@ -23,8 +23,8 @@ type list struct {
 	clock int32
 	next  nodeID // the first node that is not scheduled
 	// ready has the nodes whose predecessors are scheduled, and readyLoads those of them that feed a load.
-	ready, readyLoads nodeSet
-	loadsReady        int
+	ready, readyLoads    nodeSet
+	loadsReady, farReady int // how many of those there are, and how many are loads from vector memory
 	// after has the pressure after each node, were the rest to go in their old order. It is far below
 	// zero for a node that is scheduled.
 	after []pressure
@@ -67,6 +67,7 @@ func (p *Pass) makeReady(id nodeID) {
 	if p.nodes[id].feedsLoad {
 		p.readyLoads.add(id)
 		p.loadsReady++
+		p.farReady += timing.When(p.nodes[id].kind == farLoad, 1)
 	}
 }
 
@@ -136,12 +137,15 @@ func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, 
 func (p *Pass) cost(n *node) int64 {
 	stall := max(n.earliest-p.clock, 0)
 	switch {
-	case n.kind == arithmetic:
 	case n.kind == free && n.growth.fits(pressure{}):
-		stall = -1
-	case n.kind >= farLoad && n.kind == p.lastKind && stall == 0:
-		stall = -2
-	case n.kind == farLoad && !n.feedsFar, n.kind == farStore:
+		stall = -clausePatience - 1
+	case n.kind < farLoad:
+		if p.farReady > 0 && n.feedsFar && n.feedsLoad { // the loads that are ready wait for one more
+			stall -= p.patience
+		}
+	case n.kind == p.lastKind && stall == 0:
+		stall = -clausePatience - 2
+	case n.kind == farStore:
 		stall += p.patience
 	}
 	return int64(stall)<<stallShift - int64(n.height)
@@ -209,6 +213,7 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 	if n.feedsLoad {
 		p.readyLoads.remove(id)
 		p.loadsReady--
+		p.farReady -= timing.When(n.kind == farLoad, 1)
 	}
 	p.after[id], n.waitsFor = pressure{gone, gone}, scheduled
 	for int(p.next) < len(p.nodes) && p.nodes[p.next].waitsFor == scheduled {
