@@ -81,6 +81,9 @@ func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
 		if param.ByRef != nil {
 			t, align = param.ByRef, cmp.Or(param.Align, param.ByRef.Align)
 		}
+		if t.Kind == irmodule.Opaque {
+			return fmt.Errorf("the type of parameter %d has no layout in memory", i)
+		}
 		offset := alignUp(end, align)
 		if end = offset + t.Size; end > math.MaxInt32 {
 			return fmt.Errorf("its arguments take more than the limit of %d bytes", math.MaxInt32)

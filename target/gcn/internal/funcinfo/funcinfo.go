@@ -76,11 +76,8 @@ func ownSymbol(name string) irmodule.Symbol {
 }
 
 func (r *Reader) read(f *dag.Function, info *Info) (err error) {
-	if err := r.readConvention(f, &info.Facts); err != nil {
-		return err
-	}
 	var declared *irmodule.Function
-	wishes := ownWishes(f.Kernel)
+	wishes, convention := ownWishes(f.Kernel), f.CallingConv
 	if f.Module == "" {
 		info.Scopes, info.Variables = Scopes(nil), ownVariables(f.Globals)
 	} else {
@@ -90,6 +87,10 @@ func (r *Reader) read(f *dag.Function, info *Info) (err error) {
 		if wishes, err = readWishes(declared.Attributes); err != nil {
 			return err
 		}
+		convention = declared.Convention // a capture need not repeat it
+	}
+	if err := r.readConvention(f, convention, &info.Facts); err != nil {
+		return err
 	}
 	if info.Convention == unit.Kernel {
 		if err := r.readKernel(f, declared, info); err != nil {
@@ -100,8 +101,8 @@ func (r *Reader) read(f *dag.Function, info *Info) (err error) {
 	return nil
 }
 
-func (r *Reader) readConvention(f *dag.Function, facts *unit.Facts) error {
-	switch f.CallingConv {
+func (r *Reader) readConvention(f *dag.Function, convention string, facts *unit.Facts) error {
+	switch convention {
 	case "", "ccc", "fastcc", "coldcc":
 		facts.Convention = unit.Callable
 	case "amdgpu_gfx":
@@ -109,7 +110,7 @@ func (r *Reader) readConvention(f *dag.Function, facts *unit.Facts) error {
 	case "amdgpu_kernel", "spir_kernel":
 		facts.Convention = unit.Kernel
 	default:
-		return Unsupported("the calling convention " + f.CallingConv)
+		return Unsupported("the calling convention " + convention)
 	}
 	facts.Mode = f.Mode
 	facts.ScratchResource = unit.None

@@ -95,3 +95,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestConventionComesFromTheModule(t *testing.T) {
+	f := &dag.Function{Name: "f", Module: "define amdgpu_gfx void @f() { ret void }"}
+	if info, err := newReader(t, "gfx900").Read(f); err != nil || info.Convention != unit.GfxCallable {
+		t.Errorf("got the convention %d, and the error %v", info.Convention, err)
+	}
+}

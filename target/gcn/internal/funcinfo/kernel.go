@@ -182,10 +182,20 @@ func (m *Module) readHints(f *irmodule.Function, k *Kernel) (err error) {
 	if hint := read("vec_type_hint"); len(hint) == 2 && hint[0].Type != nil {
 		k.VectorTypeHint = openCLName(hint[0].Type, hint[1].Value.Offset != 0)
 	}
-	if handle := read("associated"); len(handle) == 1 {
+	if handle := read("associated"); len(handle) == 1 && m.isKernelHandle(handle[0].Value.Symbol) {
 		k.EnqueueSymbol = handle[0].Value.Symbol
 	}
 	return err
+}
+
+// isKernelHandle reports whether a variable is one through which the device launches a kernel.
+func (m *Module) isKernelHandle(name string) bool {
+	g := m.outline.Global(name)
+	if g == nil {
+		return false
+	}
+	v, err := m.outline.Variable(g)
+	return err == nil && v.Section == ".amdgpu.kernel.runtime.handle"
 }
 
 // openCLName returns the name that OpenCL C has for a scalar or a vector type.

@@ -17,6 +17,7 @@ const (
 	BFloat
 	Float
 	Double
+	Quad
 	Pointer
 	Vector
 	Array
@@ -142,6 +143,8 @@ func (r *reader) keywordType() *Type {
 		return scalar(Float, 32)
 	case "double":
 		return scalar(Double, 64)
+	case "fp128":
+		return scalar(Quad, 128)
 	case "ptr":
 		if r.acceptWord("addrspace") {
 			return pointer(r.addressSpace())
@@ -150,7 +153,7 @@ func (r *reader) keywordType() *Type {
 	case "target":
 		r.skipToken()
 		return opaque()
-	case "opaque", "void", "metadata", "token", "label", "fp128", "x86_fp80", "ppc_fp128":
+	case "opaque", "void", "metadata", "token", "label", "x86_fp80", "ppc_fp128":
 		return opaque()
 	}
 	const widthBits = 23

@@ -2,6 +2,7 @@ package irmodule
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"math"
 	"math/big"
 	"slices"
@@ -223,6 +224,8 @@ func (r *reader) scalar(v *Variable, t *Type, bit uint64) {
 	switch {
 	case t.Kind == Integer && t.Bits > 64:
 		value = r.wideInteger(t)
+	case t.Kind == Quad:
+		value = r.quad()
 	case t.Kind == Integer || t.Kind == Pointer:
 		address := r.address(t)
 		if address.Symbol == "" {
@@ -265,6 +268,19 @@ func (r *reader) wideInteger(t *Type) []byte {
 	n.Mod(n, new(big.Int).Lsh(big.NewInt(1), uint(t.Bits)))
 	bytes := n.FillBytes(make([]byte, (t.Bits+7)/8))
 	slices.Reverse(bytes)
+	return bytes
+}
+
+// quad reads a 128-bit floating-point constant, which IR writes as its low and then its high 64 bits.
+func (r *reader) quad() []byte {
+	digits, _ := strings.CutPrefix(r.word(), "0xL")
+	bytes, err := hex.DecodeString(digits)
+	if err != nil || len(bytes) != 16 {
+		r.fail("expected 0xL and the 32 digits of an fp128")
+		return []byte{0}
+	}
+	slices.Reverse(bytes[:8])
+	slices.Reverse(bytes[8:])
 	return bytes
 }
 

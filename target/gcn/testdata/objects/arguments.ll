@@ -6,7 +6,7 @@ target triple = "amdgcn-amd-amdhsa"
 
 define amdgpu_kernel void @kinds(i8 %small, <3 x i32> %vector, ptr addrspace(4) byref({ i16, i64 }) align 32 %record,
     ptr addrspace(3) align 8 %local, ptr %flat, ptr addrspace(1) noalias readonly %in,
-    ptr addrspace(1) noalias writeonly %out, half %"true") {
+    ptr addrspace(1) noalias writeonly %out, half %"true", fp128 %quad) {
   %v = load i32, ptr addrspace(1) %in
   store i32 %v, ptr addrspace(1) %out
   ret void

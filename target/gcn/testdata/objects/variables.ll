@@ -13,6 +13,7 @@ target triple = "amdgcn-amd-amdhsa"
 @.str = internal addrspace(4) constant [3 x i8] c"hi\00"
 @"0" = internal addrspace(4) constant i32 8
 @v0 = protected addrspace(1) global [2 x ptr addrspace(4)] [ptr addrspace(4) @.str, ptr addrspace(4) @"0"]
+@quad = protected addrspace(4) constant fp128 0xL00000000000000014000800000000000
 @second = protected alias i32, getelementptr (i32, ptr addrspace(4) @table, i32 1)
 @other = hidden alias void (), ptr @hidden
 @llvm.used = appending addrspace(1) global [1 x ptr] [ptr addrspacecast (ptr addrspace(4) @inner to ptr)], section "llvm.metadata"
