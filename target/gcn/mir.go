@@ -116,6 +116,9 @@ func appendStack(buf []byte, stack []dag.StackObject, names map[int32]string) []
 		} else {
 			buf = fmt.Appendf(buf, ", size: %d", object.Size)
 		}
+		if object.Offset != 0 { // the back end has placed it
+			buf = fmt.Appendf(buf, ", offset: %d", object.Offset)
+		}
 		if name := names[object.Index]; name != "" {
 			buf = appendYAMLString(append(buf, ", name: "...), name)
 		}

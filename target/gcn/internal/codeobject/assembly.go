@@ -114,7 +114,7 @@ func (a *assembly) code() {
 		a.line(".size %s, .-%[1]s", quoted(s.name))
 		a.buf = append(a.buf, '\n')
 	}
-	if end := a.target.ending(); end.bytes > 0 {
+	if end := a.target.ending(); end.bytes > 0 && a.sections[textSection].size > 0 {
 		a.line(".balignl %d, %#x", end.align, end.word)
 		a.line(".fill %d, %d, %#x", end.bytes/wordBytes, wordBytes, end.word)
 	}

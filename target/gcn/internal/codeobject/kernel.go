@@ -73,7 +73,7 @@ func (k *Kernel) describeResources() {
 	}
 	if field, ok := t.prefetchField(); ok {
 		const lineBytes = 128
-		d.Set(field, min(blocks(len(k.Code), lineBytes)+1, field.Max()))
+		d.Set(field, min(uint32((len(k.Code)+lineBytes-1)/lineBytes), field.Max()))
 	}
 }
 

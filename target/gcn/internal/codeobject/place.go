@@ -54,9 +54,10 @@ func (o *Object) placeCode() error {
 			text.relocations = append(text.relocations, placed)
 		}
 	}
-	end, gap := o.target.ending(), text.size
-	text.reserve(end.bytes, end.align)
-	fill(text.bytes[gap:], end.word)
+	if end, gap := o.target.ending(), text.size; gap > 0 {
+		text.reserve(end.bytes, end.align)
+		fill(text.bytes[gap:], end.word)
+	}
 	return nil
 }
 
