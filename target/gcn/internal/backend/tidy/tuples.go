@@ -12,7 +12,7 @@ func (p *Pass) noteTuple(at uint32) {
 	in := &p.u.Instrs[at]
 	operands := p.u.OperandsOf(in)
 	built := &p.values[operands[0].Reg()]
-	if whole, ok := p.reassembled(operands); ok && in.Op == op.REG_SEQUENCE {
+	if whole, ok := p.reassembled(in); ok {
 		built.kind, built.source = alias, whole
 		return
 	}
@@ -23,10 +23,11 @@ func (p *Pass) noteTuple(at uint32) {
 }
 
 // reassembled returns the part of one register that a tuple puts together again as it was.
-func (p *Pass) reassembled(operands []machine.Operand) (whole machine.Operand, ok bool) {
+func (p *Pass) reassembled(build *machine.Instr) (whole machine.Operand, ok bool) {
 	u := p.u
+	operands := u.OperandsOf(build)
 	whole, units := operands[1], 0
-	if whole.Kind != machine.Virtual || u.FileOf(whole) != u.FileOf(operands[0]) {
+	if build.Op != op.REG_SEQUENCE || whole.Kind != machine.Virtual || u.FileOf(whole) != u.FileOf(operands[0]) {
 		return whole, false
 	}
 	whole.Size = uint8(u.UnitsOf(operands[0]))
