@@ -54,9 +54,14 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 	}
 	// A constant for a divergent phi is best made in vector registers at once.
 	for _, p := range w.passed {
-		if f.Regs[p.phi].Divergent {
-			f.Regs[p.reg].Divergent = true
-			f.Node(p.copied).Flags |= dag.Divergent
+		if !f.Regs[p.phi].Divergent {
+			continue
+		}
+		copied := f.Node(p.copied)
+		f.Regs[p.reg].Divergent = true
+		copied.Flags |= dag.Divergent
+		if vector := f.Def(f.Operand(copied, 2)); vector.Op == dag.BuildVector && vector.Uses(0) == 1 {
+			vector.Flags |= dag.Divergent
 		}
 	}
 	return &f, nil

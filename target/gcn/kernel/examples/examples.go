@@ -1,4 +1,4 @@
-// Package examples holds five whole kernels that are made with package kernel, to read and to copy.
+// Package examples holds whole kernels that are made with package kernel, to read and to copy.
 // testdata has each in OpenCL C, and the tests hold the two against each other.
 package examples
 

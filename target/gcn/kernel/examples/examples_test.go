@@ -1,7 +1,6 @@
 package examples_test
 
 import (
-	"encoding/binary"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -47,7 +46,8 @@ func TestKernelsGiveTheHostsValues(t *testing.T) {
 					t.Errorf("verify: %v", report)
 				}
 				e.check(t, func(groups, groupSize uint32, args ...verify.Arg) {
-					if err := verify.Launch(s, code, verify.Grid{Groups: [3]uint32{groups}, GroupSize: [3]uint32{groupSize}}, args...); err != nil {
+					grid := verify.Grid{Groups: [3]uint32{groups}, GroupSize: [3]uint32{groupSize}}
+					if err := verify.Launch(s, code, grid, args...); err != nil {
 						t.Fatal(err)
 					}
 				}, uint32(s.WaveSize()))
@@ -65,18 +65,9 @@ func smallIntegers[T int32 | float32](n int) []T {
 	return values
 }
 
-func encode[T any](values []T) []byte {
-	data, _ := binary.Append(nil, binary.LittleEndian, values) // the tests' types have fixed sizes
-	return data
-}
-
 func expect[T any](t *testing.T, data []byte, want []T) {
 	t.Helper()
-	got := make([]T, len(want))
-	if _, err := binary.Decode(data, binary.LittleEndian, got); err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, kerneltest.Values[T](data)); diff != "" {
 		t.Errorf("(-host +kernel):\n%s", diff)
 	}
 }
@@ -84,11 +75,11 @@ func expect[T any](t *testing.T, data []byte, want []T) {
 func checkSaxpy(t *testing.T, launch launcher, _ uint32) {
 	const n, a = 250, 2.5
 	x, want := smallIntegers[float32](n), smallIntegers[float32](n+7)
-	y := encode(want)
+	y := kerneltest.Bytes(want)
 	for i := range n {
 		want[i] += a * x[i]
 	}
-	launch(3, 100, verify.Scalar[int32](n), verify.Scalar[float32](a), verify.Buffer(encode(x)), verify.Buffer(y))
+	launch(3, 100, verify.Scalar[int32](n), verify.Scalar[float32](a), verify.Buffer(kerneltest.Bytes(x)), verify.Buffer(y))
 	expect(t, y, want)
 }
 
@@ -98,14 +89,14 @@ func checkReduce(t *testing.T, launch launcher, _ uint32) {
 	for i, x := range in[:n] {
 		want[i/examples.GroupSize] += x
 	}
-	launch(groups, examples.GroupSize, verify.Buffer(encode(in)), verify.Buffer(out), verify.Scalar[int32](n))
+	launch(groups, examples.GroupSize, verify.Buffer(kerneltest.Bytes(in)), verify.Buffer(out), verify.Scalar[int32](n))
 	expect(t, out, want)
 }
 
 func checkHistogram(t *testing.T, launch launcher, _ uint32) {
 	const n = 1300
 	data, want := make([]byte, n+9), smallIntegers[int32](256)
-	bins := encode(want)
+	bins := kerneltest.Bytes(want)
 	for i := range data {
 		if data[i] = byte(i * i / 3); i < n {
 			want[data[i]]++
@@ -118,7 +109,7 @@ func checkHistogram(t *testing.T, launch launcher, _ uint32) {
 func checkSort(t *testing.T, launch launcher, _ uint32) {
 	const groups, size, n = 2, 40, 13
 	want := smallIntegers[int32](groups * size * examples.RowLength)
-	rows := encode(want)
+	rows := kerneltest.Bytes(want)
 	for row := range slices.Chunk(want, examples.RowLength) {
 		slices.Sort(row[:n])
 	}
@@ -137,7 +128,7 @@ func checkTileProduct(t *testing.T, launch launcher, waveSize uint32) {
 		row, column, step := i/k/side, i/k%side, i%k
 		want[row*side+column] += inputs[row*k+step] * inputs[(side+column)*k+step]
 	}
-	launch(1, waveSize, verify.Buffer(encode(halves[:side*k])), verify.Buffer(encode(halves[side*k:])), verify.Buffer(d), verify.Scalar[int32](k))
+	launch(1, waveSize, verify.Buffer(kerneltest.Bytes(halves[:side*k])), verify.Buffer(kerneltest.Bytes(halves[side*k:])), verify.Buffer(d), verify.Scalar[int32](k))
 	expect(t, d, want)
 }
 

@@ -2,15 +2,20 @@
 package kerneltest
 
 import (
+	"encoding/binary"
 	"errors"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
 // Selector returns the selector for a name such as "gfx900" or "gfx1100-w64".
@@ -27,18 +32,85 @@ func Selector(t testing.TB, name string) *gcn.Selector {
 	return s
 }
 
-// OnEveryTarget runs a subtest for each processor, in each wave size that it has.
+// OnEveryTarget runs a subtest for a processor of each generation, in each wave size that it has. A
+// short run takes four of them.
 func OnEveryTarget(t *testing.T, test func(*testing.T, *gcn.Selector)) {
-	for _, cpu := range chip.Samples() {
-		names := []string{cpu}
-		if Selector(t, cpu).WaveSize() == 32 {
-			names = append(names, cpu+"-w64")
-		}
-		for _, name := range names {
-			t.Run(name, func(t *testing.T) { test(t, Selector(t, name)) })
+	names := []string{"gfx803", "gfx942", "gfx1100-w64", "gfx1200"}
+	if llvmtest.Long() {
+		names = nil
+		for _, cpu := range chip.Samples() {
+			if names = append(names, cpu); Selector(t, cpu).WaveSize() == 32 {
+				names = append(names, cpu+"-w64")
+			}
 		}
 	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { test(t, Selector(t, name)) })
+	}
 }
+
+// Count returns how many cases a sweep has: few, or many in a long run.
+func Count(few, many int) int {
+	if llvmtest.Long() {
+		return many
+	}
+	return few
+}
+
+// Finish returns a builder's function.
+func Finish(t testing.TB, b *kernel.Builder, results ...kernel.Value) *dag.Function {
+	t.Helper()
+	f, err := b.Finish(results...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return f
+}
+
+// Compile compiles functions together.
+func Compile(t testing.TB, s *gcn.Selector, functions ...*dag.Function) *verify.Program {
+	t.Helper()
+	program, err := verify.Compile(s, functions...)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, Text(functions[0]))
+	}
+	return program
+}
+
+// Run launches a kernel whose first argument is a buffer of count values, as selected and as compiled
+// code. Both must leave the same values there, which it returns.
+func Run[T any](t testing.TB, s *gcn.Selector, f *dag.Function, grid verify.Grid, count int, args ...verify.Arg) []T {
+	t.Helper()
+	values := make([]T, count)
+	selected, compiled := Bytes(values), Bytes(values)
+	code := Select(t, s, f, nil)
+	if err := verify.Launch(s, code, grid, append([]verify.Arg{verify.Buffer(selected)}, args...)...); err != nil {
+		t.Fatalf("selected: %v\n%s", err, Text(f))
+	}
+	if err := Compile(t, s, f).Launch(f.Name, grid, append([]verify.Arg{verify.Buffer(compiled)}, args...)...); err != nil {
+		t.Fatalf("compiled: %v\n%s", err, Text(f))
+	}
+	if diff := cmp.Diff(selected, compiled); diff != "" {
+		t.Errorf("@%s (-selected +compiled):\n%s", f.Name, diff)
+	}
+	return Values[T](selected)
+}
+
+// Bytes returns numbers as memory holds them.
+func Bytes[T any](values []T) []byte {
+	data, _ := binary.Append(nil, binary.LittleEndian, values) // a test's types have a fixed size
+	return data
+}
+
+// Values is the reverse of [Bytes].
+func Values[T any](data []byte) []T {
+	values := make([]T, len(data)/binary.Size(new(T)))
+	_, _ = binary.Decode(data, binary.LittleEndian, values)
+	return values
+}
+
+// Items returns a grid of one work-group.
+func Items(count int) verify.Grid { return verify.Grid{GroupSize: [3]uint32{uint32(count)}} }
 
 // Text returns a function in the text form.
 func Text(f *dag.Function) string {
@@ -90,7 +162,8 @@ func MIR(t testing.TB, s *gcn.Selector, functions ...*isel.Function) string {
 // Assembly has llc verify and finish the functions. It skips the test if LLVM is missing.
 func Assembly(t testing.TB, s *gcn.Selector, functions ...*isel.Function) string {
 	t.Helper()
-	assembly, err := llvmtest.Require(t).FinishMIR(t.Context(), MIR(t, s, functions...), "-mcpu="+s.Target().CPU, "-mattr="+s.Target().Features)
+	flags := []string{"-mcpu=" + s.Target().CPU, "-mattr=" + s.Target().Features}
+	assembly, err := llvmtest.Require(t).FinishMIR(t.Context(), MIR(t, s, functions...), flags...)
 	if exit, ok := errors.AsType[*llvmtest.ExitError](err); ok {
 		t.Fatalf("%v\n%s", err, exit.Stderr)
 	} else if err != nil {
