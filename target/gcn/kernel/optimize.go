@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -81,12 +82,17 @@ func (b *Builder) describeParams(id blockID, sources []blockID) {
 
 // operand returns what stands for a value that the current block uses.
 func (b *Builder) operand(v dag.Value) dag.Value {
-	v = b.resolve(v)
-	if from := b.info(v).block; b.isFree && !b.graph.Dominates(from, b.current) {
-		b.fail(nil, "%s uses a value of %s, but can be reached without it; pass the value as a block parameter, or in a "+
-			"variable", b.blockName(b.current), b.blockName(from))
+	if b.isFree {
+		b.checkUse(v, b.current)
 	}
-	return v
+	return b.resolve(v)
+}
+
+func (b *Builder) checkUse(v dag.Value, user blockID) {
+	if from := b.info(v).block; !b.graph.Dominates(from, user) {
+		b.fail(nil, "%s uses a value of %s, but can be reached without that; pass the value as a block parameter, "+
+			"or in a variable", b.blockName(user), b.blockName(from))
+	}
 }
 
 func (b *Builder) remakeNodes(first dag.NodeID) {
@@ -183,13 +189,9 @@ func (b *Builder) outsideLoops(at blockID, operands []dag.Value) blockID {
 		if loop == flow.None {
 			break
 		}
-		for _, v := range operands {
-			if b.graph.InLoop(b.info(v).block, loop) {
-				return at
-			}
-		}
 		before := b.blocks[b.graph.Dominator(loop)].home
-		if b.graph.Loop(before) != b.graph.OuterLoop(loop) {
+		isLater := func(v dag.Value) bool { return !b.graph.Dominates(b.info(v).block, before) }
+		if b.graph.Loop(before) != b.graph.OuterLoop(loop) || slices.ContainsFunc(operands, isLater) {
 			break
 		}
 		at = before

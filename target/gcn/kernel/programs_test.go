@@ -54,15 +54,15 @@ func (b perItem) check(t *testing.T, s *gcn.Selector, want func(item uint32) uin
 func (b perItem) checkCompiled(t *testing.T, s *gcn.Selector, want func(item uint32) uint32, others ...*dag.Function) {
 	t.Helper()
 	all, out := append(others, kerneltest.Finish(t, b.Builder)), make([]byte, 4*wave)
-	if err := kerneltest.Compile(t, s, all...).Launch("k", kerneltest.Items(wave), verify.Buffer(out)); err != nil {
-		t.Fatal(err)
-	}
-	wantEach(t, kerneltest.Values[uint32](out), want)
 	var selected []*isel.Function
 	for _, f := range all {
 		selected = append(selected, kerneltest.Select(t, s, f, nil))
 	}
 	t.Run("llc", func(t *testing.T) { kerneltest.Assembly(t, s, selected...) })
+	if err := kerneltest.Compile(t, s, all...).Launch("k", kerneltest.Items(wave), verify.Buffer(out)); err != nil {
+		t.Fatal(err)
+	}
+	wantEach(t, kerneltest.Values[uint32](out), want)
 }
 
 var oneWord = []dag.Type{dag.I32}

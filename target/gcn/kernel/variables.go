@@ -102,7 +102,8 @@ func (b *Builder) stateOf(v *variable, id blockID) *variableInBlock {
 // gives each block on the way that has several predecessors a parameter. Most of those prove needless.
 func (b *Builder) resolveVariable(v *variable) {
 	for at := v.latest; at != flow.None; at = b.accesses[at].previous {
-		if a := &b.accesses[at]; a.isSet && b.stateOf(v, a.block).atEnd == dag.NoValue {
+		a := &b.accesses[at]
+		if b.checkUse(a.value, a.block); a.isSet && b.stateOf(v, a.block).atEnd == dag.NoValue {
 			b.stateOf(v, a.block).atEnd = a.value
 		}
 	}

@@ -24,6 +24,7 @@ type Runtime struct {
 	abi *Lowering
 
 	ldsAddresses map[string]int64
+	hasAddress   []bool  // by node of In: a GlobalAddress whose value has been made
 	hidden       dag.Reg // that holds a device function's HiddenArgumentsRegister, or NoReg
 }
 
@@ -62,7 +63,7 @@ func (r *Runtime) replaces(f *dag.Function, n *dag.Node) bool {
 // Lower makes out from f.
 func (r *Runtime) Lower(f, out *dag.Function) *rewrite.Refusal {
 	r.Begin(f, out)
-	r.hidden = dag.NoReg
+	r.hidden, r.hasAddress = dag.NoReg, rewrite.Cleared(r.hasAddress, f.Len())
 	r.placeLDS()
 	for _, b := range f.Blocks {
 		r.OpenBlock(b)
@@ -113,9 +114,7 @@ func (r *Runtime) lowerNode(id dag.NodeID) {
 	n, ops := r.In.Node(id), &r.abi.ops
 	r.At(id)
 	switch {
-	case n.Op == dag.GlobalAddress:
-		r.Define(id.Value(0), r.address(n))
-	case !r.replaces(r.In, n):
+	case n.Op.IsLeaf() || !r.replaces(r.In, n):
 		r.CopyNode(id, r.value)
 	case n.Op == ops.hiddenArguments:
 		r.Replace(id, r.hiddenArguments())
@@ -134,10 +133,15 @@ func (r *Runtime) lowerNode(id dag.NodeID) {
 }
 
 func (r *Runtime) value(v dag.Value) dag.Value {
-	if r.In.Def(v).Op == dag.GlobalAddress {
-		return r.Defined(v)
+	n := r.In.Def(v)
+	if n.Op != dag.GlobalAddress {
+		return r.Value(v)
 	}
-	return r.Value(v)
+	if !r.hasAddress[v.Node()] {
+		r.hasAddress[v.Node()] = true
+		r.Define(v, r.address(n))
+	}
+	return r.Defined(v)
 }
 
 // address returns the value of a GlobalAddress leaf.

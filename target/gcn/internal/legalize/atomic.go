@@ -21,7 +21,7 @@ func (p *Pass) cutForAtomic(f *dag.Function, id dag.NodeID) cut {
 		return cut{}
 	}
 	c := cut{guarded: dropsPrivateAtomic(f, m)}
-	switch hasInstruction := p.isLegal(f, n, byMemory) || p.coveredTree(f, id) != nil; {
+	switch hasInstruction := p.isLegal(f, n, byMemory) || p.isCovered(id); {
 	case hasInstruction && p.atomicWorksAnywhere(f, n):
 		if c.guarded {
 			c.kind = nativeAtomic

@@ -48,10 +48,11 @@ type Pass struct {
 	rewrite.Rewriter
 	masks rewrite.Masks
 
-	recent   recentShapes
-	prober   prober
-	looper   looper
-	splitter splitter
+	covered            []bool // by node of the function that was surveyed, if there are added rules
+	recent             recentShapes
+	prober, treeProber prober
+	looper             looper
+	splitter           splitter
 }
 
 // NewPass returns a Pass for one goroutine.

@@ -44,7 +44,7 @@ const (
 func (p *Pass) cutFor(f *dag.Function, id dag.NodeID) cut {
 	n := f.Node(id)
 	switch class := p.classOf(n.Op); {
-	case n.Op == dag.FRem && !p.selectsNode(f, n) && p.coveredTree(f, id) == nil:
+	case n.Op == dag.FRem && !p.selectsNode(f, n) && !p.isCovered(id):
 		return cut{kind: remainderLoop}
 	case class >= call && len(scalarOperands(f, n, class)) > 0:
 		return cut{kind: waterfallLoop}
@@ -110,7 +110,7 @@ func (p *looper) plan() {
 				continue
 			}
 			c.node, c.callStart = id, dag.NoNode
-			c.first, c.last = p.gluedRun(id, b.End)
+			c.first, c.last = p.GluedRun(id)
 			if p.classOf(n.Op) == call && callStart < c.first {
 				c.callStart = callStart
 			}
@@ -120,35 +120,6 @@ func (p *looper) plan() {
 		p.lastPart = append(p.lastPart, next)
 		next++
 	}
-}
-
-// gluedTo returns the node whose glue a node takes, or NoNode.
-func (p *looper) gluedTo(id dag.NodeID) dag.NodeID {
-	n := p.In.Node(id)
-	if n.NumOperands() == 0 {
-		return dag.NoNode
-	}
-	if v := p.In.Operand(n, n.NumOperands()-1); p.In.Type(v) == dag.Glue && p.In.Def(v).Op != dag.EntryToken {
-		return v.Node()
-	}
-	return dag.NoNode
-}
-
-func (p *looper) gluedRun(id, end dag.NodeID) (first, last dag.NodeID) {
-	first, last = id, id
-	for p.gluedTo(first) != dag.NoNode {
-		first = p.gluedTo(first)
-	}
-	for next := id + 1; next < end; next++ {
-		if p.In.Node(next).Op.IsLeaf() {
-			continue
-		}
-		if p.gluedTo(next) != last {
-			break
-		}
-		last = next
-	}
-	return first, last
 }
 
 // copyBlock copies a block, and returns the cuts of the later ones.
@@ -168,7 +139,9 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut) []cut {
 		case len(cuts) > 0 && cuts[0].first == id:
 			p.expand(cuts[0])
 			id, cuts = cuts[0].last, cuts[1:]
-		case len(cuts) == 0 || cuts[0].callStart != id:
+		case len(cuts) > 0 && cuts[0].callStart == id:
+			p.Define(id.Value(0), p.operand(p.In.Node(id), 0))
+		default:
 			p.copyNode(id, p.value)
 		}
 	}

@@ -116,9 +116,9 @@ func (b *prober) unknown(t dag.Type, flags dag.Flags) dag.Value {
 	return b.Effect(dag.CopyFromReg, t, b.Leaf(dag.Register, t, int64(reg)))
 }
 
-func (p *Pass) tryProbe() bool {
-	p.prober.End()
-	return p.engine.Try(&p.prober.function, &p.prober.code) == nil
+func (b *prober) isSelectedBy(engine *isel.Selector) bool {
+	b.End()
+	return engine.Try(&b.function, &b.code) == nil
 }
 
 func (p *Pass) tryShape(s shape, flags dag.Flags) bool {
@@ -142,69 +142,5 @@ func (p *Pass) tryShape(s shape, flags dag.Flags) bool {
 		b.Masks = rewrite.Cleared(b.Masks, s.results[0].Lanes())
 		b.Add(n, 0, operands...)
 	}
-	return p.tryProbe()
-}
-
-// deepestTree is how many levels of operands a tree takes in, at most.
-const deepestTree = 4
-
-// coveredTree returns a node of f that has no rule for its shape, and those of its operands that have
-// none either and no other user, if an added rule selects them together. Otherwise it returns nil.
-// Such a rule may be for a type of its own, a constant operand or a larger pattern.
-func (p *Pass) coveredTree(f *dag.Function, root dag.NodeID) []dag.NodeID {
-	if !p.hasAddedRules || !isCastable(f.Node(root).Types[0]) {
-		return nil
-	}
-	for depth := deepestTree; depth >= 0; depth-- {
-		p.prober.begin(p.ops, f.Mode)
-		p.prober.Masks = append(p.prober.Masks, f.Masks...)
-		t := tree{Pass: p, f: f}
-		if _, ok := t.add(root, depth, dag.Escapes); ok && p.tryProbe() {
-			return t.members
-		}
-		if len(t.members) == 1 {
-			break
-		}
-	}
-	return nil
-}
-
-// tree copies some nodes of f to the prober.
-type tree struct {
-	*Pass
-	f       *dag.Function
-	members []dag.NodeID
-}
-
-func (t *tree) add(id dag.NodeID, depth int, flags dag.Flags) (v dag.Value, ok bool) {
-	b, n := &t.prober, *t.f.Node(id)
-	t.members = append(t.members, id)
-	operands := slices.Clone(t.f.Operands(&n))
-	for i, v := range operands {
-		switch def, typ := t.f.Def(v), t.f.Type(v); {
-		case def.Op.IsConstant() || def.Op.IsUndef() || def.Op.IsLeaf() && typ == dag.Chain:
-			operands[i] = b.Leaf(def.Op, typ, def.Bits())
-		case typ == dag.Chain:
-			operands[i] = b.Entry()
-		case depth > 0 && def.Uses(0) == 1 && def.Types[1] == dag.NoType && t.lacksRule(t.f, def):
-			if operands[i], ok = t.add(v.Node(), depth-1, 0); !ok {
-				return dag.NoValue, false
-			}
-		case isCastable(typ):
-			operands[i] = b.unknown(typ, def.Flags)
-		default:
-			return dag.NoValue, false
-		}
-	}
-	n.Flags |= flags
-	if m := t.f.MemOperand(&n); m != nil {
-		return b.Access(n, *m, operands...).Value(0), true
-	}
-	return b.Add(n, n.Detail(), operands...).Value(0), true
-}
-
-// lacksRule reports whether a node of f is a generic operation that the rules do not select on its own.
-func (p *Pass) lacksRule(f *dag.Function, n *dag.Node) bool {
-	class := p.classOf(n.Op)
-	return class >= byResult && class <= byMemory && !isTied(f, n) && !p.selectsNode(f, n)
+	return b.isSelectedBy(p.engine)
 }

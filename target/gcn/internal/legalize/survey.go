@@ -13,9 +13,12 @@ type Needs struct {
 	Types bool
 }
 
-// Survey finds what a function needs. Every function passes through here, so it must take only a few
-// nanoseconds a node.
+// Survey finds what a function needs, and must come before each pass on it. Every function goes through
+// here, so it may take only a few nanoseconds a node.
 func (p *Pass) Survey(f *dag.Function) (needs Needs) {
+	if p.hasAddedRules {
+		p.findCovered(f)
+	}
 	nodes := f.Nodes()
 	for i := range nodes {
 		n := &nodes[i]
@@ -23,7 +26,7 @@ func (p *Pass) Survey(f *dag.Function) (needs Needs) {
 		if class == always || class == byRegister && isCarrier[n.Types[0]] {
 			continue
 		}
-		isLegal := p.isLegal(f, n, class)
+		isLegal := p.isLegal(f, n, class) || p.isCovered(dag.NodeID(i))
 		needs.Types = needs.Types || !isLegal
 		if !isLegal || class >= call || f.Portable && isUpdate(n.Op) {
 			needs.Loops = needs.Loops || p.cutFor(f, dag.NodeID(i)).kind != noCut

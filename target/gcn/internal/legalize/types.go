@@ -29,9 +29,6 @@ func (p *Pass) LegalizeTypes(f, out *dag.Function) *rewrite.Refusal {
 func (p *splitter) run() {
 	p.values = rewrite.Cleared(p.values, p.In.Len()*dag.MaxResults)
 	p.asWritten = rewrite.Cleared(p.asWritten, p.In.Len())
-	if p.hasAddedRules {
-		p.findCovered()
-	}
 	for i := range p.Regs {
 		if reg := &p.Regs[i]; !isCarrier[reg.Type] && carrier(reg.Type) != dag.NoType {
 			reg.Type, reg.Class = carrier(reg.Type), ""
@@ -45,22 +42,6 @@ func (p *splitter) run() {
 	}
 }
 
-// findCovered finds the nodes that an added rule selects although their shapes do not show it.
-func (p *splitter) findCovered() {
-	for id := dag.NodeID(p.In.Len() - 1); id >= 0; id-- {
-		n := p.In.Node(id)
-		if p.asWritten[id] || !p.lacksRule(p.In, n) {
-			continue
-		}
-		if m := p.In.MemOperand(n); m != nil && p.In.Portable && !p.reachesAllMemory(p.In, m) {
-			continue
-		}
-		for _, member := range p.coveredTree(p.In, id) {
-			p.asWritten[member] = true
-		}
-	}
-}
-
 func (p *splitter) rewrite(id dag.NodeID) {
 	n := p.In.Node(id)
 	class := p.classOf(n.Op)
@@ -69,7 +50,7 @@ func (p *splitter) rewrite(id dag.NodeID) {
 	case rewrite.IsImplied(n):
 	case n.Op == dag.CopyFromReg || n.Op == dag.CopyToReg:
 		p.copyCarried(id)
-	case p.asWritten[id] || p.isLegal(p.In, n, class):
+	case p.isCovered(id) || p.isLegal(p.In, n, class):
 		p.asWritten[id] = true
 		p.CopyNode(id, p.inOwnType)
 	case isTied(p.In, n):
@@ -89,7 +70,11 @@ func (p *splitter) inOwnType(v dag.Value) dag.Value {
 		p.Refuse("it takes no operand of type %s", t)
 		return p.Leaf(dag.Undef, t, 0)
 	}
-	return p.Cast(p.whole(p.valueOf(v)), t)
+	expanded := p.valueOf(v)
+	if !expanded.hasOwn {
+		expanded.own, expanded.hasOwn = p.Cast(p.whole(expanded), t), true
+	}
+	return expanded.own
 }
 
 // valueOf returns a value of In in the form that expansions work on.

@@ -2,7 +2,7 @@ package legalize
 
 import "github.com/gcn-isel/gcn-isel/dag"
 
-// value is a value of any type, in up to three forms. Each is made from another when first asked for.
+// value is a value of any type, in up to four forms. Each is made from another when first asked for.
 type value struct {
 	t dag.Type
 	// whole is the value in one register, with the type that carrier gives.
@@ -10,6 +10,9 @@ type value struct {
 	elems []*value // of a vector
 	// words has the bits as memory would, in i32s. Those past the type's width are undefined.
 	words []dag.Value
+	// own is whole as a t, for a node that is copied as it was written.
+	own    dag.Value
+	hasOwn bool
 }
 
 const (

@@ -56,10 +56,9 @@ func (p *looper) waterfall(c cut) {
 		p.copyNode(c.callStart, p.value)
 	}
 	for id := c.first; id <= c.last; id++ {
-		position := -1
 		p.copyNode(id, func(v dag.Value) dag.Value {
-			position++
-			if i := slices.Index(positions, position); i >= 0 && id == c.node {
+			// In the lanes that are active, the first lane's value serves for any use of the operand.
+			if i := slices.IndexFunc(positions, func(at int) bool { return p.In.Operand(n, at) == v }); i >= 0 {
 				return uniform[i]
 			}
 			return p.value(v)

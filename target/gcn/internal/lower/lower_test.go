@@ -1,11 +1,9 @@
 package lower_test
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -91,26 +89,23 @@ const twoInputs = `t1: TYPE,ch = CopyFromReg # D:1 t0, Register:TYPE %0
 
 // In each case the last node has no rule, so the function is legalized.
 func TestAddedRulesWinOverLowering(t *testing.T) {
-	for _, c := range []struct{ rule, typ, nodes string }{
-		{"(v4i8 (and v4i8:$a, v4i8:$b))", "v4i8", "t3: v4i8 = and # D:1 t1, t2\nt4: v4i8 = add # D:1 t3, t2"},
-		{
-			"(v4i8 (add (mul v4i8:$a, v4i8:$b), $b))", "v4i8",
-			"t5: v4i8 = mul # D:1 t1, t2\nt3: v4i8 = add # D:1 t5, t2\nt4: v4i8 = sub # D:1 t3, t2",
-		},
-		{
-			"(f32 (fadd (frem f32:$a, FP_ONE), f32:$b))", "f32",
-			"t5: f32 = frem # D:1 t1, ConstantFP:f32<1.0>\nt3: f32 = fadd # D:1 t5, t2\nt4: f32 = ftanh # D:1 t3",
-		},
+	set, err := rules.Compile(rules.Source{Name: "mine.td", Text: `
+		class Marked<dag source> : GCNPat<source, (V_BFI_B32_e64 $a, $b, (i32 77))> { let AddedComplexity = 100; }
+		def : Marked<(v4i8 (and v4i8:$a, v4i8:$b))>;
+		def : Marked<(v4i8 (add (mul v4i8:$a, v4i8:$b), $b))>;
+		def : Marked<(f32 (fadd (frem f32:$a, FP_ONE), f32:$b))>;`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := newSelector(t, gcn.Config{CPU: "gfx1100", Rules: set})
+	for _, c := range []struct{ typ, nodes string }{
+		{"v4i8", "t3: v4i8 = and # D:1 t1, t2\nt4: v4i8 = add # D:1 t3, t2"},
+		{"v4i8", "t3: v4i8 = mul # D:1 t1, t2\nt4: v4i8 = add # D:1 t3, t2\nt5: v4i8 = sub # D:1 t4, t2"},
+		{"f32", "t3: f32 = frem # D:1 t1, ConstantFP:f32<1.0>\nt4: f32 = fadd # D:1 t3, t2\nt5: f32 = ftanh # D:1 t4"},
 	} {
-		text := fmt.Sprintf("let AddedComplexity = 100 in def : GCNPat<%s, (V_BFI_B32_e64 $a, $b, (i32 77))>;", c.rule)
-		set, err := rules.Compile(fstest.MapFS{"mine.td": {Data: []byte(text)}}, rules.Options{Files: []string{"mine.td"}})
-		if err != nil {
-			t.Fatal(err)
-		}
-		s := newSelector(t, gcn.Config{CPU: "gfx1100", Rules: set})
 		code, err := s.Select(parse(t, s, strings.ReplaceAll(twoInputs, "TYPE", c.typ)+c.nodes))
 		if err != nil || !strings.Contains(code.String(), ", 77,") {
-			t.Errorf("%s did not win: %v\n%v", c.rule, err, code)
+			t.Errorf("the added rule did not win in\n%s\n%v\n%v", c.nodes, err, code)
 		}
 	}
 }

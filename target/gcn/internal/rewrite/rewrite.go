@@ -86,12 +86,16 @@ func (r *Rewriter) Replace(id dag.NodeID, as dag.Value) {
 func IsImplied(n *dag.Node) bool { return n.Op <= dag.EntryToken }
 
 // CopyNode copies a node of In. value gives what stands for each operand, and is usually [Rewriter.Value].
+// It must give the same each time.
 func (r *Rewriter) CopyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
 	n := r.In.Node(id)
 	if IsImplied(n) {
 		return
 	}
 	r.At(id)
+	if n.Types[1] == dag.Glue || n.Types[2] == dag.Glue {
+		r.prepareGlued(id, value)
+	}
 	r.operands = r.operands[:0]
 	for _, v := range r.In.Operands(n) {
 		r.operands = append(r.operands, value(v))
@@ -104,6 +108,53 @@ func (r *Rewriter) CopyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
 			r.Chain = copied.Value(result)
 		}
 	}
+}
+
+// prepareGlued gets the operands of a glued run that starts at a node, so that no new node comes within it.
+func (r *Rewriter) prepareGlued(id dag.NodeID, value func(dag.Value) dag.Value) {
+	if r.gluedTo(id) != dag.NoNode {
+		return
+	}
+	_, last := r.GluedRun(id)
+	for member := id + 1; member <= last; member++ {
+		if n := r.In.Node(member); !n.Op.IsLeaf() {
+			for _, v := range r.In.Operands(n) {
+				if v.Node() < id || r.In.Def(v).Op.IsLeaf() {
+					value(v)
+				}
+			}
+		}
+	}
+}
+
+// gluedTo returns the node of In whose glue a node takes, or NoNode.
+func (r *Rewriter) gluedTo(id dag.NodeID) dag.NodeID {
+	n := r.In.Node(id)
+	if n.NumOperands() == 0 {
+		return dag.NoNode
+	}
+	if v := r.In.Operand(n, n.NumOperands()-1); r.In.Type(v) == dag.Glue && r.In.Def(v).Op != dag.EntryToken {
+		return v.Node()
+	}
+	return dag.NoNode
+}
+
+// GluedRun returns the first and the last of the nodes of In that glue joins to one.
+func (r *Rewriter) GluedRun(id dag.NodeID) (first, last dag.NodeID) {
+	first, last = id, id
+	for r.gluedTo(first) != dag.NoNode {
+		first = r.gluedTo(first)
+	}
+	for next := id + 1; int(next) < r.In.Len(); next++ {
+		if r.In.Node(next).Op.IsLeaf() {
+			continue
+		}
+		if r.gluedTo(next) != last {
+			break
+		}
+		last = next
+	}
+	return first, last
 }
 
 // Save puts a value in a new register, after the open block's side effects.

@@ -163,7 +163,7 @@ func TestLearningKernelsAreAsFastAsClangs(t *testing.T) {
 				t.Fatal(err)
 			}
 			t.Run(cpu+"/"+f.Name, func(t *testing.T) {
-				ours, theirs := codeOf(t, assemblyOf(t, s, f), f.Name), codeOf(t, theirs, f.Name)
+				ours, theirs := assemblyOf(t, s, f), codeOf(t, theirs, f.Name)
 				got, want := cyclesOf(t, llvm, cpu, ours), cyclesOf(t, llvm, cpu, theirs)
 				if t.Logf("%d cycles, clang %d", got, want); float64(got) > mostCycles*float64(want) {
 					t.Errorf("too slow.\nOurs:%s\nclang's:%s", ours, theirs)
@@ -175,7 +175,7 @@ func TestLearningKernelsAreAsFastAsClangs(t *testing.T) {
 
 func assemblyOf(t *testing.T, s *gcn.Selector, f *dag.Function) string {
 	var object gcn.Object
-	compiled, err := s.CompileFunction(f, gcn.CompileOptions{})
+	compiled, err := s.CompileFunction(f, gcn.CompileOptions{Format: gcn.Assembly})
 	if err == nil {
 		err = object.Add(compiled)
 	}

@@ -67,9 +67,15 @@ func Finish(t testing.TB, b *kernel.Builder, results ...kernel.Value) *dag.Funct
 	return f
 }
 
-// Compile compiles functions together.
+// CanCompile reports whether the back end serves a selector's processor.
+func CanCompile(s *gcn.Selector) bool { return s.HasFeature("gfx9-insts") }
+
+// Compile compiles functions together. It skips the test on a processor that the back end does not serve.
 func Compile(t testing.TB, s *gcn.Selector, functions ...*dag.Function) *verify.Program {
 	t.Helper()
+	if !CanCompile(s) {
+		t.Skipf("only llc finishes code for %s", s.Target().CPU)
+	}
 	program, err := verify.Compile(s, functions...)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, Text(functions[0]))
@@ -87,7 +93,11 @@ func Run[T any](t testing.TB, s *gcn.Selector, f *dag.Function, grid verify.Grid
 	if err := verify.Launch(s, code, grid, append([]verify.Arg{verify.Buffer(selected)}, args...)...); err != nil {
 		t.Fatalf("selected: %v\n%s", err, Text(f))
 	}
-	if err := Compile(t, s, f).Launch(f.Name, grid, append([]verify.Arg{verify.Buffer(compiled)}, args...)...); err != nil {
+	if !CanCompile(s) {
+		return Values[T](selected)
+	}
+	args = append([]verify.Arg{verify.Buffer(compiled)}, args...)
+	if err := Compile(t, s, f).Launch(f.Name, grid, args...); err != nil {
 		t.Fatalf("compiled: %v\n%s", err, Text(f))
 	}
 	if diff := cmp.Diff(selected, compiled); diff != "" {
@@ -144,7 +154,7 @@ func Select(t testing.TB, s *gcn.Selector, f *dag.Function, err error) *isel.Fun
 	fromText, err := s.Select(read[0])
 	must(err)
 	if got, want := MIR(t, s, fromText), MIR(t, s, code); got != want {
-		t.Fatalf("the function gives\n%s\nbut its text gives\n%s", want, got)
+		t.Fatalf("(-from the function +from its text):\n%s", cmp.Diff(want, got))
 	}
 	return code
 }
