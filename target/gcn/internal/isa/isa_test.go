@@ -35,12 +35,17 @@ func TestEveryImmediateHasARange(t *testing.T) {
 }
 
 func TestRelativesTakeTheSameValues(t *testing.T) {
+	size := func(info *isa.Info, slot isa.Slot) int {
+		if !info.Has(slot) {
+			return isa.Absent
+		}
+		return int(info.Operands[info.Slot[slot]].Units)
+	}
 	eachInstruction(t, func(set *isa.Set, _ machine.Opcode, info *isa.Info) {
 		sameSize := func(relative machine.Opcode, own, theirs isa.Slot) {
 			other := set.Of(relative)
-			if relative != 0 && info.Has(own) &&
-				(!other.Has(theirs) || other.Operands[other.Slot[theirs]].Units != info.Operands[info.Slot[own]].Units) {
-				t.Errorf("%s: %s has no operand like number %d of %s", set.Chip.Name, other.Name, info.Slot[own], info.Name)
+			if relative != 0 && info.Has(own) && size(other, theirs) != size(info, own) {
+				t.Errorf("%s: %s and %s differ in slot %d", set.Chip.Name, info.Name, other.Name, own)
 			}
 		}
 		sameSize(info.Commuted, isa.Src0, isa.Src1)
