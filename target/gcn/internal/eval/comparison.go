@@ -66,6 +66,7 @@ func newComparison(f *dag.Function, code Code, options Options, arena *wave.Aren
 	if setup.Final {
 		c.program.Memory.Watch, c.machine.Memory.Watch = c.final.watchProgram, c.final.watchMachine
 	}
+	c.shareArguments()
 	registers := registersByNumber(code.Function)
 	return c, cmp.Or(c.placeInputs(registers), c.pairOutputs(registers, options.MayDropOutputs))
 }

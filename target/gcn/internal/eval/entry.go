@@ -67,6 +67,16 @@ func newEntry(cpu *wave.Processor, info *mir.Info) *entry {
 	return e
 }
 
+// isSlot reports whether a register holds something that the ABI gives.
+func (e *entry) isSlot(register machine.Operand) bool {
+	for name, s := range e.slots {
+		if s.register == register && name != "firstKernArgPreloadReg" {
+			return true
+		}
+	}
+	return false
+}
+
 func itemSlot(cpu *wave.Processor, axis int) slot {
 	if cpu.PackedIDs {
 		return slot{isa.VGPR0.Words(1), itemIDBits * axis}

@@ -115,10 +115,8 @@ func (f *finalCode) passLiveIns(source *wave.Presets) {
 
 // isPreloaded reports whether a live-in holds words of the kernel's arguments.
 func (f *finalCode) isPreloaded(register machine.Operand) bool {
-	for name, s := range f.entry.slots {
-		if s.register == register && name != "firstKernArgPreloadReg" {
-			return false
-		}
+	if f.entry.isSlot(register) {
+		return false
 	}
 	d, first := f.code.Descriptor, uint32(register.PhysReg())
 	if d == nil {

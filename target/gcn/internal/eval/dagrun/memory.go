@@ -241,7 +241,15 @@ func (n *node) atomic(name string, at locator, data, expected func(lane int) fie
 	if op == nil || op.Out.Bits%8 != 0 {
 		return nil, errNoModel
 	}
+	var places [wave.MaxLanes]wave.Location
 	return n.writing(at, op.Out.Bits/8, func(lane int, to wave.Location) {
+		// Atomics that overlap only in part are misaligned, and their order is open.
+		for earlier := range (n.Exec & (1<<lane - 1)).Lanes() {
+			if overlapsInPart(places[earlier], to, op.Out.Bits/8) {
+				n.Misbehaved |= 1 << lane
+			}
+		}
+		places[lane] = to
 		a, b := data(lane), expected(lane)
 		isOpen := func(old, updated uint64) bool {
 			return a.undefined|b.undefined != 0 || n.mayFlush(old) || n.mayFlush(a.bits) || n.mayFlush(updated)
@@ -249,6 +257,10 @@ func (n *node) atomic(name string, at locator, data, expected func(lane int) fie
 		old, undefined := n.Memory.Atomic(lane, to, wave.Update{Op: op, Data: a.bits, Expected: b.bits, IsOpen: isOpen})
 		n.out.setScalar(lane, field{old, undefined})
 	}), nil
+}
+
+func overlapsInPart(a, b wave.Location, size int) bool {
+	return a.Space == b.Space && a != b && min(a.Address-b.Address, b.Address-a.Address) < uint64(size)
 }
 
 // mayFlush reports whether a value of a float atomic has a denormal that the mode lets it take for zero.

@@ -153,7 +153,16 @@ type Memory struct {
 
 	inputs Inputs
 	cells  map[uint64]cell // by word
+	shared map[uint64]bool // the words of lane 0's scratch that start the same in every lane
 	trace  *Trace          // nil in a launch
+}
+
+// Share says that a word of scratch starts with the same value in every lane.
+func (m *Memory) Share(address uint64) {
+	if m.shared == nil {
+		m.shared = map[uint64]bool{}
+	}
+	m.shared[Location{Private, address}.word()] = true
 }
 
 // Reset forgets all writes, and takes the contents from inputs.
@@ -170,6 +179,10 @@ func (l Location) word() uint64 { return uint64(l.Space)<<62 | l.Address>>2 }
 func (m *Memory) cell(word uint64) cell {
 	if c, ok := m.cells[word]; ok {
 		return c
+	}
+	const laneBits = (1<<32 - 1) << 30 // of the key of a word of scratch
+	if inFirstLane := word &^ laneBits; m.shared[inFirstLane] {
+		word = inFirstLane
 	}
 	return cell{value: m.inputs.Word(word)}
 }
