@@ -28,12 +28,12 @@ func (c *comparison) pairOutputs(registers map[uint32]machine.Reg, mayDrop bool)
 		}
 	}
 	for _, want := range c.program.Loose {
-		number, isNamed := c.code.Results[mir.Result{Block: want.Block, Value: want.Name}]
+		number, isNamed := registerOf(c.code.Results, want)
 		register := registers[number]
 		if !isNamed && mayDrop {
 			continue
 		}
-		if !isNamed && len(c.program.Loose) == 1 {
+		if !isNamed && len(c.program.Loose) == 1 && len(c.code.Results) == 0 {
 			register, isNamed = lastResult(c.code.Function)
 		}
 		if !isNamed {
@@ -43,6 +43,21 @@ func (c *comparison) pairOutputs(registers map[uint32]machine.Reg, mayDrop bool)
 		c.outputs = append(c.outputs, output{want.Name, want.Value, c.machine.Virtual(register)})
 	}
 	return nil
+}
+
+// registerOf finds a value among the results that comments name. Lowering may have moved it to a block of
+// its own making, so the block counts only where several have the value's name.
+func registerOf(results map[mir.Result]uint32, want dagrun.LooseResult) (number uint32, ok bool) {
+	if number, ok = results[mir.Result{Block: want.Block, Value: want.Name}]; ok {
+		return number, true
+	}
+	found := 0
+	for result, n := range results {
+		if result.Value == want.Name {
+			number, found = n, found+1
+		}
+	}
+	return number, found == 1
 }
 
 // lastResult returns the virtual register that a function writes last.

@@ -44,7 +44,7 @@ func (w *writer) address(t dag.Type, space dag.AddrSpace) value {
 		return word(w.offset() & (1<<24 - 1))
 	}
 	if space == chip.Private && w.chance(5) { // a call's stack argument
-		return w.op("add", t, w.copyFrom(leaf(t, "Register:i32 $sgpr32"), false), word(pick[int64](w, 0, 4, 64, 4080)))
+		return w.op("add", t, w.copyFrom(entry, leaf(t, "Register:i32 $sgpr32"), false), word(pick[int64](w, 0, 4, 64, 4080)))
 	}
 	base := w.base(t, space)
 	switch kind := w.IntN(20); {

@@ -43,6 +43,9 @@ func (p *program) newBlock() int { p.blocks++; return p.blocks }
 func (p *program) start(block int) {
 	p.line("bb.%d:", block)
 	p.block, p.chain, p.known = block, entry, nil
+	for i := range p.live {
+		p.live[i].writtenBy = value{}
+	}
 }
 
 func label(block int) value { return leaf(dag.Chain, "BasicBlock:ch<%%bb.%d>", block) }
@@ -126,7 +129,9 @@ func (p *program) straight() {
 		}
 		v := p.compute(pick(p.writer, p.types...))
 		if p.known = append(p.known, v); p.chance(25) {
-			p.live = append(p.live, p.keep(v))
+			r := p.keep(v)
+			r.writtenBy = p.chain
+			p.live = append(p.live, r)
 		}
 	}
 }

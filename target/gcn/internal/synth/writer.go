@@ -6,6 +6,7 @@
 package synth
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -127,22 +128,25 @@ type register struct {
 	number    int
 	t         dag.Type
 	divergent bool
+	writtenBy value // the chain of its CopyToReg, while the block of that is open
 }
 
 func (w *writer) newRegister(t dag.Type, divergent bool) register {
 	w.regs++
-	return register{w.regs, t, divergent}
+	return register{number: w.regs, t: t, divergent: divergent}
 }
 
 func (r register) leaf() value { return leaf(r.t, "Register:%s %%%d", r.t, r.number) }
 
 // copyFrom reads a register, and leaves the chain as it is.
-func (w *writer) copyFrom(from value, divergent bool) value {
+func (w *writer) copyFrom(after, from value, divergent bool) value {
 	defer func(chain value) { w.chain = chain }(w.chain)
-	return w.emit("CopyFromReg", []dag.Type{from.t, dag.Chain}, divergent, entry, from)[0]
+	return w.emit("CopyFromReg", []dag.Type{from.t, dag.Chain}, divergent, after, from)[0]
 }
 
-func (w *writer) read(r register) value { return w.copyFrom(r.leaf(), r.divergent) }
+func (w *writer) read(r register) value {
+	return w.copyFrom(cmp.Or(r.writtenBy, entry), r.leaf(), r.divergent)
+}
 
 // keep writes a value to a new register.
 func (w *writer) keep(v value) register {

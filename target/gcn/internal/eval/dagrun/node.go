@@ -143,7 +143,7 @@ func (n *node) findCompiler() (compiler, bool) {
 	if template, ok := elementwiseNodes[n.name]; ok {
 		return compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}, true
 	}
-	if c, ok := firstFamily(n.statusFamily, n.atomicFamily, n.bufferFamily, n.abiFamily); ok {
+	if c, ok := firstFamily(n.transferFamily, n.statusFamily, n.atomicFamily, n.bufferFamily, n.abiFamily); ok {
 		return c, true
 	}
 	n.crossesLanes = true
@@ -152,7 +152,7 @@ func (n *node) findCompiler() (compiler, bool) {
 			return c, true
 		}
 	}
-	return firstFamily(n.transferFamily, n.effectFamily, n.matrixFamily, n.reduceFamily)
+	return firstFamily(n.effectFamily, n.matrixFamily, n.reduceFamily)
 }
 
 func firstFamily(families ...func() (compiler, bool)) (compiler, bool) {
