@@ -84,9 +84,9 @@ func cleared[S ~[]T, T any](s S, length, room int) S {
 	if cap(s) < length+room {
 		// A small buffer that is being reused grows in long strides: each new page costs a fault
 		// when it is first touched, and nothing until then.
-		return make(S, length, max(length+room, 2*cap(s), min(32*cap(s), 1<<15)))
+		s = make(S, 0, max(length+room, 2*cap(s), min(32*cap(s), 1<<15)))
 	}
 	s = s[:length]
-	clear(s)
+	clear(s) // even a new page, which would fault twice if it were first read
 	return s
 }

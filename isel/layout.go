@@ -76,7 +76,14 @@ type layoutKey struct {
 
 func (s *Selector) newLayout(key layoutKey, plainCaptures []Binding) *layout {
 	args := s.table.Args.At(key.args)
-	l := &layout{extra: args[key.inputs.Len():]}
+	// One allocation holds the usual layout whole, so that the emitter finds its parts together.
+	all := new(struct {
+		registers [3]capturedRegister
+		layout
+		variables [3]variable
+	})
+	l := &all.layout
+	l.registers, l.variables, l.extra = all.registers[:0], all.variables[:0], args[key.inputs.Len():]
 	for _, result := range s.table.Operands.At(key.results) {
 		l.addResult(s.set.OperandType(result.Type), result.EarlyClobber)
 	}

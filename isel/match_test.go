@@ -111,7 +111,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 }
 
 func TestManyShapes(t *testing.T) {
-	const modes = 64 // each gives every node a new shape, which is more than the memos hold
+	const modes = 64 // each gives every node a new shape, so the memos must grow
 	s := newToy(t, "", toytarget.Target())
 	code := s.code(t, randomBlock(1, 400))
 	f, want := code.Source(), code.String()

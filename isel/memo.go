@@ -1,7 +1,7 @@
 package isel
 
 import (
-	"slices"
+	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -10,14 +10,17 @@ import (
 // memos remembers what the shapes of nodes say about their rules. The memos are the states of a
 // bottom-up automaton, built as they are met.
 type memos struct {
-	hashed     [1 << memoBits]memo // with open addressing
+	hashed     []memo // with open addressing, and at most half full
+	hashShift  uint8  // takes a hash to an index
 	numUsed    int
 	shortlists table.Pool[ruleRef]
 }
 
+// The memos start with room for a small function's shapes, since fresh memory is dear. Past the
+// most, they start afresh.
 const (
-	memoBits  = 9
-	mostMemos = 7 << memoBits / 8 // after which they start afresh
+	firstMemoBits = 8
+	mostMemoBits  = 16
 )
 
 // memo is what one shape says.
@@ -96,45 +99,68 @@ func (w *worker) memoOf(n *dag.Node, operands []dag.Value, features table.Featur
 		}
 	}
 	subject := subjectOf(n.Op, key, w.f.Mode)
-	if m := &w.hashed[hashOf(subject, features)]; m.features == features && m.subject == subject {
+	if m := &w.hashed[w.placeOfMemo(subject, features)]; m.features == features && m.subject == subject {
 		return m
 	}
 	return w.findMemo(subject, features)
 }
 
-func hashOf(subject subject, features table.Features) uint64 {
-	return (uint64(features) + uint64(subject)*hashMultiplier) * hashMultiplier >> (64 - memoBits)
+func (ms *memos) placeOfMemo(subject subject, features table.Features) int {
+	return int((uint64(features) + uint64(subject)*hashMultiplier) * hashMultiplier >> (ms.hashShift % 64))
+}
+
+// probe returns the memo of a shape, or the empty one that is to become it.
+func (ms *memos) probe(subject subject, features table.Features) *memo {
+	for at := ms.placeOfMemo(subject, features); ; at = (at + 1) & (len(ms.hashed) - 1) {
+		if m := &ms.hashed[at]; m.subject == 0 || m.features == features && m.subject == subject {
+			return m
+		}
+	}
+}
+
+// growMemos makes room for four times as many memos.
+func (ms *memos) growMemos() {
+	old, size := ms.hashed, max(bits.Len(uint(len(ms.hashed)))+1, firstMemoBits)
+	if size > mostMemoBits {
+		old, size, *ms = nil, firstMemoBits, memos{}
+	}
+	ms.hashed, ms.hashShift = cleared([]memo(nil), 1<<size, 0), uint8(64-size)
+	for _, m := range old {
+		if m.subject != 0 {
+			*ms.probe(m.subject, m.features) = m
+		}
+	}
 }
 
 // findMemo returns the memo of a shape, which it adds if the shape is new.
 func (w *worker) findMemo(subject subject, features table.Features) *memo {
-	for at := hashOf(subject, features); ; at++ {
-		switch m := &w.hashed[at%uint64(len(w.hashed))]; {
-		case m.features == features && m.subject == subject:
-			return m
-		case m.subject != 0:
-		case w.numUsed == mostMemos:
-			w.memos = memos{shortlists: w.shortlists[:0]}
-			return w.findMemo(subject, features)
-		default:
-			w.numUsed++
-			*m = memo{features: features, subject: subject}
-			w.fillMemo(m)
-			return m
-		}
+	m := w.probe(subject, features)
+	if m.subject != 0 {
+		return m
 	}
+	if w.numUsed++; 2*w.numUsed > len(w.hashed) {
+		w.growMemos()
+		m = w.probe(subject, features)
+	}
+	m.features, m.subject = features, subject
+	w.fillMemo(m)
+	return m
 }
 
 // fillMemo lists the rules that a node of the memo's shape may match, up to the first that it must.
 func (w *worker) fillMemo(m *memo) {
 	s, features := w.s, m.features.Canonical()
 	m.shortlist.Start = uint32(len(w.shortlists))
-	for _, c := range s.candidatesFor(m.subject) {
-		if features&c.Mask != c.Want || !s.table.TypeSets[c.types].Has(m.subject.key()) {
+	candidates := s.candidatesFor(m.subject)
+	for i := range candidates {
+		c := &candidates[i]
+		if !s.admits(c, m.subject, features) {
 			continue
 		}
-		rule := refOf(c.rule)
-		foreseen := s.foresee(rule, m.subject, features)
+		rule, foreseen := refOf(c.rule), c.outcome
+		if foreseen == depends {
+			foreseen = s.foresee(rule, m.subject, features)
+		}
 		// A trace shows every rule's captures, so it takes no short cut.
 		if foreseen == passes && s.programs[rule].isPlain() && w.tracer == nil {
 			m.plain = rule
@@ -151,55 +177,4 @@ func (w *worker) fillMemo(m *memo) {
 	for _, i := range p.inputs[:p.numInputs] {
 		m.gives[i] = needed
 	}
-}
-
-// outcome is what a shape alone says of a step, or of all of a rule's.
-type outcome uint8
-
-const (
-	fails outcome = iota
-	unknown
-	passes
-)
-
-func outcomeOf(holds bool) outcome {
-	if holds {
-		return passes
-	}
-	return fails
-}
-
-func (s *Selector) foresee(rule ruleRef, subject subject, features table.Features) outcome {
-	worst := passes
-	for _, step := range s.table.Steps.At(s.programs[rule].steps) {
-		worst = min(worst, s.foreseeStep(step, subject, features))
-	}
-	return worst
-}
-
-func (s *Selector) foreseeStep(step table.Step, subject subject, features table.Features) outcome {
-	switch {
-	case !isForeseeable(step):
-		return unknown
-	case step.Kind == table.CheckMode:
-		return outcomeOf(subject.mode()&dag.Mode(step.N) == dag.Mode(step.Arg))
-	case step.Kind == table.CheckType:
-		return outcomeOf(s.table.TypeSets[step.Arg].Has(features.Type()))
-	}
-	hook := &s.table.Hooks[step.Arg]
-	if hook.LooksAt == nil || slices.Contains(hook.LooksAt, features.Operand(int(step.Slot)-1)) {
-		return unknown
-	}
-	return outcomeOf(hook.PassesOthers)
-}
-
-// isForeseeable reports whether a step asks only what the shape of a node may answer.
-func isForeseeable(step table.Step) bool {
-	return step.Kind == table.CheckMode || step.Kind == table.CheckType && step.Slot == 1 || isOperandHook(step)
-}
-
-// isOperandHook reports whether a step calls a ComplexPattern on an operand whose operation is
-// among the node's features.
-func isOperandHook(step table.Step) bool {
-	return step.Kind == table.CallComplex && step.Slot >= 1 && step.Slot <= table.FilteredOperands
 }

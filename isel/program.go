@@ -55,16 +55,14 @@ type action struct {
 	bus        int8          // how many scalars its operands that take either bank may read
 }
 
-func (s *Selector) preparePrograms() {
+func (s *Selector) preparePrograms(enabled []table.RuleID) {
 	t := s.table
 	s.programs = make([]program, 1+len(t.Rules))
 	s.actions = make([]action, len(t.Emits))
 	s.layouts = make(map[layoutKey]*layout, 1<<9)
-	for id := range table.RuleID(len(t.Rules)) {
-		if rule := &t.Rules[id]; s.set.AllHold(rule.Conditions) {
-			s.prepareActions(rule)
-			s.prepareProgram(&s.programs[refOf(id)], rule)
-		}
+	for _, id := range enabled {
+		s.prepareActions(&t.Rules[id])
+		s.prepareProgram(&s.programs[refOf(id)], &t.Rules[id])
 	}
 	for i := range t.Conversions {
 		if c := &t.Conversions[i]; s.set.AllHold(c.Rule.Conditions) {

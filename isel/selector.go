@@ -34,15 +34,29 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	if err := errors.Join(slices.Concat(s.bindHooks(), s.resolveConditions(), s.resolveFields())...); err != nil {
 		return nil, err
 	}
-	s.buildDispatch()
+	enabled := s.enabledRules()
+	s.buildDispatch(enabled)
 	s.resolveRegisters()
-	s.preparePrograms()
+	s.preparePrograms(enabled)
 	s.workers.New = func() any { return s.newWorker() }
 	return s, nil
 }
 
+// enabledRules returns the rules that the processor has, in order.
+func (s *Selector) enabledRules() []table.RuleID {
+	enabled := make([]table.RuleID, 0, len(s.table.Rules))
+	for id := range s.table.Rules {
+		if s.HasRule(id) {
+			enabled = append(enabled, table.RuleID(id))
+		}
+	}
+	return enabled
+}
+
 func (s *Selector) newWorker() *worker {
-	return &worker{s: s, set: s.set, programs: s.programs, byOp: s.byOp}
+	w := &worker{s: s, set: s.set, programs: s.programs, byOp: s.byOp}
+	w.growMemos()
+	return w
 }
 
 // resolveConditions answers the table's conditions, and describes the processor with them.
