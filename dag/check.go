@@ -1,5 +1,7 @@
 package dag
 
+import "cmp"
+
 // Check reports, as an [*Error], the first way in which f breaks the package's invariants, its
 // operations' signatures, or its target's rules. It does not change f, and so pays no heed to the
 // marks of divergence. A function from [Parse] or [Builder.Finish] has passed already.
@@ -48,7 +50,7 @@ func (c *checker) check(f *Function) *Error {
 		}
 	}
 	c.survey(f)
-	return c.checkRegisters()
+	return cmp.Or(c.checkRegisters(), f.checkGlobals())
 }
 
 // settle has the target check the function that has just passed check, and completes its marks of divergence.
@@ -96,6 +98,21 @@ func (c *checker) checkBlock(block BlockID) *Error {
 		}
 	}
 	return c.checkEnding(block, firstTerminator)
+}
+
+func (f *Function) checkGlobals() *Error {
+	declared := make(map[string]bool, len(f.Globals))
+	for _, global := range f.Globals {
+		switch {
+		case declared[global.Name]:
+			return f.ErrorAt(global.Line, "@%s is declared twice", global.Name)
+		case len(global.Data) > int(global.Size):
+			return f.ErrorAt(global.Line, "@%s has %d bytes of data, but size=%d",
+				global.Name, len(global.Data), global.Size)
+		}
+		declared[global.Name] = true
+	}
+	return nil
 }
 
 type passedShape struct {

@@ -16,12 +16,14 @@ func TestCheckGraphsMadeInGo(t *testing.T) {
 		build func(f *Function, one Value)
 	}{
 		{"", func(f *Function, one Value) { inner(f, Add, []Type{I32}, one, one) }},
-		{"error: in @f: t1 (fneg): the result is i32, but must be a float", func(f *Function, one Value) { inner(f, FNeg, []Type{I32}, one) }},
+		{"error: in @f: t1 (fneg): the result is i32, but must be a float",
+			func(f *Function, one Value) { inner(f, FNeg, []Type{I32}, one) }},
 		{"is not a result of an earlier node", func(f *Function, one Value) { inner(f, Abs, []Type{I32}, one+1) }},
 		{"undefined operation", func(f *Function, _ Value) { inner(f, FirstTargetOp, []Type{I32}) }},
 		{"refers to a register that does not exist", func(f *Function, _ Value) { f.AddLeaf(Register, I32, 3) }},
 		{"refers to a stack object that does not exist", func(f *Function, _ Value) { f.AddLeaf(FrameIndex, I32, 0) }},
-		{"refers to a memory operand that does not exist", func(f *Function, _ Value) { f.AddNode(Node{Op: Load, Flags: HasMemory}, 0) }},
+		{"refers to a memory operand that does not exist",
+			func(f *Function, _ Value) { f.AddNode(Node{Op: Load, Flags: HasMemory}, 0) }},
 		{"Constant cannot have the type f32", func(f *Function, _ Value) { f.AddLeaf(Constant, F32, 0) }},
 		{"a successor of bb.0 does not exist", func(f *Function, _ Value) { f.Blocks[0].Successors = []Edge{{To: 1}} }},
 		{"must start at 0", func(f *Function, _ Value) { f.Blocks[0].First = 1 }},
@@ -36,7 +38,8 @@ func TestCheckGraphsMadeInGo(t *testing.T) {
 		f := &Function{Ops: NewOpSet(), Name: "f", Blocks: []Block{{}}}
 		test.build(f, f.AddLeaf(Constant, I32, 1))
 		f.Blocks[0].End = NodeID(f.Len())
-		if err := f.Check(); (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
+		err := f.Check()
+		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
 			t.Errorf("got the error %v, want %q", err, test.want)
 		}
 	}

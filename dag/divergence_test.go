@@ -147,3 +147,43 @@ bb.2:
 		}
 	}
 }
+
+// ladder returns loops in a row, in which each one's exit depends on what left the one before. So
+// the analysis learns of one divergent branch at a time, which must not cost a pass for each.
+func ladder(loops int) string {
+	var text strings.Builder
+	text.WriteString("function @f\nparam %0 i32\nlivein $vgpr0 %1\nbb.0:\n")
+	for i := 1; i <= loops; i++ {
+		counter, next := 2*i, 2*i+1
+		fmt.Fprintf(&text, `bb.%d:
+  %%%d = phi %%0, %%bb.%d, %%%d, %%bb.%[1]d
+  t1: i32,ch = CopyFromReg t0, Register:i32 %%%[2]d
+  t2: i32 = abs t1
+  t3: ch = CopyToReg t0, Register:i32 %%%[4]d, t2
+  t4: i32,ch = CopyFromReg t0, Register:i32 %%%d
+  t5: i1 = setcc t2, t4, setne:ch
+  t6: ch = brcond t3, t5, BasicBlock:ch<%%bb.%[1]d>
+`, i, counter, i-1, next, counter-1)
+	}
+	fmt.Fprintf(&text, "bb.%d:\n", loops+1)
+	return text.String()
+}
+
+func TestDivergenceSpreadsAlongManyLoops(t *testing.T) {
+	f := parseOne(t, ladder(20_000))
+	if last := f.Branch(&f.Blocks[len(f.Blocks)-2]); !f.Node(last).Divergent() {
+		t.Error("the last loop's branch is uniform")
+	}
+}
+
+func BenchmarkLadder(b *testing.B) {
+	for _, loops := range []int{2_000, 20_000, 200_000} {
+		b.Run(fmt.Sprint(loops), func(b *testing.B) {
+			parse := reparser(b, ladder(loops))
+			for b.Loop() {
+				parse()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*loops*6), "ns/node")
+		})
+	}
+}

@@ -194,3 +194,37 @@ func (f *Function) MemOperand(n *Node) *MemOperand {
 // IsCaptured reports whether a tool took f from LLVM, with its module and its MIR fields. Such a
 // function leaves nothing out, and its constants are exact.
 func (f *Function) IsCaptured() bool { return f.Module != "" && f.Carried != "" }
+
+// Kernel says how a kernel may be launched. The zero Kernel has no LDS and suits any work-group.
+type Kernel struct {
+	// LDSBytes is how much work-group memory the kernel uses, from address 0 up.
+	LDSBytes uint32
+	// GroupSize is the work-group size that every launch has, or all zero if that is not fixed.
+	GroupSize [3]uint32
+	// MaxGroupSize bounds the work-items of a group whose size is not fixed; 0 is the target's limit.
+	MaxGroupSize uint32
+	// Inputs is 0 until a target has replaced the parameters and ids with the registers and loads
+	// that give them, and then is the target's record of those registers. It has no text form.
+	Inputs uint32
+}
+
+// Global is a variable that a function declares for itself, with no module. GlobalAddress leaves
+// refer to it by name, and functions that declare the same name share it.
+type Global struct {
+	Name        string // without the @, quoted if LLVM quotes it
+	Space       AddrSpace
+	Size, Align uint32 // in bytes
+	Constant    bool
+	Data        []byte // its first bytes; the rest are zero
+	Line        int32  // where it was written; 0 if it was not
+}
+
+// Global returns the variable that the function declares with a name, or nil.
+func (f *Function) Global(name string) *Global {
+	for i := range f.Globals {
+		if f.Globals[i].Name == name {
+			return &f.Globals[i]
+		}
+	}
+	return nil
+}

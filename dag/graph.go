@@ -83,7 +83,7 @@ func (g *Graph) Operand(n *Node, i int) Value {
 // AddLeaf adds a leaf with the detail that [Node.Bits] describes. Leaves that name something
 // rather than give a value (blocks, condition codes, value types) have the type Chain.
 func (g *Graph) AddLeaf(op Op, t Type, bits int64) Value {
-	g.own.nodes = append(g.own.nodes, Node{Op: op, Types: [MaxResults]Type{t}, first: uint32(bits >> 32), detail: uint32(bits)})
+	g.own.nodes = append(g.own.nodes, Node{Op: op, Types: Types{t}, first: uint32(bits >> 32), detail: uint32(bits)})
 	return NodeID(g.Len() - 1).Value(0)
 }
 

@@ -10,11 +10,11 @@ type KnownBits struct{ Zero, One uint64 }
 // globals and loads. It may call [Function.KnownBits] for operands, with depth plus one.
 type TargetKnownBits func(f *Function, v Value, depth int) KnownBits
 
-// MaxKnownBitsDepth is how many levels of operands [Function.KnownBits] looks through.
-const MaxKnownBitsDepth = 6
+// maxKnownBitsDepth is how many levels of operands [Function.KnownBits] looks through.
+const maxKnownBitsDepth = 6
 
-// KnownConstant returns the full knowledge of a value of the given width.
-func KnownConstant(value uint64, width int) KnownBits {
+// knownConstant returns the full knowledge of a value of the given width.
+func knownConstant(value uint64, width int) KnownBits {
 	return KnownBits{^value, value}.truncate(width)
 }
 
@@ -30,14 +30,6 @@ func (k KnownBits) Max(width int) uint64 { return ^k.Zero & lowBits(width) }
 func (k KnownBits) NonNegative(width int) bool { return k.Zero>>uint(width-1)&1 != 0 }
 
 func (k KnownBits) negative(width int) bool { return k.One>>uint(width-1)&1 != 0 }
-
-// LeadingZeros returns how many of the highest bits are known to be zero.
-func (k KnownBits) LeadingZeros(width int) int {
-	if width > 64 {
-		return 0
-	}
-	return width - bits.Len64(k.Max(width))
-}
 
 // TrailingZeros returns how many of the lowest bits are known to be zero.
 func (k KnownBits) TrailingZeros() int { return bits.TrailingZeros64(^k.Zero) }
@@ -71,8 +63,8 @@ func (f *Function) KnownBits(v Value, depth int, target TargetKnownBits) KnownBi
 	case t.IsVector() || width == 0 || width > 64:
 		return KnownBits{}
 	case n.Op.IsConstant():
-		return KnownConstant(uint64(n.Bits()), width)
-	case depth >= MaxKnownBitsDepth:
+		return knownConstant(uint64(n.Bits()), width)
+	case depth >= maxKnownBitsDepth:
 		return KnownBits{}
 	}
 	q := bitsQuery{f, target, n, depth + 1, width}
@@ -80,7 +72,8 @@ func (f *Function) KnownBits(v Value, depth int, target TargetKnownBits) KnownBi
 	if v.Result() == 0 && n.Op > EntryToken && n.Op < FirstTargetOp {
 		known = q.generic()
 	}
-	if target != nil && (n.Op >= FirstTargetOp || n.Flags&HasMemory != 0 || n.Op >= FrameIndex && n.Op <= TargetGlobalAddress) {
+	isAddress := n.Op >= FrameIndex && n.Op <= TargetGlobalAddress
+	if target != nil && (n.Op >= FirstTargetOp || n.Flags&HasMemory != 0 || isAddress) {
 		known = known.also(target(f, v, depth))
 	}
 	// Facts conflict only about poison, of which anything may be said.
@@ -104,7 +97,8 @@ func (q *bitsQuery) operandWidth(i int) int  { return q.f.Type(q.value(i)).Bits(
 
 func (q *bitsQuery) generic() KnownBits {
 	switch q.n.Op {
-	case And, Or, Xor, Add, AddC, UAddO, Sub, SubC, USubO, Mul, UMulLoHi, SMulLoHi, MulHU, UDiv, URem, UMin, UMax, SMin, SMax:
+	case And, Or, Xor, Add, AddC, UAddO, Sub, SubC, USubO,
+		Mul, UMulLoHi, SMulLoHi, MulHU, UDiv, URem, UMin, UMax, SMin, SMax:
 		return q.binary(q.operand(0), q.operand(1))
 	case Shl, Srl, Sra:
 		return q.shift(q.operand(0), q.operand(1))
@@ -131,7 +125,9 @@ func (q *bitsQuery) generic() KnownBits {
 	case CtTZ, CtTZZeroUndef:
 		return KnownAtMost(uint64(min(q.width, bits.TrailingZeros64(q.operand(0).One))), q.width)
 	case BuildPair:
-		return q.slice(q.value(0), 0, q.width/2, q.depth).also(shiftUp(q.slice(q.value(1), 0, q.width/2, q.depth), q.width/2))
+		half := q.width / 2
+		low, high := q.slice(q.value(0), 0, half, q.depth), q.slice(q.value(1), 0, half, q.depth)
+		return low.also(shiftUp(high, half))
 	case ExtractElement:
 		vector := q.f.Type(q.value(0))
 		if lane, ok := q.f.Constant(q.value(1)); ok && lane >= 0 && lane < int64(vector.Lanes()) {
@@ -157,7 +153,7 @@ func (q *bitsQuery) slice(v Value, offset, width, depth int) (known KnownBits) {
 	case !t.IsVector():
 		whole := f.KnownBits(v, depth, q.target)
 		return KnownBits{whole.Zero >> uint(offset), whole.One >> uint(offset)}.truncate(width)
-	case depth >= MaxKnownBitsDepth:
+	case depth >= maxKnownBitsDepth:
 	case n.Op == Bitcast:
 		return q.slice(f.Operand(n, f.firstValue(n)), offset, width, depth+1)
 	case n.Op == BuildVector:
@@ -197,7 +193,7 @@ func (q *bitsQuery) binary(a, b KnownBits) KnownBits {
 	case Mul, UMulLoHi, SMulLoHi:
 		// The low bits of a product depend only on the low bits of its factors.
 		exact := min(bits.TrailingZeros64(^(a.Zero | a.One)), bits.TrailingZeros64(^(b.Zero | b.One)))
-		known := KnownConstant(a.One*b.One, exact)
+		known := knownConstant(a.One*b.One, exact)
 		known.Zero |= lowBits(min(64, a.TrailingZeros()+b.TrailingZeros()))
 		if high, low := bits.Mul64(maxA, maxB); high == 0 {
 			known = known.also(KnownAtMost(low, width))
@@ -260,3 +256,8 @@ func (q *bitsQuery) shift(a, amount KnownBits) KnownBits {
 	}
 	return known
 }
+
+// lowBits returns a mask of n ones, for n from 0 to 64.
+func lowBits(n int) uint64 { return 1<<uint(n) - 1 }
+
+func signExtend(bits uint64, width int) int64 { return int64(bits<<uint(64-width)) >> uint(64-width) }

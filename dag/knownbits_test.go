@@ -21,7 +21,8 @@ func TestKnownBits(t *testing.T) {
 		{"t9: i32 = ctpop t1", 0xffffffc0, 0},
 		{"t9: i32,ch = load<(load (s8)), zext from i8> t0, t3", 0xffffff00, 0},
 		{"t8: v2i32 = BUILD_VECTOR t1, Constant:i32<1>\nt9: i64 = bitcast t8", 0xfffffffe << 32, 1 << 32},
-		{"t7: i64 = zero_extend t1\nt8: v2i32 = bitcast t7\nt9: i32 = extract_vector_elt t8, Constant:i32<1>", 0xffffffff, 0},
+		{"t7: i64 = zero_extend t1\nt8: v2i32 = bitcast t7\nt9: i32 = extract_vector_elt t8, Constant:i32<1>",
+			0xffffffff, 0},
 		{"t9: i32 = or FrameIndex:i32<0>, Constant:i32<1>", 0x2, 0x1},
 		{"t9: i32 = MUL_U24 t1, t2", 0x3, 0},
 		{"t8: i32 = and t1, Constant:i32<1>\nt9: i32 = freeze t8", 0, 0},
@@ -87,8 +88,11 @@ func (s sampler) draw(t Type, depth int) sample {
 		return s.partlyKnown(t)
 	}
 	width := t.Bits()
-	op := rapid.SampledFrom([]Op{And, Or, Xor, Add, Sub, Mul, MulHU, UDiv, URem, UMin, UMax, SMin, SMax, Shl, Srl, Sra, Select,
-		CtPop, CtLZ, CtTZ, SignExtendInReg, ZeroExtend, SignExtend, AnyExtend, Truncate, BuildPair, Bitcast, ExtractElement}).Draw(s.T, "op")
+	op := rapid.SampledFrom([]Op{
+		And, Or, Xor, Add, Sub, Mul, MulHU, UDiv, URem, UMin, UMax, SMin, SMax, Shl, Srl, Sra, Select,
+		CtPop, CtLZ, CtTZ, SignExtendInReg, ZeroExtend, SignExtend, AnyExtend, Truncate, BuildPair, Bitcast,
+		ExtractElement,
+	}).Draw(s.T, "op")
 	narrow, wide := Int(width/2), Int(width*2)
 	switch {
 	case narrow != NoType && (op == ZeroExtend || op == SignExtend || op == AnyExtend):
@@ -99,7 +103,8 @@ func (s sampler) draw(t Type, depth int) sample {
 		low, high := s.draw(narrow, depth-1), s.draw(narrow, depth-1)
 		whole := low.bits | high.bits<<uint(width/2)
 		if op == Bitcast {
-			return s.node(op, 0, t, whole, s.node(BuildVector, 0, Vector(narrow, 2), whole, low.Value, high.Value).Value)
+			pair := s.node(BuildVector, 0, Vector(narrow, 2), whole, low.Value, high.Value)
+			return s.node(op, 0, t, whole, pair.Value)
 		}
 		return s.node(op, 0, t, whole, low.Value, high.Value)
 	case width < 64 && op == Truncate:
@@ -107,7 +112,8 @@ func (s sampler) draw(t Type, depth int) sample {
 		return s.node(op, 0, t, a.bits, a.Value)
 	case width < 64 && op == ExtractElement:
 		a, lane := s.draw(wide, depth-1), s.constant(I32, s.word()&1)
-		return s.node(op, 0, t, a.bits>>(lane.bits*uint64(width)), s.node(Bitcast, 0, Vector(t, 2), a.bits, a.Value).Value, lane.Value)
+		pair := s.node(Bitcast, 0, Vector(t, 2), a.bits, a.Value)
+		return s.node(op, 0, t, a.bits>>(lane.bits*uint64(width)), pair.Value, lane.Value)
 	}
 	return s.arithmetic(op, t, s.draw(t, depth-1), s.draw(t, depth-1))
 }
@@ -117,12 +123,16 @@ func (s sampler) arithmetic(op Op, t Type, a, b sample) sample {
 	x, y, signedX, signedY := a.bits, b.bits, signExtend(a.bits, width), signExtend(b.bits, width)
 	switch op {
 	case CtPop, CtLZ, CtTZ:
-		count := map[Op]int{CtPop: bits.OnesCount64(x), CtLZ: width - bits.Len64(x), CtTZ: min(width, bits.TrailingZeros64(x))}[op]
+		count := map[Op]int{
+			CtPop: bits.OnesCount64(x), CtLZ: width - bits.Len64(x), CtTZ: min(width, bits.TrailingZeros64(x)),
+		}[op]
 		return s.node(op, 0, t, uint64(count), a.Value)
 	case SignExtendInReg:
-		return s.node(op, 0, t, uint64(signExtend(x, 5)), a.Value, s.f.AddLeaf(ValueType, Chain, ValueTypeBits(NoType, 5)))
+		from := s.f.AddLeaf(ValueType, Chain, ValueTypeBits(NoType, 5))
+		return s.node(op, 0, t, uint64(signExtend(x, 5)), a.Value, from)
 	case Select:
-		return s.node(op, 0, t, rapid.SampledFrom([]uint64{x, y}).Draw(s.T, "arm"), s.f.AddLeaf(Undef, I1, 0), a.Value, b.Value)
+		arm := rapid.SampledFrom([]uint64{x, y}).Draw(s.T, "arm")
+		return s.node(op, 0, t, arm, s.f.AddLeaf(Undef, I1, 0), a.Value, b.Value)
 	case Add, Sub:
 		apply := map[Op]func(z, x, y *big.Int) *big.Int{Add: (*big.Int).Add, Sub: (*big.Int).Sub}[op]
 		result := map[Op]uint64{Add: x + y, Sub: x - y}[op] & lowBits(width)
@@ -131,7 +141,8 @@ func (s sampler) arithmetic(op Op, t Type, a, b sample) sample {
 		if apply(new(big.Int), unsigned(x), unsigned(y)).Cmp(unsigned(result)) == 0 {
 			flags |= NoUnsignedWrap
 		}
-		if apply(new(big.Int), big.NewInt(signedX), big.NewInt(signedY)).Cmp(big.NewInt(signExtend(result, width))) == 0 {
+		exact := apply(new(big.Int), big.NewInt(signedX), big.NewInt(signedY))
+		if exact.Cmp(big.NewInt(signExtend(result, width))) == 0 {
 			flags |= NoSignedWrap
 		}
 		return s.node(op, flags&Flags(s.word()), t, result, a.Value, b.Value)

@@ -50,7 +50,7 @@ const (
 	PointerAdd                        // an Add that is written ptradd
 	HasMemory                         // the node has a memory operand
 	Divergent                         // the node's results may differ between lanes: # D:1
-	Escapes                           // no node takes its values, yet they count as used, as those of a pasted tree's root do
+	Escapes                           // no node takes its values, yet they count as used, like a root's
 )
 
 // Node is one operation of a graph. Its operands and details are reached through the [Graph].

@@ -74,7 +74,7 @@ func (p *Parser) endBlock() {
 		p.err = p.sorter.moveTerminatorsLast(f, b.first)
 	}
 	p.lastBlock().End = NodeID(f.Len())
-	f.useLooseValues(b.first, len(p.lastBlock().Successors) == 0)
+	p.finishNodes()
 }
 
 // completeNodes does what needs the types of a node's operands, and counts the branches and returns.
@@ -161,19 +161,18 @@ func (p *Parser) chooseRoot() NodeID {
 	return root
 }
 
-// useLooseValues counts as used the values of every unused node that has no chain to keep it
-// alive, and of the root if control ends there. In a block that goes on to others, the root is
-// merely the last side effect.
-func (f *Function) useLooseValues(first NodeID, isLast bool) {
-	nodes := f.own.nodes[first:]
+// finishNodes notes the block's BasicBlock leaves, and counts as used the values of every unused
+// node that has no chain to keep it alive, and of the root if control ends there. In a block that goes
+// on to others, the root is merely the last side effect.
+func (p *Parser) finishNodes() {
+	first, isLast := p.block.first, len(p.lastBlock().Successors) == 0
+	nodes := p.f.own.nodes[first:]
 	for i := range nodes {
-		if n := &nodes[i]; n.unused() && (isLast && i == len(nodes)-1 || !n.HasChain()) {
-			for result, t := range n.Types {
-				if t.IsValue() {
-					n.uses[result] = 1
-					n.Flags |= Escapes
-				}
-			}
+		switch n := &nodes[i]; {
+		case n.Op == BasicBlock:
+			p.flow.leaves = append(p.flow.leaves, first+NodeID(i))
+		case n.unused() && (isLast && i == len(nodes)-1 || !n.HasChain()):
+			n.escape()
 		}
 	}
 }

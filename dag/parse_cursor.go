@@ -35,6 +35,7 @@ func newByteSet(members string) (set byteSet) {
 var (
 	nameBytes    = newByteSet(letters + digits + "_.")
 	keywordBytes = newByteSet(letters + digits + "_.-")
+	numberBytes  = newByteSet(letters + digits + ".+-")
 	digitBytes   = newByteSet(digits)
 )
 
@@ -97,6 +98,9 @@ func (c *cursor) acceptToken(s string) bool {
 
 func (c *cursor) expect(s string) {
 	c.skipSpace()
+	if len(s) == 1 && c.acceptByte(s[0]) { // most are, and that needs no call to compare them
+		return
+	}
 	if !c.accept(s) {
 		c.expected("'" + s + "'")
 	}

@@ -14,6 +14,7 @@ type flowReader struct {
 	mentioned labelTable[BlockID] // indices into mentions, by number or by LLVM's address
 	mentions  []blockMention
 	named     map[string]BlockID // by the IR name in a log's headings; noBlock if ambiguous
+	leaves    []NodeID           // the BasicBlock leaves of the blocks that have ended
 	listed    []bool             // by block: the text gives its successors
 	headers   bool               // the text has bb lines
 	weighted  bool               // some edge has a probability, so a tool wrote every edge
@@ -30,7 +31,8 @@ type blockMention struct {
 func (r *flowReader) reset() {
 	r.blocks.reset()
 	r.mentioned.reset()
-	r.mentions, r.listed, r.named, r.headers, r.weighted = r.mentions[:0], r.listed[:0], nil, false, false
+	r.mentions, r.leaves, r.listed = r.mentions[:0], r.leaves[:0], r.listed[:0]
+	r.named, r.headers, r.weighted = nil, false, false
 }
 
 func (r *flowReader) nameBlock(name []byte, id BlockID) {
@@ -177,6 +179,10 @@ func (p *Parser) linkBlocks() {
 	if p.resolveMentions(); p.err != nil {
 		return
 	}
+	for _, id := range r.leaves {
+		n := f.Node(id)
+		n.detail = uint32(r.mentions[n.detail].target)
+	}
 	for i := range written {
 		b := &f.Blocks[i]
 		for j := range b.Successors {
@@ -187,19 +193,27 @@ func (p *Parser) linkBlocks() {
 				phi.Inputs[j].From = r.mentions[phi.Inputs[j].From].target
 			}
 		}
-		nodes := f.own.nodes[b.First:b.End]
-		for j := range nodes {
-			if n := &nodes[j]; n.Op == BasicBlock {
-				target := r.mentions[n.detail].target
-				if n.detail = uint32(target); !r.listed[i] && !slices.Contains(b.Successors, Edge{target, UnknownProbability}) {
-					b.Successors = append(b.Successors, Edge{target, UnknownProbability})
-				}
-			}
+		if !r.listed[i] {
+			p.inferSuccessors(BlockID(i), i+1 < written)
 		}
-		next := Edge{BlockID(i + 1), UnknownProbability}
-		if !r.listed[i] && i+1 < written && p.fallsThrough(b) && !slices.Contains(b.Successors, next) {
-			b.Successors = append(b.Successors, next)
+	}
+}
+
+func (p *Parser) inferSuccessors(id BlockID, hasNext bool) {
+	b := &p.f.Blocks[id]
+	add := func(to BlockID) {
+		if edge := (Edge{to, UnknownProbability}); !slices.Contains(b.Successors, edge) {
+			b.Successors = append(b.Successors, edge)
 		}
+	}
+	const mostTargets = 3 // one more than a block can have, so that the checker says what is wrong
+	for _, n := range p.f.own.nodes[b.First:b.End] {
+		if n.Op == BasicBlock && len(b.Successors) < mostTargets {
+			add(BlockID(n.detail))
+		}
+	}
+	if hasNext && p.fallsThrough(b) {
+		add(id + 1)
 	}
 }
 

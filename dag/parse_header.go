@@ -2,6 +2,8 @@ package dag
 
 import (
 	"bytes"
+	"encoding/binary"
+	"encoding/hex"
 	"math"
 )
 
@@ -14,19 +16,19 @@ var modeNames = [...]named[Mode]{
 
 // readDirective reads a line that classify found to be a function's header, a block's or a phi.
 func (p *Parser) readDirective() {
-	switch {
-	case p.accept("reg"):
+	switch first := p.peek(0); {
+	case first == 'r' && p.accept("reg"):
 		reg := p.virtualReg()
 		p.f.Regs[reg].Class = p.name("a register class")
-	case p.accept("livein"):
+	case first == 'l' && p.accept("livein"):
 		in := LiveIn{Physical: p.physicalReg(), Virtual: NoReg, Line: p.line}
 		if !p.atEnd() {
 			in.Virtual = p.virtualReg()
 		}
 		p.f.LiveIns = append(p.f.LiveIns, in)
-	case p.at("%"):
+	case first == '%':
 		p.readPhi()
-	case p.at("bb."):
+	case first == 'b':
 		p.readBlockHeader()
 	case p.acceptToken("function"):
 		p.expect("@")
@@ -228,4 +230,74 @@ func (p *Parser) symbol(s Symbol) int32 {
 		p.f.Symbols = append(p.f.Symbols, s)
 	}
 	return index
+}
+
+func (p *Parser) readKernel() {
+	k := &p.f.Kernel
+	for !p.atEnd() {
+		switch {
+		case p.accept("lds="):
+			k.LDSBytes = uint32(p.unsigned(math.MaxUint32))
+		case p.accept("max-group-size="):
+			k.MaxGroupSize = uint32(p.unsigned(math.MaxUint32))
+		case p.accept("group-size="):
+			k.GroupSize = [3]uint32{1, 1, 1}
+			for axis := 0; axis == 0 || axis < len(k.GroupSize) && p.accept(","); axis++ {
+				start := p.pos
+				if k.GroupSize[axis] = uint32(p.unsigned(math.MaxUint32)); k.GroupSize[axis] == 0 {
+					p.failAt(start, "a work-group's size cannot be 0")
+				}
+			}
+		default:
+			p.expected("lds=, group-size= or max-group-size=")
+		}
+	}
+}
+
+// readGlobalLine reads "@table addrspace(4) size=64 align=4 constant data=0011aabb i32=1,2".
+func (p *Parser) readGlobalLine() {
+	p.expect("@")
+	global := Global{Name: p.strings.get(p.field()), Align: 4, Line: p.line}
+	for !p.atEnd() {
+		switch start := p.pos; {
+		case p.accept("addrspace("):
+			global.Space = p.addrSpace()
+			p.expect(")")
+		case p.accept("size="):
+			global.Size = uint32(p.unsigned(math.MaxUint32))
+		case p.accept("align="):
+			global.Align = p.alignment()
+		case p.accept("constant"):
+			global.Constant = true
+		case p.accept("data="):
+			var err error
+			if global.Data, err = hex.AppendDecode(global.Data, p.field()); err != nil {
+				p.failAt(start, "data= takes two hexadecimal digits for each byte")
+			}
+		default:
+			global.Data = p.appendElements(global.Data)
+		}
+	}
+	p.f.Globals = append(p.f.Globals, global)
+}
+
+// appendElements reads "i16=1,-2" or "f32=0.5,1e3", and appends the numbers, each with its lowest byte first.
+func (p *Parser) appendElements(data []byte) []byte {
+	start := p.pos
+	t := ParseType(string(p.span(&nameBytes)))
+	if t.IsVector() || t.Bits() < 8 || t.Bits() > 64 || !p.acceptByte('=') {
+		p.pos = start
+		p.expected("addrspace(N), size=, align=, constant, data=, or numbers such as i32=1,2")
+		return nil
+	}
+	for more := true; more; more = p.acceptToken(",") {
+		var bits uint64
+		if at := p.pos; t.IsFloat() {
+			bits, _ = p.floatNamed(p.span(&numberBytes), t, at)
+		} else {
+			bits = uint64(p.integer(t))
+		}
+		data = binary.LittleEndian.AppendUint64(data, bits)[:len(data)+t.Bits()/8]
+	}
+	return data
 }

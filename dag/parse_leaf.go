@@ -59,32 +59,26 @@ func (p *Parser) readLeaf(op Op, t Type) leafKey {
 	return key
 }
 
-// readInteger reads "<-5>". The value may be written signed or unsigned.
+// readInteger reads "<-5>".
 func (p *Parser) readInteger(t Type) int64 {
 	if !t.IsInt() || t.IsVector() {
 		p.failAt(p.pos, "an integer constant cannot have the type %s", t)
 		return 0
 	}
-	if !p.acceptByte('<') {
-		p.expect("<")
-	}
-	width := min(t.Bits(), 64)
-	var value int64
-	if p.peek(0) == '-' || t == I128 {
-		value = p.signed(lowBits(width - 1))
-	} else {
-		value = signExtend(p.unsigned(lowBits(width)), width)
-	}
-	if !p.acceptByte('>') {
-		p.expect(">")
-	}
+	p.expect("<")
+	value := p.integer(t)
+	p.expect(">")
 	return value
 }
 
-// lowBits returns a mask of n ones, for n from 0 to 64.
-func lowBits(n int) uint64 { return 1<<uint(n) - 1 }
-
-func signExtend(bits uint64, width int) int64 { return int64(bits<<uint(64-width)) >> uint(64-width) }
+// integer reads a number of a type, which may be written signed or unsigned.
+func (c *cursor) integer(t Type) int64 {
+	width := min(t.Bits(), 64)
+	if c.peek(0) == '-' || t == I128 {
+		return c.signed(lowBits(width - 1))
+	}
+	return signExtend(c.unsigned(lowBits(width)), width)
+}
 
 // readFloat reads "<APFloat(1065353216)>" or "<1.000000e+00>" and returns the bits.
 func (p *Parser) readFloat(t Type) uint64 {
@@ -101,17 +95,24 @@ func (p *Parser) readFloat(t Type) uint64 {
 	}
 	start := p.pos + 1
 	decimal := p.bracketed('<', '>')
-	value, err := strconv.ParseFloat(string(decimal), max(t.Bits(), 32))
-	bits, fits := floatBits(value, t)
-	if err != nil || !fits {
-		p.failAt(start, "%.32q is not a number that fits in %s", decimal, t)
-	} else if !p.isCaptured() && mayBeRounded(decimal, value, t) {
+	bits, value := p.floatNamed(decimal, t, start)
+	if !p.isCaptured() && mayBeRounded(decimal, value, t) {
 		p.warn(&Error{p.file, int(p.line), start + 1, fmt.Sprintf(
 			"LLVM prints several %s values as %s; it is read as ConstantFP:%[1]s<APFloat(%[3]d)>: "+
 				"write the exact bits in that form",
 			t, decimal, bits)})
 	}
 	return bits
+}
+
+// floatNamed returns the nearest value of a type to a decimal, which stands at pos in the line.
+func (c *cursor) floatNamed(decimal []byte, t Type, pos int) (bits uint64, value float64) {
+	value, err := strconv.ParseFloat(string(decimal), max(t.Bits(), 32))
+	bits, fits := floatBits(value, t)
+	if err != nil || !fits {
+		c.failAt(pos, "%.32q is not a number that fits in %s", decimal, t)
+	}
+	return bits, value
 }
 
 // mayNeedWarning reports whether a leaf has to be read anew each time, as it may have lost bits.

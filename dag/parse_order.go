@@ -190,11 +190,13 @@ func (s *sorter) place(i NodeID) {
 
 func (s *sorter) cycle(user, operand NodeID) *Error {
 	f := s.f
-	f.own.nodes, f.Origins = append(f.own.nodes[:s.first], s.nodes...), append(f.Origins[:s.first], s.origins...)
+	f.own.nodes = append(f.own.nodes[:s.first], s.nodes...)
+	f.Origins = append(f.Origins[:s.first], s.origins...)
+	isGlued := func(i NodeID) bool { return s.states[i].glued || s.states[i].next != NoNode }
 	hint := ""
-	if slices.ContainsFunc([]NodeID{user, operand}, func(i NodeID) bool { return s.states[i].glued || s.states[i].next != NoNode }) {
+	if isGlued(user) || isGlued(operand) {
 		hint = " (nodes joined by glue count as one)"
 	}
-	name := f.NodeName(s.first + user)
-	return f.Errorf(s.first+user, "the graph has a cycle: %s depends on itself through %s%s", name, f.NodeName(s.first+operand), hint)
+	return f.Errorf(s.first+user, "the graph has a cycle: %s depends on itself through %s%s",
+		f.NodeName(s.first+user), f.NodeName(s.first+operand), hint)
 }

@@ -22,7 +22,7 @@ const (
 // spares the bounds checks. A chunk has that much room after its text.
 type window [maxPhraseBytes + 2*wordBytes]byte
 
-func (c *cursor) window() *window { return (*window)(c.text[c.pos:][:len(window{})]) }
+func (c *cursor) window() *window { return (*window)(c.text[c.pos : c.pos+len(window{})]) }
 
 func (w *window) word(at int) uint64 { return binary.LittleEndian.Uint64(w[at:]) }
 

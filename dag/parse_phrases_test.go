@@ -48,7 +48,8 @@ func TestPhrasesAreReadAsAtFirst(t *testing.T) {
 		for range 20 {
 			edited := numbered("1")
 			at := rapid.IntRange(0, len(edited)-3).Draw(t, "at")
-			edited = edited[:at] + rapid.SampledFrom(pieces).Draw(t, "piece") + edited[at+rapid.IntRange(0, 3).Draw(t, "removed"):]
+			piece, removed := rapid.SampledFrom(pieces).Draw(t, "piece"), rapid.IntRange(0, 3).Draw(t, "removed")
+			edited = edited[:at] + piece + edited[at+removed:]
 			text := "function @f\nbb.0:\n" + edited + "bb.2:"
 			if diff := cmp.Diff(outcome(text), outcomeWith(warm, text)); diff != "" {
 				t.Fatalf("(-fresh +warm):\n%s\n%s", diff, edited)
@@ -59,14 +60,21 @@ func TestPhrasesAreReadAsAtFirst(t *testing.T) {
 
 // The checker remembers the shapes that pass, which must not excuse a node that only resembles one.
 func TestErrorsAfterASimilarNode(t *testing.T) {
-	for lines, want := range map[string]string{
-		"t6: ch = CopyToReg t0, Register:i32 %7, t1\nt7: ch = CopyToReg t6, Register:i32 %7, t1":            "written twice",
-		"t6: ch = CopyToReg t0, Register:i32 $vgpr0, t3\nt7: ch = CopyToReg t6, Register:i32 %7, t3":        "as wide as",
-		"t6: i32,ch = CopyFromReg t0, Register:i32 %7\nt7: i32,ch = CopyFromReg t0, t1":                     "must be a Register",
-		"t6: i1 = setcc t1, t2, setlt:ch\nt7: i1 = setcc t1, t2, ValueType:ch:i8":                           "must be a condition code",
-		"t6: i32 = sign_extend_inreg t1, ValueType:ch:i8\nt7: i32 = sign_extend_inreg t1, ValueType:ch:i64": "has 64 bits",
-		"t6: v2i32 = BUILD_VECTOR t1, t2\nt7: v2i32 = BUILD_VECTOR t1, t2, t1":                              "3 elements",
+	for _, test := range []struct{ passes, fails, want string }{
+		{"t6: ch = CopyToReg t0, Register:i32 %7, t1",
+			"t7: ch = CopyToReg t6, Register:i32 %7, t1", "written twice"},
+		{"t6: ch = CopyToReg t0, Register:i32 $vgpr0, t3",
+			"t7: ch = CopyToReg t6, Register:i32 %7, t3", "as wide as"},
+		{"t6: i32,ch = CopyFromReg t0, Register:i32 %7",
+			"t7: i32,ch = CopyFromReg t0, t1", "must be a Register"},
+		{"t6: i1 = setcc t1, t2, setlt:ch",
+			"t7: i1 = setcc t1, t2, ValueType:ch:i8", "must be a condition code"},
+		{"t6: i32 = sign_extend_inreg t1, ValueType:ch:i8",
+			"t7: i32 = sign_extend_inreg t1, ValueType:ch:i64", "has 64 bits"},
+		{"t6: v2i32 = BUILD_VECTOR t1, t2",
+			"t7: v2i32 = BUILD_VECTOR t1, t2, t1", "3 elements"},
 	} {
+		lines, want := test.passes+"\n"+test.fails, test.want
 		if got := outcome(prelude + lines); !strings.Contains(got, "in.dag:8:") || !strings.Contains(got, want) {
 			t.Errorf("%s\ngot %s, want an error on line 8 with %q", lines, got, want)
 		}

@@ -27,7 +27,8 @@ func summarize(r io.Reader) (summaries []string) {
 		if err != nil {
 			summaries = append(summaries, err.Error())
 		} else {
-			summaries = append(summaries, fmt.Sprintf("%d @%s %s %q %d", f.Line, f.Name, f.Target.CPU, f.Module, f.Len()))
+			summary := fmt.Sprintf("%d @%s %s %q %d", f.Line, f.Name, f.Target.CPU, f.Module, f.Len())
+			summaries = append(summaries, summary)
 		}
 	}
 }
@@ -38,10 +39,12 @@ func TestScannerCuts(t *testing.T) {
 		name, in string
 		want     []string
 	}{
-		{"functions", "module\n| a\ntarget gfx900\nfunction @a\n" + entry + "function @b\n  t0: ch =\nfunction @c\n" + entry +
-			"target gfx942\nmodule\n| b\n\n|\nfunction @d\n" + entry, []string{
-			`4 @a gfx900 "a\n" 1`, "in:7:11: error: expected an operation, but the line ends; was it wrapped or cut short?",
-			`8 @c gfx900 "a\n" 1`, `15 @d gfx942 "b\n\n" 1`}},
+		{"functions",
+			"module\n| a\ntarget gfx900\nfunction @a\n" + entry + "function @b\n  t0: ch =\nfunction @c\n" + entry +
+				"target gfx942\nmodule\n| b\n\n|\nfunction @d\n" + entry, []string{
+				`4 @a gfx900 "a\n" 1`,
+				"in:7:11: error: expected an operation, but the line ends; was it wrapped or cut short?",
+				`8 @c gfx900 "a\n" 1`, `15 @d gfx942 "b\n\n" 1`}},
 		{"log", "Initial selection DAG: %bb.0 'a:'\n" + entry + "Initial selection DAG: %bb.0 'b:'\n" + entry,
 			[]string{`1 @a  "" 1`, `3 @b  "" 1`}},
 		{"two crashes", "Cannot select: t1: i32 = A\nIn function: a\nCannot select: t1: i32 = B\n",
@@ -82,7 +85,8 @@ func chainLines(nodes int) []string {
 	for i := 2; i < nodes; i++ {
 		switch i % 8 {
 		case 0:
-			lines = append(lines, fmt.Sprintf("  t%d: i32,ch = load<(load (s32) from %%ir.p, addrspace 3)> # D:1 t0, t%d, undef:i32\n", i, i-1))
+			const load = "  t%d: i32,ch = load<(load (s32) from %%ir.p, addrspace 3)> # D:1 t0, t%d, undef:i32\n"
+			lines = append(lines, fmt.Sprintf(load, i, i-1))
 		case 1, 4:
 			lines = append(lines, fmt.Sprintf("  t%d: i32 = and # D:1 t%d, Constant:i32<%d>\n", i, i-1, i%100))
 		default:
@@ -102,7 +106,8 @@ func TestMillionDeepChain(t *testing.T) {
 	slices.Reverse(lines)
 	backward := parseOne(t, strings.Join(lines, ""))
 	for _, f := range []*Function{forward, backward} {
-		if root, want := f.NodeName(NodeID(f.Len()-1)), fmt.Sprint("t", nodes-1); root != want || f.Len() != forward.Len() {
+		root, want := f.NodeName(NodeID(f.Len()-1)), fmt.Sprint("t", nodes-1)
+		if root != want || f.Len() != forward.Len() {
 			t.Errorf("got the root %s among %d nodes, want %s among %d", root, f.Len(), want, forward.Len())
 		}
 	}
@@ -136,7 +141,8 @@ func BenchmarkParse(b *testing.B) {
 	ordered := strings.Join(lines, "")
 	slices.Reverse(lines)
 	for _, input := range []named[string]{
-		{"ordered", ordered}, {"reversed", strings.Join(lines, "")}, {"unmarked", strings.ReplaceAll(ordered, " # D:1", "")},
+		{"ordered", ordered}, {"reversed", strings.Join(lines, "")}, {"unmarked", strings.ReplaceAll(ordered, " # D:1",
+			"")},
 	} {
 		b.Run(input.name, func(b *testing.B) {
 			parse := reparser(b, "function @f\n"+input.value)

@@ -18,7 +18,8 @@ func TestNodeLines(t *testing.T) {
 		{"i32=add  t1 ,t2 ; why not", "i32 = add t1, t2"},
 		{"i32 = and t1, OpaqueConstant:i32<0xffffff00>", "i32 = and t1, Constant:i32<-256>"},
 		{"i1 = xor Constant:i1<1>, poison:i1", "i1 = xor Constant:i1<-1>, poison:i1"},
-		{"f32 = fmul ConstantFP:f32<-INF>, ConstantFP:f32<nan>", "f32 = fmul ConstantFP:f32<APFloat(4286578688)>, ConstantFP:f32<APFloat(2143289344)>"},
+		{"f32 = fmul ConstantFP:f32<-INF>, ConstantFP:f32<nan>",
+			"f32 = fmul ConstantFP:f32<APFloat(4286578688)>, ConstantFP:f32<APFloat(2143289344)>"},
 		{"f16 = fneg ConstantFP:f16<1.5>", "f16 = fneg ConstantFP:f16<APFloat(15872)>"},
 		{"bf16 = fneg ConstantFP:bf16<-2>", "bf16 = fneg ConstantFP:bf16<APFloat(49152)>"},
 		{"f64 = fneg ConstantFP:f64<APFloat(13833125093779451160)>", ""},
@@ -34,30 +35,40 @@ func TestNodeLines(t *testing.T) {
 		{"i64 = SETCC t1, t2, seteq:ch", "i64 = AMDGPUISD::SETCC t1, t2, seteq:ch"},
 		{"ch = SI_END_CF t3, t0", "ch = SI_END_CF t0, t3"},
 		{"ch = SI_END_CF t3, DUMMY_CHAIN:ch", "ch = SI_END_CF DUMMY_CHAIN:ch, t3"},
-		{"i32,ch = S_LOAD<Mem:(load (s32), addrspace 4) (load (s32))> t3, Register:i32 $noreg, t0", "i32,ch = S_LOAD<(load (s32), addrspace 4) (load (s32))> t0, t3, Register:i32 $noreg"},
-		{"i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<3312>, t1", "i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<0>, t1"},
+		{"i32,ch = S_LOAD<Mem:(load (s32), addrspace 4) (load (s32))> t3, Register:i32 $noreg, t0",
+			"i32,ch = S_LOAD<(load (s32), addrspace 4) (load (s32))> t0, t3, Register:i32 $noreg"},
+		{"i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<3312>, t1",
+			"i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<0>, t1"},
 		{"i32 = llvm.amdgcn.readfirstlane t1", "i32 = llvm.amdgcn.readfirstlane TargetConstant:i64<0>, t1"},
-		{"ch = llvm.amdgcn.s.sleep t0, TargetConstant:i32<2>", "ch = llvm.amdgcn.s.sleep t0, TargetConstant:i64<0>, TargetConstant:i32<2>"},
+		{"ch = llvm.amdgcn.s.sleep t0, TargetConstant:i32<2>",
+			"ch = llvm.amdgcn.s.sleep t0, TargetConstant:i64<0>, TargetConstant:i32<2>"},
 		{"i32 = llvm.amdgcn.new Constant:i32<77>, t1", "i32 = llvm.amdgcn.new TargetConstant:i64<0>, t1"},
 		{"i64 = X TargetGlobalAddress:i32<ptr addrspace(4) @\"a>, b\"> + 4 [TF=3], GlobalAddress:i64<ptr @g> -8", ""},
-		{"i32 = X GlobalAddress:i32<[4 x <2 x float>] addrspace(3)* @lds> 0", "i32 = X GlobalAddress:i32<ptr addrspace(3) @lds> 0"},
+		{"i32 = X GlobalAddress:i32<[4 x <2 x float>] addrspace(3)* @lds> 0",
+			"i32 = X GlobalAddress:i32<ptr addrspace(3) @lds> 0"},
 		{"i32 = X GlobalAddress:i64<void (i8 addrspace(1)*)* @f> 0", "i32 = X GlobalAddress:i64<ptr @f> 0"},
 		{`ch = X t0, TargetExternalSymbol:i64'v_mov $0, 1' [TF=1], MDNode:ch<"exec">, RegisterMask:Untyped<csr>`, ""},
-		{"ch = X t0, MDNode:ch<0x55e1>, RegisterMask:Untyped, MCSymbol:i64, SrcValue:ch<null>", "ch = X t0, MDNode:ch, RegisterMask:Untyped, MCSymbol:i64, SrcValue:ch"},
-		{"ch = lifetime.start<0 to 64> t0, TargetFrameIndex:i32<-1>", "ch = lifetime.start t0, TargetFrameIndex:i32<-1>"},
+		{"ch = X t0, MDNode:ch<0x55e1>, RegisterMask:Untyped, MCSymbol:i64, SrcValue:ch<null>",
+			"ch = X t0, MDNode:ch, RegisterMask:Untyped, MCSymbol:i64, SrcValue:ch"},
+		{"ch = lifetime.start<0 to 64> t0, TargetFrameIndex:i32<-1>",
+			"ch = lifetime.start t0, TargetFrameIndex:i32<-1>"},
 		{"i32,i32,i32,i32,i32,ch = WIDE t1", "i32,i32,i32,i32 = WIDE t1"},
 		{"i32 = add t1, t2, C:\\my src\\t1.hip:3:7", "i32 = add t1, t2"},
 		{"i32 = add t1, t2, t1.jl:1 @[ b.jl:4 @[ none:0 ] ]", "i32 = add t1, t2"},
 		{"i32 = add t1, t2, !dbg !12", "i32 = add t1, t2"},
-		{`i32 = add [ORD=3] [ID=-1] # D:1 [NoOfDbgValues=1] DbgVal(Order=2)(SDNODE=t9:0):"x" t1, t2`, "i32 = add # D:1 t1, t2"},
+		{`i32 = add [ORD=3] [ID=-1] # D:1 [NoOfDbgValues=1] DbgVal(Order=2)(SDNODE=t9:0):"x" t1, t2`,
+			"i32 = add # D:1 t1, t2"},
 		{"i32,ch = load<(load 2 from %ir.\"a, b)\" + 2, align 2, basealign 4, addrspace 1), zext from i16> t0, t3",
 			"i32,ch = load<(load (s16) from %ir.\"a, b)\" + 2, addrspace 1), zext from i16> t0, t3, undef:i64"},
-		{"ch = store<(volatile non-temporal store (s8) into `ptr inttoptr (i64 4 to ptr)`, !tbaa !3, !noalias !4), trunc to i8> t0, t1, t3, undef:i64", ""},
-		{"v2i32,ch = load<(\"amdgpu-new\" load (<2 x p3>) from custom \"BufferResource\", !tbaa <0x55>)> t0, t3", "v2i32,ch = load<(load (s64))> # D:1 t0, t3, undef:i64"},
+		{"ch = store<(volatile non-temporal store (s8) into `ptr inttoptr (i64 4 to ptr)`, !tbaa !3, !noalias !4), " +
+			"trunc to i8> t0, t1, t3, undef:i64", ""},
+		{"v2i32,ch = load<(\"amdgpu-new\" load (<2 x p3>) from custom \"BufferResource\", !tbaa <0x55>)> t0, t3",
+			"v2i32,ch = load<(load (s64))> # D:1 t0, t3, undef:i64"},
 		{"ch = X<(load store unknown-size on unknown-address + 4, align 4, addrspace 8)> t0", ""},
 		{`i32,ch = AtomicLoad<(load syncscope("agent") acquire (s8), addrspace 3), sext from i8> t0, t1`, ""},
 		{"i32,ch = AtomicCmpSwap<(load store seq_cst monotonic (s32))> # D:1 t0, t3, t1, t2", ""},
-		{"ch = AtomicStore<(store release 1, addrspace 1)> t0, t3, t1", "ch = AtomicStore<(store release (s8), addrspace 1), trunc to i8> t0, t1, t3"},
+		{"ch = AtomicStore<(store release 1, addrspace 1)> t0, t3, t1",
+			"ch = AtomicStore<(store release (s8), addrspace 1), trunc to i8> t0, t1, t3"},
 	}
 	for _, test := range tests {
 		t.Run(test.in, func(t *testing.T) {
@@ -91,15 +102,18 @@ func TestErrors(t *testing.T) {
 		{header + "stack 0 size=4\nstack 0 size=4\n", "3:7: error: stack object 0 is already declared"},
 		{"param %1 i64\n" + prelude, "3:30: error: %1 is used as i32 here, but as i64 elsewhere"},
 		{prelude + "t9: i32 = add t1,", "7:18: error: expected an operand, but the line ends"},
-		{prelude + "t9: i32 = add t1, ..., t2:1", "7:19: error: expected an operand, but part of the line was left out"},
+		{prelude + "t9: i32 = add t1, ..., t2:1",
+			"7:19: error: expected an operand, but part of the line was left out"},
 		{prelude + "t9: ch = RET_GLUE\n t0, Register:i32 $vgpr0", "8:4: error: expected ':'"},
 		{prelude + "t9 = add t1, t2", "7:4: error: expected ':'"},
 		{prelude + "t9: i32 = add quick t1, t2", "7:15: error: expected an operand or a flag"},
 		{prelude + "t9: i24 = truncate t1", `7:5: error: unknown or unsupported type "i24"`},
-		{prelude + "t9: i32 = <<Unknown Target Node #421>> t1", "7:11: error: LLVM printed <<Unknown Target Node #421>> without its name"},
+		{prelude + "t9: i32 = <<Unknown Target Node #421>> t1",
+			"7:11: error: LLVM printed <<Unknown Target Node #421>> without its name"},
 		{prelude + "t9: i32 = add t1, Constant:i32<4294967296>", "7:32: error: 4294967296 is out of range"},
 		{prelude + "t9: f16 = fneg ConstantFP:f16<1e9>", `"1e9" is not a number that fits in f16`},
-		{prelude + "t9: i32 = add t1, t3", "7:1: error: t9 (add): operand 1 (t3) is i64, but must have the type of the result, which is i32"},
+		{prelude + "t9: i32 = add t1, t3",
+			"7:1: error: t9 (add): operand 1 (t3) is i64, but must have the type of the result, which is i32"},
 		{prelude + "t9: i32 = add t1", "it takes 2 value operands, not 1"},
 		{prelude + "t9: i32 = add t1, t2:1", "operand 1 (t2:1) is a chain"},
 		{prelude + "t9: i32 = add t1, t2:2", "7:19: error: t2:2 does not exist: the results of t2 are i32,ch"},
@@ -109,28 +123,36 @@ func TestErrors(t *testing.T) {
 		{prelude + "t9: i1 = setcc t1, t2, ValueType:ch:i8", "must be a condition code"},
 		{prelude + "t9: i32,ch = CopyFromReg t0, t1", "operand 1 (t1) must be a Register"},
 		{prelude + "t9: v3i32 = BUILD_VECTOR t1, t2", "the operands give 2 elements, but v3i32 has 3"},
-		{prelude + "t9: f32 = extract_vector_elt t5, t1", "the result is f32, but must be an element of operand 0 (t5), which is v2i32"},
+		{prelude + "t9: f32 = extract_vector_elt t5, t1",
+			"the result is f32, but must be an element of operand 0 (t5), which is v2i32"},
 		{prelude + "t9: v2i32 = vector_shuffle<0> t5, t5", "the mask has 1 lanes"},
 		{prelude + "t9: i32,ch = load t0, t3, undef:i64", "it needs a memory operand"},
 		{prelude + "t9: i32,ch = load<(load (s32))> t3, undef:i64", "the first operand must be a chain"},
 		{prelude + "t9: i32,ch = load<(load (s8))> t0, t3", "the access has 8 bits, too few for i32"},
 		{prelude + "t9: i32,ch = load<(load (s32) from %ir.\"p", "is not closed"},
 		{prelude + "t4: f32 = bitcast t2", "7:1: error: t4 is defined differently on line 5"},
-		{prelude + "t8: ch = CopyToReg t0, Register:i32 %7, t1\nt9: ch = CopyToReg t8, Register:i32 %7, t2", "8:1: error: %7 is written twice"},
+		{prelude + "t8: ch = CopyToReg t0, Register:i32 %7, t1\nt9: ch = CopyToReg t8, Register:i32 %7, t2",
+			"8:1: error: %7 is written twice"},
 		{"t1: i32 = abs t2\nt2: i32 = abs t1", "the graph has a cycle"},
 		{"t1: i32 = abs t1", "t1 depends on itself"},
-		{prelude + "t7: i32,glue = addc t1, t2\nt8: i32 = abs t7\nt9: i32,glue = adde t8, t1, t7:1", "nodes joined by glue count as one"},
-		{prelude + "t7: i32,glue = addc t1, t2\nt8: i32 = adde t1, t1, t7:1\nt9: i32 = adde t2, t1, t7:1", "the glue of t7 is used by both t8 and t9"},
+		{prelude + "t7: i32,glue = addc t1, t2\nt8: i32 = abs t7\nt9: i32,glue = adde t8, t1, t7:1",
+			"nodes joined by glue count as one"},
+		{prelude + "t7: i32,glue = addc t1, t2\nt8: i32 = adde t1, t1, t7:1\nt9: i32 = adde t2, t1, t7:1",
+			"the glue of t7 is used by both t8 and t9"},
 		{"t1: i32 = truncate t7", "1:20: error: t7 is not defined, and its type cannot be inferred"},
 		{"bb.0:\nt1: ch = br t0, BasicBlock:ch<%bb.4>", "2:31: error: %bb.4 is not defined"},
 		{"bb.0:\n" + entry + "bb.0:\n", "3:1: error: bb.0 is defined twice"},
-		{"bb.0 -> %bb.1:\nt1: ch = br t0, BasicBlock:ch<%bb.0>\nbb.1:", "%bb.0 is a branch target, but not a successor of bb.0"},
-		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.1", "4:1: error: the phi of %1 names %bb.1, which is not a predecessor"},
-		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.0\nt1: ch = br t0, BasicBlock:ch<%bb.1>", "the phi of %1 has no value for the predecessor %bb.1"},
+		{"bb.0 -> %bb.1:\nt1: ch = br t0, BasicBlock:ch<%bb.0>\nbb.1:",
+			"%bb.0 is a branch target, but not a successor of bb.0"},
+		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.1",
+			"4:1: error: the phi of %1 names %bb.1, which is not a predecessor"},
+		{"bb.0:\n" + entry + "bb.1:\n%1 = phi %0, %bb.0\nt1: ch = br t0, BasicBlock:ch<%bb.1>",
+			"the phi of %1 has no value for the predecessor %bb.1"},
 	}
 	for _, test := range tests {
 		t.Run(test.want, func(t *testing.T) {
-			if _, err := Parse("in.dag", []byte(test.in), testOps()); err == nil || !strings.Contains(err.Error(), test.want) {
+			if _, err := Parse("in.dag",
+				[]byte(test.in), testOps()); err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got the error %v", err)
 			}
 		})
@@ -173,11 +195,13 @@ func TestPastedFormsAgree(t *testing.T) {
 	forms := map[string]string{
 		"UTF-16":          string(utf16),
 		"no-break spaces": strings.ReplaceAll(clean, " ", "\u00a0"),
-		"fenced":          "The target is odd:\n```llvm\n" + clean + "```\n| a | b |\nfunction @f fails, see t5: i32 = add t1, t2\n",
-		"colored":         "\x1b[1m" + strings.ReplaceAll(clean, "\n", "\x1b[0m\n\x1b[1;31m"),
-		"printed twice":   clean + clean,
+		"fenced": "The target is odd:\n```llvm\n" + clean + "```\n| a | b |\n" +
+			"function @f fails, see t5: i32 = add t1, t2\n",
+		"colored":       "\x1b[1m" + strings.ReplaceAll(clean, "\n", "\x1b[0m\n\x1b[1;31m"),
+		"printed twice": clean + clean,
 	}
-	for _, name := range []string{"debug-log.txt", "quoted-windows.txt", "release-ids-and-locations.txt", "verbose.txt"} {
+	for _, name := range []string{"debug-log.txt", "quoted-windows.txt", "release-ids-and-locations.txt",
+		"verbose.txt"} {
 		forms[name] = readPasted(t, name)
 	}
 	want := rootExpression(parseOne(t, clean))
@@ -208,9 +232,15 @@ func TestOrder(t *testing.T) {
 	tests := []struct{ name, in, want string }{
 		{"users first", "t3: i32 = add t2, t1\nt1: i32 = abs undef:i32\nt2: i32 = ctpop undef:i32", "t1 t2 t3"},
 		{"root last", prelude + "t6: ch = RET_GLUE t0\nt7: i32 = abs t1", "t0 t1 t2 t3 t4 t5 t7 t6"},
-		{"branch last", "t1: ch = br t0, BasicBlock:ch<%bb.1>\nt2: ch = CopyToReg t0, Register:i32 %0, undef:i32", "t0 t2 t1"},
-		{"hoisted above glue", prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t1\nt8: i32,glue = adde t7, t2, t6:1", "t0 t1 t2 t3 t4 t5 t7 t6 t8"},
-		{"sunk below glue", prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t6\nt8: i32,glue = adde t1, t2, t6:1\nt9: i32 = or t7, t8", "t0 t1 t2 t3 t4 t5 t6 t8 t7 t9"},
+		{"branch last", "t1: ch = br t0, BasicBlock:ch<%bb.1>\nt2: ch = CopyToReg t0, Register:i32 %0, undef:i32",
+			"t0 t2 t1"},
+		{"hoisted above glue",
+			prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t1\nt8: i32,glue = adde t7, t2, t6:1",
+			"t0 t1 t2 t3 t4 t5 t7 t6 t8"},
+		{"sunk below glue",
+			prelude + "t6: i32,glue = addc t1, t2\nt7: i32 = abs t6\n" +
+				"t8: i32,glue = adde t1, t2, t6:1\nt9: i32 = or t7, t8",
+			"t0 t1 t2 t3 t4 t5 t6 t8 t7 t9"},
 	}
 	for _, test := range tests {
 		f := parseOne(t, test.in)
@@ -225,7 +255,9 @@ func TestUseCounts(t *testing.T) {
 t7: i32,ch = AtomicSwap<(load store monotonic (s32))> t0, t3, t6
 t8: i32 = add t2, Constant:i32<1>
 t9: ch = RET_GLUE t7:1`)
-	for name, want := range map[string][MaxResults]uint8{"t6": {1}, "t7": {0, 1}, "t8": {1}, "t9": {}, "Constant:i32<1>": {2}} {
+	for name, want := range map[string][MaxResults]uint8{
+		"t6": {1}, "t7": {0, 1}, "t8": {1}, "t9": {}, "Constant:i32<1>": {2},
+	} {
 		if got := f.Node(nodeNamed(t, f, name)).uses; got != want {
 			t.Errorf("%s has the uses %v, want %v", name, got, want)
 		}
@@ -268,7 +300,8 @@ bb.2:
   t1: ch = AMDGPUISD::RET_GLUE t0
 bb.1:
 `},
-		{"fall-through", "bb.0:\nt1: ch = brcond t0, undef:i1, BasicBlock:ch<%bb.2>\nbb.1:\nbb.2 -> none:\nbb.3:", `function @
+		{"fall-through", "bb.0:\nt1: ch = brcond t0, undef:i1, BasicBlock:ch<%bb.2>\nbb.1:\nbb.2 -> none:\nbb.3:",
+			`function @
 bb.0 -> %bb.2, %bb.1:
   t0: ch,glue = EntryToken # D:0
   t1: ch = brcond t0, undef:i1, BasicBlock:ch<%bb.2>
@@ -313,7 +346,10 @@ bb.1:
 
 func TestHeader(t *testing.T) {
 	f := parseOne(t, fullHeader)
-	got := []any{f.Module, f.Target, f.Name, f.CallingConv, f.Mode, f.Frame, f.Stack, f.Params, f.Regs, f.Carried, f.Blocks[1].Phis}
+	got := []any{
+		f.Module, f.Target, f.Name, f.CallingConv, f.Mode, f.Frame, f.Stack, f.Params, f.Regs, f.Carried,
+		f.Blocks[1].Phis,
+	}
 	want := []any{
 		"define void @f() {\n  ret void\n}\n", Target{"amdgcn-amd-amdhsa", "gfx1100", "+a,-b"}, "f", "amdgpu_kernel",
 		NoIEEE | FlushF32Outputs, Frame{Resource: "sgpr0_sgpr1_sgpr2_sgpr3", StackPointer: "sgpr32"},
@@ -350,9 +386,10 @@ func TestRoundedFloatWarning(t *testing.T) {
 	}
 	for _, test := range tests {
 		f := parseOne(t, fmt.Sprintf("%st1: %s = fneg ConstantFP:%[2]s<%s>", test.header, test.typ, test.decimal))
+		place := fmt.Sprintf("in.dag:%d:31: warning: ", 1+strings.Count(test.header, "\n"))
 		if warns := len(f.Warnings) > 0; warns != test.warns {
 			t.Errorf("%+v: got the warnings %v", test, f.Warnings)
-		} else if warns && !strings.HasPrefix(f.Warnings[0].Warning(), fmt.Sprintf("in.dag:%d:31: warning: ", 1+strings.Count(test.header, "\n"))) {
+		} else if warns && !strings.HasPrefix(f.Warnings[0].Warning(), place) {
 			t.Errorf("%+v: the warning is misplaced: %s", test, f.Warnings[0].Warning())
 		}
 	}
@@ -411,6 +448,27 @@ func TestInlineAssembly(t *testing.T) {
 	} {
 		if got := outcome(strings.Replace(function, edit[0], edit[1], 1)); !strings.Contains(got, want) {
 			t.Errorf("%v: got %s, want %q", edit, got, want)
+		}
+	}
+}
+
+func TestGlobals(t *testing.T) {
+	const body = "\nt0: ch = EntryToken"
+	f := parseOne(t, "global @g addrspace(4) size=32 constant data=0aff i16=1, -2 f32=1.5 i8=0x7f f16=-2"+body)
+	data := []byte{0x0a, 0xff, 1, 0, 0xfe, 0xff, 0, 0, 0xc0, 0x3f, 0x7f, 0, 0xc0}
+	if diff := cmp.Diff([]Global{{"g", 4, 32, 4, true, data, 1}}, f.Globals); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+	checkFixedPoint(t, f)
+	for line, want := range map[string]string{
+		"global @g size=2 i32=1":             "1:1: error: @g has 4 bytes of data, but size=2",
+		"global @g size=2 i8=256":            "256 is out of range",
+		"global @g size=2 f16=1e9":           "not a number that fits in f16",
+		"global @g size=2 data=abc":          "two hexadecimal digits",
+		"global @g size=2\nglobal @g size=4": "2:1: error: @g is declared twice",
+	} {
+		if got := outcome(line + body); !strings.Contains(got, want) {
+			t.Errorf("%s: got %s, want %q", line, got, want)
 		}
 	}
 }

@@ -67,8 +67,15 @@ func FuzzParse(f *testing.F) {
 		f.Add(text)
 	}
 	f.Add([]byte(fullHeader))
-	f.Add([]byte("t2: v2i32 = vector_shuffle<0,u> t1, t1\nt3: ch = br t0, BasicBlock:ch<a 0x1>\nt4: i32,glue = adde t5, t5, t6:1"))
-	f.Add([]byte("t1: f32 = llvm.x TargetConstant:i64<1>, ConstantFP:f32<1.5e+00>, GlobalAddress:i64<ptr @g> + 4 [TF=1], ExternalSymbol:i64'a', M:i32"))
+	f.Add([]byte("t2: v2i32 = vector_shuffle<0,u> t1, t1\nt3: ch = br t0, BasicBlock:ch<a 0x1>\n" +
+		"t4: i32,glue = adde t5, t5, t6:1"))
+	f.Add([]byte("t1: f32 = llvm.x TargetConstant:i64<1>, ConstantFP:f32<1.5e+00>, " +
+		"GlobalAddress:i64<ptr @g> + 4 [TF=1], ExternalSymbol:i64'a', M:i32"))
+	f.Add([]byte("t1: ch = inlineasm t0, TargetExternalSymbol:i64'a\nb', MDNode:ch, TargetConstant:i64<0>, " +
+		"TargetConstant:i32<10>, Register:i32 %1\nglobal @g size=8 f32=1"))
+	f.Add([]byte("Cannot select: intrinsic %llvm.amdgcn.s.sleep"))
+	f.Add([]byte("bb.0:\nt1: i64,ch = IF t0, undef:i1, BasicBlock:ch<%bb.1>\nbb.1:\n%1 = phi %0, %bb.0, %1, %bb.1\n" +
+		"t1: i64 = SI_IF_BREAK t2, Constant:i64<0>\nt3: ch = LOOP t0, t1, BasicBlock:ch<%bb.1>\nbb.2:"))
 	ops := testOps()
 	f.Fuzz(func(t *testing.T, text []byte) {
 		functions, err := Parse("in.dag", text, ops)

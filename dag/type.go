@@ -32,9 +32,11 @@ const (
 const NumTypes = 256
 
 var (
-	scalarNames = [...]string{"?", "ch", "glue", "Untyped", "i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64"}
-	scalarBits  = [16]uint8{I1: 1, I8: 8, I16: 16, I32: 32, I64: 64, I128: 128, F16: 16, BF16: 16, F32: 32, F64: 64}
-	laneCounts  = [16]uint8{1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32, 64}
+	scalarNames = [...]string{
+		"?", "ch", "glue", "Untyped", "i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64",
+	}
+	scalarBits = [16]uint8{I1: 1, I8: 8, I16: 16, I32: 32, I64: 64, I128: 128, F16: 16, BF16: 16, F32: 32, F64: 64}
+	laneCounts = [16]uint8{1, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 32, 64}
 )
 
 // Vector returns the type with the given element and lane count, or NoType if there is none.

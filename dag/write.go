@@ -2,6 +2,7 @@ package dag
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
@@ -113,7 +114,8 @@ func (f *Function) appendHeader(buf []byte) []byte {
 
 // regsByNumber makes the text independent of the order in which registers were first named.
 func (f *Function) regsByNumber() []VirtualReg {
-	return slices.SortedFunc(slices.Values(f.Regs), func(a, b VirtualReg) int { return cmp.Compare(a.Number, b.Number) })
+	byNumber := func(a, b VirtualReg) int { return cmp.Compare(a.Number, b.Number) }
+	return slices.SortedFunc(slices.Values(f.Regs), byNumber)
 }
 
 func appendStackObject(buf []byte, object StackObject) []byte {
@@ -180,6 +182,33 @@ func (f *Function) appendBlockHeader(buf []byte, b *Block, last bool) []byte {
 			buf, separator = f.appendBlock(append(buf, ", "...), in.From), ", "
 		}
 		buf = append(buf, '\n')
+	}
+	return buf
+}
+
+func (k Kernel) appendLine(buf []byte) []byte {
+	if k.Inputs = 0; k == (Kernel{}) {
+		return buf
+	}
+	buf = appendNumber(buf, "\n  kernel lds=", int64(k.LDSBytes))
+	if size := k.GroupSize; size[0] != 0 {
+		buf = fmt.Appendf(buf, " group-size=%d,%d,%d", size[0], size[1], size[2])
+	}
+	if k.MaxGroupSize != 0 {
+		buf = appendNumber(buf, " max-group-size=", int64(k.MaxGroupSize))
+	}
+	return buf
+}
+
+func (g *Global) appendLine(buf []byte) []byte {
+	buf = append(appendNumber(buf, "\n  global @"+g.Name+" addrspace(", int64(g.Space)), ')')
+	buf = appendNumber(buf, " size=", int64(g.Size))
+	buf = appendNumber(buf, " align=", int64(max(g.Align, 1)))
+	if g.Constant {
+		buf = append(buf, " constant"...)
+	}
+	if len(g.Data) > 0 {
+		buf = hex.AppendEncode(append(buf, " data="...), g.Data)
 	}
 	return buf
 }

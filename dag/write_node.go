@@ -195,7 +195,8 @@ func appendFloat(buf []byte, bits uint64, t Type) []byte {
 	}
 	if (t == F32 || t == F64) && !math.IsInf(value, 0) {
 		decimal := strconv.FormatFloat(value, 'e', 6, 64)
-		if parsed, err := strconv.ParseFloat(decimal, t.Bits()); err == nil && parsed == value && !mayBeRounded([]byte(decimal), value, t) {
+		parsed, err := strconv.ParseFloat(decimal, t.Bits())
+		if err == nil && parsed == value && !mayBeRounded([]byte(decimal), value, t) {
 			return append(buf, decimal...)
 		}
 	}

@@ -74,7 +74,8 @@ func TestDeepNest(t *testing.T) {
 		g.AddEdge(2*depth-1-b, b)
 	}
 	g.Analyze()
-	if g.Loop(depth) != depth-1 || g.OuterLoop(depth-1) != depth-2 || !g.InLoop(depth, 0) || g.Dominator(depth) != depth-1 {
+	if g.Loop(depth) != depth-1 || g.OuterLoop(depth-1) != depth-2 ||
+		!g.InLoop(depth, 0) || g.Dominator(depth) != depth-1 {
 		t.Error("the innermost loop is misplaced")
 	}
 }

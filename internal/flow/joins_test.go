@@ -22,7 +22,8 @@ func graphOf(successors [][]int32) *Graph[int32] {
 func isJoin(g *Graph[int32], branch, b int32) bool {
 	others := slices.DeleteFunc(slices.Clone(g.Successors(branch)), func(to int32) bool { return to == b })
 	if isDirect := len(others) < len(g.Successors(branch)); isDirect {
-		return slices.ContainsFunc(others, func(to int32) bool { return reaches(g, to, b, func(int32) bool { return true }) })
+		anyBlock := func(int32) bool { return true }
+		return slices.ContainsFunc(others, func(to int32) bool { return reaches(g, to, b, anyBlock) })
 	}
 	for avoided := range int32(g.Len()) {
 		if avoided != b && !reaches(g, branch, b, func(c int32) bool { return c != avoided }) {

@@ -1,0 +1,97 @@
+package dag
+
+import (
+	"strconv"
+	"strings"
+)
+
+// The words of a memory operand, in the order in which LLVM prints them.
+var (
+	memFlagNames = [...]named[MemFlags]{
+		{"volatile", Volatile}, {"non-temporal", NonTemporal}, {"dereferenceable", Dereferenceable},
+		{"invariant", Invariant}, {`"amdgpu-noclobber"`, NoClobber}, {`"amdgpu-last-use"`, LastUse},
+		{`"amdgpu-no-fine-grained-memory"`, NoFineGrained}, {`"amdgpu-no-remote-memory"`, NoRemote},
+		{`"amdgpu-ignore-denormal-mode"`, IgnoreDenormals}, {`"amdgpu-no-private-memory"`, NoPrivate},
+		{"load", Reads}, {"store", Writes},
+	}
+	orderingNames = [...]named[Ordering]{
+		{"unordered", Unordered}, {"monotonic", Monotonic}, {"acquire", Acquire},
+		{"release", Release}, {"acq_rel", AcqRel}, {"seq_cst", SeqCst},
+	}
+	extensionNames = [...]named[Extension]{
+		{"anyext from ", AnyExtension}, {"sext from ", SignExtension},
+		{"zext from ", ZeroExtension}, {"trunc to ", Truncation},
+	}
+)
+
+// Append appends the operand in MIR syntax, with its parentheses. Without withIR it leaves out
+// whatever refers to the IR module: pointers to IR values and globals, and metadata.
+func (m *MemOperand) Append(buf []byte, withIR bool) []byte {
+	return m.appendWithFlags(buf, m.Flags&^promises, withIR)
+}
+
+func (m *MemOperand) appendWithFlags(buf []byte, flags MemFlags, withIR bool) []byte {
+	buf = append(buf, '(')
+	for _, flag := range memFlagNames {
+		if flags&flag.value != 0 {
+			buf = append(append(buf, flag.name...), ' ')
+		}
+	}
+	if m.Scope != "" {
+		buf = append(append(append(buf, `syncscope("`...), m.Scope...), `") `...)
+	}
+	for _, ordering := range [...]Ordering{m.Ordering, m.Failure} {
+		if ordering != NotAtomic {
+			buf = append(append(buf, nameOf(orderingNames[:], ordering)...), ' ')
+		}
+	}
+	if m.Bits == 0 {
+		buf = append(buf, "unknown-size"...)
+	} else {
+		buf = append(appendNumber(buf, "(s", int64(m.Bits)), ')')
+	}
+	buf = m.appendPointer(buf, withIR)
+	if m.Align != 0 && uint64(m.Align)*8 != uint64(m.Bits) {
+		buf = appendNumber(buf, ", align ", int64(m.Align))
+	}
+	if withIR && m.Metadata != "" {
+		buf = append(append(buf, ", "...), m.Metadata...)
+	}
+	if m.Space != 0 {
+		buf = appendNumber(buf, ", addrspace ", int64(m.Space))
+	}
+	return append(buf, ')')
+}
+
+const stackPointerPrefix = "%stack."
+
+func (m *MemOperand) appendPointer(buf []byte, withIR bool) []byte {
+	base, offset := m.Pointer, ""
+	switch {
+	case base == "":
+		return buf
+	case withIR:
+	case strings.HasPrefix(base, stackPointerPrefix):
+		// The name in "%stack.0.name + 4" is that of an alloca.
+		rest := strings.TrimLeft(base[len(stackPointerPrefix):], "0123456789")
+		base = base[:len(base)-len(rest)]
+		if i := max(strings.LastIndex(rest, " + "), strings.LastIndex(rest, " - ")); i >= 0 {
+			offset = rest[i:]
+		}
+	case hasAnyPrefix(base, "%ir", "@", "`", "call-entry"):
+		return buf
+	}
+	switch m.Flags & (Reads | Writes) {
+	case Reads:
+		buf = append(buf, " from "...)
+	case Writes:
+		buf = append(buf, " into "...)
+	default:
+		buf = append(buf, " on "...)
+	}
+	return append(append(buf, base...), offset...)
+}
+
+func appendNumber(buf []byte, prefix string, number int64) []byte {
+	return strconv.AppendInt(append(buf, prefix...), number, 10)
+}
