@@ -25,7 +25,7 @@ type clauseKind struct {
 
 // Run marks the clauses. Nothing may be inserted into them afterwards.
 func (c *Clauses) Run(u *unit.Unit) {
-	if u.ISA.Chip.Generation < chip.GFX10 {
+	if u.Generation < chip.GFX10 {
 		return
 	}
 	model := u.Timing()
@@ -59,7 +59,7 @@ func clauseKindOf(u *unit.Unit, in *machine.Instr) (kind clauseKind) {
 	o := u.Timing().Of(in)
 	traits := o.Traits & (isa.MayLoad | isa.MayStore)
 	// Stores gain from a clause only from gfx11.
-	isAllowed := traits == isa.MayLoad || traits == isa.MayStore && u.ISA.Chip.Generation >= chip.GFX11
+	isAllowed := traits == isa.MayLoad || traits == isa.MayStore && u.Generation >= chip.GFX11
 	if !o.In(timing.SMEM|timing.VMEM) || o.In(timing.CacheControl) || !isAllowed {
 		return kind
 	}

@@ -21,6 +21,11 @@ type Delays struct {
 	issued [numPipes]uint32 // how many instructions each pipe has taken
 	writes [isa.AGPR0]write
 
+	// The next instruction can start at start. back has how far back its nearest unfinished writer
+	// in each pipe is, or 0.
+	start int64
+	back  [numPipes]uint32
+
 	// open is the place of the operand of the last hint, if it has room for a second delay, and
 	// sinceOpen counts the instructions after that hint.
 	open, sinceOpen int
@@ -60,7 +65,7 @@ const (
 
 // Run inserts the hints.
 func (d *Delays) Run(u *unit.Unit) {
-	if u.ISA.Chip.Generation < chip.GFX11 {
+	if u.Generation < chip.GFX11 {
 		return
 	}
 	d.u = u
@@ -82,13 +87,19 @@ func (d *Delays) visit(body []machine.Instr) {
 		switch {
 		case o.In(timing.Meta):
 			continue
-		case timing.IsPaired(in):
-			d.issue(i, o, body[i:i+2])
-			i++
 		case o.In(timing.VMEM|timing.DS|timing.Jump) || d.drainsVALU(in):
 			d.clock += idle
+		case timing.IsPaired(in):
+			first, second := d.u.OperandsOf(in), d.u.OperandsOf(&body[i+1])
+			d.await(first[1:], o)
+			d.await(second[1:], o)
+			result := d.issue(i, o)
+			d.writes[first[0].Value], d.writes[second[0].Value] = result, result
+			i++
 		case o.In(timing.VALU | timing.SALU):
-			d.issue(i, o, body[i:i+1])
+			operands := d.u.OperandsOf(in)
+			d.await(operands[o.Results:], o)
+			d.write(operands[:o.Results], d.issue(i, o))
 		default:
 			d.clock++
 		}
@@ -101,49 +112,53 @@ func (d *Delays) drainsVALU(in *machine.Instr) bool {
 	return in.Op == op.S_WAITCNT_DEPCTR && d.u.OperandsOf(in)[0].Value&vectorResultsField == 0
 }
 
-// issue delays one instruction, or a pair, until its inputs have arrived.
-func (d *Delays) issue(at int, o *timing.Op, instrs []machine.Instr) {
-	var back [numPipes]uint32 // how far back the nearest unfinished writer is, or 0
-	start := d.clock
-	for i := range instrs {
-		for _, operand := range d.u.OperandsOf(&instrs[i]) {
-			if operand.Kind != machine.Physical || operand.IsResult() {
-				continue
-			}
-			regs := timing.RegistersOf(operand)
-			for reg := regs.First; reg < regs.End; reg++ {
-				if w := &d.writes[reg]; w.arrival > d.clock {
-					start = max(start, w.arrival)
-					d.noteWriter(w, o, &back)
-				}
-			}
+// await notes the unfinished writers of some sources. Of a tuple it takes the two ends.
+func (d *Delays) await(sources []machine.Operand, reader *timing.Op) {
+	for _, source := range sources {
+		if source.Kind != machine.Physical {
+			continue
 		}
-	}
-	if back != [numPipes]uint32{} {
-		d.hint(at, back)
-	}
-	own := pipeOf(o)
-	d.clock = start + 1
-	d.issued[own]++
-	result := write{start + int64(o.Latency), d.issued[own], own}
-	for i := range instrs {
-		for _, operand := range d.u.OperandsOf(&instrs[i])[:o.Results] {
-			regs := timing.RegistersOf(operand)
-			for reg := regs.First; reg < regs.End; reg++ {
-				d.writes[reg] = result
+		if w := &d.writes[source.Value]; w.arrival > d.clock {
+			d.noteWriter(w, reader)
+		}
+		if source.Size > machine.UnitsPerWord {
+			if w := &d.writes[int(source.Value)+source.NumWords()-1]; w.arrival > d.clock {
+				d.noteWriter(w, reader)
 			}
 		}
 	}
 }
 
-func (d *Delays) noteWriter(w *write, reader *timing.Op, back *[numPipes]uint32) {
-	distance := d.issued[w.pipe] - w.number + 1
+func (d *Delays) noteWriter(w *write, reader *timing.Op) {
+	d.start = max(d.start, w.arrival)
+	back, distance := &d.back[w.pipe], d.issued[w.pipe]-w.number+1
 	switch {
 	case w.pipe == scalarPipe:
-		back[scalarPipe] = max(back[scalarPipe], min(uint32(w.arrival-d.clock), furthestBack[scalarPipe]))
+		*back = max(*back, min(uint32(w.arrival-d.clock), furthestBack[scalarPipe]))
 	case reader.In(timing.SALU): // it waits for the vector unit's scalar results before it issues
-	case distance <= furthestBack[w.pipe] && (back[w.pipe] == 0 || distance < back[w.pipe]):
-		back[w.pipe] = distance
+	case distance <= furthestBack[w.pipe] && (*back == 0 || distance < *back):
+		*back = distance
+	}
+}
+
+// issue delays an instruction until what it awaits has arrived.
+func (d *Delays) issue(at int, o *timing.Op) write {
+	if d.start > d.clock {
+		d.hint(at)
+		d.clock, d.back = d.start, [numPipes]uint32{}
+	}
+	own := pipeOf(o)
+	d.issued[own]++
+	d.clock++
+	return write{d.clock - 1 + int64(o.Latency), d.issued[own], own}
+}
+
+func (d *Delays) write(results []machine.Operand, w write) {
+	for _, result := range results {
+		regs := timing.RegistersOf(result)
+		for reg := regs.First; reg < regs.End; reg++ {
+			d.writes[reg] = w
+		}
 	}
 }
 
@@ -158,14 +173,17 @@ func pipeOf(o *timing.Op) pipe {
 }
 
 // hint puts up to two delays before an instruction, in the last hint if that has room.
-func (d *Delays) hint(at int, back [numPipes]uint32) {
+func (d *Delays) hint(at int) {
 	var delays [numPipes]int32
 	n := 0
-	for p, distance := range back {
+	for p, distance := range &d.back {
 		if distance != 0 {
 			delays[n] = firstDelay[p] + int32(distance) - 1
 			n++
 		}
+	}
+	if n == 0 {
+		return
 	}
 	if n == 1 && d.open != closed && d.sinceOpen <= mostSkipped {
 		d.u.Operands[d.open].Value |= int32(d.sinceOpen)<<skipShift | delays[0]<<secondShift

@@ -15,7 +15,8 @@ import (
 type Pairs struct {
 	u     *unit.Unit
 	model *timing.Model
-	// The clock only grows, so what an earlier function left in arrivals is long past.
+	// The clock only grows, so what an earlier function left in arrivals is long past. It counts
+	// only the stalls of candidates, which errs towards fewer pairs.
 	clock    int64
 	arrivals [isa.AGPR0]int64
 }
@@ -34,48 +35,61 @@ func (p *Pairs) Run(u *unit.Unit) {
 	for b := range u.NumBlocks() {
 		body := u.Body(b)
 		for i := 0; i < len(body); i++ {
-			o := p.model.Of(&body[i])
-			start := max(p.clock, p.inputsArrive(&body[i]))
-			if o.DualY != isa.NoCode && p.findPartner(body[i:min(len(body), i+1+lookahead)], start) {
-				p.write(&body[i], start+int64(o.Latency))
+			first := p.halfOf(&body[i])
+			if first.op.DualY != isa.NoCode && p.findPartner(first, body[i:min(len(body), i+1+lookahead)]) {
 				i++
+				p.write(p.halfOf(&body[i]))
 			}
-			p.write(&body[i], start+int64(o.Latency))
-			p.clock = start + 1
+			p.write(first)
+			p.clock++
 		}
 	}
 }
 
-func (p *Pairs) inputsArrive(in *machine.Instr) (time int64) {
-	for _, operand := range p.u.OperandsOf(in) {
-		if operand.Kind == machine.Physical && !operand.IsResult() {
+// half is an instruction that may become one half of a pair.
+type half struct {
+	*machine.Instr
+	op       *timing.Op
+	operands []machine.Operand
+}
+
+func (p *Pairs) halfOf(in *machine.Instr) half { return half{in, p.model.Of(in), p.u.OperandsOf(in)} }
+
+// inputsArrive returns when the last source of a candidate can be read.
+func (p *Pairs) inputsArrive(h half) (time int64) {
+	for _, operand := range h.operands[1:] {
+		if operand.Kind == machine.Physical {
 			time = max(time, p.arrivals[operand.Value])
 		}
 	}
 	return time
 }
 
-func (p *Pairs) write(in *machine.Instr, arrival int64) {
-	for _, result := range p.u.OperandsOf(in)[:p.model.Of(in).Results] {
-		regs := timing.RegistersOf(result)
+func (p *Pairs) write(h half) {
+	if h.op.Results > 0 {
+		regs := timing.RegistersOf(h.operands[0])
 		for reg := regs.First; reg < regs.End; reg++ {
-			p.arrivals[reg] = arrival
+			p.arrivals[reg] = p.clock + int64(h.op.Latency)
 		}
 	}
 }
 
-// findPartner pairs the first of some instructions, which issues at start, with a later one if it can.
-func (p *Pairs) findPartner(instrs []machine.Instr, start int64) bool {
+// findPartner pairs the first of some instructions with a later one if it can.
+func (p *Pairs) findPartner(first half, instrs []machine.Instr) bool {
+	p.clock = max(p.clock, p.inputsArrive(first))
 	for i := 1; i < len(instrs); i++ {
-		in := &instrs[i]
-		o := p.model.Of(in)
-		isReady := o.DualY != isa.NoCode && p.inputsArrive(in) <= start
-		if isReady && p.canMoveUp(instrs[:i], in) && p.fit(&instrs[0], in) {
-			partner := *in
-			copy(instrs[2:i+1], instrs[1:i])
-			instrs[1] = partner
-			instrs[0].Modifiers |= isa.Paired.Mask()
-			return true
+		o := p.model.Of(&instrs[i])
+		if o.DualY != isa.NoCode && (first.op.DualX != isa.NoCode || o.DualX != isa.NoCode) {
+			second := half{&instrs[i], o, p.u.OperandsOf(&instrs[i])}
+			differInParity := (first.operands[0].Value^second.operands[0].Value)&1 != 0
+			isReady := differInParity && p.inputsArrive(second) <= p.clock
+			if isReady && p.canMoveUp(instrs[:i], second) && p.fit(first, second) {
+				partner := instrs[i]
+				copy(instrs[2:i+1], instrs[1:i])
+				instrs[1] = partner
+				first.Modifiers |= isa.Paired.Mask()
+				return true
+			}
 		}
 		if !canBePassed(o) {
 			break
@@ -91,29 +105,20 @@ func canBePassed(o *timing.Op) bool {
 
 // canMoveUp reports whether an instruction can run together with the first of those before it, and
 // so before the rest.
-func (p *Pairs) canMoveUp(before []machine.Instr, in *machine.Instr) bool {
-	operands := p.u.OperandsOf(in)
-	result := timing.RegistersOf(operands[0])
-	var touched unit.RegisterSet
-	touched.AddWords(p.u.Wave.Exec)
-	for _, operand := range operands {
-		if operand.Kind == machine.Physical {
-			touched.AddWords(operand)
-		}
-	}
-	if p.model.Of(in).Reads&isa.UsesVCC != 0 {
-		touched.Add(isa.VCC)
-	}
+func (p *Pairs) canMoveUp(before []machine.Instr, h half) bool {
+	result := timing.RegistersOf(h.operands[0])
 	for i := range before {
-		if p.model.Of(&before[i]).Writes&isa.UsesVCC != 0 && touched.Has(isa.VCC) {
+		other := p.halfOf(&before[i])
+		if other.op.Writes&isa.UsesVCC != 0 && h.touches(timing.VCC) {
 			return false
 		}
-		for _, operand := range p.u.OperandsOf(&before[i]) {
+		for _, operand := range other.operands {
 			if operand.Kind != machine.Physical {
 				continue
 			}
 			// Both halves of a pair read before either writes.
-			if operand.IsResult() && touched.HasAny(operand) || i > 0 && timing.RegistersOf(operand).Overlaps(result) {
+			regs := timing.RegistersOf(operand)
+			if operand.IsResult() && h.touches(regs) || i > 0 && regs.Overlaps(result) {
 				return false
 			}
 		}
@@ -121,24 +126,22 @@ func (p *Pairs) canMoveUp(before []machine.Instr, in *machine.Instr) bool {
 	return true
 }
 
-// half is one instruction of a pair.
-type half struct {
-	*machine.Instr
-	op       *timing.Op
-	operands []machine.Operand
+// touches reports whether a candidate, whose operands have one word each, uses any of some registers.
+func (h half) touches(regs timing.Registers) bool {
+	for _, operand := range h.operands {
+		if operand.Kind == machine.Physical && regs.First <= operand.PhysReg() && operand.PhysReg() < regs.End {
+			return true
+		}
+	}
+	return regs.Overlaps(timing.Exec) || h.op.Reads&isa.UsesVCC != 0 && regs.Overlaps(timing.VCC)
 }
 
 // fit reports whether two instructions can be encoded as one. It swaps the sources of one if that helps.
-func (p *Pairs) fit(first, second *machine.Instr) bool {
-	a := half{first, p.model.Of(first), p.u.OperandsOf(first)}
-	b := half{second, p.model.Of(second), p.u.OperandsOf(second)}
-	if a.op.DualX == isa.NoCode && b.op.DualX == isa.NoCode || (a.operands[0].Value^b.operands[0].Value)&1 == 0 {
-		return false
-	}
+func (p *Pairs) fit(a, b half) bool {
 	if len(a.operands) > int(a.op.Stored) || len(b.operands) > int(b.op.Stored) || !fitsScalarBus(a, b) {
 		return false
 	}
-	if p.u.ISA.Chip.Generation >= chip.GFX12 && first.Op == op.V_MOV_B32_e32 && second.Op == op.V_MOV_B32_e32 {
+	if p.u.Generation >= chip.GFX12 && a.Op == op.V_MOV_B32_e32 && b.Op == op.V_MOV_B32_e32 {
 		return true // the second reads through the third port
 	}
 	switch ports, others := a.ports(), b.ports(); {
@@ -203,7 +206,7 @@ func (p ports) swapped() ports { return ports{p[1], p[0], p[2]} }
 // banks and the third has two, but on gfx11 sources of one parity can give a wrong result.
 func (p *Pairs) collide(a, b ports) bool {
 	banks := ports{4, 4, 2}
-	if p.u.ISA.Chip.Generation == chip.GFX11 {
+	if p.u.Generation == chip.GFX11 {
 		banks = ports{2, 2, 2}
 	}
 	for i := range a {

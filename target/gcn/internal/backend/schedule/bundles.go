@@ -30,7 +30,12 @@ func (p *Pass) bundle() {
 	isReadLater := false // SCC is for another block to read
 	for i := range int32(len(p.body)) {
 		in := &p.body[i]
-		reads, writes, c := p.physicalUse(in)
+		o := p.model.Of(in)
+		if isPlain(in, o) && !p.namesPhysical[p.start+i] {
+			p.bundles = append(p.bundles, bundle{first: i, end: i + 1})
+			continue
+		}
+		reads, writes, c := p.physicalUse(in, o)
 		p.bundles = append(p.bundles, bundle{i, i + 1, c})
 		if reads&isa.UsesSCC != 0 {
 			p.joinFrom(sccWrite)
@@ -54,6 +59,11 @@ func (p *Pass) bundle() {
 	}
 }
 
+// isPlain reports whether nothing but its operands holds a vector instruction back, as is true of most.
+func isPlain(in *machine.Instr, o *timing.Op) bool {
+	return o.In(timing.VALU) && o.Writes|o.Reads&^(isa.UsesExec|isa.UsesMode) == 0 && !isFixed(in, o)
+}
+
 // joinFrom makes one bundle of all from that of an instruction on.
 func (p *Pass) joinFrom(instr int32) {
 	n := len(p.bundles) - 1
@@ -67,8 +77,7 @@ func (p *Pass) joinFrom(instr int32) {
 }
 
 // physicalUse returns the special registers that an instruction reads and writes, and what holds it back.
-func (p *Pass) physicalUse(in *machine.Instr) (reads, writes isa.ImplicitRegisters, c constraints) {
-	o := p.model.Of(in)
+func (p *Pass) physicalUse(in *machine.Instr, o *timing.Op) (reads, writes isa.ImplicitRegisters, c constraints) {
 	reads, writes = o.Reads, o.Writes
 	for _, operand := range p.u.OperandsOf(in) {
 		if operand.Kind != machine.Physical {

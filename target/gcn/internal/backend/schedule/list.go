@@ -23,8 +23,9 @@ type list struct {
 	clock int32
 	next  nodeID // the first node that is not scheduled
 	// ready has the nodes whose predecessors are scheduled, and readyLoads those of them that feed a load.
-	ready, readyLoads    nodeSet
-	loadsReady, farReady int // how many of those there are, and how many are loads from vector memory
+	ready, readyLoads nodeSet
+	// These count both sets, and the loads from vector memory among them.
+	numReady, loadsReady, farReady int
 	// after has the pressure after each node, were the rest to go in their old order. It is far below
 	// zero for a node that is scheduled.
 	after []pressure
@@ -64,6 +65,7 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 
 func (p *Pass) makeReady(id nodeID) {
 	p.ready.add(id)
+	p.numReady++
 	if p.nodes[id].feedsLoad {
 		p.readyLoads.add(id)
 		p.loadsReady++
@@ -73,6 +75,9 @@ func (p *Pass) makeReady(id nodeID) {
 
 // choose returns the ready node that is best issued now, and accounts for it if it is not the next.
 func (p *Pass) choose() nodeID {
+	if p.numReady == 1 {
+		return p.next
+	}
 	best := p.best(thrifty)
 	// A wait for vector memory is too long to fill, so registers spent on that gain little.
 	next := &p.nodes[p.next]
@@ -96,7 +101,7 @@ func (p *Pass) choose() nodeID {
 func (p *Pass) best(tier tier) choice {
 	for {
 		best := choice{id: p.next, cost: p.cost(&p.nodes[p.next])}
-		last := p.consider(&best, tier, p.ready, p.next+1, p.next+reach, mostCandidates)
+		last := p.consider(&best, tier, p.ready, p.next+1, p.next+reach, min(p.numReady-1, mostCandidates))
 		if p.loadsReady > 0 {
 			p.consider(&best, tier, p.readyLoads, last, p.next+loadReach, mostLoadCandidates)
 		}
@@ -121,12 +126,14 @@ func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, 
 	for ; from < end; from = from | 63 + 1 {
 		for word := set[from>>6] >> (from & 63); word != 0; word &= word - 1 {
 			id := from + nodeID(bits.TrailingZeros64(word))
-			if id >= end || few == 0 {
-				return min(id, end)
+			if id >= end {
+				return end
 			}
-			few--
 			if cost := p.cost(&p.nodes[id]); cost < best.cost && p.mayFit(id, tier) {
 				*best = choice{id, cost}
+			}
+			if few--; few == 0 {
+				return id + 1
 			}
 		}
 	}
@@ -143,7 +150,7 @@ func (p *Pass) cost(n *node) int64 {
 		if p.farReady > 0 && n.feedsFar && n.feedsLoad { // the loads that are ready wait for one more
 			stall -= p.patience
 		}
-	case n.kind == p.lastKind && stall == 0:
+	case n.kind == p.lastKind && stall <= p.patience:
 		stall = -clausePatience - 2
 	case n.kind == farStore:
 		stall += p.patience
@@ -210,6 +217,7 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 		}
 	}
 	p.ready.remove(id)
+	p.numReady--
 	if n.feedsLoad {
 		p.readyLoads.remove(id)
 		p.loadsReady--

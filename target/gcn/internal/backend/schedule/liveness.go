@@ -47,12 +47,15 @@ type liveness struct {
 	loopEnd    []int32    // by header, the position after the last block of its loop
 	live       []pressure // after each position
 	peak       pressure
+	// namesPhysical says whether the instruction at each position has a physical operand.
+	namesPhysical []bool
 }
 
 func (p *Pass) measure() {
 	u := p.u
 	p.numberBlocks()
 	p.values = timing.Zeroed(p.values, len(u.Regs))
+	p.namesPhysical = timing.Zeroed(p.namesPhysical, int(p.blockStart[len(u.Blocks)]))
 	for b := range u.NumBlocks() {
 		head := u.Head(b)
 		for i := range head {
@@ -60,11 +63,7 @@ func (p *Pass) measure() {
 		}
 		body, position := u.Body(b), p.blockStart[b]
 		for i := range body {
-			for _, operand := range u.OperandsOf(&body[i]) {
-				if operand.Kind == machine.Virtual {
-					p.note(operand, b, position+int32(i))
-				}
-			}
+			p.noteBody(u.OperandsOf(&body[i]), b, position+int32(i))
 		}
 	}
 	p.sumPressure()
@@ -104,6 +103,24 @@ func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
 	}
 }
 
+func (p *Pass) noteBody(operands []machine.Operand, b machine.BlockID, position int32) {
+	values, head := p.values, p.blockStart[b]-1
+	for _, operand := range operands {
+		if operand.Kind != machine.Virtual {
+			p.namesPhysical[position] = p.namesPhysical[position] || operand.Kind == machine.Physical
+			continue
+		}
+		switch v := &values[operand.Value]; {
+		case operand.IsResult():
+			v.written = position
+		case v.written >= head:
+			v.lastRead = max(v.lastRead, position)
+		default:
+			p.note(operand, b, position)
+		}
+	}
+}
+
 func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) {
 	v := &p.values[operand.Value]
 	if operand.IsResult() {
@@ -121,7 +138,7 @@ func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) 
 }
 
 func (p *Pass) sumPressure() {
-	p.live = timing.Zeroed(p.live, int(p.blockStart[len(p.blockStart)-1]))
+	p.live = timing.Zeroed(p.live, len(p.namesPhysical))
 	for r := range p.values {
 		v := &p.values[r]
 		if v.lastRead <= v.written || v.written == 0 {
