@@ -96,7 +96,7 @@ class IndexKey<int indexBits> : Ranged<[ImmRange<0, !sub(!div(32, indexBits), 1)
 class SparseShape<Matrix a, Matrix b, ValueType c, int indexBits, list<string> fields, dag trailing = (ops)>
     : WMMAShape<a, b, Plain<c, 2, 0>, fields,
                 !con(!cond(!eq(indexBits, 8): (ops (SWMMACIndex8 $index, $index_key)),
-                    !eq(indexBits, 16): (ops (SWMMACIndex16 $index, $index_key)),
+                           !eq(indexBits, 16): (ops (SWMMACIndex16 $index, $index_key)),
                            true: (ops UpTo32:$index)), trailing),
                 !con((ins VGPR_32:$index), !if(!eq(indexBits, 32), (ins), (ins IndexKey<indexBits>:$index_key)))>;
 

@@ -1,8 +1,11 @@
 package encode
 
 import (
+	"strings"
+
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
 // cachePolicy is an instruction's cpol operand.
@@ -20,12 +23,15 @@ func (p cachePolicy) scope() uint32 { return uint32(p) >> 3 & 3 }
 
 // policy returns the cache policy. In an atomic the lowest bit asks for the old value, so it is
 // set if and only if there is a register to take that.
-func (c *cursor) policy() cachePolicy {
-	p := cachePolicy(c.modifier(isa.CachePolicy))
+func (e *Encoder) policy() cachePolicy {
+	p := cachePolicy(e.modifier(isa.CachePolicy))
 	switch {
-	case c.info.Is(isa.Atomic):
-		return p&^1 | cachePolicy(bit(c.info.Results > 0))
-	case c.info.Format == isa.SMEM && c.u.ISA.Chip.Generation >= chip.GFX12:
+	case e.info.Is(isa.Atomic):
+		if p.scc() != 0 && e.generation == chip.GFX9 && !e.isCDNA3 && strings.Contains(e.info.Name, "_F") {
+			p &^= 1 << 4 // the float atomics of gfx90a have no such bit
+		}
+		return p&^1 | cachePolicy(bit(e.info.Results > 0))
+	case e.info.Format == isa.SMEM && e.generation >= chip.GFX12:
 		return p &^ 4 // its hint has two bits
 	}
 	return p
@@ -126,6 +132,9 @@ func (c *cursor) bufferData() isa.Slot {
 
 // buffer encodes MUBUF and MTBUF.
 func (e *Encoder) buffer() {
+	if e.in.Op == op.BUFFER_WBL2 && !e.isCDNA3 {
+		e.in.Modifiers = 0 // on gfx90a it has no scope, and no text can set those bits
+	}
 	policy, data := e.policy(), e.vector(e.bufferData())
 	addressing := bit(e.info.Is(isa.IndexInVGPR))<<1 | bit(e.info.Is(isa.OffsetInVGPR))
 	tfe, toLDS := bit(e.info.Is(isa.StatusWord)), bit(e.info.Is(isa.ToLDS))

@@ -262,12 +262,14 @@ func (s *sampler) policyBits() uint32 {
 		return glc
 	case s.info.Format == isa.SMEM:
 		return glc | dlc
-	case s.ISA.Chip.Has("gfx940-insts") && !isAccess:
+	case s.ISA.Chip.Has("gfx90a-insts") && !isAccess:
 		return glc | scc
 	case s.ISA.Chip.Has("gfx940-insts"):
 		return glc | slc | scc
 	case !isAccess:
 		return 0
+	case s.ISA.Chip.Has("gfx90a-insts"):
+		return glc | slc | scc
 	case generation == chip.GFX9 || s.info.Is(isa.Atomic):
 		return glc | slc
 	}
