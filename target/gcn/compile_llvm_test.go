@@ -56,7 +56,7 @@ func TestBuiltObjectsAreWhatLLVMMakes(t *testing.T) {
 			t.Parallel()
 			tools := newObjectTools(t, name)
 			s := tools.selector
-			tools.compare([]*dag.Function{must(examples.Saxpy(s)), must(examples.Reduce(s)), must(examples.Sort(s))})
+			tools.compare(append(callers(s), must(examples.Saxpy(s)), must(examples.Reduce(s)), must(examples.Sort(s))))
 		})
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
+	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/examples"
 )
 
@@ -73,6 +74,39 @@ func TestDescriptorLeadsToTheCode(t *testing.T) {
 		}
 		if got := d.Get(descriptor.LDSBytes); got != ldsBytes {
 			t.Errorf("%s has %d bytes of LDS, want %d", name, got, ldsBytes)
+		}
+	}
+}
+
+// callers returns two kernels and their callees. One kernel reaches functions that call each other.
+func callers(s *gcn.Selector) (functions []*dag.Function) {
+	result := []dag.Type{dag.I32}
+	for _, f := range [][2]string{{"bounded", "middle"}, {"unbounded", "ping"}} {
+		b := kernel.New(s, f[0], kernel.Options{})
+		b.Store(b.GlobalArray("result", dag.I32, 1, nil), b.Call(f[1], result, b.ItemID(kernel.X))[0])
+		functions = append(functions, must(b.Finish()))
+	}
+	for _, f := range [][]string{{"ping", "pong"}, {"pong", "ping", "middle"}, {"middle", "leaf", "leaf"}, {"leaf"}} {
+		b := kernel.NewFunction(s, f[0], 0)
+		v := b.Param("v", dag.I32)
+		for _, callee := range f[1:] {
+			v = b.Op(dag.Add, v, b.Call(callee, result, v)[0])
+		}
+		b.Return(v)
+		functions = append(functions, must(b.Finish()))
+	}
+	return functions
+}
+
+func TestOnlyRecursionMakesTheStackDynamic(t *testing.T) {
+	s := must(gcn.NewSelector(gcn.Config{CPU: "gfx1100"}))
+	kernels := must(must(compileObject(s, gcn.HSACO, callers(s)...)).Kernels())
+	if len(kernels) != 2 {
+		t.Fatalf("there are %d kernels, want 2", len(kernels))
+	}
+	for _, k := range kernels {
+		if k.DynamicStack != (k.Name == "unbounded") || k.ScratchBytes == 0 {
+			t.Errorf("%s has %d bytes of stack, and DynamicStack is %t", k.Name, k.ScratchBytes, k.DynamicStack)
 		}
 	}
 }

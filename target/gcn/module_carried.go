@@ -66,7 +66,7 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		out.printf("target triple = \"%s\"\n", escapeIR([]byte(processor.Triple)))
 	}
 	functions := c.outline.Functions
-	order, scopes := c.order(), funcinfo.Scopes(c.outline)[firstNamedScope:]
+	order, scopes := c.outline.Calls().Order(), funcinfo.Scopes(c.outline)[firstNamedScope:]
 	written := 0
 	for place, index := range order {
 		write(c.text[written:functions[place].Start])
@@ -82,18 +82,6 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		write(withNamedAllocas(c.text[f.AttributesAt:f.End]))
 	}
 	write(c.text[written:])
-}
-
-func (c carriedModule) order() []int {
-	callees := make([][]int, len(c.outline.Functions))
-	for i := range callees {
-		for name := range c.outline.Functions[i].Callees() {
-			if callee := c.outline.FunctionIndex(name); callee >= 0 {
-				callees[i] = append(callees[i], callee)
-			}
-		}
-	}
-	return definitionOrder(callees)
 }
 
 // llc lets stack objects share a slot if their lives do not overlap. It then merges their allocas, so

@@ -8,8 +8,10 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
@@ -104,7 +106,7 @@ func (m *madeModule) write(out *irWriter, processor *chip.Chip, functions map[st
 	if m.hasFence {
 		out.writeScopes(funcinfo.Scopes(nil)[firstNamedScope:])
 	}
-	callees := make([][]int, len(m.stubs))
+	callees := make(callgraph.Graph, len(m.stubs))
 	for i, st := range m.stubs {
 		for _, g := range st.globals {
 			if callee, isFunction := functions[g.Name]; isFunction {
@@ -112,9 +114,19 @@ func (m *madeModule) write(out *irWriter, processor *chip.Chip, functions map[st
 			}
 		}
 	}
-	for _, i := range definitionOrder(callees) {
+	recurs := make([]bool, len(m.stubs))
+	callees.EachGroup(func(group []int) {
+		for _, i := range group {
+			recurs[i] = callees.IsCycle(group)
+		}
+	})
+	for _, i := range callees.Order() {
 		_, isCalled := m.globalAt[m.names[i]]
-		m.stubs[i].write(out, m.names[i], isCalled)
+		st := m.stubs[i]
+		if isCalled && !recurs[i] && !hooks.IsEntryPoint(strings.TrimPrefix(st.convention, "protected ")) {
+			st.signature += " norecurse" // or llc gives its callers a dynamic stack
+		}
+		st.write(out, m.names[i], isCalled)
 	}
 }
 

@@ -6,9 +6,11 @@
 package codeobject
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 )
 
@@ -31,11 +33,11 @@ type Object struct {
 // member is a function with what linking finds out about it.
 type member struct {
 	*Function
-	scope  scope
-	symbol symbolID
-	calls  []memberID
-	total  Resources
-	visit  visit
+	scope scope
+	// added counts the functions before it, and position those of its scope whose code goes before its own.
+	added, position int
+	symbol          symbolID
+	total           Resources
 }
 
 type memberID int32
@@ -58,7 +60,8 @@ func (o *Object) Add(f *Function) error {
 	if f.Target.id != o.target.id {
 		return f.errorf("it is for %s, but the code object is for %s; compile it separately", f.Target.id, o.target.id)
 	}
-	o.members, o.isLinked = append(o.members, member{Function: f, scope: o.scopeOf(f.Module)}), false
+	m := member{Function: f, scope: o.scopeOf(f.Module), added: len(o.members), position: f.Position}
+	o.members, o.isLinked = append(o.members, m), false
 	return nil
 }
 
@@ -83,6 +86,7 @@ func (o *Object) Link() error {
 	}
 	o.image.reset()
 	o.settleVersion()
+	o.orderFunctions()
 	steps := [...]func(*Object) error{
 		(*Object).defineSymbols, (*Object).placeCode, (*Object).placeDescriptors,
 		(*Object).placeVariables, (*Object).resolveAliases, (*Object).sumResources, (*Object).describeKernels,
@@ -99,6 +103,39 @@ func (o *Object) Link() error {
 
 // Kernels returns the kernels of a linked object, in the order of their code.
 func (o *Object) Kernels() []Kernel { return o.kernels }
+
+// orderFunctions puts the functions in the order that their MIR file has.
+func (o *Object) orderFunctions() {
+	var loose []*member // those with no module
+	for i := range o.members {
+		if m := &o.members[i]; m.Module == nil && len(o.members) > 1 {
+			loose = append(loose, m)
+		}
+	}
+	slices.SortFunc(loose, func(a, b *member) int { return a.added - b.added })
+	for position, i := range references(loose).Order() {
+		loose[i].position = position
+	}
+	slices.SortStableFunc(o.members, func(a, b member) int {
+		return cmp.Or(cmp.Compare(a.scope, b.scope), cmp.Compare(a.position, b.position))
+	})
+}
+
+// references returns which of some functions take the address of which.
+func references(functions []*member) callgraph.Graph {
+	graph, byName := make(callgraph.Graph, len(functions)), map[string]int{}
+	for i, m := range functions {
+		byName[m.Name] = i
+	}
+	for i, m := range functions {
+		for _, r := range m.Relocations {
+			if to, isFunction := byName[r.Symbol]; isFunction {
+				graph[i] = append(graph[i], to)
+			}
+		}
+	}
+	return graph
+}
 
 // settleVersion keeps version 5 if every module asks for it, since older runtimes load no other. The
 // two differ only in that version 6 has generic processors.

@@ -1,5 +1,7 @@
 package codeobject
 
+import "github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
+
 // Resources is what a function needs of the hardware together with all that it may call.
 type Resources struct {
 	SGPRs, VGPRs, AGPRs int // the numbered ones
@@ -34,24 +36,23 @@ func (o *Object) sumResources() error {
 			unknown.include(m.own())
 		}
 	}
+	calls := make(callgraph.Graph, len(o.members))
 	for i := range o.members {
 		m := &o.members[i]
-		if !o.holds(m.symbol, inFunctions, i) {
+		if m.total = m.own(); !o.holds(m.symbol, inFunctions, i) {
 			continue
 		}
-		if err := o.findCalls(m, unknown); err != nil {
+		var err error
+		if calls[i], err = o.findCalls(m, unknown); err != nil {
 			return err
 		}
 	}
-	search := cycleSearch{members: o.members}
-	for i := range o.kernels {
-		search.from(o.kernels[i].member)
-	}
+	calls.EachGroup(func(group []int) { o.sumGroup(group, calls) })
 	return nil
 }
 
-func (o *Object) findCalls(m *member, unknown Resources) error {
-	m.calls, m.total, m.visit = nil, m.own(), visit{}
+// findCalls returns the callees that the object has, and allows for the others.
+func (o *Object) findCalls(m *member, unknown Resources) (calls []int, err error) {
 	if m.Usage.IndirectCalls {
 		m.total.include(unknown)
 	}
@@ -64,67 +65,30 @@ func (o *Object) findCalls(m *member, unknown Resources) error {
 		callee := &o.members[id]
 		switch {
 		case callee.Kernel != nil:
-			return m.errorf("it calls the kernel @%s, which only the runtime can start", name)
+			return nil, m.errorf("it calls the kernel @%s, which only the runtime can start", name)
 		case callee.Target.WaveSize != m.Target.WaveSize:
-			return m.errorf("it calls @%s, which has another wave size", name)
+			return nil, m.errorf("it calls @%s, which has another wave size", name)
 		}
-		m.calls = append(m.calls, id)
+		calls = append(calls, int(id))
 		m.total.DynamicStack = m.total.DynamicStack || callee.MayRecurse
 	}
-	return nil
+	return calls, nil
 }
 
-// cycleSearch finds the groups of functions that can all reach each other, callees first, by Tarjan's
-// method. All of a group have the same total.
-type cycleSearch struct {
-	members []member
-	open    []memberID // visited, and in no group yet
-	count   int32
-}
-
-type visit struct {
-	order, earliest int32 // counted from 1
-	isSettled       bool
-}
-
-func (s *cycleSearch) from(id memberID) {
-	s.count++
-	m, start := &s.members[id], len(s.open)
-	m.visit = visit{order: s.count, earliest: s.count}
-	s.open = append(s.open, id)
-	for _, call := range m.calls {
-		callee := &s.members[call].visit
-		if callee.order == 0 {
-			s.from(call)
-		}
-		if !callee.isSettled {
-			m.visit.earliest = min(m.visit.earliest, callee.earliest)
-		}
-	}
-	if m.visit.earliest == m.visit.order {
-		s.settle(s.open[start:])
-		s.open = s.open[:start]
-	}
-}
-
-// settle sums a group. Its stack has room for each member once, and for the deepest callee outside it.
-func (s *cycleSearch) settle(group []memberID) {
-	var total Resources
+// sumGroup sums functions that can all reach each other. Their stack has room for each of them once, and
+// for the deepest of their other callees. Only those have a total with a stack by now.
+func (o *Object) sumGroup(group []int, calls callgraph.Graph) {
+	total := Resources{DynamicStack: calls.IsCycle(group)}
 	var frames uint64
 	for _, id := range group {
-		m := &s.members[id]
-		total.include(m.total)
-		frames += uint64(m.Usage.FrameBytes)
-		for _, call := range m.calls {
-			if callee := &s.members[call]; callee.visit.isSettled {
-				total.include(callee.total)
-			} else {
-				total.DynamicStack = true
-			}
+		total.include(o.members[id].total)
+		frames += uint64(o.members[id].Usage.FrameBytes)
+		for _, callee := range calls[id] {
+			total.include(o.members[callee].total)
 		}
 	}
 	total.StackBytes += frames
 	for _, id := range group {
-		s.members[id].total, s.members[id].visit.isSettled = total, true
+		o.members[id].total = total
 	}
 }

@@ -3,7 +3,6 @@ package codeobject
 import (
 	"cmp"
 	"debug/elf"
-	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
@@ -129,9 +128,6 @@ func (o *Object) lookUp(m *member, name string) symbolID {
 // defineSymbols names everything before anything is placed, so that every reference finds the
 // definition that holds.
 func (o *Object) defineSymbols() (err error) {
-	slices.SortStableFunc(o.members, func(a, b member) int {
-		return cmp.Or(cmp.Compare(a.scope, b.scope), cmp.Compare(a.Position, b.Position))
-	})
 	for i := range o.members {
 		m := &o.members[i]
 		if m.symbol, err = o.define(m.Symbol, m, elf.STT_FUNC, definition{inFunctions, int32(i)}); err != nil {

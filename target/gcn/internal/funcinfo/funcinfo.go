@@ -28,12 +28,12 @@ type Info struct {
 	Kernel *Kernel // nil for a function that is called
 
 	Module   *Module // nil if it came with none
-	Position int     // among the module's functions
+	Position int     // of its code among the module's
 	// Variables are those that a function with no module declares.
 	Variables []Variable
 
 	Align      uint64 // of its code; 0 if it asks for none
-	MayRecurse bool
+	MayRecurse bool   // its module does not promise otherwise
 	File       string
 	Line       int
 }
@@ -62,7 +62,7 @@ func NewReader(c *chip.Chip, lowering *abi.Lowering, outlines *irmodule.Cache) *
 // Read returns the facts about a function, which must have been lowered if it needs that.
 func (r *Reader) Read(f *dag.Function) (Info, error) {
 	name := cmp.Or(irmodule.PlainName(f.Name), "f")
-	info := Info{Symbol: ownSymbol(name), MayRecurse: true, File: f.File, Line: f.Line}
+	info := Info{Symbol: ownSymbol(name), File: f.File, Line: f.Line}
 	if err := r.read(f, &info); err != nil {
 		return Info{}, &dag.Error{File: f.File, Line: f.Line, Msg: fmt.Sprintf("in @%s: %v", name, err)}
 	}
@@ -127,11 +127,12 @@ func (r *Reader) find(text string, info *Info) (*irmodule.Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	info.Module, info.Position = m, m.outline.FunctionIndex(info.Name)
-	if info.Position < 0 || !m.outline.Functions[info.Position].Defined {
+	index := m.outline.FunctionIndex(info.Name)
+	if index < 0 || !m.outline.Functions[index].Defined {
 		return nil, errors.New("its module does not define it")
 	}
-	declared := &m.outline.Functions[info.Position]
+	declared := &m.outline.Functions[index]
+	info.Module, info.Position = m, m.positions[index]
 	info.Symbol, info.Align, info.MayRecurse = declared.Symbol, declared.Align, !declared.Attributes.Has("norecurse")
 	info.Scopes, info.LDS = m.scopes, m.lds
 	return declared, nil

@@ -29,10 +29,11 @@ type Module struct {
 	// Modes is the features of its functions that are part of a target id, each followed by a comma.
 	Modes string
 
-	text    string
-	outline *irmodule.Module
-	scopes  []string
-	lds     map[string]uint32
+	text      string
+	outline   *irmodule.Module
+	scopes    []string
+	positions []int // of each function in the order of their code
+	lds       map[string]uint32
 
 	readData  sync.Once
 	variables []Variable
@@ -86,6 +87,10 @@ func newModule(outline *irmodule.Module, text string) (*Module, error) {
 		return nil, Unsupported("a module with inline assembly")
 	}
 	m := &Module{Version: LatestVersion, text: text, outline: outline, scopes: Scopes(outline)}
+	m.positions = make([]int, len(outline.Functions))
+	for position, function := range outline.Calls().Order() {
+		m.positions[function] = position
+	}
 	m.readModes()
 	if err := cmp.Or(m.readVersion(), m.readLanguage(), m.readPrintfFormats(), m.readLDS()); err != nil {
 		return nil, err

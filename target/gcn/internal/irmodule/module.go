@@ -12,6 +12,8 @@ import (
 	"iter"
 	"strings"
 	"sync"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
 )
 
 // Module is the outline of an IR module.
@@ -193,6 +195,19 @@ func (f *Function) Allocas() (names []string) {
 		}
 	}
 	return names
+}
+
+// Calls returns the direct calls between the module's functions.
+func (m *Module) Calls() callgraph.Graph {
+	graph := make(callgraph.Graph, len(m.Functions))
+	for i := range graph {
+		for name := range m.Functions[i].Callees() {
+			if callee := m.FunctionIndex(name); callee >= 0 {
+				graph[i] = append(graph[i], callee)
+			}
+		}
+	}
+	return graph
 }
 
 // Callees yields the plain name of the callee of each direct call, but for intrinsics.

@@ -23,6 +23,25 @@ define internal i32 @forever(i32 %i) noinline {
   ret i32 %c
 }
 
+define internal i32 @ping(i32 %i) noinline {
+  %a = call i32 @pong(i32 %i)
+  %b = add i32 %a, %i
+  ret i32 %b
+}
+
+define internal i32 @pong(i32 %i) noinline {
+  %a = call i32 @ping(i32 %i)
+  %b = call i32 @middle(i32 %a)
+  %c = add i32 %b, %i
+  ret i32 %c
+}
+
+define amdgpu_kernel void @mutual(ptr addrspace(1) %out, i32 %i) {
+  %v = call i32 @ping(i32 %i)
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}
+
 define amdgpu_kernel void @direct(ptr addrspace(1) %out, i32 %i) {
   %v = call i32 @middle(i32 %i)
   store i32 %v, ptr addrspace(1) %out
