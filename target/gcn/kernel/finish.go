@@ -244,8 +244,13 @@ func (b *Builder) bypassEmptyBlocks() {
 		end := b.endOf(order[i])
 		for slot, e := range end.successors() {
 			via := b.endOf(e.to)
-			if via.kind == jumps && end.edgeTo(via.edges[0].to) == nil && b.isEmpty(e.to) {
-				end.edges[slot].to = via.edges[0].to
+			to := via.edges[0].to
+			if via.kind != jumps || end.edgeTo(to) != nil || !b.isEmpty(e.to) {
+				continue
+			}
+			// A loop's first values are made only on the way into it, where they can share its registers.
+			if entersLoop := b.isHeader(to) && !b.graph.InLoop(e.to, to); !entersLoop {
+				end.edges[slot].to = to
 				end.edges[slot].args = append(e.args[:0], via.edges[0].args...)
 			}
 		}

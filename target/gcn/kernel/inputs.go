@@ -97,8 +97,8 @@ func (b *Builder) hasAxis(axis Axis) bool {
 }
 
 // input returns what the ABI gives in a register, which any block can read.
-func (b *Builder) input(intrinsic string, t dag.Type, marks nodeMarks) dag.Value {
-	return b.share(typed(b.g.Ops.Lookup(intrinsic), t, 0), 0, floating|marks)
+func (b *Builder) input(intrinsic string, t dag.Type) dag.Value {
+	return b.share(typed(b.g.Ops.Lookup(intrinsic), t, 0), 0, floating)
 }
 
 // ItemID returns the work-item's index in its work-group, as an i32.
@@ -110,7 +110,8 @@ func (b *Builder) ItemID(axis Axis) Value {
 	if greatest == 0 {
 		return b.I32(0)
 	}
-	v := b.input(itemIntrinsics[axis], dag.I32, perLane)
+	var v dag.Value // it is made once, since it may have to be unpacked
+	b.inEntry(func() { v = b.share(typed(b.g.Ops.Lookup(itemIntrinsics[axis]), dag.I32, 0), 0, perLane) })
 	b.limit(v, uint64(greatest))
 	return b.value(v)
 }
@@ -120,7 +121,7 @@ func (b *Builder) GroupID(axis Axis) Value {
 	if !b.hasAxis(axis) {
 		return Value{}
 	}
-	return b.value(b.input(groupIntrinsics[axis], dag.I32, 0))
+	return b.value(b.input(groupIntrinsics[axis], dag.I32))
 }
 
 // GroupSize returns the number of work-items in a work-group, as an i32.
@@ -152,7 +153,7 @@ func (b *Builder) GlobalID(axis Axis) Value {
 }
 
 func (b *Builder) hiddenWord(offset int64) Value {
-	address := b.arithmetic(dag.Add, 0, b.input("llvm.amdgcn.implicitarg.ptr", dag.I64, 0), b.constant(dag.I64, offset))
+	address := b.arithmetic(dag.Add, 0, b.input("llvm.amdgcn.implicitarg.ptr", dag.I64), b.constant(dag.I64, offset))
 	m := dag.MemOperand{
 		Flags: dag.Reads | dag.Dereferenceable | dag.Invariant, Space: chip.Constant, Type: dag.I32, Bits: 32, Align: 4,
 	}

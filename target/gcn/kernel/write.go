@@ -54,14 +54,9 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 	}
 	// A constant for a divergent phi is best made in vector registers at once.
 	for _, p := range w.passed {
-		if !f.Regs[p.phi].Divergent {
-			continue
-		}
-		copied := f.Node(p.copied)
-		f.Regs[p.reg].Divergent = true
-		copied.Flags |= dag.Divergent
-		if vector := f.Def(f.Operand(copied, 2)); vector.Op == dag.BuildVector && vector.Uses(0) == 1 {
-			vector.Flags |= dag.Divergent
+		if f.Regs[p.phi].Divergent {
+			f.Regs[p.reg].Divergent = true
+			f.Node(p.copied).Flags |= dag.Divergent
 		}
 	}
 	return &f, nil
@@ -172,13 +167,19 @@ func (w *writer) passArguments(e edge, phis []dag.Phi) {
 		}
 		in := dag.PhiInput{From: w.blocks[w.block].number}
 		if arg := e.args[i]; w.isMarked(arg, floating) {
-			in.Reg = w.out.NewReg(w.g.Type(arg), false)
-			w.passed = append(w.passed, passedValue{w.copyTo(in.Reg, w.local(arg)), in.Reg, phis[0].Result})
+			in.Reg = w.passFloating(arg, phis[0].Result)
 		} else {
 			in.Reg = w.needRegister(arg, w.block)
 		}
 		phis[0].Inputs, phis = append(phis[0].Inputs, in), phis[1:]
 	}
+}
+
+// passFloating returns a register that has a floating value for a phi.
+func (w *writer) passFloating(v dag.Value, phi dag.Reg) dag.Reg {
+	reg := w.out.NewReg(w.g.Type(v), false)
+	w.passed = append(w.passed, passedValue{w.copyTo(reg, w.local(v)), reg, phi})
+	return reg
 }
 
 func (w *writer) copyTo(reg dag.Reg, v dag.Value) dag.NodeID {
