@@ -81,9 +81,9 @@ func (w *worker) needs(f *dag.Function) legalize.Needs {
 	return w.survey
 }
 
-// lacksRules reports whether f has a node that no rule covers. LLVM leaves some that have a rule only
-// as a part of a pattern, so in its functions the matcher has the last word. If it covers them all,
-// its code is the result.
+// lacksRules reports whether f has a node that no rule covers. Text may have some that have a rule only
+// as a part of a pattern, so there the matcher has the last word. If it covers them all, its code is
+// the result.
 func (w *worker) lacksRules(f *dag.Function) bool {
 	if !w.needs(f).Types {
 		return false
@@ -115,10 +115,14 @@ func (l *Lowerer) Select(f *dag.Function, code *isel.Function) error {
 }
 
 func (l *Lowerer) lower(f *dag.Function, code *isel.Function) (lowered *dag.Function, selected bool, err error) {
+	diverges := f.DivergentBranch() != dag.NoNode
+	// LLVM has legalized what it captured, so a survey would only add a sixteenth to the time.
+	if f.IsCaptured() && len(f.Params) == 0 && !diverges && l.engine.Try(f, code) == nil {
+		return f, true, nil
+	}
 	w := l.workers.Get().(*worker)
 	defer l.workers.Put(w)
-	w.code, w.surveyed, w.selected = code, nil, false
-	w.diverges = f.DivergentBranch() != dag.NoNode
+	w.code, w.surveyed, w.selected, w.diverges = code, nil, false, diverges
 	lowered = f
 	for stage, pass := range w.passes {
 		if !pass.applies(lowered) {
