@@ -27,7 +27,7 @@ func (c *compiler) variants(t *Tree, repeats map[string]int) (variants []*Tree) 
 		alternatives[i] = c.variants(child, repeats)
 	}
 	c.product(alternatives, func(children []*Tree) { variants = append(variants, t.with(children)) })
-	if c.ops.Info(t.Op).Properties&dag.Commutative == 0 || len(t.Children) < 2 {
+	if c.ops.Info(t.Op).Properties&dag.Commutative == 0 || len(t.Children) < 2 || t.Tests.inOrder {
 		return variants
 	}
 	// LLVM puts the constant operand of a commutative node last, but hand-written DAGs and

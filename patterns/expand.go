@@ -227,7 +227,7 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 	if tests, ok := c.tests[r]; ok {
 		return tests
 	}
-	tests := new(Tests)
+	tests := &Tests{inOrder: r.Bool("InOrder")}
 	c.limit(int(r.Int("MinAlignment")), math.MaxUint8, "bytes in MinAlignment")
 	if memory := MemoryTestOf(r); memory != table.AnyMemory {
 		tests.Memory = &memory
@@ -247,6 +247,9 @@ func (c *compiler) testsOf(r *tablegen.Record) *Tests {
 		tests.Bank = c.bank(bank)
 	}
 	c.tests[r] = tests
+	for _, other := range r.Defs("TestsOf") {
+		tests.merge(c.testsOf(other))
+	}
 	return tests
 }
 

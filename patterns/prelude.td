@@ -272,7 +272,9 @@ class NodeTests {
   bit HasUse = 0;
   bit IsScalar = 0; // uniform, with its operands in scalar registers
   bit IsVector = 0;
+  bit InOrder = 0; // its operands are not tried swapped, even if it is commutative
   list<NodeFlag> NodeFlags = [];
+  list<SDPatternOperator> TestsOf = []; // PatFrags whose own tests, in fields and in code, apply too
 }
 
 def imm : SDNode<"Constant">;

@@ -51,6 +51,8 @@ type Tests struct {
 	Flags  dag.Flags
 	Bank   table.Bank // where the value must live
 	Facts  Facts
+
+	inOrder bool
 }
 
 // Facts are the yes-or-no tests on a node.
@@ -74,6 +76,7 @@ func (t *Tests) merge(o *Tests) {
 	t.Hooks = append(slices.Clip(t.Hooks), o.Hooks...)
 	t.Flags |= o.Flags
 	t.Facts |= o.Facts
+	t.inOrder = t.inOrder || o.inOrder
 	t.Bank = max(t.Bank, o.Bank)
 	if t.Memory == nil {
 		t.Memory = o.Memory

@@ -19,7 +19,7 @@ function that cannot be selected, too. With no file, or for -, it reads standard
 	}
 	options, explaining := addTargetFlags(cmd), workbench.ExplainOptions{}
 	addScopeFlags(cmd, &explaining.Scope)
-	cmd.Flags().StringSliceVar(&explaining.Nodes, "node", nil, "explain the node with this `id` in full, in each block that has one")
+	cmd.Flags().StringSliceVar(&explaining.Nodes, "node", nil, "explain in full each node with this `id`, or of this operation")
 	cmd.Flags().BoolVar(&explaining.All, "all", false, "list every rival; without --node, explain every node in full")
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return workbench.Explain(*options, explaining, files) })
 	return cmd

@@ -17,8 +17,11 @@ const (
 	exitUsage   = 2
 )
 
+// gcPercent puts off the first garbage collection to a heap of 16 MB, which most runs never reach.
+const gcPercent = 400
+
 func main() {
-	driver.DelayCollection()
+	debug.SetGCPercent(gcPercent)
 	os.Exit(run())
 }
 

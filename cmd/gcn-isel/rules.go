@@ -36,7 +36,8 @@ The names in filters may have the wildcards * and ?.`,
 	cmd.Flags().StringVar(&listing.File, "file", "", "only rules from the rule file with this `name`")
 	cmd.Flags().BoolVar(&listing.Used, "used", false, "only rules that win on the DAGs")
 	cmd.Flags().BoolVar(&listing.Unused, "unused", false, "only rules that never win on the DAGs")
-	cmd.MarkFlagsMutuallyExclusive("used", "unused")
+	cmd.Flags().BoolVar(&listing.LeftOut, "left-out", false, "list the patterns of LLVM's own tree that selection cannot use")
+	cmd.MarkFlagsMutuallyExclusive("used", "unused", "left-out")
 	cmd.Args = func(_ *cobra.Command, files []string) error {
 		switch {
 		case len(files) == 0 && (listing.Used || listing.Unused):

@@ -344,7 +344,7 @@ func (r *Record) isFieldBit(bit Value) bool {
 func (ev *evaluator) register(def *Record) {
 	records, name := ev.records, def.Name()
 	if earlier, mayHide := records.defByName[name], ev.claim(defNames, name); earlier != nil && mayHide {
-		records.hide(defNames, earlier)
+		ev.hideDef(earlier, def)
 	} else if earlier != nil {
 		ev.failf(def.at, "def '%s' is already defined at %s", def.label(), earlier.Pos())
 	}

@@ -24,6 +24,9 @@ type evaluator struct {
 	layer          map[layerName]bool // what this layer has defined; nil in the first
 	firstLayerDefs int
 	optionalFields string
+	// castEarly holds the defs of earlier layers that a !cast in a template of this one has bound, and where.
+	castEarly  map[*Record]location
+	inTemplate bool
 
 	classCount     classID
 	anonymousCount int

@@ -2,6 +2,7 @@ package tablegen
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -254,13 +255,15 @@ func (ev *evaluator) foldCast(s site, op *operator, x Value) Value {
 		def := ev.findDef(s, name)
 		if def == nil {
 			if s.final {
-				ev.failf(op.at, "!cast<%s>: there is no def named '%s'", op.typ, abbreviate(name))
+				ev.failf(op.at, "!cast<%s>: there is no def named '%s'%s",
+					op.typ, abbreviate(name), nearest(name, maps.Keys(ev.records.defByName)))
 			}
 			return nil
 		}
 		if !def.typeOf().isA(op.typ) {
 			ev.failf(op.at, "!cast expected type '%s', found %s", op.typ, describe(def))
 		}
+		ev.noteCast(def, op.at)
 		return def
 	}
 	return ev.convert(x, op.typ)

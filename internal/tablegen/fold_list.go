@@ -22,6 +22,9 @@ func (ev *evaluator) foldList(op *operator, list *List, y Value) Value {
 	if !known {
 		return nil
 	}
+	if len(other.Elems) == 0 && op.code != opSlice {
+		return list
+	}
 	var elems []Value
 	switch op.code {
 	case opListConcat:

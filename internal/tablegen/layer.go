@@ -24,7 +24,7 @@ func (ev *evaluator) beginLayer() {
 	if ev.layer == nil {
 		ev.firstLayerDefs = len(ev.records.defs)
 	}
-	ev.layer = map[layerName]bool{}
+	ev.layer, ev.castEarly = map[layerName]bool{}, map[*Record]location{}
 }
 
 // Layers splits [Records.Defs] into those of the first layer and the rest.
@@ -40,6 +40,23 @@ func (ev *evaluator) claim(space namespace, name string) (mayHide bool) {
 	}
 	ev.layer[layerName{space, name}] = true
 	return true
+}
+
+// noteCast remembers a !cast that found a def while a class or a multiclass was being read. Without
+// layers it would have waited for a def that comes later, so such a one must not hide what it found.
+func (ev *evaluator) noteCast(def *Record, at location) {
+	if ev.inTemplate && ev.layer != nil {
+		ev.castEarly[def] = at
+	}
+}
+
+// hideDef lets def take the name of one from an earlier layer.
+func (ev *evaluator) hideDef(earlier, def *Record) {
+	if at, bound := ev.castEarly[earlier]; bound {
+		ev.failf(def.at, "the !cast at %s has already taken '%s' for the def at %s; "+
+			"define this one before it, or give it another name", ev.records.sources.pos(at), def.label(), earlier.Pos())
+	}
+	ev.records.hide(defNames, earlier)
 }
 
 // hide keeps the first record of a name for [Records.Def] and [Records.Class].

@@ -6,6 +6,8 @@ import "slices"
 const implicitName = "NAME"
 
 func (p *parser) parseClass() {
+	p.inTemplate = true
+	defer func() { p.inTemplate = false }()
 	p.refuseInMulticlass()
 	p.refuseInLoop()
 	p.advance()
@@ -257,6 +259,8 @@ func (p *parser) parseArgument(c *call) Value {
 }
 
 func (p *parser) parseMulticlass() {
+	p.inTemplate = true
+	defer func() { p.inTemplate = false }()
 	p.refuseInMulticlass()
 	p.refuseInLoop()
 	p.advance()
@@ -290,7 +294,7 @@ func (p *parser) expandMulticlass(x expansion, name Value) {
 	sym, at := p.parseIdentifier("a multiclass name")
 	mc := p.multiclasses[sym]
 	if mc == nil {
-		p.failf(at, "there is no multiclass named '%s'", sym.name)
+		p.failf(at, "there is no multiclass named '%s'%s", sym.name, nearest(sym.name, p.multiclassNames()))
 	}
 	c, args := p.parseArguments(&mc.template, at)
 	x.evaluator, x.bindings = p.evaluator, c.bind(args, name)

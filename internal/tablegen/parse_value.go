@@ -119,7 +119,7 @@ func (p *parser) meaningOf(name *symbol, mode nameMode) Value {
 	if p.records.classByName[name.name] != nil {
 		p.failf(p.tok.at, "'%s' is a class, not a value; write %[1]s<...> for an instance", name.name)
 	}
-	p.failf(p.tok.at, "'%s' is not defined", name.name)
+	p.failf(p.tok.at, "'%s' is not defined%s", name.name, nearest(name.name, p.valueNames()))
 	return nil
 }
 

@@ -1,5 +1,7 @@
 package tablegen
 
+import "maps"
+
 // parser reads statements and carries them out as it goes.
 type parser struct {
 	*evaluator
@@ -186,7 +188,7 @@ func (p *parser) classNamed(name *symbol, at location) *Record {
 		if p.multiclasses[name] != nil {
 			p.failf(at, "'%s' is a multiclass, not a class; instantiate it with defm", name.name)
 		}
-		p.failf(at, "there is no class named '%s'", name.name)
+		p.failf(at, "there is no class named '%s'%s", name.name, nearest(name.name, maps.Keys(p.records.classByName)))
 	}
 	return class
 }

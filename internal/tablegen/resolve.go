@@ -190,10 +190,13 @@ func (r *resolver) resolveBits(bits *Bits) Value {
 		}
 		return bit
 	})
-	if changed {
-		return r.newBits(elems)
+	if !changed {
+		return bits
 	}
-	return bits
+	if n, isNumber := AsInt(&Bits{Elems: elems}); isNumber && len(elems) <= 64 {
+		return r.constantBits(bitsKey{value: n, width: len(elems)}) // many records have the same flags
+	}
+	return r.newBits(elems)
 }
 
 func (r *resolver) resolveOperation(o *operation) Value {

@@ -92,6 +92,13 @@ type Records struct {
 // Defs returns every def, anonymous ones included, in order of definition.
 func (rs *Records) Defs() []*Record { return rs.defs }
 
+// TakeDefs returns every def, and leaves rs with only its classes. A def's memory can then be collected
+// as soon as the caller is done with it.
+func (rs *Records) TakeDefs() (defs []*Record) {
+	defs, rs.defs, rs.defByName, rs.laterDefs = rs.defs, nil, nil, 0
+	return defs
+}
+
 // Def returns the def of that name, or nil. If layers define several, it is the first.
 func (rs *Records) Def(name string) *Record {
 	return cmp.Or(rs.hidden[layerName{defNames, name}], rs.defByName[name])

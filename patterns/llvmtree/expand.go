@@ -32,7 +32,7 @@ func (r *reader) expand(v tablegen.Value, name string, formals bindings, depth i
 			nodes[i] = actual.with(actual.Children)
 			nodes[i].Types = actual.Types.And(n.Types)
 			nodes[i].Tests.add(n.Tests)
-		case formals == nil: // a PatFrag's own names are only for its code
+		default:
 			n.Names = append(slices.Clip(n.Names), name)
 		}
 	}
@@ -55,7 +55,7 @@ func (r *reader) unnamed(v tablegen.Value, isNamed bool, formals bindings, depth
 		if op, ok := v.Op.(*tablegen.Record); ok {
 			nodes := r.application(op, v, formals, depth+1)
 			for _, n := range nodes {
-				if v.OpName != "" && formals == nil {
+				if v.OpName != "" {
 					n.Names = append(slices.Clip(n.Names), v.OpName)
 				}
 			}
@@ -74,11 +74,17 @@ func (r *reader) leaf(def *tablegen.Record, isNamed bool) *Node {
 	case r.is(def, "Register"):
 		return &Node{Kind: Register, Record: name, Types: table.AnyType}
 	case r.annotates(def) && isNamed:
-		return &Node{Types: r.typesOf(def)}
+		return &Node{Types: r.stated(def)}
 	case r.annotates(def) || r.is(def, "CondCode") || r.is(def, "SubRegIndex"):
 		return &Node{Kind: Symbol, Record: name, Types: table.AnyType}
 	}
 	return nil
+}
+
+// stated is typesOf for a record that a pattern names.
+func (r *reader) stated(def *tablegen.Record) table.TypeSet {
+	r.sawPointer = r.sawPointer || r.is(def, "PtrValueType")
+	return r.typesOf(def)
 }
 
 func (r *reader) application(op *tablegen.Record, d *tablegen.Dag, formals bindings, depth int) (nodes []*Node) {
@@ -88,7 +94,7 @@ func (r *reader) application(op *tablegen.Record, d *tablegen.Dag, formals bindi
 		}
 		nodes = r.expand(d.Args[0], d.Names[0], formals, depth)
 		for _, n := range nodes {
-			n.Types = n.Types.And(r.typesOf(op))
+			n.Types = n.Types.And(r.stated(op))
 		}
 		return nodes
 	}
@@ -134,6 +140,9 @@ func (r *reader) apply(op *tablegen.Record, children []*Node, depth int) []*Node
 		r.usedInstruction(op)
 	case r.is(op, "ComplexPattern"):
 		n.Kind, n.Types = Complex, r.typesOf(op.Def("Ty"))
+		if n.Value = op.Int("Complexity"); n.Value == -1 {
+			n.Value = nodeWeight * op.Int("NumOperands")
+		}
 		r.Complex[op.Name()] = fmt.Sprint(op.Text("SelectFunc"), op.List("RootNodes"), op.List("Properties"),
 			op.Int("NumOperands"), op.Int("WantsRoot"), op.Int("WantsParent"))
 	case r.is(op, "SDNodeXForm"):
@@ -173,6 +182,10 @@ func (r *reader) fragment(def *tablegen.Record, children []*Node, depth int) (no
 		nodes = append(nodes, r.expand(body, "", formals, depth+1)...)
 	}
 	for _, n := range nodes {
+		// The top node takes the name that the PatFrag is given, unless it is one of the operands.
+		if !slices.ContainsFunc(children, func(child *Node) bool { return slices.Equal(child.Names, n.Names) }) {
+			n.Names = nil
+		}
 		n.Tests.add(tests.Tests)
 		n.transform = cmp.Or(r.transform(def.Def("OperandTransform")), n.transform)
 		if !def.Anonymous() {

@@ -161,7 +161,9 @@ type inference struct {
 func (r *reader) infer(p *Pattern, bound bindings) error {
 	in := inference{reader: r, bound: bound}
 	p.Source.Walk(in.constrain)
-	p.Result.Walk(in.constrain)
+	if p.Result.Kind != Variable { // a name alone stands for the same bits as another type
+		p.Result.Walk(in.constrain)
+	}
 	for i := range min(r.results(p.Source), r.results(p.Result)) {
 		in.same(p.Source, p.Source.result(i), p.Result.result(i))
 	}

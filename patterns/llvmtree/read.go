@@ -23,12 +23,13 @@ func IsRoot(text []byte) bool {
 // reader holds what has been worked out of the records so far.
 type reader struct {
 	*Tree
-	records   *tablegen.Records
-	types     map[*tablegen.Record]table.TypeSet
-	tests     map[*tablegen.Record]*fragmentTests
-	operandOf map[*tablegen.Record]Operand
-	legal     table.TypeSet // the types that some register class holds
-	work      int           // the nodes made for the current pattern
+	records    *tablegen.Records
+	types      map[*tablegen.Record]table.TypeSet
+	tests      map[*tablegen.Record]*fragmentTests
+	operandOf  map[*tablegen.Record]Operand
+	legal      table.TypeSet // the types that some register class holds
+	work       int           // the nodes made for the current pattern
+	sawPointer bool          // in the current pattern
 }
 
 // unreadable abandons one pattern.
@@ -36,7 +37,7 @@ type unreadable string
 
 func fail(format string, args ...any) { panic(unreadable(fmt.Sprintf(format, args...))) }
 
-// Read reads the records of a description.
+// Read reads the records of a description. It takes their defs from them, most of which it does not need.
 func Read(records *tablegen.Records) (*Tree, error) {
 	if records.Class("Pattern") == nil || records.Class("Instruction") == nil {
 		return nil, errors.New("the description has no classes Pattern and Instruction, which LLVM's Target.td defines")
@@ -49,14 +50,14 @@ func Read(records *tablegen.Records) (*Tree, error) {
 		records: records, types: map[*tablegen.Record]table.TypeSet{}, tests: map[*tablegen.Record]*fragmentTests{},
 		operandOf: map[*tablegen.Record]Operand{},
 	}
-	for _, def := range records.Defs() {
+	defs := slices.DeleteFunc(records.TakeDefs(), func(def *tablegen.Record) bool {
 		r.readTargetRecord(def)
-	}
-	for _, def := range records.Defs() {
-		switch {
-		case r.is(def, "Pattern"):
+		return !r.is(def, "Pattern") && !(r.is(def, "Instruction") && len(def.List("Pattern")) > 0)
+	})
+	for _, def := range defs {
+		if r.is(def, "Pattern") {
 			r.try(def, def.Field("PatternToMatch"), r.readPatternRecord)
-		case r.is(def, "Instruction") && len(def.List("Pattern")) > 0:
+		} else {
 			r.try(def, def.Field("Pattern"), r.readInstructionPattern)
 		}
 	}
@@ -83,7 +84,7 @@ func (r *reader) try(def *tablegen.Record, source tablegen.Value, read func(*tab
 			panic(failure)
 		}
 	}()
-	r.work = 0
+	r.work, r.sawPointer = 0, false
 	read(def)
 }
 
@@ -135,7 +136,7 @@ func (r *reader) addPatterns(def *tablegen.Record, sources []*Node, resultFor fu
 	var patterns []*Pattern
 	var conflict error
 	for i, source := range sources {
-		p := &Pattern{Origin: originOf(def), Alternative: i, Source: source.clone()}
+		p := &Pattern{Origin: originOf(def), Alternative: i, Source: source.clone(), NamesPointerType: r.sawPointer}
 		bound := bindings{}
 		p.Source.Walk(func(n *Node) {
 			for _, name := range n.Names {
@@ -226,15 +227,17 @@ func (r *reader) defaultOf(input Operand) *Node {
 // rank weighs a pattern as LLVM does.
 func (r *reader) rank(p *Pattern, added int) {
 	const customInserterCost = 10
-	p.Complexity = r.complexity(p.Source) + added
+	p.Complexity, p.Added = r.complexity(p.Source)+added, added
 	if p.Source.Kind == Int {
 		p.Complexity = constantWeight + added
 	}
 	p.Result.Walk(func(n *Node) {
 		if n.Kind == Instr {
-			def := r.records.Def(n.Record)
-			p.Cost += 1 + customInserterCost*int(def.Int("usesCustomInserter"))
-			p.Size += int(def.Int("CodeSize"))
+			inst := r.Instructions[n.Record]
+			p.Cost, p.Size = p.Cost+1, p.Size+inst.codeSize
+			if slices.Contains(inst.Properties, "usesCustomInserter") {
+				p.Cost += customInserterCost
+			}
 		}
 	})
 }
@@ -249,11 +252,7 @@ func (r *reader) complexity(n *Node) (weight int) {
 	case Int:
 		return constantWeight
 	case Complex:
-		def := r.records.Def(n.Record)
-		if stated := int(def.Int("Complexity")); stated != -1 {
-			return nodeWeight + stated
-		}
-		return nodeWeight + nodeWeight*int(def.Int("NumOperands"))
+		return nodeWeight + int(n.Value)
 	case Op:
 		if weight += nodeWeight; r.Operations[n.Record].IsIntrinsic {
 			weight += constantWeight // its id is an operand

@@ -52,7 +52,7 @@ func (r *reader) instruction(def *tablegen.Record) *Instruction {
 	if known := r.Instructions[def.Name()]; known != nil {
 		return known
 	}
-	inst := &Instruction{Origin: originOf(def), Constraints: def.Text("Constraints")}
+	inst := &Instruction{Origin: originOf(def), Constraints: def.Text("Constraints"), codeSize: int(def.Int("CodeSize"))}
 	inst.Results, _ = r.operands(def.Field("OutOperandList"))
 	inst.Inputs, inst.Variadic = r.operands(def.Field("InOperandList"))
 	inst.Defs, inst.Uses = recordNames(def.Defs("Defs")), recordNames(def.Defs("Uses"))
@@ -88,8 +88,12 @@ func recordNames(defs []*tablegen.Record) (names []string) {
 }
 
 func (r *reader) operands(v tablegen.Value) (operands []Operand, variadic bool) {
-	list, _ := v.(*tablegen.Dag)
-	for i := 0; list != nil && i < len(list.Args); i++ {
+	list, ok := v.(*tablegen.Dag)
+	if !ok {
+		return nil, false
+	}
+	operands = make([]Operand, 0, len(list.Args))
+	for i := range list.Args {
 		switch def, _ := list.Args[i].(*tablegen.Record); {
 		case def == nil:
 			operands = append(operands, Operand{Name: list.Names[i], Accepts: list.Args[i].String(), types: table.AnyType})

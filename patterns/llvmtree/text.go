@@ -3,7 +3,6 @@ package llvmtree
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/patterns"
@@ -78,37 +77,4 @@ func (t Tests) text() string {
 		return ""
 	}
 	return "[" + strings.Join(words, ", ") + "]"
-}
-
-// Commuted returns the source, and then the trees that swapping the operands of its commutative nodes
-// gives. As in LLVM, a node with a constant operand is not swapped.
-func (t *Tree) Commuted(source *Node) []*Node {
-	const most = 256
-	if source.Kind != Op || len(source.Children) == 0 {
-		return []*Node{source}
-	}
-	forms := []*Node{source.with(nil)}
-	for _, child := range source.Children {
-		var longer []*Node
-		for _, form := range t.Commuted(child) {
-			for _, prefix := range forms[:min(len(forms), most-len(longer))] {
-				longer = append(longer, prefix.with(append(slices.Clip(prefix.Children), form)))
-			}
-		}
-		forms = longer
-	}
-	if !t.Operations[source.Record].Commutative || len(source.Children) < 2 ||
-		slices.ContainsFunc(source.Children[:2], t.isConstant) {
-		return forms
-	}
-	for _, form := range forms {
-		children := slices.Clone(form.Children)
-		children[0], children[1] = children[1], children[0]
-		forms = append(forms, form.with(children))
-	}
-	return forms[:min(len(forms), most)]
-}
-
-func (t *Tree) isConstant(n *Node) bool {
-	return n.Kind == Int || n.Kind == Op && t.Operations[n.Record].Opcode == "ISD::Constant"
 }

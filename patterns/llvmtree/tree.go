@@ -54,13 +54,16 @@ type Pattern struct {
 	Predicates     []string
 	// Patterns are tried by higher Complexity, then lower Cost, then lower Size, then source order.
 	Complexity, Cost, Size int
+	Added                  int // the part of Complexity that is AddedComplexity
+	// NamesPointerType says that it was written with a type such as p3, which the DAG has as an integer.
+	NamesPointerType bool
 }
 
 // Node is a node of a pattern's source or result.
 type Node struct {
 	Kind     Kind
 	Record   string
-	Value    int64         // of an Int
+	Value    int64         // of an Int, or the complexity of a Complex
 	Types    table.TypeSet // of its first result
 	Names    []string      // what a source binds it to; a Variable of a result refers to its one name
 	Operand  string        // the name of the input that it is, if its parent is an instruction
@@ -128,6 +131,8 @@ type Instruction struct {
 	// the target's own, for an instruction that a pattern gives.
 	Properties, Traits []string
 	TargetFlags        string
+
+	codeSize int
 }
 
 // Operand is a result or an input of an instruction.

@@ -10,9 +10,6 @@ import (
 
 // Trace selects a function and records the rule that won at each node. If a node cannot be
 // selected it returns the error of [Selector.Select], and a trace of the other nodes with it.
-//
-// The embedded table has no binding names, so a trace has bindings only if the selector's rules
-// came from [rules.Compile].
 func (s *Selector) Trace(f *dag.Function) (*isel.Trace, error) { return s.Explain(f, nil) }
 
 // Explain is [Selector.Trace], and also says why each other rule lost at the nodes that wanted accepts.
@@ -21,12 +18,16 @@ func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel
 	if refusal != nil && !isAtNode(refusal) {
 		return nil, refusal
 	}
-	tracing := isel.Tracing{WithRivals: wanted}
-	if sources := s.rules.Compiled.Rules; sources != nil {
-		tracing.Names = func(rule int) map[string]table.Slot { return sources[rule].Slots }
-	}
-	trace, err := s.engine.Trace(f, tracing)
+	trace, err := s.engine.Trace(f, isel.Tracing{WithRivals: wanted, Names: s.bindingsOf})
 	return trace, cmp.Or(refusal, err)
+}
+
+func (s *Selector) bindingsOf(rule int) map[string]table.Slot {
+	slots := map[string]table.Slot{}
+	for _, binding := range s.rules.Compiled.Table.About(rule).Bindings {
+		slots[binding.Name] = binding.Slot
+	}
+	return slots
 }
 
 // HasRule reports whether the processor meets the conditions of the rule with the given [isel.Rule.Index].

@@ -16,7 +16,6 @@ defvar SDTFPExpOp = SDTFPWithInt;
 defvar AMDGPUDTIntTernaryOp = SDTIntTernaryOp;
 
 foreach name = ["ftan", "fexp10"] in def name : SDNode<name, SDTFPUnaryOp>;
-def fpow : SDNode<"fpow", SDTFPBinOp>;
 foreach name = ["avgfloors", "avgflooru", "avgceils", "avgceilu"] in def name : SDNode<name, SDTIntBinOp, [SDNPCommutative]>;
 foreach name = ["sshlsat", "ushlsat"] in def name : SDNode<name, SDTIntShiftOp>;
 
@@ -90,7 +89,6 @@ def COND_NULL : Conditions<[]>;
 foreach type = ["i1", "i8", "i16", "i32", "i64"] in foreach kind = ["imm", "timm"] in def as_#type#kind : Transform<any>;
 foreach type = ["i16", "i32", "i64"] in def bitcast_fpimm_to_#type : OutPatFrag<One, (COPY $a)>;
 def frameindex_to_targetframeindex : OutPatFrag<One, (COPY $a)>;
-defvar IMMPopCount = PopCount;
 
 foreach name = ["FP_ZERO", "FP_HALF", "FP_ONE"] in def name : PatLeaf<(fpimm), GoHook>;
 foreach name = ["immAllOnesV", "immAllZerosV"] in def name : PatLeaf<(srcvalue), GoHook>;
@@ -141,9 +139,11 @@ class StoreHi16<SDPatternOperator op, ValueType vt = untyped> : PatFrag<Two, (op
 def keeps_other_half : PatFrag<Two, (build_vector $a, $b), GoHook>;
 def OtherHighHalf : ComplexPattern<untyped, 1, "SelectHighHalfOf", [], [], !sub(D16Priority, 1)>;
 def OtherLowHalf : ComplexPattern<untyped, 1, "SelectLowHalfOf", [], [], !sub(D16Priority, 1)>;
+// In LLVM's own tree, this takes the place of the fragment of its name, whose node LLVM makes of these.
+class StandIn;
 multiclass HalfLoadNames<SDPatternOperator base, Space space> {
-  def _d16_lo_#space : PatFrag<Two, (keeps_other_half (Loaded16<LoadIn<base, space>> $a), (OtherHighHalf $b))>;
-  def _d16_hi_#space : PatFrag<Two, (keeps_other_half (OtherLowHalf $b), (Loaded16<LoadIn<base, space>> $a))>;
+  def _d16_lo_#space : StandIn, PatFrag<Two, (keeps_other_half (Loaded16<LoadIn<base, space>> $a), (OtherHighHalf $b))>;
+  def _d16_hi_#space : StandIn, PatFrag<Two, (keeps_other_half (OtherLowHalf $b), (Loaded16<LoadIn<base, space>> $a))>;
 }
 
 let IsNonExtLoad = 1 in def atomic_load_nonext : LoadFrag<atomic_load>;

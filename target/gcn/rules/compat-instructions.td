@@ -15,6 +15,11 @@ def SCSrc_b64 : SCSrc<SReg_64, ImmB64>;
 foreach type = ["b16", "f16", "b32", "f32", "b64", "f64", "v2b16", "v2f16"] in
   def VCSrc_#type : VCSrc<!cast<RegisterOperand>("VSrc_" # type)>;
 def VS_32 : VSrc<SReg_32, VGPR_32, NoImm>;
+// The 32-bit encodings of 16-bit instructions reach only these. No value starts out in them.
+def VGPR_32_Lo128 : VectorClass<32, !shl(1, 15)>;
+def VS_32_Lo128 : VSrc<SReg_32, VGPR_32_Lo128, NoImm>;
+foreach size = TupleSizes in if !not(!exists<RegisterClass>("AV_" # size)) then
+  def AV_#size : Alias<VRegOfSize<size>.Class>;
 def VS_64 : VSrc<SReg_64, VReg_64, NoImm>;
 foreach size = [32, 64, 96, 128, 256] in foreach name = ["VRegSrc_", "VGPRSrc_", "VGPROp_", "AVLdSt_"] in
   def name#size : RegisterOperand<VRegOfSize<size>.Class>;

@@ -3,6 +3,7 @@
 // gives a name another meaning than the built-in files do, LLVM's is the one that users see.
 
 include "compat-fragments.td"
+include "compat-code.td"
 include "compat-instructions.td"
 
 //===-- Fields that mean nothing to this selector -------------------------===//
@@ -52,19 +53,21 @@ def isGFX8GFX9NotGFX940 : AllOf<[isGFX8GFX9, isNotGFX940Plus], "gfx8, or a gfx9 
 def isGFX6GFX7GFX8GFX9NotGFX90A : AllOf<[isNotGFX10Plus, isNotGFX90APlus], "a processor before gfx90a">;
 
 class SameAs<Predicate other> : AllOf<[other], other.Needs>;
-foreach name = ["HasSDWA", "HasDPP", "HasInv2PiInlineImm", "HasScalarCompareEq64"] in def name : SameAs<!if(!eq(name, "HasSDWA"), isGFX8GFX9GFX10, isGFX8Plus)>;
-foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets", "HasPackedD16VMem"] in def name : SameAs<isGFX9Plus>;
-foreach name = ["FMA", "NoTrue16Predicate", "isNotGFX1250Plus"] in def name : SameAs<TruePredicate>;
-foreach name = ["isGFX1250Plus", "isGFX125xOnly", "HasBitOp3Insts"] in def name : AnyOf<[], "a processor that is not supported">;
+def HasSDWA : SameAs<isGFX8GFX9GFX10>;
+foreach name = ["HasDPP", "HasInv2PiInlineImm", "HasScalarCompareEq64"] in def name : SameAs<isGFX8Plus>;
+foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets"] in def name : SameAs<isGFX9Plus>;
+foreach name = ["FMA", "NoTrue16Predicate"] in def name : SameAs<TruePredicate>;
+foreach name = ["isGFX1250Plus", "isGFX125xOnly"] in
+  def name : HasFeature<"gfx1250-insts", "the instructions of gfx1250">;
+def isNotGFX1250Plus : Not<isGFX1250Plus, "an instruction that gfx1250 dropped">;
 def NotHasMinMaxDenormModes : SameAs<isNotGFX9Plus>;
-def HasUnpackedD16VMem : HasFeature<"unpacked-d16-vmem", "a whole register for each 16-bit component">;
 def HasTrue16BitInsts : SameAs<isGFX11Plus>;
 def NotHas16BitInsts : SameAs<isGFX6GFX7>;
 def HasRestrictedSOffset : SameAs<isGFX12Plus>;
 def HasUnrestrictedSOffset : SameAs<isNotGFX12Plus>;
 def HasPkMovB32 : SameAs<isGFX90APlus>;
 def HasMovB64 : SameAs<isGFX940Plus>;
-def isGFX12PlusNot12_50 : SameAs<isGFX12Plus>;
+def isGFX12PlusNot12_50 : AllOf<[isGFX12Plus, isNotGFX1250Plus], isGFX12Plus.Needs>;
 defvar True16Predicates = [NotHasTrue16BitInsts, UseRealTrue16Insts, UseFakeTrue16Insts];
 deftype True16PredicateClass = Predicate;
 

@@ -17,6 +17,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 )
 
@@ -32,15 +33,14 @@ type Set struct {
 	// Compiled is for this module's own tools, and is not part of the stable API.
 	// Its Rules are nil in the set that Builtin returns.
 	Compiled patterns.RuleSet
+	// LeftOut lists the patterns of LLVM's own tree that are not among the rules. It is not stable either.
+	LeftOut []llvmtree.Fault
 }
 
 // Ops returns the nodes that the set knows. Read or build functions with it.
 func (s *Set) Ops() *dag.OpSet { return s.Compiled.Ops }
 
-var builtin = sync.OnceValue(func() *Set {
-	t := table.Decode(compiled)
-	return &Set{patterns.RuleSet{Table: t, Ops: dialect.Apply(t.OpSet())}}
-})
+var builtin = sync.OnceValue(func() *Set { return Decode(compiled) })
 
 // Builtin returns the built-in rules. They were compiled ahead of time, so this parses nothing.
 func Builtin() *Set { return builtin() }
@@ -64,7 +64,17 @@ type Source struct {
 
 // Compile compiles the built-in rules and then the source's files, which can use every class and
 // record of the built-in description, and may give any of its names a new meaning.
+//
+// If the first file defines a whole target, as LLVM's AMDGPU.td does, the files are read as LLVM reads
+// them, and their patterns are tried before the built-in rules.
 func Compile(source Source) (*Set, error) {
+	if source.IsLLVMTree() {
+		tree, err := source.ReadLLVMTree()
+		if err != nil {
+			return nil, err
+		}
+		return CompileLLVMTree(tree)
+	}
 	records, err := source.Parse()
 	if err != nil {
 		return nil, err
@@ -74,11 +84,11 @@ func Compile(source Source) (*Set, error) {
 		return nil, err
 	}
 	dialect.Apply(set.Ops)
-	return &Set{*set}, nil
+	return &Set{Compiled: *set}, nil
 }
 
-// Extend gives a set that selects as that of [Compile] does, in half the time. It lacks the
-// sources of its rules, which explanations need. It is for this module's own tools, and is not
+// Extend gives a set that selects as that of [Compile] does, in less time. It lacks the
+// source trees of its rules. It is for this module's own tools, and is not
 // part of the stable API.
 func (s Source) Extend() (*Set, error) {
 	records, err := s.Parse()
@@ -90,7 +100,7 @@ func (s Source) Extend() (*Set, error) {
 		return nil, err
 	}
 	dialect.Apply(set.Ops)
-	return &Set{*set}, nil
+	return &Set{Compiled: *set}, nil
 }
 
 // Parse returns the records that [Compile] compiles. It is for this module's own tools, and is
@@ -145,6 +155,11 @@ func (s Source) include(name, from string) (tablegen.File, error) {
 	if !s.Whole && from == path.Join(builtinDir, "gcn.td") || from == path.Join(builtinDir, "compat.td") {
 		return readBuiltin(name)
 	}
+	return s.includeOwn(name, from)
+}
+
+// includeOwn finds a file among the user's.
+func (s Source) includeOwn(name, from string) (tablegen.File, error) {
 	for _, dir := range append([]string{path.Dir(from), ""}, s.IncludeDirs...) {
 		found := path.Join(dir, name)
 		if path.IsAbs(name) {

@@ -39,8 +39,6 @@ type Options struct {
 	RuleFiles     []string
 	IncludeDirs   []string
 	Jobs          int
-	// CompileBuiltin asks for the rules' source trees, which the embedded table does not have.
-	CompileBuiltin bool
 
 	Inputs         *Inputs
 	Stdin          io.Reader
@@ -50,7 +48,8 @@ type Options struct {
 // Session holds the rules, and a selector for each target that has been seen.
 type Session struct {
 	Options
-	Rules *rules.Set
+	Rules      *rules.Set
+	IsLLVMTree bool // the rules are LLVM's own, with the built-in ones behind them
 
 	mu        sync.Mutex
 	selectors map[dag.Target]*gcn.Selector
@@ -59,16 +58,16 @@ type Session struct {
 // Open loads the rules.
 func Open(options Options) (*Session, error) {
 	s := &Session{Options: options, selectors: map[dag.Target]*gcn.Selector{}}
-	if len(options.RuleFiles) == 0 && !options.CompileBuiltin {
+	if len(options.RuleFiles) == 0 {
 		s.Rules = rules.Builtin()
 		return s, nil
 	}
-	compile := rules.Source.Extend
-	if options.CompileBuiltin {
-		compile = rules.Compile
-	}
 	var err error
-	if s.Rules, err = compile(options.RuleSource()); err != nil {
+	if s.IsLLVMTree = options.RuleSource().IsLLVMTree(); s.IsLLVMTree {
+		s.Rules, err = options.compileLLVMTree()
+		return s, err
+	}
+	if s.Rules, err = options.RuleSource().Extend(); err != nil {
 		return nil, err
 	}
 	// An unbound hook is a fault of the rules on any processor, so it is reported here, once.

@@ -25,7 +25,7 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	case options.Features != "":
 		return errors.New("with --each-rule, --mattr needs --mcpu")
 	}
-	if len(options.RuleFiles) > 0 {
+	if len(options.RuleFiles) > 0 && !options.RuleSource().IsLLVMTree() { // of a tree, only its own rules have sources
 		testing.Only = addedRules(set)
 	}
 	reports, err := verify.Rules(set, testing)

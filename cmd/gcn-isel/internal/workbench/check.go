@@ -9,30 +9,28 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
-	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
-	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/survey"
 )
 
 // Check reports the faults of the built-in rules together with those of the files.
 func Check(options driver.Options, files []string) error {
-	set, err := compile(options, files...)
+	set, err := load(options, files...)
 	if err != nil {
 		return err
 	}
-	c := &checker{set: set, variants: variantsOf(set), seen: map[findingKey]*finding{}}
-	c.sets = c.variants.resolve(set.Compiled.Table)
-	all := analyze(set, c.sets)
-	c.groups = byRoot(all)
-	c.checkHooks()
-	c.checkAmbiguity(c.checkReach(all))
-
+	surveySets(set)
+	c := &checker{ruleSet: set, groups: byRoot(set.rules), seen: map[findingKey]*finding{}}
+	if set.tree != nil {
+		c.checkTree()
+	} else {
+		c.checkHooks()
+		c.checkAmbiguity(c.checkReach())
+	}
 	slices.SortStableFunc(c.findings, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.def.Pos().File, b.def.Pos().File), cmp.Compare(a.def.Pos().Line, b.def.Pos().Line))
+		return cmp.Or(cmp.Compare(a.kind, b.kind), comparePlaces(a.pos, b.pos))
 	})
 	var report strings.Builder
 	faults := 0
@@ -44,57 +42,64 @@ func Check(options driver.Options, files []string) error {
 	if _, err := fmt.Fprint(options.Stderr, report.String()); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(options.Stdout, "%s checked: %s\n", count(len(all), "rule"), count(faults, "error"))
+	_, err = fmt.Fprintf(options.Stdout, "%s checked: %s\n", count(len(set.rules), "rule"), count(faults, "error"))
 	if faults > 0 {
 		return driver.ErrReported
 	}
 	return err
 }
 
+// findingKind orders the report, with the likeliest bugs first.
 type findingKind uint8
 
 const (
-	unbound findingKind = iota
+	shadowed  findingKind = iota
+	outranked             // shadowed by a pattern of LLVM's that covers more or costs less
+	unreadable
+	unbound
 	impossible
-	duplicate
-	shadowed
 	ambiguous
+	duplicate
+	redundant  // a more general rule gives the same
 	overridden // not a fault: replacing a built-in rule is what added rules are for
 )
 
 type finding struct {
-	kind    findingKind
-	def     *tablegen.Record
+	kind findingKind
+	origin
 	message string
+	subject *rule // nil if it is about no rule
 	others  []*rule
-	alike   map[*tablegen.Record]bool // the further records of the same line with the same fault
+	alike   map[recordID]bool // the further records of the same line with the same fault
 }
 
 // findingKey makes one finding of all that a line of a multiclass or a loop gives.
 type findingKey struct {
-	kind      findingKind
-	at, other tablegen.Pos
+	kind     findingKind
+	at       tablegen.Pos
+	replaced tablegen.Pos // the built-in rule, for a note that there is one
 }
 
 type checker struct {
-	set      *rules.Set
-	variants variants
-	sets     conditionSets
-	groups   map[dag.Op][]*rule
+	*ruleSet
+	groups   map[string][]*rule
 	findings []*finding
 	seen     map[findingKey]*finding
 }
 
-func (c *checker) report(kind findingKind, def *tablegen.Record, others []*rule, format string, args ...any) {
-	key := findingKey{kind: kind, at: def.Pos()}
-	if len(others) > 0 {
-		key.other = others[0].Def.Pos()
+func (c *checker) report(kind findingKind, r *rule, others []*rule, format string, args ...any) {
+	c.add(&finding{kind: kind, origin: r.origin, message: fmt.Sprintf(format, args...), subject: r, others: others})
+}
+
+func (c *checker) add(f *finding) {
+	key := findingKey{kind: f.kind, at: f.pos}
+	if f.kind == overridden {
+		key.replaced = f.others[0].pos
 	}
-	if f := c.seen[key]; f == nil {
-		c.seen[key] = &finding{kind, def, fmt.Sprintf(format, args...), others, map[*tablegen.Record]bool{}}
-		c.findings = append(c.findings, c.seen[key])
-	} else if def != f.def {
-		f.alike[def] = true
+	if first := c.seen[key]; first == nil {
+		f.alike, c.seen[key], c.findings = map[recordID]bool{}, f, append(c.findings, f)
+	} else if f.id() != first.id() {
+		first.alike[f.id()] = true
 	}
 }
 
@@ -103,70 +108,88 @@ func (f *finding) write(out *strings.Builder) {
 		f.message += fmt.Sprintf(" (and %s from this line)", count(len(f.alike), "more record"))
 	}
 	if f.kind == overridden {
-		fmt.Fprintf(out, "%s: note: %s\n", f.def.Pos(), f.message)
+		fmt.Fprintf(out, "%s: note: %s\n", f.pos, f.message)
 		return
 	}
-	fmt.Fprintln(out, f.def.Errorf("%s", f.message))
-	for _, other := range f.others {
-		fmt.Fprintf(out, "%s: note: the other rule is %s\n", other.Def.Pos(), ruleText(other.Rule))
+	fmt.Fprintf(out, "%s: error: %s\n", f.pos, f.message)
+	if f.subject == nil || f.kind == duplicate || f.kind == redundant {
+		return
+	}
+	fmt.Fprintf(out, "%s: note: this rule is %s\n", f.subject.outermost(), f.subject.guardedText())
+	const mostShown = 3
+	for _, other := range f.others[:min(len(f.others), mostShown)] {
+		fmt.Fprintf(out, "%s: note: the other rule is %s\n", other.outermost(), other.guardedText())
 	}
 }
 
 // checkHooks looks at every record with code, whether or not a rule uses it.
 func (c *checker) checkHooks() {
-	isBound := survey.Hooks(c.set.Ops())
-	for _, code := range c.set.Compiled.CodeRecords() {
+	isBound := survey.Hooks(c.compiled.Ops())
+	for _, code := range c.compiled.Compiled.CodeRecords() {
 		if !isBound(code.Kind, code.Def.Name()) {
 			err := &isel.UnboundError{Name: code.Def.Name(), Kind: code.Kind.String()}
-			c.report(unbound, code.Def, nil, "%s", strings.TrimPrefix(err.Error(), "error: "))
+			c.add(&finding{kind: unbound, origin: originOf(code.Def), message: strings.TrimPrefix(err.Error(), "error: ")})
 		}
 	}
 }
 
 // checkReach reports the records of which no rule can ever win, and returns the rules that can.
 // One dead alternative of a PatFrags, or one dead commuted form, is no fault.
-func (c *checker) checkReach(all []*rule) (live []*rule) {
-	blockers, wins := map[*rule][]*rule{}, map[*tablegen.Record]bool{}
-	for _, r := range all {
-		if by, isDead := c.blockersOf(r); isDead {
-			blockers[r] = by
-		} else {
-			live, wins[r.Def] = append(live, r), true
-		}
-	}
+func (c *checker) checkReach() (live []*rule) {
+	live, dead := c.reach()
 	// A loop over forms and operations makes some members that no processor has. That is a fault
 	// only if its line gives no other.
+	statement := func(r *rule) string { return fmt.Sprint(r.pos, r.trail) }
 	serves := map[string]bool{}
-	for _, r := range all {
-		if r.where.Sign() != 0 {
-			serves[origin(r.Def)] = true
-		}
+	for _, r := range c.rules {
+		serves[statement(r)] = serves[statement(r)] || r.where.Sign() != 0
 	}
-	for _, r := range all {
-		if !wins[r.Def] && (r.where.Sign() != 0 || !serves[origin(r.Def)]) {
-			wins[r.Def] = true // report a record once
-			c.reportDead(r, blockers[r])
+	for _, d := range dead {
+		if d.where.Sign() != 0 || !serves[statement(d.rule)] {
+			c.reportDead(d.rule, d.blockers)
 		}
 	}
 	return live
 }
 
-// origin is equal for the records that one line makes, through the same defms.
-func origin(def *tablegen.Record) string { return fmt.Sprint(def.Pos(), def.Trail()) }
+// deadRule is a rule that never wins, with the earlier ones that take its nodes.
+type deadRule struct {
+	*rule
+	blockers []*rule
+}
+
+// reach returns the rules that can win, and one rule for each record that has none such.
+func (c *checker) reach() (live []*rule, dead []deadRule) {
+	settled := map[recordID]bool{}
+	for _, r := range c.rules {
+		if blockers, isDead := c.blockersOf(r); isDead {
+			dead = append(dead, deadRule{r, blockers})
+		} else {
+			live, settled[r.id()] = append(live, r), true
+		}
+	}
+	return live, slices.DeleteFunc(dead, func(d deadRule) bool {
+		known := settled[d.id()]
+		settled[d.id()] = true
+		return known
+	})
+}
 
 // blockersOf reports whether a rule never wins, and which earlier rules take its nodes.
 func (c *checker) blockersOf(r *rule) (blockers []*rule, isDead bool) {
 	left, rest := new(big.Int), new(big.Int)
 	for _, part := range r.cases() {
 		left.Set(r.where)
-		for _, earlier := range c.groups[r.Source.Op] {
+		for _, earlier := range c.groups[r.root] {
 			if earlier == r || left.Sign() == 0 {
 				break
 			}
-			if shareProcessor(earlier, r) && earlier.covers(&part) && rest.AndNot(left, earlier.where).Cmp(left) != 0 {
-				if left.Set(rest); !slices.ContainsFunc(blockers, func(known *rule) bool { return known.Def == earlier.Def }) {
-					blockers = append(blockers, earlier)
-				}
+			if !shareProcessor(earlier, r) || !earlier.covers(&part) || rest.AndNot(left, earlier.where).Cmp(left) == 0 {
+				continue
+			}
+			left.Set(rest)
+			if !slices.ContainsFunc(blockers, func(known *rule) bool { return known.id() == earlier.id() }) {
+				blockers = append(blockers, earlier)
 			}
 		}
 		if left.Sign() != 0 {
@@ -179,44 +202,45 @@ func (c *checker) blockersOf(r *rule) (blockers []*rule, isDead bool) {
 func (c *checker) reportDead(r *rule, blockers []*rule) {
 	switch {
 	case r.where.Sign() == 0:
-		if !c.isSwitchedOff(r) {
-			c.report(impossible, r.Def, nil, "%s applies on no processor: none has all of %s", r.name, guardText(c.set.Compiled.Table, r.Guard))
+		// FalsePredicate is how a multiclass leaves out a member on purpose.
+		if !slices.Contains(r.conditions, table.Never) {
+			c.report(impossible, r, nil, "%s applies on no processor: none has all of %s", r.name, r.guardText)
 		}
 		return
 	case len(blockers) == 0:
-		c.report(impossible, r.Def, nil, "%s matches no node: its tests contradict each other", r.name)
+		c.report(impossible, r, nil, "%s matches no node: its tests contradict each other", r.name)
 		return
 	}
 	first := blockers[0]
-	byUser := slices.IndexFunc(blockers, func(b *rule) bool { return !isBuiltin(b.Def) })
+	byUser := slices.IndexFunc(blockers, func(b *rule) bool { return !b.isBuiltin() })
 	isCopy := len(blockers) == 1 && first.result == r.result && r.covers(&first.meaning)
 	switch {
-	case isCopy && isBuiltin(r.Def) && byUser >= 0:
-		c.report(duplicate, first.Def, []*rule{r}, "%s is a duplicate of %s", first.name, r)
+	case isCopy && r.isBuiltin() && byUser >= 0:
+		c.report(duplicate, first, []*rule{r}, "%s is a duplicate of %s", first.name, r)
 	case isCopy:
-		c.report(duplicate, r.Def, blockers, "%s is a duplicate of %s", r.name, first)
-	case isBuiltin(r.Def) && byUser >= 0:
-		c.report(overridden, blockers[byUser].Def, []*rule{r}, "%s replaces the built-in %s", blockers[byUser].name, r)
+		c.report(duplicate, r, blockers, "%s is a duplicate of %s", r.name, first)
+	case r.isBuiltin() && byUser >= 0:
+		c.report(overridden, blockers[byUser], []*rule{r}, "%s replaces the built-in %s", blockers[byUser].name, r)
 	case len(blockers) == 1:
-		c.report(shadowed, r.Def, blockers, "%s is shadowed by %s, which matches every node that it does and %s", r.name, first, whyFirst(first.Rule, r.Rule))
+		c.report(shadowed, r, blockers, "%s is shadowed by %s, which matches every node that it does and %s%s",
+			r.name, first, whyFirst(first, r), adviceToWin(r, first))
 	default:
-		c.report(shadowed, r.Def, blockers, "%s is shadowed by %s and %s, which between them match every node that it does",
-			r.name, first, count(len(blockers)-1, "other rule"))
+		c.report(shadowed, r, blockers, "%s is shadowed by %s and %s, which between them match every node that it does%s",
+			r.name, first, count(len(blockers)-1, "other rule"), adviceToWin(r, slices.MinFunc(blockers, compareIndex)))
 	}
 }
 
-// isSwitchedOff reports whether a rule has FalsePredicate itself, which is how a multiclass leaves
-// out a member on purpose.
-func (c *checker) isSwitchedOff(r *rule) bool { return slices.Contains(r.Conditions, table.Never) }
+func compareIndex(a, b *rule) int { return cmp.Compare(a.index, b.index) }
 
 // checkAmbiguity reports each rule that only source order keeps behind another.
 func (c *checker) checkAmbiguity(live []*rule) {
 	groups := byRoot(live)
-	for _, op := range slices.Sorted(maps.Keys(groups)) {
-		group := groups[op]
+	for _, root := range slices.Sorted(maps.Keys(groups)) {
+		group := groups[root]
 		for i, r := range group {
-			for j := i - 1; j >= 0 && group[j].Complexity == r.Complexity && group[j].Cost == r.Cost; j-- {
-				if first := group[j]; first.Def != r.Def && first.result != r.result && c.checkPair(first, r, group[:j]) {
+			for j := i - 1; j >= 0 && group[j].rank == r.rank; j-- {
+				first := group[j]
+				if first.id() != r.id() && first.result != r.result && c.checkPair(first, r, group[:j]) {
 					break
 				}
 			}
@@ -230,19 +254,9 @@ func (c *checker) checkPair(first, second *rule, earlier []*rule) (isAmbiguous b
 	}
 	where := contested(first, second, earlier)
 	if where.Sign() != 0 {
-		c.report(ambiguous, second.Def, []*rule{first}, "%s is ambiguous with %s: on %s both can match one node, with complexity %d and cost %d, "+
-			"so only source order decides; give one AddedComplexity or a predicate", second.name, first, c.variants.first(where), first.Complexity, first.Cost)
+		c.report(ambiguous, second, []*rule{first}, "%s is ambiguous with %s: on %s both can match one node, "+
+			"with complexity %d and cost %d, so only source order decides; give one AddedComplexity or a predicate",
+			second.name, first, c.variants.first(where), first.complexity, first.cost)
 	}
 	return where.Sign() != 0
-}
-
-// whyFirst says why one rule is tried before another.
-func whyFirst(first, second *patterns.Rule) string {
-	switch {
-	case first.Complexity != second.Complexity:
-		return fmt.Sprintf("has higher complexity (%d against %d)", first.Complexity, second.Complexity)
-	case first.Cost != second.Cost:
-		return fmt.Sprintf("has the same complexity and lower cost (%d against %d)", first.Cost, second.Cost)
-	}
-	return "has the same complexity and cost, and comes first in source order"
 }

@@ -8,24 +8,19 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// description is all that a rule set means, in a form that does not depend on its table.
+// description works out the definitions of a set in our dialect, in a form that does not depend on its table.
 type description struct {
-	*table.Table
-	sets conditionSets
+	*ruleSet
 	definitions
-
-	rules []*rule          // less those that apply nowhere, or only repeat earlier ones
-	keys  map[*rule]string // equal for rules of one meaning
-	byKey map[string][]*rule
 }
 
 // definitions holds everything but the rules, under titles such as "instruction V_ADD_U32_e64".
 type definitions map[string]definition
 
 type definition struct {
+	place string // where it is written, if that is known
 	facts []fact // the same labels for every definition of one kind
 	// onlyIfUsed says that adding or removing it matters only through the rules that use it.
 	onlyIfUsed bool
@@ -36,38 +31,37 @@ type fact struct{ label, text, meaning string }
 
 func plain(label string, value any) fact { return fact{label, fmt.Sprint(value), fmt.Sprint(value)} }
 
-func describe(set *rules.Set, variants variants) *description {
-	t := set.Compiled.Table
-	d := &description{Table: t, sets: variants.resolve(t), definitions: definitions{}, keys: map[*rule]string{}, byKey: map[string][]*rule{}}
-	for _, r := range analyze(set, d.sets) {
-		key := r.source() + "\n" + r.result
-		for _, earlier := range d.byKey[key] {
-			r.where = new(big.Int).AndNot(r.where, earlier.where)
-		}
-		if r.where.Sign() != 0 {
-			d.rules, d.keys[r], d.byKey[key] = append(d.rules, r), key, append(d.byKey[key], r)
-		}
+func definitionsOf(s *ruleSet) definitions {
+	if s.tree != nil {
+		return treeDefinitions(s.tree)
 	}
+	d, t, set := &description{s, definitions{}}, s.Table, s.compiled
 	for i := range t.Instructions {
 		d.addInstruction(set.Compiled.InstructionNames[i], &t.Instructions[i])
 	}
 	d.addRegisters()
 	d.addConversions(&set.Compiled)
 	for _, op := range t.Ops {
-		d.define("node "+op.Name, plain("properties", op.Properties), plain("signature", fmt.Sprintf("%+v", op.Signature)))
+		signature := fmt.Sprintf("%+v", op.Signature)
+		d.define("node "+op.Name, plain("properties", op.Properties), plain("signature", signature))
 	}
 	for _, m := range t.Mappings {
 		d.define(fmt.Sprintf("%s from %s to %s", m.Kind, t.Instructions[m.From].Name, t.Instructions[m.To].Name))
 	}
 	for _, hook := range t.Hooks {
 		hook.Pos = table.Pos{}
-		d.definitions["hook "+hook.Name] = definition{[]fact{plain("declaration", fmt.Sprintf("%+v", hook))}, true}
+		d.defineIfUsed("hook "+hook.Name, plain("declaration", fmt.Sprintf("%+v", hook)))
 	}
 	// The code is not run, but whoever wrote the Go hook for it must hear that it changed.
 	for _, code := range set.Compiled.CodeRecords() {
-		d.definitions[fmt.Sprint(code.Kind, " ", code.Def.Name())] = definition{[]fact{plain("code", strings.Join(strings.Fields(code.Text), " "))}, true}
+		text := strings.Join(strings.Fields(code.Text), " ")
+		d.defineIfUsed(fmt.Sprint(code.Kind, " ", code.Def.Name()), plain("code", text))
 	}
-	return d
+	return d.definitions
+}
+
+func (d *description) defineIfUsed(title string, facts ...fact) {
+	d.definitions[title] = definition{facts: facts, onlyIfUsed: true}
 }
 
 func (d *description) define(title string, facts ...fact) {
@@ -77,25 +71,20 @@ func (d *description) define(title string, facts ...fact) {
 	d.definitions[title] = definition{facts: facts}
 }
 
-func (d *description) text(r *rule) string {
-	if guard := guardText(d.Table, r.Guard); guard != "" {
-		return ruleText(r.Rule) + " if " + guard
-	}
-	return ruleText(r.Rule)
-}
-
 // when compares conditions by the processors on which they hold, and not by their names.
 func (d *description) when(label string, conditions ...table.ConditionID) fact {
-	return fact{label, guardText(d.Table, patterns.Guard{Conditions: conditions}), d.sets.all(conditions).Text(big.MaxBase)}
+	text := guardText(d.Table, patterns.Guard{Conditions: conditions})
+	return fact{label, text, d.sets.all(conditions).Text(big.MaxBase)}
 }
 
 func (d *description) addInstruction(name string, inst *table.Instruction) {
-	properties := named(inst.Properties, "mayLoad", "mayStore", "hasSideEffects", "mayRaiseFPException", "isTerminator", "isCall",
-		"hasExplicitExtraOperands", "isBlockPrologue", "usesConstantBus", "isScalarUnit")
-	d.define("instruction "+name, plain("opcode", inst.Name), d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
+	properties := patterns.BitNames(inst.Properties, "mayLoad", "mayStore", "hasSideEffects", "mayRaiseFPException",
+		"isTerminator", "isCall", "hasExplicitExtraOperands", "isBlockPrologue", "usesConstantBus", "isScalarUnit")
+	d.define("instruction "+name, plain("opcode", inst.Name),
+		d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
 		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
-		d.when("predicates", d.ConditionLists.At(inst.Available)...))
+		plain("TargetData", fmt.Sprintf("%x", inst.Target)), d.when("predicates", d.ConditionLists.At(inst.Available)...))
 }
 
 // operands compares what each operand accepts, and not the name of the record that says so.
@@ -110,12 +99,22 @@ func (d *description) operands(label string, span table.Span[table.Operand]) fac
 			text += " early-clobber"
 		}
 		texts = append(texts, cmp.Or(kind.Name, "immediate")+":"+text)
+		text += d.limits(d.Fields[o.Field])
 		rest := kind // the fields that are not indices into this table
 		rest.Name, rest.Scalar, rest.Vector, rest.Implicit, rest.Literal = "", 0, 0, 0, 0
 		meanings = append(meanings, fmt.Sprintln(text, d.Classes[kind.Scalar].Name, d.Classes[kind.Vector].Name,
 			d.Registers[kind.Implicit].Name, d.when("", kind.Literal).meaning, rest))
 	}
 	return fact{label, strings.Join(texts, ", "), strings.Join(meanings, "")}
+}
+
+// limits says what an immediate operand may be.
+func (d *description) limits(field table.Field) string {
+	text := field.Check
+	for _, r := range d.Ranges.At(field.Ranges) {
+		text += fmt.Sprintln(r.Min, r.Max, r.Step, d.when("", r.If).meaning)
+	}
+	return text
 }
 
 func (d *description) registers(label string, span table.Span[table.RegisterID]) fact {
@@ -129,10 +128,14 @@ func (d *description) registers(label string, span table.Span[table.RegisterID])
 func (d *description) addRegisters() {
 	for _, c := range d.Classes[1:] {
 		// A class that is no default only carries types, until an instruction or a rule names it.
-		d.definitions["register class "+c.Name] = definition{[]fact{
-			plain("bank", c.Bank), plain("size", c.Bits), plain("members", c.Members), plain("role", c.Role), d.when("IsDefault", c.Default),
-			d.when("If", c.If), plain("Then", d.Classes[c.Then].Name), plain("Else", d.Classes[c.Else].Name),
-		}, c.Default == table.Never && c.Role == table.PlainClass}
+		d.definitions["register class "+c.Name] = definition{
+			facts: []fact{
+				plain("bank", c.Bank), plain("size", c.Bits), plain("members", c.Members), plain("role", c.Role),
+				d.when("IsDefault", c.Default), d.when("If", c.If),
+				plain("Then", d.Classes[c.Then].Name), plain("Else", d.Classes[c.Else].Name),
+			},
+			onlyIfUsed: c.Default == table.Never && c.Role == table.PlainClass,
+		}
 	}
 	for _, r := range d.Registers[1:] {
 		d.define("register $"+r.Name, plain("class", d.Classes[r.Class].Name))
@@ -144,7 +147,8 @@ func (d *description) addConversions(set *patterns.RuleSet) {
 	earlier := map[string]int{}
 	for i := range d.Conversions {
 		c := &d.Conversions[i]
-		title := "conversion " + [...]string{"FromInline", "FromLiteral", "FromVector", "FromFlag", "FromMask"}[c.Kind]
+		kinds := [...]string{"FromInline", "FromLiteral", "FromVector", "FromFlag", "FromMask"}
+		title := "conversion " + kinds[c.Kind]
 		earlier[title]++
 		d.define(fmt.Sprint(title, " number ", earlier[title]), plain("class", d.Classes[c.Class].Name),
 			fact{"result", c.Rule.Name, meaningOf(set, &c.Rule).result},

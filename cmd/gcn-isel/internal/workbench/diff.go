@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -9,71 +10,157 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
-	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 // Diff compiles two rule files and lists the differences in what they mean. It fails if there are any.
 func Diff(options driver.Options, oldFile, newFile string) error {
-	var sets [2]*rules.Set
+	var sets [2]*ruleSet
+	var errs [2]error
+	var loading errgroup.Group
 	for i, file := range []string{oldFile, newFile} {
-		var err error
-		if sets[i], err = compile(options, file); err != nil {
-			return err
-		}
+		loading.Go(func() error { sets[i], errs[i] = load(options, file); return nil })
 	}
-	variants := variantsOf(sets[0], sets[1])
-	before, after := describe(sets[0], variants), describe(sets[1], variants)
-	var d differences
-	d.compareDefinitions(before.definitions, after.definitions)
-	d.compareOrder(d.compareRules(before, after), after)
-	if d.count == 0 {
+	if err := cmp.Or(loading.Wait(), errs[0], errs[1]); err != nil {
+		return err
+	}
+	before, after := sets[0], sets[1]
+	if (before.tree == nil) != (after.tree == nil) {
+		return errors.New("one file is a whole target in LLVM's dialect and the other is not, so they cannot be compared")
+	}
+	surveySets(before, after)
+	if err := imagineProcessors(before, after); err != nil {
+		return err
+	}
+	d := differences{variants: after.variants}
+	d.compareDefinitions(definitionsOf(before), definitionsOf(after))
+	old, now := distinctRules(before), distinctRules(after)
+	d.compareOrder(d.compareRules(old, now), now)
+	if len(d.list) == 0 {
 		_, err := fmt.Fprintln(options.Stdout, "no differences")
 		return err
 	}
-	_, err := io.WriteString(options.Stdout, d.text.String()+count(d.count, "difference")+"\n")
+	_, err := io.WriteString(options.Stdout, d.String())
 	return cmp.Or(err, driver.ErrReported)
 }
 
 type differences struct {
-	text  strings.Builder
-	count int
+	variants variants
+	list     []difference
 }
 
-func (d *differences) add(title string, details ...string) {
-	d.count++
-	fmt.Fprintln(&d.text, strings.Join(append([]string{title}, details...), "\n  "))
+type difference struct {
+	defm  tablegen.Pos // the outermost that made the rule, if any did
+	lines []string
+}
+
+func (d *differences) add(lines ...string) { d.list = append(d.list, difference{lines: lines}) }
+
+// addRule adds a difference in a rule, which shows on the variants in where.
+func (d *differences) addRule(r *rule, where *big.Int, lines ...string) {
+	entry := difference{lines: append(lines, "on "+d.variants.names(where))}
+	if len(r.trail) > 0 {
+		entry.defm = r.outermost()
+	}
+	d.list = append(d.list, entry)
+}
+
+// String lists the differences, with those of one defm together under its line.
+func (d *differences) String() string {
+	slices.SortStableFunc(d.list, func(a, b difference) int { return comparePlaces(a.defm, b.defm) })
+	var text strings.Builder
+	var defm tablegen.Pos
+	for _, entry := range d.list {
+		indent := ""
+		if entry.defm != (tablegen.Pos{}) {
+			indent = "  "
+		}
+		if entry.defm != defm {
+			defm = entry.defm
+			fmt.Fprintf(&text, "in the defm at %s:\n", line(defm))
+		}
+		fmt.Fprintln(&text, indent+strings.Join(entry.lines, "\n  "+indent))
+	}
+	return text.String() + count(len(d.list), "difference") + "\n"
+}
+
+func comparePlaces(a, b tablegen.Pos) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Col, b.Col))
 }
 
 func (d *differences) compareDefinitions(before, after definitions) {
+	titled := func(change, name string, def definition) string {
+		if def.place == "" {
+			return change + " " + name
+		}
+		return fmt.Sprintf("%s %s (%s)", change, name, def.place)
+	}
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		old := before[name]
 		if now, ok := after[name]; !ok && !old.onlyIfUsed {
-			d.add("removed " + name)
-		} else if ok {
-			var details []string
-			for i, fact := range old.facts {
-				switch {
-				case fact.meaning == now.facts[i].meaning:
-				case fact.text == now.facts[i].text:
-					details = append(details, fmt.Sprintf("%s: %s; the names are the same, but not what they stand for", fact.label, fact.text))
-				default:
-					details = append(details, fmt.Sprintf("- %s: %s", fact.label, cmp.Or(fact.text, "none")),
-						fmt.Sprintf("+ %s: %s", fact.label, cmp.Or(now.facts[i].text, "none")))
-				}
-			}
-			if len(details) > 0 {
-				d.add("changed "+name, details...)
-			}
+			d.add(titled("removed", name, old))
+		} else if details := changedFacts(old.facts, now.facts); ok && len(details) > 0 {
+			d.add(append([]string{titled("changed", name, now)}, details...)...)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		if _, ok := before[name]; !ok && !after[name].onlyIfUsed {
-			d.add("added " + name)
+			d.add(titled("added", name, after[name]))
 		}
 	}
+}
+
+func changedFacts(old, now []fact) (details []string) {
+	for i := range min(len(old), len(now)) {
+		switch was, is := old[i], now[i]; {
+		case was.meaning == is.meaning:
+		case was.text == is.text:
+			details = append(details, is.label+": "+is.text+"; the names are the same, but not what they stand for")
+		default:
+			details = append(details,
+				"- "+was.label+": "+cmp.Or(was.text, "none"), "+ "+is.label+": "+cmp.Or(is.text, "none"))
+		}
+	}
+	return details
+}
+
+// distinct holds a set's rules, less those that apply nowhere or only repeat earlier ones.
+type distinct struct {
+	rules []*rule
+	byKey map[string][]*rule
+}
+
+func distinctRules(set *ruleSet) distinct {
+	d := distinct{byKey: map[string][]*rule{}}
+	for _, r := range set.rules {
+		if r.where = d.lacks(r); r.where.Sign() != 0 {
+			d.rules, d.byKey[r.key()] = append(d.rules, r), append(d.byKey[r.key()], r)
+		}
+	}
+	return d
+}
+
+// lacks returns the variants on which a rule applies, and none of its meaning in d does.
+func (d distinct) lacks(r *rule) *big.Int {
+	left := new(big.Int).Set(r.where)
+	for _, same := range d.byKey[r.key()] {
+		left.AndNot(left, same.where)
+	}
+	return left
+}
+
+// lackedBy returns the rules that apply somewhere where the other side has none of that meaning.
+// Of a rule's commuted forms it returns one.
+func (d distinct) lackedBy(other distinct) (lacked []*rule) {
+	for _, r := range d.rules {
+		if other.lacks(r).Sign() != 0 && (len(lacked) == 0 || lacked[len(lacked)-1].form() != r.form()) {
+			lacked = append(lacked, r)
+		}
+	}
+	return lacked
 }
 
 // pair is one rule in the old set and in the new.
@@ -83,40 +170,61 @@ type pair struct{ old, now *rule }
 //
 // Rules with one meaning are compared by all the processors that they serve together, so it makes
 // no difference to split a rule between two predicates, or to repeat it.
-func (d *differences) compareRules(before, after *description) (kept []pair) {
-	removed, added := before.lackedBy(after), after.lackedBy(before)
+func (d *differences) compareRules(before, after distinct) (kept []pair) {
 	for _, old := range before.rules {
-		for _, now := range after.byKey[before.keys[old]] {
+		for _, now := range after.byKey[old.key()] {
 			if shareProcessor(old, now) {
 				kept = append(kept, pair{old, now})
 			}
 		}
 	}
-	successors, added := pairUp(removed, added)
-	changed := func(old, now *rule) {
-		if was, is := before.text(old), after.text(now); was != is {
-			d.add("changed rule "+now.String(), "- "+was, "+ "+is)
-		} else {
-			d.add("changed rule "+now.String(), "  "+is, "its types, its demands on operands or the meaning of a predicate changed")
-		}
-	}
+	changed := func(old, now *rule) { d.addChanged(old, now, new(big.Int).Or(after.lacks(old), before.lacks(now))) }
+	removed := before.lackedBy(after)
+	successors, added := pairUp(removed, after.lackedBy(before))
 	for _, old := range removed {
 		if now := successors[old]; now != nil {
 			changed(old, now)
-		} else if narrower := after.byKey[before.keys[old]]; len(narrower) > 0 {
+		} else if narrower := after.byKey[old.key()]; len(narrower) > 0 {
 			changed(old, narrower[0])
 		} else {
-			d.add("removed rule "+old.String(), "- "+before.text(old))
+			d.addRule(old, old.where, "removed rule "+old.String(), "- "+old.guardedText())
 		}
 	}
 	for _, now := range added {
-		if narrower := before.byKey[after.keys[now]]; len(narrower) > 0 {
+		if narrower := before.byKey[now.key()]; len(narrower) > 0 {
 			changed(narrower[0], now)
 		} else {
-			d.add("added rule "+now.String(), "+ "+after.text(now))
+			d.addRule(now, now.where, "added rule "+now.String(), "+ "+now.guardedText())
 		}
 	}
 	return kept
+}
+
+func (d *differences) addChanged(old, now *rule, where *big.Int) {
+	lines := []string{fmt.Sprintf("changed rule %s, which was at %s", now, old.place())}
+	was, is := old.guardedText(), now.guardedText()
+	if was != is {
+		lines = append(lines, "- "+was, "+ "+is)
+	} else {
+		lines = append(lines, "  "+is)
+	}
+	redefined := redefinedCode(old.code, now.code)
+	if was == is && len(redefined) == 0 {
+		redefined = []string{"its types, its nodes, its demands on operands or the meaning of a predicate changed"}
+	}
+	d.addRule(now, where, append(lines, redefined...)...)
+}
+
+// redefinedCode returns both forms of the C++ that two rules have under one name, and with different text.
+func redefinedCode(old, now []string) (lines []string) {
+	for _, was := range old {
+		name, _, _ := strings.Cut(was, " ")
+		at := slices.IndexFunc(now, func(is string) bool { return strings.HasPrefix(is, name+" ") })
+		if at >= 0 && !slices.Contains(now, was) {
+			lines = append(lines, "- "+was, "+ "+now[at])
+		}
+	}
+	return lines
 }
 
 // pairUp finds for each removed rule the added one that is clearly its successor, and returns the
@@ -125,7 +233,9 @@ func pairUp(removed, added []*rule) (successors map[*rule]*rule, left []*rule) {
 	successors = map[*rule]*rule{}
 	for _, keyOf := range []func(*rule) string{
 		func(r *rule) string { return r.source() + r.result },
+		func(r *rule) string { return r.guardedText() },
 		func(r *rule) string { return r.source() + r.where.String() },
+		func(r *rule) string { return r.root + r.resultText + r.where.String() },
 		func(r *rule) string { return r.name },
 	} {
 		waiting, taken := map[string][]*rule{}, map[*rule]bool{}
@@ -143,40 +253,27 @@ func pairUp(removed, added []*rule) (successors map[*rule]*rule, left []*rule) {
 	return successors, added
 }
 
-// lackedBy returns the rules that apply somewhere where the other side has none of that meaning.
-// Of a rule's commuted forms it returns one.
-func (d *description) lackedBy(other *description) (lacked []*rule) {
-	for _, r := range d.rules {
-		left := new(big.Int).Set(r.where)
-		for _, same := range other.byKey[d.keys[r]] {
-			left.AndNot(left, same.where)
-		}
-		if left.Sign() != 0 && (len(lacked) == 0 || lacked[len(lacked)-1].Result != r.Result) {
-			lacked = append(lacked, r)
-		}
-	}
-	return lacked
-}
-
 // compareOrder lists each record that overtook another, where that may change what a node becomes.
-func (d *differences) compareOrder(kept []pair, after *description) {
-	groups, nowGroups := map[dag.Op][]pair{}, byRoot(after.rules)
+func (d *differences) compareOrder(kept []pair, after distinct) {
+	groups, nowGroups := map[string][]pair{}, byRoot(after.rules)
 	for _, p := range kept {
-		groups[p.now.Source.Op] = append(groups[p.now.Source.Op], p)
+		groups[p.now.root] = append(groups[p.now.root], p)
 	}
-	reported := map[*tablegen.Record]bool{}
-	for _, op := range slices.Sorted(maps.Keys(groups)) {
-		for i, second := range groups[op] {
-			earlier := nowGroups[op][:slices.Index(nowGroups[op], second.now)]
-			for _, first := range groups[op][:i] {
+	reported := map[recordID]bool{}
+	for _, root := range slices.Sorted(maps.Keys(groups)) {
+		for i, second := range groups[root] {
+			earlier := nowGroups[root][:slices.Index(nowGroups[root], second.now)]
+			for _, first := range groups[root][:i] {
 				if first.now.index <= second.now.index || first.old.result == second.old.result ||
-					!mayCompete(first.now, second.now) || reported[second.now.Def] {
+					reported[second.now.id()] || !mayCompete(first.now, second.now) {
 					continue
 				}
-				if where := contested(first.now, second.now, earlier); where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
-					reported[second.now.Def] = true
-					d.add(fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
-						"both may match one node, and "+second.now.name+" "+whyFirst(second.now.Rule, first.now.Rule))
+				where := contested(first.now, second.now, earlier)
+				if where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
+					reported[second.now.id()] = true
+					d.addRule(second.now, where, fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
+						"both may match one node, and "+second.now.name+" "+whyFirst(second.now, first.now),
+						"now first: "+second.now.text(), "was first: "+first.now.text())
 				}
 			}
 		}

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
@@ -26,15 +24,8 @@ type DumpOptions struct {
 	Output  string
 }
 
-// dumpGCPercent trades memory for time: nearly all that the evaluator keeps stays live to the
-// end, so frequent collections find little.
-const dumpGCPercent = 400
-
 // Dump writes the records of a TableGen description.
 func Dump(options driver.Options, dumping DumpOptions) error {
-	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(dumpGCPercent))
-	}
 	records, err := dumping.parse(options)
 	if err != nil {
 		return err

@@ -11,9 +11,8 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
-	"github.com/gcn-isel/gcn-isel/patterns"
 )
 
 // ExplainOptions are the options of the explain command.
@@ -27,7 +26,7 @@ type ExplainOptions struct {
 // selected too, and then fails with that function's error.
 func Explain(options driver.Options, explaining ExplainOptions, paths []string) error {
 	options.Jobs = 1
-	s, err := open(options)
+	s, err := driver.Open(options)
 	if err != nil {
 		return err
 	}
@@ -37,7 +36,7 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 		if err != nil {
 			return err
 		}
-		e := &explainer{ExplainOptions: explaining, set: &s.Rules.Compiled, f: lowered}
+		e := &explainer{ExplainOptions: explaining, table: s.Rules.Compiled.Table, isLLVMTree: s.IsLLVMTree, f: lowered}
 		blocks, wanted := e.blocks(e.f), map[dag.NodeID]bool{}
 		for _, b := range blocks {
 			for id := b.First; id < b.End; id++ {
@@ -50,7 +49,9 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 			return nil
 		}
 		inFull := e.All || len(e.Nodes) > 0
-		if e.trace, err = w.Selector.Explain(e.f, func(id dag.NodeID) bool { return inFull && wanted[id] }); e.trace == nil {
+		// The rivals are needed to tell of a user's rule that lost.
+		withRivals := func(id dag.NodeID) bool { return wanted[id] && (inFull || len(s.RuleFiles) > 0 && !s.IsLLVMTree) }
+		if e.trace, err = w.Selector.Explain(e.f, withRivals); e.trace == nil {
 			return err
 		}
 		e.index()
@@ -77,12 +78,13 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 // explainer writes about one function.
 type explainer struct {
 	ExplainOptions
-	set   *patterns.RuleSet
-	f     *dag.Function
-	trace *isel.Trace
-	code  map[dag.NodeID][]isel.Instruction
-	folds map[dag.NodeID][]dag.NodeID // by root
-	out   bytes.Buffer
+	table      *table.Table
+	isLLVMTree bool
+	f          *dag.Function
+	trace      *isel.Trace
+	code       map[dag.NodeID][]isel.Instruction
+	folds      map[dag.NodeID][]dag.NodeID // by root
+	out        bytes.Buffer
 }
 
 // asksFor reports whether a node is to be explained, and by which of the user's names.
@@ -93,8 +95,12 @@ func (e *explainer) asksFor(id dag.NodeID) (name string, ok bool) {
 	if len(e.Nodes) == 0 {
 		return "", true
 	}
-	own := e.f.NodeName(id)
-	if i := slices.IndexFunc(e.Nodes, func(name string) bool { return strings.EqualFold(name, own) || "t"+name == own }); i >= 0 {
+	own, op := e.f.NodeName(id), e.f.Node(id).Op
+	names := func(name string) bool {
+		return strings.EqualFold(name, own) || "t"+name == own || name == e.f.OpName(op) ||
+			int(op) < e.f.Ops.Len() && isNamed(e.f.Ops, op, name)
+	}
+	if i := slices.IndexFunc(e.Nodes, names); i >= 0 {
 		return e.Nodes[i], true
 	}
 	return "", false
@@ -128,6 +134,8 @@ func (e *explainer) block(b *dag.Block, wanted map[dag.NodeID]bool, inFull bool)
 	_ = lines.Flush() // a buffer takes everything
 }
 
+const fallsToBuiltin = "a built-in rule: LLVM selects this in C++, or with a pattern that is left out"
+
 // summary says in one line what became of a node.
 func (e *explainer) summary(id dag.NodeID) string {
 	node := &e.trace.Nodes[id]
@@ -138,8 +146,22 @@ func (e *explainer) summary(id dag.NodeID) string {
 		return e.withoutRule(id)
 	}
 	text := node.Choices[0].Rule.String()
-	if names := opcodes(e.code[id]); !e.trace.Stopped && !slices.Equal(names, []string{node.Choices[0].Rule.Name}) {
+	names := opcodes(e.code[id])
+	if !e.trace.Stopped && !slices.Equal(names, []string{node.Choices[0].Rule.Name}) {
 		text += " gives " + cmp.Or(strings.Join(names, ", "), "no instruction")
+	}
+	winner := ruleAt(e.table, node.Choices[0].Rule.Index)
+	if e.isLLVMTree && winner.isBuiltin() {
+		text += "; " + fallsToBuiltin
+	}
+	for _, rival := range node.Choices[0].Rivals {
+		if rival.Reason != "" {
+			continue
+		}
+		if loser := ruleAt(e.table, rival.Rule.Index); adviceToWin(loser, winner) != "" {
+			text += fmt.Sprintf("; your %s matches too%s", loser, adviceToWin(loser, winner))
+			break
+		}
 	}
 	if len(node.FoldedInto) > 0 {
 		text += "; also folded into " + nodeNames(e.f, node.FoldedInto)
@@ -217,18 +239,21 @@ func (e *explainer) winner(choice *isel.Choice) {
 		e.field("rule", "none, so it cannot be selected: "+choice.Err.Cause)
 		return
 	}
-	rule := e.set.Rules[choice.Rule.Index]
+	r := ruleAt(e.table, choice.Rule.Index)
 	origin := []string{choice.Rule.String()}
-	for _, pos := range rule.Def.Trail() {
+	for _, pos := range r.trail {
 		origin = append(origin, "instantiated by the defm at "+line(pos))
 	}
+	if e.isLLVMTree && r.isBuiltin() {
+		origin = append(origin, fallsToBuiltin)
+	}
 	e.field("rule", origin...)
-	e.field("rank", fmt.Sprintf("complexity %d, cost %d", rule.Complexity, rule.Cost))
-	e.field("requires", guardText(e.set.Table, rule.Guard))
-	if e.field("source", sourceText(rule)); rule.Commuted {
+	e.field("rank", fmt.Sprintf("complexity %d, cost %d", r.complexity, r.cost))
+	e.field("requires", r.guardText)
+	if e.field("source", r.sourceText); r.commuted {
 		e.field("", "with operands commuted")
 	}
-	e.field("result", resultText(rule))
+	e.field("result", r.resultText)
 	var bindings []string
 	for _, b := range choice.Bindings {
 		bindings = append(bindings, fmt.Sprintf("$%s = %s", b.Name, b.Text))
@@ -245,20 +270,22 @@ func (e *explainer) rivals(choice *isel.Choice) {
 		alike int
 	}
 	var entries []*entry
-	byReason, listed, hidden := map[string]*entry{}, map[*tablegen.Record]bool{}, 0
+	byReason, listed, hidden := map[string]*entry{}, map[recordID]bool{}, 0
+	var winner *rule
 	if choice.Err == nil {
-		listed[e.set.Rules[choice.Rule.Index].Def] = true
+		winner = ruleAt(e.table, choice.Rule.Index)
+		listed[winner.id()] = true
 	}
 	slices.SortStableFunc(choice.Rivals, func(a, b isel.Rival) int { return cmp.Compare(a.Distance, b.Distance) })
 	for _, rival := range choice.Rivals {
-		rule := e.set.Rules[rival.Rule.Index]
-		if listed[rule.Def] {
-			continue // a commuted form or another alternative, which came less near
+		r := ruleAt(e.table, rival.Rule.Index)
+		if listed[r.id()] || e.isLLVMTree && r.isBuiltin() && !e.All && winner != nil && !winner.isBuiltin() {
+			continue // another form, which came less near, or a rule that only backs up LLVM's
 		}
-		listed[rule.Def] = true
-		reason, mayHide := rival.Reason, !e.All && isBuiltin(rule.Def)
+		listed[r.id()] = true
+		reason, mayHide := rival.Reason, !e.All && (r.isBuiltin() || e.isLLVMTree)
 		if reason == "" && choice.Err == nil {
-			reason, mayHide = "matches, but the winner "+whyFirst(e.set.Rules[choice.Rule.Index], rule), false
+			reason, mayHide = "matches, but the winner "+whyFirst(winner, r)+adviceToWin(r, winner), false
 		}
 		switch {
 		case mayHide && rival.Remote && (choice.Err == nil || !slices.Contains(choice.Err.Nearest, rival)):
@@ -266,7 +293,7 @@ func (e *explainer) rivals(choice *isel.Choice) {
 		case mayHide && byReason[reason] != nil:
 			byReason[reason].alike++
 		default:
-			byReason[reason] = &entry{text: fmt.Sprintf("%s (%s): %s", rival.Rule.Name, place(rule.Def), reason)}
+			byReason[reason] = &entry{text: fmt.Sprintf("%s: %s", r, reason)}
 			entries = append(entries, byReason[reason])
 		}
 	}

@@ -3,6 +3,7 @@ package workbench
 import (
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,27 @@ import (
 type meaning struct {
 	tests  []test
 	result string
+	// effects is what else the emitted code depends on, for a pattern of LLVM's.
+	effects string
+
+	sourceKey, wholeKey string // once they have been asked for
 }
+
+// checkMemoryType is a kind of test that only LLVM's patterns make: the type in memory is the one wanted.
+const checkMemoryType table.StepKind = math.MaxUint8
+
+// constant is what a CheckOp wants of an integer constant.
+const constant = "Constant"
+
+// key returns text that is equal for two rules exactly if they make the same tests and give the same code.
+func (m *meaning) key() string {
+	if m.wholeKey == "" {
+		m.wholeKey = digest(m.source() + "\n" + m.result + "\n" + m.effects)
+	}
+	return m.wholeKey
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
 // test is one thing that a rule demands of the graph.
 type test struct {
@@ -42,6 +63,9 @@ func (t *test) isHook() bool { return t.kind == table.CallPredicate || t.kind ==
 
 // source returns text that is equal for two rules exactly if they make the same tests.
 func (m *meaning) source() string {
+	if m.sourceKey != "" {
+		return m.sourceKey
+	}
 	lines := make([]string, len(m.tests))
 	for i, t := range m.tests {
 		lines[i] = strconv.Itoa(int(t.kind)) + " " + t.place.Value() + " " + t.want.Value()
@@ -53,7 +77,8 @@ func (m *meaning) source() string {
 		}
 	}
 	slices.Sort(lines)
-	return strings.Join(slices.Compact(lines), "\n")
+	m.sourceKey = digest(strings.Join(slices.Compact(lines), "\n"))
+	return m.sourceKey
 }
 
 // reading runs a rule on descriptions of values, in place of values.
@@ -80,8 +105,8 @@ func meaningOf(set *patterns.RuleSet, rule *table.Rule) meaning {
 	var result strings.Builder
 	captures := t.Slots.At(rule.Captures)
 	for _, emit := range t.Emits.At(rule.Emits) {
-		fmt.Fprint(&result, emit.Kind, " ", set.InstructionNames[emit.Instruction], " ", emit.Type, emit.Unit, " ", t.Classes[emit.Class].Name,
-			r.args(t.Args.At(emit.Args), captures), "\n")
+		fmt.Fprintln(&result, emit.Kind, set.InstructionNames[emit.Instruction], emit.Type, emit.Unit,
+			t.Classes[emit.Class].Name, r.args(t.Args.At(emit.Args), captures))
 	}
 	r.result = fmt.Sprint(result.String(), r.args(rule.Results[:], captures))
 	return r.meaning
@@ -116,7 +141,7 @@ func (r *reading) step(step table.Step) {
 	case table.CheckMode:
 		t.mask, t.bits = uint32(step.N), step.Arg
 	case table.CheckInt:
-		r.require(test{kind: table.CheckOp}, step.Slot, r.ops.Info(dag.Constant).Name)
+		r.require(test{kind: table.CheckOp}, step.Slot, constant)
 		t.number, want = r.Ints[step.Arg], fmt.Sprint(r.Ints[step.Arg])
 	case table.CheckSame:
 		want = *to
@@ -168,7 +193,7 @@ func (r *reading) compute(step table.Step, from string, to *string) bool {
 	// A result that names a node and uses it twice would double the text at each level.
 	const longest = 256
 	if len(*to) > longest {
-		*to = fmt.Sprintf("%x", sha256.Sum256([]byte(*to)))
+		*to = digest(*to)
 	}
 	return true
 }

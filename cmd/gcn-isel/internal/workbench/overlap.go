@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 	"unique"
@@ -14,12 +15,18 @@ var opposites = [...][2]table.StepKind{{table.CheckScalar, table.CheckVector}, {
 
 // contradicts reports whether no value passes both tests.
 func (t *test) contradicts(o *test) bool {
+	if t.kind == table.CheckInt && o.kind == table.CheckOp {
+		return !strings.HasSuffix(o.want.Value(), constant)
+	}
+	if t.kind == table.CheckOp && o.kind == table.CheckInt {
+		return o.contradicts(t)
+	}
 	if t.kind != o.kind {
 		return t.want == o.want && (slices.Contains(opposites[:], [2]table.StepKind{t.kind, o.kind}) ||
 			slices.Contains(opposites[:], [2]table.StepKind{o.kind, t.kind}))
 	}
 	switch a, b := t.memory, o.memory; t.kind {
-	case table.CheckOp, table.CheckCount, table.CheckBank:
+	case table.CheckOp, table.CheckCount, table.CheckBank, checkMemoryType:
 		return t.want != o.want
 	case table.CheckInt:
 		return t.number != o.number && !mayBeSameConstant(min(t.number, o.number), max(t.number, o.number))
@@ -36,7 +43,8 @@ func (t *test) contradicts(o *test) bool {
 // mayBeSameConstant reports whether two numbers are the signed and the unsigned spelling of one
 // constant, such as -1 and 0xffffffff.
 func mayBeSameConstant(x, y int64) bool {
-	return x < 0 && y > 0 && slices.ContainsFunc([]int64{1 << 1, 1 << 8, 1 << 16, 1 << 32}, func(span int64) bool { return y-x == span && y >= span/2 })
+	wraps := func(span int64) bool { return y-x == span && y >= span/2 }
+	return x < 0 && y > 0 && slices.ContainsFunc([]int64{1 << 1, 1 << 8, 1 << 16, 1 << 32}, wraps)
 }
 
 // implies reports whether every graph that passes t passes o.
@@ -51,7 +59,8 @@ func (t *test) implies(o *test) bool {
 	a, b := t.memory, o.memory
 	return t.types.And(o.types) == t.types &&
 		o.mask&^t.mask == 0 && t.bits&o.mask == o.bits &&
-		a.Spaces&^b.Spaces == 0 && a.Extensions&^b.Extensions == 0 && a.MinAlign >= b.MinAlign && (b.Bits == 0 || a.Bits == b.Bits)
+		a.Spaces&^b.Spaces == 0 && a.Extensions&^b.Extensions == 0 &&
+		a.MinAlign >= b.MinAlign && (b.Bits == 0 || a.Bits == b.Bits)
 }
 
 func (m *meaning) implies(o *test) bool {
@@ -146,12 +155,17 @@ func (m *meaning) cases() []meaning {
 	root := m.tests[0].place
 	choices := [][]test{}
 	for _, pair := range opposites {
-		choices = append(choices, []test{{kind: pair[0], place: root, want: nothing}, {kind: pair[1], place: root, want: nothing}})
+		choices = append(choices, []test{
+			{kind: pair[0], place: root, want: nothing}, {kind: pair[1], place: root, want: nothing},
+		})
 	}
-	if i := slices.IndexFunc(m.tests, func(t test) bool { return t.kind == table.CheckType }); i >= 0 && m.tests[i].types.Len() <= mostTypes {
+	i := slices.IndexFunc(m.tests, func(t test) bool { return t.kind == table.CheckType })
+	if i >= 0 && m.tests[i].types.Len() <= mostTypes {
 		var each []test
 		for t := range m.tests[i].types.All() {
-			each = append(each, test{kind: table.CheckType, place: m.tests[i].place, want: nothing, types: table.TypesOf(t)})
+			only := m.tests[i]
+			only.types = table.TypesOf(t)
+			each = append(each, only)
 		}
 		choices = append(choices, each)
 	}
@@ -168,4 +182,43 @@ func (m *meaning) cases() []meaning {
 		cases = split
 	}
 	return cases
+}
+
+// mayCompete reports whether two rules may match one node on one processor. It overlooks a
+// commutative node of two constants, which whatever made the DAG would have folded: else every
+// two rules for different constants would compete through their commuted forms.
+func mayCompete(a, b *rule) bool {
+	if !shareProcessor(a, b) || !a.mayOverlap(&b.meaning) {
+		return false
+	}
+	if !a.isCommutative {
+		return true
+	}
+	x, y := a.constantOperands(), b.constantOperands()
+	return x[0] == x[1] || y[0] == y[1] || x == y
+}
+
+// constantOperands reports, of the root's first two operands, whether each must be a constant.
+func (m *meaning) constantOperands() (isConstant [2]bool) {
+	root := m.tests[0].place.Value()
+	for _, t := range m.tests {
+		for i, operand := range [...]string{".0", ".1"} {
+			if t.kind == table.CheckInt || t.kind == table.CheckOp && t.want.Value() == constant {
+				isConstant[i] = isConstant[i] || t.place.Value() == root+operand
+			}
+		}
+	}
+	return isConstant
+}
+
+// contested returns the variants on which the order of two competing rules may decide a node,
+// because none of the earlier rules is sure to take it.
+func contested(a, b *rule, earlier []*rule) *big.Int {
+	where, both := new(big.Int).And(a.where, b.where), meaning{tests: slices.Concat(a.tests, b.tests)}
+	for i := 0; i < len(earlier) && where.Sign() != 0; i++ {
+		if earlier[i].covers(&both) {
+			where.AndNot(where, earlier[i].where)
+		}
+	}
+	return where
 }

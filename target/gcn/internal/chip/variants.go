@@ -1,53 +1,31 @@
 package chip
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
 
-// Variants returns the processors with every valid choice of the options among the given features.
-// An option is a feature that users switch, as opposed to a fact of the hardware. Of variants that
-// agree in all the given features, it returns the first.
+// Variants returns each processor with every valid choice of the options among the given features.
+// An option is a feature that users switch, as opposed to a fact of the hardware.
 func Variants(features []string) (chips []*Chip) {
-	seen := map[string]bool{}
-	add := func(target dag.Target) {
-		if c, err := New(target); err == nil && !seen[c.answers(features)] {
-			seen[c.answers(features)] = true
-			chips = append(chips, c)
-		}
+	for _, p := range processors {
+		c, _ := New(dag.Target{CPU: p.name}) // a processor's own features are valid
+		chips = append(chips, c)
 	}
-	for _, name := range append(Samples(), Names()...) {
-		add(dag.Target{CPU: name})
-	}
-	for _, option := range features {
-		if !isOption(option) {
-			continue
-		}
+	switched := slices.DeleteFunc(slices.Clone(features), func(feature string) bool { return !hasWord(options, feature) })
+	for _, option := range append(switched, "wavefrontsize64") {
 		for _, base := range chips {
 			target, sign := base.Target, ",+"
 			if base.Has(option) {
 				sign = ",-"
 			}
-			change := sign + option
-			if option == "wavefrontsize32" {
-				change = ",+wavefrontsize64"
+			target.Features = strings.TrimPrefix(target.Features+sign+option, ",")
+			if c, err := New(target); err == nil && c.Has(option) != base.Has(option) {
+				chips = append(chips, c)
 			}
-			target.Features = strings.TrimPrefix(target.Features+change, ",")
-			add(target)
 		}
 	}
 	return chips
-}
-
-// answers has one character for each of the features, which says whether it is on, and one for the
-// generation, which decides the options that are valid.
-func (c *Chip) answers(features []string) string {
-	answers := make([]byte, len(features))
-	for i, feature := range features {
-		if c.Has(feature) {
-			answers[i] = 1
-		}
-	}
-	return string(append(answers, byte(c.Generation)))
 }

@@ -38,6 +38,7 @@ func (h *hooks) addCompat() {
 	} {
 		h.Transforms[name+"imm"], h.Transforms[name+"timm"] = convert, convert
 	}
+	h.addLLVMCode()
 }
 
 // onFloat makes a predicate for one number, given its bits in each format. Zero may have either sign.
