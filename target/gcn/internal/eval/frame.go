@@ -138,28 +138,31 @@ func frameAlignment(cpu *wave.Processor, code *mir.Function) uint64 {
 	return stackAlign
 }
 
-// stackPointerAfterPrologue returns the value that the DAG reads. The prologue is the first to set it, if
-// it does; only a function with a frame or a kernel has need to.
+// stackPointerAfterPrologue returns the value that the DAG reads. The prologue sets it by constants, in the
+// entry block and before any call or allocation; only a function with a frame or a kernel has need to.
 func stackPointerAfterPrologue(code *mir.Function, incoming uint64) uint64 {
 	if len(code.Blocks) == 0 || code.FrameBytes == 0 && !code.IsEntry {
 		return incoming
 	}
+	pointer, value := wave.StackPointer.Words(1), uint32(incoming)
 	for _, in := range code.Body(0) {
 		name, operands := code.Describe(in.Op).Name, code.OperandsOf(&in)
-		if len(operands) == 0 || !operands[0].IsResult() || operands[0].As(machine.Input) != wave.StackPointer.Words(1) {
+		if name == "SI_CALL" {
+			break
+		}
+		if len(operands) == 0 || operands[0] != pointer.As(machine.Result) {
 			continue
 		}
-		at := slices.IndexFunc(operands, machine.Operand.IsImmediate)
-		switch {
-		case at < 0:
-		case strings.HasPrefix(name, "S_MOV"):
-			return uint64(uint32(operands[at].Value))
-		case strings.HasPrefix(name, "S_ADD"):
-			return uint64(uint32(incoming) + uint32(operands[at].Value))
+		switch at := slices.IndexFunc(operands, machine.Operand.IsImmediate); {
+		case at >= 0 && strings.HasPrefix(name, "S_MOV"):
+			value = uint32(operands[at].Value)
+		case at >= 0 && strings.HasPrefix(name, "S_ADD") && slices.Contains(operands, pointer):
+			value += uint32(operands[at].Value)
+		default:
+			return uint64(value)
 		}
-		break
 	}
-	return incoming
+	return uint64(value)
 }
 
 // registerUse is one more than the highest register of each file that code names.

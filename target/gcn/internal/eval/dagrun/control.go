@@ -143,6 +143,8 @@ func (n *node) effect(effect *wave.Effect, operands []*Value) func() {
 	switch {
 	case effect.IsFatal(first):
 		return n.trap()
+	case effect.Opcode == "S_GETREG" && wave.IsFloatMode(first):
+		return func() { n.out.broadcast(field{bits: n.ReadFloatMode(first)}) }
 	case !effect.IsTraced(&n.State, first):
 		return n.out.forget
 	}

@@ -38,6 +38,9 @@ func (p *Program) findInputsAndOutputs() {
 			read[r] = true
 		}
 	}
+	for _, r := range p.usedByAssembly {
+		written[r], read[r] = true, true
+	}
 	inputs := map[dag.Reg]*Input{}
 	for i, register := range p.registers {
 		if r := dag.Reg(i); written[r] && !read[r] && !inPhi[r] {

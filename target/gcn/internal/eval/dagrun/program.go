@@ -51,6 +51,10 @@ type Program struct {
 	log       *accessLog
 	// open has the undefined bits of the operands of [wave.State.Batch], and last those of its results.
 	open [4]column
+	// usedByAssembly lists the virtual registers that inline assembly reads or writes.
+	usedByAssembly []dag.Reg
+	// wholeWave holds the nodes that run in every lane, active or not.
+	wholeWave map[dag.NodeID]bool
 	// crossesLanes says that some node depends on which lanes run it together.
 	crossesLanes bool
 }
@@ -107,6 +111,9 @@ func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 		p.Layout.StackObject(f.Stack, object.Index)
 	}
 	p.makeRegisters()
+	if p.Final {
+		p.findWholeWaveNodes()
+	}
 	for b := range f.Blocks {
 		if err := p.compileBlock(&f.Blocks[b], &p.blocks[b]); err != nil {
 			return nil, err
@@ -122,7 +129,11 @@ func (p *Program) compileBlock(source *dag.Block, b *block) error {
 			continue
 		}
 		n := p.node(id, b)
-		run, err := n.compile()
+		compile := n.compile
+		if p.wholeWave[id] {
+			compile = n.compileForWholeWave
+		}
+		run, err := compile()
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.f.NodeString(id), err)
 		}

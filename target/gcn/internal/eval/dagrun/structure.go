@@ -11,8 +11,8 @@ var structureNodes = map[string]compiler{
 	// A frozen undef is some value, which the two sides need not agree on.
 	"bitcast": concatenation, "freeze": concatenation, "LDS": concatenation,
 	"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
-	"wqm": firstOperand, "softwqm": firstOperand, "wwm": firstOperand,
-	"strict.wwm": firstOperand, "strict.wqm": firstOperand,
+	"wqm": pseudo(firstOperand), "softwqm": firstOperand, "wwm": firstOperand,
+	"strict.wwm": firstOperand, "strict.wqm": pseudo(firstOperand),
 	"set.inactive": firstOperand,
 
 	"S_MOV_B32": concatenation, "V_MOV_B32_e32": concatenation,

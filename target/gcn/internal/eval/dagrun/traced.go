@@ -110,8 +110,6 @@ func laneOperands(n *node) []probe   { return wordsOf(n.in...) }
 func sharedOperands(n *node) []probe { return n.shared(n.in...) }
 func operandsAndM0(n *node) []probe  { return append(wordsOf(n.in...), n.m0()) }
 
-func fieldOperand(n *node) []probe { return []probe{lowBits(16, n.in[0].scalar)} }
-
 func counterOperands(n *node) []probe {
 	memory := n.f.MemOperand(n.Node)
 	return []probe{lowBits(16, n.shared(n.in[0])[0]), fixed(ops.Bit(memory != nil && memory.Space == chip.Region))}
@@ -124,6 +122,8 @@ func syncOperands(n *node) []probe {
 }
 
 var tracedNodes = map[string]compiler{
+	"inlineasm": pseudo(compiler{0, (*node).assembly}),
+
 	"ds.append": forWave("DS_APPEND", 1, counterOperands), "ds.consume": forWave("DS_CONSUME", 1, counterOperands),
 	"DS_ORDERED_COUNT":  forLanes("DS_ORDERED_COUNT", 2, operandsAndM0),
 	"ds.add.gs.reg.rtn": forLanes("DS_ADD_GS_REG_RTN", 2, laneOperands),
@@ -159,7 +159,6 @@ var tracedNodes = map[string]compiler{
 
 	"s.wait.event.export.ready": forWave("S_WAIT_EVENT", 0, func(*node) []probe { return []probe{fixed(2)} }),
 	"pops.exiting.wave.id":      pseudo(forWave("S_MOV_B32_sideeffects", 0, noOperands)),
-	"S_GETREG_B32":              forWave("S_GETREG", 1, fieldOperand),
 	"get_fpmode":                always(0, (*node).floatMode),
 	"ReadCycleCounter":          {0, (*node).cycleCounter},
 	"ReadSteadyCounter":         always(0, (*node).steadyCounter),

@@ -127,6 +127,9 @@ func (in *instruction) effect(effect *wave.Effect) func() {
 	switch {
 	case effect.IsFatal(first):
 		return in.trap
+	case effect.Opcode == "S_GETREG" && wave.IsFloatMode(first):
+		result := in.def(0)
+		return func() { in.setScalar(result, in.ReadFloatMode(first)) }
 	case effect.Opcode == "S_GETPC" && in.Final:
 		return in.copying(in.def(0), constant(programCounter))
 	case !effect.IsTraced(&in.State, first):

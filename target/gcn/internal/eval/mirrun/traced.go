@@ -1,8 +1,10 @@
 package mirrun
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -91,6 +93,8 @@ func withM0(gives resultKind) decoder {
 }
 
 var tracedOpcodes = map[string]decoder{
+	"INLINEASM": (*instruction).assembly,
+
 	"DS_APPEND": (*instruction).counter, "DS_CONSUME": (*instruction).counter, "DS_ORDERED_COUNT": withM0(forLanes),
 	"DS_ADD_GS_REG_RTN": asWritten(forLanes), "DS_SUB_GS_REG_RTN": asWritten(forLanes),
 
@@ -133,6 +137,35 @@ func (f *form) tracedFamily() (decoder, bool) {
 		return (*instruction).loadWithStatus, true
 	}
 	return nil, false
+}
+
+// assembly traces inline assembly. After its text and its own flags come groups of operands, each led by
+// flags that give its kind and its size.
+func (in *instruction) assembly() func() {
+	var inputs []probe
+	var outputs []*Operand
+	all := slices.Concat(in.uses, in.implicit) // a clobber is implicit, so the groups after one are too
+	for at := 2; at < len(all) && all[at].IsImmediate(); {
+		flags, _ := in.routine.Int(all[at])
+		group := dag.AsmGroup{Flags: uint32(flags)}
+		for i := at + 1; i <= at+group.Size() && group.Kind() != dag.AsmClobber; i++ {
+			if o := in.operand(all, i); group.IsOutput() {
+				outputs = append(outputs, o)
+			} else {
+				inputs = append(inputs, wordsOf(o, 32)[0])
+			}
+		}
+		at += 1 + group.Size()
+	}
+	return both(in.trace(wave.AssemblyEvent, forWave, inputs...), func() {
+		for i, output := range outputs {
+			for lane := range in.writers(output, in.Exec).Lanes() {
+				for word := range output.rows {
+					output.setField(lane, 32*word, min(output.bits, 32), uint64(in.AssemblyResult(i, word)))
+				}
+			}
+		}
+	})
 }
 
 func (in *instruction) initExec() func() {

@@ -71,6 +71,7 @@ var Effects = []Effect{
 	{"llvm.amdgcn.s.wait.samplecnt", "S_WAIT_SAMPLECNT", 1, 16, Fleeting},
 	{"llvm.amdgcn.s.wait.bvhcnt", "S_WAIT_BVHCNT", 1, 16, Fleeting},
 	{"llvm.amdgcn.s.getreg", "S_GETREG", 1, 16, 0},
+	{"S_GETREG_B32", "S_GETREG", 1, 16, 0},
 	{"llvm.amdgcn.s.getpc", "S_GETPC", 0, 0, Fleeting},
 	{"llvm.amdgcn.s.memtime", "S_MEMTIME", 0, 0, 0},
 	{"llvm.amdgcn.s.memrealtime", "S_MEMREALTIME", 0, 0, 0},
@@ -84,12 +85,30 @@ var Effects = []Effect{
 	{"AMDGPUISD::SIMULATED_TRAP", "SIMULATED_TRAP", 0, 0, Halts},
 }
 
-// SetRegister is s_setreg: field names a hardware register and some of its bits. Only what it does
-// beyond the floating-point mode is an event.
+// The hardware register that holds the mode, and its bits for rounding and denormals.
+const modeRegister, floatModeBits = 1, 0xff
+
+// hardwareBits takes apart the operand of s_getreg or s_setreg, which names a register and some of its bits.
+func hardwareBits(field uint64) (id, offset, mask uint64) {
+	offset = field >> 6 & 31
+	return field & 63, offset, ops.Ones(int(field>>11&31)+1) << offset
+}
+
+// IsFloatMode reports whether an s_getreg reads only the floating-point mode, which is no event.
+func IsFloatMode(field uint64) bool {
+	id, _, mask := hardwareBits(field)
+	return id == modeRegister && mask&^floatModeBits == 0
+}
+
+// ReadFloatMode is such an s_getreg.
+func (s *State) ReadFloatMode(field uint64) uint64 {
+	_, offset, mask := hardwareBits(field)
+	return s.FloatMode() & mask >> offset
+}
+
+// SetRegister is s_setreg. Only what it does beyond the floating-point mode is an event.
 func (s *State) SetRegister(field, value uint64) {
-	const modeRegister, floatModeBits = 1, 0xff
-	id, offset, width := field&63, field>>6&31, int(field>>11&31)+1
-	mask := ops.Ones(width) << offset
+	id, offset, mask := hardwareBits(field)
 	if id == modeRegister {
 		s.SetFloatMode(s.FloatMode()&^mask | value<<offset&mask)
 		if mask&^floatModeBits == 0 {

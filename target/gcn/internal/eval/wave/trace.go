@@ -39,6 +39,7 @@ const (
 	TrapEvent     = "trap"
 	KillEvent     = "kill"
 	PrefetchEvent = "prefetch"
+	AssemblyEvent = "inline assembly"
 	ChainEvent    = "chain"
 
 	LDSSize     = "static LDS size"
@@ -88,6 +89,11 @@ func (s *State) EventResult() uint64 { return s.eventKey(s.Exec.First()) }
 // LaneResult stands for one word of what the latest event gives a lane.
 func (s *State) LaneResult(result, word, lane int) uint64 {
 	return ops.Mix(s.eventKey(lane), uint64(result<<16|word<<8|lane))
+}
+
+// AssemblyResult stands for one word of an output of the latest inline assembly, in every lane.
+func (s *State) AssemblyResult(output, word int) uint32 {
+	return uint32(ops.Mix(s.EventResult(), uint64(output<<8|word)))
 }
 
 // Setting stands for a fact about the wave that no instruction changes.
