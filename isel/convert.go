@@ -83,8 +83,10 @@ func (w *worker) loader(s source, class table.ClassID) (*action, machine.Operand
 			o, _ := w.leafOperand(dag.NodeID(s.bits))
 			return a, o
 		case s.kind == isConstant:
-			input := a.layout.variables[0].kind
-			n, encoding := w.encode(input, s.bits)
+			input, n, encoding := a.layout.variables[0].kind, s.bits, InRegister
+			if input.Imm != 0 {
+				n, encoding = w.s.target.Encode(input.Imm, n)
+			}
 			if takesAny || encoding == Inline || encoding == Literal && input.Literal {
 				return a, w.out.Immediate(n)
 			}
@@ -160,11 +162,11 @@ func (w *worker) move(r machine.Reg, class table.ClassID) machine.Reg {
 		return w.inClass(w.slice(regSource(r), 0, int(to.Bits), 0), class)
 	case from.Bits < to.Bits:
 		return w.regInClass(w.widen(r, int(to.Bits)), class)
-	case from.Bank == Vector && to.Bank == Scalar:
+	case from.Bank == table.Vector && to.Bank == table.Scalar:
 		if from.Bits == machine.WordBits {
 			return w.regInClass(w.convert(table.FromVector, regSource(r)), class)
 		}
-		return w.regInClass(w.concatWords(Scalar, int(from.Bits), func(offset int) source {
+		return w.regInClass(w.concatWords(table.Scalar, int(from.Bits), func(offset int) source {
 			return w.word(regSource(r), offset)
 		}), class)
 	}
@@ -178,7 +180,7 @@ func (w *worker) copyTo(class table.ClassID, from machine.Operand, home machine.
 }
 
 // classOfType returns the class of a new value of type t in the bank.
-func (w *worker) classOfType(bank Bank, t dag.Type) table.ClassID {
+func (w *worker) classOfType(bank table.Bank, t dag.Type) table.ClassID {
 	if t == dag.I1 || t == dag.Untyped { // a token has no bits, so any class will do
 		return w.set.Mask
 	}

@@ -46,7 +46,7 @@ func (w *worker) coverDivergent(id dag.NodeID, n *dag.Node) {
 		return
 	}
 	states := w.states
-	states[id].rule, states[id].marks = m.plain, needed|inVector|plain
+	states[id].rule, states[id].marks = m.plain, usualMarks
 	for i, v := range operands {
 		states[v.Node()].marks |= m.gives[i]
 	}

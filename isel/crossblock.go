@@ -19,13 +19,13 @@ type sourceRegisters struct {
 
 	classNames    nameCache[table.ClassID]
 	registerNames nameCache[machine.Operand]
-	nextArgument  [Vector + 1]int // by bank; as a local it would escape to the heap
+	nextArgument  [table.Vector + 1]int // by bank; as a local it would escape to the heap
 }
 
 type regState struct {
 	arrivesIn dag.Reg // the physical register of a live-in, or 0
 	hint      table.ClassID
-	bank      Bank // where label expects its value to be
+	bank      table.Bank // where label expects its value to be
 	marks     regMarks
 }
 
@@ -70,17 +70,17 @@ func (w *worker) describeRegisters() {
 func (w *worker) registerOf(n *dag.Node) dag.Reg { return dag.Reg(w.f.Def(w.f.Operand(n, 1)).Bits()) }
 
 // wantedBank returns the bank that a register takes to hold a value that is in the bank have.
-func (w *worker) wantedBank(r dag.Reg, have Bank) Bank {
+func (w *worker) wantedBank(r dag.Reg, have table.Bank) table.Bank {
 	info, declared := &w.regs[r], &w.f.Regs[r]
 	switch {
 	case declared.Type == dag.I1 || info.hint == w.set.Merged:
-		return Scalar
-	case have == Vector || info.marks&regForced != 0:
-		return Vector
-	case info.hint == 0 && declared.Divergent || w.set.Class(info.hint).Bank == Vector:
-		return Vector
+		return table.Scalar
+	case have == table.Vector || info.marks&regForced != 0:
+		return table.Vector
+	case info.hint == 0 && declared.Divergent || w.set.Class(info.hint).Bank == table.Vector:
+		return table.Vector
 	}
-	return Scalar
+	return table.Scalar
 }
 
 // wantedClass returns the class that a register takes to hold a value that is in the class have,
@@ -92,7 +92,7 @@ func (w *worker) wantedClass(r dag.Reg, have table.ClassID) table.ClassID {
 		return set.Merged
 	case declared.Type == dag.I1:
 		return set.Mask
-	case set.Class(hint).Bank == Vector:
+	case set.Class(hint).Bank == table.Vector:
 		return hint
 	}
 	bank := w.wantedBank(r, set.Class(have).Bank)
@@ -103,11 +103,11 @@ func (w *worker) wantedClass(r dag.Reg, have table.ClassID) table.ClassID {
 }
 
 // bankOfInput returns the bank of a register that no node has written.
-func (w *worker) bankOfInput(r dag.Reg) Bank {
+func (w *worker) bankOfInput(r dag.Reg) table.Bank {
 	if physical := w.regs[r].arrivesIn; !physical.IsVirtual() {
 		return w.bankOfPhysical(w.physical(physical))
 	}
-	return w.wantedBank(r, Scalar)
+	return w.wantedBank(r, table.Scalar)
 }
 
 // classifyInputs gives a class to each register that is read before anything writes it.
@@ -180,7 +180,7 @@ func (w *worker) emitWrite(n *dag.Node) {
 		s = regSource(w.load(s, class, home))
 	case s.kind != inRegister && class != w.set.Merged:
 		s = regSource(w.load(s, class, home))
-	case w.lanesMayLeave && w.f.Regs[r].Divergent && w.set.Class(class).Bank == Vector:
+	case w.lanesMayLeave && w.f.Regs[r].Divergent && w.set.Class(class).Bank == table.Vector:
 		s = w.heldPerLane(s, home)
 	}
 	if s != regSource(home) {
@@ -207,11 +207,11 @@ func (w *worker) copyInto(to machine.Operand, class table.ClassID, s source) {
 // keeps the value of its own last trip. Each copy reads the active lanes, or llc would use the
 // scalar in its place after the loop. It drops that read from a wide copy, so each is of one word.
 func (w *worker) heldPerLane(s source, home machine.Reg) source {
-	if s.kind != inRegister || w.bankOfReg(s.reg) != Scalar || w.bitsOf(s.reg) < machine.WordBits {
+	if s.kind != inRegister || w.bankOfReg(s.reg) != table.Scalar || w.bitsOf(s.reg) < machine.WordBits {
 		return s
 	}
 	copyWord := func(word machine.Operand, home machine.Reg) source {
-		r := w.copyTo(w.set.ClassFor(Vector, machine.WordBits), word, home)
+		r := w.copyTo(w.set.ClassFor(table.Vector, machine.WordBits), word, home)
 		w.addImplicit(w.lastInstr(), w.set.Names.ActiveLanes())
 		return regSource(r)
 	}
@@ -219,7 +219,7 @@ func (w *worker) heldPerLane(s source, home machine.Reg) source {
 	if bits == machine.WordBits {
 		return copyWord(whole, home)
 	}
-	return regSource(w.concatWords(Vector, bits, func(offset int) source {
+	return regSource(w.concatWords(table.Vector, bits, func(offset int) source {
 		return copyWord(whole.Word(offset/machine.WordBits), machine.NoReg)
 	}))
 }

@@ -59,7 +59,7 @@ func (w *worker) emitBlock(b dag.BlockID) {
 	if w.properties&table.Prologue != 0 {
 		w.emitPrologue()
 	}
-	w.emitNodes(w.needed, true)
+	w.emitNeeded()
 	w.emitTerminators(b)
 	w.dropUnusedSaves(start)
 	w.out.Blocks[b].Body = w.since(start)
@@ -106,54 +106,61 @@ func (w *worker) emitTerminators(b dag.BlockID) {
 
 func (w *worker) lastInstr() *machine.Instr { return &w.out.Instrs[len(w.out.Instrs)-1] }
 
-// emit emits a node now, whatever its kind.
-func (w *worker) emit(id dag.NodeID) { w.emitNodes([]dag.NodeID{id}, false) }
-
-// emitNodes emits those of the nodes that have not been, from the last in the list to the first.
-// If it mayDefer, it sets aside those that belong at the end of the block.
-func (w *worker) emitNodes(ids []dag.NodeID, mayDefer bool) {
-	for i := len(ids) - 1; i >= 0; i-- {
-		id := ids[i]
-		n, state := w.f.Node(id), &w.states[id]
+// emitNeeded emits the block's nodes in order, but sets aside those that belong at its end.
+func (w *worker) emitNeeded() {
+	for _, id := range slices.Backward(w.needed) {
+		n, state := &w.nodes[id], &w.states[id]
 		p := &w.programs[state.rule]
-		if state.marks&emitted != 0 {
-			continue
-		}
-		if mayDefer && (p.properties&table.Terminator != 0 || len(w.deferred) > 0 && w.followsTerminator(id)) {
-			w.deferred = append(w.deferred, id)
-			continue
-		}
-		if id < w.firstNew {
-			w.origin = id
-		}
-		if state.marks&grew != 0 || id >= w.firstNew {
-			w.emitAdded(id, n)
-		}
-		w.current, w.rule = id, state.rule
-		home := machine.Reg(state.places[0])
 		switch {
-		case state.marks&plain == 0 && p.single.layout != nil:
-			captures := w.capturesFrom(state.captures)
-			state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
-		case state.marks&plain == 0:
-			w.emitOther(n, state)
-		case p.alias != 0:
-			state.places[0] = w.placeOfValue(w.valueOperands(n)[p.alias-1])
+		case state.marks == usualMarks && p.plain.isUsual && n.Flags&dag.Escapes == 0:
+			// This is emit, less all that such a node does not need.
+			w.origin, w.current, w.rule = id, id, state.rule
+			w.bindOperands(w.f.Operands(n))
+			flags := flagsOf(n, usualMarks, p.keeps)
+			state.places[0] = w.instruction(&p.plain, &w.slots, machine.Reg(state.places[0]), flags)
+			state.marks = usualMarks | emitted
+		case state.marks&emitted != 0:
+		case p.properties&table.Terminator != 0 || len(w.deferred) > 0 && w.followsTerminator(id):
+			w.deferred = append(w.deferred, id)
 		default:
-			operands := w.f.Operands(n)
-			if state.marks&chained != 0 && len(operands) > 0 {
-				operands = operands[1:]
-			}
-			// The operands stand in for captures, in the slots that matching is done with.
-			for i, v := range operands[:min(len(operands), table.FilteredOperands)] {
-				w.slots[uint8(i)] = Val(v)
-			}
-			state.places[0] = w.instruction(&p.plain, &w.slots, home, flagsOf(n, state.marks, p.keeps))
+			w.emit(id)
 		}
-		state.marks |= emitted
-		if n.Flags&dag.Escapes != 0 {
-			w.keepResults(id, n)
-		}
+	}
+}
+
+// bindOperands puts a plain node's operands in the place of captures, in the slots that matching
+// is done with.
+func (w *worker) bindOperands(operands []dag.Value) {
+	for i, v := range operands[:min(len(operands), table.FilteredOperands)] {
+		w.slots[uint8(i)] = Val(v)
+	}
+}
+
+// emit emits a node, after those that its rule added.
+func (w *worker) emit(id dag.NodeID) {
+	n, state := w.f.Node(id), &w.states[id]
+	if id < w.firstNew {
+		w.origin = id
+	}
+	if state.marks&grew != 0 || id >= w.firstNew {
+		w.emitAdded(id, n)
+	}
+	w.current, w.rule = id, state.rule
+	switch p, home := &w.programs[state.rule], machine.Reg(state.places[0]); {
+	case state.marks&plain == 0 && p.single.layout != nil:
+		captures := w.capturesFrom(state.captures)
+		state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
+	case state.marks&plain == 0:
+		w.emitOther(n, state)
+	case p.alias != 0:
+		state.places[0] = w.placeOfValue(w.valueOperands(n)[p.alias-1])
+	default:
+		w.bindOperands(w.valueOperands(n))
+		state.places[0] = w.instruction(&p.plain, &w.slots, home, flagsOf(n, state.marks, p.keeps))
+	}
+	state.marks |= emitted
+	if n.Flags&dag.Escapes != 0 {
+		w.keepResults(id, n)
 	}
 }
 
@@ -183,7 +190,7 @@ func (w *worker) emitOther(n *dag.Node, state *nodeState) {
 func (w *worker) keepResults(id dag.NodeID, n *dag.Node) {
 	for i, p := range w.states[id].places {
 		if p < 0 && n.Uses(i) > 0 {
-			p = place(w.inClass(w.specials[^p], w.classOfType(Scalar, n.Types[i])))
+			p = place(w.inClass(w.specials[^p], w.classOfType(table.Scalar, n.Types[i])))
 		}
 		if p > 0 && n.Uses(i) > 0 {
 			w.result.loose = append(w.result.loose, looseResult{id.Value(i), machine.Reg(p)})

@@ -94,7 +94,7 @@ func (m *Match) Root() *dag.Node { return m.f.Node(m.root) }
 func (m *Match) Memory() *dag.MemOperand { return m.f.MemOperand(m.f.Node(m.access)) }
 
 // Bank returns where v lives. A constant counts as scalar.
-func (m *Match) Bank(v dag.Value) Bank { return (*worker)(m).bankOf(v) }
+func (m *Match) Bank(v dag.Value) Bank { return Bank((*worker)(m).bankOf(v)) }
 
 // KnownBits returns the bits of v that are the same on every run.
 func (m *Match) KnownBits(v dag.Value) dag.KnownBits {

@@ -19,8 +19,8 @@ func (w *worker) instruction(a *action, captures *bindings, home machine.Reg, fl
 	if cap(out.Operands)-first < table.MaxOperands {
 		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
 	}
-	out.Operands = out.Operands[:first+int(l.count)]
 	operands := (*[table.MaxOperands]machine.Operand)(out.Operands[first : first+table.MaxOperands])
+	out.Operands = out.Operands[:first+int(l.count)]
 	l.copyTemplate(operands)
 
 	pending, regs, states := l.others, out.Regs, w.states
@@ -61,7 +61,7 @@ func (w *worker) instruction(a *action, captures *bindings, home machine.Reg, fl
 	}
 	in := w.addInstr(a.opcode, first, int(l.count))
 	in.Flags, in.Modifiers = flags&^a.drops, modifiers
-	if a.isUnusual {
+	if !a.isUsual {
 		return w.finishUnusual(a, captures, place(made))
 	}
 	return place(made)
@@ -104,7 +104,7 @@ func (w *worker) finishUnusual(a *action, captures *bindings, made place) place 
 	}
 	switch {
 	case a.keepsFlag && l.results == 0:
-		readsFlag := slices.ContainsFunc(l.variables, func(v variable) bool { return v.kind.Class[Flag] != 0 })
+		readsFlag := slices.ContainsFunc(l.variables, func(v variable) bool { return v.kind.Class[table.Flag] != 0 })
 		return w.placeOf(w.defineFlag(a.properties&table.SideEffects == 0 && !readsFlag))
 	case a.keepsFlag:
 		w.second = w.defineFlag(false)

@@ -11,26 +11,26 @@ import (
 // banks holds the banks of a node's two results, four bits each. No bank stands for Scalar.
 type banks uint8
 
-func (b banks) of(result int) Bank { return max(Bank(b>>(4*(result&1))&15), Scalar) }
+func (b banks) of(result int) table.Bank { return max(table.Bank(b>>(4*(result&1))&15), table.Scalar) }
 
-func banksOf(first, second Bank) banks { return banks(first | second<<4) }
+func banksOf(first, second table.Bank) banks { return banks(first | second<<4) }
 
 // bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the
 // value really is.
-func (w *worker) bankOf(v dag.Value) Bank {
+func (w *worker) bankOf(v dag.Value) table.Bank {
 	switch n := w.f.Def(v); {
 	case !n.Divergent():
 		return w.states[v.Node()].banks.of(v.Result())
 	case n.Types[v.Result()] <= dag.I1: // a lane mask, or no value at all
-		return Scalar
+		return table.Scalar
 	}
-	return Vector
+	return table.Vector
 }
 
 // readsVector reports whether any of the values is in vector registers.
 func (w *worker) readsVector(values []dag.Value) bool {
 	for _, v := range values {
-		if w.bankOf(v) == Vector {
+		if w.bankOf(v) == table.Vector {
 			return true
 		}
 	}
@@ -124,15 +124,15 @@ func (w *worker) labelPhi(phi *dag.Phi) {
 }
 
 // inputBank returns the bank that a uniform phi should follow, given the inputs labelled so far.
-func (w *worker) inputBank(phi *dag.Phi) Bank {
-	bank := Scalar
+func (w *worker) inputBank(phi *dag.Phi) table.Bank {
+	bank := table.Scalar
 	for _, in := range phi.Inputs {
 		info := &w.regs[in.Reg]
 		if info.marks&regUndefined != 0 {
-			return Scalar // see inputClass
+			return table.Scalar // see inputClass
 		}
-		if info.bank == Vector {
-			bank = Vector
+		if info.bank == table.Vector {
+			bank = table.Vector
 		}
 	}
 	return bank
@@ -144,7 +144,7 @@ func (w *worker) forceVectorPhis() (found bool) {
 	for i := range w.f.Blocks {
 		for _, phi := range w.f.Blocks[i].Phis {
 			info := &w.regs[phi.Result]
-			if info.bank == Scalar && info.marks&regForced == 0 && w.inputBank(&phi) == Vector {
+			if info.bank == table.Scalar && info.marks&regForced == 0 && w.inputBank(&phi) == table.Vector {
 				info.marks |= regForced
 				found = true
 			}
@@ -164,16 +164,16 @@ func (w *worker) settleBanks(id dag.NodeID, operands []dag.Value) {
 	state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
 }
 
-func (w *worker) resultBank(id dag.NodeID, rule *table.Rule, i int) Bank {
+func (w *worker) resultBank(id dag.NodeID, rule *table.Rule, i int) table.Bank {
 	switch result := rule.Results[i]; {
 	case rule.Banks[i] != table.NoBank:
 		return rule.Banks[i]
 	case result.Kind == table.TempArg && w.states[id].marks&inVector != 0:
-		return Vector
+		return table.Vector
 	case result.Kind == table.CaptureArg:
 		if v := w.capturesOf(id)[result.Value].Value(); v != dag.NoValue {
 			return w.bankOf(v)
 		}
 	}
-	return Scalar
+	return table.Scalar
 }

@@ -115,7 +115,7 @@ func (l *layout) addResult(kind *machine.OperandType, earlyClobber bool) {
 	if earlyClobber {
 		role |= machine.EarlyClobber
 	}
-	l.classes[l.results] = kind.Class[Scalar] | kind.Class[Vector]
+	l.classes[l.results] = kind.Class[table.Scalar] | kind.Class[table.Vector]
 	l.template[l.results] = machine.NoReg.Operand().As(role)
 	l.results++
 	l.count++

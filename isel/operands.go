@@ -58,7 +58,7 @@ func (w *worker) completeOperands(a *action, captures *bindings, first int, pend
 		case v.kind.Implicit != 0:
 			w.setImplicit(a, v.kind, s)
 			continue
-		case v.kind.Class[Scalar]|v.kind.Class[Vector] == 0:
+		case v.kind.Class[table.Scalar]|v.kind.Class[table.Vector] == 0:
 			if o = w.fieldFor(a, v, s); v.packed.Width != 0 {
 				modifiers = modifiers.With(v.packed, int64(o.Value))
 				continue
@@ -91,7 +91,7 @@ func (w *worker) completeRegisters(variables []variable, captures *bindings, fir
 
 // setImplicit puts a value in the register from which an instruction reads it.
 func (w *worker) setImplicit(a *action, kind *machine.OperandType, s source) {
-	if kind.Class[Flag] != 0 {
+	if kind.Class[table.Flag] != 0 {
 		w.loadFlag(s)
 		return
 	}
@@ -121,16 +121,16 @@ func (w *worker) failNotConstant() {
 
 // registerFor returns a register with the value of r that the operand accepts.
 func (w *worker) registerFor(r machine.Reg, v *variable, bus *bus, captures *bindings) machine.Reg {
-	bank, scalar, vector := w.bankOfReg(r), v.kind.Class[Scalar], v.kind.Class[Vector]
+	bank, scalar, vector := w.bankOfReg(r), v.kind.Class[table.Scalar], v.kind.Class[table.Vector]
 	switch {
 	case scalar|vector == 0:
 		w.failNotConstant()
 	case vector == 0:
-		if bank == Vector && !v.kind.AnyLane && w.mayDiverge(v.arg, captures) {
+		if bank == table.Vector && !v.kind.AnyLane && w.mayDiverge(v.arg, captures) {
 			w.failNotUniform()
 		}
 		return w.regInClass(r, scalar)
-	case bank == Scalar && scalar != 0 && bus.takeRegister(r):
+	case bank == table.Scalar && scalar != 0 && bus.takeRegister(r):
 		return w.regInClass(r, scalar)
 	}
 	return w.regInClass(r, vector)
@@ -139,12 +139,15 @@ func (w *worker) registerFor(r machine.Reg, v *variable, bus *bus, captures *bin
 // operandFor returns a register operand, or a constant in its place, for a source that is not in
 // a virtual register.
 func (w *worker) operandFor(s source, kind *machine.OperandType, bus *bus) machine.Operand {
-	scalar, vector := kind.Class[Scalar], kind.Class[Vector]
+	scalar, vector := kind.Class[table.Scalar], kind.Class[table.Vector]
 	switch s.kind {
 	case isEncoded:
 		return w.out.Immediate(s.bits)
 	case isConstant:
-		n, encoding := w.encode(kind, s.bits)
+		if kind.Imm == 0 {
+			break
+		}
+		n, encoding := w.s.target.Encode(kind.Imm, s.bits)
 		if encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
 			return w.out.Immediate(n)
 		}
@@ -180,14 +183,6 @@ func (w *worker) loadOnce(s source, class table.ClassID, bus *bus) machine.Reg {
 	s.reg = w.inClass(s, class)
 	bus.loaded[0], bus.loaded[1] = constantCopy{s, class}, bus.loaded[0]
 	return s.reg
-}
-
-// encode returns a constant as an operand writes it.
-func (w *worker) encode(kind *machine.OperandType, n int64) (int64, Encoding) {
-	if kind.Imm == 0 {
-		return n, InRegister
-	}
-	return w.s.target.Encode(kind.Imm, n)
 }
 
 // leafOperand returns the operand that names a leaf. isSymbol is false for an address that is

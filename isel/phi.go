@@ -31,12 +31,12 @@ func (w *worker) inputClass(phi *dag.Phi) (class table.ClassID) {
 	hasUndef := false
 	for _, in := range phi.Inputs {
 		hasUndef = hasUndef || w.regs[in.Reg].marks&regUndefined != 0
-		if input := w.classOf(in.Reg); class == 0 || w.set.Class(input).Bank == Vector {
+		if input := w.classOf(in.Reg); class == 0 || w.set.Class(input).Bank == table.Vector {
 			class = input
 		}
 	}
 	if hasUndef && class != 0 {
-		return w.set.ClassFor(Scalar, int(w.set.Class(class).Bits))
+		return w.set.ClassFor(table.Scalar, int(w.set.Class(class).Bits))
 	}
 	return class
 }
@@ -66,11 +66,12 @@ func (w *worker) emitPhi(phi *dag.Phi) {
 		w.fail(dag.NoNode, "the phi %%%d has more than %d inputs", out.Number(to), mostInputs)
 	}
 	first, class := len(out.Operands), out.Regs[to].Class
+	isPerLane := w.f.Regs[phi.Result].Divergent && w.set.Class(class).Bank == table.Vector
 	out.Operands = append(out.Operands, to.Operand().As(machine.Result))
 	for _, in := range phi.Inputs {
 		from := w.readRegister(in.Reg)
 		if !w.canFeed(out.Regs[from].Class, class) {
-			perLane := w.f.Regs[phi.Result].Divergent && w.set.Class(class).Bank == Vector && w.mayLoseLanes(in.From)
+			perLane := isPerLane && w.mayLoseLanes(in.From)
 			w.edgeCopies = append(w.edgeCopies, edgeCopy{in.From, len(out.Operands), class, perLane})
 		}
 		out.Operands = append(out.Operands, from.Operand(), machine.BlockID(in.From).Operand())

@@ -52,24 +52,24 @@ func (w *worker) registerNamed(name string) machine.Operand {
 }
 
 // bankOfPhysical returns the bank of a copy of a physical register. The flag's is a lane mask.
-func (w *worker) bankOfPhysical(o machine.Operand) Bank {
-	if w.set.Names.Bank(o.PhysReg()) == Vector {
-		return Vector
+func (w *worker) bankOfPhysical(o machine.Operand) table.Bank {
+	if w.set.Names.Bank(o.PhysReg()) == table.Vector {
+		return table.Vector
 	}
-	return Scalar
+	return table.Scalar
 }
 
 // physicalClass returns the class of a copy of a physical register that holds a value of type t.
 func (w *worker) physicalClass(o machine.Operand, t dag.Type) table.ClassID {
 	bank, bits := w.set.Names.Bank(o.PhysReg()), int(o.Size)*machine.UnitBits
-	if bank == Vector {
-		return w.set.ClassFor(Vector, bits)
+	if bank == table.Vector {
+		return w.set.ClassFor(table.Vector, bits)
 	}
 	isMask := t == dag.I1 && bits == int(w.set.Class(w.set.Mask).Bits)
-	if isMask || bank == Flag || w.set.Names.IsReserved(o.PhysReg()) {
-		return w.classOfType(Scalar, t)
+	if isMask || bank == table.Flag || w.set.Names.IsReserved(o.PhysReg()) {
+		return w.classOfType(table.Scalar, t)
 	}
-	return w.set.ClassFor(Scalar, bits)
+	return w.set.ClassFor(table.Scalar, bits)
 }
 
 // emitPhysicalRead emits a CopyFromReg of a physical register.
@@ -120,7 +120,7 @@ func (w *worker) addArguments() {
 	slices.SortFunc(arguments, func(a, b machine.LiveIn) int {
 		return cmp.Compare(out.Number(a.Virtual), out.Number(b.Virtual))
 	})
-	w.nextArgument = [Vector + 1]int{}
+	w.nextArgument = [table.Vector + 1]int{}
 	for i := range arguments {
 		arguments[i].Physical = w.freeArgument(arguments[i].Virtual)
 	}
@@ -130,7 +130,7 @@ func (w *worker) addArguments() {
 func (w *worker) freeArgument(r machine.Reg) machine.Operand {
 	bank := w.bankOfReg(r)
 	for {
-		o, ok := w.s.target.Argument(bank, w.bitsOf(r), &w.nextArgument[bank])
+		o, ok := w.s.target.Argument(Bank(bank), w.bitsOf(r), &w.nextArgument[bank])
 		if !ok {
 			w.fail(dag.NoNode, "too many registers are read but never written: no argument register is left for %%%d",
 				w.out.Number(r))

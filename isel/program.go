@@ -50,7 +50,7 @@ type action struct {
 	opcode     machine.Opcode
 	properties table.Properties
 	keepsFlag  bool
-	isUnusual  bool          // its emission has more to see to than its declared operands
+	isUsual    bool          // its emission has only its declared operands to see to
 	drops      machine.Flags // those that its opcode cannot have
 	bus        int8          // how many scalars its operands that take either bank may read
 }
@@ -171,7 +171,7 @@ func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []B
 		s.layouts[key] = a.layout
 	}
 	const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
-	a.isUnusual = inst.Properties&unusual != 0 || len(a.layout.extra) > 0 || a.layout.results > 1
+	a.isUsual = inst.Properties&unusual == 0 && len(a.layout.extra) == 0 && a.layout.results <= 1
 	if inst.Properties&table.MayRaiseFPException == 0 {
 		a.drops = machine.NoFPExcept
 	}

@@ -71,7 +71,7 @@ func (w *worker) describeMiss(step table.Step) string {
 }
 
 var bankNames = [table.NumBanks]string{
-	Scalar: "scalar registers", Vector: "vector registers", Flag: "the condition code",
+	table.Scalar: "scalar registers", table.Vector: "vector registers", table.Flag: "the condition code",
 }
 
 func (w *worker) describeOpMiss(b Binding, want dag.Op) string {

@@ -23,10 +23,10 @@ func (s *Selector) resolveRegisters() {
 	s.narrowings = make([]narrowing, len(s.table.OperandTypes))
 	for id := range s.narrowings {
 		kind := s.set.OperandType(table.OperandTypeID(id))
-		if s.wordImm == 0 && s.set.Class(kind.Class[Vector]).Bits == machine.WordBits {
+		if s.wordImm == 0 && s.set.Class(kind.Class[table.Vector]).Bits == machine.WordBits {
 			s.wordImm = kind.Imm
 		}
-		if free := cmp.Or(kind.Class[Vector], kind.Class[Scalar]); kind.Implicit == 0 && free != 0 {
+		if free := cmp.Or(kind.Class[table.Vector], kind.Class[table.Scalar]); kind.Implicit == 0 && free != 0 {
 			for class := table.ClassID(1); int(class) < len(s.table.Classes); class++ {
 				s.narrowings[id][class] = s.set.Meet(class, free)
 			}

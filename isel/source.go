@@ -76,10 +76,13 @@ func (w *worker) argSource(arg table.Arg, captures *bindings) source {
 	switch arg.Kind {
 	case table.CaptureArg:
 		b := captures[uint8(arg.Value)]
-		if b.kind() == valueBinding {
-			return w.sourceOf(b.value())
+		if b.kind() != valueBinding {
+			return w.boundSource(b)
 		}
-		return w.boundSource(b)
+		if n := w.f.Def(b.value()); n.Op.IsConstant() {
+			return constantSource(n.Bits())
+		}
+		return w.sourceOf(b.value())
 	case table.TempArg:
 		return w.temps[arg.Value][arg.Result&1]
 	case convertedArg:

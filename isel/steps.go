@@ -76,7 +76,7 @@ func (w *worker) runRare(step table.Step, b Binding) bool {
 		}
 		return vector == (step.Kind == table.CheckVector)
 	case table.CheckBank:
-		return w.bankOf(v) == Bank(step.N)
+		return w.bankOf(v) == table.Bank(step.N)
 	case table.CheckBus:
 		return w.fitsBus(t.Slots[step.Arg:][:step.N])
 	case table.CheckFoldable:
@@ -178,7 +178,7 @@ func (w *worker) fitsBus(slots []table.Slot) bool {
 			if _, encoding := w.s.target.Encode(w.s.wordImm, n); encoding == Inline {
 				continue
 			}
-		} else if b.kind() == valueBinding && w.bankOf(b.value()) == Vector {
+		} else if b.kind() == valueBinding && w.bankOf(b.value()) == table.Vector {
 			continue
 		}
 		if !slices.ContainsFunc(slots[:i], func(earlier table.Slot) bool { return w.slots[earlier] == b }) {

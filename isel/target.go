@@ -7,13 +7,13 @@ import (
 )
 
 // Bank is a kind of register.
-type Bank = table.Bank
+type Bank uint8
 
 // The banks in which a value can live.
 const (
-	Scalar = table.Scalar // one value for the whole wave, or one bit for each lane
-	Vector = table.Vector // one value for each lane
-	Flag   = table.Flag   // the scalar condition code
+	Scalar = Bank(table.Scalar) // one value for the whole wave, or one bit for each lane
+	Vector = Bank(table.Vector) // one value for each lane
+	Flag   = Bank(table.Flag)   // the scalar condition code
 )
 
 // Encoding says how an operand can hold a constant.

@@ -25,7 +25,7 @@ func (w *worker) shuffle(e *table.Emit, captures *bindings, home machine.Reg) so
 			w.checkPart(args[0], captures, whole, offset, t.Bits())
 		}
 		if whole.kind == inRegister && offset%machine.WordBits != 0 && offset%w.partBits(whole.reg) != 0 {
-			whole.reg = w.regInClass(whole.reg, w.set.ClassFor(Vector, w.bitsOf(whole.reg)))
+			whole.reg = w.regInClass(whole.reg, w.set.ClassFor(table.Vector, w.bitsOf(whole.reg)))
 		}
 		return w.slice(whole, offset, t.Bits(), home)
 	case table.EmitInsert:
@@ -38,10 +38,10 @@ func (w *worker) shuffle(e *table.Emit, captures *bindings, home machine.Reg) so
 		return w.insert(whole, parts[1], offset, bits, home)
 	case table.EmitConvert:
 		class := w.set.Class(e.Class)
-		if class.Bank == Scalar && w.isInVector(parts[0]) && w.mayDiverge(args[0], captures) {
+		if class.Bank == table.Scalar && w.isInVector(parts[0]) && w.mayDiverge(args[0], captures) {
 			return parts[0] // LLVM's patterns name a scalar class and count on a later repair
 		}
-		if class.Bank == Vector && w.states[w.current].marks&leavesLoop != 0 {
+		if class.Bank == table.Vector && w.states[w.current].marks&leavesLoop != 0 {
 			parts[0] = w.heldPerLane(parts[0], machine.NoReg)
 		}
 		return regSource(w.inClass(parts[0], class.Actual))
@@ -73,8 +73,8 @@ func (w *worker) checkPart(arg table.Arg, captures *bindings, whole source, offs
 	}
 }
 
-func (w *worker) bitsOf(r machine.Reg) int     { return int(w.set.Class(w.out.Regs[r].Class).Bits) }
-func (w *worker) bankOfReg(r machine.Reg) Bank { return w.set.Class(w.out.Regs[r].Class).Bank }
+func (w *worker) bitsOf(r machine.Reg) int           { return int(w.set.Class(w.out.Regs[r].Class).Bits) }
+func (w *worker) bankOfReg(r machine.Reg) table.Bank { return w.set.Class(w.out.Regs[r].Class).Bank }
 
 // partBits returns the size of the smallest part of r that is a register.
 func (w *worker) partBits(r machine.Reg) int {
@@ -90,17 +90,17 @@ func (w *worker) index(s source) int {
 }
 
 func (w *worker) isInVector(s source) bool {
-	return s.kind == inRegister && w.bankOfReg(s.reg) == Vector
+	return s.kind == inRegister && w.bankOfReg(s.reg) == table.Vector
 }
 
 // tupleBank returns the bank in which a tuple of the parts belongs: that of the class, if there is
 // one. It replaces the parts that must be copied for each lane.
-func (w *worker) tupleBank(class table.ClassID, parts []source) Bank {
-	bank := max(w.set.Class(class).Bank, Scalar)
+func (w *worker) tupleBank(class table.ClassID, parts []source) table.Bank {
+	bank := max(w.set.Class(class).Bank, table.Scalar)
 	if class == 0 && (w.states[w.current].marks&inVector != 0 || slices.ContainsFunc(parts, w.isInVector)) {
-		bank = Vector
+		bank = table.Vector
 	}
-	if bank == Vector && w.states[w.current].marks&leavesLoop != 0 {
+	if bank == table.Vector && w.states[w.current].marks&leavesLoop != 0 {
 		for i, part := range parts {
 			parts[i] = w.heldPerLane(part, machine.NoReg)
 		}
@@ -126,7 +126,7 @@ func (w *worker) slice(s source, offset, bits int, home machine.Reg) source {
 	case inFlag:
 		s = regSource(w.maskOf(s))
 	case isLeaf:
-		s = regSource(w.inClass(s, w.classOfType(Scalar, w.f.Node(dag.NodeID(s.bits)).Types[0])))
+		s = regSource(w.inClass(s, w.classOfType(table.Scalar, w.f.Node(dag.NodeID(s.bits)).Types[0])))
 	}
 	bank, have := w.bankOfReg(s.reg), w.bitsOf(s.reg)
 	class := w.set.ClassFor(bank, bits)
@@ -150,7 +150,7 @@ func (w *worker) word(s source, offset int) source {
 }
 
 // concatWords returns a tuple of the words that word gives for each offset.
-func (w *worker) concatWords(bank Bank, bits int, word func(offset int) source) machine.Reg {
+func (w *worker) concatWords(bank table.Bank, bits int, word func(offset int) source) machine.Reg {
 	var parts [machine.MaxTupleBits / machine.WordBits]source
 	for i := range bits / machine.WordBits {
 		parts[i] = word(i * machine.WordBits)
@@ -159,7 +159,7 @@ func (w *worker) concatWords(bank Bank, bits int, word func(offset int) source) 
 }
 
 // concat returns a tuple of parts of equal size, lowest first. It overwrites parts.
-func (w *worker) concat(bank Bank, parts []source, partBits int, home machine.Reg) machine.Reg {
+func (w *worker) concat(bank table.Bank, parts []source, partBits int, home machine.Reg) machine.Reg {
 	class, total := w.set.ClassFor(bank, partBits), partBits*len(parts)
 	switch {
 	case len(parts) == 1:

@@ -60,6 +60,9 @@ const (
 	emitted
 )
 
+// usualMarks are those of most nodes that are emitted.
+const usualMarks = needed | inVector | plain
+
 // abort carries an error out of the depths of a selection.
 type abort struct{ err error }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -14,14 +15,14 @@ func (f *Function) Check() error {
 	if err := f.checkIndices(); err != nil {
 		return fmt.Errorf("@%s: %w", f.Name, err)
 	}
-	c := &checker{Function: f, predecessors: make([][]BlockID, len(f.Blocks)), owned: make([]bool, len(f.Operands))}
+	c := &checker{Function: f, owned: make([]bool, len(f.Operands))}
+	c.flow.Reset(len(f.Blocks))
 	for b := range BlockID(len(f.Blocks)) {
 		for _, edge := range f.Successors(b) {
-			if !slices.Contains(c.predecessors[edge.To], b) {
-				c.predecessors[edge.To] = append(c.predecessors[edge.To], b)
-			}
+			c.flow.AddEdge(b, edge.To)
 		}
 	}
+	c.flow.Analyze()
 	if err := c.forEach(c.checkInstr); err != nil || f.Stage != SSA {
 		return err
 	}
@@ -30,9 +31,9 @@ func (f *Function) Check() error {
 
 type checker struct {
 	*Function
-	predecessors [][]BlockID
-	owned        []bool // by operand: an instruction has it
-	pastEnd      bool   // the current block has had a terminator
+	flow    flow.Graph[BlockID]
+	owned   []bool // by operand: an instruction has it
+	pastEnd bool   // the current block has had a terminator
 }
 
 // position is the place of an instruction in the layout.
@@ -132,7 +133,8 @@ func (c *checker) checkPhi(at position, in *Instr) error {
 		sources = append(sources, pair[1].Block())
 	}
 	slices.Sort(sources)
-	if !slices.Equal(slices.Compact(sources), c.predecessors[at.block]) {
+	predecessors := slices.Clone(c.flow.Predecessors(at.block)) // which are in order
+	if !slices.Equal(slices.Compact(sources), slices.Compact(predecessors)) {
 		return errors.New("its inputs are not those of its block's predecessors")
 	}
 	return nil
@@ -140,7 +142,7 @@ func (c *checker) checkPhi(at position, in *Instr) error {
 
 // checkStored checks what holds of the stored operands whatever the opcode.
 func (c *checker) checkStored(at position, in *Instr) error {
-	isSuccessor := func(b BlockID) bool { return slices.Contains(c.predecessors[b], at.block) }
+	isSuccessor := func(b BlockID) bool { return slices.Contains(c.flow.Successors(at.block), b) }
 	isBranch := c.Describe(in.Op).Properties&table.Terminator != 0
 	for i, o := range c.OperandsOf(in) {
 		switch {

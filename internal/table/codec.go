@@ -3,6 +3,8 @@ package table
 import (
 	"encoding/binary"
 
+	"golang.org/x/exp/constraints"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 )
 
@@ -20,7 +22,7 @@ func Decode(data string) *Table {
 	return t
 }
 
-// codec reads or writes a table as varints. One walk over the fields serves both directions.
+// codec reads or writes a table, mostly as varints. One walk over the fields serves both directions.
 // encoding/gob would take several times the whole start-up budget to read a table.
 type codec struct {
 	writing bool
@@ -29,11 +31,7 @@ type codec struct {
 	out     []byte
 }
 
-type integer interface {
-	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~int16 | ~int32 | ~int64 | ~int
-}
-
-func number[T integer](c *codec, v *T) {
+func number[T constraints.Integer](c *codec, v *T) {
 	switch at := c.at; {
 	case at < uint(len(c.in)) && c.in[at] < 0x80:
 		*v, c.at = T(c.in[at]), at+1
@@ -53,6 +51,18 @@ func (c *codec) read() (v uint64) {
 			return v
 		}
 	}
+}
+
+// word reads or writes eight bytes. For what has many small fields, or is seldom small, one call
+// of this costs a fraction of the varints.
+func (c *codec) word(v uint64) uint64 {
+	const size = 8
+	if c.writing {
+		c.out = binary.LittleEndian.AppendUint64(c.out, v)
+		return v
+	}
+	c.at += size
+	return binary.LittleEndian.Uint64([]byte(c.in[c.at-size : c.at]))
 }
 
 func (c *codec) bool(v *bool) {
@@ -89,13 +99,8 @@ func list[S ~[]T, T any](c *codec, s *S, each func(*codec, *T)) {
 }
 
 func span[T any](c *codec, s *Span[T]) {
-	if c.writing {
-		c.write(uint64(s.Len()))
-		c.write(uint64(s.Start))
-		return
-	}
-	n, start := uint32(c.read()), uint32(c.read())
-	s.Start, s.End = start, start+n
+	w := c.word(uint64(s.Start) | uint64(s.End)<<32)
+	s.Start, s.End = uint32(w), uint32(w>>32)
 }
 
 func (c *codec) table(t *Table) {
@@ -219,9 +224,8 @@ func (c *codec) instruction(v *Instruction) {
 }
 
 func (c *codec) pos(v *Pos) {
-	number(c, &v.File)
-	number(c, &v.Line)
-	number(c, &v.Column)
+	w := c.word(uint64(v.File) | uint64(v.Column)<<16 | uint64(v.Line)<<32)
+	v.File, v.Column, v.Line = uint16(w), uint16(w>>16), uint32(w>>32)
 }
 
 func (c *codec) rule(v *Rule) {
@@ -233,8 +237,8 @@ func (c *codec) rule(v *Rule) {
 	span(c, &v.Conditions)
 	number(c, &v.Types)
 	number(c, &v.Filtered)
-	number(c, &v.Filter.Mask)
-	number(c, &v.Filter.Want)
+	v.Filter.Mask = Features(c.word(uint64(v.Filter.Mask)))
+	v.Filter.Want = Features(c.word(uint64(v.Filter.Want)))
 	span(c, &v.Steps)
 	span(c, &v.Captures)
 	c.bool(&v.Folds)
@@ -247,11 +251,8 @@ func (c *codec) rule(v *Rule) {
 }
 
 func (c *codec) step(v *Step) {
-	number(c, &v.Kind)
-	number(c, &v.Slot)
-	number(c, &v.To)
-	number(c, &v.N)
-	number(c, &v.Arg)
+	w := c.word(uint64(v.Kind) | uint64(v.Slot)<<8 | uint64(v.To)<<16 | uint64(v.N)<<24 | uint64(v.Arg)<<32)
+	v.Kind, v.Slot, v.To, v.N, v.Arg = StepKind(w), Slot(w>>8), Slot(w>>16), uint8(w>>24), uint32(w>>32)
 }
 
 func (c *codec) emit(v *Emit) {
@@ -265,9 +266,8 @@ func (c *codec) emit(v *Emit) {
 }
 
 func (c *codec) arg(v *Arg) {
-	number(c, &v.Kind)
-	number(c, &v.Result)
-	number(c, &v.Value)
+	w := c.word(uint64(v.Kind) | uint64(v.Result)<<8 | uint64(v.Value)<<32)
+	v.Kind, v.Result, v.Value = ArgKind(w), uint8(w>>8), int32(w>>32)
 }
 
 func (c *codec) typeSet(v *TypeSet) {
