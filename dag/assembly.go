@@ -7,6 +7,8 @@ import "iter"
 // is one operand of the statement: a constant that describes it, and the registers or values of it.
 const firstAsmGroup = 4
 
+const allAsmFlags = 1<<6 - 1
+
 // AsmKind says what a group of an InlineAsm node's operands is. The numbers are LLVM's.
 type AsmKind uint8
 
@@ -65,6 +67,9 @@ func (c *nodeCheck) checkAssembly() *Error {
 	is := func(at int, op Op) bool { return f.Def(operands[at]).Op == op }
 	if !is(1, TargetExternalSymbol) || !is(2, Metadata) || !is(3, TargetConstant) {
 		return c.errorf("the chain must be followed by a TargetExternalSymbol, an MDNode and a TargetConstant")
+	}
+	if flags := f.Def(operands[3]).Bits(); flags < 0 || flags > allAsmFlags {
+		return c.errorf("the statement's flags are %d, but LLVM's go from 0 to %d", flags, allAsmFlags)
 	}
 	var isOutput []bool // by group
 	for at := firstAsmGroup; at < len(operands); {

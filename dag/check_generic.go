@@ -43,6 +43,9 @@ func (c *nodeCheck) checkGeneric() *Error {
 		return err
 	}
 	types := c.types
+	if last := len(types) - 1; endsInCount(c.n.Op) && types[last].Elem() == I1 && types[1].Elem() != I1 {
+		return c.mismatch(last, "be a wider integer, as it is a count or an index")
+	}
 	switch c.n.Op {
 	case AssertZext, AssertSext, SignExtendInReg:
 		if width := c.nodeAt(2).Width(); width == 0 || width > types[0].Bits() {
@@ -73,6 +76,10 @@ func (c *nodeCheck) checkGeneric() *Error {
 		return c.checkMemory(m)
 	}
 	return nil
+}
+
+func endsInCount(op Op) bool {
+	return op >= Shl && op <= FShr || op == FLdexp || op == ExtractElement || op == InsertElement
 }
 
 func (c *nodeCheck) checkLeafOperands() *Error {

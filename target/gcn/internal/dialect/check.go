@@ -180,7 +180,12 @@ func checkGlobal(f *dag.Function, id dag.NodeID, symbol dag.Symbol) *dag.Error {
 var scopes = [...]string{"singlethread", "wavefront", "workgroup", "cluster", "agent"}
 
 func checkMemory(f *dag.Function, id dag.NodeID, n *dag.Node) *dag.Error {
-	scope := f.MemOperand(n).Scope
+	m := f.MemOperand(n)
+	isConstant := m.Space == chip.Constant || m.Space == chip.Constant32
+	if isConstant && m.Ordering != dag.NotAtomic && m.Flags&dag.Writes != 0 && !f.IsCaptured() {
+		return f.Errorf(id, "an atomic cannot write to addrspace %d, which is constant", m.Space)
+	}
+	scope := m.Scope
 	if scope != "" && scope != "one-as" && !slices.Contains(scopes[:], strings.TrimSuffix(scope, "-one-as")) {
 		return f.Errorf(id, "unknown syncscope %q: it must be one of %s, with or without -one-as, or one-as alone",
 			scope, strings.Join(scopes[:], ", "))
@@ -222,11 +227,19 @@ func checkEnds(f *dag.Function) *dag.Error {
 		return f.ErrorAt(0, "%v", err)
 	}
 	source := module.Function(irmodule.PlainName(f.Name))
-	if source == nil || strings.Count(source.Body, "unreachable") >= deadEnds {
+	if source == nil || countDeadEnds(source.Body) >= deadEnds {
 		return nil
 	}
 	return f.ErrorAt(last.Line, "bb.%d ends in neither a branch nor a return, and is not unreachable in the module; "+
 		"was the file cut short?", last.Number)
+}
+
+// countDeadEnds counts what may leave a block of IR with no end: unreachable, and calls to no function.
+func countDeadEnds(body string) (count int) {
+	for _, text := range [...]string{"unreachable", " undef(", " poison(", " null("} {
+		count += strings.Count(body, text)
+	}
+	return count
 }
 
 func hasEnd(f *dag.Function, b *dag.Block) bool {

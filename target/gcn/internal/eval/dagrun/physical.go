@@ -54,6 +54,10 @@ func isExec(register machine.Operand) bool {
 }
 
 func (n *node) copyFromRegister() func() {
+	if r, ok := n.copiedRegister(n.Node); ok { // it is read as another type of its size
+		from := n.registers[r].Value
+		return func() { n.assign(n.out, from, n.focus) }
+	}
 	register := n.physicalAt(0)
 	if isExec(register) {
 		shift := 32 * (register.PhysReg() - isa.Exec)
