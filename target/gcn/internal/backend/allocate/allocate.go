@@ -9,6 +9,8 @@
 package allocate
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -24,6 +26,7 @@ type Pass struct {
 
 	// These are made anew in each round.
 	regs  []register
+	names []machine.Operand // by register: the physical one
 	files [isa.NumFiles]file
 	// reserved are the registers that no bundle may have, and written those that the function may change.
 	reserved, written unit.RegisterSet
@@ -54,7 +57,7 @@ type register struct {
 	parent machine.Reg // the register that it lies within, or NoReg at a root
 	offset int16       // in cells, from the parent's start
 
-	isSeen, isQueued   bool
+	isQueued           bool
 	crosses            bool // it is live into a block
 	hasMembers         bool
 	likesFixed         bool // it is copied to or from a physical register
@@ -99,12 +102,21 @@ func (p *Pass) reserveFixed() {
 // rename puts the physical registers in the operands.
 func (p *Pass) rename() {
 	u := p.u
+	p.names = slices.Grow(p.names[:0], len(p.regs))[:len(p.regs)]
+	for _, r := range p.order {
+		p.names[r] = p.physical(r)
+	}
 	for i := range u.Instrs {
 		operands := u.OperandsOf(&u.Instrs[i])
-		for j := range operands {
-			if o := &operands[j]; o.Kind == machine.Virtual {
-				*o = p.physical(*o)
+		for j, o := range operands {
+			if o.Kind != machine.Virtual {
+				continue
 			}
+			name := p.names[o.Reg()].As(o.Role)
+			if o.Size != 0 {
+				name = name.Sub(o.Part)
+			}
+			operands[j] = name
 		}
 	}
 	u.Stage = machine.Allocated
@@ -115,15 +127,11 @@ func (p *Pass) rename() {
 	}
 }
 
-func (p *Pass) physical(o machine.Operand) machine.Operand {
-	root, offset := p.find(o.Reg())
+func (p *Pass) physical(r machine.Reg) machine.Operand {
+	root, offset := p.find(r)
 	bundle := &p.regs[root]
 	// A register that nothing writes has no row, and may be read from anywhere.
-	start := (int(max(bundle.row, 0))+offset)<<p.files[bundle.file].cellShift + int(o.Offset)
-	return machine.Operand{
-		Kind:  machine.Physical,
-		Role:  o.Role,
-		Part:  machine.Part{Offset: uint8(start % machine.UnitsPerWord), Size: uint8(p.u.UnitsOf(o))},
-		Value: int32(unit.FirstOf[bundle.file]) + int32(start/machine.UnitsPerWord),
-	}
+	start := (int(max(bundle.row, 0)) + offset) << p.files[bundle.file].cellShift
+	first := unit.FirstOf[bundle.file] + machine.PhysReg(start/machine.UnitsPerWord)
+	return first.Words(1).Sub(machine.Part{Offset: uint8(start % machine.UnitsPerWord), Size: p.u.Class(r).Units})
 }

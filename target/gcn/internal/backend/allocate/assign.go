@@ -89,7 +89,7 @@ func (p *Pass) reserveVGPR(mustSurviveCalls bool) machine.PhysReg {
 	vectors := &p.files[isa.Vectors]
 	for n := range min(p.u.Limits.VGPRs, isa.MaxVGPRs) {
 		r := isa.VGPR0 + machine.PhysReg(n)
-		isUnused := !p.reserved.Has(r) && vectors.isFree(vectors.rowOf(n), 0, p.points)
+		isUnused := !p.reserved.Has(r) && vectors.isNeverTaken(vectors.rowOf(n))
 		if isUnused && (!mustSurviveCalls || p.preserved.Has(r)) {
 			p.reserved.Add(r)
 			p.written.Add(r)
@@ -116,12 +116,17 @@ func (p *Pass) fillQueues() {
 	}
 	for _, r := range p.order {
 		root, _ := p.find(r)
-		if bundle := &p.regs[root]; !bundle.isQueued {
+		if bundle := &p.regs[root]; !bundle.isQueued && p.isEverLive(bundle) {
 			bundle.isQueued = true
 			queue := &p.queues[bundle.file][p.rankOf(root)]
 			*queue = append(*queue, root)
 		}
 	}
+}
+
+func (p *Pass) isEverLive(bundle *register) bool {
+	_, of := p.firstSegment(bundle)
+	return of != noRow
 }
 
 func (p *Pass) rankOf(root machine.Reg) rank {
@@ -170,7 +175,7 @@ func (p *Pass) assignWholeWave(kind isa.File, queue []machine.Reg) {
 	f := &p.files[kind]
 	usual := p.reserved
 	for at := range f.limit {
-		if !f.isFree(at, 0, p.points) {
+		if !f.isNeverTaken(at) {
 			p.reserved.Add(unit.FirstOf[kind] + f.wordOf(at))
 		}
 	}
@@ -198,12 +203,14 @@ func (p *Pass) assign(root machine.Reg) bool {
 	if bundle.likesVCC && !bundle.crosses && p.try(root, row(isa.VCC), true) {
 		return true
 	}
-	f := &p.files[bundle.file]
-	// Nearly every row that is tried is taken at the first point of the first cell, so that is looked at first.
+	f, step := &p.files[bundle.file], row(bundle.align)
 	probe, probeRow := p.firstSegment(bundle)
 	for _, maySave := range [...]bool{false, true} {
-		for at := row(0); at+row(bundle.cells) <= f.limit; at += row(bundle.align) {
-			if f.isFree(at+probeRow, probe.start, probe.end) && p.try(root, at, maySave) {
+		for at := row(0); ; at += step {
+			if at = f.nextFree(at+probeRow, step, probe) - probeRow; at+row(bundle.cells) > f.limit {
+				break
+			}
+			if p.try(root, at, maySave) {
 				return true
 			}
 		}
@@ -217,7 +224,7 @@ func (p *Pass) firstSegment(bundle *register) (first segment, of row) {
 			return p.segments[c.first], row(i)
 		}
 	}
-	panic("allocate: a register was queued that is never live")
+	return first, noRow
 }
 
 // tryAffinities takes a place that saves a copy, but none above the rows that are in use already.
@@ -255,23 +262,19 @@ func (p *Pass) try(root machine.Reg, at row, maySave bool) bool {
 	}
 	cells := p.cells[bundle.firstCell:][:bundle.cells]
 	for i := range cells {
-		if cells[i].count == 0 {
-			continue
-		}
-		r := first + f.wordOf(at+row(i))
-		if p.reserved.Has(r) || !maySave && p.calleeSaved.Has(r) && !p.written.Has(r) {
+		segments := p.segmentsOf(&cells[i])
+		if !f.areFree(at+row(i), segments) {
 			return false
 		}
-		isClobbered := p.hasCalls && !p.preserved.Has(r)
-		for _, s := range p.segmentsOf(&cells[i]) {
-			if !f.isFree(at+row(i), s.start, s.end) || isClobbered && !p.calls.isFree(0, s.start, s.end) {
-				return false
-			}
+		r := first + f.wordOf(at+row(i))
+		isBarred := p.reserved.Has(r) || !maySave && p.calleeSaved.Has(r) && !p.written.Has(r)
+		if isBarred && len(segments) > 0 || p.hasCalls && !p.preserved.Has(r) && !p.calls.areFree(0, segments) {
+			return false
 		}
 	}
 	for i := range cells {
-		for _, s := range p.segmentsOf(&cells[i]) {
-			f.take(at+row(i), s.start, s.end)
+		if cells[i].count > 0 {
+			f.take(at+row(i), p.segmentsOf(&cells[i])...)
 			p.written.Add(first + f.wordOf(at+row(i)))
 		}
 	}

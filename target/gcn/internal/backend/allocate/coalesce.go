@@ -54,7 +54,7 @@ func (p *Pass) noteAccumulation(result, addend machine.Operand) {
 // noteVCC sees whether a scalar operand would have a shorter encoding in VCC, or cannot be there.
 func (p *Pass) noteVCC(info *isa.Info, at int, o machine.Operand) {
 	r := &p.regs[o.Reg()]
-	if r.file != isa.Scalars || at >= int(info.Stored) {
+	if at >= int(info.Stored) {
 		return
 	}
 	declared := &info.Operands[at]

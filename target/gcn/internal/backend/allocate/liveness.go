@@ -14,10 +14,10 @@ import (
 // read in another block than that which wrote it is then followed back along the edges.
 type liveness struct {
 	cells    []cell
-	segments []segment // the first are one for each cell, which is all that most need
+	segments []segment
 	scratch  []segment
 	values   valueID
-	order    []machine.Reg // as they are first written
+	order    []machine.Reg // as they are first met
 	crossing []machine.Reg // those that are live into a block
 	blocks   []blockState
 	pending  []machine.BlockID
@@ -48,7 +48,7 @@ func (p *Pass) endOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].B
 
 func (p *Pass) findLiveness() {
 	u := p.u
-	p.makeCells()
+	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
 	p.values, p.visit, p.order, p.crossing, p.copies = 0, 0, p.order[:0], p.crossing[:0], p.copies[:0]
@@ -68,7 +68,7 @@ func (p *Pass) findLiveness() {
 	}
 }
 
-func (p *Pass) makeCells() {
+func (p *Pass) resetCells() {
 	u := p.u
 	isHalf := func(r machine.RegInfo) bool { return u.ISA.Class(r.Class).Units == 1 }
 	for i := range p.files {
@@ -77,27 +77,22 @@ func (p *Pass) makeCells() {
 	if p.usesHalves || slices.ContainsFunc(u.Regs, isHalf) {
 		p.files[isa.Vectors].cellShift = 0
 	}
-	p.regs = slices.Grow(p.regs[:0], len(u.Regs))[:len(u.Regs)]
-	var total cellID
-	for r := 1; r < len(u.Regs); r++ {
-		class := u.Class(machine.Reg(r))
-		if class.File == isa.NoFile || class.Units == 0 {
-			p.regs[r] = register{row: noRow}
-			continue
-		}
-		shift := p.files[class.File].cellShift
-		cells := max(int16(class.Units)>>shift, 1)
-		align := int16(class.Align) * machine.UnitsPerWord >> shift
-		if cells == 1 {
-			align = 1
-		}
-		p.regs[r] = register{firstCell: total, cells: cells, align: align, file: class.File, row: noRow}
-		total += cellID(cells)
+	p.regs, p.cells, p.segments = unit.Cleared(p.regs, len(u.Regs)), p.cells[:0], p.segments[:0]
+}
+
+// see gives a register its cells, when it is first met. Most that selection made are never met.
+func (p *Pass) see(r machine.Reg) {
+	class := p.u.Class(r)
+	shift := p.files[class.File].cellShift
+	cells, align := int16(class.Units)>>shift, int16(class.Align)*machine.UnitsPerWord>>shift
+	if cells <= 1 {
+		cells, align = 1, 1
 	}
-	p.cells = slices.Grow(p.cells[:0], int(total))[:total]
-	p.segments = slices.Grow(p.segments[:0], int(total))[:total]
-	for i := range p.cells {
-		p.cells[i] = cell{first: int32(i), room: 1}
+	p.regs[r] = register{firstCell: cellID(len(p.cells)), cells: cells, align: align, file: class.File, row: noRow}
+	p.order = append(p.order, r)
+	for range cells {
+		p.cells = append(p.cells, cell{first: int32(len(p.segments)), room: 1})
+		p.segments = append(p.segments, segment{})
 	}
 }
 
@@ -134,10 +129,17 @@ func (p *Pass) scan(in *machine.Instr, reading point) {
 	info, operands := p.u.Info(in), p.u.OperandsOf(in)
 	for i, o := range operands {
 		switch {
-		case o.Role&(machine.Result|machine.Undefined) != 0:
 		case o.Kind == machine.Virtual:
-			p.read(o, reading)
-			p.noteVCC(info, i, o)
+			if p.regs[o.Reg()].cells == 0 {
+				p.see(o.Reg())
+			}
+			if p.regs[o.Reg()].file == isa.Scalars {
+				p.noteVCC(info, i, o)
+			}
+			if o.Role&(machine.Result|machine.Undefined) == 0 {
+				p.read(o, reading)
+			}
+		case o.IsResult():
 		case o.Kind == machine.Physical:
 			p.readFixed(o, reading)
 		case o.Kind == machine.RegisterMask && !info.Is(isa.Terminator):
@@ -156,12 +158,11 @@ func (p *Pass) scan(in *machine.Instr, reading point) {
 	} else if info.TwoAddress != 0 {
 		p.noteAccumulation(operands[0], operands[info.Slot[isa.Src2]])
 	}
-	for i, o := range operands {
+	for _, o := range operands {
 		switch {
 		case !o.IsResult():
 		case o.Kind == machine.Virtual:
 			p.write(o, reading, sources)
-			p.noteVCC(info, i, o)
 		default:
 			p.writeFixed(o, reading)
 		}
@@ -169,8 +170,8 @@ func (p *Pass) scan(in *machine.Instr, reading point) {
 }
 
 func (p *Pass) read(o machine.Operand, at point) {
-	p.regs[o.Reg()].weight += p.frequency
 	isReceived := p.traits[o.Reg()]&isCarrier != 0
+	p.regs[o.Reg()].weight += p.frequency
 	cells := p.cellsOf(o)
 	for i := range cells {
 		c := &cells[i]
@@ -181,7 +182,6 @@ func (p *Pass) read(o machine.Operand, at point) {
 		if isReceived {
 			p.values++
 			c.value = p.values
-			p.see(o.Reg())
 			p.regs[o.Reg()].crosses = true
 		} else if c.value == 0 {
 			continue // a write comes before every read, so this cell is undefined
@@ -199,16 +199,8 @@ func (p *Pass) noteCrossing(r machine.Reg) {
 	}
 }
 
-func (p *Pass) see(r machine.Reg) {
-	if !p.regs[r].isSeen {
-		p.regs[r].isSeen = true
-		p.order = append(p.order, r)
-	}
-}
-
 // write starts a segment in each cell of a result. For a copy, sources are the cells that it reads.
 func (p *Pass) write(o machine.Operand, reading point, sources []cell) {
-	p.see(o.Reg())
 	p.regs[o.Reg()].weight += p.frequency
 	written := segment{start: reading + 1, end: reading + 2, block: p.block}
 	if o.Role&machine.EarlyClobber != 0 {

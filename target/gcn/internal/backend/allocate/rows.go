@@ -22,49 +22,69 @@ type rows struct {
 
 func (t *rows) reset(points point) { t.stride, t.bits = int(points)/64+1, t.bits[:0] }
 
-// span returns the words that hold the bits from start to before end, with masks for the first and the last.
-func span(start, end point) (first, last int, firstMask, lastMask uint64) {
-	return int(start >> 6), int((end - 1) >> 6), ^uint64(0) << (start & 63), ^uint64(0) >> (63 - (end-1)&63)
+// span returns the words that hold a segment's bits, with masks for the first and the last.
+func (s segment) span() (first, last uint, firstMask, lastMask uint64) {
+	from, to := uint(s.start), uint(s.end-1)
+	return from / 64, to / 64, ^uint64(0) << (from % 64), ^uint64(0) >> (63 - to%64)
 }
 
-func (t *rows) isFree(r row, start, end point) bool {
-	base := int(r) * t.stride
-	if base >= len(t.bits) {
+// wordsOf returns a row's bits, or nil if it has not been touched.
+func (t *rows) wordsOf(r row) []uint64 {
+	if base := int(r) * t.stride; base < len(t.bits) {
+		return t.bits[base : base+t.stride]
+	}
+	return nil
+}
+
+func (t *rows) isNeverTaken(r row) bool {
+	return !slices.ContainsFunc(t.wordsOf(r), func(word uint64) bool { return word != 0 })
+}
+
+// nextFree returns the first of the rows from r on, in steps, that is free where a segment starts.
+// That rules out nearly all that are not free throughout.
+func (t *rows) nextFree(r, step row, s segment) row {
+	first, last, mask, lastMask := s.span()
+	if first == last {
+		mask &= lastMask
+	}
+	for at := int(r)*t.stride + int(first); at < len(t.bits) && t.bits[at]&mask != 0; at += int(step) * t.stride {
+		r += step
+	}
+	return r
+}
+
+func (t *rows) areFree(r row, segments []segment) bool {
+	words := t.wordsOf(r)
+	if words == nil {
 		return true
 	}
-	first, last, firstMask, lastMask := span(start, end)
-	words := t.bits[base+first : base+last+1]
-	if len(words) == 1 {
-		return words[0]&firstMask&lastMask == 0
-	}
-	if words[0]&firstMask|words[len(words)-1]&lastMask != 0 {
-		return false
-	}
-	for _, word := range words[1 : len(words)-1] {
-		if word != 0 {
+	for _, s := range segments {
+		at, last, mask, lastMask := s.span()
+		for ; at < last; at, mask = at+1, ^uint64(0) {
+			if words[at]&mask != 0 {
+				return false
+			}
+		}
+		if words[last]&mask&lastMask != 0 {
 			return false
 		}
 	}
 	return true
 }
 
-func (t *rows) take(r row, start, end point) {
-	base := int(r) * t.stride
-	if old, size := len(t.bits), base+t.stride; size > old {
+func (t *rows) take(r row, segments ...segment) {
+	if old, size := len(t.bits), int(r+1)*t.stride; size > old {
 		t.bits = slices.Grow(t.bits, size-old)[:size]
 		clear(t.bits[old:])
 	}
-	first, last, firstMask, lastMask := span(start, end)
-	words := t.bits[base+first : base+last+1]
-	if len(words) == 1 {
-		words[0] |= firstMask & lastMask
-		return
+	words := t.wordsOf(r)
+	for _, s := range segments {
+		at, last, mask, lastMask := s.span()
+		for ; at < last; at, mask = at+1, ^uint64(0) {
+			words[at] |= mask
+		}
+		words[last] |= mask & lastMask
 	}
-	words[0] |= firstMask
-	for i := 1; i < len(words)-1; i++ {
-		words[i] = ^uint64(0)
-	}
-	words[len(words)-1] |= lastMask
 }
 
 // file is one file of physical registers.
@@ -80,7 +100,7 @@ func (f *file) rowOf(n int) row { return row(n * machine.UnitsPerWord >> f.cellS
 
 // wordOf returns the number within the file of the register that a row lies in.
 func (f *file) wordOf(r row) machine.PhysReg {
-	return machine.PhysReg(r << f.cellShift / machine.UnitsPerWord)
+	return machine.PhysReg(uint(r) << f.cellShift / machine.UnitsPerWord)
 }
 
 func (p *Pass) resetFiles(points point) {
@@ -90,6 +110,10 @@ func (p *Pass) resetFiles(points point) {
 	}
 	p.calls.reset(points)
 	p.points, p.hasCalls, p.written = points, false, unit.RegisterSet{}
+	// These would be refused anyway, but are the first that every scalar tries.
+	for r := isa.SGPR0; p.reserved.Has(r); r++ {
+		p.files[isa.Scalars].take(row(r), segment{end: points})
+	}
 }
 
 // takeFixed marks a physical register as taken for a time, if bundles could have it.
@@ -100,7 +124,7 @@ func (p *Pass) takeFixed(r machine.PhysReg, start, end point) {
 	kind := p.u.FileOf(r.Words(1))
 	f, n := &p.files[kind], int(r-unit.FirstOf[kind])
 	for at := f.rowOf(n); at < f.rowOf(n+1); at++ {
-		f.take(at, start, end)
+		f.take(at, segment{start: start, end: end})
 	}
 }
 
@@ -128,7 +152,7 @@ func (p *Pass) noteCall(mask machine.Operand, reading point) {
 		p.hasCalls, p.preserved = true, preserved
 	}
 	p.preserved.Intersect(&preserved)
-	p.calls.take(0, reading+1, reading+2)
+	p.calls.take(0, segment{start: reading + 1, end: reading + 2})
 	// A callee of another convention may overwrite what this function must preserve.
 	for i, word := range u.CalleeSaved() {
 		p.written[i] |= word &^ preserved[i]

@@ -92,7 +92,7 @@ func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject
 		}
 		if fits && info.WithoutVAddr != 0 {
 			offset.Value = int32(total)
-			u.Recast(in, info.WithoutVAddr, machine.Operand{})
+			u.Recast(in, info.WithoutVAddr)
 		} else {
 			inFrame := p.w.InVGPR(machine.Imm(int32(object.Offset)))
 			u.OperandsOf(in)[at] = inFrame
@@ -103,7 +103,7 @@ func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject
 		offset.Value, operands[at] = int32(total), u.Frame.Base.Words(1)
 	case info.WithoutSAddr != 0:
 		offset.Value = int32(total)
-		u.Recast(in, info.WithoutSAddr, machine.Operand{})
+		u.Recast(in, info.WithoutSAddr)
 	default:
 		return false
 	}

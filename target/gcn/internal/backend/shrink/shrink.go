@@ -16,7 +16,7 @@ func Run(u *unit.Unit) {
 		body := u.Body(b)
 		for i := range body {
 			switch in, info := &body[i], u.Info(&body[i]); {
-			case info.Format == isa.VOP3 && in.Modifiers == 0:
+			case info.Format == isa.VOP3 && in.Modifiers == 0 && in.Count == uint16(info.Stored):
 				shrinkVector(u, in, info)
 			case info.Is(isa.SALU):
 				shrinkScalar(u, in)
@@ -50,7 +50,12 @@ func shrinkVector(u *unit.Unit, in *machine.Instr, info *isa.Info) {
 	if mustCommute {
 		operands[first], operands[second] = operands[second], operands[first]
 	}
-	u.Recast(in, info.Short, machine.Operand{})
+	// A mask that is now implicit was the last result, or the last input.
+	short := u.ISA.Of(info.Short)
+	if short.Results < info.Results {
+		copy(operands[short.Results:], operands[info.Results:])
+	}
+	in.Op, in.Count = info.Short, uint16(short.Stored)
 }
 
 func isLiteral(o machine.Operand) bool {

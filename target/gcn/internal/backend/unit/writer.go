@@ -133,31 +133,19 @@ func (u *Unit) BranchTarget(in *machine.Instr) *machine.Operand {
 	return nil
 }
 
-// Recast gives an instruction the opcode of a relative, and moves its operands to the slots that
-// they have there. A slot that is new gets the operand extra.
-func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode, extra machine.Operand) {
+// Recast gives an instruction the opcode of a relative that has fewer operands, in the same slots.
+func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode) {
 	from, to := u.Info(in), u.ISA.Of(opcode)
 	old := u.OperandsOf(in)
 	var room [maxOperands]machine.Operand
 	operands := room[:to.Stored]
-	if to.Stored > 0 {
-		operands[to.Stored-1] = old[from.Stored-1] // a tied input may have no slot
-	}
+	operands[to.Stored-1] = old[from.Stored-1] // a tied input may have no slot
 	for slot, at := range to.Slot {
-		if at == isa.Absent {
-			continue
-		}
-		if operands[at] = extra; from.Slot[slot] != isa.Absent {
+		if at != isa.Absent {
 			operands[at] = old[from.Slot[slot]]
 		}
 	}
-	operands = append(operands, old[from.Stored:]...)
-	in.Op = opcode
-	if len(operands) <= len(old) {
-		in.Count = uint16(copy(old, operands))
-	} else {
-		u.SetOperands(in, operands...)
-	}
+	in.Op, in.Count = opcode, uint16(copy(old, append(operands, old[from.Stored:]...)))
 }
 
 // Cleared returns a slice of n zero elements, in the memory of s if that is large enough.

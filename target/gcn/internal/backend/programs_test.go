@@ -1,0 +1,96 @@
+package backend_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
+)
+
+// capture returns the DAGs of a file in testdata, and a selector for them.
+func capture(t *testing.T, file, name string) (*gcn.Selector, []*dag.Function) {
+	t.Helper()
+	llvm := llvmtest.RequireDagcap(t)
+	ir, err := os.ReadFile(filepath.Join("testdata", file))
+	check(t, err)
+	target, err := llvmtest.ParseTarget(name)
+	check(t, err)
+	captured, err := llvm.Capture(t.Context(), string(ir), target)
+	check(t, err)
+	config := gcn.Config{CPU: target.CPU}
+	if target.Wave64 {
+		config.Features = "+wavefrontsize64"
+	}
+	selector, err := gcn.NewSelector(config)
+	check(t, err)
+	functions, err := dag.Parse(file, []byte(captured.DAG), selector.Ops())
+	check(t, err)
+	return selector, functions
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCompiledProgramsComputeWhatTheirDAGsDo(t *testing.T) {
+	usual := []string{"gfx900", "gfx1100"}
+	if llvmtest.Long() {
+		usual = append(usual, "gfx942", "gfx1030", "gfx1100-w64", "gfx1200")
+	}
+	targets := map[string][]string{
+		"lanes.ll": usual, "frames.ll": usual, "merges.ll": usual, "accumulator.ll": {"gfx908", "gfx942"},
+	}
+	for file, names := range targets {
+		for _, name := range names {
+			t.Run(file+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				selector, functions := capture(t, file, name)
+				program, err := verify.Compile(selector, functions...)
+				check(t, err)
+				for _, f := range functions {
+					if report := program.Check(f, verify.Options{Runs: 8}); report.Status != verify.OK {
+						t.Errorf("@%s: %s", f.Name, report)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestCodeIsAsShortAsExpected(t *testing.T) {
+	for _, test := range []struct{ file, target, function, has, lacks string }{
+		{"merges.ll", "gfx900", "loads", `global_load_dwordx2`, `global_load_dword `},
+		{"merges.ll", "gfx900", "lds_pairs", `ds_read2_b32(?s:.*)ds_write2_b32`, `ds_(read|write)_b32`},
+		{"merges.ll", "gfx900", "store_between", `ds_read_b32`, `ds_read2`},
+		{"merges.ll", "gfx900", "load_between", `ds_write_b32`, `ds_write2`},
+		{"lanes.ll", "gfx900", "uniform_index", `s_set_gpr_idx_on`, `v_cndmask`},
+		{"lanes.ll", "gfx1100", "uniform_index", `v_movreld`, `v_cndmask`},
+		{"accumulator.ll", "gfx942", "accumulate", `v_mfma`, `\.bb\d+:\n(\t.*\n)*\tv_accvgpr.*\n(\t.*\n)*\ts_cbranch`},
+	} {
+		t.Run(test.function+"/"+test.target, func(t *testing.T) {
+			t.Parallel()
+			selector, functions := capture(t, test.file, test.target)
+			var object gcn.Object
+			for _, f := range functions {
+				if f.Name == test.function {
+					compiled, err := selector.CompileFunction(f, gcn.CompileOptions{Format: gcn.Assembly})
+					check(t, err)
+					check(t, object.Add(compiled))
+				}
+			}
+			text, err := object.Append(nil, gcn.Assembly)
+			check(t, err)
+			if !regexp.MustCompile(test.has).Match(text) || regexp.MustCompile(test.lacks).Match(text) {
+				t.Errorf("want %s and no %s in:\n%s", test.has, test.lacks, text)
+			}
+		})
+	}
+}

@@ -1,0 +1,41 @@
+; Neighbouring accesses, with and without something between them that they must not pass.
+
+define i32 @loads(ptr addrspace(1) %p) {
+  %q = getelementptr inbounds i32, ptr addrspace(1) %p, i64 1
+  %a = load i32, ptr addrspace(1) %p
+  %b = load i32, ptr addrspace(1) %q
+  %sum = sub i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @lds_pairs(ptr addrspace(3) %p) {
+  %near = getelementptr inbounds i32, ptr addrspace(3) %p, i32 3
+  %far = getelementptr inbounds i32, ptr addrspace(3) %p, i32 1001
+  %farther = getelementptr inbounds i32, ptr addrspace(3) %p, i32 1006
+  %a = load i32, ptr addrspace(3) %p
+  %b = load i32, ptr addrspace(3) %near
+  store i32 %a, ptr addrspace(3) %far
+  store i32 %b, ptr addrspace(3) %farther
+  ret i32 %a
+}
+
+define i32 @store_between(ptr addrspace(3) %p, i32 %x) {
+  %bit = and i32 %x, 3
+  %maybe = getelementptr inbounds i32, ptr addrspace(3) %p, i32 %bit
+  %q = getelementptr inbounds i32, ptr addrspace(3) %p, i32 2
+  %a = load i32, ptr addrspace(3) %p
+  store i32 %x, ptr addrspace(3) %maybe
+  %b = load i32, ptr addrspace(3) %q
+  %sum = sub i32 %a, %b
+  ret i32 %sum
+}
+
+define i32 @load_between(ptr addrspace(3) %p, i32 %x) {
+  %bit = and i32 %x, 3
+  %maybe = getelementptr inbounds i32, ptr addrspace(3) %p, i32 %bit
+  %q = getelementptr inbounds i32, ptr addrspace(3) %p, i32 2
+  store i32 %x, ptr addrspace(3) %p
+  %a = load i32, ptr addrspace(3) %maybe
+  store i32 %x, ptr addrspace(3) %q
+  ret i32 %a
+}
