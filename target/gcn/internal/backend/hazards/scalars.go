@@ -88,6 +88,8 @@ func (s *scalarWalk) registers(in *machine.Instr, o *timing.Op) (read, written s
 		case operand.Kind != machine.Physical || operand.PhysReg() >= isa.M0:
 		case operand.IsResult():
 			written = written.or(sgprsOf(operand))
+		case operand.PhysReg() >= isa.TTMP0: // LLVM takes each of these for s0, and we wait wherever it does
+			read = read.or(sgprsOf(operand)).or(sgprs{low: 1})
 		default:
 			read = read.or(sgprsOf(operand))
 		}

@@ -155,7 +155,7 @@ var table = [...]hazard{
 		distance: longestMatrix,
 		exact:    matrixResult},
 	{on: cdna2, first: party{t.XDL, src2}, second: party{t.PlainVALU | t.VMEM | t.DS, results}, distance: 15,
-		exact: func(m *meeting) int32 { return m.first.op.Latency - 1 }},
+		exact: func(m *meeting) int32 { return m.first.op.Passes - 1 }},
 	{on: cdna2, first: party{class: t.DGEMM}, second: party{class: t.FMA64}, distance: 2},
 	{on: gfx90a, first: writesVGPR, across: party{class: t.DGEMM}, second: party{t.VMEM | t.DS, sources},
 		distance: 2},
@@ -250,7 +250,7 @@ func slowestPassesPlus(more int32) func(*meeting) int32 {
 		var passes int32
 		for i := range m.recent {
 			if o := m.recent[i].op; o.In(t.MFMA) {
-				passes = max(passes, o.Latency)
+				passes = max(passes, o.Passes)
 			}
 		}
 		return passes + more
@@ -260,7 +260,7 @@ func slowestPassesPlus(more int32) func(*meeting) int32 {
 // matrixResult is how long an MFMA's result takes to reach the registers.
 func matrixResult(m *meeting) int32 {
 	first := m.first.op
-	passes := first.Latency
+	passes := first.Passes
 	switch {
 	case first.In(t.DGEMM) && m.second.op.In(t.VMEM|t.DS|t.Jump):
 		return max(passes+3, 9+t.When[int32](passes > 4, 9))
@@ -275,7 +275,7 @@ func matrixResult(m *meeting) int32 {
 // beforeAccumulating is how long an MFMA's result takes to reach the accumulator input of another.
 func beforeAccumulating(m *meeting) int32 {
 	first, second := m.first.op, m.second.op
-	passes := first.Latency
+	passes := first.Passes
 	switch {
 	case m.isChained():
 		isShortest := first.In(t.DGEMM) && passes == 4 || m.on&cdna3 != 0 && passes == 2

@@ -117,7 +117,7 @@ func isFixed(in *machine.Instr, o *timing.Op) bool {
 		return true
 	}
 	hasEffect := o.Is(isa.SideEffects|isa.Meta) && in.Op != op.IMPLICIT_DEF
-	return hasEffect && !o.In(timing.VMEM|timing.DS|timing.Barrier) && in.Op != op.ATOMIC_FENCE
+	return hasEffect && !o.In(timing.VMEM|timing.DS|timing.Barrier)
 }
 
 // ordersMemory reports whether no access may cross an instruction.

@@ -39,6 +39,7 @@ const (
 	nearLoad        // from LDS or the scalar cache
 	farLoad         // from vector memory
 	farStore
+	barrier // or a fence
 )
 
 type node struct {
@@ -114,7 +115,7 @@ func (p *Pass) addInstr(id nodeID, in *machine.Instr) {
 	}
 	n.duration++
 	switch {
-	case o.In(timing.Memory|timing.Barrier) || in.Op == op.ATOMIC_FENCE:
+	case o.In(timing.Memory | timing.Barrier):
 		n.latency, n.kind = o.Latency, kindOfAccess(o)
 		if o.In(timing.VMEM) && isWaitedFor(p.u.MemoryOf(in)) {
 			n.duration = o.Latency
@@ -167,6 +168,8 @@ func isWaitedFor(memory *dag.MemOperand) bool {
 
 func kindOfAccess(o *timing.Op) kind {
 	switch {
+	case o.In(timing.Barrier):
+		return barrier
 	case o.In(timing.VMEM) && o.Results > 0:
 		return farLoad
 	case o.In(timing.VMEM) && o.Is(isa.MayStore):

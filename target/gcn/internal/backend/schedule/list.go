@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 const (
@@ -154,6 +155,8 @@ func (p *Pass) cost(n *node) int64 {
 		stall = -clausePatience - 2
 	case n.kind == farStore:
 		stall += p.patience
+	case n.kind == barrier && p.u.Generation >= chip.GFX12: // its two halves and their fences stay together
+		stall += barrierPatience
 	}
 	return int64(stall)<<stallShift - int64(n.height)
 }

@@ -79,7 +79,11 @@ func (p *Pass) orderStore(memory int, s store) {
 		p.addOrderEdge(m.stores[n-1].node, s.node)
 	}
 	for _, load := range m.loads {
-		p.addOrderEdge(load, s.node)
+		if p.nodes[s.node].kind == barrier { // a fence waits for the load to finish
+			p.addEdge(load, s.node, p.nodes[load].latency)
+		} else {
+			p.addOrderEdge(load, s.node)
+		}
 	}
 	m.stores, m.loads = append(m.stores, s), m.loads[:0]
 }

@@ -50,6 +50,8 @@ const (
 	thriftyExtra, generousExtra = 1, 16
 	// clausePatience is how long an access of vector memory waits for others to form a clause with.
 	clausePatience int32 = 8
+	// barrierPatience is how long a split barrier waits for arithmetic to go first.
+	barrierPatience = 32
 )
 
 // Run reorders the body of each block.

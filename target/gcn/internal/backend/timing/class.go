@@ -51,8 +51,8 @@ const (
 	MoveRelative
 	Message // it is answered through the scalar memory counter
 	Wait    // it waits on counters of memory accesses
-	Barrier
-	Jump // a call, or a return to the caller
+	Barrier // or a fence
+	Jump    // a call, or a return to the caller
 
 	// Memory instructions.
 
@@ -97,6 +97,7 @@ var byName = [...]struct {
 	{"S_BARRIER_SIGNAL_ISFIRST", Message},
 	{"S_BARRIER", Barrier},
 	{"WAVE_BARRIER", Barrier},
+	{"ATOMIC_FENCE", Barrier},
 	{"S_SETPC", Jump},
 	{"DS_GWS", AlwaysGDS},
 	{"DS_ORDERED_COUNT", AlwaysGDS},

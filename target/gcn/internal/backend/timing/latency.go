@@ -15,6 +15,7 @@ type speeds struct {
 	vector, wide, convert, multiply, divide int32
 	trans, double, doubleCvt, trans64       int32
 	shared, memory                          int32 // of LDS and the scalar cache; of vector memory
+	mask, packed                            int32 // where their results need wait states
 }
 
 var (
@@ -35,7 +36,11 @@ func speedsOf(c *chip.Chip) *speeds {
 	case c.Generation == chip.GFX10:
 		return &gfx10Speeds
 	case c.Has("gfx90a-insts"):
-		return &cdnaSpeeds
+		s := cdnaSpeeds
+		if c.Has("gfx940-insts") {
+			s.mask, s.packed = 3, 2
+		}
+		return &s
 	}
 	return &gfx9Speeds
 }
@@ -46,8 +51,10 @@ func (s *speeds) latency(o *Op) int32 {
 		return s.memory
 	case o.In(SMEM | DS):
 		return s.shared
+	case o.In(MFMA):
+		return o.Passes + 1
 	case o.In(VALU):
-		return s.vectorLatency(o)
+		return max(s.vectorLatency(o), When(o.In(WritesScalar), s.mask), When(o.Format == isa.VOP3P, s.packed))
 	case o.In(SALU) && o.Reads&isa.UsesMode != 0:
 		return max(s.scalar, s.scalarFloat)
 	case o.In(SALU):

@@ -85,6 +85,8 @@ var forms = [][2]string{
 	{"gfx950", "$vgpr1, $vgpr2 = V_PERMLANE16_SWAP_B32_e32 $vgpr1, $vgpr2"},
 	{"gfx1", "V_CMPX_EQ_U32_nosdst_e32 <v1>, <v1>"},
 	{"gfx1", "$vgpr3 = V_PERMLANE16_B32_e64 0, <v1>, 0, 0, 0, 0, $vgpr3, 0"},
+	{"gfx12", "<v1> = V_MOV_B32_e32 $ttmp9"},
+	{"gfx12", "<s1> = S_MOV_B32 $ttmp7"},
 	{"gfx10", "GLOBAL_ATOMIC_FMIN <v2>, <v1>, 0, 0"},
 	{"gfx10", "S_DENORM_MODE 0"},
 	{"gfx11..$", v8to15 + " = V_WMMA_F32_16X16X16_F16_twoaddr_w32 8, <v8>, 8, <v8>, 8, " + v8to15 + ", 0, 0"},

@@ -20,9 +20,11 @@ type Model struct {
 type Op struct {
 	*isa.Info
 	Class Class
-	// Latency is how many issue slots pass before an instruction that reads the result can start.
-	// For an MFMA it is the number of passes through the matrix unit.
+	// Latency is how many issue slots pass before an instruction that reads the result can start,
+	// with the wait states that most readers need.
 	Latency int32
+	// Passes is how often an MFMA goes through the matrix unit.
+	Passes int32
 	// Hazards is package hazards' own note of the rules that concern the opcode.
 	Hazards HazardRoles
 }
@@ -54,10 +56,9 @@ func (m *Model) describe(opcode machine.Opcode) *Op {
 	info := m.set.Of(opcode)
 	o := &Op{Info: info, Class: classify(info, m.set.Chip)}
 	if o.In(MFMA) {
-		o.Latency = matrixPasses(o, m.set.Chip)
-	} else {
-		o.Latency = m.speeds.latency(o)
+		o.Passes = matrixPasses(o, m.set.Chip)
 	}
+	o.Latency = m.speeds.latency(o)
 	m.ops[opcode] = o
 	return o
 }
