@@ -3,6 +3,7 @@ package dagrun
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // fields are the operands of one application.
@@ -78,6 +79,13 @@ func (a *application) gather(element int, lanes []uint8) (isOpen [3]bool) {
 	p := a.Program
 	for i, v := range a.in[:a.op.Arity] {
 		at := element * a.strides[i]
+		if v.isConstant {
+			x := v.Bits.Get(0, at, a.widths[i])
+			for lane := range lanes {
+				p.Batch.In[i][lane%wave.MaxLanes], p.open[i][lane%wave.MaxLanes] = x, 0
+			}
+			continue
+		}
 		v.Bits.Gather(&p.Batch.In[i], lanes, at, a.widths[i])
 		isOpen[i] = v.Undefined.Gather(&p.open[i], lanes, at, a.widths[i]) != 0
 	}

@@ -20,11 +20,13 @@ type controlFlow struct {
 	// These describe the end of the block that is running.
 	next     dag.BlockID
 	branched bool
+	halted   bool        // the rest of the block does not run
 	leaving  wave.Mask   // the lanes that do not go to next
 	other    dag.BlockID // where those go, or finished if they wait in a mask of the program's own
 
 	launched, ended wave.Mask
 	waiting         []arrival
+	narrowed        bool // some block has been left by only a part of its lanes
 
 	// These are worked out when lanes first part.
 	graph    flow.Graph[dag.BlockID]
@@ -41,12 +43,12 @@ type arrival struct {
 
 func (p *Program) runBlocks() error {
 	c := &p.flow
-	c.ended, c.waiting = 0, c.waiting[:0]
+	c.ended, c.waiting, c.narrowed = 0, c.waiting[:0], false
 	for at := dag.BlockID(0); at != finished && int(at) < len(p.blocks) && !p.Trapped; at = p.leave(at) {
 		if p.Steps -= len(p.blocks[at].steps) + 1; p.Steps < 0 {
 			return wave.ErrBudget
 		}
-		c.next, c.branched, c.leaving, c.other = finished, false, 0, finished
+		c.next, c.branched, c.halted, c.leaving, c.other = finished, false, false, 0, finished
 		switch successors := p.f.Blocks[at].Successors; {
 		case len(successors) == 1:
 			c.next = successors[0].To
@@ -55,20 +57,32 @@ func (p *Program) runBlocks() error {
 		}
 		p.runBlock(at)
 	}
-	p.Exec |= c.ended
+	if p.Exec |= c.ended; c.narrowed && len(p.Loose) > 0 {
+		p.forgetScalarsInLoops()
+	}
 	return nil
+}
+
+// forgetScalarsInLoops leaves open the uniform values that a loop leaves behind for no node to take. Their
+// one register has what the last lanes to go round put there.
+func (p *Program) forgetScalarsInLoops() {
+	p.flow.orderBlocks(p.f)
+	for _, r := range p.Loose {
+		if !p.f.Node(r.node).Divergent() && p.flow.graph.Loop(r.block) != flow.None {
+			r.forget()
+		}
+	}
 }
 
 // leave sends the lanes of a block on their ways, and returns the block to run next.
 func (p *Program) leave(from dag.BlockID) dag.BlockID {
 	c := &p.flow
 	p.Exec &^= c.leaving
+	c.narrowed = c.narrowed || c.leaving != 0
 	if c.other == finished && len(c.waiting) == 0 {
 		return c.next
 	}
-	if c.turn == nil {
-		c.orderBlocks(p.f)
-	}
+	c.orderBlocks(p.f)
 	if c.other != finished {
 		c.send(from, c.other, c.leaving)
 	}
@@ -96,6 +110,9 @@ func (c *controlFlow) send(from, to dag.BlockID, lanes wave.Mask) {
 }
 
 func (c *controlFlow) orderBlocks(f *dag.Function) {
+	if c.turn != nil {
+		return
+	}
 	g := &c.graph
 	g.Reset(len(f.Blocks))
 	for b := range f.Blocks {
@@ -169,6 +186,7 @@ func (n *node) endProgram() func() {
 		n.pending = n.pending[:0]
 		n.recordFor(lanes, wave.EndEvent)
 		n.exit()
+		n.flow.halted = true
 	}
 }
 
@@ -179,7 +197,7 @@ func (n *node) trap() func() {
 			n.Misbehaved |= n.Exec
 		}
 		n.recordFor(n.flow.launched, wave.TrapEvent)
-		n.Trapped = true
+		n.Trapped, n.flow.halted = true, true
 	}
 }
 

@@ -212,16 +212,20 @@ type LooseResult struct {
 	*Value
 	Block uint32
 	Name  string // "t5:0"
+
+	node  dag.NodeID
+	block dag.BlockID
 }
 
-func (n *node) keepLooseResults(block uint32) {
+func (n *node) keepLooseResults(block dag.BlockID) {
 	if n.Flags&dag.Escapes == 0 || n.Op <= dag.CopyFromReg {
 		return
 	}
 	for i, t := range n.Types {
 		if t.IsValue() {
 			from, to := n.result(i), n.newValue(t)
-			n.Loose = append(n.Loose, LooseResult{to, block, fmt.Sprintf("%s:%d", n.f.NodeName(n.id), i)})
+			name := fmt.Sprintf("%s:%d", n.f.NodeName(n.id), i)
+			n.Loose = append(n.Loose, LooseResult{to, n.f.Blocks[block].Number, name, n.id, block})
 			keep := func() {
 				to.forget()
 				n.assign(to, from, n.Exec)

@@ -78,7 +78,7 @@ func (p *Program) leafValue(leaf *dag.Node) *Value {
 	case key.t == dag.I128 && leaf.Bits() < 0:
 		v.words(2, 2).broadcast(field{bits: allBits})
 	}
-	p.leaves[key] = v
+	p.leaves[key], v.isConstant = v, key.x != poison
 	return v
 }
 

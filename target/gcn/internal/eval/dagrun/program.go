@@ -115,7 +115,7 @@ func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 		p.findWholeWaveNodes()
 	}
 	for b := range f.Blocks {
-		if err := p.compileBlock(&f.Blocks[b], &p.blocks[b]); err != nil {
+		if err := p.compileBlock(dag.BlockID(b)); err != nil {
 			return nil, err
 		}
 	}
@@ -123,7 +123,8 @@ func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 	return p, nil
 }
 
-func (p *Program) compileBlock(source *dag.Block, b *block) error {
+func (p *Program) compileBlock(at dag.BlockID) error {
+	source, b := &p.f.Blocks[at], &p.blocks[at]
 	for id := source.First; id < source.End; id++ {
 		if p.f.Node(id).Op.IsLeaf() {
 			continue
@@ -140,7 +141,7 @@ func (p *Program) compileBlock(source *dag.Block, b *block) error {
 		if run != nil {
 			b.steps = append(b.steps, step{id, run})
 		}
-		n.keepLooseResults(source.Number)
+		n.keepLooseResults(at)
 	}
 	return nil
 }
@@ -223,7 +224,7 @@ func (p *Program) runBlock(at dag.BlockID) {
 		if p.Exec != 0 {
 			p.focus = p.Exec
 		}
-		if s.run(); p.Trapped {
+		if s.run(); p.flow.halted {
 			return
 		}
 		if p.OnResult != nil && p.values[s.id.Value(0)] != nil {

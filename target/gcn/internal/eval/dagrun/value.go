@@ -12,7 +12,8 @@ type Value struct {
 	Type            dag.Type
 	Bits, Undefined wave.Bits
 	// wholeWave marks a control-flow mask, which is written whichever lanes are active.
-	wholeWave bool
+	wholeWave  bool
+	isConstant bool // every lane has the same defined bits, in every run
 }
 
 func wordsIn(t dag.Type) int { return (max(t.Bits(), 1) + 31) / 32 }

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -28,9 +29,13 @@ type batchFunc func(o *Op, b *Batch)
 func (o *Op) ApplyAll(b *Batch) {
 	if o.batch != nil && o.Env.Rounding == 0 {
 		o.batch(o, b)
-		return
+	} else {
+		o.applyEach(b)
 	}
-	for i := range b.Len {
+}
+
+func (o *Op) applyEach(b *Batch) {
+	for i := range b.Out[:b.Len] {
 		o.Carry = b.Carry[i]
 		b.Out[i] = o.fn(o, b.In[0][i]&o.inMasks[0], b.In[1][i]&o.inMasks[1], b.In[2][i]&o.inMasks[2]) & o.outMask
 		b.Carry[i] = o.Carry
@@ -49,6 +54,11 @@ func (o *Op) readAll(b *Batch, operand int) []float64 {
 		for i, x := range bits {
 			values[i] = math.Float64frombits(x)
 		}
+	case t == F16 && o.Env.Mode&dag.FlushF64F16Inputs == 0:
+		table := halves()
+		for i, x := range bits {
+			values[i] = float64(table[uint16(x)])
+		}
 	default:
 		for i, x := range bits {
 			values[i] = o.Env.Read(t, x)
@@ -56,6 +66,15 @@ func (o *Op) readAll(b *Batch, operand int) []float64 {
 	}
 	return values
 }
+
+// halves has the value of every f16.
+var halves = sync.OnceValue(func() *[1 << 16]float32 {
+	table := new([1 << 16]float32)
+	for x := range table {
+		table[x] = float32(F16.Value(uint64(x)))
+	}
+	return table
+})
 
 // writeAll is [Env.Write] for the results of a batch.
 func (o *Op) writeAll(b *Batch, values []float64) {
@@ -69,11 +88,30 @@ func (o *Op) writeAll(b *Batch, values []float64) {
 		for i, v := range values {
 			out[i] = choose(v != v, quietNaN64, math.Float64bits(v))
 		}
+	case t == F16 && o.Env.Mode&dag.FlushF64F16Outputs == 0:
+		for i, v := range values {
+			out[i] = roundToHalf(v)
+		}
 	default:
 		for i, v := range values {
 			out[i] = o.Env.Write(t, v)
 		}
 	}
+}
+
+// roundToHalf is F16.Round by the processor's own rounding: adding a power of two whose last place is the
+// f16's leaves the rounded significand in the low bits of the sum.
+func roundToHalf(v float64) uint64 {
+	const (
+		bias, leastExponent, fraction = 1023, -14, 10
+		infinity, quietNaN            = 0x7c00, 0x7e00
+	)
+	bits := math.Float64bits(v)
+	exponent := min(max(bits>>52&2047, bias+leastExponent), bias+16)
+	shifter := (exponent + 52 - fraction) << 52
+	significand := math.Float64bits(math.Abs(v)+math.Float64frombits(shifter)) - shifter
+	magnitude := min((exponent-(bias+leastExponent))<<fraction+significand, infinity)
+	return choose(v != v, quietNaN, bits>>63<<15|magnitude)
 }
 
 const (
@@ -128,6 +166,27 @@ func ofReal(f func(float64) float64) definition {
 		}
 		o.writeAll(b, x)
 	})
+}
+
+// convertAll is the batch of a conversion. One between floats is only a read and a write.
+func convertAll(o *Op, b *Batch) {
+	if o.In[0].IsFloat() && o.Out.IsFloat() {
+		o.writeAll(b, o.readAll(b, 0))
+	} else {
+		o.applyEach(b)
+	}
+}
+
+func andAll(_ *Op, b *Batch) {
+	for i := range b.Out[:b.Len] {
+		b.Out[i] = b.In[0][i] & b.In[1][i]
+	}
+}
+
+func orAll(_ *Op, b *Batch) {
+	for i := range b.Out[:b.Len] {
+		b.Out[i] = b.In[0][i] | b.In[1][i]
+	}
 }
 
 func compareAll(condition int) batchFunc {

@@ -7,7 +7,7 @@ import (
 
 // conversions holds the families whose operands and results may be of any class.
 var conversions = map[string]definition{
-	"CVT":        def(unary, convert),
+	"CVT":        def(unary, convert).batched(convertAll),
 	"CVT_FLR":    def(unary, roundedToInt(math.Floor)),
 	"CVT_RPI":    def(unary, roundedToInt(func(v float64) float64 { return math.Floor(v + 0.5) })),
 	"CVT_NORM":   def(unary, func(o *Op, a, _, _ uint64) uint64 { return normalized(o.Out, o.read(a)) }),

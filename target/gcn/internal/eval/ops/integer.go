@@ -41,8 +41,8 @@ var integerOps = map[string]definition{
 	"MAXMIN": def(ternary, then(maxInt, minInt)),
 	"MED3":   def(ternary, median(minInt, maxInt)),
 
-	"AND":    def(binary, and).moving(2),
-	"OR":     def(binary, or).moving(2),
+	"AND":    def(binary, and).moving(2).batched(andAll),
+	"OR":     def(binary, or).moving(2).batched(orAll),
 	"XOR":    def(binary, xor).flowing(InPlace),
 	"NOT":    def(unary, inverted(first)),
 	"NAND":   def(binary, inverted(and)),

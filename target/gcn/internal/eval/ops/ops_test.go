@@ -45,7 +45,8 @@ func TestHalfPrecisionAgreesWithLibrary(t *testing.T) {
 			t.Fatalf("Value(%#x) = %v, want %v", bits, got, value)
 		}
 		for _, v := range []float32{-value, halfway, math.Nextafter32(halfway, 0)} {
-			if got, want := F16.Round(float64(v)), uint64(float16.Fromfloat32(v).Bits()); got != want {
+			got, want := F16.Round(float64(v)), uint64(float16.Fromfloat32(v).Bits())
+			if got != want || roundToHalf(float64(v)) != want {
 				t.Fatalf("Round(%v) = %#x, want %#x", v, got, want)
 			}
 		}
@@ -53,7 +54,8 @@ func TestHalfPrecisionAgreesWithLibrary(t *testing.T) {
 }
 
 func TestBatchAgreesWithSingleLanes(t *testing.T) {
-	names := []string{"CNDMASK_B32", "CMP_LT_I16", "CMP_GE_U64", "CVT_OFF_F32_I4"}
+	names := []string{"CNDMASK_B32", "CMP_LT_I16", "CMP_GE_U64", "CVT_OFF_F32_I4", "AND_B16", "OR_B64"}
+	names = append(names, "CVT_F16_F32", "CVT_F16_F64", "CVT_F32_F16", "CVT_F32_F64", "CVT_I32_F32")
 	for stem := range floatOps {
 		names = append(names, stem+"_F16", stem+"_F32", stem+"_F64")
 	}
