@@ -100,7 +100,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 	s := newToy(t, "", toytarget.Target())
 	for seed := range uint64(200) {
 		code := s.code(t, randomBlock(seed, 60))
-		trace, err := s.Trace(code.Source(), isel.Tracing{})
+		trace, err := s.Trace(code.Source(), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

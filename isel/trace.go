@@ -2,7 +2,6 @@ package isel
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -50,26 +49,19 @@ type Bound struct {
 	Value dag.Value // dag.NoValue unless it is a value of the source
 }
 
-// Tracing says what a trace holds. It is filled in by a target's package.
-type Tracing struct {
-	// Names gives the slot of each name that a rule binds. If it is nil there are no bindings.
-	Names func(rule int) map[string]table.Slot
-	// WithRivals reports whether to try every rule on a source node and on those added for it.
-	WithRivals func(dag.NodeID) bool
-}
-
 // tracer is the state of a worker that makes a [Trace].
 type tracer struct {
-	Tracing
-	nodes    []NodeTrace
-	failures map[dag.NodeID]*Error
-	numbers  map[dag.NodeID]int // of the added nodes that the current source node needs
+	withRivals func(dag.NodeID) bool
+	nodes      []NodeTrace
+	failures   map[dag.NodeID]*Error
+	numbers    map[dag.NodeID]int // of the added nodes that the current source node needs
 }
 
 // Trace selects f and records how. It goes on past a node that no rule matches, so the trace is
 // of use even where the error is not nil. The error is the one that [Selector.Select] gives.
-func (s *Selector) Trace(f *dag.Function, tracing Tracing) (*Trace, error) {
-	t := &tracer{Tracing: tracing, nodes: make([]NodeTrace, f.Len()), failures: map[dag.NodeID]*Error{}}
+// withRivals, which may be nil, chooses the source nodes on which every rule is tried.
+func (s *Selector) Trace(f *dag.Function, withRivals func(dag.NodeID) bool) (*Trace, error) {
+	t := &tracer{withRivals: withRivals, nodes: make([]NodeTrace, f.Len()), failures: map[dag.NodeID]*Error{}}
 	w := s.newWorker()
 	w.tracer = t
 	trace := &Trace{Nodes: t.nodes, Code: new(Function)}
@@ -102,7 +94,7 @@ func (w *worker) traceBlock() {
 			continue
 		}
 		group, inputs := w.group(id)
-		withRivals := t.WithRivals != nil && t.WithRivals(id)
+		withRivals := t.withRivals != nil && t.withRivals(id)
 		for _, member := range group {
 			t.nodes[id].Choices = append(t.nodes[id].Choices, w.choice(member, withRivals))
 		}
@@ -192,9 +184,7 @@ func (w *worker) choice(id dag.NodeID, withRivals bool) Choice {
 		for i, slot := range w.s.table.Slots.At(rule.Captures) {
 			w.slots[slot] = w.capturesOf(id)[i] // the nodes that were selected, not their new twins
 		}
-		if w.tracer.Names != nil {
-			c.Bindings = w.namedBindings(w.tracer.Names(c.Rule.Index))
-		}
+		c.Bindings = w.namedBindings(w.s.table.About(c.Rule.Index).Bindings)
 	}
 	if withRivals {
 		c.Rivals = slices.DeleteFunc(w.rivals(id), func(r Rival) bool { return r.Rule.Index == int(ref)-1 })
@@ -202,11 +192,13 @@ func (w *worker) choice(id dag.NodeID, withRivals bool) Choice {
 	return c
 }
 
-func (w *worker) namedBindings(slots map[string]table.Slot) (named []Bound) {
-	bySlot := func(a, b string) int { return cmp.Or(cmp.Compare(slots[a], slots[b]), cmp.Compare(a, b)) }
-	for _, name := range slices.SortedFunc(maps.Keys(slots), bySlot) {
-		b := w.slots[slots[name]]
-		bound := Bound{name, w.describe(b), b.Value()}
+func (w *worker) namedBindings(names []table.NamedSlot) (named []Bound) {
+	slices.SortFunc(names, func(a, b table.NamedSlot) int {
+		return cmp.Or(cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Name, b.Name))
+	})
+	for _, name := range names {
+		b := w.slots[name.Slot]
+		bound := Bound{name.Name, w.describe(b), b.Value()}
 		if bound.Value.Node() >= w.firstNew {
 			bound.Value = dag.NoValue
 		}

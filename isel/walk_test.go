@@ -66,7 +66,7 @@ func TestJSONAgreesWithTheView(t *testing.T) {
 func TestTraceShowsFolding(t *testing.T) {
 	s := newToy(t, "", toytarget.Target())
 	f := s.parse(t, negatedSum)
-	trace, err := s.Trace(f, isel.Tracing{})
+	trace, err := s.Trace(f, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

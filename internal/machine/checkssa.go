@@ -48,5 +48,5 @@ func (c *checker) precedes(earlier, later position) bool {
 	if earlier.block == later.block {
 		return earlier.index < later.index
 	}
-	return !c.flow.Reachable(later.block) || c.flow.Dominates(earlier.block, later.block)
+	return c.flow.Dominates(earlier.block, later.block)
 }

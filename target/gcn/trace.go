@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
@@ -18,16 +17,8 @@ func (s *Selector) Explain(f *dag.Function, wanted func(dag.NodeID) bool) (*isel
 	if refusal != nil && !isAtNode(refusal) {
 		return nil, refusal
 	}
-	trace, err := s.engine.Trace(f, isel.Tracing{WithRivals: wanted, Names: s.bindingsOf})
+	trace, err := s.engine.Trace(f, wanted)
 	return trace, cmp.Or(refusal, err)
-}
-
-func (s *Selector) bindingsOf(rule int) map[string]table.Slot {
-	slots := map[string]table.Slot{}
-	for _, binding := range s.rules.Compiled.Table.About(rule).Bindings {
-		slots[binding.Name] = binding.Slot
-	}
-	return slots
 }
 
 // HasRule reports whether the processor meets the conditions of the rule with the given [isel.Rule.Index].
