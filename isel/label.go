@@ -46,6 +46,7 @@ const maxSweeps = 3
 func (w *worker) label() {
 	for sweep := 1; ; sweep++ {
 		w.f.Extend(&w.result.source.Graph)
+		w.f.Grow(len(w.nodes) / 2)
 		w.states = cleared(w.states, len(w.nodes), len(w.nodes)/2)
 		w.captures = cleared(w.captures, 0, 2*len(w.nodes))
 		for _, id := range w.order {

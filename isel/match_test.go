@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -138,4 +139,24 @@ func TestConcurrentSelections(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+func TestSurelySelects(t *testing.T) {
+	s := newToy(t, "", toytarget.Target())
+	for node, want := range map[string]bool{
+		"i32 = add t1, t2":              true,
+		"f32 = bitcast t1":              true,
+		"i1 = setcc t1, t2, setult:ch":  true,
+		"i1 = setcc t1, t2, setugt:ch":  false,
+		"i32 = sub t1, t2":              false,
+		"i32 = ctpop t1":                false, // the processor lacks the instruction
+		"i32 = bswap t3":                false, // only while it is uniform
+		"i32 = shl t1, Constant:i32<1>": false, // only with a constant
+	} {
+		f := s.parse(t, inputs+"t5: "+node)
+		at := slices.IndexFunc(f.Nodes(), func(n dag.Node) bool { return n.Op > dag.InlineAsm })
+		if got := s.SurelySelects(f, &f.Nodes()[at]); got != want {
+			t.Errorf("%s: got %t", node, got)
+		}
+	}
 }
