@@ -34,7 +34,11 @@ func (f *Function) alignment() uint64 {
 }
 
 func (o *Object) placeCode() error {
-	text := &o.sections[textSection]
+	text, room := &o.sections[textSection], o.target.ending().bytes
+	for i := range o.members {
+		room += uint64(len(o.members[i].Code)) + min(o.members[i].alignment(), kernelAlign)
+	}
+	text.bytes = slices.Grow(text.bytes, int(room))
 	for i := range o.members {
 		m := &o.members[i]
 		if !o.holds(m.symbol, inFunctions, i) {
