@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -279,6 +280,30 @@ func TestPrintAfter(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "the passes are select, ") {
 		t.Errorf("for a misspelt pass, got %v", err)
 	}
+}
+
+// Whatever a module defines, it is refused or gives files that can be read.
+func FuzzCompileModule(f *testing.F) {
+	f.Add("@a = global { ptr, i8 } { ptr @b, i8 1 }, section \"s\"\n@b = weak alias i8, ptr @k\n@c = extern_weak global i8")
+	f.Add("@a = internal constant [0 x i8] zeroinitializer, align 8192\n@b = hidden global ptr @a, section \".bss\"")
+	s := must(gcn.NewSelector(gcn.Config{CPU: "gfx1200"}))
+	largeNumber := regexp.MustCompile(`\d{6}`) // sizes near the limit would only be slow
+	f.Fuzz(func(t *testing.T, ir string) {
+		functions, err := dag.Parse("k.dag", []byte(kernelWith(ir)), s.Ops())
+		if err != nil || largeNumber.MatchString(ir) {
+			return
+		}
+		object, err := compileObject(s, gcn.Assembly, functions...)
+		if err != nil {
+			return
+		}
+		for _, format := range []gcn.Format{gcn.HSACO, gcn.Relocatable, gcn.Assembly} {
+			if file, err := object.Append(nil, format); err == nil && !format.IsText() {
+				loadedView(file)
+				must(openELF(file).Symbols())
+			}
+		}
+	})
 }
 
 func BenchmarkCompile(b *testing.B) {
