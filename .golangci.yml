@@ -14,6 +14,10 @@ linters:
     - unconvert
     - usestdlibvars
     - wastedassign
+  settings:
+    misspell:
+      ignore-rules:
+        - rela # ELF's relocations with addends
   exclusions:
     generated: strict
     presets:

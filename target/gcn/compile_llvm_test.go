@@ -107,7 +107,8 @@ func newObjectTools(t *testing.T, name string) objectTools {
 	if strings.HasSuffix(name, "-w64") {
 		config.Features = "+wavefrontsize64"
 	}
-	return objectTools{t, llvmtest.Require(t, "llvm-mc", "ld.lld"), target, must(gcn.NewSelector(config))}
+	llvm := llvmtest.Require(t, "llvm-mc", "ld.lld", "llvm-readelf")
+	return objectTools{t, llvm, target, must(gcn.NewSelector(config))}
 }
 
 func (t objectTools) run(tool string, input []byte, args ...string) []byte {
@@ -122,6 +123,15 @@ func (t objectTools) run(tool string, input []byte, args ...string) []byte {
 	return must(os.ReadFile(out))
 }
 
+// read fails if llvm-readelf finds anything to warn of.
+func (t objectTools) read(file []byte) {
+	t.Helper()
+	output, err := llvmtest.Exec(t.Context(), must(t.llvm.Path("llvm-readelf")), string(file), "--all", "-")
+	if err != nil || output.Stderr != "" || !strings.Contains(output.Stdout, "amdhsa.kernels") {
+		t.Errorf("llvm-readelf does not read the hsaco: %v %s", err, output.Stderr)
+	}
+}
+
 func (t objectTools) compare(functions []*dag.Function) {
 	write := func(format gcn.Format) []byte { return writeObject(t.T, t.selector, format, functions...) }
 	ours, flags := write(gcn.Relocatable), append(t.target.Flags(), "-filetype=obj")
@@ -130,6 +140,7 @@ func (t objectTools) compare(functions []*dag.Function) {
 	if diff := cmp.Diff(loadedView(linked), loadedView(write(gcn.HSACO))); diff != "" {
 		t.Errorf("the hsaco is not what ld.lld makes of the obj (-ld.lld +ours):\n%s", diff)
 	}
+	t.read(write(gcn.HSACO))
 	assembled := t.run("llvm-mc", write(gcn.Assembly), slices.Concat(flags, []string{"-triple=amdgcn-amd-amdhsa"})...)
 	if diff := cmp.Diff(linkerView(assembled), linkerView(ours)); diff != "" {
 		t.Errorf("the asm does not assemble to the obj (-llvm-mc +ours):\n%s", diff)

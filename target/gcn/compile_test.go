@@ -284,7 +284,8 @@ func TestPrintAfter(t *testing.T) {
 
 // Whatever a module defines, it is refused or gives files that can be read.
 func FuzzCompileModule(f *testing.F) {
-	f.Add("@a = global { ptr, i8 } { ptr @b, i8 1 }, section \"s\"\n@b = weak alias i8, ptr @k\n@c = extern_weak global i8")
+	f.Add("@a = global { ptr, i8 } { ptr @b, i8 1 }, section \"s\"\n@b = weak alias i8, ptr @k")
+	f.Add("@a = global ptr @b\n@b = extern_weak global i8")
 	f.Add("@a = internal constant [0 x i8] zeroinitializer, align 8192\n@b = hidden global ptr @a, section \".bss\"")
 	s := must(gcn.NewSelector(gcn.Config{CPU: "gfx1200"}))
 	largeNumber := regexp.MustCompile(`\d{6}`) // sizes near the limit would only be slow

@@ -23,11 +23,14 @@ type tables struct {
 	headers      []elf.Section64
 	segments     []elf.Prog64
 	symbols      []elf.Sym64
-	names        stringTable // of sections and symbols
+	sectionNames stringTable
+	names        stringTable // of symbols
 	dynamicNames stringTable
 	dynamic      []dynamicSymbol
 	slots        []symbolID // of the global offset table
 	loaded       []elf.Rela64
+
+	symbolsAt, sectionNamesAt, namesAt headerID
 }
 
 // headerID is the number of a section in a file. Zero is none.
@@ -35,26 +38,24 @@ type headerID uint16
 
 type stringTable []byte
 
-// add appends a name that is the parts together, and returns its offset.
-func (t *stringTable) add(parts ...string) uint32 {
+// add appends a name, and returns its offset.
+func (t *stringTable) add(name string) uint32 {
 	offset := len(*t)
-	for _, part := range parts {
-		*t = append(*t, part...)
-	}
-	*t = append(*t, 0)
+	*t = append(append(*t, name...), 0)
 	return uint32(offset)
 }
 
 func (t *tables) reset() {
 	t.headers, t.symbols = append(t.headers[:0], elf.Section64{}), append(t.symbols[:0], elf.Sym64{})
 	t.names, t.dynamicNames = append(t.names[:0], 0), append(t.dynamicNames[:0], 0)
+	t.sectionNames = append(t.sectionNames[:0], 0)
 	t.segments, t.dynamic, t.slots, t.loaded = t.segments[:0], t.dynamic[:0], t.slots[:0], t.loaded[:0]
 }
 
 // addHeader adds a section that has no place yet.
 func (t *tables) addHeader(kind sectionKind, size, align, entryBytes uint64) headerID {
 	t.headers = append(t.headers, elf.Section64{
-		Name: t.names.add(kind.name), Type: uint32(kind.kind), Flags: uint64(kind.flags),
+		Name: t.sectionNames.add(kind.name), Type: uint32(kind.kind), Flags: uint64(kind.flags),
 		Size: size, Addralign: align, Entsize: entryBytes,
 	})
 	return headerID(len(t.headers) - 1)
@@ -73,13 +74,13 @@ func (t *tables) addSection(s *section) {
 
 var noteSection = sectionKind{".note", elf.SHT_NOTE, elf.SHF_ALLOC}
 
-// addSymbolTable adds the last two sections: the symbols, of which so many are local, and the names.
-func (t *tables) addSymbolTable(locals int) (symbols, names headerID) {
-	symbols = t.addTable(sectionKind{".symtab", elf.SHT_SYMTAB, 0}, len(t.symbols), symbolBytes)
-	names = t.addHeader(sectionKind{".strtab", elf.SHT_STRTAB, 0}, 0, 1, 0)
-	t.headers[names].Size = uint64(len(t.names))
-	t.headers[symbols].Link, t.headers[symbols].Info = uint32(names), uint32(locals)
-	return symbols, names
+// addLastSections adds the symbols, of which so many are local, and the names.
+func (t *tables) addLastSections(locals int) {
+	t.symbolsAt = t.addTable(sectionKind{".symtab", elf.SHT_SYMTAB, 0}, len(t.symbols), symbolBytes)
+	t.sectionNamesAt = t.addHeader(sectionKind{".shstrtab", elf.SHT_STRTAB, 0}, 0, 1, 0)
+	t.namesAt = t.addHeader(sectionKind{".strtab", elf.SHT_STRTAB, 0}, uint64(len(t.names)), 1, 0)
+	t.headers[t.sectionNamesAt].Size = uint64(len(t.sectionNames))
+	t.headers[t.symbolsAt].Link, t.headers[t.symbolsAt].Info = uint32(t.namesAt), uint32(locals)
 }
 
 // entry returns a symbol's record. Its section must have its header and its address.
@@ -126,8 +127,7 @@ func (f file) room(id headerID) []byte {
 	return f.bytes[h.Off:][:fileBytes(h)]
 }
 
-// appendFile appends a file whose sections end at an offset. It writes all that both kinds of file
-// have; the symbols and the names are the last two sections.
+// appendFile appends a file whose sections end at an offset. It writes all that both kinds of file have.
 func (o *Object) appendFile(buf []byte, kind elf.Type, note headerID, end uint64) ([]byte, file) {
 	t := &o.tables
 	headersAt := alignUp(end, addressBytes)
@@ -145,11 +145,11 @@ func (o *Object) appendFile(buf []byte, kind elf.Type, note headerID, end uint64
 		copy(f.room(o.sections[i].header), o.sections[i].bytes)
 	}
 	o.putNote(f.room(note))
-	names := headerID(len(t.headers) - 1)
 	for i := range t.symbols {
-		putSymbol(f.room(names - 1)[i*symbolBytes:], t.symbols[i])
+		putSymbol(f.room(t.symbolsAt)[i*symbolBytes:], t.symbols[i])
 	}
-	copy(f.room(names), t.names)
+	copy(f.room(t.sectionNamesAt), t.sectionNames)
+	copy(f.room(t.namesAt), t.names)
 	return buf, f
 }
 
@@ -182,7 +182,7 @@ func (o *Object) putFileHeader(room []byte, kind elf.Type, headersAt uint64) {
 	at(room[elf.EI_NIDENT:]).u16(uint16(kind)).u16(uint16(elf.EM_AMDGPU)).u32(uint32(elf.EV_CURRENT)).
 		u64(noEntryPoint).u64(segmentsAt).u64(headersAt).u32(o.target.flags).u16(fileHeaderBytes).
 		u16(segmentBytes).u16(uint16(len(t.segments))).
-		u16(sectionHeaderBytes).u16(uint16(len(t.headers))).u16(uint16(len(t.headers) - 1))
+		u16(sectionHeaderBytes).u16(uint16(len(t.headers))).u16(uint16(t.sectionNamesAt))
 }
 
 func putSegment(room []byte, p *elf.Prog64) {

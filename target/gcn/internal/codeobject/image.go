@@ -80,7 +80,7 @@ type relocation struct {
 	addend int64
 }
 
-func (im *image) reset() {
+func (im *image) clearImage() {
 	if im.byName == nil {
 		im.byName, im.sections = map[symbolKey]symbolID{}, make([]section, len(standardSections))
 	}

@@ -84,7 +84,7 @@ func (o *Object) Link() error {
 	if len(o.members) == 0 {
 		return errors.New("there is no function to compile")
 	}
-	o.image.reset()
+	o.clearImage()
 	o.settleVersion()
 	o.orderFunctions()
 	steps := [...]func(*Object) error{

@@ -18,10 +18,10 @@ func (o *Object) AppendRelocatable(buf []byte) []byte {
 	o.listSectionSymbols()
 	locals := len(t.symbols)
 	o.listSymbols(func(s *symbol) bool { return !s.isLocal() })
-	symbols, _ := t.addSymbolTable(locals)
+	t.addLastSections(locals)
 	for i := range t.headers {
 		if t.headers[i].Type == uint32(elf.SHT_RELA) {
-			t.headers[i].Link = uint32(symbols)
+			t.headers[i].Link = uint32(t.symbolsAt)
 		}
 	}
 

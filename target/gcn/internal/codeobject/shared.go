@@ -34,7 +34,7 @@ func (o *Object) AppendShared(buf []byte) ([]byte, error) {
 		t.symbols[i].Info = elf.ST_INFO(elf.STB_LOCAL, elf.ST_TYPE(t.symbols[i].Info))
 	}
 	o.listSymbols((*symbol).isExported)
-	t.addSymbolTable(locals)
+	t.addLastSections(locals)
 
 	buf, f := o.appendFile(buf, elf.ET_DYN, w.note, t.placeInFile(unloaded, end))
 	w.relocate(f)

@@ -95,7 +95,7 @@ func TestDetails(t *testing.T) {
 	lds, _ := m.Variable(m.Global("lds"))
 	same(t, "LDS", fmt.Sprint(lds.IsFixed, lds.FixedAddress, lds.Undefined, lds.Align), "true 32 true 16")
 	quoted, _ := m.Variable(m.Global(`a"b`))
-	same(t, "section", fmt.Sprintln(quoted.Section, quoted.Align, quoted.Bytes), "mine 1 [7 0]\n")
+	same(t, "section", fmt.Sprintf("%s %d %x", quoted.Section, quoted.Align, quoted.Bytes), "mine 1 0700")
 	aliasee, _ := m.Aliasee(m.Alias("alias"))
 	same(t, "aliasee", aliasee, Address{"f", 4})
 }
