@@ -59,7 +59,7 @@ func TestAllocationOfRandomPrograms(t *testing.T) {
 	if llvmtest.Long() {
 		seeds = 300
 	}
-	for _, cpu := range []string{"gfx900", "gfx942", "gfx1030", "gfx1100"} {
+	for _, cpu := range []string{"gfx900", "gfx908", "gfx942", "gfx1030", "gfx1100"} {
 		set := isatest.Set(t, cpu, "")
 		var spilledSGPRs, spilledVGPRs int
 		for seed := range seeds {

@@ -72,7 +72,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u = u
 	p.sequence()
 	p.reserveFixed()
-	p.spiller.reset()
+	p.rounds, p.keepsWidths = [isa.NumFiles]int{}, false
 	for !u.Failed() {
 		p.findLiveness()
 		p.coalesce()
@@ -81,7 +81,9 @@ func (p *Pass) Run(u *unit.Unit) {
 			p.rename()
 			return
 		}
-		p.spill(file)
+		if !p.isOnlyFragmented(file) {
+			p.spill(file)
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 type coalescer struct {
 	copies     []copyOf
 	affinities []affinity
+	// keepsWidths stops a VGPR that is live across blocks from joining a wider one.
+	keepsWidths bool
 }
 
 // copyOf is two operands that would best be the same register.
@@ -120,6 +122,9 @@ func (p *Pass) join(x, y machine.Operand) {
 	outer, inner, offset := &p.regs[outerRoot], &p.regs[innerRoot], int16(outerOffset-innerOffset)
 	const mustAgree = isWholeWave | isTemporary
 	if outer == inner || (p.traits[outerRoot]^p.traits[innerRoot])&mustAgree != 0 {
+		return
+	}
+	if p.keepsWidths && inner.crosses && inner.file == isa.Vectors && inner.cells < outer.cells {
 		return
 	}
 	if offset < 0 || offset+inner.cells > outer.cells || offset%inner.align != 0 {

@@ -24,6 +24,16 @@ func (p *Pass) chooseVictims(kind isa.File) []machine.Reg {
 	return slices.DeleteFunc(p.failed, func(root machine.Reg) bool { return !p.maySpill(root) })
 }
 
+// isOnlyFragmented reports whether the VGPRs would fit but for the alignment of the tuples that single
+// words have joined. If so they no longer do, since a copy is cheaper than a spill.
+func (p *Pass) isOnlyFragmented(kind isa.File) bool {
+	if kind != isa.Vectors || !p.u.SharesVectorFile || p.keepsWidths {
+		return false
+	}
+	p.keepsWidths = len(p.relieve(kind, p.usableRows(kind))) == 0
+	return p.keepsWidths
+}
+
 func (p *Pass) maySpill(root machine.Reg) bool { return p.traits[root]&(isWholeWave|isTemporary) == 0 }
 
 func (p *Pass) usableRows(kind isa.File) int {

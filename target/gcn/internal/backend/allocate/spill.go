@@ -10,8 +10,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
-// spiller keeps bundles in lanes of a VGPR if they are scalar, and else in the frame. A value is
-// stored right after it is written and loaded right before it is read, so the lanes that are active are
+// spiller keeps scalar bundles in the lanes of a VGPR, and others in spare AGPRs or the frame. A value
+// is stored right after it is written and loaded right before it is read, so the lanes that are active are
 // always the ones that the value belongs to.
 type spiller struct {
 	rounds [isa.NumFiles]int
@@ -19,18 +19,6 @@ type spiller struct {
 	mover  frame.Mover
 	// recent are the temporaries that still hold a spilled value, for the next few instructions.
 	recent []held
-}
-
-func (s *spiller) reset() { s.rounds = [isa.NumFiles]int{} }
-
-// home is where a spilled bundle lives.
-type home struct {
-	isSpilled bool
-	// start is its first lane, or its offset in the frame, in units.
-	start int32
-	// A bundle that is only ever one constant needs no place: it is loaded again.
-	isConstant bool
-	constant   int64
 }
 
 // location is the part of a home that an operand names.
@@ -77,79 +65,6 @@ func (p *Pass) spill(kind isa.File) {
 	}
 	p.w.Finish()
 	p.coverNewRegs(isTemporary)
-}
-
-func (p *Pass) findConstants() {
-	for i := range p.u.Instrs {
-		in := &p.u.Instrs[i]
-		operands := p.u.OperandsOf(in)
-		if in.Op != op.COPY || operands[0].Kind != machine.Virtual || operands[0].Size != 0 {
-			continue
-		}
-		r := operands[0].Reg()
-		if c := &p.cells[p.regs[r].firstCell]; p.homes[r].isSpilled && !p.regs[r].hasMembers && p.holdsOneValue(c) {
-			p.homes[r].constant, p.homes[r].isConstant = p.u.Int(operands[1])
-		}
-	}
-}
-
-func (p *Pass) holdsOneValue(c *cell) bool {
-	segments := p.segmentsOf(c)
-	return !slices.ContainsFunc(segments, func(s segment) bool { return s.value != segments[0].value })
-}
-
-// slot is a place for spilled bundles of one size, one after another.
-type slot struct {
-	start    int32
-	freeFrom point
-}
-
-// findHomes lets a bundle have the place of one that has ended before it starts.
-func (p *Pass) findHomes(kind isa.File, victims []machine.Reg) {
-	slices.SortFunc(victims, func(x, y machine.Reg) int { return int(p.hull(x).start - p.hull(y).start) })
-	slots := map[int][]slot{} // by size in words, with the one that has been in use longest first
-	for _, root := range victims {
-		if p.homes[root].isConstant {
-			continue
-		}
-		words, life := p.u.WordsOf(root.Operand()), p.hull(root)
-		queue := slots[words]
-		if len(queue) > 0 && queue[0].freeFrom <= life.start {
-			p.homes[root].start, queue = queue[0].start, queue[1:]
-		} else {
-			p.homes[root].start = p.newSlot(kind, words)
-			if len(queue) > 0 {
-				queue = append(queue[1:], queue[0])
-			}
-		}
-		slots[words] = append(queue, slot{p.homes[root].start, life.end})
-	}
-}
-
-func (p *Pass) newSlot(kind isa.File, words int) (start int32) {
-	u := p.u
-	if kind != isa.Scalars {
-		u.Usage.SpilledVGPRs += words
-		return frame.Grow(u, words) / unitBytes
-	}
-	start = int32(u.Frame.SpilledLanes * machine.UnitsPerWord)
-	u.Usage.SpilledSGPRs += words
-	u.Frame.SpilledLanes += words
-	p.reserveLanes(u.Frame.SpilledLanes)
-	return start
-}
-
-const unitBytes = machine.UnitBits / 8
-
-// hull returns a segment from a bundle's first point to its last.
-func (p *Pass) hull(root machine.Reg) segment {
-	bundle, all := &p.regs[root], segment{start: p.points}
-	for i := range cellID(bundle.cells) {
-		if segments := p.segmentsOf(&p.cells[bundle.firstCell+i]); len(segments) > 0 {
-			all.start, all.end = min(all.start, segments[0].start), max(all.end, segments[len(segments)-1].end)
-		}
-	}
-	return all
 }
 
 // locate returns where an operand lives, if it is spilled.
@@ -282,6 +197,13 @@ func (p *Pass) move(direction frame.Direction, at location, value machine.Operan
 	switch kind := p.regs[at.root].file; {
 	case home.isConstant:
 		p.w.Copy(value, u.Immediate(home.constant>>(at.offset*machine.UnitBits)))
+	case home.inAGPRs:
+		parked := (isa.AGPR0 + machine.PhysReg(start/machine.UnitsPerWord)).Words(u.WordsOf(value))
+		if direction == frame.Store {
+			p.w.Copy(parked, value)
+		} else {
+			p.w.Copy(value, parked)
+		}
 	case kind == isa.Scalars:
 		for word := range u.WordsOf(value) {
 			p.mover.MoveLane(direction, value.Word(word), int(start)/machine.UnitsPerWord+word)
