@@ -1,6 +1,8 @@
 package hazards_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/hazards"
@@ -128,4 +130,17 @@ func TestErrata(t *testing.T) {
 		{Name: "a shift amount is not the last register", Targets: "gfx90a", Diff: `
 			$vgpr8_vgpr9 = V_LSHLREV_B64_e64 $vgpr7, $vgpr2_vgpr3`},
 	})
+}
+
+func TestHazardsOfVeryManyPathsAreKept(t *testing.T) {
+	const paths = 200
+	var diff strings.Builder
+	for b := range paths {
+		fmt.Fprintf(&diff, "bb.%d:\nsuccessors: %%bb.%d, %%bb.%d\n", b, paths+1, b+1)
+		fmt.Fprintf(&diff, "$sgpr%d = V_READFIRSTLANE_B32 $vgpr0\nS_CBRANCH_SCC1 %%bb.%d\n", min(2*b, 2), paths+1)
+	}
+	fmt.Fprintf(&diff, "bb.%d:\nS_ENDPGM 0\nbb.%d:\n", paths, paths+1)
+	diff.WriteString("+S_NOP 3\n$vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0")
+	var pass hazards.Pass
+	timingtest.Check(t, pass.Run, []timingtest.Case{{Name: "the first path", Targets: "gfx900", Diff: diff.String()}})
 }

@@ -297,7 +297,7 @@ func mixesForwardedHalves(m *meeting) int32 {
 	for i := range m.recent {
 		later := &m.recent[i]
 		isNear := later.op.In(t.VALU) && later.time > m.first.time && m.now-later.time < reachOfLater
-		if isNear && m.overlap(later.instruction, results|vectorsOnly, m.second, sources) {
+		if later.isUnknown() || isNear && m.overlap(later.instruction, results|vectorsOnly, m.second, sources) {
 			return 9
 		}
 	}

@@ -168,7 +168,10 @@ func (w *window) checkRecent(at int, in instruction, ends hazardSet) {
 // shortfall returns by how much two instructions are too close.
 func (w *window) shortfall(h *hazard, first *recent, second instruction) int32 {
 	between := w.now - first.time
-	if between >= h.distance || !w.overlap(first.instruction, h.first.operands, second, h.second.operands) {
+	if between >= h.distance || first.isUnknown() {
+		return h.distance - between
+	}
+	if !w.overlap(first.instruction, h.first.operands, second, h.second.operands) {
 		return 0
 	}
 	if h.exact == nil {
@@ -266,16 +269,34 @@ func (w *window) passOn(next machine.BlockID) (grew bool) {
 	return grew
 }
 
-// join adds an instruction to the entry that runs from start to the end of what is kept.
+// join adds an instruction to the entry that runs from start to the end of what is kept. So that an
+// entry stays small however many paths meet, a long one becomes one unknown instruction.
 func (w *window) join(start int, r recent) (grew bool) {
-	for i := start; i < len(w.kept); i++ {
-		if old := &w.kept[i]; old.Instr == r.Instr {
-			joined := recent{r.instruction, max(old.time, r.time), max(old.until, r.until),
-				old.starts | r.starts, old.crossed | r.crossed}
+	const mostKnown = 64
+	entry := w.kept[start:]
+	for i := range entry {
+		if old := &entry[i]; old.Instr == r.Instr || i == 0 && old.isUnknown() {
+			joined := old.joinedWith(&r)
 			grew, *old = joined != *old, joined
 			return grew
 		}
 	}
+	if len(entry) == mostKnown {
+		r.instruction = instruction{op: &unknownOp}
+		for i := range entry {
+			r = r.joinedWith(&entry[i])
+		}
+		w.kept = w.kept[:start]
+	}
 	w.kept = append(w.kept, r)
 	return true
+}
+
+var unknownOp timing.Op
+
+// isUnknown reports whether r stands for many instructions, and so conflicts with every register.
+func (r *recent) isUnknown() bool { return r.Instr == nil }
+
+func (r *recent) joinedWith(s *recent) recent {
+	return recent{r.instruction, max(r.time, s.time), max(r.until, s.until), r.starts | s.starts, r.crossed | s.crossed}
 }

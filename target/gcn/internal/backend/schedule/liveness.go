@@ -42,11 +42,12 @@ type value struct {
 // order, with one more before each body, for its head, and one after it. A value is taken to be live
 // all the way between its ends, which is exact within a block, and cheap.
 type liveness struct {
-	values     []value
-	blockStart []int32    // the position of each body, and one for the end
-	loopEnd    []int32    // by header, the position after the last block of its loop
-	live       []pressure // after each position
-	peak       pressure
+	values          []value
+	blockStart      []int32    // the position of each body, and one for the end
+	loopEnd         []int32    // by header, the position after the last block of its loop
+	live            []pressure // after each position
+	peak            pressure
+	hasAccumulators bool
 	// namesPhysical says whether the instruction at each position has a physical operand.
 	namesPhysical []bool
 }
@@ -139,6 +140,7 @@ func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) 
 
 func (p *Pass) sumPressure() {
 	p.live = timing.Zeroed(p.live, len(p.namesPhysical))
+	p.hasAccumulators = false
 	for r := range p.values {
 		v := &p.values[r]
 		if v.lastRead <= v.written || v.written == 0 {
@@ -149,6 +151,7 @@ func (p *Pass) sumPressure() {
 			v.size.scalars = words
 		} else {
 			v.size.vectors = words
+			p.hasAccumulators = p.hasAccumulators || class.File == isa.Accumulators
 		}
 		p.live[v.written] = p.live[v.written].plus(v.size)
 		p.live[v.lastRead] = p.live[v.lastRead].minus(v.size)

@@ -13,6 +13,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
@@ -88,8 +89,12 @@ func (p *Pass) lowerPeak() {
 func (p *Pass) ceilingFor(waves int) pressure {
 	// The allocator needs some room to place tuples, and for the registers that it reserves.
 	const spareVectors, spareScalars = 2, 12
+	vectors := p.u.Limits.VGPRs
+	if !p.hasAccumulators { // the rest of a shared file is out of reach
+		vectors = min(vectors, isa.MaxVGPRs)
+	}
 	return pressure{
-		vectors: int32(min(p.u.Limits.VGPRs, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors),
+		vectors: int32(min(vectors, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors),
 		scalars: int32(min(p.u.Limits.SGPRs, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
 // counter names one of the counts of unfinished accesses that the hardware keeps for a wave.
@@ -81,6 +82,9 @@ type hardware struct {
 	// events has what each counter counts.
 	events [numCounters]events
 
+	// plentifulVGPRs is the most VGPRs with which a SIMD holds all the waves that it can.
+	plentifulVGPRs int
+
 	loadsWriteInOrder bool
 	// A barrier that cannot be left for a trap handler must not be entered with accesses that may fault.
 	drainsAtBarrier bool
@@ -106,6 +110,8 @@ func hardwareOf(c *chip.Chip) hardware {
 	default:
 		h.scalars = scalars
 	}
+	fit := occupancy.For(c)
+	h.plentifulVGPRs = fit.VGPRsForWaves(fit.MaxWaves)
 	h.events[loads] = vectorLoad | invalidation | flatInMemory
 	h.events[shared] = ldsAccess | flatInLDS
 	h.events[h.stores] |= vectorStore | scratchStore

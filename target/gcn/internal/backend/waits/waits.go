@@ -108,8 +108,23 @@ func (p *Pass) visit(b machine.BlockID) {
 	if p.board.guardsAny() {
 		p.drainBeforeLoop(b)
 	}
+	if end < len(body) && body[end].Op == op.S_ENDPGM {
+		p.freeVGPRs(end)
+	}
 	p.walk(body, end, len(body))
 	p.wait(len(body))
+}
+
+// freeVGPRs lets another wave start while this one, at its end, waits for its stores. That pays only
+// where VGPRs limit the waves, and is safe only if no store to scratch memory is among them.
+func (p *Pass) freeVGPRs(at int) {
+	const deallocate = 3
+	isLimited := p.u.Usage.Calls || p.u.Usage.VGPRs > p.plentifulVGPRs
+	if p.generation >= chip.GFX11 && isLimited && p.board.pending&(vectorLoad|vectorStore|scratchStore) == vectorStore {
+		p.wait(at)
+		p.edits.Insert(at, op.S_NOP, machine.Imm(0)) // the hardware needs one before this message
+		p.edits.Insert(at, op.S_SENDMSG, machine.Imm(deallocate))
+	}
 }
 
 func (p *Pass) firstTerminator(body []machine.Instr) int {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing/timingtest"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/waits"
 )
 
@@ -142,6 +143,24 @@ func TestWaits(t *testing.T) {
 		{Name: "precise memory", Targets: "gfx1200:+precise-memory", Diff: `
 			GLOBAL_STORE_DWORD $vgpr8_vgpr9, $vgpr7, 0, 0
 			+S_WAIT_STORECNT 0
+			S_ENDPGM 0`},
+	})
+}
+
+func TestVGPRsAreFreedEarlyOnlyWhereSafe(t *testing.T) {
+	run := func(u *unit.Unit) {
+		u.Usage.VGPRs = 200
+		new(waits.Pass).Run(u)
+	}
+	timingtest.Check(t, run, []timingtest.Case{
+		{Name: "global store", Targets: "gfx1100 gfx1200", Diff: `
+			GLOBAL_STORE_DWORD $vgpr8_vgpr9, $vgpr7, 0, 0
+			+S_NOP 0
+			+S_SENDMSG 3
+			S_ENDPGM 0`},
+		{Name: "a store that may be to scratch", Targets: "gfx1100", Diff: `
+			GLOBAL_STORE_DWORD $vgpr8_vgpr9, $vgpr7, 0, 0
+			FLAT_STORE_DWORD $vgpr8_vgpr9, $vgpr7, 0, 0
 			S_ENDPGM 0`},
 	})
 }
