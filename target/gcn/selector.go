@@ -156,7 +156,7 @@ func (s *Selector) admit(f *dag.Function) error {
 		name := cmp.Or(f.Name, "function")
 		return &dag.Error{File: f.File, Line: f.Line, Msg: "@" + name + " was not made with this selector's Ops"}
 	case !f.IsChecked():
-		return f.ErrorAt(0, "the function has not been checked; make it with dag.Parse, a dag.Builder or package kernel")
+		return f.ErrorAt(0, "the function is unchecked; make it with dag.Parse, a dag.Builder or package kernel")
 	}
 	if err := dialect.CheckRegisters(f, s.chip); err != nil {
 		return err

@@ -38,7 +38,8 @@ func TestIDsAndSizesAlongEachAxis(t *testing.T) {
 		}
 		for i := range uint32(width * height * depth) {
 			x, y, z := i%width, i/width%height, i/width/height
-			if word, want := binary.LittleEndian.Uint32(got[4*i:]), z/2*100000+z%2*10000+y/7*1000+y%7*100+x/5*10+x%5; word != want {
+			if word, want := binary.LittleEndian.Uint32(got[4*i:]),
+				z/2*100000+z%2*10000+y/7*1000+y%7*100+x/5*10+x%5; word != want {
 				t.Fatalf("work-item %d,%d,%d stored %06d, want %06d", x, y, z, word, want)
 			}
 		}
@@ -47,12 +48,15 @@ func TestIDsAndSizesAlongEachAxis(t *testing.T) {
 
 func TestParametersOfEverySize(t *testing.T) {
 	types := []dag.Type{dag.I8, dag.I16, dag.I8, dag.F64, dag.I32, dag.I64, dag.F32, dag.I16}
-	args := []verify.Arg{verify.Scalar[uint8](0x81), verify.Scalar[uint16](0x8283), verify.Scalar[uint8](0x84), verify.Scalar[uint64](0x85868788898a8b8c),
-		verify.Scalar[uint32](0x8d8e8f90), verify.Scalar[uint64](0x9192939495969798), verify.Scalar[uint32](0x999a9b9c), verify.Scalar[uint16](0x9d9e)}
+	args := []verify.Arg{verify.Scalar[uint8](0x81), verify.Scalar[uint16](0x8283), verify.Scalar[uint8](0x84),
+		verify.Scalar[uint64](0x85868788898a8b8c),
+		verify.Scalar[uint32](0x8d8e8f90), verify.Scalar[uint64](0x9192939495969798), verify.Scalar[uint32](0x999a9b9c),
+		verify.Scalar[uint16](0x9d9e)}
 	values := []uint64{0x81, 0x8283, 0x84, 0x85868788898a8b8c, 0x8d8e8f90, 0x9192939495969798, 0x999a9b9c, 0x9d9e}
 	for _, target := range []string{"gfx700", "gfx1100"} {
 		s := kerneltest.Selector(t, target)
-		for used := range 1 << len(types) { // which are read decides how loads are merged
+		for used := 0; used < 1<<len(types); used += kerneltest.Count(11,
+			1) { // which are read decides how loads are merged
 			b := kernel.New(s, "k", kernel.Options{})
 			out, want := b.Pointer("out", kernel.Global), make([]byte, 8*len(types))
 			for i, typ := range types {
@@ -63,7 +67,8 @@ func TestParametersOfEverySize(t *testing.T) {
 			}
 			f, err := b.Finish()
 			got := make([]byte, len(want))
-			err = verify.Launch(s, kerneltest.Select(t, s, f, err), verify.Grid{}, append([]verify.Arg{verify.Buffer(got)}, args...)...)
+			err = verify.Launch(s, kerneltest.Select(t, s, f, err), verify.Grid{},
+				append([]verify.Arg{verify.Buffer(got)}, args...)...)
 			if err != nil || !bytes.Equal(got, want) {
 				t.Fatalf("%s, reading %08b: stored %x, want %x; %v", target, used, got, want, err)
 			}
@@ -96,7 +101,8 @@ func selectText(t *testing.T, s *gcn.Selector, text string) []*isel.Function {
 func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 	llvm := llvmtest.Require(t, "opt")
 	var text, ir strings.Builder
-	for i, input := range []string{"workitem.id.x", "workitem.id.y", "workitem.id.z", "workgroup.id.x", "workgroup.id.y", "workgroup.id.z",
+	for i, input := range []string{"workitem.id.x", "workitem.id.y", "workitem.id.z", "workgroup.id.x",
+		"workgroup.id.y", "workgroup.id.z",
 		"dispatch.ptr", "queue.ptr", "dispatch.id", "kernarg.segment.ptr"} {
 		typ, irType := "i64", "ptr addrspace(4)"
 		if strings.HasPrefix(input, "work") {
@@ -112,9 +118,11 @@ func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 			t3: ch = store<(store (s%s), addrspace 1)> t0, t1, t2
 			t4: ch = AMDGPUISD::ENDPGM t3
 			`, i, typ, input, typ[1:])
-		fmt.Fprintf(&ir, "define amdgpu_kernel void @k%d(ptr addrspace(1) %%p) { %%x = call %s @llvm.amdgcn.%s()\n store %[2]s %%x, ptr addrspace(1) %%p\n ret void }\n", i, irType, input)
+		fmt.Fprintf(&ir, "define amdgpu_kernel void @k%d(ptr addrspace(1) %%p) { %%x = call %s @llvm.amdgcn.%s()\n"+
+			" store %[2]s %%x, ptr addrspace(1) %%p\n ret void }\n", i, irType, input)
 	}
-	fields := regexp.MustCompile(`(?m)\.amdhsa_(kernel|user_|system_|enable_|kernarg).*|^\s*v_(?:mov_b32|dual_mov_b32).*|ttmp\d+`)
+	fields := regexp.MustCompile(
+		`(?m)\.amdhsa_(kernel|user_|system_|enable_|kernarg).*|^\s*v_(?:mov_b32|dual_mov_b32).*|ttmp\d+`)
 	sources := regexp.MustCompile(`\bttmp\d+|\bs1[0-5]\b`)
 	summary := func(assembly string) (lines []string) {
 		for _, line := range fields.FindAllString(assembly, -1) {
@@ -128,7 +136,8 @@ func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 	}
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		target := llvmtest.Target{CPU: s.Target().CPU, Wave64: s.Target().Features != ""}
-		optimized, err := llvm.Run(t.Context(), "opt", ir.String(), append(target.Flags(), "-mtriple="+llvmtest.Triple, "-passes=amdgpu-attributor", "-S")...)
+		optimized, err := llvm.Run(t.Context(), "opt", ir.String(),
+			append(target.Flags(), "-mtriple="+llvmtest.Triple, "-passes=amdgpu-attributor", "-S")...)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -136,7 +145,8 @@ func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(summary(theirs), summary(kerneltest.Assembly(t, s, selectText(t, s, text.String())...))); diff != "" {
+		if diff := cmp.Diff(summary(theirs),
+			summary(kerneltest.Assembly(t, s, selectText(t, s, text.String())...))); diff != "" {
 			t.Errorf("(-LLVM +ours):\n%s", diff)
 		}
 	})
@@ -145,7 +155,8 @@ func TestInputsAreWhereLLVMPutsThem(t *testing.T) {
 // The scopes of fences are numbers in MIR, which an atomic's scope name must not disturb.
 func TestFenceScopesReachLLC(t *testing.T) {
 	s := kerneltest.Selector(t, "gfx1200")
-	for scope, want := range map[kernel.Scope]string{kernel.System: "SCOPE_SYS", kernel.Agent: "SCOPE_DEV", kernel.WorkGroup: "SCOPE_SE", kernel.Wave: ""} {
+	for scope, want := range map[kernel.Scope]string{kernel.System: "SCOPE_SYS", kernel.Agent: "SCOPE_DEV",
+		kernel.WorkGroup: "SCOPE_SE", kernel.Wave: ""} {
 		b := newFixture(s, "k")
 		b.Atomic(dag.AtomicAdd, b.out, b.item, dag.Monotonic, kernel.Wave)
 		b.Fence(dag.Acquire, scope)
@@ -166,16 +177,19 @@ func TestBareEntryPointsWithAStackPassLLC(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		var text strings.Builder
 		for _, convention := range []string{"amdgpu_kernel", "amdgpu_cs", "amdgpu_ps"} {
-			kerneltest.Assembly(t, s, selectText(t, s, "function @f "+convention+`
+			text.WriteString("function @" + convention + " " + convention + `
 				livein $vgpr0 %1
 				livein $sgpr4_sgpr5 %2
 				t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1
 				t2: i64,ch = CopyFromReg t0, Register:i64 %2
 				t3: ch = store<(volatile store (s32), addrspace 5)> # D:1 t0, t1, FrameIndex:i32<0>
 				t4: ch = store<(store (s32), addrspace 1)> # D:1 t3, t1, t2
-				t5: ch = AMDGPUISD::ENDPGM t4`)...)
+				t5: ch = AMDGPUISD::ENDPGM t4
+			`)
 		}
+		kerneltest.Assembly(t, s, selectText(t, s, text.String())...)
 	}
 }
 
@@ -193,7 +207,8 @@ func TestImpossibleKernelsAreRefused(t *testing.T) {
 		"param %0 v2i1":                                         "no layout in memory",
 		"param %0 i32\nlivein $vgpr0 %1":                        "cannot bring its own",
 	} {
-		functions, err := dag.Parse("k.dag", []byte("function @k amdgpu_kernel\n"+header+"\nt1: ch = AMDGPUISD::ENDPGM t0"), s.Ops())
+		functions, err := dag.Parse("k.dag",
+			[]byte("function @k amdgpu_kernel\n"+header+"\nt1: ch = AMDGPUISD::ENDPGM t0"), s.Ops())
 		if err == nil {
 			_, err = s.Select(functions[0])
 		}

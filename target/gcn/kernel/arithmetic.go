@@ -73,7 +73,8 @@ func (b *Builder) Undef(t dag.Type) Value {
 	return b.value(b.leaf(dag.Undef, t, 0))
 }
 
-const fastMathFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract | dag.ApproxFunc | dag.AllowReassoc
+const fastMathFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract |
+	dag.ApproxFunc | dag.AllowReassoc
 
 // SetFastMath gives later float operations the flags, such as dag.NoNaNs. Under dag.AllowContract
 // the sum of a product becomes an FMA. With none, the default, each operation rounds as IEEE 754 says.
@@ -179,12 +180,15 @@ func unwrap(into []dag.Value, values []Value) []dag.Value {
 // dag.SetOLT and its like, which are false for a NaN, and the unordered dag.SetULT and its like.
 func (b *Builder) Compare(condition dag.Op, x, y Value) Value {
 	forFloats := condition >= dag.SetOEQ && condition <= dag.SetUNE
-	forIntegers := condition >= dag.SetUGT && condition <= dag.SetULE || condition >= dag.SetEQ && condition <= dag.SetNE
+	forIntegers := condition >= dag.SetUGT && condition <= dag.SetULE ||
+		condition >= dag.SetEQ && condition <= dag.SetNE
 	switch {
 	case !b.usable(x, y) || !b.require(x.hasTypeOf(y), "the values must have one type", x, y):
 		return Value{}
 	case x.Type().IsFloat() && !forFloats:
-		return b.fail([]Value{x, y}, "%s does not compare floats; use an ordered or an unordered condition, such as SetOLT", b.opName(condition))
+		return b.fail([]Value{x, y},
+			"%s does not compare floats; use an ordered or an unordered condition, such as SetOLT",
+			b.opName(condition))
 	case x.Type().IsInt() && !forIntegers:
 		return b.fail([]Value{x, y}, "%s does not compare integers", b.opName(condition))
 	}
@@ -217,7 +221,8 @@ func (b *Builder) Convert(op dag.Op, t dag.Type, x Value) Value {
 	case t == x.Type():
 		return x
 	case op != dag.Bitcast && t.IsVector() != x.Type().IsVector():
-		return b.fail([]Value{x}, "%s cannot give %s: only a bitcast goes between a scalar and a vector", b.opName(op), t)
+		return b.fail([]Value{x}, "%s cannot give %s: only a bitcast goes between a scalar and a vector", b.opName(op),
+			t)
 	case !b.meets(op, t, []Value{x}):
 		return Value{}
 	}

@@ -92,7 +92,8 @@ func (b *Builder) ConstantArray(name string, data []byte) Value {
 		return Value{}
 	}
 	return b.global(dag.Global{
-		Name: abi.Quote(name), Space: chip.Constant, Size: uint32(len(data)), Align: arrayAlign, Constant: true, Data: data,
+		Name: abi.Quote(name), Space: chip.Constant, Size: uint32(len(data)), Align: arrayAlign, Constant: true,
+		Data: data,
 	}, ReadOnly)
 }
 
@@ -100,11 +101,13 @@ func (b *Builder) global(variable dag.Global, space Space) Value {
 	if _, isKnown := b.symbols[variable.Name]; !isKnown {
 		variable.Data = slices.Clone(variable.Data)
 		b.g.Globals = append(b.g.Globals, variable)
-	} else if old := b.g.Global(variable.Name); old != nil && (old.Size != variable.Size || !slices.Equal(old.Data, variable.Data)) {
+	} else if old := b.g.Global(variable.Name); old != nil && !areAlike(*old, variable) {
 		return b.fail(nil, "%s was declared before, with another size or other data", variable.Name)
 	}
 	return b.pointer(b.symbol(variable.Name, variable.Space), space)
 }
+
+func areAlike(x, y dag.Global) bool { return x.Size == y.Size && slices.Equal(x.Data, y.Data) }
 
 // symbol returns the address of a variable, or in the flat address space that of a function.
 func (b *Builder) symbol(name string, space dag.AddrSpace) dag.Value {

@@ -89,10 +89,11 @@ func (b *Builder) enter(id blockID) {
 	b.epoch++
 }
 
-func (b *Builder) addParam(id blockID, t dag.Type) dag.Value {
+func (b *Builder) addParam(id blockID, t dag.Type, of controlID) dag.Value {
 	b.newInfo(anchored)
 	v := b.g.AddNode(typed(opParam, t, 0), 0).Value(0)
-	b.info(v).block, b.info(v).control = id, b.control
+	info := b.info(v)
+	info.block, info.control, info.position = id, of, int32(len(b.blocks[id].params))
 	b.blocks[id].params = append(b.blocks[id].params, v)
 	return v
 }
@@ -173,7 +174,7 @@ func (b *Builder) declareParam(bl Block, t dag.Type, space Space) Value {
 		return Value{}
 	}
 	b.blocks[bl.id].spaces = append(b.blocks[bl.id].spaces, space)
-	return b.pointer(b.addParam(bl.id, t), space)
+	return b.pointer(b.addParam(bl.id, t, 0), space)
 }
 
 // Enter makes later operations go in a block. The one before must have been ended, by [Builder.Jump],
@@ -253,7 +254,8 @@ type Case struct {
 // Switch ends the current block. Each work-item goes to the case that has its x, or else to otherwise.
 func (b *Builder) Switch(x Value, otherwise Block, cases ...Case) {
 	isInteger := isScalarInt(x.Type()) && x.Type() != dag.I128
-	if !b.numbers(x) || !b.require(isInteger, "the value must be an integer of up to 64 bits", x) || !b.isTarget(otherwise) {
+	if !b.numbers(x) || !b.require(isInteger, "the value must be an integer of up to 64 bits", x) ||
+		!b.isTarget(otherwise) {
 		return
 	}
 	unsigned := func(c Case) uint64 { return uint64(c.Value) & ones(x.Type().Bits()) }

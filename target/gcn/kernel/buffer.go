@@ -14,7 +14,8 @@ var descriptorType = dag.Vector(dag.I32, 4)
 func (b *Builder) Buffer(p, bytes Value) Value {
 	isGlobal := p.space == Global || p.space == ReadOnly
 	if !b.pointerFirst(p, bytes) || !b.numbers(bytes) ||
-		!b.require(isGlobal && bytes.Type() == dag.I32, "it takes a global or a read-only pointer, and an i32", p, bytes) {
+		!b.require(isGlobal && bytes.Type() == dag.I32, "it takes a global or a read-only pointer, and an i32", p,
+			bytes) {
 		return Value{}
 	}
 	// The last word says that elements have 32 bits, and from gfx10 that offsets are checked as bytes.

@@ -119,7 +119,8 @@ func start(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
 
 func (b *Builder) isSymbol(name string) bool {
 	isPlain := name != "" && !strings.HasPrefix(name, "llvm.") && !strings.ContainsFunc(name, unicode.IsControl)
-	return b.usable() && b.require(isPlain, `the name must not be empty, start with "llvm." or hold a control character`)
+	return b.usable() && b.require(isPlain,
+		`the name must not be empty, start with "llvm." or hold a control character`)
 }
 
 // WaveSize returns the number of lanes in a wave: 32 or 64.

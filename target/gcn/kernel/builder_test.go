@@ -24,7 +24,8 @@ type fixture struct {
 
 func newFixture(s *gcn.Selector, name string) *fixture {
 	b := kernel.New(s, name, kernel.Options{MaxGroupSize: 256})
-	return &fixture{b, b.Pointer("in", kernel.Global), b.Pointer("out", kernel.Global), b.Param("n", dag.I32), b.Param("x", dag.F32), b.ItemID(kernel.X)}
+	return &fixture{b, b.Pointer("in", kernel.Global), b.Pointer("out", kernel.Global), b.Param("n", dag.I32),
+		b.Param("x", dag.F32), b.ItemID(kernel.X)}
 }
 
 func (b *fixture) keep(v kernel.Value)                { b.Store(b.Index(b.out, v.Type(), b.item), v) }
@@ -46,20 +47,30 @@ var shapes = []struct {
 	{"uniform_if", "S_CBRANCH_SCC !SI_IF", func(b *fixture) { b.If(b.below(b.n), func() { b.keep(b.x) }) }},
 	{"divergent_if", "SI_IF SI_END_CF !SI_ELSE", func(b *fixture) { b.If(b.below(b.item), func() { b.keep(b.x) }) }},
 	{"divergent_else", "SI_ELSE", func(b *fixture) {
-		b.keep(b.IfElse(b.below(b.item), func() values { return values{b.load(dag.F32)} }, func() values { return values{b.Mul(b.x, b.x)} })[0])
+		b.keep(b.IfElse(b.below(b.item), func() values {
+			return values{b.load(dag.F32)}
+		}, func() values { return values{b.Mul(b.x, b.x)} })[0])
 	}},
 	{"empty_arms", "V_CNDMASK !SI_IF", func(b *fixture) {
-		b.keep(b.IfElse(b.below(b.item), func() values { return values{b.n} }, func() values { return values{b.I32(3)} })[0])
+		b.keep(b.IfElse(b.below(b.item), func() values { return values{b.n} }, func() values {
+			return values{b.I32(3)}
+		})[0])
 	}},
 	{"uniform_loop", "S_CBRANCH_SCC S_MUL_I32 !SI_LOOP", func(b *fixture) { b.keep(b.Mul(b.countTo(b.n), b.n)) }},
-	{"count_out_of_divergent_loop", "SI_LOOP S_ADD_I32 V_MUL_LO !S_MUL_I32", func(b *fixture) { b.keep(b.Mul(b.countTo(b.item), b.n)) }},
+	{"count_out_of_divergent_loop", "SI_LOOP S_ADD_I32 V_MUL_LO !S_MUL_I32", func(b *fixture) {
+		b.keep(b.Mul(b.countTo(b.item), b.n))
+	}},
 	{"dead_code", "!SI_IF !SI_LOOP !GLOBAL_LOAD", func(b *fixture) {
 		b.countTo(b.load(dag.I32))
 		b.If(b.below(b.item), func() { b.load(dag.F32) })
 		b.keep(b.n)
 	}},
-	{"shared", "!V_XOR !V_SUB", func(b *fixture) { b.keep(b.Sub(b.Op(dag.Xor, b.item, b.n), b.Op(dag.Xor, b.n, b.item))) }},
-	{"known_compare", "!SI_IF", func(b *fixture) { b.If(b.Compare(dag.SetLT, b.item, b.I32(256)), func() { b.keep(b.n) }) }},
+	{"shared", "!V_XOR !V_SUB", func(b *fixture) {
+		b.keep(b.Sub(b.Op(dag.Xor, b.item, b.n), b.Op(dag.Xor, b.n, b.item)))
+	}},
+	{"known_compare", "!SI_IF", func(b *fixture) {
+		b.If(b.Compare(dag.SetLT, b.item, b.I32(256)), func() { b.keep(b.n) })
+	}},
 	{"multiply_24", "V_MUL_U32_U24", func(b *fixture) { b.keep(b.Mul(b.item, b.I32(1000))) }},
 	{"scalar_base_across_blocks", "GLOBAL_STORE_DWORD_SADDR !V_ADD_U64", func(b *fixture) {
 		p := b.Index(b.out, dag.I32, b.Add(b.item, b.I32(3)))
@@ -70,8 +81,13 @@ var shapes = []struct {
 	{"load_before_store_in_loop", "GLOBAL_LOAD", func(b *fixture) {
 		b.For(b.I32(0), b.I32(3), b.I32(1), func(kernel.Value) { b.keep(b.Load(dag.I32, b.in)) })
 	}},
-	{"read_only_after_store", "!GLOBAL_LOAD", func(b *fixture) { b.keep(b.n); b.keep(b.Load(dag.I32, b.Pointer("table", kernel.ReadOnly))) }},
-	{"extending_load", "GLOBAL_LOAD_SBYTE", func(b *fixture) { b.keep(b.Convert(dag.SignExtend, dag.I32, b.load(dag.I8))) }},
+	{"read_only_after_store", "!GLOBAL_LOAD", func(b *fixture) {
+		b.keep(b.n)
+		b.keep(b.Load(dag.I32, b.Pointer("table", kernel.ReadOnly)))
+	}},
+	{"extending_load", "GLOBAL_LOAD_SBYTE", func(b *fixture) {
+		b.keep(b.Convert(dag.SignExtend, dag.I32, b.load(dag.I8)))
+	}},
 	{"volatile", "volatile", func(b *fixture) { b.LoadWith(dag.I32, b.in, kernel.Access{Volatile: true}) }},
 	{"no_contraction", "V_MUL_F32 !V_FMA", func(b *fixture) { b.keep(b.Add(b.Mul(b.load(dag.F32), b.x), b.x)) }},
 	{"contraction", "V_FMA !V_MUL_F32", func(b *fixture) {
@@ -87,14 +103,43 @@ var shapes = []struct {
 	}},
 	{"lowered_intrinsics", "V_RCP_F32 V_BFE_U32 S_BCNT1", func(b *fixture) {
 		votes := b.Op(dag.CtPop, b.Intrinsic("llvm.amdgcn.ballot", dag.Int(b.WaveSize()), b.below(b.item)))
-		b.Store(b.in, b.Intrinsic("llvm.amdgcn.ubfe", dag.I32, b.item, b.Convert(dag.Truncate, dag.I32, votes), b.I32(3)))
+		b.Store(b.in, b.Intrinsic("llvm.amdgcn.ubfe", dag.I32, b.item, b.Convert(dag.Truncate, dag.I32, votes),
+			b.I32(3)))
 		b.keep(b.Intrinsic("llvm.amdgcn.rcp", dag.F32, b.x))
 	}},
 	{"atomics", `DS_CMPS syncscope("workgroup") GLOBAL_ATOMIC_ADD seq_cst acquire ATOMIC_FENCE`, func(b *fixture) {
-		old := b.CompareSwap(b.Index(b.LocalArray(dag.I32, 256), dag.I32, b.item), b.n, b.item, dag.AcqRel, kernel.WorkGroup)
+		old := b.CompareSwap(b.Index(b.LocalArray(dag.I32, 256), dag.I32, b.item), b.n, b.item, dag.AcqRel,
+			kernel.WorkGroup)
 		b.Atomic(dag.AtomicAdd, b.Index(b.out, dag.I32, b.item), old, dag.SeqCst, kernel.System)
 		b.Fence(dag.Release, kernel.Agent)
 		b.keep(b.LoadWith(dag.I32, b.in, kernel.Access{Ordering: dag.Acquire, Scope: kernel.Agent}))
+	}},
+	{"constant_part_of_index", ",40, !V_ADD_U32", func(b *fixture) {
+		b.Store(b.Index(b.out, dag.I8, b.Mul(b.Add(b.item, b.I32(1)), b.I32(40))), b.Int(dag.I8, 1))
+	}},
+	{"constant_part_through_variable", ",40, !V_ADD_U32", func(b *fixture) {
+		i := b.Var(dag.I32)
+		b.Set(i, b.Add(b.item, b.I32(10)))
+		b.If(b.below(b.n), func() { b.Store(b.Index(b.out, dag.I32, b.Get(i)), b.n) })
+	}},
+	{"short_arm", "V_CNDMASK !SI_IF", func(b *fixture) {
+		v := b.Var(dag.I32)
+		b.If(b.below(b.item), func() { b.Set(v, b.Add(b.item, b.n)) })
+		b.keep(b.Get(v))
+	}},
+	{"constant_through_variable", "!S_CBRANCH !GLOBAL_LOAD", func(b *fixture) {
+		v := b.Var(dag.I32)
+		b.If(b.below(b.item), func() { b.Set(v, b.I32(0)) })
+		b.If(b.Not(b.below(b.Get(v))), func() { b.keep(b.load(dag.I32)) })
+		b.keep(b.n)
+	}},
+	{"arm_that_returns", "SI_IF", func(b *fixture) {
+		b.keep(b.x)
+		b.IfElse(b.below(b.item), func() values { b.Return(); return values{b.n} }, nil)
+		b.keep(b.n)
+	}},
+	{"division_by_a_power_of_two", "V_MUL_F32 !V_DIV", func(b *fixture) {
+		b.keep(b.Op(dag.FDiv, b.load(dag.F32), b.Float(dag.F32, -8)))
 	}},
 	{"boolean_parameter", "V_CNDMASK", func(b *fixture) { b.keep(b.Select(b.Param("flag", dag.I1), b.item, b.n)) }},
 }
@@ -110,7 +155,8 @@ func TestShapesOfCode(t *testing.T) {
 				f, err := b.Finish()
 				code := kerneltest.Select(t, s, f, err)
 				for want := range strings.FieldsSeq(shape.want) {
-					if text, banned := strings.CutPrefix(want, "!"); strings.Contains(code.String(), text) == banned {
+					if text, banned := strings.CutPrefix(want,
+						"!"); strings.Contains(strings.ReplaceAll(code.String(), ", ", ","), text) == banned {
 						t.Errorf("want %s in\n%v", want, code)
 					}
 				}
@@ -139,7 +185,8 @@ func TestLoadsWaitOnlyForEffects(t *testing.T) {
 	waited := f.Operands(f.Def(chain(3)))
 	if chain(1).Node() != accesses[0] || chain(2).Node() != accesses[0] ||
 		!slices.Contains(waited, accesses[1].Value(1)) || !slices.Contains(waited, accesses[2].Value(1)) {
-		t.Errorf("both loads must follow the first store alone, and the second store both loads:\n%s", kerneltest.Text(f))
+		t.Errorf("both loads must follow the first store alone, and the second store both loads:\n%s",
+			kerneltest.Text(f))
 	}
 }
 
@@ -179,7 +226,8 @@ func TestConstantsFold(t *testing.T) {
 			t.Fatal(err)
 		}
 		store := f.Def(f.Operand(f.Node(dag.NodeID(f.Len()-1)), 0))
-		if bits, ok := f.Constant(f.Operand(store, 1)); !ok || uint64(bits)<<(64-v.Type().Bits()) != c.want<<(64-v.Type().Bits()) {
+		if bits, ok := f.Constant(f.Operand(store, 1)); !ok ||
+			uint64(bits)<<(64-v.Type().Bits()) != c.want<<(64-v.Type().Bits()) {
 			t.Errorf("case %d does not store the constant %#x:\n%s", i, c.want, kerneltest.Text(f))
 		}
 	}
@@ -190,14 +238,27 @@ func TestDeviceFunction(t *testing.T) {
 		b := kernel.NewFunction(s, "clamped load", 0)
 		p, i := b.Pointer("p", kernel.Global), b.Param("i", dag.I32)
 		x := b.IfElse(b.Compare(dag.SetULT, i, b.I32(100)),
-			func() values { return values{b.Load(dag.F64, b.Index(p, dag.F64, i))} }, func() values { return values{b.Float(dag.F64, 0)} })
+			func() values {
+				return values{b.Load(dag.F64, b.Index(p, dag.F64, i))}
+			}, func() values { return values{b.Float(dag.F64, 0)} })
 		f, err := b.Finish(x[0], b.I32(5))
 		code := kerneltest.Select(t, s, f, err)
-		if report := verify.Function(s, f, code, verify.Options{Runs: 10}); report.Status != verify.OK || !strings.Contains(code.String(), "implicit $vgpr0, implicit $vgpr1, implicit $vgpr2") {
+		if report := verify.Function(s, f, code, verify.Options{Runs: 10}); report.Status != verify.OK ||
+			!strings.Contains(code.String(), "implicit $vgpr0, implicit $vgpr1, implicit $vgpr2") {
 			t.Errorf("%v\n%v", report, code)
 		}
 		kerneltest.Assembly(t, s, code)
 	})
+}
+
+func TestWhatALoopDoesNotChangeLeavesIt(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx900")
+	b := newFixture(s, "k")
+	b.For(b.I32(0), b.n, b.I32(1), func(i kernel.Value) { b.keep(b.Op(dag.Xor, b.Mul(b.item, b.n), i)) })
+	code := kerneltest.Select(t, s, kerneltest.Finish(t, b.Builder), nil).String()
+	if before, _, _ := strings.Cut(code, "PHI"); !strings.Contains(before, "V_MUL_LO") {
+		t.Errorf("the product is in the loop:\n%s", code)
+	}
 }
 
 // The counter is scalar in the loop. Each lane must copy it there, before it leaves; llc must not
@@ -208,8 +269,11 @@ func TestValuesLeaveDivergentLoopsInVectorRegisters(t *testing.T) {
 	b.keep(b.Mul(b.countTo(b.item), b.n))
 	f, err := b.Finish()
 	assembly := kerneltest.Assembly(t, s, kerneltest.Select(t, s, f, err))
-	inLoop := regexp.MustCompile(`(?s)s_add_i32 (s\d+), s\d+, 1\n.*?v_mov_b32_e32 (v\d+), (s\d+)\n.*s_cbranch_execnz(.*)`).FindStringSubmatch(assembly)
-	if inLoop == nil || inLoop[1] != inLoop[3] || !regexp.MustCompile(`v_mul_lo_u32 v\d+, .*`+inLoop[2]).MatchString(inLoop[4]) {
+	copies := regexp.MustCompile(
+		`(?s)s_add_i32 (s\d+), s\d+, 1\n.*?v_mov_b32_e32 (v\d+), (s\d+)\n.*s_cbranch_execnz(.*)`)
+	inLoop := copies.FindStringSubmatch(assembly)
+	if inLoop == nil || inLoop[1] != inLoop[3] ||
+		!regexp.MustCompile(`v_mul_lo_u32 v\d+, .*`+inLoop[2]).MatchString(inLoop[4]) {
 		t.Errorf("the counter is not copied in the loop:\n%s", assembly)
 	}
 }
@@ -222,7 +286,9 @@ func BenchmarkLargeKernels(b *testing.B) {
 		if depth == 0 {
 			return x
 		}
-		return k.IfElse(k.below(x), func() values { return values{nest(k, k.Mul(x, k.n), depth-1)} }, func() values { return values{x} })[0]
+		return k.IfElse(k.below(x), func() values {
+			return values{nest(k, k.Mul(x, k.n), depth-1)}
+		}, func() values { return values{x} })[0]
 	}
 	for name, build := range map[string]func(k *fixture, n int){
 		"long": func(k *fixture, n int) {
@@ -231,11 +297,68 @@ func BenchmarkLargeKernels(b *testing.B) {
 			}
 		},
 		"deep": func(k *fixture, n int) { k.keep(nest(k, k.item, n)) },
+		"diamonds": func(k *fixture, n int) {
+			v := k.Var(dag.I32)
+			for range n {
+				left, right, join := k.NewBlock(), k.NewBlock(), k.NewBlock()
+				k.Branch(k.below(k.Op(dag.Xor, k.Get(v), k.item)), left, right)
+				k.Enter(left)
+				k.Set(v, k.load(dag.I32))
+				k.Jump(join)
+				k.Enter(right)
+				k.keep(k.Get(v))
+				k.Jump(join)
+				k.Enter(join)
+			}
+		},
+		"gotos": func(k *fixture, n int) {
+			v, blocks := k.Var(dag.I32), make([]kernel.Block, n+2)
+			for i := range blocks {
+				blocks[i] = k.NewBlock()
+			}
+			k.Jump(blocks[0])
+			for i, block := range blocks[:n] {
+				k.Enter(block)
+				k.Set(v, k.Add(k.Get(v), k.load(dag.I32)))
+				// Of every eight blocks, the second and the third make a loop with two entries.
+				k.Branch(k.below(k.Get(v)), blocks[i+1], blocks[i+[...]int{2, 2, -1, 2, 2, -1, 2, 1}[i%8]])
+			}
+			k.Enter(blocks[n+1])
+			k.Jump(blocks[n])
+			k.Enter(blocks[n])
+			k.keep(k.Get(v))
+		},
+		"breaks": func(k *fixture, n int) {
+			head, done := k.NewBlock(), k.NewBlock()
+			k.Jump(head)
+			k.Enter(head)
+			for i := range int64(n) {
+				k.keep(k.I32(i))
+				k.If(k.below(k.load(dag.I32)), func() { k.Jump(done) })
+			}
+			k.Jump(head)
+			k.Enter(done)
+		},
+		"switch": func(k *fixture, n int) {
+			cases, done := make([]kernel.Case, n), k.NewBlock()
+			for i := range cases {
+				cases[i] = kernel.Case{Value: int64(i), To: k.NewBlock()}
+			}
+			k.Switch(k.load(dag.I32), done, cases...)
+			for _, c := range cases {
+				k.Enter(c.To)
+				k.keep(k.I32(c.Value))
+				k.Jump(done)
+			}
+			k.Enter(done)
+		},
 		"carried": func(k *fixture, n int) {
-			k.keep(k.Loop(slices.Repeat(values{k.n}, n), func(c values) (values, kernel.Value) { return append(c[1:], k.item), k.below(c[0]) })[0])
+			k.keep(k.Loop(slices.Repeat(values{k.n}, n), func(c values) (values, kernel.Value) {
+				return append(c[1:], k.item), k.below(c[0])
+			})[0])
 		},
 	} {
-		for _, n := range []int{1000, 100_000} {
+		for _, n := range []int{1000, 10_000} {
 			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
 				for b.Loop() {
 					k := newFixture(s, "k")

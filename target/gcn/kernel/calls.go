@@ -110,7 +110,8 @@ func (b *Builder) FunctionPointer(name string) Value {
 // different functions.
 func (b *Builder) CallPointer(target Value, results []dag.Type, args ...Value) []Value {
 	values := make([]Value, len(results))
-	if !b.numbers(target) || !b.usable(args...) || !b.require(target.Type() == dag.I64, "the target must be an i64", target) {
+	if !b.numbers(target) || !b.usable(args...) ||
+		!b.require(target.Type() == dag.I64, "the target must be an i64", target) {
 		return values
 	}
 	operands, count := append([]dag.Value{target.v}, b.toRegisters(args, "takes")...), 0
@@ -179,7 +180,8 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 	}
 	if !w.has("architected-flat-scratch") && (!w.has("enable-flat-scratch") || !w.has("flat-scratch-insts")) {
 		descriptor := dag.Vector(dag.I32, 4)
-		g.pass("sgpr0_sgpr1_sgpr2_sgpr3", out.Effect(dag.CopyFromReg, descriptor, g.register("private_rsrc_reg", descriptor)))
+		stack := out.Effect(dag.CopyFromReg, descriptor, g.register("private_rsrc_reg", descriptor))
+		g.pass("sgpr0_sgpr1_sgpr2_sgpr3", stack)
 	}
 	if hidden != dag.NoValue {
 		g.pass(abi.HiddenArgumentsRegister, hidden)
@@ -187,8 +189,10 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 	for i, word := range words {
 		g.pass(argumentNames[i], word)
 	}
+	// A mask is a symbol, as a physical register is.
 	preserved := out.Leaf(dag.RegisterMask, dag.Untyped, int64(^out.Physical(w.preservedRegisters())))
-	g.add(out.Ops.Lookup("AMDGPUISD::CALL"), dag.NoType, append(append([]dag.Value{target, callee}, g.registers...), preserved)...)
+	operands := append([]dag.Value{target, callee}, g.registers...)
+	g.add(out.Ops.Lookup("AMDGPUISD::CALL"), dag.NoType, append(operands, preserved)...)
 	g.add(dag.CallSeqEnd, dag.NoType, none, none)
 	w.returned = w.returned[:0]
 	for _, name := range argumentNames[:results] {

@@ -52,7 +52,7 @@ func (b *Builder) enterJoin(join blockID, like []Value) []Value {
 func (b *Builder) paramsLike(id blockID, like []Value) []Value {
 	params := make([]Value, len(like))
 	for i := 0; i < len(like) && b.err == nil; i++ {
-		params[i] = b.pointer(b.addParam(id, like[i].Type()), like[i].space)
+		params[i] = b.pointer(b.addParam(id, like[i].Type(), b.control), like[i].space)
 	}
 	return params
 }
@@ -94,7 +94,7 @@ func (b *Builder) IfElse(condition Value, then, otherwise func() []Value) []Valu
 	x, xArrives := b.buildArm(first, then, join)
 	y, yArrives := b.buildArm(second, otherwise, join)
 	switch {
-	case !xArrives && len(y) > 0:
+	case !xArrives && (yArrives || len(y) > 0):
 		x = y
 	case !yArrives || !xArrives:
 		y = x

@@ -23,7 +23,8 @@ const guide, readme = "../../../docs/go-api.md", "../../../README.md"
 
 // codeBlocks returns a page's code blocks in a language.
 func codeBlocks(t *testing.T, page, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, page), -1) {
+	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, page),
+		-1) {
 		blocks = append(blocks, match[1])
 	}
 	if len(blocks) == 0 {
@@ -57,7 +58,8 @@ func TestTheGuidesKernelInTextRuns(t *testing.T) {
 				t.Fatalf("word %d is %d", i, data[4*i])
 			}
 		}
-		if assembly := kerneltest.Assembly(t, s, code); !strings.Contains(assembly, ".amdhsa_group_segment_fixed_size 256") {
+		if assembly := kerneltest.Assembly(t, s, code); !strings.Contains(assembly,
+			".amdhsa_group_segment_fixed_size 256") {
 			t.Errorf("the descriptor lacks the LDS:\n%s", assembly)
 		}
 	})

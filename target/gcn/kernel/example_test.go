@@ -39,7 +39,8 @@ func Example() {
 	}
 	memory := []byte{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0}
 	grid := verify.Grid{Groups: [3]uint32{1}, GroupSize: [3]uint32{64}}
-	if err := verify.Launch(selector, code, grid, verify.Buffer(memory), verify.Scalar[int32](2), verify.Scalar[int32](7)); err != nil {
+	if err := verify.Launch(selector, code, grid, verify.Buffer(memory), verify.Scalar[int32](2),
+		verify.Scalar[int32](7)); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%d %v\n", memory, selector.WriteMIR(io.Discard, code))

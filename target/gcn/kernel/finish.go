@@ -137,7 +137,8 @@ func (b *Builder) floatAddress(address dag.Value, hasScalarBase bool) {
 	if sum := b.g.Def(base); sum.Op == dag.Add && hasScalarBase {
 		for side, offset := range b.g.Operands(sum) {
 			n := b.g.Def(offset)
-			isLaneOffset := n.Op == dag.ZeroExtend && b.isMarked(offset, perLane) && b.g.Type(b.g.Operand(n, 0)) == dag.I32
+			isLaneOffset := n.Op == dag.ZeroExtend && b.isMarked(offset, perLane) &&
+				b.g.Type(b.g.Operand(n, 0)) == dag.I32
 			if isLaneOffset && !b.isMarked(b.g.Operand(sum, 1-side), perLane) {
 				b.floatIfShallow(offset)
 				b.floatIfShallow(base)
@@ -181,9 +182,6 @@ func (b *Builder) useRootsOf(at blockID) {
 			b.use(id.Value(0))
 		}
 	}
-	for i, param := range b.blocks[at].params {
-		b.info(param).epoch = int32(i) // which a parameter has no other use for
-	}
 	end := b.endOf(at)
 	c := &b.controls[end.control]
 	switch {
@@ -197,7 +195,7 @@ func (b *Builder) useRootsOf(at blockID) {
 }
 
 func (b *Builder) useArguments(param dag.Value) {
-	at, index := b.info(param).block, b.info(param).epoch
+	at, index := b.info(param).block, b.info(param).position
 	b.needControl(b.blocks[at].joins)
 	for _, from := range b.graph.Predecessors(at) {
 		home := &b.blocks[b.blocks[from].home]

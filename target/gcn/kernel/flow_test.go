@@ -334,7 +334,8 @@ func TestUniformBranchesStayBranches(t *testing.T) {
 	b.Jump(head)
 	b.Enter(done)
 	code := kerneltest.Select(t, s, kerneltest.Finish(t, b.Builder), nil).String()
-	for text, want := range map[string]int{"SI_IF ": 1, "SI_LOOP": 0, "S_CBRANCH_SCC": 2, "S_ADD_I32": 1, "READFIRST": 0} {
+	for text, want := range map[string]int{"SI_IF ": 1, "SI_LOOP": 0, "S_CBRANCH_SCC": 2, "S_ADD_I32": 1,
+		"READFIRST": 0} {
 		if got := strings.Count(code, text); got != want {
 			t.Errorf("%d of %s, want %d in\n%s", got, text, want, code)
 		}

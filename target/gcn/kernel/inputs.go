@@ -22,10 +22,12 @@ func (b *Builder) Param(name string, t dag.Type) Value {
 // Pointer declares the next parameter, which is a pointer. A kernel's Local pointer gets LDS of a
 // size that the launch gives, aligned to 16 bytes.
 func (b *Builder) Pointer(name string, space Space) Value {
-	if !b.isSpace(space) || !b.require(space != Private || !b.isKernel(), "a parameter cannot point to this kind of memory") {
+	if !b.isSpace(space) || !b.require(space != Private ||
+		!b.isKernel(), "a parameter cannot point to this kind of memory") {
 		return Value{}
 	}
-	return b.param(dag.Param{Name: name, Type: spaces[space].address, Pointer: true, Space: spaces[space].number}, space)
+	return b.param(dag.Param{Name: name, Type: spaces[space].address, Pointer: true, Space: spaces[space].number},
+		space)
 }
 
 // Struct declares a kernel's next parameter, which is a structure passed by value, and returns a
@@ -33,7 +35,8 @@ func (b *Builder) Pointer(name string, space Space) Value {
 func (b *Builder) Struct(name string, size, align int) Value {
 	const mostAlign = 16 // that of the parameters as a whole
 	isAlignment := align > 0 && align <= mostAlign && align&(align-1) == 0
-	if !b.inKernel() || !b.require(size > 0 && size <= math.MaxInt32, "a structure has at least one byte, and under 2 GiB") ||
+	if !b.inKernel() || !b.require(size > 0 &&
+		size <= math.MaxInt32, "a structure has at least one byte, and under 2 GiB") ||
 		!b.require(isAlignment, "the alignment must be 1, 2, 4, 8 or 16") {
 		return Value{}
 	}

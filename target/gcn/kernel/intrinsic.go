@@ -10,8 +10,10 @@ import (
 // them before it selects.
 var loweredNames = map[string]string{
 	"rcp": "RCP", "rsq": "RSQ", "log": "LOG", "exp2": "EXP", "sin": "SIN_HW", "cos": "COS_HW", "fract": "FRACT",
-	"fmed3": "FMED3", "class": "FP_CLASS", "div.fixup": "DIV_FIXUP", "div.fmas": "DIV_FMAS", "fmul.legacy": "FMUL_LEGACY",
-	"ubfe": "BFE_U32", "sbfe": "BFE_I32", "sffbh": "FFBH_I32", "perm": "PERM", "mul.u24": "MUL_U24", "mul.i24": "MUL_I24",
+	"fmed3": "FMED3", "class": "FP_CLASS", "fmul.legacy": "FMUL_LEGACY",
+	"div.fixup": "DIV_FIXUP", "div.fmas": "DIV_FMAS",
+	"ubfe": "BFE_U32", "sbfe": "BFE_I32", "sffbh": "FFBH_I32", "perm": "PERM",
+	"mul.u24": "MUL_U24", "mul.i24": "MUL_I24",
 	"cvt.pkrtz": "CVT_PKRTZ_F16_F32", "cvt.pknorm.i16": "CVT_PKNORM_I16_F32", "cvt.pknorm.u16": "CVT_PKNORM_U16_F32",
 	"cvt.pk.i16": "CVT_PK_I16_I32", "cvt.pk.u16": "CVT_PK_U16_U32",
 }
@@ -35,7 +37,8 @@ func (b *Builder) Intrinsic(name string, result dag.Type, operands ...Value) Val
 	case op < dag.FirstTargetOp:
 		return b.fail(operands, "the selector's rules define no intrinsic %q", name)
 	case properties&dag.Memory != 0 || properties&dag.Chained != 0 && !isIntrinsic:
-		return b.fail(operands, "%s accesses memory or transfers control, which only the builder's own methods may do", name)
+		return b.fail(operands, "%s accesses memory or transfers control, which only the builder's own methods may do",
+			name)
 	case !b.fits(op, result, operands):
 		return Value{}
 	}

@@ -19,7 +19,8 @@ const mapGroup = 64
 
 // mapPairs returns what build makes of each pair of values, whose count is a multiple of mapGroup.
 func mapPairs[T any](
-	t *testing.T, s *gcn.Selector, typ dag.Type, xs, ys []T, build func(b *kernel.Builder, x, y kernel.Value) kernel.Value,
+	t *testing.T, s *gcn.Selector, typ dag.Type, xs, ys []T,
+	build func(b *kernel.Builder, x, y kernel.Value) kernel.Value,
 ) []T {
 	t.Helper()
 	b := kernel.New(s, "k", kernel.Options{GroupSize: [3]uint32{mapGroup}})
@@ -173,7 +174,8 @@ func TestFastFunctionsAreShortAndClose(t *testing.T) {
 			return f.build(b, x, y)
 		}
 		for i, got := range mapPairs(t, s, dag.F32, xs, ys, fast) {
-			if want := f.host(float64(xs[i]), float64(ys[i])); math.Abs(float64(got)-want) > f.fast*max(math.Abs(want), 1) {
+			if want := f.host(float64(xs[i]), float64(ys[i])); math.Abs(float64(got)-want) > f.fast*max(math.Abs(want),
+				1) {
 				t.Fatalf("%s(%g, %g) = %g, want %g", name, xs[i], ys[i], got, want)
 			}
 		}
@@ -242,7 +244,8 @@ func wideCases(s *gcn.Selector) []wideCase {
 	lesser := func(_, x, y number) number { return []number{x, x, y}[x.Cmp(y)+1] }
 	limit := new(big.Int).Rsh(wideRange, 1)
 	saturate := func(z number) number {
-		return lesser(nil, new(big.Int).Neg(lesser(nil, new(big.Int).Neg(z), limit)), new(big.Int).Sub(limit, big.NewInt(1)))
+		return lesser(nil, new(big.Int).Neg(lesser(nil, new(big.Int).Neg(z), limit)),
+			new(big.Int).Sub(limit, big.NewInt(1)))
 	}
 	throughFloat := func(to, from dag.Op) func(b *kernel.Builder, x, _ value) value {
 		return func(b *kernel.Builder, x, _ value) value {
@@ -274,16 +277,21 @@ func wideCases(s *gcn.Selector) []wideCase {
 		plain(dag.SDiv, true, number.Quo), plain(dag.SRem, true, number.Rem),
 		plain(dag.Shl, false, func(z, x, y number) number { return z.Lsh(x, amount(y)) }),
 		plain(dag.Srl, false, right), plain(dag.Sra, true, right),
-		plain(dag.RotL, false, func(z, x, y number) number { return z.Or(z.Lsh(x, amount(y)), x.Rsh(x, 128-amount(y))) }),
+		plain(dag.RotL, false, func(z, x, y number) number {
+			return z.Or(z.Lsh(x, amount(y)), x.Rsh(x, 128-amount(y)))
+		}),
 		plain(dag.UMin, false, lesser), plain(dag.SMin, true, lesser),
 		plain(dag.AbdS, true, func(z, x, y number) number { return z.Abs(z.Sub(x, y)) }),
 		plain(dag.SAddSat, true, func(z, x, y number) number { return saturate(z.Add(x, y)) }),
 		plain(dag.SSubSat, true, func(z, x, y number) number { return saturate(z.Sub(x, y)) }),
 		plain(dag.CtLZ, false, func(z, x, _ number) number { return z.SetInt64(int64(128 - x.BitLen())) }),
-		plain(dag.CtTZ, false, func(z, x, _ number) number { return z.SetUint64(uint64(z.Or(x, wideRange).TrailingZeroBits())) }),
+		plain(dag.CtTZ, false, func(z, x, _ number) number {
+			return z.SetUint64(uint64(z.Or(x, wideRange).TrailingZeroBits()))
+		}),
 		{"through f64", false, throughFloat(dag.UIntToFP, dag.FPToUInt), rounded},
 		{"signed through f64", true, throughFloat(dag.SIntToFP, dag.FPToSInt), rounded},
-		overflow(false, dag.Add, number.Add), overflow(false, dag.Sub, number.Sub), overflow(false, dag.Mul, number.Mul),
+		overflow(false, dag.Add, number.Add), overflow(false, dag.Sub, number.Sub),
+		overflow(false, dag.Mul, number.Mul),
 		overflow(true, dag.Add, number.Add), overflow(true, dag.Sub, number.Sub), overflow(true, dag.Mul, number.Mul),
 	}
 }

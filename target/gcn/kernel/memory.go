@@ -45,18 +45,22 @@ const promiseFlags = dag.NoFineGrained | dag.NoRemote | dag.IgnoreDenormals | da
 // With no promise, the default, an atomic is right on any memory and in the function's denormal mode,
 // and a Flat pointer may lead anywhere. docs/go-api.md has the flags.
 func (b *Builder) SetMemoryPromises(flags dag.MemFlags) {
-	if b.usable() && b.require(flags&^promiseFlags == 0, "only NoFineGrained, NoRemote, IgnoreDenormals and NoPrivate can be set") {
+	if b.usable() && b.require(flags&^promiseFlags == 0,
+		"only NoFineGrained, NoRemote, IgnoreDenormals and NoPrivate can be set") {
 		b.promises = flags
 	}
 }
 
 // describe checks an access of type t through the pointer that is the first operand.
-func (b *Builder) describe(t dag.Type, flags dag.MemFlags, access Access, operands ...Value) (m dag.MemOperand, ok bool) {
+func (b *Builder) describe(
+	t dag.Type, flags dag.MemFlags, access Access, operands ...Value,
+) (m dag.MemOperand, ok bool) {
 	if !b.pointerFirst(operands...) || !b.isStorable(t, operands...) {
 		return m, false
 	}
 	space, align := operands[0].space, cmp.Or(access.Align, uint32(min(stride(t), arrayAlign)))
-	m = dag.MemOperand{Flags: flags | b.promises, Space: spaces[space].number, Type: t, Bits: uint32(t.Bits()), Align: align}
+	m = dag.MemOperand{Flags: flags, Space: spaces[space].number, Type: t, Bits: uint32(t.Bits()), Align: align}
+	m.Flags |= b.promises
 	if access.Volatile {
 		m.Flags |= dag.Volatile
 	}
@@ -167,7 +171,8 @@ func (b *Builder) Atomic(op dag.Op, p, x Value, ordering dag.Ordering, scope Sco
 	if ok && op != dag.AtomicSwap && (op < dag.AtomicAdd || op > dag.AtomicFMax) {
 		return b.fail([]Value{p, x}, "%s is not an atomic read-modify-write", b.opName(op))
 	}
-	if !ok || !b.meets(op, x.Type(), []Value{p, x}) || !b.require(x.Type().IsFloat() || isScalarInt(x.Type()), "only floats may come as a vector", p, x) {
+	if !ok || !b.meets(op, x.Type(), []Value{p, x}) ||
+		!b.require(x.Type().IsFloat() || isScalarInt(x.Type()), "only floats may come as a vector", p, x) {
 		return Value{}
 	}
 	return b.value(b.addAccess(op, x.Type(), m, p.v, x.v))
@@ -175,7 +180,8 @@ func (b *Builder) Atomic(op dag.Op, p, x Value, ordering dag.Ordering, scope Sco
 
 // CompareSwap writes the integer replacement at p if expected is there, and returns what was there.
 func (b *Builder) CompareSwap(p, expected, replacement Value, ordering dag.Ordering, scope Scope) Value {
-	m, ok := b.describe(expected.Type(), dag.Reads|dag.Writes, Access{Ordering: ordering, Scope: scope}, p, expected, replacement)
+	m, ok := b.describe(expected.Type(), dag.Reads|dag.Writes, Access{Ordering: ordering, Scope: scope}, p, expected,
+		replacement)
 	if !ok || !b.areSwappable(p, expected, replacement) {
 		return Value{}
 	}
@@ -196,7 +202,8 @@ func (b *Builder) areSwappable(operands ...Value) bool {
 
 // Fence orders this work-item's accesses to all memory. The ordering is dag.Acquire or stronger.
 func (b *Builder) Fence(ordering dag.Ordering, scope Scope) {
-	if b.usable() && b.require(ordering >= dag.Acquire && ordering <= dag.SeqCst, "a fence is Acquire, Release, AcqRel or SeqCst") &&
+	if b.usable() && b.require(ordering >= dag.Acquire &&
+		ordering <= dag.SeqCst, "a fence is Acquire, Release, AcqRel or SeqCst") &&
 		b.require(scope <= Wave, "the scope is unknown") {
 		number := slices.Index(abi.NumberedScopes[:], scopeNames[scope])
 		b.add(typed(dag.AtomicFence, dag.Chain, 0), 0, effect|clobbers,

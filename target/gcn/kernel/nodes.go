@@ -22,11 +22,12 @@ const (
 )
 
 type nodeInfo struct {
-	block   blockID
-	next    dag.NodeID // in its block
-	control controlID  // in which it was made
-	epoch   int32
-	marks   nodeMarks
+	block    blockID
+	next     dag.NodeID // in its block
+	control  controlID  // in which it was made
+	epoch    int32
+	position int32 // of a parameter, among those of its block
+	marks    nodeMarks
 	// bound is the greatest value of a node that known bits cannot look into, plus one; 0 if unknown.
 	bound uint32
 
@@ -128,7 +129,7 @@ func (b *Builder) share(n dag.Node, detail uint32, marks nodeMarks, operands ...
 func (b *Builder) isAvailable(v dag.Value) bool {
 	switch info := b.info(v); {
 	case info.marks&fleeting != 0:
-		return info.epoch == b.epoch
+		return info.epoch == b.epoch && info.block == b.blocks[b.current].home
 	case b.isFinishing:
 		return b.graph.Dominates(info.block, b.current)
 	case b.isFree:

@@ -211,7 +211,11 @@ func (b *Builder) selectInstead(join, first, second blockID) bool {
 		return false
 	}
 	end, head := &b.blocks[firstFork].end, b.blocks[firstFork].home
-	if taken := end.edges[0].to; first == firstFork && taken != join || first != firstFork && taken != b.blocks[first].home {
+	afterFork := b.blocks[first].home
+	if first == firstFork {
+		afterFork = join
+	}
+	if end.edges[0].to != afterFork {
 		first, second = second, first
 	}
 	then, otherwise := b.blocks[first].end.edgeTo(join).args, b.blocks[second].end.edgeTo(join).args

@@ -24,7 +24,8 @@ func (b *Builder) SignedOverflow(op dag.Op, x, y Value) (result, overflows Value
 	}
 	t := x.Type()
 	if op == dag.Mul { // the high half must only repeat the sign
-		return result, b.Compare(dag.SetNE, b.Op(dag.MulHS, x, y), b.Op(dag.Sra, result, b.Int(t, int64(t.Elem().Bits()-1))))
+		return result, b.Compare(dag.SetNE, b.Op(dag.MulHS, x, y),
+			b.Op(dag.Sra, result, b.Int(t, int64(t.Elem().Bits()-1))))
 	}
 	lowers := dag.SetLT
 	if op == dag.Sub {
@@ -34,7 +35,8 @@ func (b *Builder) SignedOverflow(op dag.Op, x, y Value) (result, overflows Value
 }
 
 func (b *Builder) wrapped(op dag.Op, x, y Value) Value {
-	if !b.usable(x, y) || !b.require(op == dag.Add || op == dag.Sub || op == dag.Mul, "the operation must be Add, Sub or Mul", x, y) {
+	if !b.usable(x, y) || !b.require(op == dag.Add || op == dag.Sub ||
+		op == dag.Mul, "the operation must be Add, Sub or Mul", x, y) {
 		return Value{}
 	}
 	return b.Op(op, x, y)

@@ -21,7 +21,8 @@ func (v Value) isInteger() bool { return isScalarInt(v.Type()) && v.space == 0 }
 // unsigned, and the element must lie in the same object as p. Elements are a power of two bytes
 // apart, so a vector of three takes the room of four.
 func (b *Builder) Index(p Value, t dag.Type, i Value) Value {
-	if !b.pointerFirst(p, i) || !b.isStorable(t, p, i) || !b.require(i.isInteger(), "the index must be an integer", p, i) {
+	if !b.pointerFirst(p, i) || !b.isStorable(t, p, i) ||
+		!b.require(i.isInteger(), "the index must be an integer", p, i) {
 		return Value{}
 	}
 	if b.isFree { // its best form depends on what the variables hold
@@ -58,7 +59,8 @@ func (b *Builder) splitConstant(v dag.Value, mayWrap bool, depth int) (rest dag.
 	if c, ok := b.intOf(v); ok && (c >= 0 || mayWrap) && c > -largest && c < largest {
 		return b.constant(t, 0), c
 	}
-	if depth == deepest || t == dag.I128 || n.Op != dag.Add && n.Op != dag.Mul && n.Op != dag.Shl && n.Op != dag.ZeroExtend {
+	isLinear := n.Op == dag.Add || n.Op == dag.Mul || n.Op == dag.Shl || n.Op == dag.ZeroExtend
+	if depth == deepest || t == dag.I128 || !isLinear {
 		return v, 0
 	}
 	x := b.g.Operand(&n, 0)

@@ -86,7 +86,8 @@ func TestRecursionAndFunctionPointers(t *testing.T) {
 		callee := b.Select(b.has(8), b.FunctionPointer("triple"), b.FunctionPointer("fib"))
 		first := b.CallPointer(callee, oneWord, b.And(b.item, b.I32(7)))[0]
 		second := b.Call("mixed", []dag.Type{dag.F64, dag.I1}, b.Int(dag.I8, -100), b.has(16), b.Float(dag.F64, 1000))
-		b.give(b.Add(b.Add(first, b.Convert(dag.FPToSInt, dag.I32, second[0])), b.Convert(dag.ZeroExtend, dag.I32, second[1])))
+		b.give(b.Add(b.Add(first, b.Convert(dag.FPToSInt, dag.I32, second[0])),
+			b.Convert(dag.ZeroExtend, dag.I32, second[1])))
 		b.checkCompiled(t, s, func(item uint32) uint32 {
 			first := [...]uint32{[]uint32{0, 1, 1, 2, 3, 5, 8, 13}[item%8], item % 8 * 3}[item/8%2]
 			return first + uint32([...]int32{-99, 1000}[item/16%2])
@@ -102,7 +103,8 @@ func TestFunctionsShareGlobals(t *testing.T) {
 		f := kernel.NewFunction(s, "count", 0)
 		i := f.Param("i", dag.I32)
 		square := f.Load(dag.I8, f.Index(f.ConstantArray("squares", []byte{0, 1, 4, 9}), dag.I8, f.And(i, f.I32(3))))
-		f.Atomic(dag.AtomicAdd, f.Index(counts(f), dag.I32, i), f.Convert(dag.ZeroExtend, dag.I32, square), dag.Monotonic, kernel.Agent)
+		f.Atomic(dag.AtomicAdd, f.Index(counts(f), dag.I32, i), f.Convert(dag.ZeroExtend, dag.I32, square),
+			dag.Monotonic, kernel.Agent)
 
 		b := newPerItem(s)
 		b.Call("count", nil, b.item)
@@ -119,7 +121,8 @@ func TestFlatPointersReachEveryMemory(t *testing.T) {
 		f := kernel.NewFunction(s, "bump", 0)
 		p := f.Pointer("p", kernel.Flat)
 		f.Atomic(dag.AtomicAdd, p, f.Int(dag.I64, 100), dag.Monotonic, kernel.Agent)
-		kind := f.Select(f.PointsTo(kernel.Global, p), f.I32(1), f.Select(f.PointsTo(kernel.Local, p), f.I32(2), f.I32(3)))
+		kind := f.Select(f.PointsTo(kernel.Global, p), f.I32(1),
+			f.Select(f.PointsTo(kernel.Local, p), f.I32(2), f.I32(3)))
 
 		b := newPerItem(s)
 		mine := func(array kernel.Value) kernel.Value { return b.Cast(kernel.Flat, b.Index(array, dag.I64, b.item)) }
@@ -230,7 +233,8 @@ func TestOperationsAcrossLanes(t *testing.T) {
 				b.If(b.has(4), func() { b.give(b.FirstLane(b.item)) })
 			}, func(item uint32) uint32 { return item / 4 % 2 * (item/lanes*lanes + 4) }},
 			"full wave": {func(b perItem) {
-				b.give(b.Convert(dag.FPToUInt, dag.I32, b.Reduce(dag.FAdd, b.Convert(dag.UIntToFP, dag.F32, square(b)))))
+				b.give(b.Convert(dag.FPToUInt, dag.I32,
+					b.Reduce(dag.FAdd, b.Convert(dag.UIntToFP, dag.F32, square(b)))))
 			}, func(item uint32) uint32 { return sum(item, 1) }},
 			"odd lanes": {func(b perItem) {
 				b.If(b.has(1), func() { b.give(b.Reduce(dag.Add, square(b))) })
@@ -293,7 +297,8 @@ func TestDotProductsOfBytes(t *testing.T) {
 				b.give(sum)
 				f := kerneltest.Finish(t, b.Builder)
 				code := kerneltest.Select(t, s, f, nil).String()
-				if s.HasFeature("dot7-insts") && (strings.Count(code, "V_DOT4") != 4 || strings.Contains(code, "V_MUL")) {
+				if s.HasFeature("dot7-insts") &&
+					(strings.Count(code, "V_DOT4") != 4 || strings.Contains(code, "V_MUL")) {
 					t.Errorf("%s: want four dot products in\n%s", name, code)
 				}
 				got := kerneltest.Run[uint32](t, s, f, kerneltest.Items(wave), wave, verify.Buffer(data))
@@ -353,7 +358,8 @@ func TestMFMAMultipliesMatrices(t *testing.T) {
 						want = append(want, sum)
 					}
 				}
-				got := kerneltest.Run[uint32](t, s, buildMFMA(t, s, input, int(results)), kerneltest.Items(wave), len(want),
+				got := kerneltest.Run[uint32](t, s, buildMFMA(t, s, input, int(results)), kerneltest.Items(wave),
+					len(want),
 					verify.Buffer(kerneltest.Bytes(operands)))
 				if diff := cmp.Diff(want, got); diff != "" {
 					t.Errorf("%s, %s, side %d (-want +got):\n%s", cpu, input, side, diff)

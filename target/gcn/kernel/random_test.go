@@ -2,7 +2,6 @@ package kernel_test
 
 import (
 	"encoding/binary"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -15,8 +14,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/internal/kerneltest"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
-
-var programs = flag.Int("programs", 25, "random programs for each target")
 
 // A random program has a few variables, the last of which are booleans, and an array in each kind
 // of memory that is the work-item's own.
@@ -131,7 +128,9 @@ func (g generator) statement(depth int) statement {
 		}, func(r *running) { r.vars[to] = o.host(rx(r), ry(r)) }}
 	case 3, 4:
 		c := pick(g, conditions)
-		return statement{func(b *building) { b.vars[flagged] = b.Compare(c.op, bx(b), by(b)) }, func(r *running) { r.vars[flagged] = bit(c.host(rx(r), ry(r))) }}
+		return statement{func(b *building) {
+			b.vars[flagged] = b.Compare(c.op, bx(b), by(b))
+		}, func(r *running) { r.vars[flagged] = bit(c.host(rx(r), ry(r))) }}
 	case 5:
 		o := operations[g.IntN(3)]
 		return statement{func(b *building) { b.vars[flagged] = b.Op(o.op, b.Not(b.vars[flagged]), b.vars[other]) },
@@ -141,12 +140,18 @@ func (g generator) statement(depth int) statement {
 			func(r *running) { r.vars[to] = [...]uint32{ry(r), rx(r)}[r.vars[flagged]] }}
 	case 7:
 		o := operations[3+g.IntN(2)]
-		return statement{func(b *building) { b.vars[to] = b.Op(o.op, bx(b), b.Convert(dag.ZeroExtend, dag.I32, b.vars[flagged])) },
+		return statement{func(b *building) {
+			b.vars[to] = b.Op(o.op, bx(b), b.Convert(dag.ZeroExtend, dag.I32, b.vars[flagged]))
+		},
 			func(r *running) { r.vars[to] = o.host(rx(r), r.vars[flagged]) }}
 	case 8:
-		return statement{func(b *building) { b.Store(slot(b), by(b)) }, func(r *running) { r.arrays[array][rx(r)%slots] = ry(r) }}
+		return statement{func(b *building) { b.Store(slot(b), by(b)) }, func(r *running) {
+			r.arrays[array][rx(r)%slots] = ry(r)
+		}}
 	case 9:
-		return statement{func(b *building) { b.vars[to] = b.Load(dag.I32, slot(b)) }, func(r *running) { r.vars[to] = r.arrays[array][rx(r)%slots] }}
+		return statement{func(b *building) { b.vars[to] = b.Load(dag.I32, slot(b)) }, func(r *running) {
+			r.vars[to] = r.arrays[array][rx(r)%slots]
+		}}
 	case 10, 11:
 		return g.branch(flagged, depth-1)
 	}
@@ -164,7 +169,9 @@ func (g generator) branch(condition, depth int) statement {
 	arms := [...]statement{g.sequence(depth), g.sequence(depth)}
 	return statement{func(b *building) {
 		before := b.vars
-		b.vars = b.IfElse(before[condition], func() []kernel.Value { return b.from(before, arms[1]) }, func() []kernel.Value { return b.from(before, arms[0]) })
+		b.vars = b.IfElse(before[condition], func() []kernel.Value {
+			return b.from(before, arms[1])
+		}, func() []kernel.Value { return b.from(before, arms[0]) })
 	}, func(r *running) { arms[r.vars[condition]].run(r) }}
 }
 
@@ -174,7 +181,8 @@ func (g generator) loop(bx func(*building) kernel.Value, rx func(*running) uint3
 	return statement{func(b *building) {
 		rounds := b.And(bx(b), b.I32(3))
 		results := b.While(append(slices.Clone(b.vars), b.I32(0)), func(c []kernel.Value) kernel.Value {
-			return b.And(b.Compare(dag.SetULT, c[variables], rounds), b.Not(b.And(c[stop], b.Int(dag.I1, int64(bit(mayStop))))))
+			return b.And(b.Compare(dag.SetULT, c[variables], rounds),
+				b.Not(b.And(c[stop], b.Int(dag.I1, int64(bit(mayStop))))))
 		}, func(c []kernel.Value) []kernel.Value {
 			return append(b.from(c[:variables], body), b.Add(c[variables], b.I32(1)))
 		})
@@ -200,7 +208,8 @@ func buildProgram(s *gcn.Selector, name string, program statement) (*dag.Functio
 	for i := range int64(2 * slots) {
 		b.Store(b.Index(b.arrays[1+i/slots], dag.I32, b.I32(i%slots)), b.I32(0))
 	}
-	b.vars = []kernel.Value{x, y, group, item, b.Mul(item, x), b.Compare(dag.SetEQ, group, b.I32(0)), b.Compare(dag.SetULT, item, b.I32(40))}
+	b.vars = []kernel.Value{x, y, group, item, b.Mul(item, x), b.Compare(dag.SetEQ, group, b.I32(0)),
+		b.Compare(dag.SetULT, item, b.I32(40))}
 	program.build(b)
 	for i, v := range b.vars {
 		b.Store(b.Index(b.arrays[0], dag.I32, b.I32(int64(slots+i))), b.Convert(dag.ZeroExtend, dag.I32, v))
@@ -223,7 +232,7 @@ func TestRandomProgramsGiveTheHostsValues(t *testing.T) {
 	seed := uint64(0)
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var kernels []*isel.Function
-		for range *programs {
+		for range kerneltest.Count(6, 100) {
 			seed++
 			g := generator{rand.New(rand.NewPCG(seed, 0))}
 			program, x, y := g.sequence(3), g.Uint32(), g.Uint32N(8)
@@ -236,7 +245,8 @@ func TestRandomProgramsGiveTheHostsValues(t *testing.T) {
 			}
 			for i := range want {
 				if got := binary.LittleEndian.Uint32(out[4*i:]); got != want[i] {
-					t.Fatalf("word %d of work-item %d is %#x, want %#x\n%s\n%v", i%(slots+variables), i/(slots+variables), got, want[i], kerneltest.Text(f), code)
+					t.Fatalf("word %d of work-item %d is %#x, want %#x\n%s\n%v", i%(slots+variables),
+						i/(slots+variables), got, want[i], kerneltest.Text(f), code)
 				}
 			}
 			if report := verify.Function(s, f, code, verify.Options{Runs: 3}); report.Status != verify.OK {

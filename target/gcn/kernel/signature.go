@@ -18,10 +18,12 @@ func (b *Builder) opName(op dag.Op) string {
 // fits reports whether an operation takes the operands and gives the result, which may be NoType.
 func (b *Builder) fits(op dag.Op, result dag.Type, operands []Value) bool {
 	switch s := &b.g.Ops.Info(op).Signature; {
-	case len(operands) < int(s.Operands) || len(operands) > int(s.Operands) && !s.Variadic || len(operands) >= dag.MaxOperands:
+	case len(operands) < int(s.Operands) || len(operands) > int(s.Operands) && !s.Variadic ||
+		len(operands) >= dag.MaxOperands:
 		b.fail(operands, "%s takes %d values, not %d", b.opName(op), s.Operands, len(operands))
 	case s.Results > 1:
-		b.fail(operands, "%s has %d results, and the builder makes only operations with one or none", b.opName(op), s.Results)
+		b.fail(operands, "%s has %d results, and the builder makes only operations with one or none", b.opName(op),
+			s.Results)
 	case s.Results == 0 && result != dag.NoType:
 		b.fail(operands, "%s has no result, so its type must be dag.NoType", b.opName(op))
 	}
@@ -51,7 +53,9 @@ func (b *Builder) meets(op dag.Op, result dag.Type, operands []Value) bool {
 		if int(max(c.A, c.B)) >= int(s.Results)+len(operands) || c.Holds(typeAt(c.A), typeAt(c.B)) {
 			continue
 		}
-		at, need := c.Requirement(func(other uint8) string { return fmt.Sprintf("%s, which is %s", name(other), typeAt(other)) })
+		at, need := c.Requirement(func(other uint8) string {
+			return fmt.Sprintf("%s, which is %s", name(other), typeAt(other))
+		})
 		b.fail(operands, "in %s, %s is %s, but must %s", b.opName(op), name(at), typeAt(at), need)
 		return false
 	}

@@ -330,7 +330,8 @@ func (b *Builder) isWidened(v dag.Value, depth int) bool {
 		return depth > 0
 	case n.Op == dag.ZeroExtend || n.Op == dag.SignExtend:
 		return depth > 0 && b.g.Type(b.g.Operand(n, 0)) == dag.I32
-	case depth < deepest && (n.Op == dag.Add || n.Op == dag.Sub || n.Op == dag.Mul || isShift && uint64(shift) < wordBits):
+	case depth == deepest:
+	case n.Op == dag.Add || n.Op == dag.Sub || n.Op == dag.Mul || isShift && uint64(shift) < wordBits:
 		return b.isWidened(b.g.Operand(n, 0), depth+1) && b.isWidened(b.g.Operand(n, 1), depth+1)
 	}
 	return false

@@ -15,7 +15,8 @@ import (
 // divergent if inside a divergent loop.
 func TestEveryTypeGoesEverywhere(t *testing.T) {
 	types := []dag.Type{dag.I8, dag.I16, dag.I32, dag.I64, dag.F16, dag.BF16, dag.F32, dag.F64,
-		dag.Vector(dag.I8, 3), dag.Vector(dag.I16, 2), dag.Vector(dag.I32, 5), dag.Vector(dag.F16, 3), dag.Vector(dag.F32, 3), dag.Vector(dag.F64, 2)}
+		dag.Vector(dag.I8, 3), dag.Vector(dag.I16, 2), dag.Vector(dag.I32, 5), dag.Vector(dag.F16, 3),
+		dag.Vector(dag.F32, 3), dag.Vector(dag.F64, 2)}
 	for _, target := range []string{"gfx700", "gfx90a", "gfx1100"} {
 		s := kerneltest.Selector(t, target)
 		var kernels []*isel.Function
@@ -23,7 +24,8 @@ func TestEveryTypeGoesEverywhere(t *testing.T) {
 			t.Run(fmt.Sprint(target, "/", typ), func(t *testing.T) {
 				b := newFixture(s, typ.String())
 				// Lanes must not share an address, or the order of their atomics would decide the result.
-				b.item = b.Add(b.item, b.Add(b.Mul(b.ItemID(kernel.Y), b.I32(1<<8)), b.Mul(b.ItemID(kernel.Z), b.I32(1<<16))))
+				b.item = b.Add(b.item, b.Add(b.Mul(b.ItemID(kernel.Y), b.I32(1<<8)),
+					b.Mul(b.ItemID(kernel.Z), b.I32(1<<16))))
 				given, loaded := b.Param("given", typ), b.load(typ)
 				divide := func(x kernel.Value) kernel.Value {
 					if typ.IsFloat() {
@@ -32,12 +34,15 @@ func TestEveryTypeGoesEverywhere(t *testing.T) {
 					return b.Op(dag.UDiv, x, b.Or(loaded, b.Int(typ, 1)))
 				}
 				last := b.Loop(values{given, b.item}, func(c values) (values, kernel.Value) {
-					next := b.IfElse(b.below(c[1]), func() values { return values{divide(c[0])} }, func() values { return values{b.Add(c[0], loaded)} })
+					next := b.IfElse(b.below(c[1]), func() values { return values{divide(c[0])} }, func() values {
+						return values{b.Add(c[0], loaded)}
+					})
 					return values{next[0], b.Op(dag.Srl, c[1], b.I32(2))}, b.Compare(dag.SetNE, c[1], b.I32(0))
 				})
 				b.keep(last[0])
 				if typ == dag.I32 || typ == dag.F32 {
-					b.Atomic(map[dag.Type]dag.Op{dag.I32: dag.AtomicNand, dag.F32: dag.AtomicFSub}[typ], b.Index(b.in, typ, b.item), given, dag.Monotonic, kernel.Agent)
+					b.Atomic(map[dag.Type]dag.Op{dag.I32: dag.AtomicNand, dag.F32: dag.AtomicFSub}[typ],
+						b.Index(b.in, typ, b.item), given, dag.Monotonic, kernel.Agent)
 					b.keep(b.CompareSwap(b.Index(b.in, dag.I32, b.item), b.n, b.item, dag.Monotonic, kernel.Agent))
 				}
 				f, err := b.Finish()

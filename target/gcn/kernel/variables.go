@@ -138,7 +138,7 @@ func (b *Builder) valueAtStart(v *variable, id blockID) dag.Value {
 				top, value = from[0], b.stateOf(v, from[0]).atStart
 			}
 		default:
-			value, b.worklist = b.addParam(top, v.t), append(b.worklist, top)
+			value, b.worklist = b.addParam(top, v.t, 0), append(b.worklist, top)
 		}
 	}
 	for b.stateOf(v, id).atStart = value; id != top; b.stateOf(v, id).atStart = value {

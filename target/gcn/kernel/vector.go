@@ -70,7 +70,8 @@ func (b *Builder) buildVector(t dag.Type, elements []dag.Value) dag.Value {
 func (b *Builder) Insert(vector, index, element Value) Value {
 	at, constant := b.lane(vector, index, vector, index, element)
 	t := vector.Type()
-	if !b.require(element.Type() == t.Elem(), "value 3 must have the type of the vector's elements", vector, index, element) {
+	if !b.require(element.Type() == t.Elem(), "value 3 must have the type of the vector's elements", vector, index,
+		element) {
 		return Value{}
 	}
 	def := b.g.Def(vector.v)

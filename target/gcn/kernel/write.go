@@ -125,7 +125,8 @@ func (w *writer) newPhis(blocks dag.BlockID) [][]dag.Phi {
 	for id := range w.reached {
 		for _, param := range w.blocks[id].params {
 			if number := w.blocks[id].number; w.isLive(param) {
-				phis[number] = append(phis[number], dag.Phi{Result: w.info(param).reg, Inputs: make([]dag.PhiInput, 0, 2)})
+				phis[number] = append(phis[number],
+					dag.Phi{Result: w.info(param).reg, Inputs: make([]dag.PhiInput, 0, 2)})
 			}
 		}
 	}

@@ -87,7 +87,8 @@ func (r *Runtime) placeLDS() {
 		switch align := max(int(global.Align), 1); {
 		case !isLocal(global):
 		case r.CallingConv != Convention || isCaptured(r.In):
-			r.Refuse("@%s is in LDS, which only a kernel without live-ins can declare; pass a pointer to it", global.Name)
+			r.Refuse("@%s is in LDS, which only a kernel without live-ins can declare; pass a pointer to it",
+				global.Name)
 		case len(global.Data) > 0:
 			r.Refuse("@%s is in LDS, which cannot have initial data", global.Name)
 		case global.Size == 0:
@@ -213,7 +214,8 @@ func (r *Runtime) cast(v dag.Value, from, to dag.AddrSpace, t dag.Type) dag.Valu
 	isSegment := func(space dag.AddrSpace) bool { return space == chip.Local || space == chip.Private }
 	switch pointerType := r.Ops.Conventions.PointerType; {
 	case r.Type(v) != pointerType(from) || t != pointerType(to):
-		r.Refuse("a cast from address space %d to %d takes an %s and gives an %s", from, to, pointerType(from), pointerType(to))
+		r.Refuse("a cast from address space %d to %d takes an %s and gives an %s", from, to, pointerType(from),
+			pointerType(to))
 	case from == to || isWide(from) && isWide(to):
 		return v
 	case from == chip.Constant32 && isWide(to):
@@ -251,7 +253,8 @@ func (r *Runtime) trap() {
 	case c.Generation >= chip.GFX9:
 		r.Effect(withHandler, dag.NoType, r.Leaf(dag.TargetConstant, dag.I16, abortQueue))
 	default: // the handler cannot find the queue by itself
-		queue, register := r.loadHidden(dag.I64, HiddenQueue), r.Leaf(dag.Register, dag.I64, int64(r.Physical("sgpr0_sgpr1")))
+		queue := r.loadHidden(dag.I64, HiddenQueue)
+		register := r.Leaf(dag.Register, dag.I64, int64(r.Physical("sgpr0_sgpr1")))
 		write := dag.Node{Op: dag.CopyToReg, Types: dag.Types{dag.Chain, dag.Glue}}
 		written := r.Add(write, 0, r.Chain, register, queue)
 		r.Chain = written.Value(0)

@@ -82,15 +82,29 @@ func sampled(name string, oneIn int) bool {
 	return int(h.Sum32()>>8)%oneIn == 0
 }
 
+// A short run takes one in shortShare of a long list of programs.
+const fewPrograms, shortShare = 50, 8
+
+// processors returns one of each generation, or in a short run three of them.
+func processors() []string {
+	if llvmtest.Long() {
+		return chip.Samples()
+	}
+	return []string{"gfx700", "gfx942", "gfx1100"}
+}
+
 // checkAll selects each program on every processor, uniform and divergent. It runs a sample of the
 // results against the DAG's meaning, and gives a smaller one to llc.
 func checkAll(t *testing.T, features string, programs []program) {
 	t.Helper()
-	for _, cpu := range chip.Samples() {
+	for _, cpu := range processors() {
 		t.Run(cpu, func(t *testing.T) {
 			t.Parallel()
 			s, code := newSelector(t, cpu, features), new(isel.Function)
 			for _, p := range programs {
+				if !llvmtest.Long() && len(programs) > fewPrograms && !sampled(p.name+cpu, shortShare) {
+					continue
+				}
 				for _, mark := range []string{"# D:0", "# D:1"} {
 					f, name := parse(t, s, p.body, mark), p.name+" "+mark
 					if err := s.SelectInto(f, code); err != nil {

@@ -26,7 +26,8 @@ const (
 // from. What the lines leave in t100, of the type to, replaces a. t1 points to shared.
 func launch(t *testing.T, s *gcn.Selector, mode, from, to, lines string, a, b []uint64, shared []byte) []uint64 {
 	t.Helper()
-	body := strings.NewReplacer("FROM", from, "TO", to, "IN", fmt.Sprint(width(from)), "OUT", fmt.Sprint(width(to)), "LINES", lines).Replace(`
+	body := strings.NewReplacer("FROM", from, "TO", to, "IN", fmt.Sprint(width(from)), "OUT", fmt.Sprint(width(to)),
+		"LINES", lines).Replace(`
 param %0 ptr addrspace(1) shared
 param %1 ptr addrspace(1) items
 t1: i64,ch = CopyFromReg t0, Register:i64 %0
@@ -125,14 +126,20 @@ func TestAgainstGo(t *testing.T) {
 		{"", "i64", "i64", "mulhu t10, t11", func(a, b uint64) uint64 { high, _ := bits.Mul64(a, b); return high }},
 		{"", "f16", "f16", "fdiv t10, t11", func(a, b uint64) uint64 { return nearestHalf(f16(a) / f16(b)) }},
 		{"", "f32", "f32", "fdiv t10, t11", func(a, b uint64) uint64 { return bits32(f32(a) / f32(b)) }},
-		{flush, "f32", "f32", "fdiv t10, t11", func(a, b uint64) uint64 { return bits32(flushed(f32(bits32(flushed(f32(a)) / flushed(f32(b)))))) }},
+		{flush, "f32", "f32", "fdiv t10, t11", func(a, b uint64) uint64 {
+			return bits32(flushed(f32(bits32(flushed(f32(a)) / flushed(f32(b))))))
+		}},
 		{"", "f64", "f64", "fdiv t10, t11", func(a, b uint64) uint64 { return math.Float64bits(f64(a) / f64(b)) }},
 		{"", "f32", "f32", "fsqrt t10", func(a, _ uint64) uint64 { return bits32(math.Sqrt(f32(a))) }},
 		{flush, "f32", "f32", "fsqrt t10", func(a, _ uint64) uint64 { return bits32(math.Sqrt(flushed(f32(a)))) }},
 		{"", "f64", "f64", "fsqrt t10", func(a, _ uint64) uint64 { return math.Float64bits(math.Sqrt(f64(a))) }},
 		{"", "f32", "f32", "fround t10", func(a, _ uint64) uint64 { return bits32(math.Round(f32(a))) }},
-		{"", "f64", "f16", "fp_round t10, TargetConstant:i32<0>", func(a, _ uint64) uint64 { return nearestHalf(f64(a)) }},
-		{"", "i64", "f32", "sint_to_fp t10", func(a, _ uint64) uint64 { return uint64(math.Float32bits(float32(int64(a)))) }},
+		{"", "f64", "f16", "fp_round t10, TargetConstant:i32<0>", func(a, _ uint64) uint64 {
+			return nearestHalf(f64(a))
+		}},
+		{"", "i64", "f32", "sint_to_fp t10", func(a, _ uint64) uint64 {
+			return uint64(math.Float32bits(float32(int64(a))))
+		}},
 		{"", "i64", "f64", "uint_to_fp t10", func(a, _ uint64) uint64 { return math.Float64bits(float64(a)) }},
 	} {
 		value := map[string]func(uint64) float64{"f16": f16, "f32": f32, "f64": f64}[test.to]
@@ -143,10 +150,12 @@ func TestAgainstGo(t *testing.T) {
 					b[i] = 1
 				}
 			}
-			for i, got := range launch(t, newSelector(t, cpu, ""), test.mode, test.from, test.to, "t100: "+test.to+" = "+test.node, a, b, make([]byte, 4)) {
+			for i, got := range launch(t, newSelector(t, cpu, ""), test.mode, test.from, test.to,
+				"t100: "+test.to+" = "+test.node, a, b, make([]byte, 4)) {
 				want := test.want(a[i], b[i]) & ones(width(test.to))
 				if got != want && (value == nil || !math.IsNaN(value(got)) || !math.IsNaN(value(want))) {
-					t.Errorf("%s %s %s on %s of %#x, %#x: got %#x, want %#x", test.to, test.node, test.mode, cpu, a[i], b[i], got, want)
+					t.Errorf("%s %s %s on %s of %#x, %#x: got %#x, want %#x", test.to, test.node, test.mode, cpu, a[i],
+						b[i], got, want)
 					break
 				}
 			}
@@ -160,7 +169,8 @@ func TestExpAndLog(t *testing.T) {
 		for i := range 300 {
 			a[i] = bits32(-120 - float64(i)/9.5) // powers that are denormal
 		}
-		for i, got := range launch(t, newSelector(t, "gfx1100", ""), "", "f32", "f32", "t100: f32 = "+op+" t10", a, a, make([]byte, 4)) {
+		for i, got := range launch(t, newSelector(t, "gfx1100", ""), "", "f32", "f32", "t100: f32 = "+op+" t10", a, a,
+			make([]byte, 4)) {
 			want := bits32(exact(f32(a[i])))
 			if max(got, want)-min(got, want) > 1 && (!math.IsNaN(f32(got)) || !math.IsNaN(f32(want))) {
 				t.Fatalf("%s of %#x: got %#x, want %#x or a neighbour", op, a[i], got, want)
@@ -190,11 +200,14 @@ func TestAtomicLoops(t *testing.T) {
 		{"LoadUSubSat", "i16", 100, 7, func(old uint64) uint64 { return old - min(old, 7) }},
 		{"LoadFAdd", "f16", 0x3c00, 0x3800, func(old uint64) uint64 { return nearestHalf(f16(old) + 0.5) }},
 		{"LoadFAdd", "f32", 0, bits32(0.1), func(old uint64) uint64 { return bits32(f32(old) + f32(bits32(0.1))) }},
-		{"LoadFSub", "f64", 0, math.Float64bits(0.1), func(old uint64) uint64 { return math.Float64bits(f64(old) - 0.1) }},
+		{"LoadFSub", "f64", 0, math.Float64bits(0.1), func(old uint64) uint64 {
+			return math.Float64bits(f64(old) - 0.1)
+		}},
 		{"LoadFMax", "f32", 0x7f800001, bits32(2), func(uint64) uint64 { return bits32(2) }},
 	} {
 		size := width(test.x) / 8
-		lines := fmt.Sprintf("t30: i64 = and t7, Constant:i64<%d>\nt31: i64 = mul t30, Constant:i64<%d>\nt32: i64 = add t1, t31\nt100: %s,ch = %s t11:1, t32, t10",
+		lines := fmt.Sprintf("t30: i64 = and t7, Constant:i64<%d>\nt31: i64 = mul t30, Constant:i64<%d>\n"+
+			"t32: i64 = add t1, t31\nt100: %s,ch = %s t11:1, t32, t10",
 			cells-1, size, test.x, atomicNode(test.op, test.x, 1))
 		if test.op == "CmpSwap" {
 			lines += ", Constant:i8<3>"
@@ -209,12 +222,14 @@ func TestAtomicLoops(t *testing.T) {
 		for _, cpu := range []string{"gfx803", "gfx908"} {
 			shared, operands := filled(test.start), slices.Repeat([]uint64{test.operand}, groupSize)
 			var got [cells][]uint64
-			for i, old := range launch(t, newSelector(t, cpu, ""), "", test.x, test.x, lines, operands, operands, shared) {
+			for i, old := range launch(t, newSelector(t, cpu, ""), "", test.x, test.x, lines, operands, operands,
+				shared) {
 				got[i%cells] = append(got[i%cells], old)
 			}
 			for _, olds := range got {
 				if slices.Sort(olds); !slices.Equal(olds, sequence) || !slices.Equal(shared, filled(last)) {
-					t.Errorf("%s %s on %s: got %x and then %x, want %x and then %x", test.op, test.x, cpu, olds, shared, sequence, last)
+					t.Errorf("%s %s on %s: got %x and then %x, want %x and then %x", test.op, test.x, cpu, olds, shared,
+						sequence, last)
 					break
 				}
 			}

@@ -100,7 +100,8 @@ func TestDivergentCall(t *testing.T) {
 	s := newSelector(t, "gfx1100", "")
 	code := mustSelect(t, s, parse(t, s, divergentCall, ""))
 	rest := code.String()
-	for want := range strings.FieldsSeq("bb.1: V_READFIRSTLANE V_CMP_EQ_U64 S_AND_SAVEEXEC_B32 ADJCALLSTACKUP $vgpr0 SI_CALL ADJCALLSTACKDOWN $vgpr0 S_XOR_B32_term SI_WATERFALL_LOOP bb.2: SI_END_CF SI_RETURN") {
+	for want := range strings.FieldsSeq("bb.1: V_READFIRSTLANE V_CMP_EQ_U64 S_AND_SAVEEXEC_B32 ADJCALLSTACKUP " +
+		"$vgpr0 SI_CALL ADJCALLSTACKDOWN $vgpr0 S_XOR_B32_term SI_WATERFALL_LOOP bb.2: SI_END_CF SI_RETURN") {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%s is missing or out of order in\n%s", want, code)
@@ -127,7 +128,8 @@ func TestEveryAtomicSelects(t *testing.T) {
 				}
 			}
 		}
-		add("Swap CmpSwap LoadAdd LoadSub LoadAnd LoadOr LoadXor LoadNand LoadMin LoadMax LoadUMin LoadUMax LoadUIncWrap LoadUDecWrap LoadUSubCond LoadUSubSat", "i8 i16 i32 i64")
+		add("Swap CmpSwap LoadAdd LoadSub LoadAnd LoadOr LoadXor LoadNand LoadMin LoadMax "+
+			"LoadUMin LoadUMax LoadUIncWrap LoadUDecWrap LoadUSubCond LoadUSubSat", "i8 i16 i32 i64")
 		add("Swap LoadFAdd LoadFSub LoadFMin LoadFMax", "f16 bf16 f32 f64 v2f16 v2bf16")
 	}
 	checkAll(t, "", all)
@@ -143,7 +145,8 @@ func atomicNode(op, x string, space int) string {
 
 func TestResultsThatNoNodeTakes(t *testing.T) {
 	s := newSelector(t, "gfx700", "")
-	for _, p := range []program{apply("i16,i1", "uaddo", "i16", "i16"), apply("v3i8", "mul", "v3i8", "v3i8"), apply("bf16", "fadd", "bf16", "bf16")} {
+	for _, p := range []program{apply("i16,i1", "uaddo", "i16", "i16"), apply("v3i8", "mul", "v3i8", "v3i8"),
+		apply("bf16", "fadd", "bf16", "bf16")} {
 		tree, _, _ := strings.Cut(p.body, "t101")
 		f := parse(t, s, tree, "# D:1")
 		if report := verify.Function(s, f, mustSelect(t, s, f), verify.Options{}); report.Status != verify.OK {
@@ -159,9 +162,12 @@ func TestRefusals(t *testing.T) {
 		cause string
 	}{
 		{apply("f64", "fexp2", "f64"), "needs a library function"},
-		{apply("i32,ch", "AtomicLoadNand<(load store seq_cst (s32), align 1, addrspace 1)>", "ch", "i64", "i32"), "AtomicLoadNand"},
-		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 1), zext from i8>", "ch", "i64", "i32"), "AtomicLoadAdd"},
-		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 3), zext from i8>", "ch", "i32", "i32"), "AtomicLoadAdd"},
+		{apply("i32,ch", "AtomicLoadNand<(load store seq_cst (s32), align 1, addrspace 1)>", "ch", "i64", "i32"),
+			"AtomicLoadNand"},
+		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 1), zext from i8>", "ch", "i64", "i32"),
+			"AtomicLoadAdd"},
+		{apply("i32,ch", "AtomicLoadAdd<(load store seq_cst (s8), addrspace 3), zext from i8>", "ch", "i32", "i32"),
+			"AtomicLoadAdd"},
 		{apply("v3i8,ch", "AtomicLoad<(load seq_cst (s24), align 4, addrspace 1)>", "ch", "i64"), "cannot be split"},
 		{apply("ch", "store<(store (s8), addrspace 9)>", "ch", "i8", "i64"), "address space 9"},
 	} {
@@ -170,7 +176,8 @@ func TestRefusals(t *testing.T) {
 		var refusal *isel.Error
 		lowered, _ := s.Lower(f)
 		if !errors.As(err, &refusal) || lowered.NodeName(refusal.Node) != "t100" ||
-			refusal.Place.Line != int(lowered.Origins[refusal.Node].Line) || !strings.Contains(err.Error(), test.cause) {
+			refusal.Place.Line != int(lowered.Origins[refusal.Node].Line) ||
+			!strings.Contains(err.Error(), test.cause) {
 			t.Errorf("%s: got %v, want an error at t100 that says %q", test.name, err, test.cause)
 		}
 	}

@@ -150,7 +150,8 @@ func (p *splitter) preciseLog2(x *value) (high, low *value) {
 	m := p.hardware("llvm.amdgcn.frexp.mant", dag.F32, x)
 	isLow := p.isBelow(m, math.Sqrt2/2)
 	m = p.choose(isLow, p.add(m, m), m)
-	exponent := p.apply(dag.Sub, p.hardware("llvm.amdgcn.frexp.exp", dag.I32, x), p.resize(dag.ZeroExtend, dag.I32, isLow))
+	exponent := p.hardware("llvm.amdgcn.frexp.exp", dag.I32, x)
+	exponent = p.apply(dag.Sub, exponent, p.resize(dag.ZeroExtend, dag.I32, isLow))
 
 	one := p.single(1)
 	above, below := p.sub(m, one), p.add(m, one)

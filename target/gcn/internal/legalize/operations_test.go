@@ -36,7 +36,8 @@ func each(programs *[]program, ops, result string, operands ...string) {
 func TestIntegers(t *testing.T) {
 	var all []program
 	for _, x := range ints {
-		each(&all, "add sub mul mulhu mulhs and or xor smin smax umin umax uaddsat saddsat usubsat ssubsat abds abdu udiv urem shl srl sra rotl rotr", x, x, x)
+		each(&all, "add sub mul mulhu mulhs and or xor smin smax umin umax uaddsat saddsat usubsat ssubsat "+
+			"abds abdu udiv urem shl srl sra rotl rotr", x, x, x)
 		each(&all, "abs bitreverse ctpop ctlz cttz ctlz_zero_undef cttz_zero_undef freeze", x, x)
 		each(&all, "fshl fshr", x, x, x, x)
 		each(&all, "umul_lohi smul_lohi", x+","+x, x, x)
@@ -69,19 +70,41 @@ func TestConstantDivisors(t *testing.T) {
 	var all []program
 	for _, x := range scalarInts[1:] {
 		top := int64(1) << (width(x) - 1)
-		for _, n := range []int64{1, 2, 3, 5, 7, 10, 14, 64, 100, -1, -2, -3, -7, -64, top - 1, -top, 1 - top, top/2 + 1} {
+		for _, n := range []int64{1, 2, 3, 5, 7, 10, 14, 64, 100, -1, -2, -3, -7, -64, top - 1, -top, 1 - top,
+			top/2 + 1} {
 			each(&all, "udiv urem sdiv srem", x, x, fmt.Sprintf("Constant:%s<%d>", x, n<<(64-width(x))>>(64-width(x))))
 		}
 	}
 	checkAll(t, "", all)
 }
 
+func TestWideIntegers(t *testing.T) {
+	var all []program
+	for _, x := range []string{"i128", "v2i128"} {
+		each(&all, "add sub mul and or xor smin smax umin umax uaddsat usubsat abdu rotl rotr", x, x, x)
+		each(&all, "abs bswap bitreverse ctpop ctlz cttz freeze", x, x)
+		each(&all, "fshl fshr", x, x, x, x)
+		each(&all, "zero_extend sign_extend", x, like(x, "i8"))
+		each(&all, "truncate", like(x, "i16"), x)
+		each(&all, "select", x, "i1", x, x)
+		for code := range strings.FieldsSeq("seteq setne setlt setuge") {
+			each(&all, "setcc", like(x, "i1"), x, x, code+":ch")
+		}
+	}
+	each(&all, "uaddo usubo", "i128,i1", "i128", "i128")
+	each(&all, "build_pair", "i128", "i64", "i64")
+	each(&all, "sign_extend_inreg", "i128", "i128", "ValueType:ch:i16")
+	checkAll(t, "", all)
+}
+
 func TestFloats(t *testing.T) {
 	var all []program
 	for _, x := range floats {
-		each(&all, "fadd fsub fmul fdiv fminnum fmaxnum fminnum_ieee fmaxnum_ieee fminimum fmaximum fminimumnum fmaximumnum", x, x, x)
+		each(&all, "fadd fsub fmul fdiv fminnum fmaxnum fminnum_ieee fmaxnum_ieee "+
+			"fminimum fmaximum fminimumnum fmaximumnum", x, x, x)
 		each(&all, "fneg fabs fsqrt fcanonicalize fceil ffloor ftrunc frint fnearbyint fround froundeven freeze", x, x)
 		each(&all, "fma fmad", x, x, x, x)
+		each(&all, "frem", x, x, x)
 		for _, exponent := range scalarInts[1:] {
 			each(&all, "fldexp", x, x, like(x, exponent))
 		}
@@ -100,12 +123,15 @@ func TestFloats(t *testing.T) {
 		}
 	}
 	for _, mode := range []string{
-		"fp32-input-denormals=false fp32-output-denormals=false", "fp32-input-denormals=false", "fp32-output-denormals=false",
+		"fp32-input-denormals=false fp32-output-denormals=false", "fp32-input-denormals=false",
+		"fp32-output-denormals=false",
 		"fp64-fp16-input-denormals=false fp64-fp16-output-denormals=false", "ieee=false",
 	} {
-		all = append(all, apply("bf16", "fp_round", "f32", "TargetConstant:i32<0>").inMode(mode), apply("f32", "fp_extend", "bf16").inMode(mode))
+		all = append(all, apply("bf16", "fp_round", "f32", "TargetConstant:i32<0>").inMode(mode),
+			apply("f32", "fp_extend", "bf16").inMode(mode))
 		for _, x := range strings.Fields("f16 f32 f64") {
-			all = append(all, apply(x, "fdiv", x, x).inMode(mode), apply(x, "fsqrt", x).inMode(mode), apply(x, "fminimum", x, x).inMode(mode))
+			all = append(all, apply(x, "fdiv", x, x).inMode(mode), apply(x, "fsqrt", x).inMode(mode),
+				apply(x, "fminimum", x, x).inMode(mode))
 		}
 	}
 	checkAll(t, "", all)
@@ -141,7 +167,8 @@ func TestConversions(t *testing.T) {
 			each(&all, "fp_to_fp16", bits, x)
 		}
 	}
-	for _, group := range []string{"i8 v8i1", "i16 f16 bf16 v2i8 v16i1", "i32 v4i8 v2f16 v1i32", "v6i8 v3f16", "f64 v8i8 v4i16 v64i1", "v6i16 v3i32 v12i8"} {
+	for _, group := range []string{"i8 v8i1", "i16 f16 bf16 v2i8 v16i1", "i32 v4i8 v2f16 v1i32", "v6i8 v3f16",
+		"f64 v8i8 v4i16 v64i1", "v6i16 v3i32 v12i8"} {
 		for a := range strings.FieldsSeq(group) {
 			for b := range strings.FieldsSeq(group) {
 				each(&all, "bitcast", a, b)
@@ -222,7 +249,8 @@ func TestLeafOperands(t *testing.T) {
 		each(&all, "BUILD_VECTOR", "v2"+x, k, x)
 	}
 	all = append(all, apply("ch", "store<(store (s8), addrspace 1), trunc to i1>", "ch", "i32", "i64"),
-		apply("ch", "store<(store (s8), addrspace 1)>", "ch", "i1", "i64"), apply("ch", "store<(store (s8), addrspace 1)>", "ch", "Constant:i1<-1>", "i64"),
+		apply("ch", "store<(store (s8), addrspace 1)>", "ch", "i1", "i64"),
+		apply("ch", "store<(store (s8), addrspace 1)>", "ch", "Constant:i1<-1>", "i64"),
 		apply("i32,ch", "load<(load (s8), addrspace 1), sext from i1>", "ch", "i64"))
 	checkAll(t, "", all)
 }

@@ -42,7 +42,8 @@ func operandShapeOf(f *dag.Function, op dag.Op, v dag.Value, isLast bool) operan
 }
 
 func takesIndex(op dag.Op) bool {
-	return op == dag.ExtractElement || op == dag.InsertElement || op == dag.ExtractSubvector || op == dag.InsertSubvector
+	return op == dag.ExtractElement || op == dag.InsertElement || op == dag.ExtractSubvector ||
+		op == dag.InsertSubvector
 }
 
 // add appends an operand, and reports whether a legal node can have it.

@@ -51,13 +51,16 @@ func (p *looper) remainderInLane(n *dag.Node, lane int) dag.Value {
 	mantissa, exponent := p.ops.Lookup("llvm.amdgcn.frexp.mant"), p.ops.Lookup("llvm.amdgcn.frexp.exp")
 
 	x, y := op(dag.FAbs, dividend), op(dag.FAbs, divisor)
-	isDefined := p.Op(dag.And, dag.I1, p.Compare(x, dag.SetOLT, constant(math.Inf(1))), p.Compare(y, dag.SetOGT, constant(0)))
+	isFinite := p.Compare(x, dag.SetOLT, constant(math.Inf(1)))
+	isDefined := p.Op(dag.And, dag.I1, isFinite, p.Compare(y, dag.SetOGT, constant(0)))
 	divides := p.Op(dag.And, dag.I1, isDefined, p.Compare(x, dag.SetOGE, y))
 	scale, unit := p.Op(exponent, dag.I32, y), op(mantissa, y)
-	digits := p.Op(dag.Select, dag.I32, divides, p.Op(dag.Sub, dag.I32, p.Op(exponent, dag.I32, x), scale), p.Int(dag.I32, 0))
+	digits := p.Op(dag.Sub, dag.I32, p.Op(exponent, dag.I32, x), scale)
+	digits = p.Op(dag.Select, dag.I32, divides, digits, p.Int(dag.I32, 0))
+	inverse := op(p.ops.Lookup("AMDGPUISD::RCP"), unit)
 	undivided := op(dag.Select, isDefined, op(dag.FCanonicalize, x), constant(math.NaN()))
 	saved := struct{ unit, inverse, scale, divides, undivided dag.Reg }{
-		p.Save(unit), p.Save(op(p.ops.Lookup("AMDGPUISD::RCP"), unit)), p.Save(scale), p.Save(divides), p.Save(undivided),
+		p.Save(unit), p.Save(inverse), p.Save(scale), p.Save(divides), p.Save(undivided),
 	}
 
 	round := func(carried []dag.Value) dag.Value {

@@ -125,7 +125,8 @@ func (p *splitter) longArithmetic(op dag.Op, a, b *value) *value {
 		crossed := p.apply(dag.Add, p.apply(dag.Mul, aLow, bHigh), p.apply(dag.Mul, aHigh, bLow))
 		return p.joined(p.apply(dag.Mul, aLow, bLow), p.apply(dag.Add, p.apply(dag.MulHU, aLow, bLow), crossed))
 	case dag.MulHU: // no partial sum overflows
-		firstLow, firstHigh := p.halves(p.apply(dag.Add, product(aHigh, bLow), p.widened(p.apply(dag.MulHU, aLow, bLow))))
+		carried := p.widened(p.apply(dag.MulHU, aLow, bLow))
+		firstLow, firstHigh := p.halves(p.apply(dag.Add, product(aHigh, bLow), carried))
 		_, secondHigh := p.halves(p.apply(dag.Add, product(aLow, bHigh), p.widened(firstLow)))
 		return p.apply(dag.Add, p.apply(dag.Add, product(aHigh, bHigh), p.widened(firstHigh)), p.widened(secondHigh))
 	}

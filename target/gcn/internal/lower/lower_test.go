@@ -112,7 +112,8 @@ func TestAddedRulesWinOverLowering(t *testing.T) {
 
 func TestALegalFunctionAllocatesNothing(t *testing.T) {
 	s, code := newSelector(t, gcn.Config{CPU: "gfx1100"}), new(isel.Function)
-	f := parse(t, s, strings.ReplaceAll(twoInputs, "TYPE", "i64")+`t3: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t1
+	f := parse(t, s, strings.ReplaceAll(twoInputs, "TYPE",
+		"i64")+`t3: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t1
 		t4: ch = store<(store (s32), addrspace 1)> # D:1 t3:1, t3, t2`)
 	allocations := testing.AllocsPerRun(100, func() {
 		if err := s.SelectInto(f, code); err != nil {

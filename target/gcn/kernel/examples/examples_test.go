@@ -79,7 +79,8 @@ func checkSaxpy(t *testing.T, launch launcher, _ uint32) {
 	for i := range n {
 		want[i] += a * x[i]
 	}
-	launch(3, 100, verify.Scalar[int32](n), verify.Scalar[float32](a), verify.Buffer(kerneltest.Bytes(x)), verify.Buffer(y))
+	launch(3, 100, verify.Scalar[int32](n), verify.Scalar[float32](a), verify.Buffer(kerneltest.Bytes(x)),
+		verify.Buffer(y))
 	expect(t, y, want)
 }
 
@@ -128,7 +129,8 @@ func checkTileProduct(t *testing.T, launch launcher, waveSize uint32) {
 		row, column, step := i/k/side, i/k%side, i%k
 		want[row*side+column] += inputs[row*k+step] * inputs[(side+column)*k+step]
 	}
-	launch(1, waveSize, verify.Buffer(kerneltest.Bytes(halves[:side*k])), verify.Buffer(kerneltest.Bytes(halves[side*k:])), verify.Buffer(d), verify.Scalar[int32](k))
+	launch(1, waveSize, verify.Buffer(kerneltest.Bytes(halves[:side*k])),
+		verify.Buffer(kerneltest.Bytes(halves[side*k:])), verify.Buffer(d), verify.Scalar[int32](k))
 	expect(t, d, want)
 }
 

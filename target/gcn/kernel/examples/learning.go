@@ -103,7 +103,9 @@ func ByteProduct(s *gcn.Selector) (*dag.Function, error) {
 			x := b.Load(run, b.Index(left, run, b.Add(b.Mul(row, runs), k)))
 			y := b.Load(run, b.Index(right, run, b.Add(b.Mul(column, runs), k)))
 			for i := range int64(run.Lanes()) {
-				widen := func(v kernel.Value) kernel.Value { return b.Convert(dag.SignExtend, dag.I32, b.Extract(v, b.I32(i))) }
+				widen := func(v kernel.Value) kernel.Value {
+					return b.Convert(dag.SignExtend, dag.I32, b.Extract(v, b.I32(i)))
+				}
 				b.Set(sum, b.Add(b.Get(sum), b.Mul(widen(x), widen(y))))
 			}
 		})

@@ -56,7 +56,8 @@ const rows, columns = 2, 300
 // checkRows launches a kernel on rows of floats, and compares each with what the host makes of it.
 func checkRows(t *testing.T, launch gridLauncher, host func(row []float32) []float32, more ...verify.Arg) {
 	in, out := smallIntegers[float32](rows*columns), make([]byte, 4*rows*columns)
-	launch(groups(rows, 1), append([]verify.Arg{buffer(in), verify.Buffer(out), verify.Scalar[int32](columns)}, more...)...)
+	launch(groups(rows, 1), append([]verify.Arg{buffer(in), verify.Buffer(out), verify.Scalar[int32](columns)},
+		more...)...)
 	want := append(host(in[:columns]), host(in[columns:])...)
 	if diff := cmp.Diff(want, kerneltest.Values[float32](out), cmpopts.EquateApprox(1e-4, 1e-30)); diff != "" {
 		t.Errorf("(-host +kernel):\n%s", diff)
@@ -106,7 +107,8 @@ func checkByteProduct(t *testing.T, launch gridLauncher) {
 		}
 	}
 	out := make([]byte, 4*len(want))
-	launch(groups(1, rows), buffer(a), buffer(b), verify.Buffer(out), verify.Scalar[int32](n), verify.Scalar[int32](runs))
+	launch(groups(1, rows), buffer(a), buffer(b), verify.Buffer(out), verify.Scalar[int32](n),
+		verify.Scalar[int32](runs))
 	expect(t, out, want)
 }
 

@@ -38,11 +38,14 @@ func TestKernelsLinkAndMatchClang(t *testing.T) {
 			kernels = append(kernels, kerneltest.Select(t, s, f, err))
 		}
 		mir, cpu := kerneltest.MIR(t, s, kernels...), "-mcpu="+s.Target().CPU
-		llc := []string{"-x", "mir", "-start-after=amdgpu-isel", "-verify-machineinstrs", cpu, "-mattr=" + s.Target().Features}
+		llc := []string{"-x", "mir", "-start-after=amdgpu-isel", "-verify-machineinstrs", cpu,
+			"-mattr=" + s.Target().Features}
 		ours := run("llc", mir, append(llc, "-o", "-")...)
 		// The last two options give clang the builder's defaults: whole work-groups, and denormals.
-		theirs := run("clang", "", "-target", llvmtest.Triple, cpu, "-nogpulib", "-O2", "-S", "-o", "-", "testdata/kernels.cl",
-			map[int]string{32: "-mno-wavefrontsize64", 64: "-mwavefrontsize64"}[s.WaveSize()], fmt.Sprint("-DWAVE=", s.WaveSize()),
+		theirs := run("clang", "", "-target", llvmtest.Triple, cpu, "-nogpulib", "-O2", "-S", "-o", "-",
+			"testdata/kernels.cl",
+			map[int]string{32: "-mno-wavefrontsize64", 64: "-mwavefrontsize64"}[s.WaveSize()],
+			fmt.Sprint("-DWAVE=", s.WaveSize()),
 			"-cl-uniform-work-group-size", "-Xclang", "-fdenormal-fp-math-f32=ieee")
 
 		object, linked := filepath.Join(t.TempDir(), "k.o"), filepath.Join(t.TempDir(), "k.hsaco")
@@ -57,9 +60,12 @@ func TestKernelsLinkAndMatchClang(t *testing.T) {
 			if diff := cmp.Diff(interfaceOf(t, theirs, e.name), interfaceOf(t, ours, e.name)); diff != "" {
 				t.Errorf("%s: descriptor and metadata (-clang +ours):\n%s", e.name, diff)
 			}
-			got, want := len(llvmtest.Instructions(codeOf(t, ours, e.name))), len(llvmtest.Instructions(codeOf(t, theirs, e.name)))
-			if t.Logf("%s: %d instructions, clang %d", e.name, got, want); float64(got) > mostInstructions*float64(want) {
-				t.Errorf("%s is too long.\nOurs:%s\nclang's:%s", e.name, codeOf(t, ours, e.name), codeOf(t, theirs, e.name))
+			got, want := len(llvmtest.Instructions(codeOf(t, ours, e.name))),
+				len(llvmtest.Instructions(codeOf(t, theirs, e.name)))
+			if t.Logf("%s: %d instructions, clang %d", e.name, got,
+				want); float64(got) > mostInstructions*float64(want) {
+				t.Errorf("%s is too long.\nOurs:%s\nclang's:%s", e.name, codeOf(t, ours, e.name),
+					codeOf(t, theirs, e.name))
 			}
 		}
 	})
@@ -99,7 +105,8 @@ func codeOf(t *testing.T, assembly, name string) string {
 }
 
 // incidental matches the fields that follow from register allocation or from the source language.
-var incidental = regexp.MustCompile(`_next_free_|_reserve_vcc|_accum_offset|_inst_pref_size|[sva]gpr_count:|\.language|\.type_name|\.is_const|\.name:`)
+var incidental = regexp.MustCompile(`_next_free_|_reserve_vcc|_accum_offset|_inst_pref_size|` +
+	`[sva]gpr_count:|\.language|\.type_name|\.is_const|\.name:`)
 
 // interfaceOf returns the lines of a kernel's descriptor and metadata.
 func interfaceOf(t *testing.T, assembly, name string) (lines []string) {
