@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/x448/float16"
@@ -280,6 +282,19 @@ func wideCases(s *gcn.Selector) []wideCase {
 		plain(dag.RotL, false, func(z, x, y number) number {
 			return z.Or(z.Lsh(x, amount(y)), x.Rsh(x, 128-amount(y)))
 		}),
+		plain(dag.RotR, false, func(z, x, y number) number {
+			return z.Or(z.Rsh(x, amount(y)), x.Lsh(x, 128-amount(y)))
+		}),
+		plain(dag.UAddSat, false, func(z, x, y number) number {
+			return lesser(nil, z.Add(x, y), x.Sub(wideRange, big.NewInt(1)))
+		}),
+		plain(dag.USubSat, false, func(z, x, y number) number { return z.Sub(x, lesser(nil, x, y)) }),
+		plain(dag.BSwap, false, func(z, x, _ number) number {
+			bytes := x.FillBytes(make([]byte, 16))
+			slices.Reverse(bytes)
+			return z.SetBytes(bytes)
+		}),
+		plain(dag.CtPop, false, func(z, x, _ number) number { return z.SetInt64(int64(strings.Count(x.Text(2), "1"))) }),
 		plain(dag.UMin, false, lesser), plain(dag.SMin, true, lesser),
 		plain(dag.AbdS, true, func(z, x, y number) number { return z.Abs(z.Sub(x, y)) }),
 		plain(dag.SAddSat, true, func(z, x, y number) number { return saturate(z.Add(x, y)) }),

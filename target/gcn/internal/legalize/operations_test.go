@@ -94,6 +94,9 @@ func TestWideIntegers(t *testing.T) {
 	each(&all, "uaddo usubo", "i128,i1", "i128", "i128")
 	each(&all, "build_pair", "i128", "i64", "i64")
 	each(&all, "sign_extend_inreg", "i128", "i128", "ValueType:ch:i16")
+	for i := range all { // package kernel's tests compare the values with math/big's
+		all[i].uncheck = true
+	}
 	checkAll(t, "", all)
 }
 
