@@ -141,6 +141,9 @@ var shapes = []struct {
 	{"division_by_a_power_of_two", "V_MUL_F32 !V_DIV", func(b *fixture) {
 		b.keep(b.Op(dag.FDiv, b.load(dag.F32), b.Float(dag.F32, -8)))
 	}},
+	{"uniform_index_from_float", "V_READFIRSTLANE !GLOBAL_LOAD", func(b *fixture) {
+		b.keep(b.Load(dag.I32, b.Index(b.in, dag.I32, b.Convert(dag.FPToUInt, dag.I32, b.Op(dag.FAbs, b.x)))))
+	}},
 	{"boolean_parameter", "V_CNDMASK", func(b *fixture) { b.keep(b.Select(b.Param("flag", dag.I1), b.item, b.n)) }},
 }
 

@@ -48,6 +48,35 @@ func Example() {
 }
 
 // Each work-item counts its own steps to 1 in the Collatz sequence.
+func ExampleBuilder_NewBlock() {
+	selector, _ := gcn.NewSelector(gcn.Config{CPU: "gfx942"})
+	b := kernel.New(selector, "sums", kernel.Options{})
+	out, item := b.Pointer("out", kernel.Global), b.ItemID(kernel.X)
+
+	sum := b.Var(dag.I32)
+	head, body, done := b.NewBlock(), b.NewBlock(), b.NewBlock()
+	i := b.BlockParam(head, dag.I32)
+	b.Jump(head, b.I32(0))
+
+	b.Enter(head)
+	b.Branch(b.Compare(dag.SetULT, i, item), body, done)
+
+	b.Enter(body)
+	b.Set(sum, b.Add(b.Get(sum), i))
+	b.If(b.Compare(dag.SetUGT, b.Get(sum), b.I32(9)), func() { b.Jump(done) }) // a break
+	b.Jump(head, b.Add(i, b.I32(1)))
+
+	b.Enter(done)
+	b.Store(b.Index(out, dag.I8, item), b.Convert(dag.Truncate, dag.I8, b.Get(sum)))
+
+	f, _ := b.Finish()
+	program, _ := verify.Compile(selector, f)
+	sums := make([]byte, 8)
+	err := program.Launch("sums", verify.Grid{GroupSize: [3]uint32{8}}, verify.Buffer(sums))
+	fmt.Println(sums, err)
+	// Output: [0 0 1 3 6 10 10 10] <nil>
+}
+
 func ExampleBuilder_While() {
 	selector, _ := gcn.NewSelector(gcn.Config{CPU: "gfx900"})
 	b := kernel.New(selector, "collatz", kernel.Options{})

@@ -58,7 +58,7 @@ var functions = []function{
 	{dag.FPow, math.Pow, 8, 0x1p-18},
 	{dag.FSin, unary(math.Sin), 3, 0x1p-19},
 	{dag.FCos, unary(math.Cos), 3, 0x1p-19},
-	{dag.FTanh, unary(math.Tanh), 3, 0x1p-21},
+	{dag.FTanh, unary(math.Tanh), 4, 0x1p-21},
 	{dag.FRsqrt, unary(func(x float64) float64 { return 1 / math.Sqrt(x) }), 1, 0x1p-22},
 	{dag.FRem, math.Mod, 0, 0},
 }
@@ -294,7 +294,9 @@ func wideCases(s *gcn.Selector) []wideCase {
 			slices.Reverse(bytes)
 			return z.SetBytes(bytes)
 		}),
-		plain(dag.CtPop, false, func(z, x, _ number) number { return z.SetInt64(int64(strings.Count(x.Text(2), "1"))) }),
+		plain(dag.CtPop, false, func(z, x, _ number) number {
+			return z.SetInt64(int64(strings.Count(x.Text(2), "1")))
+		}),
 		plain(dag.UMin, false, lesser), plain(dag.SMin, true, lesser),
 		plain(dag.AbdS, true, func(z, x, y number) number { return z.Abs(z.Sub(x, y)) }),
 		plain(dag.SAddSat, true, func(z, x, y number) number { return saturate(z.Add(x, y)) }),

@@ -14,5 +14,9 @@ func (h *hooks) addWave() {
 	h.Predicates["wave_if"] = isWaveSized
 	h.Predicates["ballot_setcc"] = isWaveSized
 	h.Transforms["BitsIf"] = arithmetic(func(flag, bits int64) int64 { return -(flag & 1) & bits })
+	h.Predicates["uniformInVGPR"] = func(m *isel.Match, v dag.Value) bool {
+		return !m.Func().Def(v).Divergent() && m.Bank(v) == isel.Vector ||
+			m.Reject("the value is divergent, or in scalar registers already")
+	}
 	h.Transforms["LaneNumber"] = arithmetic(func(lane, _ int64) int64 { return lane & int64(h.WaveSize-1) })
 }

@@ -66,7 +66,7 @@ func (p *Pass) selectsNode(f *dag.Function, n *dag.Node) bool {
 	for i, v := range operands {
 		fits = s.add(operandShapeOf(f, n.Op, v, i == len(operands)-1)) && fits
 	}
-	return fits && (isTied(f, n) || p.selects(s))
+	return fits && (isTied(f, n) || p.engine.SurelySelects(f, n) || p.selects(s))
 }
 
 // isTied reports whether a node has glue, or a chain that is not that of an access. It cannot be taken apart.
