@@ -305,12 +305,12 @@ func checkGraph(t *testing.T, s *gcn.Selector, seed uint64) *dag.Function {
 	return f
 }
 
-// A long run has over 10,000 graphs.
+// A long run has 12,000 graphs, of which 10,000 are also compiled.
 func TestRandomFlowGraphsGiveTheInterpretersValues(t *testing.T) {
 	seed := *firstGraph
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var forLLC []*isel.Function
-		for i := range cmp.Or(*graphs, kerneltest.Count(20, 850)) {
+		for i := range cmp.Or(*graphs, kerneltest.Count(20, 1000)) {
 			seed++
 			if f := checkGraph(t, s, seed); i%10 == 0 {
 				forLLC = append(forLLC, kerneltest.Select(t, s, f, nil))
