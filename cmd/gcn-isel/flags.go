@@ -41,22 +41,33 @@ func complete(cmd *cobra.Command, flag string, choices []string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }
 
-// addRuleFlags adds the flags that every command has, and returns the options that they fill.
-func addRuleFlags(cmd *cobra.Command) *driver.Options {
-	options := &driver.Options{
+func newOptions(cmd *cobra.Command) *driver.Options {
+	return &driver.Options{
 		Jobs: 1, Inputs: new(driver.Inputs),
 		Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr(),
 	}
-	cmd.Flags().StringArrayVar(&options.RuleFiles, "rules", nil, "add the rules and instructions of a TableGen `file` to the built-in ones")
-	cmd.Flags().StringArrayVarP(&options.IncludeDirs, "include", "I", nil, "search a `directory` for included rule files")
+}
+
+// addRuleFlags adds the flags that choose the rules, and returns the options that they fill.
+func addRuleFlags(cmd *cobra.Command) *driver.Options {
+	options := newOptions(cmd)
+	cmd.Flags().StringArrayVar(&options.RuleFiles, "rules", nil,
+		"add the rules and instructions of a TableGen `file` to the built-in ones")
+	cmd.Flags().StringArrayVarP(&options.IncludeDirs, "include", "I", nil,
+		"search a `directory` for included rule files")
 	cobra.CheckErr(cmd.MarkFlagFilename("rules", "td"))
 	cobra.CheckErr(cmd.MarkFlagDirname("include"))
 	return options
 }
 
-// addTargetFlags is addRuleFlags, and the flags that choose a processor.
+// addTargetFlags is addRuleFlags and addProcessorFlags.
 func addTargetFlags(cmd *cobra.Command) *driver.Options {
 	options := addRuleFlags(cmd)
+	addProcessorFlags(cmd, options)
+	return options
+}
+
+func addProcessorFlags(cmd *cobra.Command, options *driver.Options) {
 	cmd.Flags().Var(checked{"CPU", func() string { return options.CPU }, func(text string) error {
 		options.CPU = text
 		return gcn.CheckProcessor(text)
@@ -66,7 +77,6 @@ func addTargetFlags(cmd *cobra.Command) *driver.Options {
 		options.Features = strings.TrimPrefix(options.Features+","+text, ",")
 		return gcn.CheckFeatures(text)
 	}}, "mattr", "features to turn on or off, such as +wavefrontsize64")
-	return options
 }
 
 func addOutputFlag(cmd *cobra.Command, path *string) {

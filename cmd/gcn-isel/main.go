@@ -61,7 +61,8 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newSelect(), newCompile(), newExplain(), newGraph(), newRules(), newVerify(), newTest())
+	root.AddCommand(newSelect(), newCompile(), newCapture())
+	root.AddCommand(newExplain(), newGraph(), newRules(), newVerify(), newTest())
 	return root
 }
 

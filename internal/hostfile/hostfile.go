@@ -21,6 +21,9 @@ type FS struct{}
 // Open implements [fs.FS].
 func (FS) Open(name string) (fs.File, error) { return os.Open(name) }
 
+// Stat implements [fs.StatFS].
+func (FS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
 // Error reports that an operation on a file failed, without naming the file twice.
 func Error(path, prefix string, err error) error {
 	return &dag.Error{File: path, Msg: prefix + cmp.Or(errors.Unwrap(err), err).Error()}

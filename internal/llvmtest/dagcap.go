@@ -2,22 +2,20 @@ package llvmtest
 
 import (
 	"context"
+	_ "embed"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// Dagcap returns the path of the capture tool, which it builds into the user's cache on first use.
-// The path changes with the tool's source and LLVM's version.
-func (llvm *Toolchain) Dagcap() (string, error) { return llvm.dagcap() }
+//go:embed testdata/subtargets.cpp
+var subtargetsSource string
 
 // Subtargets returns the features of each of LLVM's processors, and under "features" every feature.
 func (llvm *Toolchain) Subtargets(ctx context.Context) (map[string][]string, error) {
-	program, err := llvm.build("subtargets")
+	program, err := llvm.Build("subtargets", subtargetsSource)
 	if err != nil {
 		return nil, err
 	}
@@ -28,37 +26,6 @@ func (llvm *Toolchain) Subtargets(ctx context.Context) (map[string][]string, err
 		features[words[0]] = words[1:]
 	}
 	return features, err
-}
-
-// build compiles testdata/NAME/NAME.cpp against LLVM.
-func (llvm *Toolchain) build(name string) (string, error) {
-	ctx := context.Background() // the result is shared, so no one caller may cancel it
-	root, err := ModuleRoot()
-	if err != nil {
-		return "", err
-	}
-	sourcePath := filepath.Join(root, "testdata", name, name+".cpp")
-	source, err := os.ReadFile(sourcePath)
-	if err != nil {
-		return "", err
-	}
-	return Cached(name, []string{llvm.Version, string(source)}, func(path string) error {
-		compileFlags, err := llvm.Run(ctx, "llvm-config", "", "--cxxflags")
-		if err != nil {
-			return err
-		}
-		linkFlags, err := llvm.Run(ctx, "llvm-config", "", "--ldflags", "--libs")
-		if err != nil {
-			return err
-		}
-		own := []string{"-O1", "-std=c++20", "-fno-access-control", "-w", sourcePath, "-o", path}
-		args := slices.Concat(strings.Fields(compileFlags), own, strings.Fields(linkFlags))
-		_, err = llvm.Run(ctx, "clang++", "", args...)
-		if err != nil && strings.Contains(err.Error(), "file not found") {
-			return fmt.Errorf("%w: %s needs LLVM's headers: %w", ErrMissing, name, err)
-		}
-		return err
-	})
 }
 
 // A Capture is what LLVM gives its selector for a module, and what it makes of it.

@@ -5,13 +5,10 @@ package llvmtest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"sync"
 	"testing"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtool"
 )
 
 // RequireVariable, when set in the environment, makes Require fail where it would skip.
@@ -23,43 +20,29 @@ func IsRequired() bool { return os.Getenv(RequireVariable) != "" }
 // Long reports whether tests are to make their whole sweeps, and not samples.
 func Long() bool { return os.Getenv("GCN_ISEL_LONG") == "1" }
 
-const majorVersion = "22"
+// These are those of package llvmtool, which tests need too.
+var (
+	ErrMissing = llvmtool.ErrMissing
+	Exec       = llvmtool.Exec
+	Cached     = llvmtool.Cached
+)
 
-// ErrMissing is wrapped by every error that reports a part of LLVM as not installed.
-var ErrMissing = errors.New("LLVM " + majorVersion + " is missing or incomplete")
+// Output and ExitError are what [Exec] returns.
+type (
+	Output    = llvmtool.Output
+	ExitError = llvmtool.ExitError
+)
 
-// A Toolchain is an installation of LLVM 22. It is safe for concurrent use.
-type Toolchain struct {
-	// Version is what llc reports of its build, for use in cache keys.
-	Version string
+// A Toolchain is an installation of LLVM 22, with the ways in which tests use it.
+type Toolchain struct{ *llvmtool.Toolchain }
 
-	binDir string
-	dagcap func() (string, error)
-}
-
-// Find locates LLVM 22 through llc-22, or an llc of that version, on PATH.
-func Find() (*Toolchain, error) { return findOnce() }
-
-var findOnce = sync.OnceValues(find)
-
-func find() (*Toolchain, error) {
-	for _, name := range []string{"llc-" + majorVersion, "llc"} {
-		path, err := exec.LookPath(name)
-		if err == nil {
-			path, err = filepath.EvalSymlinks(path)
-		}
-		if err != nil {
-			continue
-		}
-		banner, _ := Exec(context.Background(), path, "", "--version") // a broken llc names no version
-		_, version, _ := strings.Cut(banner.Stdout, "LLVM version ")
-		if version, _, _ = strings.Cut(version, "\n"); strings.HasPrefix(version, majorVersion+".") {
-			llvm := &Toolchain{Version: version, binDir: filepath.Dir(path)}
-			llvm.dagcap = sync.OnceValues(func() (string, error) { return llvm.build("dagcap") })
-			return llvm, nil
-		}
+// Find locates LLVM 22.
+func Find() (*Toolchain, error) {
+	found, err := llvmtool.Find()
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("%w: PATH has no llc-%[2]s, and no llc of version %[2]s", ErrMissing, majorVersion)
+	return &Toolchain{found}, nil
 }
 
 // Require returns the toolchain, which has llc and any other tools named. Without them it skips the
@@ -94,26 +77,6 @@ func StopOn(t testing.TB, err error) {
 	case err != nil:
 		t.Fatal(err)
 	}
-}
-
-// Path returns the file of a tool, which is named without a version: "opt", "clang", "ld.lld".
-func (llvm *Toolchain) Path(tool string) (string, error) {
-	for _, name := range []string{filepath.Join(llvm.binDir, tool), tool + "-" + majorVersion} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", fmt.Errorf("%w: no %s beside llc in %s", ErrMissing, tool, llvm.binDir)
-}
-
-// Run runs a tool and returns its standard output. If the tool fails, the error is an *ExitError.
-func (llvm *Toolchain) Run(ctx context.Context, tool, stdin string, args ...string) (string, error) {
-	path, err := llvm.Path(tool)
-	if err != nil {
-		return "", err
-	}
-	output, err := Exec(ctx, path, stdin, args...)
-	return output.Stdout, err
 }
 
 // FinishMIR has llc verify selected MIR and compile it the rest of the way, by default to assembly.

@@ -90,11 +90,6 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 
 const lifetimeMark = "@llvm.lifetime."
 
-var (
-	allocaLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*%(\S+|".*") = (alloca .*)`) })
-	lifetimeLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\sa-z]*` + lifetimeMark) })
-)
-
 func madeAllocaName(index int32) string { return fmt.Sprintf("gcn-isel.stack.%d", index) }
 
 func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
@@ -108,15 +103,16 @@ func withNamedAllocas(text string) string {
 	var named strings.Builder
 	var index int32
 	for line := range strings.Lines(text) {
-		alloca := allocaLine().FindStringSubmatch(line)
+		result, alloca, isAlloca := strings.Cut(strings.TrimSpace(line), " = alloca ")
+		isAlloca = isAlloca && strings.HasPrefix(result, "%")
 		switch {
-		case alloca != nil && isNumber(alloca[1]):
-			fmt.Fprintf(&named, "  %%%s = %s\n  %%%s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
-				madeAllocaName(index), alloca[2], alloca[1], chip.Private)
-		case !lifetimeLine().MatchString(line):
+		case isAlloca && isNumber(result[1:]):
+			fmt.Fprintf(&named, "  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
+				madeAllocaName(index), alloca, result, chip.Private)
+		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+lifetimeMark):
 			named.WriteString(line)
 		}
-		if alloca != nil {
+		if isAlloca {
 			index++
 		}
 	}

@@ -2,6 +2,9 @@
 //
 // In LLVM's own tree, such a record is bound to ours of the same name. A PatFrag may instead be bound
 // to a test of one operand that is named after it, or after one of its classes, with _test.
+//
+// LLVM's C++ also checks some things that our rules state as predicates. A test named after a
+// ComplexPattern, and a predicate named after one or after an instruction with _when, put those back.
 
 class Testing<list<SDPatternOperator> like> : PatFrag<One, (untyped $a)> { let TestsOf = like; }
 class TestedInGo : PatFrag<One, (untyped $a), GoHook>;
@@ -11,6 +14,9 @@ class TestedInGo : PatFrag<One, (untyped $a), GoHook>;
 def immzero : PatLeaf<(imm), GoHook>;
 def fpimmzero : PatLeaf<(FP_ZERO)>;
 def fpimmzero_test : Testing<[FP_ZERO]>;
+class VGPRImm<dag constant> : PatLeaf<constant>;
+foreach space = [0, 1, 4] in def p#space : ValueType<64, "i64">;
+foreach space = [2, 3, 5, 6] in def p#space : ValueType<32, "i32">;
 def immone : PatLeaf<(imm), GoHook>;
 def i32imm_zero : PatLeaf<(i32 immzero)>;
 def i32imm_one : PatLeaf<(i32 immone)>;
@@ -58,7 +64,14 @@ def VINTERPMods : Borrowed<"VOP3BMods", 2>;
 def AgprMAIFrag_test : Testing<[besideAGPRs]>;
 def VgprMAIFrag_test : TestedInGo;
 
+// LLVM selects a constant index in C++, and moves the lane to M0 afterwards where that is needed.
+def MOVRELOffset_test : TestedInGo;
+def V_WRITELANE_B32_when : AllOf<[isGFX10Plus], isGFX10Plus.Needs>;
+
 //===-- Memory ------------------------------------------------------------===//
+
+def MUBUFAddr64_when : AllOf<[UsesAddr64], UsesAddr64.Needs>;
+def MUBUFOffset_when : AllOf<[NotUsesFlatForGlobal], NotUsesFlatForGlobal.Needs>;
 
 def SMRDLoadPat_test : Testing<[smrd_load]>;
 def aligned_smrd_load : LoadFrag<smrd_load> { let PredicateCode = GoHook; }

@@ -38,12 +38,13 @@ deftype SIRegisterClassLike = RegisterClass;
 deftype RegisterClassLike = RegisterClass;
 
 // An immediate operand takes a constant of any type.
-foreach name = ["Offset", "Offset0", "Offset1", "flat_offset", "gds", "CPol", "CPol_GLC", "Clamp", "omod", "u8imm",
-    "u16imm", "s16imm",
-                "f32imm", "f64imm", "brtarget", "FP16InputMods", "FP32InputMods", "FP64InputMods", "Int16InputMods",
-                    "Int32InputMods",
-                "Int64InputMods"] in
+foreach name = ["gds", "CPol", "CPol_GLC", "Clamp", "omod", "f32imm", "f64imm", "brtarget", "FP16InputMods",
+                "FP32InputMods", "FP64InputMods", "Int16InputMods", "Int32InputMods", "Int64InputMods"] in
   def name : Operand<untyped>;
+foreach name = ["Offset0", "Offset1", "u8imm"] in def name : Unsigned<8>;
+foreach name = ["u16imm", "s16imm"] in def name : BitPattern<16>;
+def Offset : Ranged<!listconcat(LDSOffsetField.Ranges, BufferOffsetField.Ranges)>; // it serves both
+def flat_offset : Ranged<!listconcat(GlobalOffsetField.Ranges, FlatOffsetField.Ranges)>;
 foreach name = ["CPol_0", "Clamp0", "omod0", "op_sel0", "op_sel_hi0", "neg_lo0", "neg_hi0"] in
   def name : OperandWithDefaultOps<untyped, (ops 0)>;
 

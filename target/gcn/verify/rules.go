@@ -48,10 +48,10 @@ type RuleReport struct {
 	Cases []string
 }
 
-// Targets returns every processor in each wave size, and with each feature that brings rules
+// Targets returns a processor of each family in each wave size, and with each feature that brings rules
 // of its own.
 func Targets() (targets []dag.Target) {
-	for _, cpu := range chip.Samples() {
+	for _, cpu := range append(chip.Samples(), "gfx600", "gfx950", "gfx1010", "gfx1150") {
 		targets = append(targets, dag.Target{CPU: cpu})
 		if c, err := chip.New(dag.Target{CPU: cpu}); err == nil && c.WaveSize == 32 {
 			targets = append(targets, dag.Target{CPU: cpu, Features: "+wavefrontsize64"})

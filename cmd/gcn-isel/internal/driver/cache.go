@@ -22,6 +22,9 @@ import (
 func cached[T any](o Options, kind string, build func(rules.Source) (T, error)) (value T, err error) {
 	source := o.RuleSource()
 	path, program := cachePath(kind, source), programStamp()
+	if !areRegular(source.FS, source.Files) { // a pipe can be read only once
+		return build(source)
+	}
 	if stored := readEntry(path); stored != nil {
 		var made provenance
 		if stored.Decode(&made) == nil && made.holds(program, source.FS) && stored.Decode(&value) == nil {
@@ -35,6 +38,13 @@ func cached[T any](o Options, kind string, build func(rules.Source) (T, error)) 
 		writeEntry(path, provenance{program, reads.digests}, value)
 	}
 	return value, err
+}
+
+func areRegular(files fs.FS, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		info, err := fs.Stat(files, name)
+		return err != nil || !info.Mode().IsRegular()
+	})
 }
 
 type digest = [sha256.Size]byte
@@ -85,7 +95,7 @@ func cachePath(kind string, source rules.Source) string {
 		return ""
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dir, source.Files, source.IncludeDirs))
-	return filepath.Join(cache, "gcn-isel", "trees", fmt.Sprintf("%s-%x", kind, key[:12]))
+	return filepath.Join(cache, "gcn-isel", kind, fmt.Sprintf("%x", key[:12]))
 }
 
 // programStamp changes when this program is built again. It is empty if that cannot be told.
@@ -124,7 +134,7 @@ func writeEntry(path string, made provenance, value any) {
 
 // prune keeps the entries that were used last.
 func prune(dir string) {
-	const kept = 12
+	const kept = 8
 	entries, _ := os.ReadDir(dir)
 	var files []fs.FileInfo
 	for _, entry := range entries {

@@ -30,6 +30,9 @@ func (in *Inputs) Open(name string) (fs.File, error) {
 	return file, err
 }
 
+// Stat implements [fs.StatFS]. It opens nothing, which for a named pipe would wait for a writer.
+func (*Inputs) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
+
 func (in *Inputs) remember(file fs.File) {
 	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 		in.mu.Lock()

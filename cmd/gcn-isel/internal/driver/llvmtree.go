@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"bytes"
 	"runtime/debug"
 
 	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
@@ -45,4 +46,29 @@ func (o Options) compileLLVMTree() (*rules.Set, error) {
 	set := rules.Decode(stored.Table)
 	set.LeftOut = stored.LeftOut
 	return set, nil
+}
+
+// extendedRules is what the cache keeps of the built-in rules with a user's.
+type extendedRules struct {
+	Table string
+	Notes []byte
+}
+
+// extendRules adds the rule files to the built-in rules. Most of that work is reading the built-in
+// description, however small the files are.
+func (o Options) extendRules() (*rules.Set, error) {
+	var built *rules.Set
+	stored, err := cached(o, "added", func(source rules.Source) (_ extendedRules, err error) {
+		var notes bytes.Buffer
+		source.Notes = &notes
+		if built, err = source.Extend(); err != nil {
+			return extendedRules{Notes: notes.Bytes()}, err
+		}
+		return extendedRules{string(built.Compiled.Table.Encode()), notes.Bytes()}, nil
+	})
+	_, _ = o.Stderr.Write(stored.Notes) // there is nowhere to report a failure
+	if err != nil || built != nil {
+		return built, err
+	}
+	return rules.Decode(stored.Table), nil
 }

@@ -153,7 +153,7 @@ func (r *run) inParallel(paths []string) {
 func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
 		for _, path := range paths {
-			file, name, err := r.OpenInput(path)
+			file, name, err := r.openDAG(path)
 			if err != nil {
 				b := next()
 				b.errors = append(b.errors[:0], err)
@@ -174,6 +174,13 @@ func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 			}
 		}
 	}
+}
+
+func (r *run) openDAG(path string) (io.ReadCloser, string, error) {
+	if err := r.refuseIR(path); err != nil {
+		return nil, path, err
+	}
+	return r.OpenInput(path)
 }
 
 func (b *batch) fill(scanner *dag.Scanner) (more bool) {

@@ -46,7 +46,7 @@ func isVariantName(name, base string) bool {
 }
 
 func (d deadRule) finding() *finding {
-	winner := d.blockers[max(slices.IndexFunc(d.blockers, func(b *rule) bool { return b.result == d.result }), 0)]
+	winner := d.mainBlocker()
 	f := &finding{origin: d.origin, subject: d.rule, others: d.blockers}
 	switch {
 	case winner.result != d.result:
@@ -62,6 +62,15 @@ func (d deadRule) finding() *finding {
 	}
 	f.pos = d.partsFrom(winner.origin)
 	return f
+}
+
+// mainBlocker returns a blocker that gives the same code, or else one that takes all the nodes by itself.
+func (d deadRule) mainBlocker() *rule {
+	at := slices.IndexFunc(d.blockers, func(b *rule) bool { return b.result == d.result })
+	if at < 0 {
+		at = slices.IndexFunc(d.blockers, func(b *rule) bool { return b.covers(&d.meaning) })
+	}
+	return d.blockers[max(at, 0)]
 }
 
 // partsFrom returns the outermost place that made a record and not another. That is the line to change.

@@ -7,6 +7,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // addCompat adds the hooks of the compat*.td files, which only users' rules call.
@@ -19,9 +20,13 @@ func (h *hooks) addCompat() {
 	h.Predicates["SIMM16bit"] = onConstant(func(n int64) bool { return n >= math.MinInt16 && n <= math.MaxUint16 })
 	h.Predicates["ShiftAmt32Imm"] = onConstant(func(n int64) bool { return n >= 0 && n < 32 })
 	h.Predicates["i64imm_32bit"] = onConstant(func(n int64) bool { return n >= 0 && n <= math.MaxUint32 })
-	h.Predicates["FP_ZERO"] = onFloat(map[dag.Type]uint64{dag.F16: 0, dag.BF16: 0, dag.F32: 0, dag.F64: 0})
-	h.Predicates["FP_HALF"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[0], dag.BF16: inlineF32[0] >> 16, dag.F32: inlineF32[0], dag.F64: inlineF64[0]})
-	h.Predicates["FP_ONE"] = onFloat(map[dag.Type]uint64{dag.F16: inlineF16[1], dag.BF16: inlineF32[1] >> 16, dag.F32: inlineF32[1], dag.F64: inlineF64[1]})
+	h.Predicates["FP_ZERO"] = onFloat(floatBits{dag.F16: 0, dag.BF16: 0, dag.F32: 0, dag.F64: 0})
+	h.Predicates["FP_HALF"] = onFloat(floatBits{
+		dag.F16: 0x3800, dag.BF16: 0x3f00, dag.F32: 0x3f << 24, dag.F64: 0x3fe << 52,
+	})
+	h.Predicates["FP_ONE"] = onFloat(floatBits{
+		dag.F16: 0x3c00, dag.BF16: 0x3f80, dag.F32: 0x7f << 23, dag.F64: 0x3ff << 52,
+	})
 	h.Predicates["immAllOnesV"], h.Predicates["immAllZerosV"] = filledWith(-1), filledWith(0)
 	h.Predicates["inlineConstant"] = h.isInlineConstant
 	keepsOtherHalf := h.Has("gfx9-insts") && !h.Has("sramecc")
@@ -41,8 +46,11 @@ func (h *hooks) addCompat() {
 	h.addLLVMCode()
 }
 
+// floatBits has the bits of one number in each format.
+type floatBits map[dag.Type]uint64
+
 // onFloat makes a predicate for one number, given its bits in each format. Zero may have either sign.
-func onFloat(formats map[dag.Type]uint64) isel.Predicate {
+func onFloat(formats floatBits) isel.Predicate {
 	return func(m *isel.Match, v dag.Value) bool {
 		t := m.Func().Type(v)
 		want, isFloat := formats[t]
@@ -69,13 +77,13 @@ func (h *hooks) isInlineConstant(m *isel.Match, v dag.Value) bool {
 	var kind table.ImmKind
 	switch t := m.Func().Type(v); {
 	case t == dag.F16:
-		kind = immF16
+		kind = isa.ImmF16
 	case t.Bits() == 16:
-		kind = immI16
+		kind = isa.ImmI16
 	case t.Bits() == 64:
-		kind = immB64
+		kind = isa.ImmB64
 	default:
-		kind = immB32
+		kind = isa.ImmB32
 	}
 	bits, ok := m.Func().Constant(v)
 	_, encoding := h.encode(kind, bits)

@@ -5,21 +5,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
-// How operands read constants.
-const (
-	immB32 = isa.ImmB32
-	immI16 = isa.ImmI16
-	immF16 = isa.ImmF16
-	immB64 = isa.ImmB64
-)
-
-// The positive floats with an inline encoding: 0.5 and 1.
-var (
-	inlineF16 = [...]uint64{0x3800, 0x3c00}
-	inlineF32 = [...]uint64{0x3f000000, 0x3f800000}
-	inlineF64 = [...]uint64{0x3fe0 << 48, 0x3ff0 << 48}
-)
-
 func (h *hooks) addPowersOfTwo() {
 	const fractionBits, bias = 52, 1023
 	h.Predicates["powerOfTwoF64"] = onConstant(func(bits int64) bool {

@@ -22,6 +22,9 @@ func (h *hooks) addLLVMCode() {
 		access := m.Memory()
 		return access.Bits <= 32 || 8*access.Align >= access.Bits || m.Reject("the load is not aligned to its size")
 	}
+	h.Predicates["MOVRELOffset_test"] = func(m *isel.Match, v dag.Value) bool {
+		return !m.Func().Def(v).Op.IsConstant() || m.Reject("the index is a constant")
+	}
 	h.Predicates["alignedBelowWord"] = func(m *isel.Match, _ dag.Value) bool { return m.Memory().Align < 4 }
 }
 

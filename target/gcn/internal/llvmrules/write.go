@@ -98,10 +98,17 @@ func (w *writer) pattern(name string, p *llvmtree.Pattern) (cause string) {
 	if p.Source.Kind != llvmtree.Op || len(p.Source.Children) == 0 && w.isLeaf(p.Source) {
 		leaveOut("its root is no operation: this selector loads a constant where an operand needs it")
 	}
-	predicates := make([]string, len(p.Predicates))
-	for i, predicate := range p.Predicates {
-		predicates[i] = w.predicate(predicate)
+	var predicates []string
+	for _, predicate := range p.Predicates {
+		predicates = append(predicates, w.predicate(predicate))
 	}
+	addCondition := func(n *llvmtree.Node) {
+		if (n.Kind == llvmtree.Complex || n.Kind == llvmtree.Instr) && w.has(n.Record+"_when", "Predicate") {
+			predicates = append(predicates, n.Record+"_when")
+		}
+	}
+	p.Source.Walk(addCondition)
+	p.Result.Walk(addCondition)
 	source, result := w.source(p.Source), w.result(p.Result)
 	if p.Result.Kind != llvmtree.Instr {
 		result = "(COPY " + result + ")"
@@ -180,7 +187,9 @@ func (w *writer) source(n *llvmtree.Node) string {
 			return text
 		}
 	case llvmtree.Complex:
-		text = w.complex(n)
+		if text = w.complex(n); w.has(n.Record+"_test", "PatFrags") && len(n.Children) > 0 {
+			text = "(" + n.Record + "_test " + text + ")"
+		}
 	case llvmtree.Op:
 		operator := w.standIn(n)
 		if operator != "" {

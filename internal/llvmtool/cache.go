@@ -1,4 +1,4 @@
-package llvmtest
+package llvmtool
 
 import (
 	"crypto/sha256"
