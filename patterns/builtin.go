@@ -39,19 +39,22 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 	case "COPY_TO_REGCLASS":
 		class := l.regClass(l.named(children[1], l.class.regClass))
 		if l.table.Classes[class].Bank == table.Flag {
-			l.fail("nothing can be copied to %s; an operand that needs it there has an ImplicitOperand", children[1].label())
+			l.fail("nothing can be copied to %s; an operand that needs it there has an ImplicitOperand",
+				children[1].label())
 		}
 		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: class}, children[:1])
 	case "EXTRACT_SUBREG":
 		bits, index := l.subRegisterOf(children[0], children[1])
-		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit}, []*Tree{children[0], index})
+		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit},
+			[]*Tree{children[0], index})
 	case "INSERT_SUBREG":
 		bits, index := l.subRegisterOf(children[0], children[2])
 		if index.Value *= subRegisterUnit; bits > 128 || index.Value%int64(bits) != 0 {
 			l.fail("INSERT_SUBREG takes a sub-register of at most 128 bits, at a multiple of its size")
 		}
 		index.Value /= int64(bits)
-		v = l.shuffle(table.Emit{Kind: table.EmitInsert, Type: l.emitType(t), Unit: uint8(bits)}, []*Tree{children[0], children[1], index})
+		v = l.shuffle(table.Emit{Kind: table.EmitInsert, Type: l.emitType(t), Unit: uint8(bits)},
+			[]*Tree{children[0], children[1], index})
 	case "REG_SEQUENCE":
 		v = l.regSequence(t)
 	default:
@@ -100,7 +103,8 @@ func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
 	r := l.named(t, l.class.subReg)
 	size, offset := r.Int("Size"), r.Int("Offset")
 	if size <= 0 || offset < 0 || max(size, offset) > maxRegisterBits || (size|offset)%subRegisterUnit != 0 {
-		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit, maxRegisterBits)
+		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit,
+			maxRegisterBits)
 	}
 	return int(size), &Tree{Kind: Int, Value: offset / subRegisterUnit}
 }
@@ -150,7 +154,8 @@ func (l *lowering) regSequence(t *Tree) lowered {
 		bits, index := l.subRegister(pair[1])
 		at, count := int(index.Value)*subRegisterUnit/unit, bits/unit
 		if at+count > len(pieces) || slices.Contains(covered[at:at+count], true) {
-			l.fail("the sub-register %s of a REG_SEQUENCE overlaps another, or lies outside %s", pair[1].label(), t.Children[0].label())
+			l.fail("the sub-register %s of a REG_SEQUENCE overlaps another, or lies outside %s", pair[1].label(),
+				t.Children[0].label())
 		}
 		part := l.value(pair[0])
 		if part.bank == table.Vector {

@@ -74,17 +74,20 @@ func TestOrder(t *testing.T) {
 		def Hooked : Pat<(i32 (sub $a, (Split $b, $c))), (OP $a, $b)>;
 		def Raised : Pat<(i32 (sub $a, $b)), (MOV (OP $a, $b))> { let AddedComplexity = 7; }`,
 		func(r *Rule) string { return fmt.Sprint(r.Def.Name(), " ", r.Complexity) },
-		"Raised 10", "Hooked 9", "OneConstant 8", "AnyConstant 6", "Tested 4", "First 3", "Second 3", "Costly 3", "Lowered 2")
+		"Raised 10", "Hooked 9", "OneConstant 8", "AnyConstant 6", "Tested 4", "First 3", "Second 3", "Costly 3",
+		"Lowered 2")
 }
 
 func TestCommutation(t *testing.T) {
 	for pattern, want := range map[string][]string{
-		"(add $a, $b)":           {"(add:i32 i32:$a, i32:$b)"},
-		"(sub $a, 1)":            {"(sub:i32 i32:$a, 1)"},
-		"(add $a, 1)":            {"(add:i32 i32:$a, 1)", "(add:i32 1, i32:$a)"},
-		"(add (mul $a, $b), $c)": {"(add:i32 (mul:i32 i32:$a, i32:$b), i32:$c)", "(add:i32 i32:$c, (mul:i32 i32:$a, i32:$b))"},
+		"(add $a, $b)": {"(add:i32 i32:$a, i32:$b)"},
+		"(sub $a, 1)":  {"(sub:i32 i32:$a, 1)"},
+		"(add $a, 1)":  {"(add:i32 i32:$a, 1)", "(add:i32 1, i32:$a)"},
+		"(add (mul $a, $b), $c)": {"(add:i32 (mul:i32 i32:$a, i32:$b), i32:$c)",
+			"(add:i32 i32:$c, (mul:i32 i32:$a, i32:$b))"},
 		// The repeated name tells the inner operands apart.
-		"(sub (mul $a, $b), $a)": {"(sub:i32 (mul:i32 i32:$a, i32:$b), i32:$a)", "(sub:i32 (mul:i32 i32:$b, i32:$a), i32:$a)"},
+		"(sub (mul $a, $b), $a)": {"(sub:i32 (mul:i32 i32:$a, i32:$b), i32:$a)",
+			"(sub:i32 (mul:i32 i32:$b, i32:$a), i32:$a)"},
 	} {
 		checkRules(t, "def : Pat<(i32 "+pattern+"), (MOV $a)>;", source, want...)
 	}
@@ -95,7 +98,8 @@ func TestInference(t *testing.T) {
 		"(sub $a, i32:$b), (OP $a, $b)":             "(sub:i32 i32:$a, i32:$b)", // from a sibling
 		"(extractelt v2f32:$a, Words:$n), (MOV $n)": "(extractelt:f32 v2f32:$a, i32:$n)",
 		"(fneg (Modified f32:$a, $m)), (MOV $a)":    "(fneg:f32 (Modified f32:$a, $m))",
-		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)", // from the node and the register class together
+		// From the node and the register class together.
+		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)",
 		"(zext $a), (WIDE (i64 (Concat (MOV $a))))": "(zext:i64 i32:$a)",
 		"(i32 (bitconvert (fabs $a))), (MOV $a)":    "(bitconvert:i32 (fabs:f32 f32:$a))",
 	} {
@@ -156,17 +160,20 @@ func TestIllFormedRules(t *testing.T) {
 		"def : Pat<(i32 (add (ld $a), (ld $b))), (MOV $a)>;":   "only one memory access",
 		"def : Pattern<(i32 (abs $a)), [(MOV $a), (MOV $a)]>;": "a pattern has one result, not 2",
 
-		"def : Pat<(sub i32:$a, i64:$b), (MOV $a)>;": "type conflict in sub: sub is i32, but must be the same type as $b, which is i64",
+		"def : Pat<(sub i32:$a, i64:$b), (MOV $a)>;": "type conflict in sub: sub is i32, but must be the same type " +
+			"as $b, which is i64",
 		"def : Pat<(i32 (trunc i64:$a)), (MOV $a)>;": "type conflict: $a is i64, but the operand $a of MOV takes",
 		"def : Pat<(i32 (fneg $a)), (MOV $a)>;":      "fneg is i32, but must be a float",
 		"def : Pat<(f32 (i32 (abs $a))), (MOV $a)>;": "abs is i32 in one place and f32 in another",
 
-		"def : Pat<(i64 (zext i32:$a)), (REG_SEQUENCE Pairs, $a, low, $a)>;":       "pairs of a value and a sub-register",
+		"def : Pat<(i64 (zext i32:$a)), (REG_SEQUENCE Pairs, $a, low, $a)>;": "pairs of a value and a " +
+			"sub-register",
 		"def : Pat<(i64 (zext i32:$a)), (REG_SEQUENCE Pairs, $a, low, $a, low)>;":  "overlaps another",
 		"def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG $a, Words)>;":             "expected a SubRegIndex, not Words",
 		"def : Pat<(i32 (trunc i64:$a)), (EXTRACT_SUBREG $a, SubRegIndex<0, 3>)>;": "must be multiples of 16",
 
-		header + " { let hasPostISelHook = 1; }":                      "choose between opcodes with a predicate such as HasNoUse",
+		header + " { let hasPostISelHook = 1; }": "choose between opcodes with a predicate " +
+			"such as HasNoUse",
 		header + " { let Constraints = \"$d = $b\"; }":                "must be `$result = $input`",
 		header + " { let Pattern = [(set i64:$d, (abs $a))]; }":       "type conflict",
 		"def : Pat<(select i1:$c, Words:$a, Words:$b), (OP $a, $b)>;": "cannot infer the type of select",
@@ -178,14 +185,16 @@ func TestIllFormedRules(t *testing.T) {
 		"def : Pat<(i32 (abs $a)), (COPY_TO_REGCLASS $a, Flags)>;":    "nothing can be copied to Flags",
 		"def X : Inst<(outs), (ins add:$a)>;":                         "add is not a register class",
 
-		"def : Pat<(abs ImmLeaf<i32, [{ return Imm > 0; }]>:$a), (MOV $a)>;":                               "code in [{ }] is not run",
-		"def Twice : SDNodeXForm<imm, [{ C++ }]>; def : Pat<(i32 (abs $a)), (MOV (Twice $a))>;":            "the hook named Twice belongs to the record at machine.td",
-		"def Few : ComplexPattern<i32, 1, \"SelectSplit\">; def : Pat<(abs (Few $a)), (MOV $a)>;":          "the hook of Split gives 2",
-		"def : Pat<(i32 (abs $a)), (MOV $a)> { let AddedComplexity = 40000; }":                             "the complexity 40003 is outside",
-		"def loop : PatFrag<(ops node:$x), (abs (loop $x))>; def : Pat<(i32 (loop $a)), (MOV $a)>;":        "is a PatFrag defined by itself?",
-		"def either : PatFrags<(ops node:$x), [(abs $x), (ctpop $x)]>; def : Pat<" + wide + ", (MOV $a)>;": "more than 4096 alternatives",
+		"def : Pat<(abs ImmLeaf<i32, [{ return Imm > 0; }]>:$a), (MOV $a)>;":                        "code in [{ }] is not run",
+		"def Twice : SDNodeXForm<imm, [{ C++ }]>; def : Pat<(i32 (abs $a)), (MOV (Twice $a))>;":     "the hook named Twice belongs to the record at machine.td",
+		"def Few : ComplexPattern<i32, 1, \"SelectSplit\">; def : Pat<(abs (Few $a)), (MOV $a)>;":   "the hook of Split gives 2",
+		"def : Pat<(i32 (abs $a)), (MOV $a)> { let AddedComplexity = 40000; }":                      "the complexity 40003 is outside",
+		"def loop : PatFrag<(ops node:$x), (abs (loop $x))>; def : Pat<(i32 (loop $a)), (MOV $a)>;": "is a PatFrag defined by itself?",
+		"def either : PatFrags<(ops node:$x), [(abs $x), (ctpop $x)]>; def : Pat<" + wide +
+			", (MOV $a)>;": "more than 4096 alternatives",
 	} {
-		if _, err := compile(text); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "t.td:1:") {
+		if _, err := compile(text); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.HasPrefix(err.Error(), "t.td:1:") {
 			t.Errorf("%s\ngot %v, want an error in t.td with %q", text, err, want)
 		}
 	}
@@ -213,9 +222,12 @@ def : Pat<(i32 (abs $a)), (MOV $b)>;
 
 // FuzzCompile checks that no text makes the compiler panic.
 func FuzzCompile(f *testing.F) {
-	f.Add("def : Pat<(i64 (zext (Split $a, imm:$b))), (REG_SEQUENCE Pairs, (TUNED $a, (Twice $b)), low, (IMPLICIT_DEF), high)>;")
-	f.Add("def : Pat<(i32 (uaddo $a, (sext_inreg $b, i8))), (Results (ByName OP, (add $a, 1):$a), (SecondResult (usubo $a, $b)))>;")
-	f.Add("def N : SDNode<\"n\", SDTypeProfile<1, -1, [SDTCisVT<0, i32>]>, [SDNPHasChain]>; def : Pat<(N variable_ops:$r), (Concat $r)>;")
+	f.Add("def : Pat<(i64 (zext (Split $a, imm:$b))), (REG_SEQUENCE Pairs, (TUNED $a, (Twice $b)), low, " +
+		"(IMPLICIT_DEF), high)>;")
+	f.Add("def : Pat<(i32 (uaddo $a, (sext_inreg $b, i8))), (Results (ByName OP, (add $a, 1):$a), (SecondResult " +
+		"(usubo $a, $b)))>;")
+	f.Add("def N : SDNode<\"n\", SDTypeProfile<1, -1, [SDTCisVT<0, i32>]>, [SDNPHasChain]>; def : Pat<(N " +
+		"variable_ops:$r), (Concat $r)>;")
 	f.Add("def : FromLiteral<Words, (MOV $src)>; def : InstructionPair<MOV, OP>; def P : Not<TruePredicate, \"\">;")
 	f.Fuzz(func(t *testing.T, text string) {
 		if set, err := compile(text); (set == nil) == (err == nil) {

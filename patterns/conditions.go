@@ -21,7 +21,8 @@ type Guard struct {
 // statements can each set one without overriding the others.
 func (c *compiler) guardOf(r *tablegen.Record) (g Guard) {
 	predicates := append(r.Defs("Predicates"), r.Defs("OtherPredicates")...)
-	for _, field := range [...]string{"SubtargetPredicate", "WaveSizePredicate", "True16Predicate", "AssemblerPredicate"} {
+	for _, field := range [...]string{"SubtargetPredicate", "WaveSizePredicate", "True16Predicate",
+		"AssemblerPredicate"} {
 		if p := r.Def(field); p != nil {
 			predicates = append(predicates, p)
 		}
@@ -54,9 +55,11 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 		return id
 	}
 	if r.IsA(c.class.modePredicate) {
-		c.fail("%s depends on the function's mode, so it can guard a rule but cannot be part of another predicate", r.Name())
+		c.fail("%s depends on the function's mode, so it can guard a rule but cannot be part of another predicate",
+			r.Name())
 	}
-	condition := table.Condition{Name: r.Name(), Pos: c.pos(r.Pos()), Needs: r.Text("Needs"), Feature: r.Text("Feature")}
+	condition := table.Condition{Name: r.Name(), Pos: c.pos(r.Pos()), Needs: r.Text("Needs"),
+		Feature: r.Text("Feature")}
 	switch code := strings.TrimSpace(r.Text("CondString")); {
 	case code == "true":
 		condition.Kind = table.AllOf
@@ -65,7 +68,8 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 	case code != "":
 		condition.Kind = table.AskHook
 		if r.Anonymous() {
-			c.fail("the code of a Predicate is not run: a Go hook is bound by the name of its record, and this record has none")
+			c.fail("the code of a Predicate is not run: a Go hook is bound by the name of its record, and this " +
+				"record has none")
 		}
 	case condition.Feature != "":
 		condition.Kind = table.HasFeature

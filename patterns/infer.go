@@ -46,11 +46,13 @@ func (c *compiler) inferTypes(rule *Rule, bound bindings) {
 	}
 	in.settle()
 	// An instruction is right for the types that its author had in mind, not for all that fit.
-	if key := c.keyTree(rule.Source); key != nil && key.Types.Len() > 1 && !statedSet && rule.Result.Kind == Instruction &&
+	if key := c.keyTree(rule.Source); key != nil && key.Types.Len() > 1 && !statedSet &&
+		rule.Result.Kind == Instruction &&
 		(statedClass || c.instructions[rule.Result.Def].properties&table.UsesBus != 0) {
 		usual := usualType(key)
 		if usual == dag.NoType {
-			c.fail("cannot infer the type of %s, which may be %s; state it, as in (i32 (%s ...))", key.label(), key.Types, rule.Source.label())
+			c.fail("cannot infer the type of %s, which may be %s; state it, as in (i32 (%s ...))", key.label(),
+				key.Types, rule.Source.label())
 		}
 		key.Types = table.TypesOf(usual)
 		in.settle()
@@ -188,7 +190,8 @@ func (in *inference) constrainInstruction(t *Tree) {
 	inst := in.instructions[t.Def]
 	for i, result := range inst.results {
 		if result.IsRegister() {
-			in.require([]func(*Tree) typeVar{first, second}[i](t), result.types, "$"+result.Name+" of "+inst.name+" holds")
+			in.require([]func(*Tree) typeVar{first, second}[i](t), result.types,
+				"$"+result.Name+" of "+inst.name+" holds")
 		}
 	}
 	for i, input := range inst.inputs {

@@ -41,7 +41,8 @@ const maxOperands = 32
 func (c *compiler) addInstruction(r *tablegen.Record) {
 	if r.Bool("hasPostISelHook") {
 		c.fail("%s sets hasPostISelHook, but an emitted instruction is final. Say it in rules: choose between opcodes "+
-			"with a predicate such as HasNoUse, and state ties and register classes on the operands (see docs/rules.md)", r.Name())
+			"with a predicate such as HasNoUse, and state ties and register classes on the operands (see "+
+			"docs/rules.md)", r.Name())
 	}
 	c.limit(len(c.table.Instructions), math.MaxUint16, "instructions")
 	inst := &instruction{name: r.Name(), id: table.InstructionID(len(c.table.Instructions))}
@@ -49,8 +50,10 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	inst.inputs, inst.variadic = c.operandList(c.dagField(r, "InOperandList"))
 	c.limit(len(inst.results), len(table.Rule{}.Results), "results of one instruction")
 	for i, result := range inst.results {
-		if isFlag := result.bank == table.Flag; !result.IsRegister() || isFlag != (result.Implicit != 0) || isFlag && i < len(inst.results)-1 {
-			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only for the flag", result.Name)
+		if isFlag := result.bank == table.Flag; !result.IsRegister() || isFlag != (result.Implicit != 0) ||
+			isFlag && i < len(inst.results)-1 {
+			c.fail("the result $%s must have a register class; only the last may be an ImplicitOperand, and only "+
+				"for the flag", result.Name)
 		}
 	}
 	c.limit(len(inst.results)+len(inst.inputs), table.MaxOperands, "operands of one instruction")
@@ -62,7 +65,9 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 		}
 	}
 	defs, uses := c.registerList(r, "Defs"), c.registerList(r, "Uses")
-	writesFlag := func(id table.RegisterID) bool { return c.table.Classes[c.table.Registers[id].Class].Bank == table.Flag }
+	writesFlag := func(id table.RegisterID) bool {
+		return c.table.Classes[c.table.Registers[id].Class].Bank == table.Flag
+	}
 	if inst.properties&table.Call != 0 || slices.ContainsFunc(c.table.RegisterLists.At(defs), writesFlag) {
 		inst.properties |= table.WritesFlag
 	}
@@ -79,7 +84,8 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	inst.available = guard.Conditions
 	c.instructions[r] = inst
 	c.table.Instructions = append(c.table.Instructions, table.Instruction{
-		Name: cmp.Or(r.Text("Mnemonic"), inst.name), Results: c.poolOperands(inst.results), Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
+		Name: cmp.Or(r.Text("Mnemonic"), inst.name), Results: c.poolOperands(inst.results),
+		Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
 		Properties: inst.properties, Bus: uint8(r.Int("ConstantBusLimit")), BusTaken: busTaken,
 		Available: c.pools.conditions.add(&c.table.ConditionLists, inst.available),
 		Target:    c.targetData(r),
@@ -119,7 +125,8 @@ func (c *compiler) constrain(inst *instruction, constraints string) {
 			continue
 		}
 		left, right, _ := strings.Cut(constraint, "=")
-		result, input := max(index(inst.results, left), index(inst.results, right)), max(index(inst.inputs, left), index(inst.inputs, right))
+		result, input := max(index(inst.results, left), index(inst.results, right)),
+			max(index(inst.inputs, left), index(inst.inputs, right))
 		if result < 0 || input < 0 {
 			c.fail("the constraint %q must be `$result = $input` or `@earlyclobber $result`", constraint)
 		}

@@ -12,7 +12,8 @@ import (
 // startTable adds the entries that have a fixed place in every table.
 func (c *compiler) startTable() {
 	t := c.table
-	t.Conditions = []table.Condition{table.Never: {Name: "false", Kind: table.AnyOf}, table.Always: {Name: "true", Kind: table.AllOf}}
+	t.Conditions = []table.Condition{table.Never: {Name: "false", Kind: table.AnyOf},
+		table.Always: {Name: "true", Kind: table.AllOf}}
 	c.conditions[c.records.Def("FalsePredicate")] = table.Never
 	c.conditions[c.records.Def("TruePredicate")] = table.Always
 	c.pools.fields.add(&t.Fields, table.Field{})

@@ -58,7 +58,8 @@ func (c *compiler) lower(rule *Rule) table.Rule {
 		for _, name := range rule.OnBus {
 			slots = append(slots, l.slots[name])
 		}
-		l.steps = append(l.steps, table.Step{Kind: table.CheckBus, N: uint8(len(slots)), Arg: c.pools.slots.add(&c.table.Slots, slots).Start})
+		l.steps = append(l.steps,
+			table.Step{Kind: table.CheckBus, N: uint8(len(slots)), Arg: c.pools.slots.add(&c.table.Slots, slots).Start})
 	}
 	l.lowerResults(results)
 	rule.Slots = l.slots
@@ -117,7 +118,8 @@ func (l *lowering) match(t *Tree, slot table.Slot, parent *Tree) {
 			if filterable {
 				l.out.Filter.RequireOperand(operand, table.Canonical(t.Op))
 			}
-			l.check(filterable && l.operator(t.Def).results() == 1, table.Step{Kind: table.CheckOp, Slot: slot, Arg: uint32(table.Canonical(t.Op))})
+			l.check(filterable && l.operator(t.Def).results() == 1,
+				table.Step{Kind: table.CheckOp, Slot: slot, Arg: uint32(table.Canonical(t.Op))})
 		}
 	case Int:
 		if filterable && t.Op == dag.NoOp {
@@ -183,7 +185,8 @@ func (l *lowering) matchOperands(t *Tree, slot table.Slot) {
 	operands := table.Slot(1)
 	if t != l.rule.Source && len(children) > 0 {
 		operands = l.newSlots(len(children))
-		l.shape = append(l.shape, table.Step{Kind: table.LoadOperands, Slot: slot, To: operands, N: uint8(len(children))})
+		l.shape = append(l.shape,
+			table.Step{Kind: table.LoadOperands, Slot: slot, To: operands, N: uint8(len(children))})
 	}
 	if t != l.rule.Source && o.info.Properties&dag.Chained != 0 {
 		id := l.newSlots(1)
@@ -223,7 +226,8 @@ func (l *lowering) typeFollows(t, parent *Tree) bool {
 	return slices.ContainsFunc(signature.Constraints, func(k dag.Constraint) bool {
 		earlier := min(k.A, k.B)
 		isChecked := earlier >= signature.Results || earlier == 0 && l.keyTree(parent) == parent
-		return k.Kind == dag.IsType && k.A == position || k.Kind == dag.SameType && max(k.A, k.B) == position && isChecked
+		return k.Kind == dag.IsType && k.A == position ||
+			k.Kind == dag.SameType && max(k.A, k.B) == position && isChecked
 	})
 }
 
@@ -259,6 +263,7 @@ func (l *lowering) checkTests(t *Tree, slot table.Slot) {
 		l.check(false, table.Step{Kind: table.CheckBank, Slot: slot, N: uint8(t.Tests.Bank)})
 	}
 	for _, hook := range t.Tests.Hooks {
-		l.steps = append(l.steps, table.Step{Kind: table.CallPredicate, Slot: slot, Arg: uint32(l.hook(hook, table.PredicateHook))})
+		l.steps = append(l.steps,
+			table.Step{Kind: table.CallPredicate, Slot: slot, Arg: uint32(l.hook(hook, table.PredicateHook))})
 	}
 }

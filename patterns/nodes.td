@@ -118,7 +118,8 @@ def bf16_to_fp : SDNode<"bf16_to_fp", SDTIntToFP>;
 multiclass Constrained<SDNode plain, SDTypeProfile profile, dag operands> {
   let HiddenOperands = plain.HiddenOperands in
   def strict_#NAME : SDNode<"strict_" # plain.Opcode, profile, [SDNPHasChain]>;
-  def any_#NAME : PatFrags<operands, [!setdagop(operands, plain), !setdagop(operands, !cast<SDNode>("strict_" # NAME))]>;
+  def any_#NAME
+      : PatFrags<operands, [!setdagop(operands, plain), !setdagop(operands, !cast<SDNode>("strict_" # NAME))]>;
 }
 defvar One = (ops node:$a);
 defvar Two = (ops node:$a, node:$b);

@@ -60,7 +60,8 @@ func (c *compiler) describeOp(name string, r *tablegen.Record) dag.OpInfo {
 	c.limit(int(info.Signature.Results), len(table.Rule{}.Results), "value results of one node")
 	for _, k := range info.Signature.Constraints {
 		if count := info.Signature.Results + info.Signature.Operands; max(k.A, k.B) >= count {
-			c.fail("a type constraint of %s names position %d, but it has only %d results and operands", name, max(k.A, k.B), count)
+			c.fail("a type constraint of %s names position %d, but it has only %d results and operands", name,
+				max(k.A, k.B), count)
 		}
 	}
 	return info
@@ -73,7 +74,8 @@ func (c *compiler) constraintKind(r *tablegen.Record) dag.ConstraintKind {
 func (c *compiler) profileSignature(profile *tablegen.Record) dag.Signature {
 	operands := profile.Int("NumOperands")
 	c.limit(int(operands), maxOperands, "operands")
-	s := dag.Signature{Results: uint8(profile.Int("NumResults")), Operands: uint8(max(operands, 0)), Variadic: operands < 0}
+	s := dag.Signature{Results: uint8(profile.Int("NumResults")), Operands: uint8(max(operands, 0)),
+		Variadic: operands < 0}
 	for _, k := range profile.Defs("Constraints") {
 		constraint := dag.Constraint{Kind: c.constraintKind(k), A: uint8(k.Int("A")), B: uint8(k.Int("B"))}
 		if vt := k.Def("VT"); vt != nil {

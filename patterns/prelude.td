@@ -18,7 +18,8 @@ class ValueType<int size, string spelling = ""> : PatternType {
   bit isFP = 0;
   bit isVector = 0;
 }
-class ScalarType<int size> : ValueType<size, NAME> { let isInteger = !eq(!substr(NAME, 0, 1), "i"); let isFP = !not(isInteger); }
+class ScalarType<int size>
+    : ValueType<size, NAME> { let isInteger = !eq(!substr(NAME, 0, 1), "i"); let isFP = !not(isInteger); }
 class VectorType<ValueType element, int lanes> : ValueType<!mul(element.Size, lanes), NAME> {
   let isInteger = element.isInteger;
   let isFP = element.isFP;
@@ -167,7 +168,8 @@ class Instruction : PredicateControl {
 
 // Relates two instructions for Go callers, under the name of the record's class.
 // It has the predicate fields only so that it can be defined under the same let as they are.
-class InstructionPair<Instruction from, Instruction to> : PredicateControl { Instruction From = from; Instruction To = to; }
+class InstructionPair<Instruction from, Instruction to>
+    : PredicateControl { Instruction From = from; Instruction To = to; }
 
 // How the emitter brings $src to a class when an operand needs it there.
 class Conversion<int kind, RegisterClass to, dag result> : PredicateControl {
@@ -218,7 +220,8 @@ class SDNodeProperty;
 foreach property = ["Commutative", "HasChain", "MemOperand", "Variadic",
                     "Divergent", "Uniform", // whatever its operands are
                     // These are accepted, and change nothing.
-                    "Associative", "OutGlue", "InGlue", "OptInGlue", "MayLoad", "MayStore", "SideEffect", "WantRoot", "WantParent"] in
+                    "Associative", "OutGlue", "InGlue", "OptInGlue", "MayLoad", "MayStore", "SideEffect", "WantRoot",
+                        "WantParent"] in
   def SDNP#property : SDNodeProperty;
 
 class SDPatternOperator;
@@ -312,9 +315,12 @@ class PatLeaf<dag fragment, code predicate = [{}], SDNodeXForm transform = NOOP_
     : PatFrag<(ops), fragment, predicate, transform>;
 class ImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm, SDNode leaf = imm>
     : PatFrag<(ops), (vt leaf), [{}], transform> { let ImmediateCode = predicate; }
-class TImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
-class IntImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
-class FPImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<vt, predicate, transform>;
+class TImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm>
+    : ImmLeaf<vt, predicate, transform>;
+class IntImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm>
+    : ImmLeaf<vt, predicate, transform>;
+class FPImmLeaf<ValueType vt, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm>
+    : ImmLeaf<vt, predicate, transform>;
 
 // Matches a value with the Go hook that has the record's name, and binds that hook's outputs.
 // If the function is "SelectX" and X is another ComplexPattern, it borrows the hook of X.

@@ -81,10 +81,12 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 	id, ok := c.hooks[r]
 	if !ok {
 		if r.Anonymous() {
-			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and this record has none"))
+			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and this " +
+				"record has none"))
 		}
 		if first := c.records.Def(r.Name()); first != r && c.hasHook(first) {
-			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and the hook named %s "+
+			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and the hook "+
+				"named %s "+
 				"belongs to the record at %s; use that record, or choose another name", r.Name(), first.Pos()))
 		}
 		id = uint16(len(c.table.Hooks))
@@ -102,7 +104,8 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 }
 
 func (c *compiler) hasHook(r *tablegen.Record) bool {
-	return r.IsA(c.class.complex) || r.IsA(c.class.transform) || hasCode(r, "PredicateCode") || hasCode(r, "ImmediateCode")
+	return r.IsA(c.class.complex) || r.IsA(c.class.transform) || hasCode(r, "PredicateCode") ||
+		hasCode(r, "ImmediateCode")
 }
 
 func hasCode(r *tablegen.Record, field string) bool {
@@ -124,5 +127,6 @@ func (c *compiler) lender(r *tablegen.Record) *tablegen.Record {
 }
 
 func (c *compiler) pos(p tablegen.Pos) table.Pos {
-	return table.Pos{File: uint16(c.pools.files.add(&c.table.Files, p.File)), Line: uint32(p.Line), Column: uint16(p.Col)}
+	return table.Pos{File: uint16(c.pools.files.add(&c.table.Files, p.File)), Line: uint32(p.Line),
+		Column: uint16(p.Col)}
 }

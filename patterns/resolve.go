@@ -11,7 +11,8 @@ import (
 // and checks its shape. It adds the names that the result itself binds to bound.
 func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
 	// A result may repeat the annotation of a binding: imm:$x, Leaf:$x or Pattern:$x.
-	if len(t.Children) == 0 && len(t.Names) > 0 && bound[t.Names[0]] != nil && (t.Kind != Int && t.Kind <= Complex || t.Tests.any()) {
+	if len(t.Children) == 0 && len(t.Names) > 0 && bound[t.Names[0]] != nil &&
+		(t.Kind != Int && t.Kind <= Complex || t.Tests.any()) {
 		t = t.with(nil)
 		t.Tests = Tests{}
 		return c.resolveVariable(t, bound)
@@ -35,7 +36,8 @@ func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
 	case Operation:
 		c.checkOperands(t)
 	case Builtin:
-		if want := int(t.Def.Int("NumOperands")); want >= 0 && len(t.Children) != want || want < 0 && len(t.Children) == 0 {
+		if want := int(t.Def.Int("NumOperands")); want >= 0 && len(t.Children) != want ||
+			want < 0 && len(t.Children) == 0 {
 			c.fail("%s takes %d operands, not %d", t.label(), max(want, 1), len(t.Children))
 		}
 	}
@@ -108,7 +110,9 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 	for _, input := range inst.inputs {
 		name := input.Name
 		var child *Tree
-		if i := slices.IndexFunc(overrides, func(o *Tree) bool { return len(o.Names) > 0 && o.Names[len(o.Names)-1] == name }); i >= 0 {
+		if i := slices.IndexFunc(overrides, func(o *Tree) bool {
+			return len(o.Names) > 0 && o.Names[len(o.Names)-1] == name
+		}); i >= 0 {
 			child = overrides[i].with(overrides[i].Children)
 			child.Names = child.Names[:len(child.Names)-1]
 			overrides = slices.Delete(overrides, i, i+1)
@@ -163,9 +167,11 @@ func (c *compiler) setRegisters(source, result *Tree) *Tree {
 			return
 		}
 		if c.table.Classes[c.table.Registers[c.register(t.Def)].Class].Bank == table.Flag {
-			c.fail("the source puts a value in %s, but no instruction of the result has an ImplicitOperand for it", t.Def.Name())
+			c.fail("the source puts a value in %s, but no instruction of the result has an ImplicitOperand for it",
+				t.Def.Name())
 		}
-		result = builtin("Sequence", builtin("SetRegister", &Tree{Kind: Named, Def: t.Def, Types: table.AnyType}, variable(t.Def.Name())), result)
+		result = builtin("Sequence", builtin("SetRegister", &Tree{Kind: Named, Def: t.Def, Types: table.AnyType},
+			variable(t.Def.Name())), result)
 	})
 	return result
 }

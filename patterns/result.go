@@ -133,7 +133,8 @@ func (l *lowering) node(t *Tree) lowered {
 func (l *lowering) concreteType(t *Tree) dag.Type {
 	only := t.Types.Only()
 	if only == dag.NoType {
-		l.fail("cannot infer the type of %s in the result, which may be %s; state it, as in (i32 %s)", t.label(), t.Types, t.label())
+		l.fail("cannot infer the type of %s in the result, which may be %s; state it, as in (i32 %s)", t.label(),
+			t.Types, t.label())
 	}
 	return only
 }
@@ -152,7 +153,8 @@ func (l *lowering) operandSlots(t *Tree, asValues bool) table.Span[table.Slot] {
 		if v.arg.Kind == table.IntArg {
 			v = l.step(table.Step{Kind: table.LoadInt, Arg: uint32(v.arg.Value)})
 		} else if !v.inSlot {
-			l.fail("%s is made while matching, so its operand cannot be %s, which is emitted later", t.label(), child.label())
+			l.fail("%s is made while matching, so its operand cannot be %s, which is emitted later", t.label(),
+				child.label())
 		}
 		mayBeImmediate := child.Kind == Int || child.Kind == Transform || l.isOutput[v.slot] ||
 			child.Kind == Variable && l.rule.Result.binds(child.Names[0], Transform, Int)
@@ -179,13 +181,15 @@ func (l *lowering) instruction(t *Tree) lowered {
 		case isField && child.Kind == Int && child.Value >= math.MinInt32 && child.Value <= math.MaxInt32:
 			args[i] = table.Arg{Kind: table.FieldArg, Value: int32(child.Value)}
 		case isField && (child.Kind == Instruction || child.Kind == Builtin && child.Def.Name() != "COPY"):
-			l.fail("the operand $%s of %s is an immediate, so it cannot be %s", inst.inputs[i].Name, inst.name, child.label())
+			l.fail("the operand $%s of %s is an immediate, so it cannot be %s", inst.inputs[i].Name, inst.name,
+				child.label())
 		default:
 			args[i] = l.arg(l.value(child))
 		}
 	}
 	if inst.properties&(table.Terminator|table.Call) != 0 && !l.replacesSideEffect() {
-		l.fail("%s changes the flow of control, so it can replace only a node with a chain and no memory operand", inst.name)
+		l.fail("%s changes the flow of control, so it can replace only a node with a chain and no memory operand",
+			inst.name)
 	}
 	l.out.Properties |= inst.properties
 	v := l.emit(table.Emit{Instruction: inst.id}, args...)

@@ -144,9 +144,11 @@ func (c *compiler) checkOperands(t *Tree) {
 		c.fail("%s takes %d operands, not %d", t.label(), least, given)
 	}
 	// The operand that names a type is written as the bare type: (sext_inreg $x, i8).
-	if last := given - 1; last >= 0 && t.Def.Bool("EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) && len(t.Children[last].Names) == 0 {
-		t.Children[last] = &Tree{Kind: Int, Value: dag.ValueTypeBits(t.Children[last].Types.Only(), t.Children[last].Types.Only().Bits()),
-			Op: dag.ValueType, Def: t.Children[last].Def, Types: table.AnyType}
+	if last := given - 1; last >= 0 && t.Def.Bool("EndsWithType") && t.Children[last].Def.IsA(c.class.valueType) &&
+		len(t.Children[last].Names) == 0 {
+		t.Children[last] = &Tree{Kind: Int,
+			Value: dag.ValueTypeBits(t.Children[last].Types.Only(), t.Children[last].Types.Only().Bits()),
+			Op:    dag.ValueType, Def: t.Children[last].Def, Types: table.AnyType}
 	}
 }
 
@@ -187,7 +189,8 @@ func (c *compiler) addDemands(rule *Rule) {
 			if input.needsUniform() && !isMask && child.Kind != Int && child.Kind != Named {
 				scalarRoot = scalarRoot || t == rule.Result && inst.properties&table.ScalarUnit != 0
 				rule.requireUniform(child)
-			} else if t == rule.Result && child.Kind == Variable && input.Scalar != 0 && rule.Def.Bool("FitsConstantBus") {
+			} else if t == rule.Result && child.Kind == Variable && input.Scalar != 0 &&
+				rule.Def.Bool("FitsConstantBus") {
 				rule.OnBus = append(rule.OnBus, child.Names[0])
 			}
 		}
@@ -230,13 +233,16 @@ func (c *compiler) addConversion(r *tablegen.Record) {
 	if len(l.steps) > 0 || len(l.emits) != 1 {
 		c.fail("a conversion is one instruction, with no transforms or nodes")
 	}
-	conversion := table.Conversion{Kind: table.ConversionKind(r.Int("Kind")), Class: c.regClass(c.requiredRecord(r, "To"))}
+	conversion := table.Conversion{Kind: table.ConversionKind(r.Int("Kind")),
+		Class: c.regClass(c.requiredRecord(r, "To"))}
 	if conversion.Kind >= table.NumConversionKinds {
 		c.fail("%d is not a kind of conversion", conversion.Kind)
 	}
 	for i, input := range c.instructions[rule.Result.Def].inputs {
-		if conversion.Kind <= table.FromLiteral && rule.Result.Children[i].Kind == Variable && input.IsRegister() && input.Imm == 0 {
-			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Name, rule.Result.label())
+		if conversion.Kind <= table.FromLiteral && rule.Result.Children[i].Kind == Variable && input.IsRegister() &&
+			input.Imm == 0 {
+			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Name,
+				rule.Result.label())
 		}
 	}
 	conversion.Rule = l.finish()

@@ -19,9 +19,12 @@ function that cannot be selected, too. With no file, or for -, it reads standard
 	}
 	options, explaining := addTargetFlags(cmd), workbench.ExplainOptions{}
 	addScopeFlags(cmd, &explaining.Scope)
-	cmd.Flags().StringSliceVar(&explaining.Nodes, "node", nil, "explain in full each node with this `id`, or of this operation")
+	cmd.Flags().StringSliceVar(&explaining.Nodes, "node", nil,
+		"explain in full each node with this `id`, or of this operation")
 	cmd.Flags().BoolVar(&explaining.All, "all", false, "list every rival; without --node, explain every node in full")
-	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return workbench.Explain(*options, explaining, files) })
+	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		return workbench.Explain(*options, explaining, files)
+	})
 	return cmd
 }
 
@@ -40,7 +43,9 @@ standard input.`,
 	addChoice(cmd, &graphing.Format, "emit", "the output format", string(workbench.DOT), string(workbench.SVG))
 	addOutputFlag(cmd, &graphing.Output)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return graphing.CheckOutput() }
-	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return workbench.Graph(*options, graphing, files) })
+	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		return workbench.Graph(*options, graphing, files)
+	})
 	return cmd
 }
 

@@ -32,11 +32,13 @@ The names in filters may have the wildcards * and ?.`,
 	}
 	options, listing := addTargetFlags(cmd), workbench.ListOptions{}
 	cmd.Flags().StringVar(&listing.Node, "node", "", "only rules whose source has a node with this `name`")
-	cmd.Flags().StringVar(&listing.Instruction, "instruction", "", "only rules whose result has an instruction with this `name`")
+	cmd.Flags().StringVar(&listing.Instruction, "instruction", "",
+		"only rules whose result has an instruction with this `name`")
 	cmd.Flags().StringVar(&listing.File, "file", "", "only rules from the rule file with this `name`")
 	cmd.Flags().BoolVar(&listing.Used, "used", false, "only rules that win on the DAGs")
 	cmd.Flags().BoolVar(&listing.Unused, "unused", false, "only rules that never win on the DAGs")
-	cmd.Flags().BoolVar(&listing.LeftOut, "left-out", false, "list the patterns of LLVM's own tree that selection cannot use")
+	cmd.Flags().BoolVar(&listing.LeftOut, "left-out", false,
+		"list the patterns of LLVM's own tree that selection cannot use")
 	cmd.MarkFlagsMutuallyExclusive("used", "unused", "left-out")
 	cmd.Args = func(_ *cobra.Command, files []string) error {
 		switch {
@@ -76,7 +78,9 @@ such as a gcn.td, is compiled in its place.`,
 		Args: cobra.ExactArgs(2),
 	}
 	options := addRuleFlags(cmd)
-	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return workbench.Diff(*options, files[0], files[1]) })
+	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		return workbench.Diff(*options, files[0], files[1])
+	})
 	return cmd
 }
 
@@ -93,7 +97,8 @@ what --rules adds to it.`,
 	}
 	options, dumping := addRuleFlags(cmd), workbench.DumpOptions{}
 	cmd.Flags().BoolVar(&dumping.JSON, "json", false, "write JSON, as llvm-tblgen --dump-json does")
-	cmd.Flags().StringVar(&dumping.Name, "name", "", "only the defs with this `name`, which may have the wildcards * and ?")
+	cmd.Flags().StringVar(&dumping.Name, "name", "",
+		"only the defs with this `name`, which may have the wildcards * and ?")
 	cmd.Flags().StringArrayVarP(&dumping.Defines, "define", "D", nil, "define a preprocessor `macro` for FILE.td")
 	addOutputFlag(cmd, &dumping.Output)
 	cmd.MarkFlagsMutuallyExclusive("json", "name")

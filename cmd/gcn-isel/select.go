@@ -18,10 +18,14 @@ pasted LLVM dumps. With no file, or for -, it reads standard input.`,
 	}
 	options, selecting := addTargetFlags(cmd), driver.SelectOptions{Format: driver.Text}
 	addJobsFlag(cmd, options)
-	addChoice(cmd, &selecting.Format, "emit", "the output format", string(driver.Text), string(driver.MIR), string(driver.JSON))
+	addChoice(cmd, &selecting.Format, "emit", "the output format", string(driver.Text), string(driver.MIR),
+		string(driver.JSON))
 	addOutputFlag(cmd, &selecting.Output)
-	cmd.Flags().BoolVar(&selecting.Origins, "origins", false, "end each instruction with a comment that names its node and rule")
+	cmd.Flags().BoolVar(&selecting.Origins, "origins", false,
+		"end each instruction with a comment that names its node and rule")
 	addStatsFlag(cmd, &selecting.Stats)
-	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Select(*options, selecting, files) })
+	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		return driver.Select(*options, selecting, files)
+	})
 	return cmd
 }

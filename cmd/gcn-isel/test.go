@@ -24,7 +24,8 @@ the expected ones. A test file looks like this, and --update writes its want sec
 		Args: cobra.MinimumNArgs(1),
 	}
 	options, testing := addRuleFlags(cmd), driver.TestOptions{}
-	cmd.Flags().BoolVar(&testing.Update, "update", false, "rewrite the expectations that differ; a file with a failing case is left as it was")
+	cmd.Flags().BoolVar(&testing.Update, "update", false,
+		"rewrite the expectations that differ; a file with a failing case is left as it was")
 	cmd.Flags().BoolVar(&testing.Verify, "verify", false, "also run each DAG and its code, and fail if they differ")
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Test(*options, testing, files) })
 	return cmd

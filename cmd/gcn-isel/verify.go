@@ -28,11 +28,14 @@ something in it has no model. The exit status is 0 only if every function is ok.
 	}
 	options, verifying := addTargetFlags(cmd), driver.VerifyOptions{}
 	addJobsFlag(cmd, options)
-	cmd.Flags().StringVar(&verifying.MIR, "mir", "", "check the machine code in a MIR `file` in place of the selected code")
+	cmd.Flags().StringVar(&verifying.MIR, "mir", "",
+		"check the machine code in a MIR `file` in place of the selected code")
 	cmd.Flags().Uint64Var(&verifying.Seed, "seed", 0, "choose other inputs")
 	addCount(cmd, &verifying.Runs, "runs", "how many sets of inputs to try", verify.DefaultRuns)
-	cmd.Flags().BoolVar(&verifying.EachRule, "each-rule", false, "test each rule of --rules, or each built-in one, on functions made from its source")
-	addCount(cmd, &verifying.Cases, "cases", "with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
+	cmd.Flags().BoolVar(&verifying.EachRule, "each-rule", false,
+		"test each rule of --rules, or each built-in one, on functions made from its source")
+	addCount(cmd, &verifying.Cases, "cases",
+		"with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
 	cmd.Flags().BoolVar(&verifying.Compiled, "compiled", false, "check the final code that compile makes")
 	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir")
 	cmd.MarkFlagsMutuallyExclusive("each-rule", "compiled")
@@ -45,9 +48,12 @@ something in it has no model. The exit status is 0 only if every function is ok.
 		}
 		return nil
 	}
-	cmd.Flags().BoolVar(&verifying.AllowUnchecked, "allow-unchecked", false, "do not fail because a function or a rule is unchecked")
+	cmd.Flags().BoolVar(&verifying.AllowUnchecked, "allow-unchecked", false,
+		"do not fail because a function or a rule is unchecked")
 	cobra.CheckErr(cmd.MarkFlagFilename("mir", "mir"))
-	cmd.RunE = failing(func(_ *cobra.Command, files []string) error { return driver.Verify(*options, verifying, files) })
+	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		return driver.Verify(*options, verifying, files)
+	})
 	return cmd
 }
 

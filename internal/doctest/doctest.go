@@ -80,7 +80,8 @@ func linkedDirectory(t *testing.T, root string) string {
 func writeFile(t *testing.T, dir, name, text string) {
 	root, err := os.OpenRoot(dir)
 	if err == nil {
-		err = errors.Join(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, []byte(text), 0o666), root.Close())
+		err = errors.Join(root.MkdirAll(filepath.Dir(name), 0o777), root.WriteFile(name, []byte(text), 0o666),
+			root.Close())
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -22,7 +22,8 @@ func TestRecordAccessors(t *testing.T) {
 		{"Pos", cmp.Diff(Pos{"t.td", 2, 20}, def.Pos())},
 		{"Trail", cmp.Diff([]Pos{{"t.td", 3, 25}, {"t.td", 4, 10}}, def.Trail())},
 		{"Classes", cmp.Diff("C{v=C:n} D{v=5}", outline(def.Classes()))},
-		{"IsA", cmp.Diff([]bool{true, false, false}, []bool{def.IsA(classC), records.Def("op").IsA(classC), def.IsA(nil)})},
+		{"IsA", cmp.Diff([]bool{true, false, false},
+			[]bool{def.IsA(classC), records.Def("op").IsA(classC), def.IsA(nil)})},
 		{"Anonymous", cmp.Diff([]bool{false, true}, []bool{def.Anonymous(), records.Def("anonymous_0").Anonymous()})},
 		{"missing", cmp.Diff(true, def.Field("z") == nil && records.Def("C") == nil && records.Class("a") == nil)},
 		{"dag names", cmp.Diff([]string{"o", "p", ""}, append([]string{dag.OpName}, dag.Names...))},
@@ -52,13 +53,15 @@ func includeFrom(files map[string]string) func(path, from string) (File, error) 
 func TestFilesIncludesAndNotes(t *testing.T) {
 	var notes strings.Builder
 	cfg := Config{
-		Include: includeFrom(map[string]string{"lib.td": "\uFEFF#ifndef LIB\r\n#define LIB\r\nclass E { int v = 1; }\r\n#endif\r\n"}),
+		Include: includeFrom(map[string]string{"lib.td": "\uFEFF#ifndef LIB\r\n#define LIB\r\nclass E { int v = 1; " +
+			"}\r\n#endif\r\n"}),
 		Defines: []string{"ON"},
 		Notes:   &notes,
 	}
 	records, err := Parse(cfg,
 		File{Name: "one.td", Text: []byte(`include "lib.td" defvar n = 4;`)},
-		File{Name: "two.td", Text: []byte("include \"lib.td\"\n#ifdef ON\ndef X : E { let v = n; dump \"v is \" # v; }\n#endif")})
+		File{Name: "two.td",
+			Text: []byte("include \"lib.td\"\n#ifdef ON\ndef X : E { let v = n; dump \"v is \" # v; }\n#endif")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,17 +85,20 @@ func TestFileErrors(t *testing.T) {
 		{Config{Include: include}, `include "bad.td"`, "bad.td:2:9: error: there is no class"},
 		{Config{}, strings.Repeat(" ", MaxFileSize+1), "t.td:1:1: error: file of 67108865 bytes is too large"},
 	} {
-		if _, err := Parse(c.cfg, File{Name: "t.td", Text: []byte(c.text)}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Parse(c.cfg, File{Name: "t.td", Text: []byte(c.text)}); err == nil ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
 }
 
 func TestWriteJSON(t *testing.T) {
-	records := mustParse(t, "class E; def X : E { bits<1> r; field bits<2> f = {r, 1}; string s = \"<é\x01\xff>\"; dag d = (X $n); }")
+	records := mustParse(t,
+		"class E; def X : E { bits<1> r; field bits<2> f = {r, 1}; string s = \"<é\x01\xff>\"; dag d = (X $n); }")
 	const want = `{"!instanceof":{"E":["X"]},"!tablegen_json_version":1,"X":{"!anonymous":false,"!fields":["f"],` +
 		`"!locs":["t.td:1"],"!name":"X","!superclasses":["E"],` +
-		`"d":{"args":[[null,"n"]],"kind":"dag","operator":{"def":"X","kind":"def","printable":"X"},"printable":"(X ?:$n)"},` +
+		`"d":{"args":[[null,"n"]],"kind":"dag","operator":{"def":"X","kind":"def","printable":"X"},"printable":"(X ` +
+		`?:$n)"},` +
 		`"f":[1,{"index":0,"kind":"varbit","printable":"r{0}","var":"r"}],"r":[null],"s":"<é\u0001` + "\uFFFD>\"}}\n"
 	if diff := cmp.Diff(want, string(dumpJSON(t, records))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -280,7 +280,8 @@ func (ev *evaluator) define(def *Record) {
 		ev.spend(int(s.size / nodeCost))
 	}
 	ev.runChecks(def)
-	if provisional && ev.records.defByName[def.Name()] != nil && (ev.layer == nil || ev.layer[layerName{defNames, def.Name()}]) {
+	if provisional && ev.records.defByName[def.Name()] != nil &&
+		(ev.layer == nil || ev.layer[layerName{defNames, def.Name()}]) {
 		// A loop repeats an anonymous defm under one name. LLVM keeps the first
 		// of the named defs that collide, and says nothing.
 		ev.report(def.at, "warning", "def '"+def.label()+"' is dropped: its anonymous defm has made it before")

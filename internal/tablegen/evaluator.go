@@ -53,7 +53,8 @@ type defset struct {
 }
 
 func newEvaluator(allowed budget, notes io.Writer) *evaluator {
-	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{}, hidden: map[layerName]*Record{}}
+	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{},
+		hidden: map[layerName]*Record{}}
 	return &evaluator{
 		records:    records,
 		notes:      notes,

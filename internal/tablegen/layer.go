@@ -54,7 +54,8 @@ func (ev *evaluator) noteCast(def *Record, at location) {
 func (ev *evaluator) hideDef(earlier, def *Record) {
 	if at, bound := ev.castEarly[earlier]; bound {
 		ev.failf(def.at, "the !cast at %s has already taken '%s' for the def at %s; "+
-			"define this one before it, or give it another name", ev.records.sources.pos(at), def.label(), earlier.Pos())
+			"define this one before it, or give it another name", ev.records.sources.pos(at), def.label(),
+			earlier.Pos())
 	}
 	ev.records.hide(defNames, earlier)
 }

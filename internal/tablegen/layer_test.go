@@ -7,8 +7,10 @@ import (
 )
 
 func parseLayers(text string) (*Records, error) {
-	const base = `class C<int n> { int N = n; } def D : C<1>; defvar V = 2; multiclass M { def _m : C<V>; } class Extra { int Spare; }`
-	return Parse(Config{OptionalFields: "Extra"}, File{Name: "base.td", Text: []byte(base)}, File{Name: "t.td", Text: []byte(text), BeginsLayer: true})
+	const base = `class C<int n> { int N = n; } def D : C<1>; defvar V = 2; multiclass M { def _m : C<V>; } class ` +
+		`Extra { int Spare; }`
+	return Parse(Config{OptionalFields: "Extra"}, File{Name: "base.td", Text: []byte(base)},
+		File{Name: "t.td", Text: []byte(text), BeginsLayer: true})
 }
 
 func TestLayerHidesNames(t *testing.T) {
@@ -32,7 +34,8 @@ func TestLayerHidesNames(t *testing.T) {
 		if got := records.Def("X").Field("N"); got != want {
 			t.Errorf("%s: X.N is %v, want %d", text, got, want)
 		}
-		if first, _ := records.Layers(); len(first) != 1 || records.Def("D") != first[0] || !first[0].IsA(records.Class("C")) {
+		if first, _ := records.Layers(); len(first) != 1 || records.Def("D") != first[0] ||
+			!first[0].IsA(records.Class("C")) {
 			t.Errorf("%s: the first layer's records are not the ones that Def and Class give", text)
 		}
 	}

@@ -20,7 +20,8 @@ func nearest(name string, defined iter.Seq[string]) string {
 		if len(candidate) > len(name)+least || strings.HasPrefix(candidate, "anonymous_") {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(name), strings.ToLower(candidate)); distance < least {
+		if distance := levenshtein.ComputeDistance(strings.ToLower(name),
+			strings.ToLower(candidate)); distance < least {
 			best, least = candidate, distance
 		}
 	}

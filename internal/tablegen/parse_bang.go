@@ -299,7 +299,8 @@ func (p *parser) parseCond(op *operator, want *valueType) Value {
 // parseLocal reads the name of a variable that op binds, and the comma after it.
 func (p *parser) parseLocal(op *operator) {
 	name, at := p.parseIdentifier("a variable name")
-	if p.record != nil && p.record.Field(name.name) != nil || slices.Contains(op.locals, name) || slices.Contains(p.locals, name) {
+	if p.record != nil && p.record.Field(name.name) != nil || slices.Contains(op.locals, name) ||
+		slices.Contains(p.locals, name) {
 		p.failf(at, "%s variable '%s' is already defined", op.code, name.name)
 	}
 	op.locals = append(op.locals, name)

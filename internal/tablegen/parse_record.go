@@ -57,7 +57,8 @@ func (p *parser) parseParameters(t *template, qualifier string) {
 		if p.scope.names[name] != nil {
 			p.failf(at, "template argument '%s' is declared twice", name.name)
 		}
-		param := parameter{variable: &variable{sym: p.intern(qualifier + name.name), typ: field.typ}, shortName: name.name}
+		param := parameter{variable: &variable{sym: p.intern(qualifier + name.name), typ: field.typ},
+			shortName: name.name}
 		p.scope.bind(name, param.variable)
 		var written Value = Unset{}
 		if p.accept('=') {
@@ -333,5 +334,6 @@ func (p *parser) atClassName() bool {
 		return false
 	}
 	name := p.tok.sym.name
-	return p.records.classByName[name] != nil && (p.layer[layerName{classNames, name}] || !p.layer[layerName{multiclassNames, name}])
+	return p.records.classByName[name] != nil &&
+		(p.layer[layerName{classNames, name}] || !p.layer[layerName{multiclassNames, name}])
 }

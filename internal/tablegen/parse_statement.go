@@ -29,7 +29,8 @@ func (p *parser) parseStatement() {
 		c := p.parseCheck()
 		p.submit(entry{check: &c})
 	default:
-		p.failExpected("a statement (assert, class, def, defm, defset, deftype, defvar, dump, foreach, if, let or multiclass)")
+		p.failExpected("a statement (assert, class, def, defm, defset, deftype, defvar, dump, foreach, if, let or " +
+			"multiclass)")
 	}
 	p.statement = outer
 	p.ascend()
@@ -219,7 +220,8 @@ func (p *parser) parseDeftype() {
 	p.refuseInMulticlass()
 	p.advance()
 	name, at := p.parseIdentifier("a type name")
-	if mayHide := p.claim(typeNames, name.name); !mayHide && (p.aliases[name] != nil || p.records.classByName[name.name] != nil) {
+	if mayHide := p.claim(typeNames, name.name); !mayHide &&
+		(p.aliases[name] != nil || p.records.classByName[name.name] != nil) {
 		p.failf(at, "a type named '%s' already exists", name.name)
 	}
 	p.expect('=', "after the type name")

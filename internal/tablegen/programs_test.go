@@ -13,7 +13,8 @@ var programCases = []struct{ name, source, want string }{
 	{"later parent wins", `class E { int v = 3; } def X : C<1>, E;`, `X{v=3}`},
 	{"declaring again unsets", `def X : C<1> { int v; }`, `X{v=?}`},
 	{"defaults see earlier arguments and NAME",
-		`class E<int p, int q = !add(p, 1), string s = NAME> { string t = s # q; } def X : E<1>; def Y : E<q = 0, p = 1>;`,
+		`class E<int p, int q = !add(p, 1), string s = NAME> { string t = s # q; } def X : E<1>; def Y : E<q = 0, ` +
+			`p = 1>;`,
 		`X{t="X2"} Y{t="Y0"}`},
 	{"encoding keeps references to unset operands",
 		`class E { bits<2> r; bit wide = 1; bits<4> I; let I{3-2} = !if(wide, r{1-0}, 0); let I{0} = 1; }
@@ -62,7 +63,8 @@ var programCases = []struct{ name, source, want string }{
 		`class E; def e10 : E; def e9 : E; def X { list<E> l = !instances<E>(); }`, `e10{} e9{} X{l=[e9, e10]}`},
 	{"names that start with digits", `def 8bit; def 0xyz; def " ";`, `8bit{} 0xyz{}  {}`},
 	{"preprocessor and comments",
-		"#define Q\r\n#ifndef Q\nnot \" read\n#ifdef Z\n#else\ndef Z;\n#endif\n#else // c\n/* a /* b */ */ def X\n#defined;\n#endif\n",
+		"#define Q\r\n#ifndef Q\nnot \" read\n#ifdef Z\n#else\ndef Z;\n#endif\n#else // c\n/* a /* b */ */ def " +
+			"X\n#defined;\n#endif\n",
 		`Xdefined{}`},
 }
 

@@ -73,7 +73,8 @@ var valueCases = []valueCase{
 	{"string", `!interleave([1, 2], "-") # !interleave(["a", "b"], "")`, `"1-2ab"`},
 	{"string", `!subst("a", "bb", "aca")`, `"bbcbb"`},
 	{"list<int>", `[!find("abab", "b"), !find("abab", "b", 2), !find("a", "b")]`, `[1, 3, -1]`},
-	{"bits<4>", `{!match("a\nb", "a.b"), !match("a\nb", "^b"), !match("d", "\\d"), !match("\\", "[\\]")}`, `{ 1, 0, 1, 1 }`},
+	{"bits<4>", `{!match("a\nb", "a.b"), !match("a\nb", "^b"), !match("d", "\\d"), !match("\\", "[\\]")}`,
+		`{ 1, 0, 1, 1 }`},
 	{"string", `!repr([1]) # !repr(b)`, "\"[1]b {\t// C D\n  int v = 5;\n}\n\""},
 
 	{"list<C>", `!listconcat([b], [a], !listsplat(a, 2))`, `[b, a, a, a]`},

@@ -32,7 +32,8 @@ func (t *Tree) Commuted(source *Node) []*Node {
 
 // Commutes reports whether LLVM also tries an operation with its operands swapped. It does not if one is a constant.
 func (t *Tree) Commutes(n *Node) bool {
-	return t.Operations[n.Record].Commutative && len(n.Children) > 1 && !slices.ContainsFunc(n.Children[:2], t.isConstant)
+	return t.Operations[n.Record].Commutative && len(n.Children) > 1 &&
+		!slices.ContainsFunc(n.Children[:2], t.isConstant)
 }
 
 func (t *Tree) isConstant(n *Node) bool {

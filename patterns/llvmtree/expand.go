@@ -239,7 +239,8 @@ func (r *reader) testsOf(def *tablegen.Record) *fragmentTests {
 	case "return!N->isDivergent();":
 		t.Uniform = true
 	default:
-		t.Code = []Code{{text + strings.Repeat("//uses its operands", int(def.Int("PredicateCodeUsesOperands"))), names()}}
+		t.Code = []Code{{text + strings.Repeat("//uses its operands", int(def.Int("PredicateCodeUsesOperands"))),
+			names()}}
 	}
 	isAccess := def.Int("IsLoad")+def.Int("IsStore")+def.Int("IsAtomic") != 0
 	if isAccess { // LLVM reads the other fields only then

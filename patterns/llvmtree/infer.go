@@ -78,7 +78,8 @@ func (r *reader) operation(def *tablegen.Record) *Operation {
 	o := &Operation{Opcode: def.Name(), Results: 1}
 	switch profile := def.Def("TypeProfile"); {
 	case profile != nil:
-		o.Opcode, o.Results, o.Operands = def.Text("Opcode"), int(profile.Int("NumResults")), int(profile.Int("NumOperands"))
+		o.Opcode, o.Results, o.Operands = def.Text("Opcode"), int(profile.Int("NumResults")),
+			int(profile.Int("NumOperands"))
 		for _, constraint := range profile.Defs("Constraints") {
 			o.constraints = append(o.constraints, r.constraint(constraint)...)
 		}
@@ -120,7 +121,8 @@ func (r *reader) constraint(def *tablegen.Record) []dag.Constraint {
 		if !r.is(def, c.class) {
 			continue
 		}
-		k := dag.Constraint{Kind: c.kind, A: uint8(def.Int("OperandNum")), B: uint8(def.Int(cmp.Or(c.other, "OperandNum")))}
+		k := dag.Constraint{Kind: c.kind, A: uint8(def.Int("OperandNum")),
+			B: uint8(def.Int(cmp.Or(c.other, "OperandNum")))}
 		if vt := def.Def("VT"); vt != nil {
 			if k.Type = r.typesOf(vt).Only(); k.Type == dag.NoType {
 				return nil
@@ -139,7 +141,8 @@ func (r *reader) readIntrinsic(o *Operation, def *tablegen.Record) {
 	o.Results, o.Operands = len(results), len(operands)
 	for i, entry := range append(results, operands...) {
 		if only := r.typesOf(entry.Def("VT")).Only(); only.IsValue() {
-			o.constraints = append(o.constraints, dag.Constraint{Kind: dag.IsType, A: uint8(i), B: uint8(i), Type: only})
+			o.constraints = append(o.constraints,
+				dag.Constraint{Kind: dag.IsType, A: uint8(i), B: uint8(i), Type: only})
 		}
 	}
 }

@@ -185,7 +185,8 @@ func (r *reader) resolve(n *Node, bound bindings) *Node {
 		return resolved
 	}
 	resolved.Operand = ""
-	return &Node{Kind: Transform, Record: n.transform, Types: table.AnyType, Operand: n.Operand, Children: []*Node{resolved}}
+	return &Node{Kind: Transform, Record: n.transform, Types: table.AnyType, Operand: n.Operand,
+		Children: []*Node{resolved}}
 }
 
 // withDefaults gives each input of an instruction its operand. A pattern can override only the defaults

@@ -52,7 +52,8 @@ func (r *reader) instruction(def *tablegen.Record) *Instruction {
 	if known := r.Instructions[def.Name()]; known != nil {
 		return known
 	}
-	inst := &Instruction{Origin: originOf(def), Constraints: def.Text("Constraints"), codeSize: int(def.Int("CodeSize"))}
+	inst := &Instruction{Origin: originOf(def), Constraints: def.Text("Constraints"),
+		codeSize: int(def.Int("CodeSize"))}
 	inst.Results, _ = r.operands(def.Field("OutOperandList"))
 	inst.Inputs, inst.Variadic = r.operands(def.Field("InOperandList"))
 	inst.Defs, inst.Uses = recordNames(def.Defs("Defs")), recordNames(def.Defs("Uses"))
@@ -96,7 +97,8 @@ func (r *reader) operands(v tablegen.Value) (operands []Operand, variadic bool) 
 	for i := range list.Args {
 		switch def, _ := list.Args[i].(*tablegen.Record); {
 		case def == nil:
-			operands = append(operands, Operand{Name: list.Names[i], Accepts: list.Args[i].String(), types: table.AnyType})
+			operands = append(operands,
+				Operand{Name: list.Names[i], Accepts: list.Args[i].String(), types: table.AnyType})
 		case def.Name() == "variable_ops":
 			variadic = true
 		default:

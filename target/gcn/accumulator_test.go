@@ -22,7 +22,8 @@ bb.0:
   t4: ch = CopyToReg t0, Register:v4f32 %2, t3
 `
 	)
-	for cpu, withoutAGPRs := range map[string]string{"gfx908": "F32_e64", "gfx90a": "F32_vgprcd_e64", "gfx942": "F32_vgprcd_e64"} {
+	for cpu, withoutAGPRs := range map[string]string{"gfx908": "F32_e64", "gfx90a": "F32_vgprcd_e64",
+		"gfx942": "F32_vgprcd_e64"} {
 		selector, err := gcn.NewSelector(gcn.Config{CPU: cpu})
 		if err != nil {
 			t.Fatal(err)

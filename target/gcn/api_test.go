@@ -26,7 +26,8 @@ func must[T any](value T, err error) T {
 
 // Run this with -race too. Goroutines share the selector and the functions, and build their own.
 func TestSelectorIsConcurrentAndDeterministic(t *testing.T) {
-	builds := []func(*gcn.Selector) (*dag.Function, error){examples.Saxpy, examples.Reduce, examples.Histogram, examples.Sort}
+	builds := []func(*gcn.Selector) (*dag.Function, error){examples.Saxpy, examples.Reduce, examples.Histogram,
+		examples.Sort}
 	mir := func(s *gcn.Selector, f *dag.Function, code *isel.Function) string {
 		var text strings.Builder
 		if err := s.SelectInto(f, code); err != nil {
@@ -42,7 +43,8 @@ func TestSelectorIsConcurrentAndDeterministic(t *testing.T) {
 	var want []string
 	for _, build := range builds {
 		fresh := must(gcn.NewSelector(config))
-		functions, want = append(functions, must(build(shared))), append(want, mir(fresh, must(build(fresh)), new(isel.Function)))
+		functions, want = append(functions, must(build(shared))),
+			append(want, mir(fresh, must(build(fresh)), new(isel.Function)))
 	}
 	var group sync.WaitGroup
 	for worker := range 8 {
@@ -87,11 +89,13 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 	root, dir := must(filepath.Abs("../..")), t.TempDir()
 	goMod := must(os.ReadFile(filepath.Join(root, "go.mod")))
 	const path = "github.com/gcn-isel/gcn-isel"
-	goMod = fmt.Appendf(bytes.Replace(goMod, []byte(path), []byte("example.com/backend"), 1), "\nrequire %s v0.0.0\nreplace %[1]s => %q\n", path, root)
+	goMod = fmt.Appendf(bytes.Replace(goMod, []byte(path), []byte("example.com/backend"), 1),
+		"\nrequire %s v0.0.0\nreplace %[1]s => %q\n", path, root)
 	for name, text := range map[string][]byte{
 		"go.mod": goMod, "go.sum": must(os.ReadFile(filepath.Join(root, "go.sum"))),
 		"selector_test.go": must(os.ReadFile("example_test.go")),
-		"builder_test.go":  bytes.Replace(must(os.ReadFile("kernel/example_test.go")), []byte("package kernel_test"), []byte("package gcn_test"), 1),
+		"builder_test.go": bytes.Replace(must(os.ReadFile("kernel/example_test.go")), []byte("package kernel_test"),
+			[]byte("package gcn_test"), 1),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), text, 0o644); err != nil {
 			t.Fatal(err)
@@ -100,7 +104,8 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 	command := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-v", ".")
 	command.Dir, command.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=")
 	out, err := command.CombinedOutput()
-	if err != nil || !bytes.Contains(out, []byte("--- PASS: Example_extension")) || !bytes.Contains(out, []byte("--- PASS: Example_fiveKernels")) {
+	if err != nil || !bytes.Contains(out, []byte("--- PASS: Example_extension")) ||
+		!bytes.Contains(out, []byte("--- PASS: Example_fiveKernels")) {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }

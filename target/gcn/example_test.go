@@ -36,7 +36,8 @@ func ExampleSelector_Select() {
 		}
 		node, _ := in.Node()
 		offset, _ := in.Operand("offset")
-		fmt.Println(in.Opcode(), "for", code.Source().NodeName(node), "reads", in.Memory().Bits, "bits at offset", offset.Value)
+		fmt.Println(in.Opcode(), "for", code.Source().NodeName(node), "reads", in.Memory().Bits, "bits at offset",
+			offset.Value)
 		for _, o := range in.Operands() {
 			fmt.Printf("%q %s %q result=%t implicit=%t\n", o.Name, o.Kind, o.Class, o.IsResult, o.Implicit)
 		}
@@ -135,7 +136,8 @@ func Example_extension() {
 			}
 			return isel.Imm(exponent)
 		}},
-		ComplexPatterns: map[string]isel.ComplexPattern{"Thawed": func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		ComplexPatterns: map[string]isel.ComplexPattern{"Thawed": func(m *isel.Match, v dag.Value,
+			out []isel.Binding) bool {
 			if n := m.Func().Def(v); n.Op == dag.Freeze {
 				v = m.Func().Operand(n, 0)
 			}

@@ -52,7 +52,8 @@ const kernelBodyPrefix = "__clang_ocl_kern_imp_"
 func exportedFunctions(ir string) []string {
 	var names []string
 	for _, match := range definition.FindAllStringSubmatch(ir, -1) {
-		if name := match[2] + match[3]; !localLinkage.MatchString(match[1]) && !strings.HasPrefix(name, kernelBodyPrefix) {
+		if name := match[2] + match[3]; !localLinkage.MatchString(match[1]) &&
+			!strings.HasPrefix(name, kernelBodyPrefix) {
 			names = append(names, name)
 		}
 	}

@@ -28,7 +28,8 @@ func main() {
 	}
 }
 
-var everyTarget = strings.Fields("gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 gfx1030-w64 gfx1100-w64 gfx1200-w64")
+var everyTarget = strings.Fields("gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1200 gfx1030-w64 " +
+	"gfx1100-w64 gfx1200-w64")
 
 func newCommand() *cobra.Command {
 	var choice inputChoice
@@ -62,7 +63,8 @@ func newScoreCommand(choice *inputChoice) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.match, "match", "", "only cases whose source/processor/function matches this regular expression")
+	flags.StringVar(&options.match, "match", "",
+		"only cases whose source/processor/function matches this regular expression")
 	flags.IntVar(&options.every, "every", 1, "only every Nth case")
 	flags.IntVar(&options.jobs, "jobs", runtime.GOMAXPROCS(0), "cases to work on at once")
 	flags.BoolVar(&options.verify, "verify", false, "a case passes only if gcn-isel verify accepts it too")

@@ -44,7 +44,8 @@ func execute(t *testing.T, args ...string) (string, error) {
 func kernels(names ...string) string {
 	var ir strings.Builder
 	for _, name := range names {
-		ir.WriteString("define amdgpu_kernel void @" + name + "(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}\n")
+		ir.WriteString("define amdgpu_kernel void @" + name +
+			"(ptr addrspace(1) %p) {\n store i32 1, ptr addrspace(1) %p\n ret void\n}\n")
 	}
 	return ir.String()
 }
@@ -74,7 +75,8 @@ func TestLLVMScoresEvenWithItself(t *testing.T) {
 }
 
 func TestEachShortfallIsReportedApart(t *testing.T) {
-	ir := kernels("unselectable", "unselectable_too", "plain", "drops_store", "miscompiled", "wrong_mode") + beyondGfx900
+	ir := kernels("unselectable", "unselectable_too", "plain", "drops_store", "miscompiled",
+		"wrong_mode") + beyondGfx900
 	wantAll(t, runWithStub(t, ir, "score", "-v", "--verify"),
 		"2 x compare.test: error: cannot select",
 		"drops_store: effects: 0 stores",

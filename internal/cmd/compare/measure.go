@@ -19,7 +19,8 @@ func memoryInstructions(assembly string) []string {
 	var shapes []string
 	for _, instruction := range llvmtest.Instructions(assembly) {
 		if mnemonic := memoryMnemonic.FindString(instruction); mnemonic != "" {
-			shapes = append(shapes, strings.Join(append([]string{mnemonic}, memoryModifier.FindAllString(instruction, -1)...), " "))
+			shapes = append(shapes,
+				strings.Join(append([]string{mnemonic}, memoryModifier.FindAllString(instruction, -1)...), " "))
 		}
 	}
 	return shapes
@@ -54,7 +55,9 @@ func abiDifference(ours, theirs []string) string {
 		}
 	}
 	known := func(directives []string) []string {
-		return slices.DeleteFunc(slices.Clone(directives), func(d string) bool { return symbolic[strings.Fields(d)[0]] })
+		return slices.DeleteFunc(slices.Clone(directives), func(d string) bool {
+			return symbolic[strings.Fields(d)[0]]
+		})
 	}
 	return difference(known(ours), known(theirs))
 }
@@ -83,7 +86,8 @@ func countEffects(mir string) int {
 	count := 0
 	for line := range strings.Lines(mir) {
 		// A bundle's header repeats the accesses of its instructions.
-		if observableAccess.MatchString(line) && !strings.Contains(line, "invariant") && !strings.Contains(line, "BUNDLE ") {
+		if observableAccess.MatchString(line) && !strings.Contains(line, "invariant") &&
+			!strings.Contains(line, "BUNDLE ") {
 			count++
 		}
 	}
@@ -116,7 +120,8 @@ func countIllegalCopies(mir string) int {
 		}
 		isVector := func(register string) bool { return vectorClass.MatchString(classOf(register)) }
 		for _, move := range plainMove.FindAllStringSubmatch(function, -1) {
-			if scalarClass.MatchString(classOf(move[1])) && slices.ContainsFunc(register.FindAllString(move[2], -1), isVector) {
+			if scalarClass.MatchString(classOf(move[1])) &&
+				slices.ContainsFunc(register.FindAllString(move[2], -1), isVector) {
 				count++
 			}
 		}

@@ -7,7 +7,8 @@ import (
 )
 
 func TestCountIllegalCopies(t *testing.T) {
-	const registers = "\nname: f\nregisters:\n  - { id: 0, class: vgpr_32 }\n  - { id: 1, class: vreg_1 }\n  - { id: 2, class: vreg_128 }\n"
+	const registers = "\nname: f\nregisters:\n  - { id: 0, class: vgpr_32 }\n  - { id: 1, class: vreg_1 }\n  - { " +
+		"id: 2, class: vreg_128 }\n"
 	for instruction, want := range map[string]int{
 		"%5:sreg_32 = COPY %0":                                   1,
 		"$sgpr0 = COPY %2.sub1":                                  1,
@@ -25,7 +26,8 @@ func TestCountIllegalCopies(t *testing.T) {
 }
 
 func TestMemoryInstructionsIgnoreRegisters(t *testing.T) {
-	got := memoryInstructions("\tglobal_load_dword v0, v[0:1], off offset:16 glc\n\tv_mov_b32 v0, 1\n\tds_read2_b32 v[0:1], v2 offset1:1\n")
+	got := memoryInstructions("\tglobal_load_dword v0, v[0:1], off offset:16 glc\n\tv_mov_b32 v0, " +
+		"1\n\tds_read2_b32 v[0:1], v2 offset1:1\n")
 	if diff := cmp.Diff([]string{"global_load_dword offset:16 glc", "ds_read2_b32 offset1:1"}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -41,14 +43,16 @@ func TestDifferenceCountsRepeatsButNotOrder(t *testing.T) {
 }
 
 func TestABIDifferenceSkipsSymbolicFields(t *testing.T) {
-	got := abiDifference([]string{".amdhsa_a (f.has_recursion|1)", ".amdhsa_b 2"}, []string{".amdhsa_a 1", ".amdhsa_b 15"})
+	got := abiDifference([]string{".amdhsa_a (f.has_recursion|1)", ".amdhsa_b 2"},
+		[]string{".amdhsa_a 1", ".amdhsa_b 15"})
 	if want := `ours [".amdhsa_b 2"], LLVM's [".amdhsa_b 15"]`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestExportedFunctions(t *testing.T) {
-	got := exportedFunctions("define void @a() {\ndefine internal void @b() {\ndeclare void @c()\ndefine linkonce_odr i32 @\"d e\"(i32 %x) {\n")
+	got := exportedFunctions("define void @a() {\ndefine internal void @b() {\ndeclare void @c()\ndefine " +
+		"linkonce_odr i32 @\"d e\"(i32 %x) {\n")
 	if diff := cmp.Diff([]string{"a", "d e"}, got); diff != "" {
 		t.Error(diff)
 	}

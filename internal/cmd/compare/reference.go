@@ -86,7 +86,8 @@ func (c *comparison) compileWithLLVM(ctx context.Context, ir string, target llvm
 	if len(abiDirectives(assembly)) == 0 {
 		return ref, nil // no kernel
 	}
-	direct, err := c.llvm.CompileIR(ctx, targetCPUAttribute.ReplaceAllString(ir, `"target-cpu"="`+target.CPU+`"`), target)
+	direct, err := c.llvm.CompileIR(ctx, targetCPUAttribute.ReplaceAllString(ir, `"target-cpu"="`+target.CPU+`"`),
+		target)
 	ref.ABI = abiDirectives(direct)
 	return ref, err
 }

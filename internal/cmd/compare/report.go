@@ -59,7 +59,8 @@ func (s summary) row(name string) string {
 	if s.pass > 0 {
 		size, vgprs = fmt.Sprintf("%.3f", s.size()), fmt.Sprintf("%.3f", s.vgprs())
 	}
-	return fmt.Sprintf(scoreRow, name, s.cases, share(s.pass), share(s.legal), share(s.sameMemory), share(s.sameABI), size, vgprs, s.leftOut)
+	return fmt.Sprintf(scoreRow, name, s.cases, share(s.pass), share(s.legal), share(s.sameMemory), share(s.sameABI),
+		size, vgprs, s.leftOut)
 }
 
 // shortfalls lists what is worth a look in a result.

@@ -109,7 +109,8 @@ type selection struct {
 	mir, assembly string
 }
 
-func (c *comparison) compileWithTool(ctx context.Context, dag string, target llvmtest.Target, verify bool) (selection, error) {
+func (c *comparison) compileWithTool(ctx context.Context, dag string, target llvmtest.Target, verify bool) (selection,
+	error) {
 	ctx, cancel := context.WithTimeout(ctx, caseTimeout)
 	defer cancel()
 	selected, err := llvmtest.Exec(ctx, c.tool, dag, "select", "--emit", "mir", "-")
@@ -150,7 +151,8 @@ func keepFiles(root string, tc testCase, ours selection, ref reference) error {
 	stem := url.PathEscape(tc.function)
 	stem = filepath.Join(dir, stem[:min(len(stem), longestStem)])
 	for suffix, text := range map[string]string{
-		".ll": ref.IR, ".dag": ref.DAG, ".mir": ours.mir, ".s": ours.assembly, ".llvm.mir": ref.MIR, ".llvm.s": ref.Assembly,
+		".ll": ref.IR, ".dag": ref.DAG, ".mir": ours.mir, ".s": ours.assembly, ".llvm.mir": ref.MIR,
+		".llvm.s": ref.Assembly,
 	} {
 		if err := os.WriteFile(stem+suffix, []byte(text), 0o644); err != nil {
 			return err

@@ -51,7 +51,8 @@ func (t timing) row(name string, leftOut int) string {
 }
 
 func (c *comparison) printSpeeds(ctx context.Context, out io.Writer, rounds int) error {
-	if _, err := fmt.Fprintf(out, speedRow, "ns per node", "nodes", "LLVM", "select", "ratio", "process", "ratio", "left out"); err != nil {
+	if _, err := fmt.Fprintf(out, speedRow, "ns per node", "nodes", "LLVM", "select", "ratio", "process", "ratio",
+		"left out"); err != nil {
 		return err
 	}
 	for _, source := range c.sources {
@@ -68,7 +69,8 @@ func (c *comparison) printSpeeds(ctx context.Context, out io.Writer, rounds int)
 	return nil
 }
 
-func (c *comparison) speedRowFor(ctx context.Context, source workload.Source, target llvmtest.Target, rounds int) (string, error) {
+func (c *comparison) speedRowFor(ctx context.Context, source workload.Source, target llvmtest.Target,
+	rounds int) (string, error) {
 	name := source.Name + "/" + target.String()
 	cases, err := c.casesOf(ctx, source, target)
 	if err != nil {
@@ -127,7 +129,8 @@ func (c *comparison) medianTiming(ctx context.Context, ir string, target llvmtes
 		if last, err = c.timeOnce(ctx, ir, dagPath, target); err != nil {
 			return timing{}, err
 		}
-		llvm, selection, process = append(llvm, last.llvm), append(selection, last.selection), append(process, last.process)
+		llvm, selection, process = append(llvm, last.llvm), append(selection, last.selection),
+			append(process, last.process)
 	}
 	return timing{last.nodes, median(llvm), median(selection), median(process)}, nil
 }
@@ -142,7 +145,8 @@ func (c *comparison) timeOnce(ctx context.Context, ir, dagPath string, target ll
 		return timing{}, err
 	}
 	start := time.Now()
-	output, err = llvmtest.Exec(ctx, c.tool, "", "select", "--jobs", "1", "--stats", "--emit", "mir", "-o", dagPath+".mir", dagPath)
+	output, err = llvmtest.Exec(ctx, c.tool, "", "select", "--jobs", "1", "--stats", "--emit", "mir", "-o",
+		dagPath+".mir", dagPath)
 	process := time.Since(start)
 	if err != nil {
 		return timing{}, err

@@ -16,19 +16,24 @@ defvar SDTFPExpOp = SDTFPWithInt;
 defvar AMDGPUDTIntTernaryOp = SDTIntTernaryOp;
 
 foreach name = ["ftan", "fexp10"] in def name : SDNode<name, SDTFPUnaryOp>;
-foreach name = ["avgfloors", "avgflooru", "avgceils", "avgceilu"] in def name : SDNode<name, SDTIntBinOp, [SDNPCommutative]>;
+foreach name = ["avgfloors", "avgflooru", "avgceils", "avgceilu"] in
+    def name : SDNode<name, SDTIntBinOp, [SDNPCommutative]>;
 foreach name = ["sshlsat", "ushlsat"] in def name : SDNode<name, SDTIntShiftOp>;
 
 // Lowering turns these intrinsics into nodes, so a pattern on one matches the node. LLVM also knows
 // each node as NAME_impl.
 class Lowered<string intrinsic, SDNode node_> { string Intrinsic = intrinsic; SDNode Node = node_; }
-foreach l = [Lowered<"rcp", AMDGPUrcp>, Lowered<"rsq", AMDGPUrsq>, Lowered<"fract", AMDGPUfract>, Lowered<"sin", AMDGPUsin>,
+foreach l = [Lowered<"rcp", AMDGPUrcp>, Lowered<"rsq", AMDGPUrsq>, Lowered<"fract", AMDGPUfract>, Lowered<"sin",
+    AMDGPUsin>,
              Lowered<"cos", AMDGPUcos>, Lowered<"fmul_legacy", AMDGPUfmul_legacy>, Lowered<"fmed3", AMDGPUfmed3>,
-             Lowered<"class", AMDGPUfp_class>, Lowered<"div_fixup", AMDGPUdiv_fixup>, Lowered<"cvt_pkrtz", AMDGPUpkrtz_f16_f32>,
+             Lowered<"class", AMDGPUfp_class>, Lowered<"div_fixup", AMDGPUdiv_fixup>, Lowered<"cvt_pkrtz",
+                 AMDGPUpkrtz_f16_f32>,
              Lowered<"ubfe", AMDGPUbfe_u32>, Lowered<"sbfe", AMDGPUbfe_i32>, Lowered<"perm", AMDGPUperm>,
-             Lowered<"sffbh", AMDGPUffbh_i32>, Lowered<"mul_u24", AMDGPUmul_u24>, Lowered<"mul_i24", AMDGPUmul_i24>] in {
+             Lowered<"sffbh", AMDGPUffbh_i32>, Lowered<"mul_u24", AMDGPUmul_u24>, Lowered<"mul_i24",
+                 AMDGPUmul_i24>] in {
   def l.Node#_impl : SDNode<l.Node.Opcode>;
-  if !not(!exists<SDPatternOperator>("int_amdgcn_" # l.Intrinsic)) then def int_amdgcn_#l.Intrinsic : SDNode<l.Node.Opcode>;
+  if !not(!exists<SDPatternOperator>("int_amdgcn_" # l.Intrinsic)) then def int_amdgcn_#l.Intrinsic
+      : SDNode<l.Node.Opcode>;
 }
 
 //===-- Fragments of arithmetic -------------------------------------------===//
@@ -38,7 +43,8 @@ class getDivergentFrag<SDPatternOperator op> { PatFrag ret = DivergentBinFrag<op
 class ThreeOpFragSDAG<SDPatternOperator inner, SDPatternOperator outer> : Fused<inner, outer>;
 class ThreeOpFrag<SDPatternOperator inner, SDPatternOperator outer> : Fused<inner, outer>;
 
-foreach op = [fadd, fsub, fminnum_ieee, fmaxnum_ieee, fminimum, fmaximum, fminnum_like, fmaxnum_like, AMDGPUmul_u24, AMDGPUmul_i24] in
+foreach op = [fadd, fsub, fminnum_ieee, fmaxnum_ieee, fminimum, fmaximum, fminnum_like, fmaxnum_like, AMDGPUmul_u24,
+    AMDGPUmul_i24] in
   def op#_oneuse : HasOneUseBinOp<op>;
 def select_oneuse : HasOneUseTernaryOp<select>;
 let NodeFlags = [contract] in foreach op = [fadd, fsub, fmul] in def op#_contract : BinaryFrag<op>;
@@ -86,7 +92,8 @@ def COND_NULL : Conditions<[]>;
 
 //===-- Leaves and transforms ---------------------------------------------===//
 
-foreach type = ["i1", "i8", "i16", "i32", "i64"] in foreach kind = ["imm", "timm"] in def as_#type#kind : Transform<any>;
+foreach type = ["i1", "i8", "i16", "i32", "i64"] in foreach kind = ["imm", "timm"] in
+    def as_#type#kind : Transform<any>;
 foreach type = ["i16", "i32", "i64"] in def bitcast_fpimm_to_#type : OutPatFrag<One, (COPY $a)>;
 def frameindex_to_targetframeindex : OutPatFrag<One, (COPY $a)>;
 
@@ -108,7 +115,8 @@ def i64imm_32bit : ImmLeaf<i64, GoHook>;
 class Borrowed<string lender, int outputs> : ComplexPattern<untyped, outputs, "Select" # lender>;
 def AnyValue : ComplexPattern<untyped, 1>;
 def VOP3NoMods : Borrowed<"VOP3NoMods", 1>;
-foreach name = ["VOP3Mods", "VOP3BMods", "VOP3ModsNonCanonicalizing", "VOP3PMods", "VOP3PModsDOT", "VOP3PMadMixMods", "VOP3PMadMixModsExt"] in
+foreach name = ["VOP3Mods", "VOP3BMods", "VOP3ModsNonCanonicalizing", "VOP3PMods", "VOP3PModsDOT", "VOP3PMadMixMods",
+    "VOP3PMadMixModsExt"] in
   def name : Borrowed<name, 2>;
 def VOP3Mods0 : Borrowed<"VOP3Mods", 4>;
 def VOP3BMods0 : Borrowed<"VOP3BMods", 4>;
@@ -162,13 +170,17 @@ foreach space = [flat, global, constant, local, private] in {
   defm sextloadi8 : HalfLoadNames<load_signed_i8, space>;
 }
 foreach space = [flat, global, local] in {
-  foreach vt = [i16, i32, i64] in let MemoryVT = vt in def atomic_load_nonext_#vt.Size#_#space : LoadIn<atomic_load_nonext, space>;
+  foreach vt = [i16, i32, i64] in let MemoryVT = vt in
+      def atomic_load_nonext_#vt.Size#_#space : LoadIn<atomic_load_nonext, space>;
   foreach vt = [i8, i16] in let MemoryVT = vt in
-    foreach base = [atomic_load_aext, atomic_load_sext, atomic_load_zext] in def base#_#vt.Size#_#space : LoadIn<base, space>;
-  foreach vt = [i8, i16, i32, i64] in let MemoryVT = vt in def atomic_store_#vt.Size#_#space : StoreIn<atomic_store, space>;
+    foreach base = [atomic_load_aext, atomic_load_sext, atomic_load_zext] in
+        def base#_#vt.Size#_#space : LoadIn<base, space>;
+  foreach vt = [i8, i16, i32, i64] in let MemoryVT = vt in
+      def atomic_store_#vt.Size#_#space : StoreIn<atomic_store, space>;
   foreach unused = [0, 1] in let HasNoUse = unused in {
     defvar infix = "_" # !cast<string>(space) # !if(unused, "_noret_", "_");
-    foreach vt = [v2f16, v2bf16] in let MemoryVT = vt in def atomic_load_fadd#infix#vt : AtomicIn<atomic_load_fadd, space>;
+    foreach vt = [v2f16, v2bf16] in let MemoryVT = vt in
+        def atomic_load_fadd#infix#vt : AtomicIn<atomic_load_fadd, space>;
     foreach vt = [i32, i64] in let MemoryVT = vt in {
       def atomic_cmp_swap#infix#vt : CompareSwapIn<atomic_cmp_swap, space>;
       def AMDGPUatomic_cmp_swap#infix#vt : AtomicIn<AMDGPUatomic_cmp_swap, space>;
@@ -194,5 +206,6 @@ foreach bytes = [8, 16] in foreach suffix = ["", "_m0"] in let MinAlignment = by
   def load_align#bytes#_local#suffix : LoadFrag<load_local>;
   def store_align#bytes#_local#suffix : StoreFrag<store_local>;
 }
-foreach base = [load, extloadi8, extloadi16, zextloadi8, zextloadi16, sextloadi8, sextloadi16] in def base#_local_m0 : LoadIn<base, local>;
+foreach base = [load, extloadi8, extloadi16, zextloadi8, zextloadi16, sextloadi8, sextloadi16] in
+    def base#_local_m0 : LoadIn<base, local>;
 foreach base = [store, truncstorei8, truncstorei16] in def base#_local_m0 : StoreIn<base, local>;

@@ -15,18 +15,23 @@ foreach name = ["Branch", "Export", "LDS", "SALU", "SMEM", "VMEM", "Barrier", "3
 
 // A let may set these on any record. They serve LLVM's assembler, scheduler and other selector.
 class OptionalFields {
-  bit GISelShouldIgnore; int GIIgnoreCopies; code GISelLeafPredicateCode; bit FastIselShouldIgnore; bit FastISelShouldIgnore;
+  bit GISelShouldIgnore; int GIIgnoreCopies; code GISelLeafPredicateCode; bit FastIselShouldIgnore;
+      bit FastISelShouldIgnore;
   bit PredicateCodeUsesOperands; bit IsUnindexed; bit IsAPInt; bit IsAPFloat; bit RecomputePerFunction;
   list<SDNodeProperty> Properties; Predicate AssemblerPredicate;
 
-  string Namespace; string Mnemonic; string AsmOperands; string AsmMatchConverter; string DecoderNamespace; string DisableEncoding;
+  string Namespace; string Mnemonic; string AsmOperands; string AsmMatchConverter; string DecoderNamespace;
+      string DisableEncoding;
   string PrintMethod; string OperandType; string OperandNamespace; string EncoderMethod; string DecoderMethod;
   int Size; int CodeSize; list<SchedWrite> SchedRW; bit hasNoSchedulingInfo; bit UseNamedOperandTable;
   bit isPseudo; bit isCodeGenOnly; bit isMeta; bit usesCustomInserter; bit FixedSize;
-  bit isCommutable; bit isReMaterializable; bit isAsCheapAsAMove; bit isMoveImm; bit isMoveReg; bit isAdd; bit isCompare;
+  bit isCommutable; bit isReMaterializable; bit isAsCheapAsAMove; bit isMoveImm; bit isMoveReg; bit isAdd;
+      bit isCompare;
   bit isConvergent; bit isNotDuplicable; bit isBranch; bit isBarrier; bit isReturn; bit isConvertibleToThreeAddress;
-  bit hasExtraSrcRegAllocReq; bit hasExtraDefRegAllocReq; bit ReadsModeReg; bit FPDPRounding; bit IsNeverUniform; bit TRANS;
-  bit SOP1; bit SOP2; bit SOPC; bit SOPK; bit SOPP; bit VOP1; bit VOP2; bit VOPC; bit VOP3; bit VOP3P; bit DS; bit FLAT; bit MUBUF; bit SMRD;
+  bit hasExtraSrcRegAllocReq; bit hasExtraDefRegAllocReq; bit ReadsModeReg; bit FPDPRounding; bit IsNeverUniform;
+      bit TRANS;
+  bit SOP1; bit SOP2; bit SOPC; bit SOPK; bit SOPP; bit VOP1; bit VOP2; bit VOPC; bit VOP3; bit VOP3P; bit DS;
+      bit FLAT; bit MUBUF; bit SMRD;
   bit VM_CNT; bit EXP_CNT; bit LGKM_CNT; bit maybeAtomic; bit IsAtomicRet; bit IsAtomicNoRet;
 }
 class GISelFlags;
@@ -40,7 +45,8 @@ class GICustomOperandRenderer<string function>;
 def isGFX12Only : AllOf<[isGFX12Plus], "gfx12">;
 def isGFX6Only : AllOf<[isGFX6], "gfx6">;
 // The name lists the generations.
-foreach generations = [[6, 7, 10], [7, 10], [7, 10, 11], [6, 7, 8], [6, 7, 8, 9], [7, 8, 9], [6, 7, 8, 9, 10], [7, 8, 9, 10],
+foreach generations = [[6, 7, 10], [7, 10], [7, 10, 11], [6, 7, 8], [6, 7, 8, 9], [7, 8, 9], [6, 7, 8, 9, 10],
+    [7, 8, 9, 10],
                        [8, 9, 10], [9, 10], [10, 11], [8, 9, 10, 11], [9, 10, 11], [7, 8, 9, 10, 11]] in
   def isGFX#!interleave(generations, "GFX")
       : AnyOf<!foreach(n, generations, !cast<Predicate>("isGFX" # n # "Only")),
@@ -55,7 +61,8 @@ def isGFX6GFX7GFX8GFX9NotGFX90A : AllOf<[isNotGFX10Plus, isNotGFX90APlus], "a pr
 class SameAs<Predicate other> : AllOf<[other], other.Needs>;
 def HasSDWA : SameAs<isGFX8GFX9GFX10>;
 foreach name = ["HasDPP", "HasInv2PiInlineImm", "HasScalarCompareEq64"] in def name : SameAs<isGFX8Plus>;
-foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets"] in def name : SameAs<isGFX9Plus>;
+foreach name = ["HasSMulHi", "HasMed3_16", "HasMin3Max3_16", "HasMinMaxDenormModes", "HasFlatInstOffsets"] in
+    def name : SameAs<isGFX9Plus>;
 foreach name = ["FMA", "NoTrue16Predicate"] in def name : SameAs<TruePredicate>;
 foreach name = ["isGFX1250Plus", "isGFX125xOnly"] in
   def name : HasFeature<"gfx1250-insts", "the instructions of gfx1250">;
@@ -79,7 +86,8 @@ def CONST {
   int FP32_ONE = 0x3f800000; int FP32_NEG_ONE = 0xbf800000;
   int FP64_ONE = 0x3ff0000000000000; int FP64_NEG_ONE = 0xbff0000000000000;
 }
-def AddrSpaces { int Flat = 0; int Global = 1; int Region = 2; int Local = 3; int Constant = 4; int Private = 5; int Constant32Bit = 6; }
+def AddrSpaces { int Flat = 0; int Global = 1; int Region = 2; int Local = 3; int Constant = 4; int Private = 5;
+    int Constant32Bit = 6; }
 def CPolBit { int GLC = 0; int SLC = 1; int DLC = 2; int SCC = 4; }
 
 //===-- Classes of patterns -----------------------------------------------===//
@@ -99,7 +107,8 @@ class ThreeOp_i32_Pats<SDPatternOperator inner, SDPatternOperator outer, Instruc
     : GCNPat<(i32 (ThreeOpFrag<inner, outer> i32:$a, i32:$b, i32:$c)), (inst $a, $b, $c)> { let FitsConstantBus = 1; }
 
 // A load or a store through one addressing mode, whose outputs are named as the instruction's operands.
-class LoadThrough<dag address, Instruction inst, SDPatternOperator op, ValueType vt> : GCNPat<(vt (op address)), (ByName inst)>;
+class LoadThrough<dag address, Instruction inst, SDPatternOperator op, ValueType vt>
+    : GCNPat<(vt (op address)), (ByName inst)>;
 class StoreThrough<dag address, Instruction inst, SDPatternOperator op, ValueType vt>
     : GCNPat<(op vt:$vdata, address), (ByName inst)>;
 defvar ByFlat = (FlatOffset $vaddr, $offset);
@@ -110,16 +119,23 @@ defvar ByScratchBase = (ScratchSAddr $saddr, $offset);
 defvar ByScratchBoth = (ScratchSVAddr $vaddr, $saddr, $offset);
 class FlatLoadPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByFlat, inst, op, vt>;
 class FlatLoadSignedPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByGlobal, inst, op, vt>;
-class GlobalLoadSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByGlobalBase, inst, op, vt>;
+class GlobalLoadSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : LoadThrough<ByGlobalBase, inst, op, vt>;
 class ScratchLoadSignedPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByScratch, inst, op, vt>;
-class ScratchLoadSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByScratchBase, inst, op, vt>;
-class ScratchLoadSVaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : LoadThrough<ByScratchBoth, inst, op, vt>;
+class ScratchLoadSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : LoadThrough<ByScratchBase, inst, op, vt>;
+class ScratchLoadSVaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : LoadThrough<ByScratchBoth, inst, op, vt>;
 class FlatStorePat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByFlat, inst, op, vt>;
 class FlatStoreSignedPat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByGlobal, inst, op, vt>;
-class GlobalStoreSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByGlobalBase, inst, op, vt>;
-class ScratchStoreSignedPat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByScratch, inst, op, vt>;
-class ScratchStoreSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByScratchBase, inst, op, vt>;
-class ScratchStoreSVaddrPat<Instruction inst, SDPatternOperator op, ValueType vt> : StoreThrough<ByScratchBoth, inst, op, vt>;
+class GlobalStoreSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : StoreThrough<ByGlobalBase, inst, op, vt>;
+class ScratchStoreSignedPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : StoreThrough<ByScratch, inst, op, vt>;
+class ScratchStoreSaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : StoreThrough<ByScratchBase, inst, op, vt>;
+class ScratchStoreSVaddrPat<Instruction inst, SDPatternOperator op, ValueType vt>
+    : StoreThrough<ByScratchBoth, inst, op, vt>;
 class Sibling<Instruction inst, string suffix> { Instruction Def = !cast<Instruction>(!cast<string>(inst) # suffix); }
 
 multiclass GlobalFLATLoadPats<Instruction inst, SDPatternOperator op, ValueType vt> {
@@ -142,8 +158,10 @@ multiclass ScratchFLATStorePats<Instruction inst, SDPatternOperator op, ValueTyp
 }
 
 class DSReadPat<Instruction inst, ValueType vt, SDPatternOperator op> : LoadThrough<DSAddress, inst, op, vt>;
-class DSWritePat<Instruction inst, ValueType vt, SDPatternOperator op> : GCNPat<(op vt:$data0, DSAddress), (ByName inst)>;
-class DSAtomicRetPat<Instruction inst, ValueType vt, SDPatternOperator op> : GCNPat<(vt (op DSAddress, vt:$data0)), (ByName inst)>;
+class DSWritePat<Instruction inst, ValueType vt, SDPatternOperator op>
+    : GCNPat<(op vt:$data0, DSAddress), (ByName inst)>;
+class DSAtomicRetPat<Instruction inst, ValueType vt, SDPatternOperator op>
+    : GCNPat<(vt (op DSAddress, vt:$data0)), (ByName inst)>;
 multiclass DSReadPat_mc<Instruction inst, ValueType vt, string op> {
   foreach suffix = ["", "_gfx9"] in def : DSReadPat<Sibling<inst, suffix>.Def, vt, !cast<SDPatternOperator>(op)>;
 }

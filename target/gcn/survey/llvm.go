@@ -13,7 +13,8 @@ import (
 // TreeConditions returns the predicates of one of LLVM's trees as the conditions of a table, and the id
 // of each by its name. One whose C++ is opaque has none.
 func TreeConditions(tree *llvmtree.Tree) (*table.Table, map[string]table.ConditionID) {
-	t := &table.Table{Conditions: []table.Condition{table.Never: {Kind: table.AnyOf}, table.Always: {Kind: table.AllOf}}}
+	t := &table.Table{Conditions: []table.Condition{table.Never: {Kind: table.AnyOf},
+		table.Always: {Kind: table.AllOf}}}
 	ids := map[string]table.ConditionID{}
 	for _, name := range slices.Sorted(maps.Keys(tree.Predicates)) {
 		if formula, ok := llvmrules.InFeatures(tree, tree.Predicates[name]); ok {
@@ -26,7 +27,8 @@ func TreeConditions(tree *llvmtree.Tree) (*table.Table, map[string]table.Conditi
 
 func addCondition(t *table.Table, f llvmtree.Formula) table.ConditionID {
 	kinds := [...]table.ConditionKind{
-		llvmtree.Atom: table.HasFeature, llvmtree.AllOf: table.AllOf, llvmtree.AnyOf: table.AnyOf, llvmtree.Not: table.NoneOf,
+		llvmtree.Atom: table.HasFeature, llvmtree.AllOf: table.AllOf, llvmtree.AnyOf: table.AnyOf,
+		llvmtree.Not: table.NoneOf,
 	}
 	var terms []table.ConditionID
 	for _, term := range f.Terms {
@@ -66,7 +68,9 @@ func TreeVariants(trees ...*llvmtree.Tree) [][]Variant {
 }
 
 func processorIn(tree *llvmtree.Tree, p llvmtree.Processor) llvmtree.Processor {
-	if at := slices.IndexFunc(tree.Processors, func(own llvmtree.Processor) bool { return own.Name == p.Name }); at >= 0 {
+	if at := slices.IndexFunc(tree.Processors, func(own llvmtree.Processor) bool {
+		return own.Name == p.Name
+	}); at >= 0 {
 		return tree.Processors[at]
 	}
 	return p

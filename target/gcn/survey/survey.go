@@ -47,7 +47,8 @@ func Variants(conditions []table.Condition) (variants []Variant) {
 	for _, yes := range answers {
 		for _, c := range chips {
 			variants = append(variants, Variant{c.CPU, c.Features, func(k *table.Condition) bool {
-				return k.Kind == table.AskHook && slices.Contains(yes, k.Name) || k.Kind == table.HasFeature && c.Has(k.Feature)
+				return k.Kind == table.AskHook && slices.Contains(yes, k.Name) ||
+					k.Kind == table.HasFeature && c.Has(k.Feature)
 			}})
 		}
 	}

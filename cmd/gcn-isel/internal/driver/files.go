@@ -45,7 +45,9 @@ func (in *Inputs) has(path string) bool {
 	info, err := os.Stat(path)
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	return err == nil && slices.ContainsFunc(in.opened, func(input fs.FileInfo) bool { return os.SameFile(input, info) })
+	return err == nil && slices.ContainsFunc(in.opened, func(input fs.FileInfo) bool {
+		return os.SameFile(input, info)
+	})
 }
 
 // OpenInput opens a file, or standard input for -, and returns the name by which messages know it.

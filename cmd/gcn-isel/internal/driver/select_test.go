@@ -16,7 +16,8 @@ import (
 // function returns a function with a chain of the given operation.
 func function(name int, op string, length int) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "function @f%d\nbb.0:\n  t0: ch,glue = EntryToken\n  t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %%0\n", name)
+	fmt.Fprintf(&text, "function @f%d\nbb.0:\n  t0: ch,glue = EntryToken\n  t1: i32,ch = CopyFromReg # D:1 t0, "+
+		"Register:i32 %%0\n", name)
 	for i := range length {
 		fmt.Fprintf(&text, "  t%d: i32 = %s # D:1 t%d, Constant:i32<%d>\n", i+2, op, i+1, i%97+1)
 	}
@@ -66,7 +67,8 @@ func TestJobsKeepTheOrder(t *testing.T) {
 
 func TestOneFailureHidesNoOther(t *testing.T) {
 	input := function(0, "no_such_op", 1) + function(1, "xor", 3000) + function(2, "xor ?", 1) + function(3, "xor", 1)
-	want := regexp.MustCompile(`(?s)^missing.dag: error: .*<stdin>:5:\d+: error: [^\n]*no_such_op.*<stdin>:3014:\d+: error: `)
+	want := regexp.MustCompile(`(?s)^missing.dag: error: .*<stdin>:5:\d+: error: ` +
+		`[^\n]*no_such_op.*<stdin>:3014:\d+: error: `)
 	for _, jobs := range []int{1, 3} {
 		stdout, stderr, err := selectText(input, JSON, jobs, "missing.dag", "-")
 		var selected []struct{ Name string }
@@ -89,7 +91,8 @@ func TestJSONKeepsNamesAsText(t *testing.T) {
 }
 
 func TestMIRRefusesARepeatedName(t *testing.T) {
-	if _, _, err := selectText(functions(100)+function(42, "xor", 1), MIR, 1); err == nil || !strings.Contains(err.Error(), "two functions named @f42") {
+	if _, _, err := selectText(functions(100)+function(42, "xor", 1), MIR, 1); err == nil ||
+		!strings.Contains(err.Error(), "two functions named @f42") {
 		t.Errorf("got the error %v", err)
 	}
 }
@@ -123,7 +126,8 @@ func TestMemoryDoesNotGrowWithInput(t *testing.T) {
 	const inputBytes, workingBytes = 40 << 20, 20 << 20
 	_, body, _ := strings.Cut(function(0, "xor", 20), "\n")
 	const moduleBytes = spoolMemory + 12<<20 // functions wait for a module, which has a stub for each
-	for format, most := range map[Format]uint64{Text: workingBytes, JSON: workingBytes, MIR: workingBytes + moduleBytes} {
+	for format, most := range map[Format]uint64{Text: workingBytes, JSON: workingBytes,
+		MIR: workingBytes + moduleBytes} {
 		before, input := liveHeap(), &generator{body: body, left: inputBytes / len(body)}
 		options := Options{CPU: "gfx900", Jobs: 2, Stdin: input, Stdout: io.Discard, Stderr: t.Output()}
 		if err := Select(options, SelectOptions{Format: format}, nil); err != nil {
@@ -159,14 +163,16 @@ func BenchmarkStream(b *testing.B) {
 			b.Run(input.name+"/"+string(format), func(b *testing.B) {
 				var stderr bytes.Buffer
 				for b.Loop() {
-					options := Options{CPU: "gfx900", Jobs: 1, Stdin: strings.NewReader(input.text), Stdout: io.Discard, Stderr: &stderr}
+					options := Options{CPU: "gfx900", Jobs: 1, Stdin: strings.NewReader(input.text),
+						Stdout: io.Discard, Stderr: &stderr}
 					if err := Select(options, SelectOptions{Format: format, Stats: true}, nil); err != nil {
 						b.Fatal(err)
 					}
 				}
 				var total, run Stats
 				for lines := json.NewDecoder(&stderr); lines.Decode(&run) == nil; {
-					total.Nodes, total.Parse, total.Print = total.Nodes+run.Nodes, total.Parse+run.Parse, total.Print+run.Print
+					total.Nodes, total.Parse, total.Print = total.Nodes+run.Nodes, total.Parse+run.Parse,
+						total.Print+run.Print
 				}
 				b.ReportMetric(float64(total.Parse)/float64(total.Nodes), "parse-ns/node")
 				b.ReportMetric(float64(total.Print)/float64(total.Nodes), "print-ns/node")

@@ -32,7 +32,8 @@ func (o Options) testFile(testing TestOptions, path string) error {
 	if err != nil {
 		return err
 	}
-	runner := casefile.NewRunner(file, casefile.Options{Rules: o.RuleSource(), Update: testing.Update, Verify: testing.Verify})
+	runner := casefile.NewRunner(file,
+		casefile.Options{Rules: o.RuleSource(), Update: testing.Update, Verify: testing.Verify})
 	var failed, updated, unchecked int
 	for _, c := range file.Cases {
 		result := runner.Run(c)

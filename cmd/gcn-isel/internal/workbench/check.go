@@ -128,7 +128,8 @@ func (c *checker) checkHooks() {
 	for _, code := range c.compiled.Compiled.CodeRecords() {
 		if !isBound(code.Kind, code.Def.Name()) {
 			err := &isel.UnboundError{Name: code.Def.Name(), Kind: code.Kind.String()}
-			c.add(&finding{kind: unbound, origin: originOf(code.Def), message: strings.TrimPrefix(err.Error(), "error: ")})
+			c.add(&finding{kind: unbound, origin: originOf(code.Def),
+				message: strings.TrimPrefix(err.Error(), "error: ")})
 		}
 	}
 }
@@ -184,7 +185,8 @@ func (c *checker) blockersOf(r *rule) (blockers []*rule, isDead bool) {
 			if earlier == r || left.Sign() == 0 {
 				break
 			}
-			if !shareProcessor(earlier, r) || !earlier.covers(&part) || rest.AndNot(left, earlier.where).Cmp(left) == 0 {
+			if !shareProcessor(earlier, r) || !earlier.covers(&part) ||
+				rest.AndNot(left, earlier.where).Cmp(left) == 0 {
 				continue
 			}
 			left.Set(rest)
@@ -225,7 +227,8 @@ func (c *checker) reportDead(r *rule, blockers []*rule) {
 		c.report(shadowed, r, blockers, "%s is shadowed by %s, which matches every node that it does and %s%s",
 			r.name, first, whyFirst(first, r), adviceToWin(r, first))
 	default:
-		c.report(shadowed, r, blockers, "%s is shadowed by %s and %s, which between them match every node that it does%s",
+		c.report(shadowed, r, blockers,
+			"%s is shadowed by %s and %s, which between them match every node that it does%s",
 			r.name, first, count(len(blockers)-1, "other rule"), adviceToWin(r, slices.MinFunc(blockers, compareIndex)))
 	}
 }

@@ -84,7 +84,8 @@ func (d *description) addInstruction(name string, inst *table.Instruction) {
 		d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
 		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
-		plain("TargetData", fmt.Sprintf("%x", inst.Target)), d.when("predicates", d.ConditionLists.At(inst.Available)...))
+		plain("TargetData", fmt.Sprintf("%x", inst.Target)),
+		d.when("predicates", d.ConditionLists.At(inst.Available)...))
 }
 
 // operands compares what each operand accepts, and not the name of the record that says so.

@@ -29,7 +29,8 @@ func Diff(options driver.Options, oldFile, newFile string) error {
 	}
 	before, after := sets[0], sets[1]
 	if (before.tree == nil) != (after.tree == nil) {
-		return errors.New("one file is a whole target in LLVM's dialect and the other is not, so they cannot be compared")
+		return errors.New("one file is a whole target in LLVM's dialect and the other is not, so they cannot be " +
+			"compared")
 	}
 	surveySets(before, after)
 	if err := imagineProcessors(before, after); err != nil {
@@ -271,7 +272,8 @@ func (d *differences) compareOrder(kept []pair, after distinct) {
 				where := contested(first.now, second.now, earlier)
 				if where.And(where, first.old.where).And(where, second.old.where).Sign() != 0 {
 					reported[second.now.id()] = true
-					d.addRule(second.now, where, fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
+					d.addRule(second.now, where,
+						fmt.Sprintf("changed order: %s now comes before %s", second.now, first.now),
 						"both may match one node, and "+second.now.name+" "+whyFirst(second.now, first.now),
 						"now first: "+second.now.text(), "was first: "+first.now.text())
 				}

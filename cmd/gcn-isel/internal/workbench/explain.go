@@ -50,7 +50,9 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 		}
 		inFull := e.All || len(e.Nodes) > 0
 		// The rivals are needed to tell of a user's rule that lost.
-		withRivals := func(id dag.NodeID) bool { return wanted[id] && (inFull || len(s.RuleFiles) > 0 && !s.IsLLVMTree) }
+		withRivals := func(id dag.NodeID) bool {
+			return wanted[id] && (inFull || len(s.RuleFiles) > 0 && !s.IsLLVMTree)
+		}
 		if e.trace, err = w.Selector.Explain(e.f, withRivals); e.trace == nil {
 			return err
 		}

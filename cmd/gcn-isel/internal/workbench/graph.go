@@ -37,7 +37,8 @@ type GraphOptions struct {
 
 // CheckOutput refuses a file whose name promises a format that would not be written.
 func (g GraphOptions) CheckOutput() error {
-	if extension := strings.ToLower(filepath.Ext(g.Output)); g.Format == "" && slices.Contains([]string{".png", ".pdf", ".jpg", ".jpeg"}, extension) {
+	if extension := strings.ToLower(filepath.Ext(g.Output)); g.Format == "" &&
+		slices.Contains([]string{".png", ".pdf", ".jpg", ".jpeg"}, extension) {
 		return fmt.Errorf("graph writes DOT or SVG; for %s, pipe it through dot -T%s", g.Output, extension[1:])
 	}
 	return nil
@@ -86,7 +87,8 @@ func Graph(options driver.Options, graphing GraphOptions, paths []string) error 
 
 func (p *picture) render(out io.Writer) error {
 	if p.nodes > maxDrawnNodes {
-		return fmt.Errorf("%d nodes are too many for an SVG (limit: %d); narrow it with --function and --block, or use --emit dot", p.nodes, maxDrawnNodes)
+		return fmt.Errorf("%d nodes are too many for an SVG (limit: %d); narrow it with --function and --block, or "+
+			"use --emit dot", p.nodes, maxDrawnNodes)
 	}
 	var complaints strings.Builder
 	dot := exec.Command("dot", "-Tsvg")
@@ -141,7 +143,8 @@ func (p *picture) function(f *dag.Function, trace *isel.Trace, blocks []*dag.Blo
 	for _, b := range blocks {
 		title := blockTitle(f, b)
 		if title != "" && b.First < b.End {
-			fmt.Fprintf(&p.out, "  subgraph cluster_block%d {\n  graph [label=<<b>%s</b>>, labelloc=t, labeljust=l, style=rounded, color=\"#c3cad1\"];\n",
+			fmt.Fprintf(&p.out, "  subgraph cluster_block%d {\n  graph [label=<<b>%s</b>>, labelloc=t, "+
+				"labeljust=l, style=rounded, color=\"#c3cad1\"];\n",
 				p.base+int(b.First), escape(title))
 			p.block(b)
 			p.out.WriteString("  }\n")
@@ -199,7 +202,8 @@ func (p *picture) group(root dag.NodeID, folded []dag.NodeID) {
 		}
 		lines = append(lines, small(origin))
 	}
-	fmt.Fprintf(&p.out, "  subgraph cluster_rule%d {\n    graph [label=%s, labelloc=b, labeljust=c, fontsize=10, style=\"rounded,filled\", fillcolor=%q, color=%q];\n",
+	fmt.Fprintf(&p.out, "  subgraph cluster_rule%d {\n    graph [label=%s, labelloc=b, labeljust=c, fontsize=10, "+
+		"style=\"rounded,filled\", fillcolor=%q, color=%q];\n",
 		p.base+int(root), stack(lines), fill, border)
 	for _, id := range append(folded, root) {
 		p.node(id, "    ")
@@ -216,7 +220,8 @@ func (p *picture) node(id dag.NodeID, indent string) {
 	} else if !n.Types[0].IsValue() {
 		fill = orderFill
 	}
-	title := fmt.Sprintf(`<font color="%s">%s</font>  <b>%s</b>`, faintColor, escape(p.f.NodeName(id)), escape(p.f.OpName(n.Op)))
+	title := fmt.Sprintf(`<font color="%s">%s</font>  <b>%s</b>`, faintColor, escape(p.f.NodeName(id)),
+		escape(p.f.OpName(n.Op)))
 	if n.Types[0].IsValue() {
 		title += "  " + n.Types[0].String()
 	}
@@ -283,7 +288,8 @@ func (p *picture) edges(id dag.NodeID) {
 
 // stack makes a label of lines.
 func stack(lines []string) string {
-	return `<<table border="0" cellspacing="0" cellpadding="1"><tr><td>` + strings.Join(lines, "</td></tr><tr><td>") + "</td></tr></table>>"
+	return `<<table border="0" cellspacing="0" cellpadding="1"><tr><td>` + strings.Join(lines, "</td></tr><tr><td>") +
+		"</td></tr></table>>"
 }
 
 func small(text string) string {

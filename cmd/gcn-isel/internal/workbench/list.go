@@ -141,9 +141,10 @@ func (l ListOptions) hasNode(set *rules.Set, r *rule) bool {
 	}
 	t := set.Compiled.Table
 	compiled := &t.Rules[r.index]
-	return isNamed(set.Ops(), compiled.Op, l.Node) || slices.ContainsFunc(t.Steps.At(compiled.Steps), func(s table.Step) bool {
-		return s.Kind == table.CheckOp && isNamed(set.Ops(), dag.Op(s.Arg), l.Node)
-	})
+	return isNamed(set.Ops(), compiled.Op, l.Node) ||
+		slices.ContainsFunc(t.Steps.At(compiled.Steps), func(s table.Step) bool {
+			return s.Kind == table.CheckOp && isNamed(set.Ops(), dag.Op(s.Arg), l.Node)
+		})
 }
 
 // isNamed reports whether a pattern matches the name that an operation has in a dump.

@@ -21,8 +21,9 @@ func ruleSetOfTree(tree *llvmtree.Tree) *ruleSet {
 		for i, source := range tree.Commuted(p.Source) {
 			r := &rule{
 				name: p.Name(), origin: originInTree(p.Origin), alternative: p.Alternative, commuted: i > 0,
-				sourceText: source.SourceText(), resultText: p.Result.ResultText(), guardText: strings.Join(p.Predicates, ", "),
-				rank: rank{p.Complexity, p.Cost, p.Size}, pattern: p, index: len(set.rules),
+				sourceText: source.SourceText(), resultText: p.Result.ResultText(),
+				guardText: strings.Join(p.Predicates, ", "),
+				rank:      rank{p.Complexity, p.Cost, p.Size}, pattern: p, index: len(set.rules),
 			}
 			reading := patternReading{Tree: tree, rule: r, places: map[string]string{}}
 			reading.read(p, source, ids)
@@ -148,7 +149,8 @@ func (r *patternReading) bind(n *llvmtree.Node, place string) {
 
 func (r *patternReading) tests(t llvmtree.Tests, place string) {
 	for kind, holds := range [...]bool{
-		table.CheckOneUse: t.OneUse, table.CheckUnused: t.NoUse, table.CheckScalar: t.Uniform, table.CheckVector: t.Divergent,
+		table.CheckOneUse: t.OneUse, table.CheckUnused: t.NoUse, table.CheckScalar: t.Uniform,
+		table.CheckVector: t.Divergent,
 	} {
 		if holds {
 			r.require(test{kind: table.StepKind(kind)}, place, "")

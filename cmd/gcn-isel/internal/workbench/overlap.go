@@ -35,7 +35,8 @@ func (t *test) contradicts(o *test) bool {
 	case table.CheckMode:
 		return (t.bits^o.bits)&t.mask&o.mask != 0
 	case table.CheckMemory:
-		return a.Spaces&b.Spaces == 0 || a.Extensions&b.Extensions == 0 || a.Bits != 0 && b.Bits != 0 && a.Bits != b.Bits
+		return a.Spaces&b.Spaces == 0 || a.Extensions&b.Extensions == 0 ||
+			a.Bits != 0 && b.Bits != 0 && a.Bits != b.Bits
 	}
 	return false
 }

@@ -150,7 +150,8 @@ func whyFirst(first, second *rule) string {
 	case first.cost != second.cost:
 		return fmt.Sprintf("has the same complexity and lower cost (%d against %d)", first.cost, second.cost)
 	case first.size != second.size:
-		return fmt.Sprintf("has the same complexity and cost, and a lower CodeSize (%d against %d)", first.size, second.size)
+		return fmt.Sprintf("has the same complexity and cost, and a lower CodeSize (%d against %d)", first.size,
+			second.size)
 	}
 	return "has the same complexity and cost, and comes first in source order"
 }

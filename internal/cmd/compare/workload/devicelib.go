@@ -37,7 +37,8 @@ func deviceLibrary(name string) Source {
 }
 
 func findDeviceLibrary(name string) (string, error) {
-	for _, directory := range []string{os.Getenv(deviceLibraryVariable), "/usr/lib/*/amdgcn/bitcode", "/opt/rocm/amdgcn/bitcode"} {
+	for _, directory := range []string{os.Getenv(deviceLibraryVariable), "/usr/lib/*/amdgcn/bitcode",
+		"/opt/rocm/amdgcn/bitcode"} {
 		if paths, _ := filepath.Glob(filepath.Join(directory, name+".bc")); directory != "" && len(paths) > 0 {
 			return paths[0], nil
 		}

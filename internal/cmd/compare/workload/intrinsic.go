@@ -44,9 +44,11 @@ var aluFamily = family{name: "alu", forms: allForms, operations: slices.Concat(
 	amdgcn("sdot4/first", "", "i32(i32,i32,i32=0,i1=false)"),
 	amdgcn("fdot2/clamp", "", "f32(v2f16,v2f16,f32,i1=true)"),
 	[]operation{
-		{"fdot2.negated", "", "f32(v2f16,v2f16,f32)", "%x = fneg v2f16 %a; %y = shufflevector v2f16 %b, v2f16 poison, v2i32 <i32 1, i32 0>; " +
-			"%z = fneg f32 %c; %r = call f32 @llvm.amdgcn.fdot2(v2f16 %x, v2f16 %y, f32 %z, i1 false)"},
-		{"fdot2.ones", "", "f32(v2f16,f32)", "%r = call f32 @llvm.amdgcn.fdot2(v2f16 %a, v2f16 splat (f16 1.0), f32 %b, i1 false)"},
+		{"fdot2.negated", "", "f32(v2f16,v2f16,f32)",
+			"%x = fneg v2f16 %a; %y = shufflevector v2f16 %b, v2f16 poison, v2i32 <i32 1, i32 0>; " +
+				"%z = fneg f32 %c; %r = call f32 @llvm.amdgcn.fdot2(v2f16 %x, v2f16 %y, f32 %z, i1 false)"},
+		{"fdot2.ones", "", "f32(v2f16,f32)",
+			"%r = call f32 @llvm.amdgcn.fdot2(v2f16 %a, v2f16 splat (f16 1.0), f32 %b, i1 false)"},
 	},
 	amdgcn("sdot2 udot2", "", "i32(v2i16,v2i16,i32,i1=false)"),
 	amdgcn("sdot4 udot4 sdot8 udot8", "", "i32(i32,i32,i32,i1=true)"),
@@ -94,11 +96,15 @@ var waveFamily = family{name: "wave", forms: allForms, operations: slices.Concat
 	amdgcn("wave.reduce.fadd wave.reduce.fsub wave.reduce.fmin wave.reduce.fmax", "f32", "$T($T,i32=0)"),
 	[]operation{
 		{"ballot", "i32 i64", "$T(i32,i32)", "%k = icmp ult i32 %a, %b; %r = call $T @llvm.amdgcn.ballot(i1 %k)"},
-		{"ballot.branch", "i32 i64", "void(f32,f32)", "%k = fcmp olt f32 %a, %b; %m = call $T @llvm.amdgcn.ballot(i1 %k); " +
-			"%z = icmp eq $T %m, 0; br i1 %z, label %then, label %end; then:; store f32 %a, p3 null; br label %end; end:"},
-		{"dpp.add", "", "i32(i32)", "%x = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %a, i32 273, i32 15, i32 15, i1 true); %r = add i32 %x, %a"},
+		{"ballot.branch", "i32 i64", "void(f32,f32)",
+			"%k = fcmp olt f32 %a, %b; %m = call $T @llvm.amdgcn.ballot(i1 %k); " +
+				"%z = icmp eq $T %m, 0; br i1 %z, label %then, label %end; then:; store f32 %a, p3 null; br label " +
+				"%end; end:"},
+		{"dpp.add", "", "i32(i32)", "%x = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %a, i32 273, i32 15, i32 15, " +
+			"i1 true); %r = add i32 %x, %a"},
 		{"kill.compare", "", "void(f32)", "%k = fcmp oge f32 %a, 0.0; call void @llvm.amdgcn.kill(i1 %k)"},
-		{"bpermute.offset", "", "i32(i32,i32)", "%x = add i32 %a, 16; %r = call i32 @llvm.amdgcn.ds.bpermute(i32 %x, i32 %b)"},
+		{"bpermute.offset", "", "i32(i32,i32)",
+			"%x = add i32 %a, 16; %r = call i32 @llvm.amdgcn.ds.bpermute(i32 %x, i32 %b)"},
 		{"set.inactive", "i16 i32 f64", binary,
 			"%x = call $T @llvm.amdgcn.set.inactive($T %a, $T %b); %r = call $T @llvm.amdgcn.strict.wwm($T %x)"},
 	},
@@ -149,12 +155,15 @@ var systemFamily = family{name: "system", forms: []operandForm{divergent, kernel
 		"%p = getelementptr i32, p3 %a, i32 9; %r = call i32 @llvm.amdgcn.ds.$O(p3 %p, i1 false)"}),
 	[]operation{
 		{"fake.use", "i1 i32 v4f32", "void($T)", "call void (...) @llvm.fake.use($T %a)"},
-		{"stack.restore", "", "void(i32)", "%s = call p5 @llvm.stacksave.p5(); %p = alloca i32, i32 %a, addrspace(5); " +
-			"store volatile i32 1, p5 %p; call void @llvm.stackrestore.p5(p5 %s)"},
+		{"stack.restore", "", "void(i32)",
+			"%s = call p5 @llvm.stacksave.p5(); %p = alloca i32, i32 %a, addrspace(5); " +
+				"store volatile i32 1, p5 %p; call void @llvm.stackrestore.p5(p5 %s)"},
 		{"ds.bvh.stack.push8.pop1", "", "i32(i32,i32,v8i32)",
-			"%x = call {i32, i32} @llvm.amdgcn.ds.bvh.stack.push8.pop1.rtn(i32 %a, i32 %b, v8i32 %c, i32 4); %r = extractvalue {i32, i32} %x, 1"},
+			"%x = call {i32, i32} @llvm.amdgcn.ds.bvh.stack.push8.pop1.rtn(i32 %a, i32 %b, v8i32 %c, i32 4); %r = " +
+				"extractvalue {i32, i32} %x, 1"},
 		{"ds.bvh.stack.push8.pop2", "", "i64(i32,i32,v8i32)",
-			"%x = call {i64, i32} @llvm.amdgcn.ds.bvh.stack.push8.pop2.rtn(i32 %a, i32 %b, v8i32 %c, i32 4); %r = extractvalue {i64, i32} %x, 0"},
+			"%x = call {i64, i32} @llvm.amdgcn.ds.bvh.stack.push8.pop2.rtn(i32 %a, i32 %b, v8i32 %c, i32 4); %r = " +
+				"extractvalue {i64, i32} %x, 0"},
 	},
 	amdgcn("global.load.tr.b64", "i32 v2i32", "$T(p1)"),
 	amdgcn("global.load.tr.b128", "v4i16 v8f16", "$T(p1)"),
@@ -162,9 +171,14 @@ var systemFamily = family{name: "system", forms: []operandForm{divergent, kernel
 	amdgcn("global.atomic.fmin.num", "", "f32(p1,f32)"),
 	amdgcn("flat.atomic.fmax.num", "", "f32(p0,f32)"),
 	each("rtn push4.pop1.rtn", operation{"ds.bvh.stack.$O", "", "i32(i32,i32,v4i32)",
-		"%x = call {i32, i32} @llvm.amdgcn.ds.bvh.stack.$O(i32 %a, i32 %b, v4i32 %c, i32 0); %r = extractvalue {i32, i32} %x, 0"}),
-	each("exec flat_scratch", operation{"read.$O", "", "i64()", `%r = call i64 @llvm.read_register(metadata !{!"$O"})`}),
-	each("exec_lo exec_hi m0 flat_scratch_lo flat_scratch_hi", operation{"read.$O", "", "i32()", `%r = call i32 @llvm.read_register(metadata !{!"$O"})`}),
-	each("exec flat_scratch", operation{"write.$O", "", "void(i64)", `call void @llvm.write_register(metadata !{!"$O"}, i64 %a)`}),
-	each("exec_lo m0", operation{"write.$O", "", "void(i32)", `call void @llvm.write_register(metadata !{!"$O"}, i32 %a)`}),
+		"%x = call {i32, i32} @llvm.amdgcn.ds.bvh.stack.$O(i32 %a, i32 %b, v4i32 %c, i32 0); %r = extractvalue " +
+			"{i32, i32} %x, 0"}),
+	each("exec flat_scratch",
+		operation{"read.$O", "", "i64()", `%r = call i64 @llvm.read_register(metadata !{!"$O"})`}),
+	each("exec_lo exec_hi m0 flat_scratch_lo flat_scratch_hi",
+		operation{"read.$O", "", "i32()", `%r = call i32 @llvm.read_register(metadata !{!"$O"})`}),
+	each("exec flat_scratch",
+		operation{"write.$O", "", "void(i64)", `call void @llvm.write_register(metadata !{!"$O"}, i64 %a)`}),
+	each("exec_lo m0",
+		operation{"write.$O", "", "void(i32)", `call void @llvm.write_register(metadata !{!"$O"}, i32 %a)`}),
 )}

@@ -27,7 +27,8 @@ func longBlock(steps int) string {
 	const reach = 24 // how far back an operand may lie, which bounds register pressure
 	random := rand.New(rand.NewPCG(1, uint64(steps)))
 	var ir strings.Builder
-	ir.WriteString("define amdgpu_kernel void @long_block(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias %in) {\n" +
+	ir.WriteString("define amdgpu_kernel void @long_block(ptr addrspace(1) noalias %out, ptr addrspace(1) noalias " +
+		"%in) {\n" +
 		"  %v0 = call i32 @llvm.amdgcn.workitem.id.x()\n")
 	for n := 1; n <= steps; n++ {
 		fill := strings.NewReplacer("; ", "\n  ", "$N", strconv.Itoa(n), "$K", strconv.Itoa(1+random.IntN(30)),

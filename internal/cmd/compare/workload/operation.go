@@ -27,7 +27,8 @@ func each(words string, row operation) []operation {
 	var rows []operation
 	for word := range strings.FieldsSeq(words) {
 		with := strings.NewReplacer("$O", word)
-		rows = append(rows, operation{with.Replace(row.name), row.types, with.Replace(row.signature), with.Replace(row.body)})
+		rows = append(rows,
+			operation{with.Replace(row.name), row.types, with.Replace(row.signature), with.Replace(row.body)})
 	}
 	return rows
 }

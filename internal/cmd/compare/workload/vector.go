@@ -27,8 +27,9 @@ var vectorFamily = family{
 			{"build.high", "v2i16 v2f16 v2i32", "$T($E)", "%r = insertelement $T poison, $E %a, i32 1"},
 			{"build.low", "v2i16 v4f16 v4i32", "$T($E)", "%r = insertelement $T poison, $E %a, i32 0"},
 			{"bitcast", "v8i8 v4bf16 v2f32", "f64($T)", "%x = bitcast $T %a to f64; %r = fadd f64 %x, 1.0"},
-			{"phi", "v3i16 v5f32 v4f64 v32f32", "$T($T,i32)", "%k = icmp eq i32 %b, 0; br i1 %k, label %then, label %end; " +
-				"then:; %x = load volatile $T, p1 null; br label %end; end:; %r = phi $T [%a, %0], [%x, %then]"},
+			{"phi", "v3i16 v5f32 v4f64 v32f32", "$T($T,i32)",
+				"%k = icmp eq i32 %b, 0; br i1 %k, label %then, label %end; " +
+					"then:; %x = load volatile $T, p1 null; br label %end; end:; %r = phi $T [%a, %0], [%x, %then]"},
 		},
 	),
 }
@@ -40,7 +41,8 @@ func shuffles(types, masks string) []operation {
 		lanes := strings.Split(mask, ",")
 		rows = append(rows, operation{
 			"shuffle" + mask, types, fmt.Sprintf("<%d x $E>($T,$T)", len(lanes)),
-			fmt.Sprintf("%%r = shufflevector $T %%a, $T %%b, v%di32 <i32 %s>", len(lanes), strings.Join(lanes, ", i32 ")),
+			fmt.Sprintf("%%r = shufflevector $T %%a, $T %%b, v%di32 <i32 %s>", len(lanes),
+				strings.Join(lanes, ", i32 ")),
 		})
 	}
 	return rows

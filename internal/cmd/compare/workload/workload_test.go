@@ -18,7 +18,8 @@ func TestOperandForms(t *testing.T) {
 	}
 	want := []string{
 		"define T @f_sub_v2i16.v(T %a, T %b) { %r = sub T %a, %b ret T %r }",
-		"define amdgpu_kernel void @f_sub_v2i16.s(T %a, T %b, ptr addrspace(1) %out) { %r = sub T %a, %b store T %r, ptr addrspace(1) %out ret void }",
+		"define amdgpu_kernel void @f_sub_v2i16.s(T %a, T %b, ptr addrspace(1) %out) { %r = sub T %a, %b store T " +
+			"%r, ptr addrspace(1) %out ret void }",
 		"define T @f_sub_v2i16.sv(T inreg %a, T %b) { %r = sub T %a, %b ret T %r }",
 		"define T @f_sub_v2i16.vs(T %a, T inreg %b) { %r = sub T %a, %b ret T %r }",
 		"define T @f_sub_v2i16.vk(T %a) { %r = sub T %a, splat (i16 -1234) ret T %r }",

@@ -26,7 +26,9 @@ func mustNew(t *testing.T, target dag.Target) *Chip {
 func TestFeaturesAreLLVMs(t *testing.T) {
 	reported, err := llvmtest.Require(t).Subtargets(t.Context())
 	llvmtest.StopOn(t, err)
-	current := slices.DeleteFunc(slices.Sorted(maps.Keys(known())), func(name string) bool { return hasWord(retired, name) })
+	current := slices.DeleteFunc(slices.Sorted(maps.Keys(known())), func(name string) bool {
+		return hasWord(retired, name)
+	})
 	if diff := cmp.Diff(reported["features"], current); diff != "" {
 		t.Errorf("the names of features (-LLVM +ours):\n%s", diff)
 	}
@@ -38,7 +40,9 @@ func TestFeaturesAreLLVMs(t *testing.T) {
 	}
 	for name, want := range reported {
 		c := mustNew(t, dag.Target{CPU: name, Triple: "amdgcn--", Features: "-flat-for-global,-xnack,-sramecc"})
-		got := slices.DeleteFunc(slices.Clone(current), func(f string) bool { return !c.Has(f) || hasWord(defaultOptions, f) })
+		got := slices.DeleteFunc(slices.Clone(current), func(f string) bool {
+			return !c.Has(f) || hasWord(defaultOptions, f)
+		})
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-LLVM +ours):\n%s", name, diff)
 		}
@@ -109,7 +113,8 @@ func TestSettings(t *testing.T) {
 	} {
 		c := mustNew(t, dag.Target{CPU: test.cpu, Features: test.features})
 		id := strings.TrimPrefix(c.TargetID(), DefaultTriple+"--")
-		if got := fmt.Sprintf("%s wave%d xnack=%t %s", id, c.WaveSize, c.Has("xnack"), c.LLVMFeatures()); got != test.want {
+		if got := fmt.Sprintf("%s wave%d xnack=%t %s", id, c.WaveSize, c.Has("xnack"),
+			c.LLVMFeatures()); got != test.want {
 			t.Errorf("%s %s: got %q, want %q", test.cpu, test.features, got, test.want)
 		}
 	}
@@ -131,7 +136,8 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%v: got the error %v, want %q", target, err, want)
 		}
 	}
-	if err := CheckFeatures("+localmemorysize65536,-dot1-insts,+wavefrontsize46"); !strings.Contains(fmt.Sprint(err), "46") {
+	if err := CheckFeatures("+localmemorysize65536,-dot1-insts,+wavefrontsize46"); !strings.Contains(fmt.Sprint(err),
+		"46") {
 		t.Errorf("got the error %v", err)
 	}
 }

@@ -14,7 +14,9 @@ func Variants(features []string) (chips []*Chip) {
 		c, _ := New(dag.Target{CPU: p.name}) // a processor's own features are valid
 		chips = append(chips, c)
 	}
-	switched := slices.DeleteFunc(slices.Clone(features), func(feature string) bool { return !hasWord(options, feature) })
+	switched := slices.DeleteFunc(slices.Clone(features), func(feature string) bool {
+		return !hasWord(options, feature)
+	})
 	for _, option := range append(switched, "wavefrontsize64") {
 		for _, base := range chips {
 			target, sign := base.Target, ",+"

@@ -41,12 +41,18 @@ func (w *writer) instruction(n *llvmtree.Node) string {
 	for i, input := range theirs.Inputs {
 		names[i] = input.Name
 	}
-	if ours := w.ours.Def(n.Record); !w.isA(ours, "Instruction") {
-		w.declareInstruction(n.Record, theirs)
+	name := n.Record
+	// LLVM 22 keeps one form of the LDS instructions that no processor before gfx9 has.
+	short := strings.TrimSuffix(name, "_gfx9")
+	if strings.HasPrefix(name, "DS_") && w.ours.Def(name) == nil && w.ours.Def(short) != nil {
+		name = short
+	}
+	if ours := w.ours.Def(name); !w.isA(ours, "Instruction") {
+		w.declareInstruction(name, theirs)
 	} else if explicit := w.explicitInputs(ours); len(explicit) == len(names) && !sameWords(explicit, names) {
 		names = explicit
 	}
-	text := "(ByName " + word(n.Record)
+	text := "(ByName " + word(name)
 	for i, child := range n.Children {
 		text += ", (untyped " + w.result(child) + "):$" + word(names[i])
 	}
@@ -79,9 +85,10 @@ func (w *writer) declareInstruction(name string, inst *llvmtree.Instruction) {
 			fmt.Fprintf(&fields, "let %s = 1; ", bit)
 		}
 	}
-	w.declare(name, fmt.Sprintf("InstSI<(outs %s), (ins %s)> { let Defs = [%s]; let Uses = [%s]; let Constraints = %q; %s}",
-		w.operands(inst.Results), w.operands(inst.Inputs), w.registers(inst.Defs), w.registers(inst.Uses),
-		inst.Constraints, &fields))
+	w.declare(name,
+		fmt.Sprintf("InstSI<(outs %s), (ins %s)> { let Defs = [%s]; let Uses = [%s]; let Constraints = %q; %s}",
+			w.operands(inst.Results), w.operands(inst.Inputs), w.registers(inst.Defs), w.registers(inst.Uses),
+			inst.Constraints, &fields))
 }
 
 // sharedBits are the bits of an instruction that our dialect has too.
