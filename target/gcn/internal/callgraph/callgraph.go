@@ -21,7 +21,7 @@ func (g Graph) Order() []int {
 }
 
 // EachGroup visits each set of functions that can all reach each other, after all else that they call.
-// A function that is in no cycle is a group of its own.
+// A function that is in no cycle is a group of its own. The visitor may reorder a group.
 func (g Graph) EachGroup(visit func(group []int)) {
 	s := search{Graph: g, reach: make([]int, len(g)), found: visit}
 	for function := range g {

@@ -1,6 +1,10 @@
 package codeobject
 
-import "github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
+)
 
 // Resources is what a function needs of the hardware together with all that it may call.
 type Resources struct {
@@ -75,20 +79,23 @@ func (o *Object) findCalls(m *member, unknown Resources) (calls []int, err error
 	return calls, nil
 }
 
-// sumGroup sums functions that can all reach each other. Their stack has room for each of them once, and
-// for the deepest of their other callees. Only those have a total with a stack by now.
+// sumGroup sums functions that can all reach each other, and so need the same registers. Their stack is
+// dynamic; its least size leaves out the calls that lead back to earlier code.
 func (o *Object) sumGroup(group []int, calls callgraph.Graph) {
 	total := Resources{DynamicStack: calls.IsCycle(group)}
-	var frames uint64
 	for _, id := range group {
 		total.include(o.members[id].total)
-		frames += uint64(o.members[id].Usage.FrameBytes)
 		for _, callee := range calls[id] {
 			total.include(o.members[callee].total)
 		}
 	}
-	total.StackBytes += frames
-	for _, id := range group {
+	slices.Sort(group)
+	for _, id := range slices.Backward(group) {
+		total.StackBytes = 0
+		for _, callee := range calls[id] { // one that is not summed yet has no stack
+			total.StackBytes = max(total.StackBytes, o.members[callee].total.StackBytes)
+		}
+		total.StackBytes += uint64(o.members[id].Usage.FrameBytes)
 		o.members[id].total = total
 	}
 }

@@ -42,6 +42,12 @@ define amdgpu_kernel void @mutual(ptr addrspace(1) %out, i32 %i) {
   ret void
 }
 
+define amdgpu_kernel void @mutualFromTheLast(ptr addrspace(1) %out, i32 %i) {
+  %v = call i32 @pong(i32 %i)
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+}
+
 define amdgpu_kernel void @direct(ptr addrspace(1) %out, i32 %i) {
   %v = call i32 @middle(i32 %i)
   store i32 %v, ptr addrspace(1) %out
