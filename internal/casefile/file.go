@@ -1,5 +1,6 @@
 // Package casefile reads, runs and updates files of table-driven pattern tests. The test command
-// and package gcntest both use it, and docs/testing.md describes the format.
+// and package gcntest both use it, and docs/testing.md describes the format. It is not part of the
+// stable API.
 package casefile
 
 import (
@@ -76,7 +77,8 @@ func Read(path string) (*File, error) {
 	var text []byte
 	if err == nil {
 		defer file.Close()
-		text, err = io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxBytes+1))
+		decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+		text, err = io.ReadAll(io.LimitReader(decoded, MaxBytes+1))
 	}
 	if err != nil {
 		return nil, &dag.Error{File: path, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
@@ -95,7 +97,8 @@ func parse(path string, text []byte) (*File, error) {
 	if bytes.Contains(text, []byte("\r")) && !bytes.Contains(text, []byte("\n")) {
 		return nil, f.errorAt(1, errors.New("the lines end in CR alone; convert them to LF or CRLF"))
 	}
-	f.archive = txtar.Parse(heading.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("-- $1 --")))
+	withPlainEnds := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	f.archive = txtar.Parse(heading.ReplaceAll(withPlainEnds, []byte("-- $1 --")))
 	line := 1
 	for text := range strings.Lines(string(f.archive.Comment)) {
 		if err := f.parseSetting(strings.TrimSpace(text)); err != nil {
@@ -131,7 +134,8 @@ func parse(path string, text []byte) (*File, error) {
 		}
 	}
 	if len(f.Cases) == 0 {
-		return nil, f.errorAt(1, errors.New("the file has no case; one starts with a line such as '-- case add gfx900 --'"))
+		return nil, f.errorAt(1, errors.New(
+			"the file has no case; one starts with a line such as '-- case add gfx900 --'"))
 	}
 	return f, nil
 }
@@ -157,7 +161,8 @@ func (f *File) parseSetting(line string) (err error) {
 	case key == "rules":
 		f.ruleFiles = append(f.ruleFiles, strings.TrimSpace(value))
 	default:
-		err = errors.New("a line before the first section is 'targets: ...', 'rules: FILE' or a comment that starts with #")
+		err = errors.New(
+			"a line before the first section is 'targets: ...', 'rules: FILE' or a comment that starts with #")
 	}
 	return err
 }
@@ -216,7 +221,8 @@ func (c *Case) addExpectation(s *section) error {
 		}
 	}
 	for _, e := range c.expectations {
-		if len(e.targets)+len(targets) == 0 || slices.ContainsFunc(targets, func(t Target) bool { return slices.Contains(e.targets, t) }) {
+		isTaken := func(t Target) bool { return slices.Contains(e.targets, t) }
+		if len(e.targets)+len(targets) == 0 || slices.ContainsFunc(targets, isTaken) {
 			return fmt.Errorf("the section at line %d is for the same target", e.line)
 		}
 	}

@@ -13,7 +13,8 @@ var (
 	virtualRegister = regexp.MustCompile(`%\d+`)
 	registerTuple   = regexp.MustCompile(`\b([vs])gpr(\d+)(?:_[vs]gpr(\d+))+`)
 	// What follows from the opcode or the processor, or is copied from the DAG, tells nothing about the selection.
-	implied = regexp.MustCompile(`,? implicit \$(exec|mode|flat_scr)\b|,? implicit-def dead \$scc|nofpexcept |_align2| :: .*`)
+	implied = regexp.MustCompile(
+		`,? implicit \$(exec|mode|flat_scr)\b|,? implicit-def dead \$scc|nofpexcept |_align2| :: .*`)
 )
 
 // listing writes code as an expectation: its MIR, less what would change with no change to the

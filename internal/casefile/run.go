@@ -95,7 +95,8 @@ func (r *Runner) Run(c *Case) (result Result) {
 				s.Verdict = verify.Function(s.Selector, s.source, s.Code, verify.Options{})
 			}
 			if s.Verdict.Status == verify.Mismatch && len(faults) == 0 {
-				faults = append(faults, r.fault(c, c.Line, o.got.targets, "the code does not do what the DAG means: "+s.Verdict.String()))
+				cause := "the code does not do what the DAG means: " + s.Verdict.String()
+				faults = append(faults, r.fault(c, c.Line, o.got.targets, cause))
 			}
 			result.Selections = append(result.Selections, s)
 		}
@@ -132,7 +133,9 @@ func (o outcome) passes() bool {
 // merge joins the outcomes that gave the same and are alike.
 func merge(outcomes []outcome, alike func(a, b outcome) bool) (merged []outcome) {
 	for _, o := range outcomes {
-		same := func(m outcome) bool { return m.got.isError == o.got.isError && m.got.text == o.got.text && alike(m, o) }
+		same := func(m outcome) bool {
+			return m.got.isError == o.got.isError && m.got.text == o.got.text && alike(m, o)
+		}
 		if i := slices.IndexFunc(merged, same); i >= 0 {
 			merged[i].got.targets = append(slices.Clip(merged[i].got.targets), o.got.targets...)
 		} else {
@@ -174,7 +177,8 @@ func (r *Runner) difference(c *Case, o outcome) error {
 	case !o.got.isError && want.isError:
 		return r.fault(c, want.line, o.got.targets, "an error is expected, but it gives:\n"+o.got.text)
 	case o.got.isError:
-		return r.fault(c, want.line, o.got.targets, fmt.Sprintf("the error should contain %q, but is:\n%s", strings.TrimSpace(want.text), o.message))
+		cause := fmt.Sprintf("the error should contain %q, but is:\n%s", strings.TrimSpace(want.text), o.message)
+		return r.fault(c, want.line, o.got.targets, cause)
 	}
 	_, changes, _ := strings.Cut(string(diff.Diff("want", []byte(o.expected.text), "got", []byte(o.got.text))), "\n")
 	return r.fault(c, o.expected.line, o.got.targets, "the instructions differ:\n"+changes)
@@ -182,7 +186,8 @@ func (r *Runner) difference(c *Case, o outcome) error {
 
 func (r *Runner) fault(c *Case, line int, targets []Target, text string) error {
 	name := strings.TrimSuffix(c.Name+" on "+joinTargets(targets), " on ")
-	return r.file.errorAt(line, fmt.Errorf("case %s: %s", name, strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")))
+	indented := strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n    ")
+	return r.file.errorAt(line, fmt.Errorf("case %s: %s", name, indented))
 }
 
 func (r *Runner) loadRules(c *Case) error {
@@ -229,11 +234,14 @@ func (r *Runner) selectFor(c *Case, target Target) (selections []Selection, err 
 		if target != "" {
 			f.Target.CPU, f.Target.Features = target.split()
 		} else if f.Target.CPU == "" {
-			return nil, &dag.Error{File: r.file.Path, Msg: "no processor: list some after the name of the case, or on a 'targets:' line"}
+			const cause = "no processor: list some after the name of the case, or on a 'targets:' line"
+			return nil, &dag.Error{File: r.file.Path, Msg: cause}
 		}
 		s := Selection{Target: target, Selector: r.selectors[f.Target], source: f}
 		if s.Selector == nil {
-			config := gcn.Config{CPU: f.Target.CPU, Features: f.Target.Features, Triple: f.Target.Triple, Rules: r.rules, Hooks: r.Hooks}
+			config := gcn.Config{
+				CPU: f.Target.CPU, Features: f.Target.Features, Triple: f.Target.Triple, Rules: r.rules, Hooks: r.Hooks,
+			}
 			if s.Selector, err = gcn.NewSelector(config); err != nil {
 				return nil, err
 			}

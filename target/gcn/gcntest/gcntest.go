@@ -46,7 +46,8 @@ func Run(t *testing.T, pattern string, options Options) {
 		t.Fatalf("no test file matches %s", pattern)
 	}
 	for _, path := range paths {
-		t.Run(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), func(t *testing.T) { runFile(t, path, options) })
+		name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+		t.Run(name, func(t *testing.T) { runFile(t, path, options) })
 	}
 }
 
@@ -55,8 +56,12 @@ func runFile(t *testing.T, path string, options Options) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	source := rules.Source{FS: hostfile.FS{}, Files: options.RuleFiles, IncludeDirs: options.IncludeDirs, Notes: t.Output()}
-	runner := casefile.NewRunner(file, casefile.Options{Rules: source, Hooks: options.Hooks, Update: *update, Verify: options.Verify})
+	source := rules.Source{
+		FS: hostfile.FS{}, Files: options.RuleFiles, IncludeDirs: options.IncludeDirs, Notes: t.Output(),
+	}
+	runner := casefile.NewRunner(file, casefile.Options{
+		Rules: source, Hooks: options.Hooks, Update: *update, Verify: options.Verify,
+	})
 	var selectors []*gcn.Selector
 	code := map[*gcn.Selector][]*isel.Function{}
 	for _, c := range file.Cases {

@@ -30,11 +30,13 @@ var (
 )
 
 // strangers are words that the tables lack, and that a careless rule might use.
-var strangers = strings.Fields(`Lo32 Hi32 AsWord Element PackConstants SignAt31 ShuffledWord0 Slice Concat Insert Sequence Results
-	SecondResult NoInstruction SetRegister ByName COPY IMPLICIT_DEF M0 VCC SCC EXEC MODE S_BRANCH S_CBRANCH_SCC1 S_ENDPGM SI_IF SI_CALL_ISEL
-	S_CMP_EQ_U32 S_ADD_U32 V_READFIRSTLANE_B32 V_ADD_CO_U32_e64 V_MOV_B64_PSEUDO FlatOffset MUBUFAddr64 HalfOf WMMAVISrc masked_to_field
-	extends_field variable_ops null_frag srcvalue undef bb frameindex word words lo16 hi16 sub7 AGPR_32 VReg_1 VGPR_16 SReg_1 SCC_CLASS
-	i1 i128 f64 v32i32 untyped OtherVT SETEQ ? 4096 -99999999999`)
+var strangers = strings.Fields(`
+		Lo32 Hi32 AsWord Element PackConstants SignAt31 ShuffledWord0 Slice Concat Insert Sequence Results
+		SecondResult NoInstruction SetRegister ByName COPY IMPLICIT_DEF M0 VCC SCC EXEC MODE S_BRANCH
+		S_CBRANCH_SCC1 S_ENDPGM SI_IF SI_CALL_ISEL S_CMP_EQ_U32 S_ADD_U32 V_READFIRSTLANE_B32 V_ADD_CO_U32_e64
+		V_MOV_B64_PSEUDO FlatOffset MUBUFAddr64 HalfOf WMMAVISrc masked_to_field extends_field variable_ops
+		null_frag srcvalue undef bb frameindex word words lo16 hi16 sub7 AGPR_32 VReg_1 VGPR_16 SReg_1 SCC_CLASS
+		i1 i128 f64 v32i32 untyped OtherVT SETEQ ? 4096 -99999999999`)
 
 // TestMutatedRules damages the rules of the dialect tables. Each mutant must be refused when it is
 // compiled or when it is used, or else give code that llc's verifier accepts. A few seeds in a
@@ -70,7 +72,8 @@ func compileMutants(t *testing.T, original string, random *rand.Rand) *rules.Set
 	}
 	mutants := map[int]string{}
 	for _, i := range random.Perm(len(places))[:min(len(places), mostErrors)] {
-		mutants[i] = mutate(original[places[i][0]:places[i][1]], slices.Concat(vocabulary, strangers, strangers), random)
+		rule := original[places[i][0]:places[i][1]]
+		mutants[i] = mutate(rule, slices.Concat(vocabulary, strangers, strangers), random)
 	}
 	for {
 		text, lines := original, map[int]int{}

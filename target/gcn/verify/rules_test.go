@@ -17,23 +17,33 @@ func TestAddedRules(t *testing.T) {
 		reason     string
 	}{
 		{"right", `def : GCNPat<(i32 (sub (not $a), (not $b))), (sub $b, $a)>;`, verify.OK, ""},
-		{"swapped", `def : GCNPat<(i32 (sub (not $a), (not $b))), (sub $a, $b)>;`, verify.Mismatch, "differs"},
-		{"wrong only for zeros", `def : GCNPat<(f32 (fneg (fsub $a, $b))), (fsub $b, $a)>;`, verify.Mismatch, "differs"},
-		{"shadowed", `let AddedComplexity = -50 in def : GCNPat<(i32 (bitreverse $a)), (S_BREV_B32 $a)>;`, verify.Unchecked, "S_BREV_B32 (target"},
-		{"no processor", `let Predicates = [isGFX6GFX7, isWave32] in def : GCNPat<(i32 (abs $a)), (COPY $a)>;`, verify.Unchecked, "no processor"},
-		{"no model", `def V_NEW_B32 : VALU<(outs VGPR_32:$d), (ins VGPR_32:$a)> { let Pattern = [(i32 (ctpop (bswap $a)))]; }`, verify.Unchecked, "no model"},
-		{"marked", `let Untestable = "it is a secret" in def : GCNPat<(i32 (abs $a)), (COPY $a)>;`, verify.Unchecked, "it is a secret"},
+		{"swapped", `def : GCNPat<(i32 (sub (not $a), (not $b))), (sub $a, $b)>;`,
+			verify.Mismatch, "differs"},
+		{"wrong only for zeros", `def : GCNPat<(f32 (fneg (fsub $a, $b))), (fsub $b, $a)>;`,
+			verify.Mismatch, "differs"},
+		{"shadowed", `let AddedComplexity = -50 in def : GCNPat<(i32 (bitreverse $a)), (S_BREV_B32 $a)>;`,
+			verify.Unchecked, "S_BREV_B32 (target"},
+		{"no processor", `let Predicates = [isGFX6GFX7, isWave32] in def : GCNPat<(i32 (abs $a)), (COPY $a)>;`,
+			verify.Unchecked, "no processor"},
+		{"no model",
+			`def V_NEW_B32 : VALU<(outs VGPR_32:$d), (ins VGPR_32:$a)> { let Pattern = [(i32 (ctpop (bswap $a)))]; }`,
+			verify.Unchecked, "no model"},
+		{"marked", `let Untestable = "it is a secret" in def : GCNPat<(i32 (abs $a)), (COPY $a)>;`,
+			verify.Unchecked, "it is a secret"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			set, err := rules.Compile(rules.Source{FS: fstest.MapFS{"mine.td": {Data: []byte(c.rule)}}, Files: []string{"mine.td"}})
+			files := fstest.MapFS{"mine.td": {Data: []byte(c.rule)}}
+			set, err := rules.Compile(rules.Source{FS: files, Files: []string{"mine.td"}})
 			if err != nil {
 				t.Fatal(err)
 			}
-			reports, err := verify.Rules(set, verify.RuleOptions{Only: func(r isel.Rule) bool { return r.File == "mine.td" }})
+			isMine := func(r isel.Rule) bool { return r.File == "mine.td" }
+			reports, err := verify.Rules(set, verify.RuleOptions{Only: isMine})
 			if err != nil || len(reports) != 1 {
 				t.Fatalf("got %d reports and the error %v, want one report", len(reports), err)
 			}
-			if r := reports[0]; r.Status != c.want || !strings.Contains(r.Reason, c.reason) || r.Marked != (c.name == "marked") {
+			r := reports[0]
+			if r.Status != c.want || !strings.Contains(r.Reason, c.reason) || r.Marked != (c.name == "marked") {
 				t.Errorf("got %v, want %v with %q", r.Report, c.want, c.reason)
 			}
 		})

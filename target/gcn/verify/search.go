@@ -52,7 +52,9 @@ type target struct {
 }
 
 func (t *ruleTester) addTarget(wanted dag.Target) error {
-	selector, err := gcn.NewSelector(gcn.Config{CPU: wanted.CPU, Features: wanted.Features, Triple: wanted.Triple, Rules: t.set, Hooks: t.Hooks})
+	selector, err := gcn.NewSelector(gcn.Config{
+		CPU: wanted.CPU, Features: wanted.Features, Triple: wanted.Triple, Rules: t.set, Hooks: t.Hooks,
+	})
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,8 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	s := search{ruleTester: t, forms: forms, obstacle: "no function could be built from its source"}
 	s.reader = t.readers.Get().(*reader)
 	defer t.readers.Put(s.reader)
-	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.String(), Report: Report{Reason: untestable(rule)}}
+	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.String()}
+	s.report.Reason = untestable(rule)
 	if s.report.Marked = s.report.Reason != ""; s.report.Marked {
 		return s.report
 	}
@@ -157,7 +160,8 @@ func (s *search) try(on target, t trial) bool {
 	var made synth.Case
 	defer func() { // a user's hook may not expect an operand that its rule accepts
 		if failure := recover(); failure != nil {
-			s.report.Report, s.report.Cases = Report{Status: Mismatch, Reason: fmt.Sprint("panic: ", failure)}, []string{made.Text}
+			s.report.Report = Report{Status: Mismatch, Reason: fmt.Sprint("panic: ", failure)}
+			s.report.Cases = []string{made.Text}
 		}
 	}()
 	made, ok := synth.FromRule(s.set.Compiled.Rules[t.form], s.set.Ops(), on.chip, t.seed)

@@ -56,6 +56,7 @@ func TestLaunchChecksWhatItIsGiven(t *testing.T) {
 	if err := Launch(s, code, Grid{}, out, index, value); err != nil {
 		t.Fatal(err)
 	}
+	huge := Grid{GroupSize: [3]uint32{1 << 16, 1 << 16}}
 	for want, err := range map[string]error{
 		"3 parameters, but is given 2":   Launch(s, code, Grid{}, out, index),
 		"3 parameters, but is given 4":   Launch(s, code, Grid{}, out, index, value, value),
@@ -65,7 +66,7 @@ func TestLaunchChecksWhatItIsGiven(t *testing.T) {
 		"out takes a buffer":             Launch(s, code, Grid{}, Scalar[float64](0), index, value),
 		"outside every buffer":           Launch(s, code, Grid{}, out, Scalar[int32](4), value),
 		"writes global address":          Launch(s, code, Grid{}, out, Scalar[int32](1<<20), value),
-		"at most 1024 work-items":        Launch(s, code, Grid{GroupSize: [3]uint32{1 << 16, 1 << 16}}, out, index, value),
+		"at most 1024 work-items":        Launch(s, code, huge, out, index, value),
 		"no code":                        Launch(s, nil, Grid{}, out, index, value),
 		"selector is nil":                Launch(nil, code, Grid{}, out, index, value),
 		"another processor":              Launch(s, other, Grid{}, out, index, value),

@@ -36,10 +36,12 @@ var mistakes = []struct{ name, cpu, result, dag, right, wrong string }{
 	{"ordered for unordered", "gfx900", "i1", twoFloats + "t8: i1 = setcc # D:1 t1, t2, setult:ch",
 		"%9:sreg_64 = V_CMP_NGE_F32_e64 0, %1:vgpr_32, 0, %2:vgpr_32, 0",
 		"%9:sreg_64 = V_CMP_LT_F32_e64 0, %1:vgpr_32, 0, %2:vgpr_32, 0"},
-	{"sign of zero", "gfx90a", "f16", twoFloats + "t3: f32 = fmul # D:1 t1, t2\nt8: f16 = fp_round # D:1 t3, TargetConstant:i32<0>",
+	{"sign of zero", "gfx90a", "f16",
+		twoFloats + "t3: f32 = fmul # D:1 t1, t2\nt8: f16 = fp_round # D:1 t3, TargetConstant:i32<0>",
 		"%9:vgpr_32 = V_FMA_MIXLO_F16 0, %1:vgpr_32, 0, %2:vgpr_32, 1, 0, 0, %3:vgpr_32, 0, 0",
 		"%9:vgpr_32 = V_FMA_MIXLO_F16 0, %1:vgpr_32, 0, %2:vgpr_32, 0, 0, 0, %3:vgpr_32, 0, 0"},
-	{"garbage in the high half", "gfx1030", "i32", "t1: i16,ch = CopyFromReg # D:1 t0, Register:i16 %1\nt8: i32 = zero_extend # D:1 t1",
+	{"garbage in the high half", "gfx1030", "i32",
+		"t1: i16,ch = CopyFromReg # D:1 t0, Register:i16 %1\nt8: i32 = zero_extend # D:1 t1",
 		"%9:vgpr_32 = V_AND_B32_e32 65535, %1:vgpr_32",
 		"%9:vgpr_32 = COPY %1:vgpr_32"},
 	{"garbage in inactive lanes", "gfx1030", "i32",
@@ -60,7 +62,8 @@ var mistakes = []struct{ name, cpu, result, dag, right, wrong string }{
 		"%3:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 80\n%9:vgpr_32 = FLAT_LOAD_DWORD %3, 0, 0",
 		"%9:vgpr_32 = FLAT_LOAD_DWORD %1:vreg_64, 80, 0"},
 	{"offset too wide", "gfx1030", "i32",
-		address + "t2: i64 = add # D:1 t1, Constant:i64<2048>\nt8: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t2, undef:i64",
+		address + "t2: i64 = add # D:1 t1, Constant:i64<2048>\n" +
+			"t8: i32,ch = load<(load (s32), addrspace 1)> # D:1 t0, t2, undef:i64",
 		"%3:vreg_64 = V_ADD_U64_PSEUDO %1:vreg_64, 1\n%9:vgpr_32 = GLOBAL_LOAD_DWORD %3, 2047, 0",
 		"%9:vgpr_32 = GLOBAL_LOAD_DWORD %1:vreg_64, 2048, 0"},
 	{"negative scalar offset", "gfx900", "i32", `t1: i64,ch = CopyFromReg # D:0 t0, Register:i64 %1
@@ -74,7 +77,8 @@ t8: v2i16 = BUILD_VECTOR # D:1 t2, t3`,
 		"%3:vgpr_32 = GLOBAL_LOAD_USHORT %1:vreg_64, 0, 0\n%9:vgpr_32 = V_PERM_B32_e64 %3, %2:vgpr_32, 84148480",
 		"%9:vgpr_32 = GLOBAL_LOAD_SHORT_D16_HI %1:vreg_64, 0, 0, %2:vgpr_32"},
 	{"cache policy", "gfx900", "i32", `t1: v4i32,ch = CopyFromReg # D:0 t0, Register:v4i32 %1
-t8: i32,ch = AMDGPUISD::BUFFER_LOAD<(load (s32), addrspace 8)> t0, t1, Constant:i32<0>, Constant:i32<0>, Constant:i32<0>, TargetConstant:i32<0>, TargetConstant:i32<2>, TargetConstant:i1<0>`,
+t8: i32,ch = AMDGPUISD::BUFFER_LOAD<(load (s32), addrspace 8)> t0, t1, Constant:i32<0>, Constant:i32<0>, ` +
+		`Constant:i32<0>, TargetConstant:i32<0>, TargetConstant:i32<2>, TargetConstant:i1<0>`,
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 2, 0",
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %1:sgpr_128, 0, 0, 1, 0"},
 	{"atomic that returns nothing", "gfx900", "i32",
@@ -90,11 +94,15 @@ t8: i32,ch = AMDGPUISD::BUFFER_LOAD<(load (s32), addrspace 8)> t0, t1, Constant:
 	{"SCC across a pseudo-instruction", "gfx900", "i32", `t1: i32,ch = CopyFromReg # D:0 t0, Register:i32 %1
 t2: i1 = setcc t1, Constant:i32<5>, setult:ch
 t8: i32 = zero_extend t2`,
-		"%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\nS_CMP_LT_U32 %1:sreg_32, 5\n%9:sreg_32 = S_CSELECT_B32 1, 0",
-		"S_CMP_LT_U32 %1:sreg_32, 5\n%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\n%9:sreg_32 = S_CSELECT_B32 1, 0"},
+		"%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\nS_CMP_LT_U32 %1:sreg_32, 5\n" +
+			"%9:sreg_32 = S_CSELECT_B32 1, 0",
+		"S_CMP_LT_U32 %1:sreg_32, 5\n%3:sreg_64 = S_ADD_U64_PSEUDO 1, 2, implicit-def $scc\n" +
+			"%9:sreg_32 = S_CSELECT_B32 1, 0"},
 	{"live-in", "gfx900", "i32", word + "t8: i32 = add # D:1 t1, t1",
-		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr3\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1",
-		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n  %1:vgpr_32 = COPY $vgpr2\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1"},
+		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n" +
+			"  %1:vgpr_32 = COPY $vgpr3\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1",
+		"name: f\nliveins:\n  - { reg: '$vgpr3', virtual-reg: '%1' }\nbody: |\n" +
+			"  %1:vgpr_32 = COPY $vgpr2\n  %9:vgpr_32 = V_ADD_U32_e32 %1, %1"},
 	{"divergent callee", "gfx900", "i32", address + `t2: ch,glue = AMDGPUISD::CALL # D:1 t0, t1, TargetConstant:i64<0>
 t8: i32,ch = CopyFromReg # D:1 t2, Register:i32 $vgpr0, t2:1`,
 		`%2:sreg_64 = S_MOV_B64 $exec
@@ -109,8 +117,10 @@ $exec = S_MOV_B64 %2`,
 	{"address that equals the stack pointer", "gfx900", "i32", word + `t2: i32 = and # D:1 t1, Constant:i32<4>
 t3: i32 = or # D:1 t2, Constant:i32<0x70c000>
 t8: i32,ch = load<(load (s32), addrspace 5)> # D:1 t0, t3, undef:i32`,
-		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x70c000\n%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0",
-		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x1c300\n%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0"},
+		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x70c000\n" +
+			"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0",
+		"%2:vgpr_32 = V_AND_OR_B32_e64 %1:vgpr_32, 4, 0x1c300\n" +
+			"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %2, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0"},
 	{"M0 not set", "gfx803", "i32", word + "t8: i32,ch = load<(load (s32), addrspace 3)> # D:1 t0, t1, undef:i32",
 		"SI_INIT_M0 -1\n%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0",
 		"%9:vgpr_32 = DS_READ_B32 %1:vgpr_32, 0, 0"},
@@ -122,7 +132,8 @@ func block(result, nodes string) string {
 
 func compareText(t testing.TB, cpu, dagText, mirText string) Report {
 	t.Helper()
-	return Compare(parseDAG(t, dagText)[0], Code{Function: parseMIR(t, mirText)[0]}, Options{Chip: chipOf(t, dag.Target{CPU: cpu})})
+	f, code := parseDAG(t, dagText)[0], parseMIR(t, mirText)[0]
+	return Compare(f, Code{Function: code}, Options{Chip: chipOf(t, dag.Target{CPU: cpu})})
 }
 
 func TestMistakesAreCaught(t *testing.T) {
@@ -144,14 +155,16 @@ func TestUncheckedIsNotPassed(t *testing.T) {
 		{word + "t8: i32 = abs # D:1 t1", "%9:vgpr_32 = V_UNHEARD_OF_B32 %1:vgpr_32", "no model"},
 		{word + "t8: i32 = abs # D:1 t1", "%9:vgpr_32 = V_MAX_I32_e32 %1:vgpr_32", "too few operands"},
 	} {
-		if report := compareText(t, "gfx900", block("i32", c.dag), c.mir); report.Status != Unchecked || !strings.Contains(report.Reason, c.reason) {
+		report := compareText(t, "gfx900", block("i32", c.dag), c.mir)
+		if report.Status != Unchecked || !strings.Contains(report.Reason, c.reason) {
 			t.Errorf("%s: got %v, want unchecked with %q", c.mir, report, c.reason)
 		}
 	}
 }
 
 func TestMismatchNamesTheFirstRule(t *testing.T) {
-	report := compareText(t, "gfx900", block("f32", twoFloats+"t3: f32 = fmul # D:1 t1, t2\nt4: f32 = fsub # D:1 t3, t2\nt8: f32 = fadd # D:1 t4, t1"), `
+	nodes := twoFloats + "t3: f32 = fmul # D:1 t1, t2\nt4: f32 = fsub # D:1 t3, t2\nt8: f32 = fadd # D:1 t4, t1"
+	report := compareText(t, "gfx900", block("f32", nodes), `
 %3:vgpr_32 = V_MUL_F32_e32 %1:vgpr_32, %2:vgpr_32 ; t3 mul vop2.td:1
 %4:vgpr_32 = V_SUBREV_F32_e32 %3, %2 ; t4 sub vop2.td:2
 %9:vgpr_32 = V_ADD_F32_e32 %4, %1 ; t8 add vop2.td:3`)

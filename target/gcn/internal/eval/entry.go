@@ -116,7 +116,8 @@ func describedBy(cpu *wave.Processor, d *descriptor.Descriptor) *entry {
 func modeOf(cpu *wave.Processor, d *descriptor.Descriptor, mode dag.Mode) dag.Mode {
 	var state wave.State
 	if state.Mode = mode; cpu.Generation < 12 {
-		state.Mode = dag.NoIEEE*dag.Mode(1-d.Get(descriptor.IEEE)) | dag.NoDX10Clamp*dag.Mode(1-d.Get(descriptor.DX10Clamp))
+		state.Mode = dag.NoIEEE * dag.Mode(1-d.Get(descriptor.IEEE))
+		state.Mode |= dag.NoDX10Clamp * dag.Mode(1-d.Get(descriptor.DX10Clamp))
 	}
 	state.SetDenormals(uint64(d.Get(descriptor.Denormals32) | d.Get(descriptor.Denormals16And64)<<2))
 	return state.Mode

@@ -71,7 +71,8 @@ func TestFinalCodeIsHeldToTheRules(t *testing.T) {
 			"$sgpr1 = S_OR_SAVEEXEC_B32 -1\n  $vgpr5 = V_MOV_B32_e32 0", "$vgpr5 is not restored"},
 		{"EXEC", "$exec_lo = S_MOV_B32 $sgpr1", "S_NOP 0", "EXEC is 0xffffffff"},
 		{"return address", "V_READLANE_B32 $vgpr41, 1", "V_READLANE_B32 $vgpr41, 2", "lost the return address"},
-		{"stack pointer", "  S_WAIT_LOADCNT 0", "  $sgpr32 = S_ADD_I32 $sgpr32, 16\n  S_WAIT_LOADCNT 0", "$sgpr32 is not"},
+		{"stack pointer", "  S_WAIT_LOADCNT 0",
+			"  $sgpr32 = S_ADD_I32 $sgpr32, 16\n  S_WAIT_LOADCNT 0", "$sgpr32 is not"},
 		{"callee's frame over ours", "stackSize: 16", "stackSize: 32", "past the frame's end"},
 		{"spill beyond the frame", "stackSize: 16", "stackSize: 8", "its frame is from"},
 		{"spill over an object", "$sgpr32, 4, 0", "$sgpr32, 0, 0", "not restored"},
@@ -104,7 +105,8 @@ body: |
   S_SETPC_B64_return $sgpr30_sgpr31, implicit $vgpr0
 `
 	for counts, want := range map[string]Status{"0xc07f": OK, "0xc17f": Mismatch} {
-		if report := compareText(t, "gfx900", function, strings.Replace(code, "COUNTS", counts, 1)); report.Status != want {
+		report := compareText(t, "gfx900", function, strings.Replace(code, "COUNTS", counts, 1))
+		if report.Status != want {
 			t.Errorf("with the counts %s: got %v, want the status %d", counts, report, want)
 		}
 	}

@@ -31,8 +31,9 @@ bb.2:
 `
 
 func TestEachLaneTakesItsOwnWay(t *testing.T) {
-	if report := compareText(t, "gfx1100", lanesBelow, lanesBelowCode); report.Status != OK || report.Runs != DefaultRuns {
-		t.Errorf("the right code: %v", report)
+	right := compareText(t, "gfx1100", lanesBelow, lanesBelowCode)
+	if right.Status != OK || right.Runs != DefaultRuns {
+		t.Errorf("the right code: %v", right)
 	}
 	asOneWave := strings.NewReplacer(
 		"%2:sreg_32 = SI_IF %1, %bb.2", "$vcc_lo = COPY %1\n  S_CBRANCH_VCCZ %bb.2", "SI_END_CF %2", "")

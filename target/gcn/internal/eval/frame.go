@@ -221,7 +221,8 @@ func checkDescriptor(cpu *wave.Processor, kernel Code, functions ...*mir.Functio
 		{"bytes of LDS", int(kernel.LDSBytes), int(d.Get(descriptor.LDSBytes))},
 	} {
 		if resource.used > resource.declared {
-			return broken("it uses %d %s, and its descriptor declares %d", resource.used, resource.name, resource.declared)
+			return broken("it uses %d %s, and its descriptor declares %d",
+				resource.used, resource.name, resource.declared)
 		}
 	}
 	if d.Has(descriptor.Wave32) != (cpu.Lanes == 32) {

@@ -101,7 +101,8 @@ func (l *launch) checkShape() error {
 	l.items = 1
 	for axis := range l.Groups {
 		l.Groups[axis], l.GroupSize[axis] = cmp.Or(l.Groups[axis], 1), cmp.Or(l.GroupSize[axis], 1)
-		if l.items *= int(min(l.GroupSize[axis], abi.MaxGroupSize+1)); uint64(l.Groups[axis])*uint64(l.GroupSize[axis]) > 1<<32-1 {
+		l.items *= int(min(l.GroupSize[axis], abi.MaxGroupSize+1))
+		if uint64(l.Groups[axis])*uint64(l.GroupSize[axis]) > 1<<32-1 {
 			return errors.New("a grid has fewer than 2^32 work-items along each axis")
 		}
 	}
@@ -174,8 +175,9 @@ func (l *launch) describeGrid() {
 	l.put(l.implicitArgs+abi.HiddenQueue, 8, wave.QueueAddress)
 	l.put(wave.DispatchAddress+packetKernarg, 8, wave.KernargAddress)
 	holdApertures(l.layout, l.implicitArgs)
+	segmentBytes := l.implicitArgs + abi.HiddenBytes - wave.KernargAddress
 	l.regions = append(l.regions,
-		region{start: wave.KernargAddress, size: l.implicitArgs + abi.HiddenBytes - wave.KernargAddress, readOnly: true},
+		region{start: wave.KernargAddress, size: segmentBytes, readOnly: true},
 		region{start: wave.DispatchAddress, size: packetBytes, readOnly: true},
 		region{start: wave.QueueAddress, size: queueBytes, readOnly: true})
 }
@@ -249,7 +251,8 @@ func (l *launch) mapVariables() error {
 	for name, data := range l.Globals {
 		size, isDeclared := sizes[name]
 		if isDeclared && uint64(len(data)) > size || len(data) > wave.GlobalSpacing {
-			return fmt.Errorf("Globals has %d bytes for @%s, which has %d", len(data), name, cmp.Or(size, wave.GlobalSpacing))
+			return fmt.Errorf("the grid has %d bytes for @%s, which has %d",
+				len(data), name, cmp.Or(size, wave.GlobalSpacing))
 		}
 		l.share(l.layout.Global(name), data)
 	}
@@ -286,7 +289,7 @@ func (l *launch) watch(at wave.Location, size int, writes bool) {
 		if writes {
 			verb = "writes"
 		}
-		l.running.Fail("it %s %v, which is outside every buffer that it may", verb, at)
+		l.running.Fail("it %s %v, outside every buffer that it may use", verb, at)
 	case d == nil:
 	case at.Space == wave.Local && end > uint64(d.Get(descriptor.LDSBytes))+uint64(l.LDSBytes):
 		l.running.Fail("it uses %v, beyond the %d bytes that it has", at, d.Get(descriptor.LDSBytes)+l.LDSBytes)

@@ -19,7 +19,8 @@ type outcome struct {
 }
 
 func (o *outcome) compare() *difference {
-	for _, part := range [...]func() *difference{o.compareEvents, o.compareWrites, o.compareOutputs, o.comparePolicies} {
+	parts := [...]func() *difference{o.compareEvents, o.compareWrites, o.compareOutputs, o.comparePolicies}
+	for _, part := range parts {
 		if d := part(); d != nil {
 			return d
 		}
@@ -34,7 +35,8 @@ func (o *outcome) matches(want, undefined, got uint32) bool {
 }
 
 func wordDifference(what string, lane int, want, undefined, got uint32) *difference {
-	d := &difference{what: what, lane: lane, want: fmt.Sprintf("%#08x", want&^undefined), got: fmt.Sprintf("%#08x", got)}
+	d := &difference{what: what, lane: lane}
+	d.want, d.got = fmt.Sprintf("%#08x", want&^undefined), fmt.Sprintf("%#08x", got)
 	if undefined != 0 {
 		d.want += fmt.Sprintf(" (the bits %#08x may be anything)", undefined)
 	}
@@ -55,7 +57,8 @@ func (o *outcome) comparePolicies() *difference {
 			got &= want
 		}
 		if lane := (got ^ want).First(); got != want {
-			d := &difference{what: fmt.Sprint("the use of cache policy ", policy), lane: lane, want: "none", got: "an access"}
+			what := fmt.Sprint("the use of cache policy ", policy)
+			d := &difference{what: what, lane: lane, want: "none", got: "an access"}
 			if want.Has(lane) {
 				d.want, d.got = d.got, d.want
 			}
@@ -70,7 +73,8 @@ func isExit(e wave.Event) bool { return e.Kind == wave.EndEvent || e.Kind == wav
 // needsCompany reports whether it matters which lanes have an event together. One with an operand that
 // must be uniform is rightly done in a loop, for each value in turn.
 func needsCompany(e wave.Event) bool {
-	return !isExit(e) && e.Kind != wave.CallEvent && e.Kind != wave.TailCallEvent && !strings.HasPrefix(e.Kind, "BUFFER_")
+	isCall := e.Kind == wave.CallEvent || e.Kind == wave.TailCallEvent
+	return !isExit(e) && !isCall && !strings.HasPrefix(e.Kind, "BUFFER_")
 }
 
 // compareEvents compares each lane's events. Lanes that are in all the same events are taken together.
@@ -112,8 +116,9 @@ func (o *outcome) compareTraces(want, got []wave.Event, lanes wave.Mask) *differ
 	for i := range max(len(want), len(got)) {
 		isSameKind := i < len(want) && i < len(got) && want[i].Kind == got[i].Kind
 		if !isSameKind || needsCompany(want[i]) && want[i].Exec != got[i].Exec {
-			what := fmt.Sprint("effect ", i+1)
-			return &difference{what: what, lane: lanes.First(), want: describeEvent(want, i), got: describeEvent(got, i)}
+			d := &difference{what: fmt.Sprint("effect ", i+1), lane: lanes.First()}
+			d.want, d.got = describeEvent(want, i), describeEvent(got, i)
+			return d
 		}
 		o.compared = o.compared || !isExit(want[i])
 		if d := o.compareOperands(&want[i], &got[i], lanes); d != nil {
@@ -129,10 +134,11 @@ func (o *outcome) compareOperands(want, got *wave.Event, lanes wave.Mask) *diffe
 		for at < len(got.Values) && got.Values[at].Name != value.Name {
 			at++
 		}
+		isDefined := func(lane uint8) bool { return ^value.Undefined[lane] != 0 }
 		var d *difference
 		if at < len(got.Values) {
 			d = o.compareRows(value, &got.Values[at].Word, lanes)
-		} else if slices.ContainsFunc(o.program.LaneList(lanes), func(l uint8) bool { return ^value.Undefined[l] != 0 }) {
+		} else if slices.ContainsFunc(o.program.LaneList(lanes), isDefined) {
 			d = &difference{what: value.Name, lane: lanes.First(), want: "an operand", got: "none"}
 		}
 		if d != nil {

@@ -93,7 +93,8 @@ func (b *bodyReader) readResult(comment string) {
 	}
 	var result Result
 	var number uint32
-	if _, err := fmt.Sscanf(comment, "; result %s of bb.%d is %%%d", &result.Value, &result.Block, &number); err != nil {
+	const form = "; result %s of bb.%d is %%%d"
+	if _, err := fmt.Sscanf(comment, form, &result.Value, &result.Block, &number); err != nil {
 		return // it is some other comment
 	}
 	if b.f.Results == nil {

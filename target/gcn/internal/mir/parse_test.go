@@ -109,7 +109,8 @@ func TestErrors(t *testing.T) {
 		"name: k\nstack:\n  - { id: x }":            "3:3: error: the function's fields are not valid",
 		"OP 0" + strings.Repeat(", 0", MaxOperands): "1:1: error: more than 4096 operands",
 	} {
-		if _, err := newReader(t).Parse("k.mir", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), "k.mir:"+want) {
+		_, err := newReader(t).Parse("k.mir", []byte(text))
+		if err == nil || !strings.HasPrefix(err.Error(), "k.mir:"+want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}

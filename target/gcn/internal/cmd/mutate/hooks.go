@@ -55,7 +55,8 @@ func (in *instrumenter) instrument(name, text string) (string, error) {
 		return "", err
 	}
 	head := in.offset(file.Name.End())
-	return fmt.Sprintf("%s; import %q%s\nvar _ = active.Is\n", text[:head], self+"/active", in.inside(file, head, len(text))), nil
+	rest := in.inside(file, head, len(text))
+	return fmt.Sprintf("%s; import %q%s\nvar _ = active.Is\n", text[:head], self+"/active", rest), nil
 }
 
 func (in *instrumenter) offset(p token.Pos) int { return in.positions.Position(p).Offset }
@@ -71,7 +72,8 @@ func (in *instrumenter) inside(n ast.Node, start, end int) (text string) {
 			return false
 		}
 		e, isExpression := child.(ast.Expr)
-		if _, isSignature := child.(*ast.FuncType); !isExpression || isSignature || child == n || in.offset(e.Pos()) < start {
+		_, isSignature := child.(*ast.FuncType)
+		if !isExpression || isSignature || child == n || in.offset(e.Pos()) < start {
 			return true
 		}
 		text, start = text+in.text[start:in.offset(e.Pos())]+in.expression(e), in.offset(e.End())
@@ -83,25 +85,30 @@ func (in *instrumenter) inside(n ast.Node, start, end int) (text string) {
 // add notes a mutation, and returns its number.
 func (in *instrumenter) add(n ast.Node, kind, replacement string) int {
 	old := strings.Join(strings.Fields(in.source(n)), " ")
-	in.mutations = append(in.mutations, mutation{file: in.name, line: in.positions.Position(n.Pos()).Line, kind: kind, old: old, new: replacement})
+	line := in.positions.Position(n.Pos()).Line
+	in.mutations = append(in.mutations, mutation{file: in.name, line: line, kind: kind, old: old, new: replacement})
 	return len(in.mutations) - 1
 }
 
-var offByOne = map[token.Token]token.Token{token.LSS: token.LEQ, token.LEQ: token.LSS, token.GTR: token.GEQ, token.GEQ: token.GTR}
+var offByOne = map[token.Token]token.Token{
+	token.LSS: token.LEQ, token.LEQ: token.LSS, token.GTR: token.GEQ, token.GEQ: token.GTR,
+}
 
 func (in *instrumenter) expression(e ast.Expr) string {
 	switch e := e.(type) {
 	case *ast.BinaryExpr:
 		if other, ok := offByOne[e.Op]; ok {
 			x, y := in.source(e.X), in.source(e.Y)
-			return fmt.Sprintf("(active.Is(%[1]d) && %[2]s %[4]s %[3]s || !active.Is(%[1]d) && %[2]s %[5]s %[3]s)", in.add(e, "limit off by one", other.String()), x, y, other, e.Op)
+			return fmt.Sprintf("(active.Is(%[1]d) && %[2]s %[4]s %[3]s || !active.Is(%[1]d) && %[2]s %[5]s %[3]s)",
+				in.add(e, "limit off by one", other.String()), x, y, other, e.Op)
 		}
 		if e.Op == token.LAND {
 			return in.droppable(e.X) + " && " + in.droppable(e.Y)
 		}
 	case *ast.CallExpr:
 		if in.source(e.Fun) == "isel.Imm" {
-			return fmt.Sprintf("isel.Imm((%s) + active.One(%d))", in.expression(e.Args[0]), in.add(e, "constant off by one", "one more"))
+			return fmt.Sprintf("isel.Imm((%s) + active.One(%d))",
+				in.expression(e.Args[0]), in.add(e, "constant off by one", "one more"))
 		}
 	}
 	return in.inside(e, in.offset(e.Pos()), in.offset(e.End()))
@@ -135,7 +142,8 @@ func runInstrumented(ctx context.Context, root string) error {
 	if err = cmp.Or(err, jsonErr, os.WriteFile(filepath.Join(dir, "overlay.json"), description, 0o600)); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, "go", append([]string{"run", "-overlay", filepath.Join(dir, "overlay.json"), self, "-instrumented"}, os.Args[1:]...)...)
+	run := []string{"run", "-overlay", filepath.Join(dir, "overlay.json"), self, "-instrumented"}
+	cmd := exec.CommandContext(ctx, "go", append(run, os.Args[1:]...)...)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	return cmd.Run()
 }
@@ -160,12 +168,13 @@ func mutateHooks(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 	counts := tally{}
 	for _, number := range order(len(in.mutations))[:min(*hookCount, len(in.mutations))] {
 		active.Mutation = number
-		t := trial{root: root, set: set, affected: reachedBy[number], hookRules: hookRules, llvm: llvm, differs: func(target dag.Target, texts []string) bool {
+		t := trial{root: root, set: set, affected: reachedBy[number], hookRules: hookRules, llvm: llvm}
+		t.differs = func(target dag.Target, texts []string) bool {
 			mutated := codeOf(set, target, texts)
 			active.Mutation = active.None
 			defer func() { active.Mutation = number }()
 			return mutated != codeOf(set, target, texts)
-		}}
+		}
 		result, failure := t.judge(ctx)
 		if result == unchanged && len(t.affected) == 0 {
 			result = unreached

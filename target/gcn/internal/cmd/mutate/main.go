@@ -23,7 +23,8 @@ var (
 	ruleCount    = flag.Int("rules", 200, "how many mutations of the rule files to try")
 	hookCount    = flag.Int("hooks", 100, "how many mutations of the hooks to try")
 	seed         = flag.Uint64("seed", 0, "chooses other mutations")
-	instrumented = flag.Bool("instrumented", false, "the hooks of this build have the mutations in them; the command sets this itself")
+	instrumented = flag.Bool("instrumented", false,
+		"the hooks of this build have the mutations in them; the command sets this itself")
 )
 
 // mutation is one change to one file.

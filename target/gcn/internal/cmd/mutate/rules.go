@@ -14,15 +14,19 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 // neighbours are pairs of names, or of parts of opcodes, that a slip of the hand exchanges.
 var neighbours = func() map[string]string {
-	pairs, both := strings.Fields(`ADD SUB  MIN MAX  AND OR  LSHL LSHR  LSHLREV LSHRREV  LO HI  I32 U32  I16 U16  I24 U24  SIN COS  RCP RSQ
-		FLOOR CEIL  EXP LOG  UBYTE SBYTE  USHORT SSHORT  SCC0 SCC1  BITCMP0 BITCMP1  ANDN2 ORN2  NAND NOR  SETLT SETLE  SETGT SETGE  SETULT SETULE
-		SETUGT SETUGE  SETOLT SETOLE  SETOGT SETOGE  SETEQ SETNE  add sub  smin smax  umin umax  and or  srl sra  zext sext  fadd fmul  fneg fabs
-		seteq setne  Lo32 Hi32  mulhu mulhs  uaddo usubo  fceil ffloor  uaddsat usubsat  ctlz cttz  sint uint  u32 i32  signed unsigned`), map[string]string{}
+	pairs := strings.Fields(`
+		ADD SUB  MIN MAX  AND OR  LSHL LSHR  LSHLREV LSHRREV  LO HI  I32 U32  I16 U16  I24 U24  SIN COS  RCP RSQ
+		FLOOR CEIL  EXP LOG  UBYTE SBYTE  USHORT SSHORT  SCC0 SCC1  BITCMP0 BITCMP1  ANDN2 ORN2  NAND NOR
+		SETLT SETLE  SETGT SETGE  SETULT SETULE  SETUGT SETUGE  SETOLT SETOLE  SETOGT SETOGE  SETEQ SETNE  add sub
+		smin smax  umin umax  and or  srl sra  zext sext  fadd fmul  fneg fabs  seteq setne  Lo32 Hi32
+		mulhu mulhs  uaddo usubo  fceil ffloor  uaddsat usubsat  ctlz cttz  sint uint  u32 i32  signed unsigned`)
+	both := map[string]string{}
 	for pair := range slices.Chunk(pairs, 2) {
 		both[pair[0]], both[pair[1]] = pair[1], pair[0]
 	}
@@ -43,11 +47,13 @@ var ruleOperators = []struct {
 	{"neighbouring opcode", regexp.MustCompile(`([A-Za-z0-9]+)`), func(old string) string { return neighbours[old] }},
 	{"dropped predicate", regexp.MustCompile(`Predicate = (\w+)[,; ]`), func(string) string { return "TruePredicate" }},
 	{"dropped predicate", regexp.MustCompile(`Predicates = (\[[^\]]+\])`), func(string) string { return "[]" }},
-	{"dropped predicate", regexp.MustCompile(`\((?:i32|i16|i64) ([a-z]+[A-Z]\w+):\$`), func(string) string { return "imm" }},
-	{"constant off by one", regexp.MustCompile(`(?:\$\w+|\)|\([A-Z]\w+),? (-?(?:0x[0-9a-f]+|\d+))[,)]`), func(old string) string {
-		n, _ := strconv.ParseInt(old, 0, 64)
-		return strconv.FormatInt(n+1, 10)
-	}},
+	{"dropped predicate", regexp.MustCompile(`\((?:i32|i16|i64) ([a-z]+[A-Z]\w+):\$`),
+		func(string) string { return "imm" }},
+	{"constant off by one",
+		regexp.MustCompile(`(?:\$\w+|\)|\([A-Z]\w+),? (-?(?:0x[0-9a-f]+|\d+))[,)]`), func(old string) string {
+			n, _ := strconv.ParseInt(old, 0, 64)
+			return strconv.FormatInt(n+1, 10)
+		}},
 }
 
 // ruleMutations lists every mutation of a rule file's text.
@@ -60,7 +66,8 @@ func ruleMutations(file, text string) (all []mutation) {
 			for _, at := range operator.finds.FindAllStringSubmatchIndex(code, -1) {
 				old := code[at[2]:at[3]]
 				if replacement := operator.replace(old); replacement != "" && replacement != old {
-					all = append(all, mutation{file, number, offset + at[2], offset + at[3], operator.kind, old, replacement})
+					start, end := offset+at[2], offset+at[3]
+					all = append(all, mutation{file, number, start, end, operator.kind, old, replacement})
 				}
 			}
 		}
@@ -89,6 +96,7 @@ func (files ruleFiles) compile(m mutation) (*rules.Set, error) {
 	if err != nil {
 		return nil, err
 	}
+	dialect.Apply(set.Ops)
 	return &rules.Set{Compiled: *set}, nil
 }
 
@@ -124,7 +132,8 @@ func mutateRules(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 	if err != nil {
 		return err
 	}
-	if _, err := (trial{root: root, set: original, llvm: llvm, differs: func(dag.Target, []string) bool { return false }}).judge(ctx); err != nil {
+	unmutated := trial{root: root, set: original, llvm: llvm, differs: func(dag.Target, []string) bool { return false }}
+	if _, err := unmutated.judge(ctx); err != nil {
 		return fmt.Errorf("the tests fail with no mutation: %w", err)
 	}
 	known := map[string]bool{}

@@ -88,7 +88,9 @@ func (p *Program) racesWithin(v visit) bool {
 	}
 	seen, order, writers := byByte[use]{}, nodeOrder{f: p.f}, []dag.NodeID(nil)
 	for _, a := range v.accesses {
-		conflicts := func(earlier use) bool { return (earlier.writes || a.writes) && !order.isFixed(earlier.node, a.node) }
+		conflicts := func(earlier use) bool {
+			return (earlier.writes || a.writes) && !order.isFixed(earlier.node, a.node)
+		}
 		if seen.add(a, use{a.node, a.writes}, conflicts) {
 			return true
 		}
@@ -116,7 +118,8 @@ func (l *accessLog) racesBetweenLanes() bool {
 	for _, v := range l.visits {
 		for _, a := range v.accesses {
 			conflicts := func(b use) bool {
-				return (a.reads && b.writes || a.writes && b.reads) && !a.together.Has(b.lane) && !b.together.Has(a.lane)
+				areApart := !a.together.Has(b.lane) && !b.together.Has(a.lane)
+				return areApart && (a.reads && b.writes || a.writes && b.reads)
 			}
 			if seen.add(a, use{a.lane, a.together, a.reads, a.writes}, conflicts) {
 				return true

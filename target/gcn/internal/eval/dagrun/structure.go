@@ -77,8 +77,8 @@ func (n *node) sharedResult() *Value {
 			return nil
 		}
 	case dag.ExtractElement:
-		index := n.operand(1)
-		if index.Op != dag.Constant || uint64(index.Bits()) >= uint64(n.in[0].Type.Lanes()) || n.in[0].Type.Elem() != t {
+		index, vector := n.operand(1), n.in[0].Type
+		if index.Op != dag.Constant || uint64(index.Bits()) >= uint64(vector.Lanes()) || vector.Elem() != t {
 			return nil
 		}
 		if first = int(index.Bits()) * t.Bits(); first%32 != 0 {

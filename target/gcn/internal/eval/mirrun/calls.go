@@ -130,7 +130,8 @@ func (in *instruction) call() func() {
 	}
 	arguments, results, callee := in.passed(false), in.passed(true), in.use(0)
 	stackPointer, mask := in.physical(wave.StackPointer.Words(1)), ""
-	if at := slices.IndexFunc(in.uses, func(o machine.Operand) bool { return o.Kind == machine.RegisterMask }); at >= 0 {
+	isMask := func(o machine.Operand) bool { return o.Kind == machine.RegisterMask }
+	if at := slices.IndexFunc(in.uses, isMask); at >= 0 {
 		mask = in.routine.Symbols[in.uses[at].Value].Name
 	}
 	var changed []machine.PhysReg // known once the whole program has named its registers

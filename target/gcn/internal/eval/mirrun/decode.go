@@ -68,7 +68,8 @@ func (f *form) starts(prefix string) bool { return strings.HasPrefix(f.name, pre
 
 // decoders holds the tables that go by an opcode's whole name.
 var decoders = []map[string]decoder{
-	genericOpcodes, controlOpcodes, callOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes, tracedOpcodes,
+	genericOpcodes, controlOpcodes, callOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes,
+	tracedOpcodes,
 }
 
 func (f *form) findDecoder() decoder {

@@ -175,7 +175,10 @@ func (in *instruction) matrix() func() {
 		return in.unknown()
 	}
 	sources, next := in.matrixSources(x)
-	operands := wave.MatrixOperands{Sources: [3]wave.Bits{sources[0].modified, sources[1].modified, sources[2].modified}}
+	var operands wave.MatrixOperands
+	for i := range sources {
+		operands.Sources[i] = sources[i].modified
+	}
 	if x.IsSparse() {
 		index, width, key := in.use(next), x.IndexBits(in.CPU), 0
 		if next++; x.Family == "SWMMAC" && width < 32 {

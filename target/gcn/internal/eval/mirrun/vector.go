@@ -241,7 +241,8 @@ func (in *instruction) resultWriter(op *ops.Op, first modifiers) writer {
 		return nil
 	}
 	result := in.def(0)
-	isNew := in.has("gfx9") || slices.Contains(keepsHighHalf, op.Stem) || in.name == "V_ADD_I16" || in.name == "V_SUB_I16"
+	isNew := in.has("gfx9") || slices.Contains(keepsHighHalf, op.Stem) ||
+		in.name == "V_ADD_I16" || in.name == "V_SUB_I16"
 	clears := in.CPU.Generation < 9 || in.CPU.Generation == 9 && !isNew || !result.IsVector()
 	at, width := 0, min(result.bits, 64)
 	if op.Out.Bits <= 16 && !clears {
