@@ -46,8 +46,9 @@ func (s *store) shapeOf(n *Node) (key shape) {
 	if n.numOperands > shapeOperands || n.Flags&HasMemory != 0 || looksAtDetails(n.Op) {
 		return shape{}
 	}
-	for _, v := range s.operands[n.first:][:n.numOperands] {
-		def := &s.nodes[v.Node()]
+	nodes := s.nodes
+	for _, v := range s.operands[n.first : n.first+uint32(n.numOperands)] {
+		def := &nodes[v.Node()]
 		key.operands = key.operands<<16 | uint64(min(def.Op, EntryToken))<<8 | uint64(def.Types[v&3])
 	}
 	key.operation = uint64(n.numOperands)<<48 | uint64(n.Op)<<32 | n.packedTypes()

@@ -104,7 +104,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	p.stack.reset()
 	clear(p.symbols)
 	clear(p.unknownOps)
-	p.flow.reset()
+	p.flow.reset(len(c.lines) - c.nodeLines)
 	p.block.open = false
 	p.block.ids.reserve(c.nodeLines)
 }

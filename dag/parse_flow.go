@@ -28,9 +28,11 @@ type blockMention struct {
 	target BlockID
 }
 
-func (r *flowReader) reset() {
+func (r *flowReader) reset(mostBlocks int) {
 	r.blocks.reset()
+	r.blocks.reserve(mostBlocks)
 	r.mentioned.reset()
+	r.mentioned.reserve(mostBlocks)
 	r.mentions, r.leaves, r.listed = r.mentions[:0], r.leaves[:0], r.listed[:0]
 	r.named, r.headers, r.weighted = nil, false, false
 }

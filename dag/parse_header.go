@@ -50,6 +50,8 @@ func (p *Parser) readDirective() {
 		p.readGlobalLine()
 	case p.accept("param"):
 		p.readParam()
+	default:
+		p.expected("a header line, a block or a phi")
 	}
 	p.expectEnd()
 }

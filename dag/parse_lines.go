@@ -63,7 +63,8 @@ func (s *lineStart) usualKind() (kind lineKind, content int32) {
 		return nodeLine, indent
 	case string(s[:3]) == "  |":
 		return carriedLine, indent
-	case string(s[:7]) == "  reg %", string(s[:3]) == "  %" && isDigit(s[3]):
+	case string(s[:7]) == "  reg %", string(s[:]) == "  livein", string(s[:]) == "  mode i", string(s[:]) == "  frame ",
+		string(s[:3]) == "  %" && isDigit(s[3]):
 		return directiveLine, indent
 	case string(s[:3]) == "bb." && isDigit(s[3]):
 		return directiveLine, 0

@@ -19,10 +19,7 @@ type head struct {
 func (p *Parser) readNode() {
 	p.needBlock()
 	f, b, start := p.f, &p.block, p.pos
-	id, ok := p.label()
-	if !ok || !p.accept(": ") {
-		p.readOddColon(ok)
-	}
+	id := p.readID()
 	if earlier, defined := b.ids.get(id); defined && p.err == nil {
 		p.checkRepeat(id, earlier, start)
 		return
@@ -48,11 +45,17 @@ func (p *Parser) readNode() {
 	}
 }
 
-func (p *Parser) readOddColon(afterID bool) {
-	if !afterID {
+// readID reads "t3: ".
+func (p *Parser) readID() label {
+	id, ok := p.label()
+	if !ok {
 		p.expected("a node's id, such as t4 with a small t")
+	} else if p.peek(0) == ':' && p.peek(1) == ' ' {
+		p.pos += len(": ")
+	} else {
+		p.expect(":")
 	}
-	p.expect(":")
+	return id
 }
 
 // readLeafLine reads the rest of a line such as "t7: i32 = Constant<4>".

@@ -18,12 +18,12 @@ func (p *Parser) readOperands(user *head) {
 				break
 			}
 			text, pos = p.text, p.pos
-		} else if def := b.ids.dense.at(number); def == nil || byteAt(text, end) == ':' {
+		} else if def := b.ids.dense.at(number); def != nil && byteAt(text, end) != ':' {
+			v, pos = def.node.Value(0), end
+		} else {
 			p.pos = end
 			v = p.readReference(label{number: number}, pos, index)
 			pos = p.pos
-		} else {
-			v, pos = def.node.Value(0), end
 		}
 		if own.operands = append(own.operands, v); v != NoValue {
 			b.noteUse(&own.nodes[v.Node()], v, index)

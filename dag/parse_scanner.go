@@ -321,7 +321,7 @@ func (s *Scanner) addToModule(line []byte) error {
 // roomToGrow returns how much to add to a full buffer. Memory costs time when it is first touched,
 // not when it is reserved, so a few large steps are cheaper than doubling.
 func roomToGrow(capacity int) int {
-	const least, most = 8 << 10, 8 << 20
+	const least, most = 8 << 10, 4 << 20
 	return max(least, capacity, min(31*capacity, most))
 }
 

@@ -182,7 +182,8 @@ var scopes = [...]string{"singlethread", "wavefront", "workgroup", "cluster", "a
 func checkMemory(f *dag.Function, id dag.NodeID, n *dag.Node) *dag.Error {
 	m := f.MemOperand(n)
 	isConstant := m.Space == chip.Constant || m.Space == chip.Constant32
-	if isConstant && m.Ordering != dag.NotAtomic && m.Flags&dag.Writes != 0 && !f.IsCaptured() {
+	isAtomic := m.Ordering != dag.NotAtomic || m.Flags&dag.Reads != 0
+	if isConstant && m.Flags&dag.Writes != 0 && isAtomic && !f.IsCaptured() {
 		return f.Errorf(id, "an atomic cannot write to addrspace %d, which is constant", m.Space)
 	}
 	scope := m.Scope
