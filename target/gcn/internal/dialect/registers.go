@@ -114,7 +114,7 @@ func (c *checker) checkHeaderRegisters() *dag.Error {
 			return f.ErrorAt(in.Line, "$%s cannot be a live-in; read it with a CopyFromReg", r.name)
 		case in.Virtual != dag.NoReg && !r.holds(f.Regs[in.Virtual].Type):
 			return f.ErrorAt(in.Line, doesNotFit, r.name, r.bits, f.Regs[in.Virtual].Type)
-		case c.liveIn.has(r) && !f.IsCaptured():
+		case c.liveIn.has(r):
 			return f.ErrorAt(in.Line, "$%s is a live-in already", r.name)
 		}
 		c.liveIn.add(r)
