@@ -108,7 +108,7 @@ func (w *window) rolesOf(o *timing.Op) timing.HazardRoles {
 
 func (p party) admits(o *timing.Op) bool {
 	hasNoResult := o.Results == 0 && o.Writes&^isa.UsesSCC == 0
-	return o.In(p.class) && !(p.operands&(results|sources) == results && hasNoResult)
+	return o.In(p.class) && (p.operands&(results|sources) != results || !hasNoResult)
 }
 
 // reach returns the longest distance of some hazards.

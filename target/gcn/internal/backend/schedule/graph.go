@@ -49,9 +49,9 @@ type node struct {
 	growth    pressure
 	words     int32 // of its vector results
 	kind      kind
-	feedsLoad bool // it is a load, or one waits for little but it
-	feedsFar  bool // one from vector memory depends on it
-	awaitsFar bool // it reads what one from vector memory loads
+	feedsLoad bool // it is a load, or one could start soon after it
+	feedsFar  bool // a load from vector memory depends on it
+	awaitsFar bool // it reads the result of such a load
 	latency   int32
 	loadStart int32 // the earliest time of the first load that depends on it
 	duration  int32 // how long it keeps the wave from issuing another
@@ -59,7 +59,7 @@ type node struct {
 
 	predecessors machine.Span[edge]
 	successors   int32 // the first of its edges
-	waitsFor     int32 // how many of its predecessors are not scheduled, or scheduled
+	waitsFor     int32 // how many predecessors have no place yet, or the constant scheduled
 	earliest     int32 // the time at which its inputs have arrived
 	// It would not fit a budget until the nodes before this one are scheduled.
 	blockedUntil [numTiers]nodeID
@@ -82,7 +82,7 @@ func (p *Pass) build(bundles []bundle) {
 		n.first, n.end, n.kind, n.earliest = b.first, b.end, free, p.clock
 		n.reads.Start, n.predecessors.Start = uint32(len(p.reads)), uint32(len(p.edges))
 		for at := b.first; at < b.end; at++ {
-			p.addInstr(id, &p.body[at])
+			p.addInstr(id, at)
 		}
 		if b.usesShared {
 			p.addDataEdge(p.lastShared, id)
@@ -92,7 +92,8 @@ func (p *Pass) build(bundles []bundle) {
 	}
 }
 
-func (p *Pass) addInstr(id nodeID, in *machine.Instr) {
+func (p *Pass) addInstr(id nodeID, at int32) {
+	in := &p.body[at]
 	n, o := &p.nodes[id], p.model.Of(in)
 	operands := p.u.OperandsOf(in)
 	for _, operand := range operands {
@@ -104,7 +105,7 @@ func (p *Pass) addInstr(id nodeID, in *machine.Instr) {
 			v.writer, n.growth, n.words = id, n.growth.plus(v.size), n.words+v.size.vectors
 			continue
 		}
-		if v.written >= p.regionStart && v.written < p.regionEnd {
+		if v.written >= p.regionStart && v.written < p.start+at {
 			p.addDataEdge(v.writer, id)
 		} else {
 			n.earliest = max(n.earliest, v.arrival)

@@ -27,8 +27,7 @@ type list struct {
 	ready, readyLoads nodeSet
 	// These count both sets, and the loads from vector memory among them.
 	numReady, loadsReady, farReady int
-	// after has the pressure after each node, were the rest to go in their old order. It is far below
-	// zero for a node that is scheduled.
+	// after has the pressure after each node, were the rest to go in their old order.
 	after []pressure
 	now   pressure
 	// crest is the node at which a hoist last failed, and where the next one is likely to.
@@ -42,6 +41,7 @@ type nodeSet []uint64
 func (s nodeSet) add(id nodeID)    { s[id>>6] |= 1 << (id & 63) }
 func (s nodeSet) remove(id nodeID) { s[id>>6] &^= 1 << (id & 63) }
 
+// gone is the pressure after a node that is scheduled, which fits any budget.
 const gone = math.MinInt32 / 2
 
 // hideLatency writes the region to out in an order that stalls less.

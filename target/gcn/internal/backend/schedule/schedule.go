@@ -5,7 +5,8 @@
 // list-scheduled from the top, longest path first. The order that the region came in is the
 // fallback: an instruction goes ahead of its turn only if the instructions that it passes then
 // still fit the register budget, so the first one left can always go next. Only so many
-// instructions are looked at, which makes the pass linear.
+// instructions are looked at, which makes the pass linear. Before that, a region whose pressure
+// costs a wave is given a fallback order that needs fewer registers.
 package schedule
 
 import (

@@ -227,7 +227,7 @@ func (p *Pass) demandRegisters(in *machine.Instr, o *timing.Op) {
 			continue
 		}
 		p.demandOf(regs, shared)
-		if p.board.guards(loads) && !(o.In(timing.VMEM) && p.overwritesInOrder(o, i)) {
+		if p.board.guards(loads) && !p.overwritesInOrder(o, i) {
 			p.demandOf(regs, loads)
 		}
 	}
@@ -239,7 +239,7 @@ func (p *Pass) demandRegisters(in *machine.Instr, o *timing.Op) {
 // overwritesInOrder reports whether a load only writes an operand, and does so after earlier loads.
 // A load of 16 bits names its result as an input too, but keeps the other half without reading it.
 func (p *Pass) overwritesInOrder(o *timing.Op, operand int) bool {
-	if !p.loadsWriteInOrder || o.Format == isa.FLAT || operand >= int(o.Stored) {
+	if !o.In(timing.VMEM) || !p.loadsWriteInOrder || o.Format == isa.FLAT || operand >= int(o.Stored) {
 		return false
 	}
 	return operand < int(o.Results) || o.Operands[operand].TiedTo != isa.Absent && !o.Is(isa.MayStore)
