@@ -69,7 +69,12 @@ func BenchmarkGrowth(b *testing.B) {
 		name  string
 		build shape
 		small int
-	}{{"nodes", longBlock, 2000}, {"blocks", manyBlocks, 500}, {"depth", deepLoops, 50}, {"live", manyLiveValues, 1000}} {
+	}{
+		{"nodes", longBlock, 2000},
+		{"blocks", manyBlocks, 500},
+		{"depth", deepLoops, 50},
+		{"live", manyLiveValues, 1000},
+	} {
 		for _, size := range []int{test.small, 10 * test.small} {
 			b.Run(fmt.Sprintf("%s/%d", test.name, size), func(b *testing.B) {
 				builder := kernel.New(selector, "large", kernel.Options{})
