@@ -99,7 +99,7 @@ func (s *Selector) WaveSize() int { return s.chip.WaveSize }
 func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
 
 // MaxLDSBytes returns how much LDS a work-group can have.
-func (s *Selector) MaxLDSBytes() int { return int(s.chip.LDSBytes) }
+func (s *Selector) MaxLDSBytes() int { return s.chip.LDSBytes }
 
 // Select returns the machine code for a function. It does not change f. The target that f names counts
 // only if LLVM lowered f for it. What the rules lack is lowered in a copy, which is then the code's Source.

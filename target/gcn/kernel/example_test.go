@@ -73,7 +73,7 @@ func ExampleBuilder_NewBlock() {
 	program, _ := verify.Compile(selector, f)
 	sums := make([]byte, 8)
 	err := program.Launch("sums", verify.Grid{GroupSize: [3]uint32{8}}, verify.Buffer(sums))
-	fmt.Println(sums, err)
+	fmt.Printf("%d %v\n", sums, err)
 	// Output: [0 0 1 3 6 10 10 10] <nil>
 }
 

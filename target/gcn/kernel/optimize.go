@@ -96,7 +96,8 @@ func (b *Builder) checkUse(v dag.Value, user blockID) {
 }
 
 func (b *Builder) remakeNodes(first dag.NodeID) {
-	for id, next := first, first; id != dag.NoNode && b.err == nil; id = next {
+	for next := first; next != dag.NoNode && b.err == nil; {
+		id := next
 		next = b.nodes[id].next
 		if b.g.Node(id).Op == opVariable {
 			continue
@@ -277,7 +278,8 @@ func (b *Builder) isShort(id dag.NodeID) bool {
 }
 
 func (b *Builder) moveNodes(from, to blockID) {
-	for id, next := b.blocks[from].first, dag.NoNode; id != dag.NoNode; id = next {
+	for next := b.blocks[from].first; next != dag.NoNode; {
+		id := next
 		next, b.nodes[id].block = b.nodes[id].next, to
 		b.appendNode(to, id)
 	}

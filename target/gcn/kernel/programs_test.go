@@ -337,11 +337,14 @@ func TestMFMAMultipliesMatrices(t *testing.T) {
 	y := func(k, column uint32) uint32 { return (3*column + k) % 7 }
 	for cpu, inputs := range map[string][]dag.Type{
 		"gfx908": {dag.F32, dag.Vector(dag.F16, 4), dag.Vector(dag.I8, 4)},
-		"gfx942": {dag.Vector(dag.BF16, 4), dag.Vector(dag.I8, 8)},
+		"gfx942": {dag.F64, dag.Vector(dag.BF16, 4), dag.Vector(dag.I8, 8)},
 	} {
 		s := kerneltest.Selector(t, cpu)
 		for _, input := range inputs {
 			for _, side := range []uint32{16, 32} {
+				if input == dag.F64 && side == 32 {
+					continue
+				}
 				run, results := uint32(input.Lanes()), side*side/wave
 				var operands []uint32
 				var want []uint32
@@ -352,6 +355,9 @@ func TestMFMAMultipliesMatrices(t *testing.T) {
 					}
 					for i := range results {
 						row, sum := i/4*(4*wave/side)+4*part+i%4, uint32(0)
+						if input == dag.F64 {
+							row = 4*i + part
+						}
 						for k := range run * wave / side {
 							sum += x(row, k) * y(k, line)
 						}
@@ -374,7 +380,7 @@ func buildMFMA(t *testing.T, s *gcn.Selector, input dag.Type, results int) *dag.
 	in := b.Index(b.Pointer("in", kernel.ReadOnly), dag.Vector(dag.I32, 2*input.Lanes()), b.item)
 	narrow, sum := dag.Truncate, b.Int(dag.Vector(dag.I32, results), 0)
 	if input.IsFloat() {
-		narrow, sum = dag.UIntToFP, b.Float(dag.Vector(dag.F32, results), 0)
+		narrow, sum = dag.UIntToFP, b.Float(dag.Vector(max(input.Elem(), dag.F32), results), 0)
 	}
 	operand := func(first int) kernel.Value {
 		var elements []kernel.Value

@@ -33,7 +33,7 @@ func CheckGroupSize(k dag.Kernel) error {
 }
 
 func (a *Lowering) checkLDS(bytes int) error {
-	if most := int(a.chip.LDSBytes); bytes > most {
+	if most := a.chip.LDSBytes; bytes > most {
 		return fmt.Errorf("a work-group has at most %d bytes of LDS, not %d", most, bytes)
 	}
 	return nil
