@@ -16,6 +16,8 @@ type Conventions struct {
 	// Renamed maps the names that older versions of LLVM print to LLVM 22's, both without any
 	// "XXXISD::" prefix.
 	Renamed map[string]string
+	// Homonyms maps a name that LLVM prints for two operations to the name of the one that gives no value.
+	Homonyms map[string]string
 	// Complete adds to a function that was read the live-ins that its text leaves out. The function
 	// has passed every check but the target's. isPaste says that it has no function line.
 	Complete func(f *Function, isPaste bool)

@@ -141,6 +141,11 @@ func (p *Parser) readNewHead(h *head) (isReusable bool) {
 		return false
 	}
 	h.op, h.flags, h.intrinsic = p.opOf(name), name.flags, name.intrinsic
+	if h.types[0] == Chain && h.op >= FirstTargetOp {
+		if effect, ok := p.f.Ops.Conventions.Homonyms[name.text]; ok {
+			h.op = p.opOf(p.spellings.lookup([]byte(effect)))
+		}
+	}
 	if tooMany && name.op != NoOp {
 		p.failAt(start, "%s has more than the limit of %d results", name.text, MaxResults)
 	}

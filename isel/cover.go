@@ -68,7 +68,11 @@ func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 func (w *worker) coverMatched(id dag.NodeID, n *dag.Node) {
 	state := &w.states[id]
 	if state.rule == 0 {
-		w.cannotSelect(id)
+		if w.isForeign(n) {
+			w.coverForeign(id, n)
+		} else {
+			w.cannotSelect(id)
+		}
 		return
 	}
 	p := &w.programs[state.rule]

@@ -182,7 +182,11 @@ func (w *worker) emitOther(n *dag.Node, state *nodeState) {
 	case dag.InlineAsm:
 		w.emitAssembly(n)
 	default:
-		w.emitRule(n, state)
+		if state.rule == 0 {
+			w.emitForeign(n, state)
+		} else {
+			w.emitRule(n, state)
+		}
 	}
 }
 

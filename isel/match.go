@@ -87,6 +87,8 @@ func (w *worker) match(id dag.NodeID, n *dag.Node) {
 	}
 	if found && !n.Divergent() && n.Types[0].IsValue() {
 		w.settleBanks(id, operands)
+	} else if !found && w.isForeign(n) {
+		w.states[id].banks = banks(table.Vector)
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/codeobject"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -162,7 +163,7 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 	if f == nil {
 		return errors.New("a function to compile is nil")
 	}
-	if err := cmp.Or(s.startBackEnd(f), f.CheckExact(), checkNoAssembly(f)); err != nil {
+	if err := cmp.Or(s.startBackEnd(f), f.CheckExact(), checkNothingPassedOn(f)); err != nil {
 		return err
 	}
 	if err := s.SelectInto(f, &c.code); err != nil {
@@ -179,13 +180,15 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 	return nil
 }
 
-// checkNoAssembly reports a function with inline assembly, which only llc can assemble.
-func checkNoAssembly(f *dag.Function) error {
+// checkNothingPassedOn reports a function with inline assembly or an image instruction, which only llc can encode.
+func checkNothingPassedOn(f *dag.Function) error {
+	const refusal = "compile does not support %s; select --emit mir passes it to llc"
 	nodes := f.Nodes()
 	for id := range nodes {
-		if nodes[id].Op == dag.InlineAsm {
-			const advice = "select --emit mir passes it to llc"
-			return f.Errorf(dag.NodeID(id), "compile does not support inline assembly; "+advice)
+		if op := nodes[id].Op; op == dag.InlineAsm {
+			return f.Errorf(dag.NodeID(id), refusal, "inline assembly")
+		} else if len(f.UnknownOps) > 0 && image.Is(f.OpName(op)) {
+			return f.Errorf(dag.NodeID(id), refusal, f.OpName(op))
 		}
 	}
 	return nil

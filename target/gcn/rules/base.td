@@ -116,5 +116,7 @@ def Hi32 : Transform;
 def AsWord : Transform; // a value of up to 32 bits as an i32, with undefined bits above it
 def NegateImm : Transform<any>;
 def BitsIf : Transform; // (BitsIf flag, bits): the bits if the flag is set, and else zero
+def BitsIfSecond : Transform; // the same for the second bit of a number
+def Union : Transform; // the bits of two constants
 def PopCount : Transform;
 def Difference : Transform;

@@ -80,6 +80,21 @@ foreach c = FloatComparisons in {
 // In wave32 a 64-bit ballot has zeros above the lanes.
 let WaveSizePredicate = isWave32 in
 def : GCNPat<(i64 (AMDGPUsetcc $a, $b, $code)), (zext (i32 (AMDGPUsetcc $a, $b, $code)))>;
+// In wave64 a 32-bit one has the lower lanes.
+let WaveSizePredicate = isWave64 in
+def : GCNPat<(i32 (AMDGPUsetcc $a, $b, $code)), (trunc (i64 (AMDGPUsetcc $a, $b, $code)))>;
+
+// The intrinsics give their condition by its number in LLVM's IR.
+foreach kind = ["i", "f"] in def int_amdgcn_#kind#cmp : Intrinsic<[anyint], [any, TypeAt<1>, i32], [SDNPUniform]>;
+multiclass Ballots<SDNode intrinsic, int first, list<CondCode> codes> {
+  foreach i = !range(codes) in foreach vt = [i32, i64] in
+    def : GCNPat<(vt (intrinsic $a, $b, !add(first, i))), (vt (AMDGPUsetcc $a, $b, codes[i]))>;
+}
+defm : Ballots<int_amdgcn_icmp, 32, [SETEQ, SETNE, SETUGT, SETUGE, SETULT, SETULE, SETGT, SETGE, SETLT, SETLE]>;
+defm : Ballots<int_amdgcn_fcmp, 1, [SETOEQ, SETOGT, SETOGE, SETOLT, SETOLE, SETONE, SETO, SETUO, SETUEQ, SETUGT,
+                                    SETUGE, SETULT, SETULE, SETUNE]>;
+foreach vt = [i32, i64] in
+  def : GCNPat<(vt (ballot_setcc i1:$a, 0, SETEQ)), (vt (AMDGPUsetcc (i1 (not $a)), (i1 0), SETNE))>;
 
 //===-- Class tests -------------------------------------------------------===//
 

@@ -51,7 +51,8 @@ let SubtargetPredicate = isGFX11Plus in
 def : GCNPat<(f32 (f16_to_fp i32:$a)), (fpextend (f16 (bitconvert (i16 (trunc $a)))))>;
 // AMDGPUISD::FP_TO_FP16 promises a zero high half, which the instruction gives only before gfx10.
 let SubtargetPredicate = isNotGFX10Plus in
-def : GCNPat<(i32 (AMDGPUfp_to_f16 (f32 (VOP3Mods $src0, $src0_modifiers)))), (ByName V_CVT_F16_F32_e64)>;
+foreach op = [AMDGPUfp_to_f16, strict_fp_to_f16] in
+  def : GCNPat<(i32 (op (f32 (VOP3Mods $src0, $src0_modifiers)))), (ByName V_CVT_F16_F32_e64)>;
 let SubtargetPredicate = isGFX10Plus in
 def : GCNPat<(i32 (AMDGPUfp_to_f16 f32:$a)), (zext (i16 (bitconvert (f16 (fpround $a)))))>;
 def : GCNPat<(i32 (fp_to_f16 f32:$a)), (AMDGPUfp_to_f16 $a)>;

@@ -41,6 +41,8 @@ def NotHasTrue16BitInsts : Not<isGFX11Plus, "a 16-bit instruction from before gf
 
 def HasGDS : HasFeature<"gds", "the global data share">;
 def HasGWS : HasFeature<"gws", "global wave sync">;
+def Has16LDSBanks : HasFeature<"ldsbankcount16", "LDS of 16 banks">;
+def Has32LDSBanks : Not<Has16LDSBanks, "LDS of 32 banks">;
 def HasScalarStores : HasFeature<"scalar-stores", "scalar stores">;
 def HasXNACK : HasFeature<"xnack", "the replay of faulting accesses (xnack)">;
 def HasBitOp3Insts : HasFeature<"bitop3-insts", "v_bitop3">;

@@ -41,6 +41,8 @@ include "barrier.td"
 include "matrix.td"
 include "dot.td"
 include "bytes.td"
+include "scaled.td"
+include "graphics.td"
 
 include "expand.td"
 include "expandfloat.td"

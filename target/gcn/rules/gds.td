@@ -1,13 +1,58 @@
-// DS instructions that do not simply access LDS: counters, global wave sync and ray-tracing stacks.
+// DS instructions that do not simply access LDS: the global data share, counters,
+// global wave sync and ray-tracing stacks.
 
 class DSUnit<dag outs_, dag ins_> : InstSI<outs_, ins_> { let Uses = [M0, EXEC]; let mayLoad = 1; let mayStore = 1; }
 defvar MemoryEffect = [SDNPHasChain, SDNPMemOperand];
 defvar LaneMemoryEffect = [SDNPHasChain, SDNPMemOperand, SDNPDivergent];
 
+//===-- The global data share ---------------------------------------------===//
+
+// These are LDS instructions with the gds bit set. M0 has the size of the part that they may reach:
+// what LLVM has laid out for the function, or else all of it.
+def region : Space<[2]>;
+def GDSWindow : Transform;
+def Set : OperandWithDefaultOps<i1, (ops -1)>;
+// From gfx10 llc can encode only the _gfx9 opcodes, which read M0 if they are told to.
+multiclass GDS<dag outs_, dag ins_, dag source, bit reads = 1, bit writes = 1,
+               list<string> generations = ["", "_gfx9"]> {
+  foreach generation = generations in {
+    def NAME#generation#_gds
+        : InstSI<outs_, !con((ins VGPR_32:$addr), ins_, (ins LDSOffsetField:$offset, Set:$gds, M0Src:$window))> {
+      let Mnemonic = NAME # generation;
+      let Operation = NAME;
+      let Uses = !if(!empty(generation), [M0, EXEC], [EXEC, M0]);
+      let Predicates = [HasGDS, !if(!empty(generation), isNotGFX10Plus, isGFX10Plus)];
+      let mayLoad = reads;
+      let mayStore = writes;
+    }
+    def : GCNPat<source, (ByName !cast<Instruction>(NAME # generation # "_gds"), (GDSWindow $offset):$window)>;
+  }
+}
+foreach a = Loads in if !le(a.Size, 64) then
+  defm DS_READ_#a.DS : GDS<(outs a.Data:$vdst), (ins), (a.Types (LoadIn<a.Op, region> DSAddress)), 1, 0>;
+foreach a = Stores in if !le(a.Size, 64) then
+  defm DS_WRITE_#a.DS : GDS<(outs), (ins a.Data:$data0), (StoreIn<a.Op, region> a.Types:$data0, DSAddress), 0, 1>;
+// The processors that have the other atomics have no GDS.
+foreach a = AtomicOps in if !or(!eq(a.InLDS, Everywhere), !eq(a.DS, "WRXCHG"), !eq(a, FADD_F32)) then {
+  defvar source = (a.Types (AtomicIn<a.Op, region> DSAddress, $data0));
+  if !ne(a.InLDS.Plain, FalsePredicate) then let SubtargetPredicate = a.InLDS.Plain, AddedComplexity = 1 in
+    defm DS_#a.DS#_#a.DSType : GDS<(outs), (ins a.Data:$data0), source>;
+  let SubtargetPredicate = a.InLDS.Returning in
+  defm DS_#a.DS#_RTN_#a.DSType : GDS<(outs a.Data:$vdst), (ins a.Data:$data0), source>;
+}
+foreach c = CompareSwaps in {
+  defvar op = CompareSwapIn<atomic_cmp_swap, region>;
+  defvar data = (ins c.Data:$data0, c.Data:$data1);
+  let SubtargetPredicate = isNotGFX11Plus in
+  defm DS_CMPST_RTN_B#c.VT.Size : GDS<(outs c.Data:$vdst), data, (c.VT (op DSAddress, $data0, $data1))>;
+  let SubtargetPredicate = isGFX11Plus in
+  defm DS_CMPSTORE_RTN_B#c.VT.Size : GDS<(outs c.Data:$vdst), data, (c.VT (op DSAddress, $data1, $data0)),
+                                        generations = ["_gfx9"]>;
+}
+
 //===-- Counters ----------------------------------------------------------===//
 
 // The counter's address is in M0.
-def region : Space<[2]>;
 foreach name = ["append", "consume"] in {
   def int_amdgcn_ds_#name : Intrinsic<[i32], [i32, i1], MemoryEffect>;
   def DS_#!toupper(name) : DSUnit<(outs VGPR_32:$vdst), (ins LDSOffsetField:$offset, Flag:$gds, M0Src:$addr)>;

@@ -54,6 +54,7 @@ def AMDGPUmul : AMDGPUNode<"FMUL_W_CHAIN", SDTFPBinOp, [SDNPHasChain]>;
 def AMDGPUdenorm_mode : AMDGPUNode<"DENORM_MODE", Profile<[], [i32]>, [SDNPHasChain]>;
 
 def AMDGPUfp_to_f16 : AMDGPUNode<"FP_TO_FP16", SDTFPToInt>;
+def strict_fp_to_f16 : SDNode<"strict_fp_to_fp16", SDTFPToInt, [SDNPHasChain]>;
 foreach byte = [0, 1, 2, 3] in def AMDGPUcvt_f32_ubyte#byte : AMDGPUNode<"CVT_F32_UBYTE" # byte, Profile<[f32], [i32]>>;
 def AMDGPUpkrtz_f16_f32 : AMDGPUNode<"CVT_PKRTZ_F16_F32", Profile<[any], [f32, f32]>>;
 def AMDGPUpknorm_i16_f32 : AMDGPUNode<"CVT_PKNORM_I16_F32", Profile<[any], [f32, f32]>>;

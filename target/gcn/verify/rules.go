@@ -62,6 +62,7 @@ func Targets() (targets []dag.Target) {
 		dag.Target{CPU: "gfx900", Features: "+enable-flat-scratch"},
 		dag.Target{CPU: "gfx1030", Features: "+enable-flat-scratch"},
 		dag.Target{CPU: "gfx1100", Features: "-real-true16"},
+		dag.Target{CPU: "gfx810"},
 		dag.Target{CPU: "gfx1200", Features: "+real-true16"})
 }
 

@@ -19,6 +19,7 @@ func Apply(ops *dag.OpSet) *dag.OpSet {
 		IsKernel:    isKernel,
 		Roles:       roles,
 		Renamed:     renamed,
+		Homonyms:    map[string]string{"EXP": "AMDGPUISD::EXPORT"},
 		Complete:    addLiveIns,
 		Check:       check,
 	})

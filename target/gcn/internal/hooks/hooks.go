@@ -7,6 +7,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
@@ -37,6 +38,7 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
 		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
+		IsForeign: image.Is, Foreign: h.imageInstruction,
 	}
 }
 

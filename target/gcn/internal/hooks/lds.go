@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -12,6 +13,9 @@ func (h *hooks) addLDS() {
 	h.ComplexPatterns["DS1Addr1Offset"] = h.ldsSingle
 	h.ComplexPatterns["DS64Bit4ByteAligned"] = h.ldsPair(4)
 	h.ComplexPatterns["DS128Bit8ByteAligned"] = h.ldsPair(8)
+	h.Transforms["GDSWindow"] = func(m *isel.Match, _ []isel.Binding) isel.Binding {
+		return isel.Imm(cmp.Or(carriedNumber(m.Func(), "gdsSize:"), math.MaxUint16))
+	}
 	h.ComplexPatterns["PermuteAddress"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 		fits := func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }
 		out[1] = isel.Imm(h.splitLDS(m, v, fits, &out[0]))
@@ -53,7 +57,8 @@ func (h *hooks) ldsSingle(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	}
 	// Unaligned, one piece works but is slow; where words are aligned, two pieces are better.
 	isAtomic := access.Ordering != dag.NotAtomic
-	if align < size && !isAtomic && (!h.unalignedLDS || align >= 4 && access.Bits != 96) {
+	takesUnaligned := h.unalignedLDS && access.Space != chip.Region
+	if align < size && !isAtomic && (!takesUnaligned || align >= 4 && access.Bits != 96) {
 		return rejectAlignment(m, access)
 	}
 	out[1] = isel.Imm(h.splitLDS(m, v, func(offset int64) bool {

@@ -83,12 +83,8 @@ func unsupported(name string) string {
 		return false
 	}
 	switch {
-	case has("IMAGE_", "llvm.amdgcn.image."):
-		return "image instructions are not supported"
-	case name == "EXP" || has("EXP_", "AMDGPUISD::EXPORT", "llvm.amdgcn.exp.") || name == "llvm.amdgcn.exp":
-		return "export instructions are not supported"
-	case has("llvm.amdgcn.interp.", "llvm.amdgcn.lds.param", "llvm.amdgcn.lds.direct", "V_INTERP_"):
-		return "attribute interpolation, which only pixel shaders have, is not supported"
+	case has("llvm.amdgcn.image."):
+		return "an image intrinsic must be written as the instruction that LLVM lowers it to, such as IMAGE_LOAD_V4_V2"
 	case has("llvm.amdgcn.workitem.id.", "llvm.amdgcn.workgroup.id.", "llvm.amdgcn.dispatch.", "llvm.amdgcn.queue.ptr",
 		"llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.implicitarg.ptr"):
 		return "only a kernel has this input: declare 'function @name amdgpu_kernel', with no module and no live-ins"

@@ -149,9 +149,12 @@ func scalarBase(m *isel.Match, v dag.Value) isel.Binding {
 }
 
 // HighAddressBits returns the high word of the addresses that a function's 32-bit constant pointers stand for.
-func HighAddressBits(f *dag.Function) int64 {
-	_, rest, _ := strings.Cut(f.Carried, "highBitsOf32BitAddress:")
+func HighAddressBits(f *dag.Function) int64 { return carriedNumber(f, "highBitsOf32BitAddress:") }
+
+// carriedNumber returns a number among the MIR fields that a function came with, or 0.
+func carriedNumber(f *dag.Function, key string) int64 {
+	_, rest, _ := strings.Cut(f.Carried, key)
 	line, _, _ := strings.Cut(rest, "\n")
-	high, _ := strconv.ParseUint(strings.TrimSpace(line), 0, 32)
-	return int64(high)
+	n, _ := strconv.ParseUint(strings.TrimSpace(line), 0, 32)
+	return int64(n)
 }

@@ -18,5 +18,7 @@ func (h *hooks) addWave() {
 		return !m.Func().Def(v).Divergent() && m.Bank(v) == isel.Vector ||
 			m.Reject("the value is divergent, or in scalar registers already")
 	}
+	h.Transforms["BitsIfSecond"] = arithmetic(func(flags, bits int64) int64 { return -(flags >> 1 & 1) & bits })
+	h.Transforms["Union"] = arithmetic(func(a, b int64) int64 { return a | b })
 	h.Transforms["LaneNumber"] = arithmetic(func(lane, _ int64) int64 { return lane & int64(h.WaveSize-1) })
 }

@@ -95,6 +95,6 @@ func (p *Pass) canJoinTree(f *dag.Function, n *dag.Node) bool {
 
 // lacksRule reports whether a node of f is a generic operation that the rules do not select on its own.
 func (p *Pass) lacksRule(f *dag.Function, n *dag.Node) bool {
-	class := p.classOf(n.Op)
+	class := p.classOf(f, n.Op)
 	return class >= byResult && class <= byMemory && !p.isLegal(f, n, class) && !isTied(f, n) && !p.selectsNode(f, n)
 }

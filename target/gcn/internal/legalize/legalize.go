@@ -16,6 +16,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -77,6 +78,8 @@ const (
 	call
 	bufferNode
 	bufferInstruction
+	scalarBufferLoad
+	imageInstruction
 )
 
 func classify(op dag.Op, info *dag.OpInfo) opClass {
@@ -109,6 +112,8 @@ func classifyTargetOp(name string) opClass {
 		return byWidth
 	case isNode && bare == "CALL":
 		return call
+	case isNode && bare == "SBUFFER_LOAD":
+		return scalarBufferLoad
 	case isNode && isBuffer:
 		return bufferNode
 	case isBuffer:
@@ -117,9 +122,16 @@ func classifyTargetOp(name string) opClass {
 	return always
 }
 
-func (l *Legalizer) classOf(op dag.Op) opClass {
+func (l *Legalizer) classOf(f *dag.Function, op dag.Op) opClass {
 	if int(op) < len(l.classes) {
 		return l.classes[op]
+	}
+	return classOfUnknown(f, op)
+}
+
+func classOfUnknown(f *dag.Function, op dag.Op) opClass {
+	if image.Is(f.OpName(op)) {
+		return imageInstruction
 	}
 	return always
 }

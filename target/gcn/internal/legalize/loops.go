@@ -43,7 +43,7 @@ const (
 // cutFor says what a node of f needs.
 func (p *Pass) cutFor(f *dag.Function, id dag.NodeID) cut {
 	n := f.Node(id)
-	switch class := p.classOf(n.Op); {
+	switch class := p.classOf(f, n.Op); {
 	case n.Op == dag.FRem && !p.selectsNode(f, n) && !p.isCovered(id):
 		return cut{kind: remainderLoop}
 	case class >= call && len(scalarOperands(f, n, class)) > 0:
@@ -111,7 +111,7 @@ func (p *looper) plan() {
 			}
 			c.node, c.callStart = id, dag.NoNode
 			c.first, c.last = p.GluedRun(id)
-			if p.classOf(n.Op) == call && callStart < c.first {
+			if p.classOf(p.In, n.Op) == call && callStart < c.first {
 				c.callStart = callStart
 			}
 			p.cuts = append(p.cuts, c)

@@ -22,7 +22,7 @@ func (p *Pass) Survey(f *dag.Function) (needs Needs) {
 	nodes := f.Nodes()
 	for i := range nodes {
 		n := &nodes[i]
-		class := p.classOf(n.Op)
+		class := p.classOf(f, n.Op)
 		if class == always || class == byRegister && isCarrier[n.Types[0]] {
 			continue
 		}

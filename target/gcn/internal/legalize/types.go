@@ -44,7 +44,7 @@ func (p *splitter) run() {
 
 func (p *splitter) rewrite(id dag.NodeID) {
 	n := p.In.Node(id)
-	class := p.classOf(n.Op)
+	class := p.classOf(p.In, n.Op)
 	p.At(id)
 	switch {
 	case rewrite.IsImplied(n):

@@ -4,13 +4,20 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
 
 var descriptorType = dag.Vector(dag.I32, 4)
 
-// scalarOperands returns the positions of the divergent operands that a call or a buffer access
-// reads from scalar registers.
+// scalarOperands returns the positions of the divergent operands that a call, a buffer access or
+// an image instruction reads from scalar registers.
 func scalarOperands(f *dag.Function, n *dag.Node, class opClass) (positions []int) {
+	if class == imageInstruction {
+		return divergentDescriptors(f, n)
+	}
+	if class == scalarBufferLoad && f.Def(f.Operand(n, 0)).Divergent() {
+		return []int{0}
+	}
 	if !n.Divergent() || n.NumOperands() < 2 || f.Type(f.Operand(n, 0)) != dag.Chain {
 		return nil
 	}
@@ -39,13 +46,26 @@ func scalarOperands(f *dag.Function, n *dag.Node, class opClass) (positions []in
 	return positions
 }
 
+func divergentDescriptors(f *dag.Function, n *dag.Node) (positions []int) {
+	opcode, _ := image.Parse(f.OpName(n.Op))
+	layout := opcode.LayoutOf(f, n)
+	for i := max(layout.Descriptors, 0); i < layout.Fields; i++ {
+		if v := f.Operand(n, i); f.Def(v).Divergent() && isDescriptor(f.Type(v)) {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+func isDescriptor(t dag.Type) bool { return t == descriptorType || t == dag.Vector(dag.I32, 8) }
+
 // waterfall runs a node once for each value that its scalar operands have among the active lanes.
 func (p *looper) waterfall(c cut) {
 	n := p.In.Node(c.node)
 	active := p.Save(p.Effect(p.ops.Lookup("waterfall.begin"), p.masks.Type))
 
 	p.nextPart()
-	positions := scalarOperands(p.In, n, p.classOf(n.Op))
+	positions := scalarOperands(p.In, n, p.classOf(p.In, n.Op))
 	uniform, matches := make([]dag.Value, len(positions)), dag.NoValue
 	for i, position := range positions {
 		uniform[i] = p.firstLane(p.operand(n, position), &matches)
@@ -77,12 +97,14 @@ func (p *looper) waterfall(c cut) {
 
 // firstLane returns the first active lane's value, and narrows matches to the lanes that share it.
 func (p *looper) firstLane(v dag.Value, matches *dag.Value) dag.Value {
-	if p.Type(v) == descriptorType {
-		pair := dag.Vector(dag.I64, 2)
-		half := func(i int64) dag.Value {
-			return p.firstLane(p.Op(dag.ExtractElement, dag.I64, p.Cast(v, pair), p.Int(dag.I32, i)), matches)
+	if t := p.Type(v); isDescriptor(t) {
+		pairs := make([]dag.Value, t.Lanes()/2)
+		inPairs := dag.Vector(dag.I64, len(pairs))
+		for i := range pairs {
+			pair := p.Op(dag.ExtractElement, dag.I64, p.Cast(v, inPairs), p.Int(dag.I32, int64(i)))
+			pairs[i] = p.firstLane(pair, matches)
 		}
-		return p.Cast(p.Op(dag.BuildVector, pair, half(0), half(1)), descriptorType)
+		return p.Cast(p.Op(dag.BuildVector, inPairs, pairs...), t)
 	}
 	first := p.masks.FirstLane(v)
 	same := p.Compare(first, dag.SetEQ, v)

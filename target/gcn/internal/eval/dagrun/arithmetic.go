@@ -51,7 +51,7 @@ func (n *node) valueTypeLanes() int { return dag.Type(n.operand(1).Bits()).Lanes
 
 // comparison returns the operation for a condition code, and whether a NaN leaves its result open.
 func (n *node) comparison() (op *ops.Op, ignoresNaN bool, err error) {
-	code := n.operand(2).Op
+	code := n.conditionCode()
 	if !code.IsCondCode() {
 		return nil, false, errNoModel
 	}
@@ -63,6 +63,22 @@ func (n *node) comparison() (op *ops.Op, ignoresNaN bool, err error) {
 	}
 	op, err = n.lookup(template)
 	return op, ignoresNaN, err
+}
+
+// conditionCode returns how a node compares. An intrinsic says so with the number of LLVM's IR.
+func (n *node) conditionCode() dag.Op {
+	const firstOfIntegers = 32
+	integers := [...]dag.Op{
+		dag.SetEQ, dag.SetNE, dag.SetUGT, dag.SetUGE, dag.SetULT, dag.SetULE, dag.SetGT, dag.SetGE, dag.SetLT, dag.SetLE,
+	}
+	code := n.operand(2)
+	switch number := uint64(code.Bits()); {
+	case n.name == "fcmp" && number <= uint64(dag.SetTrue-dag.SetFalse):
+		return dag.SetFalse + dag.Op(number)
+	case n.name == "icmp" && number-firstOfIntegers < uint64(len(integers)):
+		return integers[number-firstOfIntegers]
+	}
+	return code.Op
 }
 
 func (n *node) compare() (func(), error) {

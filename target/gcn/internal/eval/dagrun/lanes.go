@@ -3,6 +3,7 @@ package dagrun
 import (
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -25,7 +26,7 @@ var laneNodes = map[string]compiler{
 
 	"mbcnt.lo": always(2, (*node).countBelow), "mbcnt.hi": always(2, (*node).countBelow),
 	"ballot": always(1, func(n *node) func() { return n.ballot(n.in[0]) }),
-	"SETCC":  {3, (*node).compareAll},
+	"SETCC":  {3, (*node).compareAll}, "icmp": {3, (*node).compareAll}, "fcmp": {3, (*node).compareAll},
 	"inverse.ballot": always(1, func(n *node) func() {
 		return n.scalarResult(func(lane int) field {
 			mask := n.in[0].uniform(n.focus)
@@ -127,7 +128,7 @@ func (n *node) ballot(condition *Value) func() {
 // compareAll is the compare whose result is the whole lane mask.
 func (n *node) compareAll() (func(), error) {
 	each := *n
-	each.out = n.newValue(n.f.Type(n.operands[2]))
+	each.out = n.newValue(dag.I1)
 	return sequence(each.compare, func() (func(), error) { return n.ballot(each.out), nil })
 }
 

@@ -147,12 +147,12 @@ func (n *node) findCompiler() (compiler, bool) {
 		return c, true
 	}
 	n.crossesLanes = true
-	for _, table := range []map[string]compiler{laneNodes, tracedNodes} {
+	for _, table := range []map[string]compiler{laneNodes, tracedNodes, graphicsNodes} {
 		if c, ok := table[n.name]; ok {
 			return c, true
 		}
 	}
-	return firstFamily(n.effectFamily, n.matrixFamily, n.reduceFamily)
+	return firstFamily(n.effectFamily, n.matrixFamily, n.reduceFamily, n.imageFamily)
 }
 
 func firstFamily(families ...func() (compiler, bool)) (compiler, bool) {

@@ -125,6 +125,10 @@ var tracedOpcodes = map[string]decoder{
 // tracedFamily finds the decoder of a traced instruction that has several forms.
 func (f *form) tracedFamily() (decoder, bool) {
 	switch starts := f.starts; {
+	case graphicsOpcodes[f.name] != nil:
+		return graphicsOpcodes[f.name], true
+	case starts("IMAGE_"):
+		return (*instruction).image, true
 	case starts("DS_GWS_"):
 		return (*instruction).globalSync, true
 	case starts("DS_BVH_STACK_"):

@@ -832,6 +832,8 @@ var Kin = [Count]Relatives{
 	BUFFER_LOAD_DWORD_LDS_OFFEN:                      {WithoutVAddr: BUFFER_LOAD_DWORD_LDS_OFFSET},
 	BUFFER_LOAD_DWORDX3_LDS_OFFEN:                    {WithoutVAddr: BUFFER_LOAD_DWORDX3_LDS_OFFSET},
 	BUFFER_LOAD_DWORDX4_LDS_OFFEN:                    {WithoutVAddr: BUFFER_LOAD_DWORDX4_LDS_OFFSET},
+	V_PERMLANE16_SWAP_B32_e64:                        {Short: V_PERMLANE16_SWAP_B32_e32},
+	V_PERMLANE32_SWAP_B32_e64:                        {Short: V_PERMLANE32_SWAP_B32_e32},
 	V_WMMA_F32_16X16X16_F16_twoaddr_w32:              {ThreeAddress: V_WMMA_F32_16X16X16_F16_threeaddr_w32},
 	V_WMMA_F32_16X16X16_F16_threeaddr_w32:            {TwoAddress: V_WMMA_F32_16X16X16_F16_twoaddr_w32},
 	V_WMMA_F16_16X16X16_F16_twoaddr_w32:              {ThreeAddress: V_WMMA_F16_16X16X16_F16_threeaddr_w32},
