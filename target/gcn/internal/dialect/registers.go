@@ -184,6 +184,8 @@ func (c *checker) checkCopy(id dag.NodeID, n *dag.Node) *dag.Error {
 		return f.Errorf(id, noSuchRegister, r.name)
 	case !r.holds(t):
 		return f.Errorf(id, doesNotFit, r.name, r.bits, t)
+	case n.Op == dag.CopyToReg && r.first&^1 == isa.Exec && t != dag.I1 && f.Def(f.Operand(n, 2)).Divergent():
+		return f.Errorf(id, "$%s takes one value for the wave, and this one differs between lanes", r.name)
 	case n.Op == dag.CopyToReg || !c.followCall(id, n):
 		return c.checkHasValue(id, r)
 	case !r.isGeneral():
@@ -287,7 +289,7 @@ func addLiveIns(f *dag.Function, isPaste bool) {
 	}
 }
 
-// CheckRegisters reports a physical register of a checked function that the processor lacks.
+// CheckRegisters reports a register of a checked function that the processor lacks.
 func CheckRegisters(f *dag.Function, c *chip.Chip) error {
 	for i := range f.Symbols {
 		r, ok := registerNamed(f.Symbols[i].Name)
@@ -301,6 +303,12 @@ func CheckRegisters(f *dag.Function, c *chip.Chip) error {
 			if err := errorAtUse(f, ^dag.Reg(i), c.CPU); err != nil {
 				return err
 			}
+		}
+	}
+	for i := range f.Regs {
+		reg := &f.Regs[i]
+		if strings.HasPrefix(reg.Class, "a") && !strings.HasPrefix(reg.Class, "av_") && !c.Has("mai-insts") {
+			return f.ErrorAt(0, "%%%d has the class %s, but %s has no AGPRs", reg.Number, reg.Class, c.CPU)
 		}
 	}
 	return nil

@@ -72,7 +72,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u = u
 	p.sequence()
 	p.reserveFixed()
-	p.rounds, p.keepsWidths = [isa.NumFiles]int{}, false
+	p.rounds, p.keepsWidths, p.goesByStart = [isa.NumFiles]int{}, false, false
 	for !u.Failed() {
 		p.findLiveness()
 		p.coalesce()
@@ -81,8 +81,11 @@ func (p *Pass) Run(u *unit.Unit) {
 			p.rename()
 			return
 		}
-		if !p.isOnlyFragmented(file) {
+		if p.goesByStart {
+			p.goesByStart = false
+		} else if !p.isOnlyFragmented(file) {
 			p.spill(file)
+			p.goesByStart = true
 		}
 	}
 }

@@ -13,6 +13,9 @@ type assigner struct {
 	points point
 	queues [isa.NumFiles][numRanks][]machine.Reg
 	failed []machine.Reg
+	// goesByStart ranks all bundles alike. It packs spilled code tighter, but may leave a temporary
+	// without a register, so it is only the first try after each spill.
+	goesByStart bool
 
 	calls     rows // one row, with the points at which calls are made
 	hasCalls  bool
@@ -134,6 +137,8 @@ func (p *Pass) rankOf(root machine.Reg) rank {
 	switch {
 	case p.traits[root]&isWholeWave != 0:
 		return wholeWaveRank
+	case p.goesByStart:
+		return widestRank
 	case p.traits[root]&isTemporary != 0:
 		return temporaryRank
 	}
