@@ -1,8 +1,6 @@
 package synth
 
 import (
-	"fmt"
-
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
@@ -29,18 +27,21 @@ func (p *program) compute(t dag.Type) value {
 	case t.IsFloat() && p.chance(25):
 		return p.op("fma", t, p.operand(t), p.operand(t), p.operand(t))
 	case t.IsFloat():
-		return p.op(pick(p.writer, "fadd", "fadd", "fmul", "fmul", "fminnum_ieee", "fmaxnum_ieee"), t, p.operand(t), p.operand(t))
+		return p.op(pick(p.writer, "fadd", "fadd", "fmul", "fmul", "fminnum_ieee", "fmaxnum_ieee"),
+			t, p.operand(t), p.operand(t))
 	case t == dag.I32 && p.chance(20):
 		return p.withCarry()
 	case p.chance(20) && !t.IsVector():
 		amount := dag.Int(min(t.Bits(), 32))
-		return p.op(pick(p.writer, "shl", "srl", "sra"), t, p.operand(t), p.op("and", amount, p.simple(amount), number(amount, int64(t.Bits()-1))))
+		return p.op(pick(p.writer, "shl", "srl", "sra"), t, p.operand(t),
+			p.op("and", amount, p.simple(amount), number(amount, int64(t.Bits()-1))))
 	case t == dag.I32 && p.chance(10):
 		return p.op(pick(p.writer, "ctpop", "bitreverse", "bswap"), t, p.operand(t))
 	case t == dag.I64:
 		return p.op(pick(p.writer, "add", "sub", "and", "or", "xor"), t, p.operand(t), p.operand(t))
 	}
-	return p.op(pick(p.writer, "add", "add", "sub", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"), t, p.operand(t), p.operand(t))
+	return p.op(pick(p.writer, "add", "add", "sub", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"),
+		t, p.operand(t), p.operand(t))
 }
 
 func (p *program) boolean() value {
@@ -55,7 +56,7 @@ func (p *program) boolean() value {
 	if t.IsFloat() {
 		codes = []string{"oeq", "one", "olt", "oge", "o", "uo", "ueq", "une", "ule", "ugt"}
 	}
-	return p.op("setcc", dag.I1, p.operand(t), p.operand(t), leaf(dag.Chain, "set%s:ch", pick(p.writer, codes...)))
+	return p.op("setcc", dag.I1, p.operand(t), p.operand(t), p.conditionCode("set"+pick(p.writer, codes...)))
 }
 
 func (p *program) conversion(t dag.Type) value {
@@ -107,21 +108,23 @@ func (p *program) accessMemory() {
 	case chip.Global:
 		at = p.op("add", dag.I64, p.read(p.globalBase), p.op("zero_extend", dag.I64, at))
 	case chip.Private:
-		if p.slots == 0 {
-			p.stackSlot("FrameIndex")
+		if len(p.b.Stack) == 0 {
+			p.stackSlot(dag.FrameIndex)
 		}
-		t, a.bits, a.align, at = dag.I32, 32, 4, p.op("add", dag.I32, leaf(dag.I32, "FrameIndex:i32<0>"), at)
+		t, a.bits, a.align, at = dag.I32, 32, 4, p.op("add", dag.I32, leaf(dag.FrameIndex, dag.I32, 0), at)
 	}
 	switch kind := p.IntN(5); {
 	case kind < 2:
 		a.verb = "store"
-		p.effect(fmt.Sprint("store", a), p.operand(t), at)
+		p.effect(p.accessing(spec{op: dag.Store}, a), p.operand(t), at)
 	case kind < 3 && a.space != chip.Private && t.IsInt() && !t.IsVector():
 		a.verb, a.atomic = "load store", true
 		data := p.operand(t)
-		p.known = append(p.known, p.emit(fmt.Sprint(pick(p.writer, "AtomicLoadAdd", "AtomicLoadUMax", "AtomicSwap"), a), []dag.Type{t, dag.Chain}, true, p.chain, at, data)[0])
+		atomic := p.accessing(spec{op: pick(p.writer, dag.AtomicAdd, dag.AtomicUMax, dag.AtomicSwap)}, a)
+		p.known = append(p.known, p.add(atomic, []dag.Type{t, dag.Chain}, true, p.chain, at, data)[0])
 	default:
 		a.verb = "load"
-		p.known = append(p.known, p.emit(fmt.Sprint("load", a), []dag.Type{t, dag.Chain}, at.divergent || a.isPerLane(), p.chain, at)[0])
+		load, divergent := p.accessing(spec{op: dag.Load}, a), at.divergent || a.isPerLane()
+		p.known = append(p.known, p.add(load, []dag.Type{t, dag.Chain}, divergent, p.chain, at)[0])
 	}
 }

@@ -12,9 +12,9 @@ import (
 func number(t dag.Type, bits int64) value {
 	spare := max(64-t.Bits(), 0)
 	if t.IsFloat() {
-		return leaf(t, "ConstantFP:%s<APFloat(%d)>", t, uint64(bits<<spare)>>spare)
+		return leaf(dag.ConstantFP, t, int64(uint64(bits<<spare)>>spare))
 	}
-	return leaf(t, "Constant:%s<%d>", t, bits<<spare>>spare)
+	return leaf(dag.Constant, t, bits<<spare>>spare)
 }
 
 func word(n int64) value { return number(dag.I32, n) }
@@ -22,7 +22,9 @@ func word(n int64) value { return number(dag.I32, n) }
 // immediate returns a constant that an instruction holds in a field.
 func immediate(t dag.Type, bits int64) value {
 	v := number(t, bits)
-	v.text = "Target" + v.text
+	if v.leaf = dag.TargetConstant; t.IsFloat() {
+		v.leaf = dag.TargetConstantFP
+	}
 	return v
 }
 

@@ -1,11 +1,13 @@
 package synth
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // This file has what LLVM's lowering guarantees of a few nodes, and their signatures do not say.
@@ -22,7 +24,7 @@ func takesMask(name string) bool {
 func (w *writer) maskType() dag.Type { return dag.Int(w.chip.WaveSize) }
 
 // declareMask says that a register is scalar, although what gives a mask is marked divergent.
-func (w *writer) declareMask(r register) { w.declare("reg %%%d sreg_%d", r.number, w.chip.WaveSize) }
+func (w *writer) declareMask(r register) { w.setClass(r, fmt.Sprint("sreg_", w.chip.WaveSize)) }
 
 func (w *writer) keepMask(v value) register {
 	r := w.keep(v)
@@ -37,14 +39,17 @@ func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, 
 	const relativeLow = 5 // the target flag; the high word's is the next
 	switch name := n.info.Name; {
 	case name == "AMDGPUISD::PC_ADD_REL_OFFSET":
-		return leaf(dag.I32, "TargetGlobalAddress:i32<ptr addrspace(1) @g> 0 [TF=%d]", relativeLow+index), true
+		global := dag.Symbol{Name: "g", Space: chip.Global, TargetFlags: uint8(relativeLow + index)}
+		return n.symbol(dag.TargetGlobalAddress, dag.I32, global), true
 	case name == "AMDGPUISD::DIV_SCALE" && (index == 1 && n.chance(50) || index == 2 && earlier[0] != earlier[1]):
 		return earlier[0], true // it scales one of the other two
 	case child.Kind != patterns.Variable:
 	case name == "S_GETREG_B32" && index == 0:
-		return n.emit("TokenFactor", []dag.Type{dag.Chain}, false, n.chain)[0], true // it takes a chain, and gives none
+		// It takes a chain, and gives none.
+		return n.emit("TokenFactor", []dag.Type{dag.Chain}, false, n.chain)[0], true
 	case strings.HasSuffix(name, "_REGISTER") && index == 0 && len(child.Tests.Hooks) > 0:
-		return leaf(dag.Chain, "MDNode:ch<%q>", strings.TrimPrefix(child.Tests.Hooks[0].Name(), "names_")), true
+		register := strings.TrimPrefix(child.Tests.Hooks[0].Name(), "names_")
+		return n.symbol(dag.Metadata, dag.Chain, dag.Symbol{Name: register}), true
 	case strings.Contains(name, "swmmac") && slices.Contains(child.Names, "index"):
 		return n.input(dag.I32), true // an index that no hook takes apart fills its register
 	case takesMask(name) && child.Types.Only() != dag.I1:
@@ -54,7 +59,7 @@ func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, 
 		if n.types[1].IsFloat() {
 			codes = []string{"oeq", "une", "olt", "uge", "o"}
 		}
-		return leaf(dag.Chain, "set%s:ch", pick(n.writer, codes...)), true
+		return n.conditionCode("set" + pick(n.writer, codes...)), true
 	case index == 1 && (name == "AMDGPUISD::CALL" || strings.HasPrefix(name, "AMDGPUISD::TC_RETURN")):
 		return immediate(dag.I64, 0), true // the callee has no name
 	}

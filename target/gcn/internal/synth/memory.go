@@ -1,7 +1,6 @@
 package synth
 
 import (
-	"fmt"
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -10,8 +9,8 @@ import (
 
 // access describes a memory operand.
 type access struct {
-	verb      string // "load", "store" or "load store"
-	qualifier string // such as "invariant "
+	verb      string       // "load", "store" or "load store"
+	qualifier dag.MemFlags // such as Invariant
 	atomic    bool
 	space     dag.AddrSpace
 	bits      int
@@ -21,16 +20,24 @@ type access struct {
 
 func naturalAlignment(size int) int { return 1 << bits.Len(uint(max(size/8, 1)-1)) }
 
-func (a access) String() string {
-	ordering := ""
+// accessing returns a node with a memory operand.
+func (w *writer) accessing(s spec, a access) spec {
+	m := dag.MemOperand{Flags: a.qualifier, Space: a.space, Bits: uint32(a.bits), Align: uint32(a.align)}
+	if a.verb != "store" {
+		m.Flags |= dag.Reads
+	}
+	if a.verb != "load" {
+		m.Flags |= dag.Writes
+	}
 	if a.atomic {
-		ordering = " monotonic"
+		m.Ordering = dag.Monotonic
 	}
-	text := fmt.Sprintf("<(%s%s%s (s%d), align %d, addrspace %d)", a.qualifier, a.verb, ordering, a.bits, a.align, a.space)
-	if a.extension != dag.NoExtension {
-		text += fmt.Sprintf(", %s i%d", [...]string{"", "anyext from", "sext from", "zext from", "trunc to"}[a.extension], a.bits)
+	if m.Extension = a.extension; a.extension != dag.NoExtension {
+		m.Type = dag.Int(a.bits)
 	}
-	return text + ">"
+	s.flags, s.detail = s.flags|dag.HasMemory, uint32(len(w.b.Memory))
+	w.b.Memory = append(w.b.Memory, m)
+	return s
 }
 
 // isPerLane reports whether lanes may read different values at one address.
@@ -44,7 +51,8 @@ func (w *writer) address(t dag.Type, space dag.AddrSpace) value {
 		return word(w.offset() & (1<<24 - 1))
 	}
 	if space == chip.Private && w.chance(5) { // a call's stack argument
-		return w.op("add", t, w.copyFrom(entry, leaf(t, "Register:i32 $sgpr32"), false), word(pick[int64](w, 0, 4, 64, 4080)))
+		stackPointer := w.copyFrom(entry, w.physical("sgpr32"), false)
+		return w.op("add", t, stackPointer, word(pick[int64](w, 0, 4, 64, 4080)))
 	}
 	base := w.base(t, space)
 	switch kind := w.IntN(20); {
@@ -71,7 +79,7 @@ func (w *writer) base(t dag.Type, space dag.AddrSpace) value {
 	part := func(divergent bool) value {
 		switch kind := w.IntN(10); {
 		case kind < 2 && space == chip.Private && !divergent:
-			return w.stackSlot("FrameIndex")
+			return w.stackSlot(dag.FrameIndex)
 		case kind < 5 && t == dag.I32: // known to be non-negative, and perhaps aligned
 			return w.op("and", t, w.fresh(t, divergent), word(pick[int64](w, 0xffff, 0xfffc, 0xfffe, 0x7ffffffc)))
 		}
@@ -83,7 +91,8 @@ func (w *writer) base(t dag.Type, space dag.AddrSpace) value {
 	}
 	terms := []value{part(false), {}}
 	if t == dag.I64 && w.chance(80) {
-		terms[1] = w.op(pick(w, "zero_extend", "zero_extend", "zero_extend", "sign_extend"), t, w.fresh(dag.I32, divergent))
+		extension := pick(w, "zero_extend", "zero_extend", "zero_extend", "sign_extend")
+		terms[1] = w.op(extension, t, w.fresh(dag.I32, divergent))
 	} else {
 		terms[1] = part(divergent)
 	}
@@ -91,13 +100,14 @@ func (w *writer) base(t dag.Type, space dag.AddrSpace) value {
 	return w.op(pick(w, "add", "add nuw"), t, terms[first], terms[1-first])
 }
 
-func (w *writer) stackSlot(op string) value {
-	w.declare("stack %d size=64 align=16", w.slots)
-	w.slots++
-	return leaf(dag.I32, "%s:i32<%d>", op, w.slots-1)
+func (w *writer) stackSlot(op dag.Op) value {
+	index := int32(len(w.b.Stack))
+	w.b.Stack = append(w.b.Stack, dag.StackObject{Index: index, Size: 64, Align: 16})
+	return leaf(op, dag.I32, int64(index))
 }
 
 // mark stores a number, to show which lanes get to a place.
 func (w *writer) mark(n int64) {
-	w.effect(fmt.Sprint("store", access{verb: "store", space: chip.Local, bits: 32, align: 4}), word(n), word(4*n))
+	store := w.accessing(spec{op: dag.Store}, access{verb: "store", space: chip.Local, bits: 32, align: 4})
+	w.effect(store, word(n), word(4*n))
 }

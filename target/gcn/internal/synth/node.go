@@ -43,7 +43,8 @@ func (n *growing) fits(t dag.Type) bool {
 		return t.Elem() == types[0].Elem() && t.Lanes() > types[0].Lanes()
 	case op == dag.InsertSubvector && next == 2:
 		return t.Elem() == types[0].Elem() && t.Lanes() < types[0].Lanes()
-	case op == dag.ExtractElement || op == dag.ExtractSubvector || (op == dag.InsertElement || op == dag.InsertSubvector) && next == 3:
+	case op == dag.ExtractElement || op == dag.ExtractSubvector ||
+		(op == dag.InsertElement || op == dag.InsertSubvector) && next == 3:
 		return t == dag.I32
 	case op == dag.FShl || op == dag.FShr:
 		return t == types[0] || t == dag.I32 && next == 3
@@ -54,7 +55,8 @@ func (n *growing) fits(t dag.Type) bool {
 }
 
 func (n *growing) fitsConstant(t dag.Type) bool {
-	return !t.IsVector() && n.fits(t) && (t != dag.I1 || !n.isOpen(uint8(len(n.types))) || slices.Contains(n.types, t))
+	return !t.IsVector() && n.fits(t) &&
+		(t != dag.I1 || !n.isOpen(uint8(len(n.types))) || slices.Contains(n.types, t))
 }
 
 // isOpen reports whether the rule leaves the type of the operand at a position nearly free. Such
@@ -70,7 +72,8 @@ func (n *growing) pointerAt() int {
 	switch test := n.tree.Tests.Memory; {
 	case n.tree.Op == dag.Store || n.tree.Op == dag.AtomicStore:
 		return 1
-	case n.info.Properties&dag.Memory != 0 && (n.tree.Op < dag.FirstTargetOp || test != nil && test.Spaces != table.AnyMemory.Spaces):
+	case n.info.Properties&dag.Memory != 0 &&
+		(n.tree.Op < dag.FirstTargetOp || test != nil && test.Spaces != table.AnyMemory.Spaces):
 		return 0
 	}
 	return -1
@@ -94,10 +97,12 @@ func (n *growing) operands() (operands []value) {
 			return append(operands, n.rest(len(operands))...)
 		case i == len(n.tree.Children)-1 && intField(n.tree.Def, "TakesCarryGlue") != 0:
 			a, b := n.input(dag.I32), n.input(dag.I32)
-			v = n.emit(pick(n.writer, "addc", "subc"), []dag.Type{dag.I32, dag.Glue}, a.divergent || b.divergent, a, b)[1]
+			op := pick(n.writer, "addc", "subc")
+			v = n.emit(op, []dag.Type{dag.I32, dag.Glue}, a.divergent || b.divergent, a, b)[1]
 		case i == n.pointerAt():
 			v = n.pointer(child)
-		case child.Op > dag.Poison && child.Op.IsLeaf() && child.Op != dag.GlobalAddress && child.Op != dag.TargetGlobalAddress:
+		case child.Op > dag.Poison && child.Op.IsLeaf() &&
+			child.Op != dag.GlobalAddress && child.Op != dag.TargetGlobalAddress:
 			v = n.grow(child, dag.Chain)
 		case child.Kind == patterns.Int || child.Op.IsConstant():
 			v = n.grow(child, n.chooseType(child.Types, n.fitsConstant))
@@ -108,7 +113,7 @@ func (n *growing) operands() (operands []value) {
 	}
 	switch hides := intField(n.tree.Def, "HiddenOperands") > 0; {
 	case n.tree.Op == dag.AssertZext || n.tree.Op == dag.AssertSext:
-		operands = append(operands, leaf(dag.Chain, "ValueType:ch:i8"))
+		operands = append(operands, valueType(dag.I8))
 	case hides && n.pointerAt() < 0:
 		operands = append(operands, immediate(dag.I32, 0))
 	}
@@ -116,7 +121,9 @@ func (n *growing) operands() (operands []value) {
 }
 
 func (n *growing) pointer(child *patterns.Tree) value {
-	spaces := []dag.AddrSpace{chip.Flat, chip.Global, chip.Local, chip.Constant, chip.Private, chip.Constant32, chip.Region}
+	spaces := []dag.AddrSpace{
+		chip.Flat, chip.Global, chip.Local, chip.Constant, chip.Private, chip.Constant32, chip.Region,
+	}
 	n.space = pick(n.writer, slices.DeleteFunc(spaces, func(space dag.AddrSpace) bool {
 		isConstant := space == chip.Constant || space == chip.Constant32
 		return n.memoryTest().Spaces&table.SpaceBit(space) == 0 || isConstant && n.verb() != "load" ||
@@ -144,22 +151,11 @@ func (n *growing) rest(given int) (operands []value) {
 		}
 	default: // a call or a return
 		if n.info.Properties&dag.Chained != 0 && n.chance(70) {
-			operands = append(operands, leaf(dag.I32, "Register:i32 $vgpr40"))
-			n.effect("CopyToReg", operands[0], n.simple(dag.I32))
+			operands = append(operands, n.physical("vgpr40"))
+			n.copyTo(operands[0], n.simple(dag.I32))
 		}
 	}
 	return operands
-}
-
-var flagNames = strings.Fields("nuw nsw exact disjoint nneg samesign inbounds nnan ninf nsz arcp contract afn reassoc")
-
-func (n *growing) flags() (text string) {
-	for bit, name := range flagNames {
-		if n.tree.Tests.Flags>>bit&1 != 0 {
-			text += " " + name
-		}
-	}
-	return text
 }
 
 func (n *growing) verb() string {
@@ -205,7 +201,7 @@ func (n *growing) access() access {
 		a.align = pick(n.writer, 1, 2, 4, 4, 8)
 	}
 	if a.align = max(a.align, int(test.MinAlign)); a.verb == "load" {
-		a.qualifier = pick(n.writer, "", "", "", "invariant ", "volatile ", `"amdgpu-noclobber" `)
+		a.qualifier = pick(n.writer, 0, 0, 0, dag.Invariant, dag.Volatile, dag.NoClobber)
 	}
 	return a
 }

@@ -35,11 +35,11 @@ func (w *writer) input(t dag.Type) value {
 // fresh returns a new value from outside.
 func (w *writer) fresh(t dag.Type, divergent bool) value {
 	if t == dag.I1 && w.chance(70) {
-		return w.op("setcc", t, w.fresh(dag.I32, divergent), w.fresh(dag.I32, false), leaf(dag.Chain, "setult:ch"))
+		return w.op("setcc", t, w.fresh(dag.I32, divergent), w.fresh(dag.I32, false), w.conditionCode("setult"))
 	}
 	r := w.newRegister(t, divergent)
 	if !divergent && w.divergence > 0 && t.Bits() == 32 && w.chance(15) {
-		w.declare("reg %%%d vgpr_32", r.number) // uniform, yet not in a scalar register
+		w.setClass(r, "vgpr_32") // uniform, yet not in a scalar register
 	}
 	return w.read(r)
 }
@@ -136,7 +136,8 @@ func (w *writer) shapedInteger(t dag.Type, depth int) value {
 	case kind < 2:
 		return w.op(pick(w, "and", "or", "xor", "add"), t, inner(), w.constant(t))
 	case kind < 3:
-		return w.op(pick(w, "add", "or"), t, w.op("and", t, w.input(t), number(t, pick[int64](w, 1, 2, 6))), number(t, pick[int64](w, 1, 1, 2, -1)))
+		return w.op(pick(w, "add", "or"), t,
+			w.op("and", t, w.input(t), number(t, pick[int64](w, 1, 2, 6))), number(t, pick[int64](w, 1, 1, 2, -1)))
 	case kind < 4:
 		return w.op(pick(w, "srl", "srl", "shl", "sra"), t, inner(), amount())
 	case kind < 5:
@@ -174,8 +175,9 @@ func (w *writer) shapedPair(t dag.Type, depth int) value {
 		part := w.simple(element)
 		return w.vector(t, func(int) value { return maybeNegated(part) })
 	case kind < 7 && (!w.lowered || t.Bits() == 64):
-		lane := func() string { return pick(w, "0", "1", "0", "1", "2", "3", "u") }
-		return w.op("vector_shuffle<"+lane()+","+lane()+">", t, w.input(t), w.input(t))
+		lane := func() int8 { return pick[int8](w, 0, 1, 0, 1, 2, 3, -1) }
+		shuffle, a, b := w.shuffle(lane(), lane()), w.input(t), w.input(t)
+		return w.add(shuffle, []dag.Type{t}, a.divergent || b.divergent, a, b)[0]
 	case kind < 8:
 		return w.constant(t)
 	}

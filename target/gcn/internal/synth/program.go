@@ -1,25 +1,36 @@
 package synth
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// program writes a function whose control flow has the form that LLVM's structurizer gives.
+// program makes a function whose control flow has the form that LLVM's structurizer gives.
 type program struct {
 	*writer
 	types         []dag.Type
-	block, blocks int
-	globalBase    register
+	block, blocks int // labels: the open block's, and the highest so far
+	// places has each label's place in the layout.
+	places     map[int]dag.BlockID
+	globalBase register
 }
 
 // Program makes a well-typed function, of types that are legal on the processor, with branches and
 // loops nested up to the given depth. Its loops end after a few turns.
 func Program(c *chip.Chip, seed uint64, depth int) string {
-	p := &program{writer: newWriter(c, seed), types: []dag.Type{dag.I1, dag.I32, dag.I32, dag.I32, dag.I64, dag.F32, dag.F32, dag.F64, v2i32}}
+	// A branch names a block by its place, before that is known. So the first of two passes, which make
+	// the same choices, only finds the places.
+	places := map[int]dag.BlockID{}
+	makeProgram(c, seed, depth, places)
+	return makeProgram(c, seed, depth, places).text()
+}
+
+func makeProgram(c *chip.Chip, seed uint64, depth int, places map[int]dag.BlockID) *program {
+	p := &program{writer: newWriter(c, rules.Builtin().Ops(), seed), places: places}
+	p.types = []dag.Type{dag.I1, dag.I32, dag.I32, dag.I32, dag.I64, dag.F32, dag.F32, dag.F64, v2i32}
 	if c.Generation >= chip.GFX8 {
 		p.types = append(p.types, dag.I16, dag.F16)
 	}
@@ -35,22 +46,27 @@ func Program(c *chip.Chip, seed uint64, depth int) string {
 	p.globalBase = p.newRegister(dag.I64, false)
 	p.start(0)
 	p.region(depth)
-	return p.text()
+	return p
 }
 
 func (p *program) newBlock() int { p.blocks++; return p.blocks }
 
 func (p *program) start(block int) {
-	p.line("bb.%d:", block)
+	p.places[block] = p.b.OpenBlock(dag.Block{Number: uint32(block)})
 	p.block, p.chain, p.known = block, entry, nil
 	for i := range p.live {
 		p.live[i].writtenBy = value{}
 	}
 }
 
-func label(block int) value { return leaf(dag.Chain, "BasicBlock:ch<%%bb.%d>", block) }
+// label returns a branch's target, and makes that a successor of the open block.
+func (p *program) label(block int) value {
+	open := p.b.Block()
+	open.Successors = append(open.Successors, edgeTo(p.places[block]))
+	return leaf(dag.BasicBlock, dag.Chain, int64(p.places[block]))
+}
 
-func (p *program) jump(block int) { p.effect("br", label(block)) }
+func (p *program) jump(block int) { p.effect(spec{op: dag.Br}, p.label(block)) }
 
 // incoming is what one edge gives to each of a block's phis.
 type incoming struct {
@@ -69,21 +85,22 @@ func (p *program) give(types []dag.Type) incoming {
 
 // phi defines result from the given register of each edge.
 func (p *program) phi(result register, index int, edges ...incoming) {
-	separator := "phi"
-	p.body = fmt.Appendf(p.body, "  %%%d = ", result.number)
+	phi := dag.Phi{Result: result.id}
 	for _, in := range edges {
-		p.body, separator = fmt.Appendf(p.body, "%s %%%d, %%bb.%d", separator, in.registers[index].number, in.block), ","
+		phi.Inputs = append(phi.Inputs, dag.PhiInput{Reg: in.registers[index].id, From: p.places[in.block]})
 	}
-	p.line("")
+	open := p.b.Block()
+	open.Phis = append(open.Phis, phi)
 }
 
 // join writes the phis of a block. After a divergent branch all of them are divergent.
 func (p *program) join(divergent bool, edges ...incoming) incoming {
 	joined := incoming{block: p.block}
 	for i, first := range edges[0].registers {
-		result := p.newRegister(first.t, divergent || slices.ContainsFunc(edges, func(in incoming) bool { return in.registers[i].divergent }))
+		givesDivergent := func(in incoming) bool { return in.registers[i].divergent }
+		result := p.newRegister(first.t, divergent || slices.ContainsFunc(edges, givesDivergent))
 		if result.divergent { // LLVM gives the class, and nothing else says so if only phis read it
-			p.declare("reg %%%d %s", result.number, p.vectorClass(result.t))
+			p.setClass(result, p.vectorClass(result.t))
 		}
 		p.phi(result, i, edges...)
 		joined.registers = append(joined.registers, result)
@@ -160,12 +177,13 @@ func (p *program) condition(divergent bool) value {
 	if v := p.input(dag.I1); v.divergent == divergent {
 		return v
 	}
-	return p.op("setcc", dag.I1, p.op("and", dag.I32, p.having(dag.I32, divergent), word(5)), word(0), leaf(dag.Chain, "seteq:ch"))
+	bits := p.op("and", dag.I32, p.having(dag.I32, divergent), word(5))
+	return p.op("setcc", dag.I1, bits, word(0), p.conditionCode("seteq"))
 }
 
 func (p *program) uniformIf(depth int) {
 	then, otherwise, end, types := p.newBlock(), p.newBlock(), p.newBlock(), p.someTypes()
-	p.effect("brcond", p.condition(false), label(otherwise))
+	p.effect(p.named("brcond"), p.condition(false), p.label(otherwise))
 	p.jump(then)
 	first, second := p.arm(then, depth, types, end), p.arm(otherwise, depth, types, end)
 	p.start(end)
@@ -174,7 +192,8 @@ func (p *program) uniformIf(depth int) {
 
 // narrow writes a node that turns lanes off, and returns the register that holds those lanes.
 func (p *program) narrow(op string, operand value, skip, next int) register {
-	mask := p.keepMask(p.emit("AMDGPUISD::"+op, []dag.Type{p.maskType(), dag.Chain}, operand.divergent, p.chain, operand, label(skip))[0])
+	types := []dag.Type{p.maskType(), dag.Chain}
+	mask := p.keepMask(p.emit("AMDGPUISD::"+op, types, operand.divergent, p.chain, operand, p.label(skip))[0])
 	p.jump(next)
 	return mask
 }
@@ -194,13 +213,16 @@ func (p *program) divergentIf(depth int) {
 		p.start(end)
 		joined = p.join(true, joined, taken)
 	}
-	p.effect("SI_END_CF", p.read(mask))
+	p.effect(p.named("SI_END_CF"), p.read(mask))
 	p.live = append(p.live, joined.registers...)
 }
 
+// latchEnd adds the last branches of a loop.
+type latchEnd func(turns value, phis, next []register, header, exit int)
+
 // loop writes a loop up to its last branches, which end writes. A uniform counter is the first
 // value that goes round.
-func (p *program) loop(depth int, first []register, end func(turns value, phis, next []register, header, exit int)) incoming {
+func (p *program) loop(depth int, first []register, end latchEnd) incoming {
 	header, latch, exit := p.newBlock(), p.newBlock(), p.newBlock()
 	entering := p.give(p.someTypes())
 	fixed := 1 + len(first)
@@ -214,7 +236,7 @@ func (p *program) loop(depth int, first []register, end func(turns value, phis, 
 		phis = append(phis, p.newRegister(r.t, r.divergent || i >= fixed && p.chance(50)))
 		back.registers = append(back.registers, p.newRegister(r.t, phis[i].divergent))
 		if p.phi(phis[i], i, entering, back); phis[i].divergent {
-			p.declare("reg %%%d %s", phis[i].number, p.vectorClass(r.t))
+			p.setClass(phis[i], p.vectorClass(r.t))
 		}
 	}
 	outer := len(p.live)
@@ -225,9 +247,9 @@ func (p *program) loop(depth int, first []register, end func(turns value, phis, 
 	p.start(latch)
 	p.straight()
 	turns := p.op("add", dag.I32, p.read(phis[0]), word(1))
-	p.effect("CopyToReg", back.registers[0].leaf(), turns)
+	p.copyTo(back.registers[0].leaf(), turns)
 	for _, r := range back.registers[fixed:] {
-		p.effect("CopyToReg", r.leaf(), p.having(r.t, r.divergent && p.chance(80)))
+		p.copyTo(r.leaf(), p.having(r.t, r.divergent && p.chance(80)))
 	}
 	leaving := p.give(p.someTypes())
 	end(turns, phis[1:], back.registers[1:], header, exit)
@@ -238,7 +260,8 @@ func (p *program) loop(depth int, first []register, end func(turns value, phis, 
 
 func (p *program) uniformLoop(depth int) {
 	leaving := p.loop(depth, nil, func(turns value, _, _ []register, header, exit int) {
-		p.effect("brcond", p.op("setcc", dag.I1, turns, word(int64(1+p.IntN(3))), leaf(dag.Chain, "setult:ch")), label(header))
+		goesOn := p.op("setcc", dag.I1, turns, word(int64(1+p.IntN(3))), p.conditionCode("setult"))
+		p.effect(p.named("brcond"), goesOn, p.label(header))
 		p.jump(exit)
 	})
 	p.live = append(p.live, p.join(false, leaving).registers...)
@@ -246,16 +269,18 @@ func (p *program) uniformLoop(depth int) {
 
 func (p *program) divergentLoop(depth int) {
 	var done register
-	leaving := p.loop(depth, []register{p.keepMask(number(p.maskType(), 0))}, func(turns value, phis, next []register, header, exit int) {
+	none := p.keepMask(number(p.maskType(), 0))
+	leaving := p.loop(depth, []register{none}, func(turns value, phis, next []register, header, exit int) {
 		limit := p.op("and", dag.I32, p.having(dag.I32, true), word(3))
-		mask := p.op("SI_IF_BREAK", p.maskType(), p.op("setcc", dag.I1, turns, limit, leaf(dag.Chain, "setugt:ch")), p.read(phis[0]))
+		isDone := p.op("setcc", dag.I1, turns, limit, p.conditionCode("setugt"))
+		mask := p.op("SI_IF_BREAK", p.maskType(), isDone, p.read(phis[0]))
 		done = next[0]
 		p.declareMask(phis[0])
 		p.declareMask(done)
-		p.effect("CopyToReg", done.leaf(), mask)
-		p.effect("AMDGPUISD::LOOP", mask, label(header))
+		p.copyTo(done.leaf(), mask)
+		p.effect(p.named("AMDGPUISD::LOOP"), mask, p.label(header))
 		p.jump(exit)
 	})
 	p.live = append(p.live, p.join(true, leaving).registers...)
-	p.effect("SI_END_CF", p.read(done))
+	p.effect(p.named("SI_END_CF"), p.read(done))
 }

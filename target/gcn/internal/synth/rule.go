@@ -3,7 +3,6 @@ package synth
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -35,19 +34,41 @@ func FromRule(rule *patterns.Rule, ops *dag.OpSet, c *chip.Chip, seed uint64) (m
 			panic(failure)
 		}
 	}()
-	g := &grower{writer: newWriter(c, seed), ops: ops, rule: rule, bound: map[string]value{}}
+	g := &grower{writer: newWriter(c, ops, seed), ops: ops, rule: rule, bound: map[string]value{}}
 	if g.divergence = pick(g.writer, 0, 50, 50, 100); rule.Source.Tests.Facts&patterns.IsScalar != 0 {
 		g.divergence = 0
 	}
 	g.chooseMode(rule.ModeMask, rule.Mode)
-	if rule.Source.Walk(func(t *patterns.Tree) { g.branches = g.branches || t.Op == dag.BasicBlock }); g.branches {
-		g.line("bb.0 -> %s:", map[bool]string{false: "%bb.1, %bb.2", true: "%bb.2"}[rule.Source.Op == dag.Br])
+	rule.Source.Walk(func(t *patterns.Tree) { g.branches = g.branches || t.Op == dag.BasicBlock })
+	var first dag.Block
+	if g.branches && rule.Source.Op != dag.Br {
+		first.Successors = append(first.Successors, edgeTo(1))
 	}
-	g.line("  t0: ch,glue = EntryToken")
+	if g.branches {
+		first.Successors = append(first.Successors, edgeTo(2))
+	}
+	g.b.OpenBlock(first)
+	g.b.Entry()
 	results := g.operation(rule.Source, g.chooseType(rule.Source.Types, nil))
-	root, _, _ := strings.Cut(results[0].text, ":")
 	g.observe(results)
-	return Case{g.text(), root}, true
+	return Case{g.text(), g.nameInText(results[0].result.Node())}, true
+}
+
+func edgeTo(b dag.BlockID) dag.Edge { return dag.Edge{To: b, Probability: dag.UnknownProbability} }
+
+// nameInText returns the name that a node of the first block is written with. Leaves have none.
+func (g *grower) nameInText(root dag.NodeID) string {
+	number := 0
+	for id := range root {
+		if !g.b.Node(id).Op.IsLeaf() {
+			number++
+		}
+	}
+	return fmt.Sprint("t", number)
+}
+
+func valueType(t dag.Type) value {
+	return leaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(t, t.Bits()))
 }
 
 // observe makes the root's results, and the way that it branches, show in the outcome.
@@ -71,7 +92,7 @@ func (g *grower) observe(results []value) {
 	g.emit("TokenFactor", []dag.Type{dag.Chain}, false, g.chain) // the values of a block's root count as used
 	if g.branches {
 		for block := 1; block <= 2; block++ {
-			g.line("bb.%d:", block)
+			g.b.OpenBlock(dag.Block{Number: uint32(block)})
 			g.chain = entry
 			g.mark(int64(block))
 		}
@@ -115,7 +136,7 @@ func (g *grower) grow(tree *patterns.Tree, t dag.Type) (v value) {
 	defer func() { g.bind(tree, v) }()
 	switch {
 	case tree.Kind == patterns.Int && tree.Op == dag.ValueType:
-		return leaf(dag.Chain, "ValueType:ch:%s", tree.Def.Name())
+		return leaf(dag.ValueType, dag.Chain, tree.Value)
 	case tree.Kind == patterns.Int && t.IsVector():
 		panic(deadEnd{})
 	case tree.Kind == patterns.Int:
@@ -146,18 +167,17 @@ func (g *grower) bind(tree *patterns.Tree, v value) {
 }
 
 func (g *grower) leafOf(tree *patterns.Tree, t dag.Type) value {
-	name := g.ops.Info(tree.Op).Name
 	switch op := tree.Op; {
 	case op.IsCondCode():
-		return leaf(dag.Chain, "%s:ch", name)
+		return leaf(op, dag.Chain, 0)
 	case op.IsUndef():
-		return leaf(t, "undef:%s", t)
+		return leaf(dag.Undef, t, 0)
 	case op == dag.BasicBlock:
-		return leaf(dag.Chain, "BasicBlock:ch<%%bb.2>")
+		return leaf(dag.BasicBlock, dag.Chain, 2)
 	case op == dag.FrameIndex || op == dag.TargetFrameIndex:
-		return g.stackSlot(name)
+		return g.stackSlot(op)
 	case op == dag.GlobalAddress || op == dag.TargetGlobalAddress:
-		return leaf(t, "%s:%s<ptr addrspace(1) @g> 0", name, t)
+		return g.symbol(op, t, dag.Symbol{Name: "g", Space: chip.Global})
 	case !op.IsConstant() || t.IsVector():
 		panic(deadEnd{})
 	case tree.Def.Name() == "timm" && len(tree.Tests.Hooks) == 0:
@@ -204,20 +224,20 @@ func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	results := slices.Clone(n.types)
 	operands := n.operands()
 
-	op := info.Name + n.flags()
+	op := spec{op: tree.Op, flags: tree.Tests.Flags}
 	divergent := anyDivergent(operands) || info.Properties&dag.AlwaysDivergent != 0
 	switch {
 	case info.Properties&dag.Memory != 0:
 		memory := n.access()
-		op, divergent = op+memory.String(), divergent || memory.isPerLane()
+		op, divergent = g.accessing(op, memory), divergent || memory.isPerLane()
 	case tree.Op == dag.AssertAlign:
-		op += "<4>"
+		op.detail = 4
 	case tree.Op == dag.VectorShuffle:
-		lanes := make([]string, t.Lanes())
+		lanes := make([]int8, t.Lanes())
 		for i := range lanes {
-			lanes[i] = fmt.Sprint(g.IntN(2 * len(lanes)))
+			lanes[i] = int8(g.IntN(2 * len(lanes)))
 		}
-		op += "<" + strings.Join(lanes, ",") + ">"
+		op = g.shuffle(lanes...)
 	}
 	if info.Properties&dag.Chained != 0 {
 		results, operands = append(results, dag.Chain), append([]value{g.chain}, operands...)
@@ -225,5 +245,5 @@ func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	if intField(tree.Def, "GivesCarryGlue") != 0 || len(results) == 0 {
 		results = append(results, dag.Glue)
 	}
-	return g.emit(op, results, divergent && info.Properties&dag.AlwaysUniform == 0, operands...)
+	return g.add(op, results, divergent && info.Properties&dag.AlwaysUniform == 0, operands...)
 }
