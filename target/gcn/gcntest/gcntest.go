@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gcn-isel/gcn-isel/internal/casefile"
 	"github.com/gcn-isel/gcn-isel/internal/hostfile"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/gcntest/casefile"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/gcn-isel/gcn-isel/internal/casefile"
 	"github.com/gcn-isel/gcn-isel/internal/hostfile"
+	"github.com/gcn-isel/gcn-isel/target/gcn/gcntest/casefile"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 

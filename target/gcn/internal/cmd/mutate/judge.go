@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/casefile"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
+	"github.com/gcn-isel/gcn-isel/target/gcn/gcntest/casefile"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/suite"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
