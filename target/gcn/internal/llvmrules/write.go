@@ -69,12 +69,9 @@ func (w *writer) inOrder() []*llvmtree.Pattern {
 	return append(early, rest...)
 }
 
-// standIn returns our fragment for a node that only LLVM makes, or "". Such a fragment matches what
-// LLVM makes the node of, and has the name of one of LLVM's for the node.
+// standIn returns our fragment for a node that LLVM makes just before it selects, or "". Such a fragment
+// matches what LLVM makes the node of, and has the name of one of LLVM's for the node.
 func (w *writer) standIn(n *llvmtree.Node) string {
-	if n.Kind != llvmtree.Op || w.has(n.Record, "SDPatternOperator") || w.nodes[w.Operations[n.Record].Opcode] != "" {
-		return ""
-	}
 	for _, name := range slices.Backward(n.Fragments) {
 		if w.has(name, "StandIn") {
 			return name
