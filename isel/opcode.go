@@ -3,10 +3,11 @@ package isel
 import "github.com/gcn-isel/gcn-isel/internal/table"
 
 // Opcode describes an instruction as one processor has it. Opcodes from one selector can be
-// compared with ==.
+// compared with ==. One that the rules do not define, such as an image instruction's, has only its name.
 type Opcode struct {
-	s  *Selector
-	id table.InstructionID
+	s       *Selector
+	id      table.InstructionID
+	foreign string // the name, if the rules do not define it; id is then unused
 }
 
 // Opcode returns the opcode with the given name, if the rules define one.
@@ -15,10 +16,15 @@ func (s *Selector) Opcode(name string) (Opcode, bool) {
 	if !ok {
 		return Opcode{}, false
 	}
-	return Opcode{s, id}, true
+	return Opcode{s: s, id: id}, true
 }
 
-func (o Opcode) info() *table.Instruction { return &o.s.table.Instructions[o.id] }
+func (o Opcode) info() *table.Instruction {
+	if o.foreign != "" {
+		return &table.Instruction{Name: o.foreign}
+	}
+	return &o.s.table.Instructions[o.id]
+}
 
 // Name returns LLVM's name for the opcode.
 func (o Opcode) Name() string { return o.info().Name }
@@ -47,8 +53,8 @@ func (o Opcode) IsCall() bool { return o.info().Properties&table.Call != 0 }
 // has this one on either side.
 func (o Opcode) Pair(class string) (from, to Opcode, ok bool) {
 	for _, m := range o.s.table.Mappings {
-		if m.Kind == class && (m.From == o.id || m.To == o.id) {
-			return Opcode{o.s, m.From}, Opcode{o.s, m.To}, true
+		if o.foreign == "" && m.Kind == class && (m.From == o.id || m.To == o.id) {
+			return Opcode{s: o.s, id: m.From}, Opcode{s: o.s, id: m.To}, true
 		}
 	}
 	return from, to, false

@@ -94,7 +94,12 @@ func (i Instruction) String() string {
 }
 
 // Opcode returns the instruction's opcode.
-func (i Instruction) Opcode() Opcode { return Opcode{i.f.s, i.in.Op} }
+func (i Instruction) Opcode() Opcode {
+	if int(i.in.Op) >= len(i.f.s.table.Instructions) {
+		return Opcode{s: i.f.s, foreign: i.f.code.Describe(i.in.Op).Name}
+	}
+	return Opcode{s: i.f.s, id: i.in.Op}
+}
 
 // Flags returns the arithmetic guarantees that the instruction keeps from its node.
 func (i Instruction) Flags() dag.Flags { return dag.Flags(i.in.Flags & machine.ArithmeticFlags) }

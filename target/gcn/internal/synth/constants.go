@@ -67,7 +67,8 @@ func (w *writer) integerBits(width int) int64 {
 	case 8:
 		return pick(w, ^w.last, ^w.last, -w.last, w.last, int64(width)-w.last)
 	case 9:
-		return pick[int64](w, 0xff, 0xffff, 0x7fff, 0x8000, 0xffff0000, 0xffffff, 1<<31, 1<<31-1, 1<<32-1, 1<<32, -1<<31)
+		return pick[int64](w, 0xff, 0xffff, 0x7fff, 0x8000, 0xffff0000, 0xffffff,
+			1<<31, 1<<31-1, 1<<32-1, 1<<32, -1<<31)
 	case 10:
 		return w.floatBits(pick(w, dag.F16, dag.F32, dag.F64))
 	}
