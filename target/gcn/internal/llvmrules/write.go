@@ -194,7 +194,7 @@ func (w *writer) source(n *llvmtree.Node) string {
 		} else {
 			operator = w.operation(n.Record)
 		}
-		if text = apply(operator, n.Children, w.source); len(n.Children) > 1 && !w.Commutes(n) {
+		if text = apply(operator, w.operandsOf(n), w.source); len(n.Children) > 1 && !w.Commutes(n) {
 			text = "(" + w.declare("", "Testing<[]> { let InOrder = 1; }") + " " + text + ")"
 		}
 	}
@@ -209,6 +209,20 @@ func (w *writer) source(n *llvmtree.Node) string {
 		text += ":$" + word(name)
 	}
 	return text
+}
+
+// operandsOf returns the operands of an operation. LLVM's patterns for an indexed buffer access accept any
+// last operand, idxen, because its lowering gives an index only with that set. A DAG of ours need not.
+func (w *writer) operandsOf(n *llvmtree.Node) []*llvmtree.Node {
+	last := len(n.Children) - 1
+	if last < 0 || !strings.Contains(w.Operations[n.Record].Opcode, "BUFFER_") {
+		return n.Children
+	}
+	if idxen := n.Children[last]; idxen.Record != "timm" || len(idxen.Names) > 0 || idxen.Types.Only() != dag.I1 {
+		return n.Children
+	}
+	set := &llvmtree.Node{Kind: llvmtree.Int, Value: -1, Types: table.TypesOf(dag.I1)}
+	return append(slices.Clone(n.Children[:last]), set)
 }
 
 func apply(operator string, children []*llvmtree.Node, write func(*llvmtree.Node) string) string {
