@@ -11,6 +11,7 @@ package gcntest
 import (
 	"flag"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -32,6 +33,8 @@ type Options struct {
 	Hooks isel.Hooks
 	// Verify also runs each DAG and its code. A case fails if they differ, or cannot be run.
 	Verify bool
+	// Unchecked names the cases that pass Verify though they cannot be run. A mismatch still fails them.
+	Unchecked []string
 	// Check, if set, is given all the code that each selector made for a file. If it fails the
 	// test, the file is not updated.
 	Check func(t *testing.T, selector *gcn.Selector, code []*isel.Function)
@@ -70,8 +73,9 @@ func runFile(t *testing.T, path string, options Options) {
 			if result.Err != nil {
 				t.Error(result.Err)
 			}
+			mustRun := options.Verify && !slices.Contains(options.Unchecked, c.Name)
 			for _, s := range result.Selections {
-				if options.Verify && s.Verdict.Status == verify.Unchecked && !t.Failed() {
+				if mustRun && s.Verdict.Status == verify.Unchecked && !t.Failed() {
 					t.Errorf("%s:%d: on %s: %s", path, c.Line, s.Target, s.Verdict)
 				}
 				if code[s.Selector] == nil {

@@ -74,7 +74,8 @@ func isExit(e wave.Event) bool { return e.Kind == wave.EndEvent || e.Kind == wav
 // must be uniform is rightly done in a loop, for each value in turn.
 func needsCompany(e wave.Event) bool {
 	isCall := e.Kind == wave.CallEvent || e.Kind == wave.TailCallEvent
-	return !isExit(e) && !isCall && !strings.HasPrefix(e.Kind, "BUFFER_")
+	hasDescriptor := strings.HasPrefix(e.Kind, "BUFFER_") || strings.HasPrefix(e.Kind, "IMAGE_")
+	return !isExit(e) && !isCall && !hasDescriptor
 }
 
 // compareEvents compares each lane's events. Lanes that are in all the same events are taken together.
