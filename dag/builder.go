@@ -46,6 +46,7 @@ func (b *Builder) Rewrite(source, into *Function) {
 	into.Reset()
 	into.Grow(source.Len() + source.Len()/4)
 	into.Blocks, into.Origins, into.sources = old.Blocks[:0], old.Origins[:0], old.sources[:0]
+	into.edges = old.edges[:0]
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
 	into.Regs, into.Stack = append(old.Regs[:0], source.Regs...), append(old.Stack[:0], source.Stack...)
 	into.Memory, into.Masks = append(old.Memory[:0], source.Memory...), append(old.Masks[:0], source.Masks...)
@@ -89,7 +90,7 @@ func (b *Builder) noteOrigin() {
 func (b *Builder) NewBlock() BlockID { return b.OpenBlock(Block{Number: b.nextBlock}) }
 
 // OpenBlock ends the open block, if any, and opens one with the Number, Line, Phis and Successors of like.
-// It shares like's slices: replace them rather than change them in place.
+// It may share like's slices: replace them rather than change them in place.
 func (b *Builder) OpenBlock(like Block) BlockID {
 	b.endBlock()
 	if b.source != nil && len(b.source.Origins) > 0 {
@@ -104,7 +105,17 @@ func (b *Builder) OpenBlock(like Block) BlockID {
 	b.Blocks, b.nextBlock = append(b.Blocks, like), max(b.nextBlock, like.Number+1)
 	b.open, b.entry, b.Chain = true, NoValue, NoValue
 	b.leaves.reset()
+	if b.source != nil { // the source's memory may be reused before this function's
+		b.SetSuccessors(like.Successors...)
+	}
 	return BlockID(len(b.Blocks) - 1)
+}
+
+// SetSuccessors gives the open block a copy of some edges, in the function's own memory.
+func (b *Builder) SetSuccessors(edges ...Edge) {
+	first := len(b.edges)
+	b.edges = append(b.edges, edges...)
+	b.Block().Successors = slices.Clip(b.edges[first:])
 }
 
 // Block returns the open block, for its Phis and Successors to be set.

@@ -39,6 +39,7 @@ type Function struct {
 	Warnings []*Error
 
 	checked bool
+	edges   []Edge   // what the blocks' Successors lie in, if the function is a rewrite
 	sources []NodeID // by NodeID, what [Function.Source] returns; empty unless the function is a rewrite
 }
 

@@ -33,6 +33,12 @@ func Example() {
 		log.Fatal(err)
 	}
 
+	hsaco, err := selector.Compile(f)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%q\n", hsaco[:4])
+
 	code, err := selector.Select(f)
 	if err != nil {
 		log.Fatal(err)
@@ -44,7 +50,9 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Printf("%d %v\n", memory, selector.WriteMIR(io.Discard, code))
-	// Output: [7 0 0 0 14 0 0 0 3 0 0 0] <nil>
+	// Output:
+	// "\x7fELF"
+	// [7 0 0 0 14 0 0 0 3 0 0 0] <nil>
 }
 
 // Each work-item counts its own steps to 1 in the Collatz sequence.

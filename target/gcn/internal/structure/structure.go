@@ -109,13 +109,13 @@ func (p *Pass) skip(id dag.NodeID) {
 // jump ends the open block with a jump.
 func (p *Pass) jump(to dag.BlockID) {
 	p.Effect(dag.Br, dag.NoType, p.Label(to))
-	p.Block().Successors = []dag.Edge{{To: to, Probability: rewrite.Always}}
+	p.SetSuccessors(dag.Edge{To: to, Probability: rewrite.Always})
 }
 
 // fork ends the open block, whose conditional branch goes to one of two edges, with a jump to the other.
 func (p *Pass) fork(edges [2]dag.Edge, other int) {
 	p.Effect(dag.Br, dag.NoType, p.Label(edges[other].To))
-	p.Block().Successors = edges[:]
+	p.SetSuccessors(edges[:]...)
 }
 
 // branch ends the open block with a brcond to the first of two edges.
