@@ -68,8 +68,10 @@ foreach sign = ["u", "i"] in {
 //===-- Minimum and maximum -----------------------------------------------===//
 
 // The median of three, as LLVM's middle end leaves it.
-class Median<ValueType vt, SDPatternOperator min, SDPatternOperator max, SDNode med3> : VectorPat<
-    (vt (max (HasOneUseBinOp<min> $a, $b), (HasOneUseBinOp<min> (HasOneUseBinOp<max> $a, $b), $c))), (med3 $a, $b, $c)>;
+class MedianOf<SDPatternOperator min, SDPatternOperator max>
+    : PatFrag<Three, (max (HasOneUseBinOp<min> $a, $b), (HasOneUseBinOp<min> (HasOneUseBinOp<max> $a, $b), $c))>;
+class Median<ValueType vt, SDPatternOperator min, SDPatternOperator max, SDNode med3>
+    : VectorPat<(vt (MedianOf<min, max> $a, $b, $c)), (med3 $a, $b, $c)>;
 
 class Ordering<string type, SDNode min, SDNode max> {
   string Type = type;
@@ -96,6 +98,9 @@ foreach o = Orderings in {
   defm V_MED3_#type : VOP<I32_3, o.Med3>;
   def : Median<i32, o.Min, o.Max, o.Med3>;
   def : Median<i32, o.Max, o.Min, o.Med3>;
+  // One vector instruction and its moves are no more than the four scalar ones.
+  foreach median = [MedianOf<o.Min, o.Max>, MedianOf<o.Max, o.Min>] in
+    def : ScalarPat<(i32 (median $a, $b, $c)), (!cast<Instruction>("V_MED3_" # type # "_e64") $a, $b, $c)>;
   let SubtargetPredicate = isGFX11Plus in {
     defm V_MINMAX_#type : VOP<I32_3, Fused<o.Min, o.Max>>;
     defm V_MAXMIN_#type : VOP<I32_3, Fused<o.Max, o.Min>>;

@@ -19,7 +19,8 @@ multiclass Convert<ValueType result, list<ValueType> sources, dag choices = (ops
   defvar hasParts = !not(!empty(choices));
   defvar inputs = !foldl((ins), !range(sources), all, i, !con(all,
       !if(hasParts, !dag(ins, [Zero], [names[i] # "_modifiers"]), (ins)),
-      !dag(ins, [!if(!eq(sources[i], f32), !cast<DAGOperand>(VSrc_f32), VRegOfSize<sources[i].Size>.Class)], [names[i]])));
+      !dag(ins, [!if(!eq(sources[i], f32), !cast<DAGOperand>(VSrc_f32), VRegOfSize<sources[i].Size>.Class)],
+           [names[i]])));
   def op : Intrinsic<[result], !listconcat(!if(merges, [result], []<ValueType>), sources,
                                            !listsplat(anyint, !size(choices)))>;
   def _e64 : VALU<(outs VRegOfSize<result.Size>.Class:$vdst), !con(inputs,
@@ -31,7 +32,8 @@ multiclass Convert<ValueType result, list<ValueType> sources, dag choices = (ops
                                               !if(overlaps, []<string>, ["@earlyclobber $vdst"])), ", ");
   }
   let Untestable = NoScaledModel in
-  def : GCNPat<!setdagop(!con(!if(merges, (ops $vdst_in), (ops)), !dag(ops, sources, names), choices), !cast<SDNode>(op)),
+  def : GCNPat<!setdagop(!con(!if(merges, (ops $vdst_in), (ops)), !dag(ops, sources, names), choices),
+                         !cast<SDNode>(op)),
                !con((ByName !cast<Instruction>(NAME # "_e64")), parts)>;
 }
 defvar OnePart = (ops timm:$part);

@@ -134,6 +134,12 @@ def fake_use : SDNode<"fake_use", Profile<[], [any]>, [SDNPHasChain]>;
 let hasExplicitExtraOperands = 1 in def FAKE_USE : Effect<(outs), (ins variable_ops)>;
 def : GCNPat<(fake_use $a), (FAKE_USE $a)>;
 
+// These mark a place for a profiler or a debugger. A dump does not say which, so they are dropped.
+foreach name = ["pseudoprobe", "annotation_label"] in {
+  def !cast<string>(name) : SDNode<name, SDTNone, [SDNPHasChain]>;
+  let Untestable = "it emits nothing" in def : GCNPat<(!cast<SDNode>(name)), (NoInstruction)>;
+}
+
 //===-- The stack and LDS -------------------------------------------------===//
 
 // A saved stack pointer counts bytes for one lane, and the register counts them for the wave.

@@ -138,6 +138,9 @@ class SelectPat<TypeSet types, Instruction inst> : GCNPat<
         (VOP3ModsNonCanonicalizing $src0, $src0_modifiers))),
     (ByName inst)>;
 def : SelectPat<Any32, V_CNDMASK_B32_e64>;
+// A scalar select would first turn the mask into SCC, and its result would most often go to a vector register.
+let SubtargetPredicate = Not<HasSALUFloatInsts, "floats in the vector unit alone"> in
+def : ScalarPat<(f32 (select (i1 inSGPR:$cond), fpimm:$a, fpimm:$b)), (V_CNDMASK_B32_e64 $b, $a, $cond)>;
 def : SelectPat<Any16, V_CNDMASK_B16_t16_e64>;
 let True16Predicate = NotUseRealTrue16Insts in
 def : GCNPat<(Any16 (select i1:$cond, $a, $b)), (V_CNDMASK_B32_e64 $b, $a, $cond)>;

@@ -102,16 +102,27 @@ func isStackPointer(f *dag.Function, name string) bool {
 	return name == f.Frame.StackPointer || name == DefaultFrame.StackPointer || strings.HasPrefix(name, "sp_reg")
 }
 
-// resource makes the descriptor of a buffer that starts at base and has the given size.
-func (h *hooks) resource(m *isel.Match, base dag.Value, size int64) isel.Binding {
+// resourceFormat returns the last word of the descriptor through which global memory is reached.
+func (h *hooks) resourceFormat() int64 {
 	const dataFormat, addressTranslation = 0xf000, 1 << 24
-	format := int64(dataFormat)
 	if h.IsHSA() {
-		format |= addressTranslation
+		return dataFormat | addressTranslation
 	}
+	return dataFormat
+}
+
+// resource makes the descriptor of a buffer that starts at base and has no end.
+func (h *hooks) resource(m *isel.Match, base dag.Value) isel.Binding {
 	low, high := h.word(m, base, 0, 0), h.word(m, base, 1, 0)
-	limit, flags := m.NewConstant(dag.I32, size), m.NewConstant(dag.I32, format)
-	return isel.Val(m.NewNode(dag.BuildVector, dag.Vector(dag.I32, 4), low, high, limit, flags))
+	limit, format := m.NewConstant(dag.I32, -1), m.NewConstant(dag.I32, h.resourceFormat())
+	return isel.Val(m.NewNode(dag.BuildVector, dag.Vector(dag.I32, 4), low, high, limit, format))
+}
+
+// addr64Resource makes a descriptor with no size, which ADDR64 ignores. It is made of two pairs, so
+// that llc moves each with one instruction.
+func (h *hooks) addr64Resource(m *isel.Match, base dag.Value) isel.Binding {
+	pairs := m.NewNode(dag.BuildVector, dag.Vector(dag.I64, 2), base, m.NewConstant(dag.I64, h.resourceFormat()<<32))
+	return isel.Val(cast(m, pairs, dag.Vector(dag.I32, 4)))
 }
 
 // splitGlobal binds a global address's constant as (soffset, offset), and returns the rest.
@@ -136,7 +147,7 @@ func (h *hooks) addr64(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	if !ok {
 		base, perLane = m.NewConstant(dag.I64, 0), v
 	}
-	out[0], out[1] = h.resource(m, base, 0), isel.Val(perLane)
+	out[0], out[1] = h.addr64Resource(m, base), isel.Val(perLane)
 	return true
 }
 
@@ -145,6 +156,6 @@ func (h *hooks) uniformBuffer(m *isel.Match, v dag.Value, out []isel.Binding) bo
 	if !isScalar(m, v) {
 		return m.Reject("the address is in vector registers")
 	}
-	out[0] = h.resource(m, splitGlobal(m, v, out[1:]), -1)
+	out[0] = h.resource(m, splitGlobal(m, v, out[1:]))
 	return true
 }

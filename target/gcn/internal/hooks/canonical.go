@@ -44,6 +44,10 @@ func (h *hooks) isCanonical(f *dag.Function, v dag.Value, depth int) bool {
 		return isZeroOrNormal(n)
 	case dag.FNeg, dag.FAbs, dag.FCopySign:
 		passed = f.Operands(n)[:1]
+	case dag.Bitcast:
+		if whole, ok := truncatedToBF16(f, n); ok {
+			return depth > 0 && h.isCanonical(f, whole, depth-1)
+		}
 	case dag.Select:
 		passed = f.Operands(n)[1:3]
 	case dag.BuildVector:
@@ -61,6 +65,16 @@ func (h *hooks) isCanonical(f *dag.Function, v dag.Value, depth int) bool {
 		}
 	}
 	return len(passed) > 0
+}
+
+// truncatedToBF16 returns the f32 of which a bitcast gives the upper half. That keeps the exponent and the quiet bit.
+func truncatedToBF16(f *dag.Function, bitcast *dag.Node) (whole dag.Value, ok bool) {
+	bits, mask, ok := withConstant(f, f.Operand(bitcast, 0), dag.And)
+	if !ok || uint32(mask) != 0xffff0000 || bitcast.Types[0] != dag.F32 {
+		return whole, false
+	}
+	whole = uncast(f, bits)
+	return whole, f.Type(whole) == dag.F32
 }
 
 // isZeroOrNormal reports whether a float constant is neither a denormal nor a NaN.

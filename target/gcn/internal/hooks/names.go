@@ -90,7 +90,7 @@ func unsupported(name string) string {
 		return "only a kernel has this input: declare 'function @name amdgpu_kernel', with no module and no live-ins"
 	case has("inlineasm", "INLINEASM"):
 		return "inline assembly is not supported"
-	case has("DBG_", "llvm.dbg.", "eh_label", "annotation_label", "pseudoprobe"):
+	case has("DBG_", "llvm.dbg.", "eh_label"):
 		return "debug info is not supported"
 	}
 	return ""

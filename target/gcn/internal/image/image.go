@@ -117,7 +117,7 @@ func (o Opcode) Check(c *chip.Chip, f *dag.Function, n *dag.Node) error {
 		return fmt.Errorf("%s has no image instructions", c.CPU)
 	}
 	if o.encoding != encodingOf(c) {
-		return fmt.Errorf("the opcode is not in the image encoding of %s; capture the function for that processor", c.CPU)
+		return fmt.Errorf("the opcode is not in the image encoding of %s; capture the function for it", c.CPU)
 	}
 	l, operands := o.LayoutOf(f, n), f.Operands(n)
 	if l.Descriptors <= l.Address || l.Fields == len(operands) {

@@ -69,7 +69,8 @@ func (n *node) comparison() (op *ops.Op, ignoresNaN bool, err error) {
 func (n *node) conditionCode() dag.Op {
 	const firstOfIntegers = 32
 	integers := [...]dag.Op{
-		dag.SetEQ, dag.SetNE, dag.SetUGT, dag.SetUGE, dag.SetULT, dag.SetULE, dag.SetGT, dag.SetGE, dag.SetLT, dag.SetLE,
+		dag.SetEQ, dag.SetNE, dag.SetUGT, dag.SetUGE, dag.SetULT, dag.SetULE,
+		dag.SetGT, dag.SetGE, dag.SetLT, dag.SetLE,
 	}
 	code := n.operand(2)
 	switch number := uint64(code.Bits()); {

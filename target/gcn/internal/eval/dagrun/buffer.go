@@ -40,8 +40,8 @@ func (n *node) bufferPieces(v *Value, detail string) pieces {
 	case "SHORT", "USHORT":
 		return pieces{1, 16, v.width(), extensionFor(detail == "SHORT")}
 	case "FORMAT_D16":
-		// gfx8 gives each 16-bit component a word. Three packed ones are widened to four.
-		stride := 16 << ops.Bit(n.CPU.Generation == 8 && v.width() > 16)
+		// Most of gfx8 gives each 16-bit component a word. Three packed ones are widened to four.
+		stride := 16 << ops.Bit(n.CPU.Chip.Has("unpacked-d16-vmem") && v.width() > 16)
 		count := v.width() / stride
 		if memory := n.f.MemOperand(n.Node); memory != nil && memory.Bits != 0 {
 			count = min(count, int(memory.Bits)/16)

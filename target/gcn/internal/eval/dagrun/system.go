@@ -10,6 +10,7 @@ import (
 
 // systemNodes concern the wave's own registers and settings, or are too rare for a family.
 var systemNodes = map[string]compiler{
+	"pseudoprobe": nothing, "annotation_label": nothing,
 	"fake_use": nothing, "convergencectrl_glue": nothing, "CONVERGENCECTRL_GLUE": nothing,
 	"convergencectrl_entry": undefined, "convergencectrl_anchor": undefined, "convergencectrl_loop": undefined,
 	"IMPLICIT_DEF": undefined,

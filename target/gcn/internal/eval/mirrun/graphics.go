@@ -13,8 +13,9 @@ var graphicsOpcodes = map[string]decoder{
 	"EXP_ROW": (*instruction).export, "EXP_ROW_DONE": (*instruction).export,
 
 	"V_INTERP_MOV_F32": interpolation("V_INTERP_MOV_F32", 3), "V_INTERP_P2_F32": interpolation("V_INTERP_P2_F32", 4),
-	"V_INTERP_P1_F32": interpolation("V_INTERP_P1_F32", 3), "V_INTERP_P1_F32_16bank": interpolation("V_INTERP_P1_F32", 3),
-	"LDS_PARAM_LOAD": interpolation("PARAM_LOAD", 2), "DS_PARAM_LOAD": interpolation("PARAM_LOAD", 2),
+	"V_INTERP_P1_F32":        interpolation("V_INTERP_P1_F32", 3),
+	"V_INTERP_P1_F32_16bank": interpolation("V_INTERP_P1_F32", 3),
+	"LDS_PARAM_LOAD":         interpolation("PARAM_LOAD", 2), "DS_PARAM_LOAD": interpolation("PARAM_LOAD", 2),
 	"V_INTERP_P10_F32_inreg": inRegisters("V_INTERP_P10"), "V_INTERP_P2_F32_inreg": inRegisters("V_INTERP_P2"),
 }
 
