@@ -88,13 +88,8 @@ let SubtargetPredicate = isNotGFX90APlus in {
 
 //===-- Scalar buffer loads that diverge ----------------------------------===//
 
-// A vector load takes each lane's own offset. More than four words take several.
-foreach form = [BufferForm<MUBUF, OFFEN>, BufferForm<VBUFFER, OFFEN>] in foreach size = [32, 64, 96, 128, 256, 512] in {
-  defvar piece = WholeAccesses<load_whole>.All[!if(!gt(size, 128), 3, !sub(!div(size, 32), 1))];
-  defvar none = !if(!eq(form.Suffix, "_OFFEN"), (ByName 0:$soffset), (ByName SGPR_NULL:$soffset));
-  defvar loads = !foreach(i, !range(!div(size, piece.Size)),
-      !con((ByName !cast<Instruction>("BUFFER_LOAD_" # piece.VMem # form.Suffix), !mul(i, 16):$offset,
-                   (extract_cpol $aux):$cpol), none));
-  def : VectorPat<(!cast<TypeSet>("Any" # size) (SIsbuffer_load $srsrc, $vaddr, timm:$aux)),
-                  !if(!le(size, 128), loads[0], !dag(Concat, !foreach(load_, loads, (v4i32 load_)), ?))>;
-}
+// A vector load takes each lane's own offset. A wider one would need parts, whose offsets could wrap.
+foreach form = [BufferForm<MUBUF, OFFEN>, BufferForm<VBUFFER, OFFEN>] in foreach a = WholeAccesses<load_whole>.All in
+  def : VectorPat<(a.Types (SIsbuffer_load $srsrc, $vaddr, timm:$aux)),
+      !con((ByName !cast<Instruction>("BUFFER_LOAD_" # a.VMem # form.Suffix), 0:$offset, (extract_cpol $aux):$cpol),
+           !if(!eq(form.Suffix, "_OFFEN"), (ByName 0:$soffset), (ByName SGPR_NULL:$soffset)))>;
