@@ -46,7 +46,7 @@ func (b *Builder) Rewrite(source, into *Function) {
 	into.Reset()
 	into.Grow(source.Len() + source.Len()/4)
 	into.Blocks, into.Origins, into.sources = old.Blocks[:0], old.Origins[:0], old.sources[:0]
-	into.edges = old.edges[:0]
+	into.edges, into.phis, into.phiInputs = old.edges[:0], old.phis[:0], old.phiInputs[:0]
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
 	into.Regs, into.Stack = append(old.Regs[:0], source.Regs...), append(old.Stack[:0], source.Stack...)
 	into.Memory, into.Masks = append(old.Memory[:0], source.Memory...), append(old.Masks[:0], source.Masks...)
@@ -107,6 +107,7 @@ func (b *Builder) OpenBlock(like Block) BlockID {
 	b.leaves.reset()
 	if b.source != nil { // the source's memory may be reused before this function's
 		b.SetSuccessors(like.Successors...)
+		b.SetPhis(like.Phis...)
 	}
 	return BlockID(len(b.Blocks) - 1)
 }
@@ -116,6 +117,18 @@ func (b *Builder) SetSuccessors(edges ...Edge) {
 	first := len(b.edges)
 	b.edges = append(b.edges, edges...)
 	b.Block().Successors = slices.Clip(b.edges[first:])
+}
+
+// SetPhis gives the open block a copy of some phis, in the function's own memory.
+func (b *Builder) SetPhis(phis ...Phi) {
+	first := len(b.phis)
+	for _, phi := range phis {
+		firstInput := len(b.phiInputs)
+		b.phiInputs = append(b.phiInputs, phi.Inputs...)
+		phi.Inputs = slices.Clip(b.phiInputs[firstInput:])
+		b.phis = append(b.phis, phi)
+	}
+	b.Block().Phis = slices.Clip(b.phis[first:])
 }
 
 // Block returns the open block, for its Phis and Successors to be set.

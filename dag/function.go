@@ -39,7 +39,11 @@ type Function struct {
 	Warnings []*Error
 
 	checked bool
-	edges   []Edge   // what the blocks' Successors lie in, if the function is a rewrite
+	// In a rewrite, the blocks' slices lie in these.
+	edges     []Edge
+	phis      []Phi
+	phiInputs []PhiInput
+
 	sources []NodeID // by NodeID, what [Function.Source] returns; empty unless the function is a rewrite
 }
 

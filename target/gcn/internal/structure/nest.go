@@ -138,7 +138,7 @@ func (n *nester) newPart(edges ...edgeID) partID {
 	p := &n.parts[n.last()]
 	*p = part{
 		source: none, rejoins: none, latch: none, flips: none,
-		incoming: p.incoming[:0], partValues: partValues{writes: p.writes[:0], condition: dag.NoReg},
+		incoming: p.incoming[:0], partValues: partValues{phis: p.phis[:0], writes: p.writes[:0], condition: dag.NoReg},
 	}
 	n.connect(n.last(), edges...)
 	return n.last()

@@ -99,7 +99,8 @@ func (n *nester) planValues() {
 // analyzeParts finds the dominators of the new graph, and the divergent loop that each part is in.
 func (n *nester) analyzeParts() {
 	n.newGraph.Reset(len(n.parts))
-	latches := []partID{none}
+	var room [16]partID
+	latches := append(room[:0], none)
 	for id := range partID(len(n.parts)) {
 		p := &n.parts[id]
 		for _, e := range p.incoming {
@@ -190,7 +191,7 @@ func (n *nester) planTest(id partID) {
 	}
 	header := p.successors[0]
 	p.waitedBefore = n.newMask(header)
-	phi := dag.Phi{Result: p.waitedBefore}
+	phi := n.newPhi(header, p.waitedBefore)
 	for _, e := range n.parts[header].incoming {
 		in := dag.PhiInput{Reg: p.waiting, From: n.edges[e].from}
 		if in.From != id {
@@ -199,7 +200,15 @@ func (n *nester) planTest(id partID) {
 		}
 		phi.Inputs = append(phi.Inputs, in)
 	}
-	n.parts[header].phis = append(n.parts[header].phis, phi)
+}
+
+// newPhi adds a phi with no inputs to a part, in the memory of one from an earlier function.
+func (n *nester) newPhi(id partID, result dag.Reg) *dag.Phi {
+	p := &n.parts[id]
+	p.phis = slices.Grow(p.phis, 1)[:len(p.phis)+1]
+	phi := &p.phis[len(p.phis)-1]
+	*phi = dag.Phi{Result: result, Inputs: phi.Inputs[:0]}
+	return phi
 }
 
 // needIn notes that a part makes an operand.
@@ -352,7 +361,7 @@ func (n *nester) addPhi(id partID, result dag.Reg, inputs []operand) {
 	if leavesLoop || mixesLanes(p, inputs) {
 		n.makeDivergent(result)
 	}
-	phi := dag.Phi{Result: result, Inputs: make([]dag.PhiInput, len(inputs))}
+	phi := n.newPhi(id, result)
 	for i, input := range inputs {
 		in := dag.PhiInput{Reg: input.reg, From: n.edges[p.incoming[i]].from}
 		if input.kind != inRegister || leavesLoop {
@@ -360,9 +369,8 @@ func (n *nester) addPhi(id partID, result dag.Reg, inputs []operand) {
 			n.parts[in.From].writes = append(n.parts[in.From].writes, write{in.Reg, input})
 			n.needIn(in.From, input)
 		}
-		phi.Inputs[i] = in
+		phi.Inputs = append(phi.Inputs, in)
 	}
-	p.phis = append(p.phis, phi)
 }
 
 // mixesLanes reports whether p is a join at which both the lanes that waited and the others bring a value.

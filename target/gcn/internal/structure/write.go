@@ -14,7 +14,8 @@ func (n *nester) write() {
 		} else {
 			n.OpenBlock(n.In.Blocks[p.source])
 		}
-		n.Block().Phis, n.Block().Successors = p.phis, nil
+		n.SetPhis(p.phis...)
+		n.SetSuccessors()
 		n.At(dag.NoNode)
 		if p.rejoins != none {
 			n.masks.Rejoin(n.parts[p.rejoins].waiting)
