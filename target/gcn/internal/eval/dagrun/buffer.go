@@ -90,6 +90,9 @@ func (n *node) scalarBufferAddress(lane int) wave.Location {
 		return nowhere
 	}
 	offset := uint32(n.in[1].scalar(lane).bits)
+	if uint64(offset)+uint64(n.out.width()/8) > 1<<32 {
+		return nowhere // no buffer is so large, and whether the offset wraps depends on how the load is split
+	}
 	n.Misaligned = n.Misaligned || offset&3 != 0
 	return n.BufferAt(wave.BufferAccess{Resource: wave.Descriptor(n.in[0].Bits, lane), Offset: offset})
 }
