@@ -59,7 +59,7 @@ func (c *compiler) pack(inputs []operand) {
 	var taken uint32
 	for i := range inputs {
 		input := &inputs[i]
-		field := c.packed[input.Operand.Name]
+		field := c.packed[input.Name]
 		if !input.IsRegister() && input.Implicit == 0 && taken&field.Mask() == 0 {
 			input.Packed = field
 			taken |= field.Mask()

@@ -191,10 +191,10 @@ func (r *reader) infer(p *Pattern, bound bindings) error {
 }
 
 func (r *reader) results(n *Node) int {
-	switch {
-	case n.Kind == Op:
+	switch n.Kind {
+	case Op:
 		return r.Operations[n.Record].Results
-	case n.Kind == Instr:
+	case Instr:
 		return len(r.Instructions[n.Record].Results)
 	}
 	return 1

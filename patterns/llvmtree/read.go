@@ -52,7 +52,7 @@ func Read(records *tablegen.Records) (*Tree, error) {
 	}
 	defs := slices.DeleteFunc(records.TakeDefs(), func(def *tablegen.Record) bool {
 		r.readTargetRecord(def)
-		return !r.is(def, "Pattern") && !(r.is(def, "Instruction") && len(def.List("Pattern")) > 0)
+		return !r.is(def, "Pattern") && (!r.is(def, "Instruction") || len(def.List("Pattern")) == 0)
 	})
 	for _, def := range defs {
 		if r.is(def, "Pattern") {

@@ -55,7 +55,8 @@ func checkHookNames(users isel.Hooks, builtin []isel.Hooks, t *table.Table) erro
 	var misspelt []error
 	for _, hook := range given {
 		if !slices.Contains(known, hook) {
-			misspelt = append(misspelt, fmt.Errorf("Hooks.%s has %q, but no rule uses a record of that name and kind, "+
+			misspelt = append(misspelt, fmt.Errorf("the config's Hooks.%s has %q, "+
+				"but no rule uses a record of that name and kind, "+
 				"so it would never be called", hook.field, hook.name))
 		}
 	}

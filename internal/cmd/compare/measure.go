@@ -10,7 +10,8 @@ import (
 )
 
 var (
-	memoryMnemonic = regexp.MustCompile(`^((buffer|scratch|global|flat)_(load|store|atomic)|ds_|v_(wmma|swmmac|mfma))\S*`)
+	memoryMnemonic = regexp.MustCompile(
+		`^((buffer|scratch|global|flat)_(load|store|atomic)|ds_|v_(wmma|swmmac|mfma))\S*`)
 	memoryModifier = regexp.MustCompile(`\b((offset\d?|th|neg_\w+|op_sel):\S+|offen|idxen|addr64|glc|sc0|clamp)`)
 )
 
@@ -29,7 +30,8 @@ func memoryInstructions(assembly string) []string {
 var (
 	kernelDirective = regexp.MustCompile(`(?m)^\s*(\.amdhsa_\w+ .*)$`)
 	// These follow from register allocation and spilling, and so may differ with the code.
-	notABI = regexp.MustCompile(`^\.amdhsa_(next_free_|accum_offset|reserve_|private_segment_fixed_size|inst_pref_size|code_object_version)`)
+	notABI = regexp.MustCompile(`^\.amdhsa_(next_free_|accum_offset|reserve_|` +
+		`private_segment_fixed_size|inst_pref_size|code_object_version)`)
 )
 
 // abiDirectives lists the kernel descriptor's fields on which the code and the hardware must agree.

@@ -93,7 +93,8 @@ func Rules(set *rules.Set, options RuleOptions) ([]RuleReport, error) {
 	}
 	err := jobs.Wait()
 	slices.SortStableFunc(reports, func(a, b RuleReport) int {
-		return cmp.Or(cmp.Compare(a.Rule.File, b.Rule.File), cmp.Compare(a.Rule.Line, b.Rule.Line), cmp.Compare(a.Rule.Name, b.Rule.Name))
+		return cmp.Or(cmp.Compare(a.Rule.File, b.Rule.File), cmp.Compare(a.Rule.Line, b.Rule.Line),
+			cmp.Compare(a.Rule.Name, b.Rule.Name))
 	})
 	return reports, err
 }

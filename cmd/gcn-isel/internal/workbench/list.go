@@ -79,7 +79,7 @@ func (l ListOptions) choose(s *driver.Session) (chosen []*rule, err error) {
 	}
 	for i := range t.Rules {
 		r := ruleAt(t, i)
-		if !r.commuted && !(s.IsLLVMTree && r.isBuiltin()) && !slices.ContainsFunc(r.conditions, fails) &&
+		if !r.commuted && (!s.IsLLVMTree || !r.isBuiltin()) && !slices.ContainsFunc(r.conditions, fails) &&
 			l.hasNode(s.Rules, r) && l.hasInstruction(r.resultText) && l.inFile(r.origin) {
 			chosen = append(chosen, r)
 		}

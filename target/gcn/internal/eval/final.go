@@ -40,7 +40,7 @@ type findings struct {
 
 func newFinalCode(c *comparison, arena *wave.Arena) (*finalCode, error) {
 	code, isKernel := c.code, c.f.CallingConv == abi.Convention || c.f.CallingConv == "spir_kernel"
-	if code.IsEntry && !(isKernel && c.cpu.Chip.IsHSA()) && code.FrameBytes > 0 && !c.cpu.SetsUpScratch {
+	if code.IsEntry && (!isKernel || !c.cpu.Chip.IsHSA()) && code.FrameBytes > 0 && !c.cpu.SetsUpScratch {
 		return nil, errors.New("only an HSA kernel's way to set up its stack has a model")
 	}
 	f := &finalCode{comparison: c, ldsBytes: uint64(code.LDSBytes)}

@@ -46,7 +46,7 @@ func (c *comparison) shareArguments() {
 		next++
 	}
 	for _, in := range c.program.Inputs {
-		in.Divergent = in.Divergent && !(in.Physical.IsRegister() && isShared[in.Physical.PhysReg()])
+		in.Divergent = in.Divergent && (!in.Physical.IsRegister() || !isShared[in.Physical.PhysReg()])
 	}
 }
 

@@ -306,7 +306,7 @@ func (l *launch) allows(address, size uint64, writes bool) bool {
 		if !writes {
 			end = alignUp(end, lineBytes)
 		}
-		return r.start <= address && address < end && size <= end-address && !(writes && r.readOnly)
+		return r.start <= address && address < end && size <= end-address && (!writes || !r.readOnly)
 	})
 }
 

@@ -68,7 +68,8 @@ func (h *hooks) addLLVMOperands() {
 	canonical := h.Predicates["canonical"]
 	allCanonical := func(m *isel.Match, v dag.Value) bool {
 		f := m.Func()
-		return !slices.ContainsFunc(f.Operands(f.Def(v)), func(operand dag.Value) bool { return !canonical(m, operand) })
+		mayNotBe := func(operand dag.Value) bool { return !canonical(m, operand) }
+		return !slices.ContainsFunc(f.Operands(f.Def(v)), mayNotBe)
 	}
 	h.Predicates["is_canonicalized_1_test"], h.Predicates["is_canonicalized_2_test"] = allCanonical, allCanonical
 	h.Predicates["smrd_prefetch_test"] = func(m *isel.Match, v dag.Value) bool {

@@ -200,8 +200,9 @@ func cutOpcode(text string) (opcode, rest string, err error) {
 
 func (b *bodyReader) addInstr(opcode string) error {
 	f := b.f
-	in, isKnown := machine.Instr{Node: machine.NoNode}, false
-	if in.Op, isKnown = f.Set.Opcode(opcode); !isKnown || f.Pack(&in, b.operands) != nil {
+	known, isKnown := f.Set.Opcode(opcode)
+	in := machine.Instr{Op: known, Node: machine.NoNode}
+	if !isKnown || f.Pack(&in, b.operands) != nil {
 		var err error
 		if in.Op, err = b.foreignOpcode(opcode); err != nil {
 			return err
@@ -212,7 +213,7 @@ func (b *bodyReader) addInstr(opcode string) error {
 	}
 	f.Instrs = append(f.Instrs, in)
 	block := &f.Blocks[b.current()]
-	if in.Op == machine.Opcode(table.Phi) && block.Body.Len() == 0 {
+	if in.Op == table.Phi && block.Body.Len() == 0 {
 		block.Head.End++
 		block.Body.Start++
 	}

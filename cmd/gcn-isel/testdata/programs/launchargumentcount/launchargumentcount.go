@@ -20,5 +20,6 @@ func Main() {
 	out := verify.Buffer(make([]byte, 4))
 	fmt.Println("right:", verify.Launch(selector, code, verify.Grid{}, out, verify.Scalar(int32(7))))
 	fmt.Println("fewer:", verify.Launch(selector, code, verify.Grid{}, out))
-	fmt.Println("more:", verify.Launch(selector, code, verify.Grid{}, out, verify.Scalar(int32(7)), verify.Scalar(int32(8))))
+	seven, eight := verify.Scalar(int32(7)), verify.Scalar(int32(8))
+	fmt.Println("more:", verify.Launch(selector, code, verify.Grid{}, out, seven, eight))
 }

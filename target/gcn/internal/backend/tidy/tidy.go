@@ -187,10 +187,10 @@ func (p *Pass) noteCopy(result machine.Operand, source *machine.Operand) {
 // neverChanges reports whether a physical register holds one value from the prologue to the epilogue.
 func (p *Pass) neverChanges(o machine.Operand) bool {
 	u := p.u
-	switch r := o.PhysReg(); {
-	case r == unit.StackPointer:
+	switch r := o.PhysReg(); r {
+	case unit.StackPointer:
 		return u.Usage.Calls && !u.Usage.DynamicStack || r == u.Frame.Base
-	case r == u.ScratchResource:
+	case u.ScratchResource:
 		return !u.ScratchInstructions && o.NumWords() == 4
 	default:
 		return r == u.Frame.Base || r >= isa.TTMP0 && r < isa.M0

@@ -95,7 +95,7 @@ func (in *instruction) rejoin() func() {
 		switch {
 		case len(operands) == 0 || !operands[0].IsResult() || operands[0].Kind != machine.Virtual:
 		case operands[0].Reg() != source.Reg():
-		case earlier.Op == machine.Opcode(table.Copy) && operands[1].Kind == machine.Virtual:
+		case earlier.Op == table.Copy && operands[1].Kind == machine.Virtual:
 			source, early = operands[1], in.resolve(operands[1])
 		default:
 			early = constant(0)

@@ -190,7 +190,7 @@ func (in *instruction) lanewiseInto(write writer, op *ops.Op, sources [3]input, 
 
 // modifyResults applies the output modifier and the clamp to a batch of floats.
 func (m *Machine) modifyResults(op *ops.Op, omod int64) {
-	if omod == 0 && !(op.Clamp && op.Out.IsFloat()) {
+	if omod == 0 && (!op.Clamp || !op.Out.IsFloat()) {
 		return
 	}
 	for i, x := range m.Batch.Out[:m.Batch.Len] {

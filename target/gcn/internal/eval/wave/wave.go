@@ -197,5 +197,5 @@ func (s *State) Init(setup Setup) {
 func (s *State) Begin(start Start) {
 	s.Inputs, s.Exec, s.Dispatch, s.Steps = start.Inputs, start.Exec, start.Dispatch, start.Steps
 	s.Mode, s.Rounding = start.Mode, 0
-	s.Trace.reset()
+	s.reset()
 }
