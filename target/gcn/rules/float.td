@@ -139,11 +139,12 @@ foreach name = ["F32_e64", "F64_e64", "NUM_F64_e64", "F16_e64", "F16_t16_e64", "
   let SubtargetPredicate = isGFX9Plus in def : WithItself<fcanonicalize, !cast<VOP_Pseudo>("V_MAX_" # name)>;
 }
 def canonical : PatLeaf<(srcvalue), GoHook>; // never a signalling NaN, or a denormal that should be flushed
-let AddedComplexity = 1 in def : GCNPat<(fcanonicalize canonical:$a), (COPY $a)>;
+let AddedComplexity = 2 in def : GCNPat<(fcanonicalize canonical:$a), (COPY $a)>;
 // Before gfx9 a maximum does not flush denormals, so it takes a multiplication.
 let SubtargetPredicate = isNotGFX9Plus in {
   // Where none is to be flushed a maximum serves, and needs no constant, which SDWA cannot take.
-  let OtherPredicates = [FP16Denormals, IEEEModeEnabled] in def : WithItself<fcanonicalize, V_MAX_F16_e64>;
+  let OtherPredicates = [FP16Denormals, IEEEModeEnabled], AddedComplexity = 1 in
+  def : WithItself<fcanonicalize, V_MAX_F16_e64>;
   def : GCNPat<(f16 (fcanonicalize (VOP3Mods $a, $mods))), (V_MUL_F16_e64 0, 0x3c00, $mods, $a)>;
   def : GCNPat<(f32 (fcanonicalize (VOP3Mods $a, $mods))), (V_MUL_F32_e64 0, 0x3f800000, $mods, $a)>;
   def : GCNPat<(f64 (fcanonicalize (VOP3Mods $a, $mods))), (V_MUL_F64_e64 0, 0x3ff0000000000000, $mods, $a)>;
