@@ -44,7 +44,7 @@ func (c *checker) checkMasks() *Error {
 		wanted, name := wantedMask(f.Ops.Role(f.Node(id).Op))
 		fits := m.kind&wanted != 0 && (m.kind != savedLanes || c.flow.Dominates(m.target, f.blockOf(id)))
 		// A fragment lacks the nodes that make its mask, and IR can handle masks as numbers.
-		isExcused := m.kind != 0 && (f.IsCaptured() || !c.isWhole && len(c.maskUsers) == 1)
+		isExcused := m.kind != 0 && (f.IsCaptured() || !c.isWhole && len(c.maskUsers) == 1 && f.blockOf(id) == 0)
 		if !fits && !isExcused {
 			return f.nodeError(id, "%s must be the lane mask %s, in a scalar register", f.valueName(operand), name)
 		}

@@ -94,7 +94,7 @@ func classFits(class string, t dag.Type) bool {
 	width, _, _ = strings.Cut(width, "_")
 	bits, err := strconv.Atoi(width)
 	words := func(bits int) int { return (bits + machine.WordBits - 1) / machine.WordBits }
-	return err != nil || (bits == 1) == (t == dag.I1) && words(bits) == words(t.Bits())
+	return err != nil || (bits == 1) == (t == dag.I1) && words(bits) == words(t.Bits()) && bits >= t.Bits()
 }
 
 const (
@@ -104,7 +104,8 @@ const (
 )
 
 func (c *checker) checkHeaderRegisters() *dag.Error {
-	f := c.f
+	const shaderInputs = 92 // the registers that lead to scratch memory come after the last
+	f, isShader := c.f, kindOf(c.f.CallingConv) == shader
 	for _, in := range f.LiveIns {
 		r, ok := registerNamed(f.PhysicalName(in.Physical))
 		switch {
@@ -116,6 +117,9 @@ func (c *checker) checkHeaderRegisters() *dag.Error {
 			return f.ErrorAt(in.Line, doesNotFit, r.name, r.bits, f.Regs[in.Virtual].Type)
 		case c.liveIn.has(r):
 			return f.ErrorAt(in.Line, "$%s is a live-in already", r.name)
+		}
+		if isa.IsScalar(r.first) && r.isGeneral() && r.end > shaderInputs && isShader && !f.IsCaptured() {
+			return f.ErrorAt(in.Line, "a shader's inputs must lie below $sgpr%d", shaderInputs)
 		}
 		c.liveIn.add(r)
 	}

@@ -7,6 +7,7 @@
 package image
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -47,9 +48,10 @@ var families = []family{
 // Opcode is what the name of an image instruction says.
 type Opcode struct {
 	family
-	Operation string // the name without its sizes and encoding
-	dataWords int    // 0 for a ray test, whose name has no sizes
-	encoding  string // the processor that brought it in; empty for the first
+	Operation    string // the name without its sizes and encoding
+	dataWords    int    // 0 for a ray test, whose name has no sizes
+	addressWords int
+	encoding     string // the processor that brought it in; empty for the first
 }
 
 // Parse takes a name apart.
@@ -65,6 +67,8 @@ func Parse(name string) (o Opcode, ok bool) {
 		switch isSize := err == nil && word[0] == 'V'; {
 		case isSize && o.dataWords == 0:
 			o.dataWords = size
+		case isSize:
+			o.addressWords = size
 		case strings.HasPrefix(word, "gfx"):
 			o.encoding = word
 		case !isSize && word == strings.ToUpper(word):
@@ -135,7 +139,10 @@ func (o Opcode) Check(c *chip.Chip, f *dag.Function, n *dag.Node) error {
 	if words := (data.Bits() + 31) / 32; o.dataWords != 0 && words != o.dataWords {
 		return fmt.Errorf("the opcode has %d words of data, but the node has %d", o.dataWords, words)
 	}
-	return nil
+	if o.dataWords == 0 || f.IsCaptured() { // LLVM lets spare bits of a field through, and llc ignores them
+		return nil
+	}
+	return cmp.Or(o.checkAddress(f, operands[l.Address:l.Descriptors]), o.checkFields(c, f, operands[l.Fields:]))
 }
 
 func encodingOf(c *chip.Chip) string {
