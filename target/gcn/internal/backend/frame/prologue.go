@@ -23,6 +23,7 @@ func Run(u *unit.Unit) {
 	}
 	finishReturns(u)
 	saver := saver{u: u}
+	saver.park()
 	for range u.Frame.WholeWave.All() {
 		saver.words++
 	}
@@ -32,7 +33,7 @@ func Run(u *unit.Unit) {
 			saver.words++
 		}
 	}
-	if saver.words == 0 && !hasScalars {
+	if saver.words == 0 && !hasScalars && len(saver.parked) == 0 {
 		return
 	}
 	saver.offset = Grow(u, saver.words)
@@ -131,11 +132,46 @@ type saver struct {
 	u      *unit.Unit
 	offset int32
 	words  int
+	parked []parking
+}
+
+// parking is an AGPR that is kept in a VGPR instead.
+type parking struct{ saved, in machine.PhysReg }
+
+// park moves the AGPRs to be saved out of the frame, if there are VGPRs that nothing else touches.
+func (s *saver) park() {
+	u := s.u
+	if !u.SharesVectorFile || u.Usage.Calls || len(u.Frame.Lanes) > 0 || u.Frame.Saved == (unit.RegisterSet{}) {
+		return
+	}
+	taken, accumulators := u.CalleeSaved(), 0
+	for _, o := range u.Operands {
+		if o.Kind == machine.Physical {
+			taken.AddWords(o)
+			accumulators = max(accumulators, int(o.PhysReg()-isa.AGPR0)+o.NumWords())
+		}
+	}
+	const firstAGPRAlign = 4
+	room := min(isa.MaxVGPRs, (u.Limits.VGPRs-accumulators)/firstAGPRAlign*firstAGPRAlign)
+	free, saved := isa.VGPR0, u.Frame.Saved
+	for r := range saved.All() {
+		for taken.Has(free) && isa.IsVGPR(free) {
+			free++
+		}
+		if isa.IsAGPR(r) && !u.Frame.WholeWave.Has(r) && int(free-isa.VGPR0) < room {
+			s.parked = append(s.parked, parking{r, free})
+			u.Frame.Saved.Remove(r)
+			free++
+		}
+	}
 }
 
 func (s *saver) prologue(w *unit.Writer) {
 	u := s.u
 	mover := NewMover(u, w, unit.StackPointer)
+	for _, p := range s.parked {
+		w.Copy(p.in.Words(1), p.saved.Words(1))
+	}
 	s.moveVectors(&mover, Store)
 	s.moveScalars(&mover, Store)
 	if u.Frame.Base == unit.FramePointer {
@@ -151,6 +187,9 @@ func (s *saver) epilogue(w *unit.Writer) {
 	mover := NewMover(s.u, w, unit.StackPointer)
 	s.moveScalars(&mover, Load)
 	s.moveVectors(&mover, Load)
+	for _, p := range s.parked {
+		w.Copy(p.saved.Words(1), p.in.Words(1))
+	}
 }
 
 func (s *saver) moveScalars(mover *Mover, direction Direction) {

@@ -27,6 +27,11 @@ func TestHazards(t *testing.T) {
 			S_NOP 1
 			+S_NOP 1
 			$vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0`},
+		{Name: "a wave barrier takes no time", Targets: "gfx900 gfx942", Diff: `
+			$sgpr0 = V_READFIRSTLANE_B32 $vgpr0
+			WAVE_BARRIER
+			+S_NOP 4
+			$vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0`},
 		{Name: "RDNA checks that itself", Targets: "gfx1030 gfx1100", Diff: `
 			$sgpr0 = V_READFIRSTLANE_B32 $vgpr0
 			$vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0`},

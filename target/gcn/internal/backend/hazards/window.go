@@ -211,7 +211,7 @@ func (w *window) forget(set hazardSet) {
 // issue lets an instruction's time pass, and remembers it if it can start a hazard.
 func (w *window) issue(in instruction) {
 	roles := &in.op.Hazards
-	if in.op.In(w.ticks) {
+	if in.op.In(w.ticks) && !in.op.In(timing.Meta) { // a wave barrier has another class too
 		w.now++
 	}
 	if len(w.recent) > 0 {

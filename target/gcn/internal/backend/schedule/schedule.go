@@ -94,9 +94,14 @@ func (p *Pass) ceilingFor(waves int) pressure {
 	if !p.hasAccumulators { // the rest of a shared file is out of reach
 		vectors = min(vectors, isa.MaxVGPRs)
 	}
+	scalars := p.u.Limits.SGPRs
+	if !p.u.IsKernel() {
+		const neverSaved = 56 // each SGPR beyond these costs a lane of a VGPR, and that a place on the stack
+		scalars = min(scalars, neverSaved)
+	}
 	return pressure{
 		vectors: int32(min(vectors, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors),
-		scalars: int32(min(p.u.Limits.SGPRs, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars),
+		scalars: int32(min(scalars, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars),
 	}
 }
 
