@@ -25,7 +25,6 @@ func TestMain(m *testing.M) {
 //	$ROOT                the root of the repository
 //	[llvm]               the condition that LLVM 22 is installed
 //	[dagcap]             the condition that dagcap can be built; it is then on the PATH
-//	[source]             the condition that GCN_ISEL_LLVM_SOURCE is set; it is then $LLVM_SOURCE
 //	$CACHE               the user's cache directory, which has dagcap
 //	status N ARG...      run gcn-isel, which must exit with status N
 //	llc FILE FLAG...     have llc verify MIR and finish it; the assembly is the standard output
@@ -73,14 +72,11 @@ func scriptParams(t *testing.T) testscript.Params {
 		t.Fatal(err)
 	}
 	tools, has := scriptTools(t)
-	source := os.Getenv("GCN_ISEL_LLVM_SOURCE")
-	has["source"] = source != ""
 	cache, _ := os.UserCacheDir() // without one, there is no dagcap either
 	return testscript.Params{
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
-			env.Setenv("LLVM_SOURCE", source)
 			env.Setenv("CACHE", cache)
 			env.Setenv("PATH", env.Getenv("PATH")+string(filepath.ListSeparator)+tools)
 			return nil

@@ -59,6 +59,9 @@ func (b perItem) checkCompiled(t *testing.T, s *gcn.Selector, want func(item uin
 		selected = append(selected, kerneltest.Select(t, s, f, nil))
 	}
 	t.Run("llc", func(t *testing.T) { kerneltest.Assembly(t, s, selected...) })
+	if !kerneltest.CanCompile(s) {
+		return
+	}
 	if err := kerneltest.Compile(t, s, all...).Launch("k", kerneltest.Items(wave), verify.Buffer(out)); err != nil {
 		t.Fatal(err)
 	}
@@ -199,6 +202,9 @@ func TestTrapStopsTheLaunch(t *testing.T) {
 		f := kerneltest.Finish(t, b.Builder)
 		got := kerneltest.Run[uint32](t, s, f, kerneltest.Items(wave), wave, verify.Scalar[uint32](wave))
 		wantEach(t, got, func(item uint32) uint32 { return item })
+		if !kerneltest.CanCompile(s) {
+			return
+		}
 		err := kerneltest.Compile(t, s, f).Launch("k", kerneltest.Items(wave),
 			verify.Buffer(make([]byte, 4*wave)), verify.Scalar[uint32](40))
 		if err == nil || !strings.Contains(err.Error(), "trap") {

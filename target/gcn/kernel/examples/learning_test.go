@@ -33,7 +33,9 @@ func TestLearningKernelsGiveTheHostsValues(t *testing.T) {
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		for _, e := range learning {
 			f, err := e.build(s)
-			kerneltest.Select(t, s, f, err)
+			if kerneltest.Select(t, s, f, err); !kerneltest.CanCompile(s) {
+				continue
+			}
 			t.Run(f.Name, func(t *testing.T) {
 				e.check(t, func(grid verify.Grid, args ...verify.Arg) {
 					if err := kerneltest.Compile(t, s, f).Launch(f.Name, grid, args...); err != nil {

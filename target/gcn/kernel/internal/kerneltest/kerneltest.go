@@ -70,12 +70,9 @@ func Finish(t testing.TB, b *kernel.Builder, results ...kernel.Value) *dag.Funct
 // CanCompile reports whether the back end serves a selector's processor.
 func CanCompile(s *gcn.Selector) bool { return s.HasFeature("gfx9-insts") }
 
-// Compile compiles functions together. It skips the test on a processor that the back end does not serve.
+// Compile compiles functions together.
 func Compile(t testing.TB, s *gcn.Selector, functions ...*dag.Function) *verify.Program {
 	t.Helper()
-	if !CanCompile(s) {
-		t.Skipf("only llc finishes code for %s", s.Target().CPU)
-	}
 	program, err := verify.Compile(s, functions...)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, Text(functions[0]))
