@@ -1,6 +1,10 @@
 package dag
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // Check reports, as an [*Error], the first way in which f breaks the package's invariants, its
 // operations' signatures, or its target's rules. It does not change f, and so pays no heed to the
@@ -43,7 +47,7 @@ func (c *checker) check(f *Function) *Error {
 		c.passedOps = f.Ops
 	}
 	c.maskUsers, c.isWhole = c.maskUsers[:0], false
-	c.blocks = filled(c.blocks, len(f.Blocks), blockMarks{follows: noBlock, precedes: noBlock})
+	c.blocks = reuse.Filled(c.blocks, len(f.Blocks), blockMarks{follows: noBlock, precedes: noBlock})
 	for i := range f.Blocks {
 		if err := c.checkBlock(BlockID(i)); err != nil {
 			return err

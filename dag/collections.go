@@ -5,16 +5,9 @@ import (
 	"slices"
 
 	"golang.org/x/exp/constraints"
-)
 
-// filled returns n copies of value, in the memory of s if it is large enough.
-func filled[T any](s []T, n int, value T) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	for i := range s {
-		s[i] = value
-	}
-	return s
-}
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
 func extend[T any](s *[]T) *T {
@@ -46,7 +39,7 @@ type link struct{ to, next int32 }
 const noLink = -1
 
 func (a *adjacency) reset(vertices int) {
-	a.heads, a.links = filled(a.heads, vertices, noLink), a.links[:0]
+	a.heads, a.links = reuse.Filled(a.heads, vertices, noLink), a.links[:0]
 }
 
 func (a *adjacency) add(from, to int32) {

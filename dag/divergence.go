@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // analysis finds the nodes and registers whose values may differ between lanes. It starts from the
@@ -136,7 +137,7 @@ func (a *analysis) findMasks() {
 
 func (a *analysis) seedRegisters() {
 	f := a.f
-	a.vouched = filled(a.vouched, len(f.Regs), false)
+	a.vouched = reuse.Cleared(a.vouched, len(f.Regs))
 	for _, operand := range a.inAssembly { // their classes are constraints, not hints
 		if a.hasScalarClass(operand.reg) {
 			a.vouched[operand.reg] = true

@@ -1,6 +1,9 @@
 package dag
 
-import "github.com/gcn-isel/gcn-isel/internal/flow"
+import (
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // outline is a function seen from above: its flow graph, and where its virtual registers are
 // written and read. The checker and the divergence analysis share it.
@@ -29,7 +32,7 @@ type registerDefinition struct {
 // survey fills in the outline of a function whose nodes have the right operands.
 func (o *outline) survey(f *Function) {
 	o.f, o.reads, o.writes, o.inAssembly = f, o.reads[:0], o.writes[:0], o.inAssembly[:0]
-	o.definitions = filled(o.definitions, len(f.Regs), registerDefinition{node: NoNode})
+	o.definitions = reuse.Filled(o.definitions, len(f.Regs), registerDefinition{node: NoNode})
 	for _, param := range f.Params {
 		o.define(param.Reg, 0, NoNode)
 	}

@@ -1,6 +1,10 @@
 package dag
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // sorter puts a block's nodes in order: a depth-first walk, on its own stack, that places each
 // node at its turn in the text or just before its first user. A run of glued nodes moves as one,
@@ -51,7 +55,7 @@ func (s *sorter) begin(f *Function, first NodeID) *Error {
 	s.f, s.first = f, first
 	s.nodes = append(s.nodes[:0], f.own.nodes[first:]...)
 	s.origins = append(s.origins[:0], f.Origins[first:]...)
-	s.states = filled(s.states, len(s.nodes), sortState{head: NoNode, next: NoNode, placed: NoNode})
+	s.states = reuse.Filled(s.states, len(s.nodes), sortState{head: NoNode, next: NoNode, placed: NoNode})
 	return s.findRuns()
 }
 

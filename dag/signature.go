@@ -1,5 +1,7 @@
 package dag
 
+import "slices"
+
 // Signature says what a node's value results and value operands must be.
 // Chain and glue edges are not counted in it.
 type Signature struct {
@@ -85,7 +87,7 @@ func (c Constraint) Requirement(describe func(position uint8) string) (at uint8,
 
 // plainestTypes returns a type for each position: the one that the signature fixes, or else one of 32 bits.
 func (s *Signature) plainestTypes() []Type {
-	types := filled(nil, int(s.Results)+int(s.Operands), I32)
+	types := slices.Repeat([]Type{I32}, int(s.Results)+int(s.Operands))
 	for _, c := range s.Constraints {
 		if !inRange(max(c.A, c.B), types) {
 			continue

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -9,7 +10,7 @@ import (
 // side effect or a result that leaves the graph, and those that their rules take as operands.
 // It matches a divergent node only here, so one that is folded into its users is never matched.
 func (w *worker) cover(b *dag.Block) {
-	list := cleared(w.needed, 0, int(b.End-b.First))
+	list := reuse.ClearedWithRoom(w.needed, 0, int(b.End-b.First))
 	w.properties = 0
 	for id := b.End - 1; id >= b.First; id-- {
 		n := &w.nodes[id]

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -46,7 +47,7 @@ func regOf(r dag.Reg) machine.Reg { return machine.Reg(r) + 1 }
 func sourceReg(r machine.Reg) dag.Reg { return dag.Reg(r) - 1 }
 
 func (w *worker) describeRegisters() {
-	w.regs, w.hasMasks = cleared(w.regs, len(w.f.Regs), 0), false
+	w.regs, w.hasMasks = reuse.ClearedWithRoom(w.regs, len(w.f.Regs), 0), false
 	for i := range w.f.Regs {
 		declared := &w.f.Regs[i]
 		w.hasMasks = w.hasMasks || declared.Mask

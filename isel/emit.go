@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -34,7 +35,7 @@ type emitter struct {
 }
 
 func (w *worker) resetEmitter() {
-	w.terminators = cleared(w.terminators, len(w.f.Blocks), 0)
+	w.terminators = reuse.ClearedWithRoom(w.terminators, len(w.f.Blocks), 0)
 	w.copies = w.copies[:0]
 	w.loadsFlagFromMask, w.branchesOnRegister = false, false
 	clear(w.constants[:])

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Function is a read-only view of selected machine code, in SSA form with virtual registers.
@@ -57,17 +58,17 @@ func (f *Function) reset(s *Selector, source *dag.Function) {
 	code.Symbols = slices.Clip(source.Symbols)
 	code.Memory = slices.Clip(source.Memory)
 	code.Stack = slices.Clip(source.Stack)
-	code.Instrs = cleared(code.Instrs, 0, 2*nodes)
-	code.Operands = cleared(code.Operands, 0, 4*nodes)
-	code.Regs = cleared(code.Regs, 1+len(source.Regs), 2*nodes)
+	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, 2*nodes)
+	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 4*nodes)
+	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*nodes)
 
-	code.Numbers = cleared(code.Numbers, len(source.Regs), 0)
+	code.Numbers = reuse.ClearedWithRoom(code.Numbers, len(source.Regs), 0)
 	for i := range source.Regs {
 		code.Numbers[i] = source.Regs[i].Number
 		code.NextNumber = max(code.NextNumber, source.Regs[i].Number+1)
 	}
-	code.Blocks = cleared(code.Blocks, len(source.Blocks), 0)
-	code.Edges = cleared(code.Edges, 0, 2*len(source.Blocks))
+	code.Blocks = reuse.ClearedWithRoom(code.Blocks, len(source.Blocks), 0)
+	code.Edges = reuse.ClearedWithRoom(code.Edges, 0, 2*len(source.Blocks))
 	for i := range source.Blocks {
 		from, to := &source.Blocks[i], &code.Blocks[i]
 		to.Number, to.Successors.Start = from.Number, uint32(len(code.Edges))
@@ -76,17 +77,4 @@ func (f *Function) reset(s *Selector, source *dag.Function) {
 		}
 		to.Successors.End = uint32(len(code.Edges))
 	}
-}
-
-// cleared returns length zeros with room for as many more, in s's memory if that is enough.
-// Growing by append would copy, and fresh memory costs more than the selection that fills it.
-func cleared[S ~[]T, T any](s S, length, room int) S {
-	if cap(s) < length+room {
-		// A small buffer that is being reused grows in long strides: each new page costs a fault
-		// when it is first touched, and nothing until then.
-		s = make(S, 0, max(length+room, 2*cap(s), min(32*cap(s), 1<<15)))
-	}
-	s = s[:length]
-	clear(s) // even a new page, which would fault twice if it were first read
-	return s
 }

@@ -2,6 +2,7 @@ package isel
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -47,8 +48,8 @@ func (w *worker) label() {
 	for sweep := 1; ; sweep++ {
 		w.f.Extend(&w.result.source.Graph)
 		w.f.Grow(len(w.nodes) / 2)
-		w.states = cleared(w.states, len(w.nodes), len(w.nodes)/2)
-		w.captures = cleared(w.captures, 0, 2*len(w.nodes))
+		w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), len(w.nodes)/2)
+		w.captures = reuse.ClearedWithRoom(w.captures, 0, 2*len(w.nodes))
 		for _, id := range w.order {
 			w.labelBlock(&w.f.Blocks[id])
 		}

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -124,7 +125,7 @@ func (ms *memos) growMemos() {
 	if size > mostMemoBits {
 		old, size, *ms = nil, firstMemoBits, memos{}
 	}
-	ms.hashed, ms.hashShift = cleared([]memo(nil), 1<<size, 0), uint8(64-size)
+	ms.hashed, ms.hashShift = reuse.ClearedWithRoom([]memo(nil), 1<<size, 0), uint8(64-size)
 	for _, m := range old {
 		if m.subject != 0 {
 			*ms.probe(m.subject, m.features) = m

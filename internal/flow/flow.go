@@ -5,7 +5,11 @@
 // Block 0 is the entry. Nothing recurses, and time is close to linear in the number of edges.
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // None stands for the absence of a block.
 const None = -1
@@ -52,7 +56,7 @@ type block[B ~int32] struct {
 
 // Reset makes g a graph with the given number of blocks and no edges.
 func (g *Graph[B]) Reset(blocks int) {
-	g.edges, g.blocks = g.edges[:0], slices.Grow(g.blocks[:0], blocks)[:blocks]
+	g.edges, g.blocks = g.edges[:0], reuse.Resized(g.blocks, blocks)
 }
 
 // AddEdge adds an edge. One that is added twice is listed twice.
@@ -147,8 +151,8 @@ func (l *lists[B]) of(b B) []B { return l.items[l.starts[b]:l.starts[b+1]:l.star
 
 // group lists the edges' targets by source, or if reversed their sources by target.
 func (l *lists[B]) group(blocks int, edges []edge[B], reversed bool) {
-	l.starts = slices.Grow(l.starts[:0], blocks+1)[:blocks+1]
-	l.items = slices.Grow(l.items[:0], len(edges))[:len(edges)]
+	l.starts = reuse.Resized(l.starts, blocks+1)
+	l.items = reuse.Resized(l.items, len(edges))
 	clear(l.starts)
 	oriented := func(e edge[B]) (key, item B) {
 		if reversed {

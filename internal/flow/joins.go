@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // Joins works out what follows when the lanes of a wave take different ways at some branches: the
 // blocks where they meet again, and the loops that they leave in different rounds.
@@ -97,7 +101,7 @@ func (j *Joins[B]) addVertices() {
 	for b := range B(g.Len()) {
 		j.vertices = append(j.vertices, vertexState[B]{block: b})
 	}
-	j.loops = slices.Grow(j.loops[:0], g.Len())[:g.Len()]
+	j.loops = reuse.Resized(j.loops, g.Len())
 	for _, b := range g.Order() {
 		if g.Loop(b) != b {
 			continue

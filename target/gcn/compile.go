@@ -12,6 +12,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend"
@@ -31,7 +32,7 @@ func (s *Selector) Compile(functions ...*dag.Function) ([]byte, error) {
 	c := compilers.Get().(*compiler)
 	defer compilers.Put(c)
 	defer c.object.Reset()
-	c.results = slices.Grow(c.results[:0], len(functions))[:len(functions)]
+	c.results = reuse.Resized(c.results, len(functions))
 	for i, f := range functions {
 		if err := c.compile(s, f, CompileOptions{}, &c.results[i]); err != nil {
 			return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
@@ -21,8 +22,6 @@ const (
 // stride returns the distance between the elements of an array of t.
 func stride(t dag.Type) int64 { return 1 << bits.Len(uint(t.Bits()/8-1)) }
 
-func alignArray(bytes int64) int64 { return (bytes + arrayAlign - 1) &^ (arrayAlign - 1) }
-
 func (b *Builder) isArray(t dag.Type, count int, used, most int64) bool {
 	if b.isStorable(t) && (count < 1 || int64(count) > (most-used)/stride(t)) {
 		b.fail(nil, "an array of %d %s does not fit: it needs at least one element, and %d of %d bytes are left",
@@ -37,7 +36,7 @@ func (b *Builder) LocalArray(t dag.Type, count int) Value {
 	if !b.inKernel() {
 		return Value{}
 	}
-	at := alignArray(int64(b.g.Kernel.LDSBytes))
+	at := round.Up(int64(b.g.Kernel.LDSBytes), arrayAlign)
 	if !b.isArray(t, count, at, int64(b.selector.MaxLDSBytes())) {
 		return Value{}
 	}
@@ -67,7 +66,7 @@ func (b *Builder) PrivateArray(t dag.Type, count int) Value {
 	object := dag.StackObject{
 		Index: int32(len(b.g.Stack)), Size: int64(count) * stride(t), Align: min(max(stride(t), 4), arrayAlign),
 	}
-	b.g.Stack, b.privateBytes = append(b.g.Stack, object), b.privateBytes+alignArray(object.Size)
+	b.g.Stack, b.privateBytes = append(b.g.Stack, object), b.privateBytes+round.Up(object.Size, arrayAlign)
 	return b.pointer(b.leaf(dag.FrameIndex, dag.I32, int64(object.Index)), Private)
 }
 

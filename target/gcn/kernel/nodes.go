@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // This file adds nodes to the builder's graph, and shares the equal ones.
@@ -176,7 +177,7 @@ const fewestSlots = 128
 func (t *nodeTable) reset() { t.resize(fewestSlots) }
 
 func (t *nodeTable) resize(slots int) {
-	t.slots, t.used = slices.Grow(t.slots[:0], slots)[:slots], 0
+	t.slots, t.used = reuse.Resized(t.slots, slots), 0
 	for i := range t.slots {
 		t.slots[i] = dag.NoValue
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
 // Offsets in the hidden arguments.
@@ -42,7 +43,7 @@ func Arguments(params []dag.Param) iter.Seq2[int, Argument] {
 			if param.Size > 0 {
 				at = Argument{Size: int(param.Size), Align: max(int(param.Align), 1)}
 			}
-			at.Offset = alignUp(end, at.Align)
+			at.Offset = round.Up(end, at.Align)
 			end = at.Offset + at.Size
 			if !yield(i, at) {
 				return
@@ -59,5 +60,3 @@ func ExplicitArguments(params []dag.Param) (size, align int) {
 	}
 	return size, align
 }
-
-func alignUp(n, to int) int { return (n + to - 1) &^ (to - 1) }

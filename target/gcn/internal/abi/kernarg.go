@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
@@ -45,7 +47,7 @@ func (k *Kernels) loadParams() {
 }
 
 func wordRange(t dag.Type, offset int) (first, end int) {
-	return offset / wordBytes, alignUp(offset+(t.Bits()+7)/8, wordBytes) / wordBytes
+	return offset / wordBytes, round.Up(offset+(t.Bits()+7)/8, wordBytes) / wordBytes
 }
 
 // markNeededWords gives k.words an entry for each word of the segment that a load may touch.
@@ -54,7 +56,7 @@ func (k *Kernels) markNeededWords() {
 	if k.layout.Has(HiddenArguments) {
 		size += min(HiddenBytes, widestLoad*wordBytes)
 	}
-	k.words = rewrite.Cleared(k.words, alignUp(size, wordBytes)/wordBytes)
+	k.words = reuse.Cleared(k.words, round.Up(size, wordBytes)/wordBytes)
 	for i, param := range k.In.Params {
 		if !k.params[i].read || param.Size > 0 {
 			continue

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
@@ -99,7 +101,7 @@ func OpenEnd(f *dag.Function) *dag.Block {
 // findParams places the parameters, and notes those that phis read.
 func (k *Kernels) findParams() {
 	f := k.In
-	k.paramOf, k.params = rewrite.Cleared(k.paramOf, len(f.Regs)), k.params[:0]
+	k.paramOf, k.params = reuse.Cleared(k.paramOf, len(f.Regs)), k.params[:0]
 	for i, at := range Arguments(f.Params) {
 		k.params = append(k.params, paramState{offset: at.Offset})
 		k.paramOf[f.Params[i].Reg] = int32(i + 1)
@@ -249,7 +251,7 @@ func (k *Kernels) input(in Input) dag.Value {
 	return v
 }
 
-func (k *Kernels) hiddenOffset() int { return alignUp(k.explicitBytes, HiddenAlign) }
+func (k *Kernels) hiddenOffset() int { return round.Up(k.explicitBytes, HiddenAlign) }
 
 func (k *Kernels) itemID(axis int) dag.Value {
 	width := bits.Len32(MaxItemID(k.Kernel, axis))

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
@@ -63,7 +65,7 @@ func (r *Runtime) replaces(f *dag.Function, n *dag.Node) bool {
 // Lower makes out from f.
 func (r *Runtime) Lower(f, out *dag.Function) *rewrite.Refusal {
 	r.Begin(f, out)
-	r.hidden, r.hasAddress = dag.NoReg, rewrite.Cleared(r.hasAddress, f.Len())
+	r.hidden, r.hasAddress = dag.NoReg, reuse.Cleared(r.hasAddress, f.Len())
 	r.placeLDS()
 	for _, b := range f.Blocks {
 		r.OpenBlock(b)
@@ -94,11 +96,11 @@ func (r *Runtime) placeLDS() {
 		case global.Size == 0:
 			dynamicAlign = max(dynamicAlign, align)
 		default:
-			start := alignUp(end, align)
+			start := round.Up(end, align)
 			r.ldsAddresses[global.Name], end = int64(start), start+int(global.Size)
 		}
 	}
-	end = alignUp(end, dynamicAlign)
+	end = round.Up(end, dynamicAlign)
 	for _, global := range r.Globals {
 		if isLocal(global) && global.Size == 0 {
 			r.ldsAddresses[global.Name] = int64(end)

@@ -376,7 +376,7 @@ func (c *allocationChecker) checkConstraints(in *machine.Instr, virtual []machin
 
 func (c *allocationChecker) clobber(h holdings, in *machine.Instr) {
 	u := c.after
-	var lost unit.RegisterSet
+	var lost isa.RegisterSet
 	if u.Info(in).Writes&isa.UsesVCC != 0 {
 		lost.AddWords(u.Wave.VCC)
 	}

@@ -4,6 +4,8 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
 // The sizes of ELF64's records.
@@ -103,7 +105,7 @@ func (o *Object) addressOf(s *symbol) uint64 {
 func (t *tables) placeInFile(first headerID, offset uint64) uint64 {
 	for i := int(first); i < len(t.headers); i++ {
 		h := &t.headers[i]
-		h.Off = alignUp(offset, h.Addralign)
+		h.Off = round.Up(offset, h.Addralign)
 		offset = h.Off + fileBytes(h)
 	}
 	return offset
@@ -130,7 +132,7 @@ func (f file) room(id headerID) []byte {
 // appendFile appends a file whose sections end at an offset. It writes all that both kinds of file have.
 func (o *Object) appendFile(buf []byte, kind elf.Type, note headerID, end uint64) ([]byte, file) {
 	t := &o.tables
-	headersAt := alignUp(end, addressBytes)
+	headersAt := round.Up(end, addressBytes)
 	start := len(buf)
 	buf = appendZerosTo(buf, uint64(start)+headersAt+uint64(len(t.headers))*sectionHeaderBytes)
 	f := file{slices.Clip(buf[start:]), t.headers}

@@ -3,6 +3,8 @@ package codeobject
 import (
 	"debug/elf"
 	"encoding/binary"
+
+	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
 // RelocationType says how a symbol's address is put in a place.
@@ -94,8 +96,6 @@ func (im *image) clearImage() {
 	}
 }
 
-func alignUp(n, to uint64) uint64 { return (n + to - 1) &^ (to - 1) }
-
 // appendZerosTo makes buf so long.
 func appendZerosTo(buf []byte, length uint64) []byte {
 	return append(buf, make([]byte, length-uint64(len(buf)))...)
@@ -103,7 +103,7 @@ func appendZerosTo(buf []byte, length uint64) []byte {
 
 // reserve adds zeros at the end of a section, and returns their offset.
 func (s *section) reserve(size, align uint64) (offset uint64) {
-	offset = alignUp(s.size, align)
+	offset = round.Up(s.size, align)
 	s.size, s.align, s.isUsed = offset+size, max(s.align, align), true
 	if s.kind != elf.SHT_NOBITS {
 		s.bytes = appendZerosTo(s.bytes, s.size)

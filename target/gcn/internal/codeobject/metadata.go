@@ -6,6 +6,7 @@ import (
 
 	"github.com/tinylib/msgp/msgp"
 
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 )
@@ -173,7 +174,7 @@ const (
 	noteHeader = 3*wordBytes + (len(noteOwner)+noteAlign-1)/noteAlign*noteAlign
 )
 
-func (o *Object) noteBytes() uint64 { return alignUp(uint64(noteHeader+len(o.metadata)), noteAlign) }
+func (o *Object) noteBytes() uint64 { return round.Up(uint64(noteHeader+len(o.metadata)), noteAlign) }
 
 // putNote writes the ELF note that holds the metadata into room that is zero.
 func (o *Object) putNote(room []byte) {

@@ -1,6 +1,10 @@
 package codeobject
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/gcn-isel/gcn-isel/internal/round"
+)
 
 const pageBytes = 4096
 
@@ -112,7 +116,7 @@ func (p *placement) place(sections run) {
 	distance := p.address - p.offset
 	for id := sections.first; id < sections.end; id++ {
 		h := &p.headers[id]
-		h.Addr = alignUp(p.address, h.Addralign)
+		h.Addr = round.Up(p.address, h.Addralign)
 		if h.Off = p.offset; h.Type != uint32(elf.SHT_NOBITS) {
 			h.Off = h.Addr - distance
 		}
@@ -135,7 +139,7 @@ func (p *placement) load(sections run, flags elf.ProgFlag) {
 		return
 	}
 	align := p.alignmentOf(sections)
-	p.address = alignUp(alignUp(p.address, pageBytes)+p.address%pageBytes, p.headers[sections.first].Addralign)
+	p.address = round.Up(round.Up(p.address, pageBytes)+p.address%pageBytes, p.headers[sections.first].Addralign)
 	p.offset += (p.address - p.offset) % align
 	p.place(sections)
 	p.addSegment(elf.PT_LOAD, flags, sections, align)
@@ -144,7 +148,7 @@ func (p *placement) load(sections run, flags elf.ProgFlag) {
 // padToPage has the last section of the last segment fill its page, so that all can be made read-only.
 func (p *placement) padToPage(sections run) {
 	padding := &p.headers[sections.end-1]
-	padding.Size = alignUp(p.address, pageBytes) - p.address
+	padding.Size = round.Up(p.address, pageBytes) - p.address
 	p.segments[len(p.segments)-1].Memsz += padding.Size
 }
 

@@ -14,26 +14,9 @@ import (
 
 // registers follows which physical registers hold values.
 type registers struct {
-	liveIn     registerSet
-	written    registerSet // so far in this block
-	lastOfCall dag.NodeID  // the latest node that is glued to a call, or NoNode
-}
-
-type registerSet [isa.NumRegisters / 64]uint64
-
-func (s *registerSet) add(r register) {
-	for word := r.first; word < r.end; word++ {
-		s[word/64] |= 1 << (word % 64)
-	}
-}
-
-func (s *registerSet) has(r register) bool {
-	for word := r.first; word < r.end; word++ {
-		if s[word/64]&(1<<(word%64)) == 0 {
-			return false
-		}
-	}
-	return true
+	liveIn     isa.RegisterSet
+	written    isa.RegisterSet // so far in this block
+	lastOfCall dag.NodeID      // the latest node that is glued to a call, or NoNode
 }
 
 // register is a physical register, or a tuple of them.
@@ -115,13 +98,13 @@ func (c *checker) checkHeaderRegisters() *dag.Error {
 			return f.ErrorAt(in.Line, "$%s cannot be a live-in; read it with a CopyFromReg", r.name)
 		case in.Virtual != dag.NoReg && !r.holds(f.Regs[in.Virtual].Type):
 			return f.ErrorAt(in.Line, doesNotFit, r.name, r.bits, f.Regs[in.Virtual].Type)
-		case c.liveIn.has(r):
+		case c.liveIn.HasRange(r.first, r.end):
 			return f.ErrorAt(in.Line, "$%s is a live-in already", r.name)
 		}
 		if isa.IsScalar(r.first) && r.isGeneral() && r.end > shaderInputs && isShader && !f.IsCaptured() {
 			return f.ErrorAt(in.Line, "a shader's inputs must lie below $sgpr%d", shaderInputs)
 		}
-		c.liveIn.add(r)
+		c.liveIn.AddRange(r.first, r.end)
 	}
 	return c.checkFrame()
 }
@@ -149,14 +132,14 @@ func (c *checker) checkFrame() *dag.Error {
 }
 
 func (s *registers) enterBlock(index int) {
-	s.written, s.lastOfCall = registerSet{}, dag.NoNode
+	s.written, s.lastOfCall = isa.RegisterSet{}, dag.NoNode
 	if index == 0 {
 		s.written = s.liveIn
 	}
 }
 
 func (s *registers) hasValue(r register) bool {
-	return !r.needsWriting() || s.written.has(r)
+	return !r.needsWriting() || s.written.HasRange(r.first, r.end)
 }
 
 // physical returns the register that an operand names. It has no name if there is none to check.
@@ -181,7 +164,7 @@ func (c *checker) checkCopy(id dag.NodeID, n *dag.Node) *dag.Error {
 	t := n.Types[0]
 	if n.Op == dag.CopyToReg {
 		t = f.Type(f.Operand(n, 2))
-		c.written.add(r)
+		c.written.AddRange(r.first, r.end)
 	}
 	switch {
 	case !ok:
@@ -239,7 +222,7 @@ func (c *checker) checkOperands(id dag.NodeID, n *dag.Node) *dag.Error {
 		}
 	}
 	if role&dag.Calls != 0 {
-		c.written, c.lastOfCall = registerSet{}, id
+		c.written, c.lastOfCall = isa.RegisterSet{}, id
 		return checkCall(f, id, n)
 	}
 	return nil
@@ -251,7 +234,7 @@ func (c *checker) checkAssembly(id dag.NodeID, n *dag.Node) *dag.Error {
 			if r, ok := physical(c.f, v); !ok && !c.f.IsCaptured() {
 				return c.f.Errorf(id, noSuchRegister, r.name)
 			} else if group.IsOutput() {
-				c.written.add(r)
+				c.written.AddRange(r.first, r.end)
 			}
 		}
 	}
@@ -267,7 +250,7 @@ func addLiveIns(f *dag.Function, isPaste bool) {
 	var known registers
 	for _, in := range f.LiveIns {
 		r, _ := registerNamed(f.PhysicalName(in.Physical))
-		known.written.add(r)
+		known.written.AddRange(r.first, r.end)
 	}
 	for id := range f.Blocks[0].End {
 		n := f.Node(id)
@@ -285,7 +268,7 @@ func addLiveIns(f *dag.Function, isPaste bool) {
 				in := dag.LiveIn{Physical: dag.Reg(f.Def(v).Bits()), Virtual: dag.NoReg, Line: f.Origins[id].Line}
 				f.LiveIns = append(f.LiveIns, in)
 			}
-			known.written.add(r)
+			known.written.AddRange(r.first, r.end)
 		}
 		if f.Ops.Role(n.Op)&dag.Calls != 0 {
 			return

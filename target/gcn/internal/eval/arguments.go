@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
@@ -130,7 +131,7 @@ func parametersInModule(f *dag.Function) (params []parameter, err error) {
 		case t.Kind == irmodule.Integer:
 			kind = integer
 		}
-		offset := alignUp(end, align)
+		offset := round.Up(end, align)
 		params, end = append(params, parameter{param.Name, offset, int(t.Size), int(t.Size), kind}), offset+t.Size
 	}
 	return params, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
@@ -108,14 +109,14 @@ func placeGlobals(layout *wave.Layout, f *dag.Function, code Code) {
 		case isLocal(g) && g.Size == 0:
 			dynamicAlign = max(dynamicAlign, uint64(g.Align))
 		case isLocal(g):
-			end = alignUp(end, uint64(g.Align))
+			end = round.Up(end, uint64(g.Align))
 			layout.PlaceGlobal(g.Name, end)
 			end += uint64(g.Size)
 		}
 	}
 	for _, g := range f.Globals {
 		if isLocal(g) && g.Size == 0 {
-			layout.PlaceGlobal(g.Name, alignUp(end, dynamicAlign))
+			layout.PlaceGlobal(g.Name, round.Up(end, dynamicAlign))
 		}
 	}
 }
@@ -127,8 +128,6 @@ func holdApertures(layout *wave.Layout, implicitArgs uint64) {
 	layout.Hold(implicitArgs+hiddenPrivateBase, words(wave.PrivateAperture, wave.SharedAperture))
 	layout.Hold(wave.QueueAddress+queueSharedBase, words(wave.SharedAperture, wave.PrivateAperture))
 }
-
-func alignUp(n, to uint64) uint64 { return (n + max(to, 1) - 1) / max(to, 1) * max(to, 1) }
 
 func registersByNumber(f *mir.Function) map[uint32]machine.Reg {
 	if f.Stage == machine.Allocated {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -179,6 +180,6 @@ func (e *entry) presetScratch(p *wave.Presets) {
 }
 
 // implicitArgsAfter returns the address of the hidden arguments that follow so many bytes of explicit ones.
-func implicitArgsAfter(bytes uint64) uint64 { return wave.KernargAddress + alignUp(bytes, 8) }
+func implicitArgsAfter(bytes uint64) uint64 { return wave.KernargAddress + round.Up(bytes, 8) }
 
 func isLocal(g dag.Global) bool { return g.Space == chip.Local }

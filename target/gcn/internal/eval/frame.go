@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -38,7 +39,7 @@ func newFrame(cpu *wave.Processor, f *dag.Function, code *mir.Function, layout *
 	if !code.IsEntry {
 		fr.incoming = callersStackTop
 	}
-	base := alignUp(fr.incoming, frameAlignment(cpu, code))
+	base := round.Up(fr.incoming, frameAlignment(cpu, code))
 	fr.end = base + uint64(code.FrameBytes)
 	for _, object := range f.Stack {
 		if err := fr.place(object, code, base, layout); err != nil {
@@ -67,7 +68,7 @@ func (fr *frame) place(object dag.StackObject, code *mir.Function, base uint64, 
 	default:
 		start = base + uint64(code.Stack[at].Offset)
 		if object.Align > stackAlign && !code.IsEntry {
-			start = alignUp(start, uint64(object.Align)) // where the frame is not aligned, its address is rounded
+			start = round.Up(start, uint64(object.Align)) // where the frame is not aligned, its address is rounded
 		}
 		if start%uint64(max(object.Align, 1)) != 0 || start < base || start+uint64(object.Size) > fr.end {
 			return broken("stack object %d, of %d bytes aligned to %d, is at offset %d of a frame of %d bytes",

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
@@ -304,7 +305,7 @@ func (l *launch) allows(address, size uint64, writes bool) bool {
 	return slices.ContainsFunc(l.regions, func(r region) bool {
 		end := r.start + r.size
 		if !writes {
-			end = alignUp(end, lineBytes)
+			end = round.Up(end, lineBytes)
 		}
 		return r.start <= address && address < end && size <= end-address && (!writes || !r.readOnly)
 	})

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
@@ -41,8 +42,6 @@ func (a *Argument) pointTo(space, pointeeAlign uint32) {
 		a.Space = spaceNames[space]
 	}
 }
-
-func alignUp(n, to uint64) uint64 { return (n + to - 1) &^ (to - 1) }
 
 // annotations are what an OpenCL compiler says of each parameter.
 type annotations struct{ names, types, baseTypes, accesses, qualifiers []irmodule.Operand }
@@ -84,7 +83,7 @@ func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
 		if t.Kind == irmodule.Opaque {
 			return fmt.Errorf("the type of parameter %d has no layout in memory", i)
 		}
-		offset := alignUp(end, align)
+		offset := round.Up(end, align)
 		if end = offset + t.Size; end > math.MaxInt32 {
 			return fmt.Errorf("its arguments take more than the limit of %d bytes", math.MaxInt32)
 		}
@@ -208,7 +207,7 @@ func (k *Kernel) endSegment(size uint32, wanted services) {
 	if size > 0 {
 		k.addHiddenArguments(size, wanted)
 	}
-	k.SegmentBytes, k.SegmentAlign = uint32(alignUp(uint64(k.SegmentBytes), wordBytes)), max(k.SegmentAlign, wordBytes)
+	k.SegmentBytes, k.SegmentAlign = uint32(round.Up(uint64(k.SegmentBytes), wordBytes)), max(k.SegmentAlign, wordBytes)
 }
 
 func (k *Kernel) addHiddenArguments(size uint32, wanted services) {
@@ -218,7 +217,7 @@ func (k *Kernel) addHiddenArguments(size uint32, wanted services) {
 	if slices.ContainsFunc(k.Arguments, func(a Argument) bool { return a.Kind == dynamicLDSKind }) {
 		wanted |= dynamicLDSSize
 	}
-	start := uint32(alignUp(uint64(k.SegmentBytes), abi.HiddenAlign))
+	start := uint32(round.Up(uint64(k.SegmentBytes), abi.HiddenAlign))
 	k.Arguments = slices.Grow(k.Arguments, len(hiddenArguments))
 	for i := range hiddenArguments {
 		if h := &hiddenArguments[i]; h.service&^wanted == 0 {

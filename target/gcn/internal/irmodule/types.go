@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
 // Kind is a family of types.
@@ -53,8 +55,6 @@ type namedType struct {
 	reading bool
 }
 
-func alignUp(n, to uint64) uint64 { return (n + to - 1) &^ (to - 1) }
-
 // naturalAlign returns the least power of two that holds so many bits.
 func naturalAlign(width uint64) uint64 { return 1 << bits.Len64((max(width, 1)+7)/8-1) }
 
@@ -63,7 +63,7 @@ func scalar(kind Kind, width uint64) *Type {
 	if kind == Integer {
 		align = min(align, 8)
 	}
-	return &Type{Kind: kind, Bits: width, Align: align, Size: alignUp((width+7)/8, align)}
+	return &Type{Kind: kind, Bits: width, Align: align, Size: round.Up((width+7)/8, align)}
 }
 
 func pointer(space uint32) *Type {
@@ -198,14 +198,14 @@ func (r *reader) structType(packed bool) *Type {
 			t.Kind = Opaque
 		}
 		if !packed {
-			t.Size, t.Align = alignUp(t.Size, field.Align), max(t.Align, field.Align)
+			t.Size, t.Align = round.Up(t.Size, field.Align), max(t.Align, field.Align)
 		}
 		t.Fields = append(t.Fields, Field{field, t.Size})
 		if t.Size += field.Size; t.Size > maxSize {
 			r.fail("a type is larger than the address space")
 		}
 	}
-	t.Size = alignUp(t.Size, t.Align)
+	t.Size = round.Up(t.Size, t.Align)
 	return t
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // An added rule may select a node whose shape does not show it: one on a type of the rule's own, with a
@@ -16,7 +16,7 @@ const deepestTree = 4
 func (p *Pass) isCovered(id dag.NodeID) bool { return p.hasAddedRules && p.covered[id] }
 
 func (p *Pass) findCovered(f *dag.Function) {
-	p.covered = rewrite.Cleared(p.covered, f.Len())
+	p.covered = reuse.Cleared(p.covered, f.Len())
 	isMember := func(v dag.Value) bool { return p.canJoinTree(f, f.Def(v)) }
 	for id := dag.NodeID(f.Len() - 1); id >= 0; id-- {
 		n := f.Node(id)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -79,7 +80,7 @@ func (p *Pass) AddLoops(f, out *dag.Function) *rewrite.Refusal {
 func (p *looper) run() {
 	p.plan()
 	values := p.In.Len() * dag.MaxResults
-	p.lastUser, p.saved = rewrite.Cleared(p.lastUser, values), rewrite.Resized(p.saved, values)
+	p.lastUser, p.saved = reuse.Cleared(p.lastUser, values), reuse.Resized(p.saved, values)
 	for id := range dag.NodeID(p.In.Len()) {
 		if n := p.In.Node(id); !n.Op.IsLeaf() {
 			for _, v := range p.In.Operands(n) {

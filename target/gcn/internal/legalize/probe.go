@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/isel"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // shape is all that decides whether the rules select a generic node.
@@ -140,7 +140,7 @@ func (p *Pass) tryShape(s shape, flags dag.Flags) bool {
 	if s.memory.Flags != 0 {
 		b.Access(n, s.memory, slices.Insert(operands, 0, b.Entry())...)
 	} else {
-		b.Masks = rewrite.Cleared(b.Masks, s.results[0].Lanes())
+		b.Masks = reuse.Cleared(b.Masks, s.results[0].Lanes())
 		b.Add(n, 0, operands...)
 	}
 	return b.isSelectedBy(p.engine)

@@ -2,6 +2,7 @@ package legalize
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -27,8 +28,8 @@ func (p *Pass) LegalizeTypes(f, out *dag.Function) *rewrite.Refusal {
 }
 
 func (p *splitter) run() {
-	p.values = rewrite.Cleared(p.values, p.In.Len()*dag.MaxResults)
-	p.asWritten = rewrite.Cleared(p.asWritten, p.In.Len())
+	p.values = reuse.Cleared(p.values, p.In.Len()*dag.MaxResults)
+	p.asWritten = reuse.Cleared(p.asWritten, p.In.Len())
 	for i := range p.Regs {
 		if reg := &p.Regs[i]; !isCarrier[reg.Type] && carrier(reg.Type) != dag.NoType {
 			reg.Type, reg.Class = carrier(reg.Type), ""

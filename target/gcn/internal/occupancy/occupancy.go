@@ -2,7 +2,10 @@
 // each may use for a number of them to fit. It covers gfx9 and later.
 package occupancy
 
-import "github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+import (
+	"github.com/gcn-isel/gcn-isel/internal/round"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
 
 // Model is the resources of one processor, in one wave size.
 type Model struct {
@@ -36,15 +39,16 @@ func For(c *chip.Chip) Model {
 	return m
 }
 
-func divideUp(n, by int) int  { return (n + by - 1) / by }
-func roundUp(n, to int) int   { return divideUp(n, to) * to }
-func roundDown(n, to int) int { return n / to * to }
+// agprAlign is the multiple of registers at which AGPRs start, in a file that they share with VGPRs.
+const agprAlign = 4
+
+// VGPRsBeside returns how many VGPRs fit before so many AGPRs, in a total that the two share.
+func VGPRsBeside(agprs, total int) int { return round.Down(total-agprs, agprAlign) }
 
 // TotalVGPRs returns how much of the vector register file a wave takes.
 func (m *Model) TotalVGPRs(vgprs, agprs int) int {
-	const agprAlign = 4
 	if m.sharesAGPRs && agprs > 0 {
-		return roundUp(vgprs, agprAlign) + agprs
+		return round.Up(vgprs, agprAlign) + agprs
 	}
 	return max(vgprs, agprs)
 }
@@ -65,12 +69,12 @@ func (m *Model) ExtraSGPRs(vcc, flatScratch bool) int {
 
 // WavesWithVGPRs returns how many waves fit if each takes a total of n vector registers.
 func (m *Model) WavesWithVGPRs(n int) int {
-	return max(1, min(m.MaxWaves, m.VGPRFile/roundUp(max(n, 1), m.VGPRGranule)))
+	return max(1, min(m.MaxWaves, m.VGPRFile/round.Up(max(n, 1), m.VGPRGranule)))
 }
 
 // VGPRsForWaves returns the most vector registers with which so many waves fit.
 func (m *Model) VGPRsForWaves(waves int) int {
-	return min(m.MaxVGPRs, roundDown(m.VGPRFile/waves, m.VGPRGranule))
+	return min(m.MaxVGPRs, round.Down(m.VGPRFile/waves, m.VGPRGranule))
 }
 
 // WavesWithSGPRs returns how many waves fit if each takes n SGPRs, the extra ones included.
@@ -88,14 +92,14 @@ func (m *Model) SGPRsForWaves(waves int) int {
 	if !m.sharesSGPRs {
 		return most
 	}
-	return min(most, roundDown(m.SGPRFile/waves-trapSGPRs, m.SGPRGranule))
+	return min(most, round.Down(m.SGPRFile/waves-trapSGPRs, m.SGPRGranule))
 }
 
 // VGPRsToCap returns how many vector registers a descriptor must claim to keep out more than so
 // many waves, or 0 if that needs none.
 func (m *Model) VGPRsToCap(waves int) int {
 	waves = max(waves, m.WavesWithVGPRs(m.MaxVGPRs))
-	share := func(waves int) int { return roundDown(m.VGPRFile/waves, m.VGPRGranule) }
+	share := func(waves int) int { return round.Down(m.VGPRFile/waves, m.VGPRGranule) }
 	if waves >= m.MaxWaves || share(waves) == share(m.MaxWaves) {
 		return 0
 	}
@@ -112,20 +116,20 @@ func (m *Model) SGPRsToCap(waves int) int {
 
 // WavesInGroup returns how many waves a SIMD must hold for one work-group to run.
 func (m *Model) WavesInGroup(groupSize int) int {
-	return divideUp(divideUp(groupSize, m.waveSize), m.SIMDsPerUnit)
+	return round.DivideUp(round.DivideUp(groupSize, m.waveSize), m.SIMDsPerUnit)
 }
 
 // WavesWithGroups returns how many waves fit, registers aside, if each work-group has so much LDS
 // and a size between the two given. It tries those two sizes, and the largest at which as many
 // groups fit as at the smallest.
 func (m *Model) WavesWithGroups(ldsBytes, smallest, largest int) int {
-	least, most := divideUp(smallest, m.waveSize), divideUp(largest, m.waveSize)
+	least, most := round.DivideUp(smallest, m.waveSize), round.DivideUp(largest, m.waveSize)
 	groups := m.groupsThatFit(ldsBytes, least)
 	waves := m.groupsThatFit(ldsBytes, most) * most
 	if groups*least > waves {
 		waves = groups * min(most, m.MaxWaves*m.SIMDsPerUnit/groups)
 	}
-	return max(1, min(m.MaxWaves, divideUp(waves, m.SIMDsPerUnit)))
+	return max(1, min(m.MaxWaves, round.DivideUp(waves, m.SIMDsPerUnit)))
 }
 
 func (m *Model) groupsThatFit(ldsBytes, wavesEach int) int {

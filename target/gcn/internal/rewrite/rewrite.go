@@ -4,9 +4,9 @@ package rewrite
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Refusal says why a pass cannot lower a function.
@@ -31,7 +31,7 @@ type Rewriter struct {
 func (r *Rewriter) Begin(in, out *dag.Function) {
 	r.Rewrite(in, out)
 	r.In, r.at, r.refusal = in, dag.NoNode, nil
-	r.values = Resized(r.values, in.Len()*dag.MaxResults)
+	r.values = reuse.Resized(r.values, in.Len()*dag.MaxResults)
 }
 
 // Done ends the rewrite. If it returns a refusal, the result must be dropped.
@@ -182,16 +182,6 @@ func (r *Rewriter) Label(block dag.BlockID) dag.Value {
 
 // Register returns the register that a CopyFromReg or a CopyToReg names.
 func Register(f *dag.Function, n *dag.Node) dag.Reg { return dag.Reg(f.Def(f.Operand(n, 1)).Bits()) }
-
-// Resized returns a slice of the given length in s's memory, if that is enough. Its contents are stale.
-func Resized[S ~[]T, T any](s S, length int) S { return slices.Grow(s[:0], length)[:length] }
-
-// Cleared is [Resized] for a slice of zeros.
-func Cleared[S ~[]T, T any](s S, length int) S {
-	s = Resized(s, length)
-	clear(s)
-	return s
-}
 
 // The low bits of a condition code's number, which say on which outcomes of a comparison it holds.
 const (

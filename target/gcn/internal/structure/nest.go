@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -107,7 +108,7 @@ func (p *Pass) Nest(f, out *dag.Function) *rewrite.Refusal {
 
 func (n *nester) layOut() {
 	n.parts, n.edges, n.open, n.scopes, n.places = n.parts[:0], n.edges[:0], n.open[:0], n.scopes[:0], n.places[:0]
-	n.partOf, n.boundTo = rewrite.Resized(n.partOf, len(n.ends)), rewrite.Resized(n.boundTo, len(n.stops))
+	n.partOf, n.boundTo = reuse.Resized(n.partOf, len(n.ends)), reuse.Resized(n.boundTo, len(n.stops))
 	for at := range n.boundTo {
 		n.boundTo[at] = none
 	}

@@ -2,7 +2,7 @@ package structure
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // place is a position in the order in which a wave visits the source's blocks. Each loop has one
@@ -71,7 +71,7 @@ func (n *nester) parent(b dag.BlockID) *place {
 // order gives each reachable block its region.
 func (n *nester) order() {
 	blocks := n.graph.Order()
-	n.regions, n.exitPlace = rewrite.Cleared(n.regions, len(n.ends)), 0
+	n.regions, n.exitPlace = reuse.Cleared(n.regions, len(n.ends)), 0
 	for i := len(blocks) - 1; i >= 0; i-- { // for now, each region starts at 0
 		r := &n.regions[blocks[i]]
 		r.latch = 1 + r.inner
@@ -83,7 +83,7 @@ func (n *nester) order() {
 			*n.parent(blocks[i]) += r.end
 		}
 	}
-	n.stops = rewrite.Resized(n.stops, int(n.regions[0].end+n.exitPlace))
+	n.stops = reuse.Resized(n.stops, int(n.regions[0].end+n.exitPlace))
 	n.exitPlace = n.regions[0].end
 	for i, b := range blocks {
 		r := &n.regions[b]

@@ -9,6 +9,7 @@ package structure
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -42,7 +43,7 @@ func (e *ending) successors() []dag.Edge { return e.edges[:e.count] }
 
 // readEndings finds how each block of f ends.
 func (p *Pass) readEndings(f *dag.Function) {
-	p.ends = rewrite.Resized(p.ends, len(f.Blocks))
+	p.ends = reuse.Resized(p.ends, len(f.Blocks))
 	for i := range f.Blocks {
 		b, end := &f.Blocks[i], &p.ends[i]
 		*end = ending{condition: dag.NoValue}

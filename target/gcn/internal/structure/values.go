@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -84,7 +85,7 @@ func (n *nester) planValues() {
 	clear(n.known)
 	n.analyzeParts()
 	n.findHomes()
-	n.sourceInputs = rewrite.Resized(n.sourceInputs, len(n.ends))
+	n.sourceInputs = reuse.Resized(n.sourceInputs, len(n.ends))
 	for id := range partID(len(n.parts)) {
 		if source := n.parts[id].source; source != none {
 			n.planBody(id, &n.In.Blocks[source])
@@ -117,7 +118,7 @@ func (n *nester) analyzeParts() {
 }
 
 func (n *nester) findHomes() {
-	n.home = rewrite.Resized(n.home, len(n.Regs))
+	n.home = reuse.Resized(n.home, len(n.Regs))
 	for reg := range n.home {
 		n.home[reg] = none
 	}

@@ -9,9 +9,8 @@
 package allocate
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -29,7 +28,7 @@ type Pass struct {
 	names []machine.Operand // by register: the physical one
 	files [isa.NumFiles]file
 	// reserved are the registers that no bundle may have, and written those that the function may change.
-	reserved, written unit.RegisterSet
+	reserved, written isa.RegisterSet
 
 	sequencer
 	liveness
@@ -92,7 +91,7 @@ func (p *Pass) Run(u *unit.Unit) {
 
 func (p *Pass) reserveFixed() {
 	u := p.u
-	p.reserved = unit.RegisterSet{}
+	p.reserved = isa.RegisterSet{}
 	if !u.ScratchInstructions && u.ScratchResource != unit.None {
 		p.reserved.AddWords(u.ScratchResource.Words(4))
 	}
@@ -107,7 +106,7 @@ func (p *Pass) reserveFixed() {
 // rename puts the physical registers in the operands.
 func (p *Pass) rename() {
 	u := p.u
-	p.names = slices.Grow(p.names[:0], len(p.regs))[:len(p.regs)]
+	p.names = reuse.Resized(p.names, len(p.regs))
 	for _, r := range p.order {
 		p.names[r] = p.physical(r)
 	}

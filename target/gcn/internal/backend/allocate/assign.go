@@ -6,6 +6,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
 // assigner gives rows to bundles.
@@ -19,9 +20,9 @@ type assigner struct {
 
 	calls     rows // one row, with the points at which calls are made
 	hasCalls  bool
-	preserved unit.RegisterSet // by every call
+	preserved isa.RegisterSet // by every call
 	// calleeSaved are the registers that cost a save and a restore.
-	calleeSaved unit.RegisterSet
+	calleeSaved isa.RegisterSet
 }
 
 // rank is a bundle's turn. Within a rank bundles go in the order in which they start, which for
@@ -42,7 +43,7 @@ func (p *Pass) assignAll() (full isa.File, ok bool) {
 	u := p.u
 	p.fillQueues()
 	p.calleeSaved = u.CalleeSaved()
-	u.Frame.WholeWave = unit.RegisterSet{}
+	u.Frame.WholeWave = isa.RegisterSet{}
 	if !p.assignFile(isa.Scalars, min(u.Limits.SGPRs, isa.MaxSGPRs)) {
 		return isa.Scalars, false
 	}
@@ -57,8 +58,7 @@ func (p *Pass) assignAll() (full isa.File, ok bool) {
 		return isa.Accumulators, false
 	}
 	if used := int(p.files[isa.Accumulators].used); used > 0 && u.SharesVectorFile {
-		const firstAGPRAlign = 4
-		vectors = (vectors - used) / firstAGPRAlign * firstAGPRAlign
+		vectors = occupancy.VGPRsBeside(used, vectors)
 	} else if used > 0 && u.Frame.SpareVGPR == unit.None {
 		u.Frame.SpareVGPR = p.reserveVGPR(false)
 	}

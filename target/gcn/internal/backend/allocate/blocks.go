@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -29,7 +29,7 @@ func (p *Pass) endOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].B
 
 func (p *Pass) describeBlocks() {
 	graph := &p.u.Flow
-	p.blocks = unit.Cleared(p.blocks, len(p.u.Blocks))
+	p.blocks = reuse.Cleared(p.blocks, len(p.u.Blocks))
 	for b := range p.u.NumBlocks() {
 		if loop := graph.Loop(b); loop == b {
 			p.blocks[b].depth = 1

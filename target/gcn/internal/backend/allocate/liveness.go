@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -60,7 +60,7 @@ func (p *Pass) resetCells() {
 	if p.usesHalves || slices.ContainsFunc(u.Regs, isHalf) {
 		p.files[isa.Vectors].cellShift = 0
 	}
-	p.regs, p.cells, p.segments = unit.Cleared(p.regs, len(u.Regs)), p.cells[:0], p.segments[:0]
+	p.regs, p.cells, p.segments = reuse.Cleared(p.regs, len(u.Regs)), p.cells[:0], p.segments[:0]
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.

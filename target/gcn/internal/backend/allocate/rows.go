@@ -109,7 +109,7 @@ func (p *Pass) resetFiles(points point) {
 		p.files[i].used = 0
 	}
 	p.calls.reset(points)
-	p.points, p.hasCalls, p.written = points, false, unit.RegisterSet{}
+	p.points, p.hasCalls, p.written = points, false, isa.RegisterSet{}
 	// These would be refused anyway, but are the first that every scalar tries.
 	for r := isa.SGPR0; p.reserved.Has(r); r++ {
 		p.files[isa.Scalars].take(row(r), segment{end: points})

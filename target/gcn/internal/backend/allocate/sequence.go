@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -26,7 +27,7 @@ type send struct {
 
 func (p *Pass) sequence() {
 	u := p.u
-	p.traits = unit.Cleared(p.traits, len(u.Regs))
+	p.traits = reuse.Cleared(p.traits, len(u.Regs))
 	for _, r := range u.WholeWave {
 		p.traits[r] = isWholeWave
 	}
@@ -58,7 +59,7 @@ func (p *Pass) coverNewRegs(has traits) {
 // makeCarriers turns each phi into a copy from its carrier, and lists the copies to the carrier.
 func (p *Pass) makeCarriers() {
 	u := p.u
-	p.sends, p.lastSend = p.sends[:0], unit.Cleared(p.lastSend, len(u.Blocks))
+	p.sends, p.lastSend = p.sends[:0], reuse.Cleared(p.lastSend, len(u.Blocks))
 	for b := machine.BlockID(1); b < u.NumBlocks(); b++ {
 		head := u.Head(b)
 		// A block's sends are linked from the last, and so come out in the order of the phis.

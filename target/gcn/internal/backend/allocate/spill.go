@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -44,7 +44,7 @@ func (p *Pass) spill(kind isa.File) {
 		p.failFor(kind)
 		return
 	}
-	p.homes = unit.Cleared(p.homes, len(p.regs))
+	p.homes = reuse.Cleared(p.homes, len(p.regs))
 	for _, root := range victims {
 		p.homes[root].isSpilled = true
 	}

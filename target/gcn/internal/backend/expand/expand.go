@@ -8,6 +8,7 @@ package expand
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -35,8 +36,8 @@ func (p *Pass) Run(u *unit.Unit) {
 	frame.LayOut(u)
 	oldBlocks := u.NumBlocks()
 	p.order = p.order[:0]
-	p.lastPiece = unit.Cleared(p.lastPiece, len(u.Blocks))
-	p.regions = unit.Cleared(p.regions, len(u.Blocks))
+	p.lastPiece = reuse.Cleared(p.lastPiece, len(u.Blocks))
+	p.regions = reuse.Cleared(p.regions, len(u.Blocks))
 	p.w = u.Write()
 	for b := range oldBlocks {
 		p.expandBlock(b)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -59,17 +60,17 @@ func placeObjects(u *unit.Unit) {
 		case object.Size == dag.VariableSize:
 			u.Usage.DynamicStack = true
 		case IsRealigned(u, object):
-			object.Offset = roundUp(end, stackAlign)
+			object.Offset = round.Up(end, stackAlign)
 			end = object.Offset + object.Align - stackAlign + object.Size
 		default:
-			object.Offset = roundUp(end, max(object.Align, 1))
+			object.Offset = round.Up(end, object.Align)
 			end = object.Offset + object.Size
 		}
 		if !fits(u, end) {
 			return
 		}
 	}
-	u.Usage.FrameBytes = uint32(roundUp(end, wordBytes))
+	u.Usage.FrameBytes = uint32(round.Up(end, wordBytes))
 }
 
 // fits refuses a frame that is larger than a wave can be given.
@@ -87,8 +88,6 @@ func fits(u *unit.Unit, bytes int64) bool {
 	}
 	return true
 }
-
-func roundUp(n, to int64) int64 { return (n + to - 1) / to * to }
 
 // Object returns the stack object with a frame index.
 func Object(u *unit.Unit, index int32) *dag.StackObject {

@@ -2,10 +2,12 @@ package frame
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
 var (
@@ -38,7 +40,7 @@ func Run(u *unit.Unit) {
 	}
 	saver.offset = Grow(u, saver.words)
 	if u.Frame.Base == unit.FramePointer {
-		u.Usage.FrameBytes = uint32(roundUp(int64(u.Usage.FrameBytes), stackAlign))
+		u.Usage.FrameBytes = uint32(round.Up(int64(u.Usage.FrameBytes), stackAlign))
 	}
 	surround(u, saver.prologue, saver.epilogue)
 }
@@ -106,7 +108,7 @@ func startKernel(u *unit.Unit, w *unit.Writer) {
 		}
 	}
 	if u.Usage.Calls || u.Usage.DynamicStack {
-		u.Usage.FrameBytes = uint32(roundUp(int64(u.Usage.FrameBytes), stackAlign))
+		u.Usage.FrameBytes = uint32(round.Up(int64(u.Usage.FrameBytes), stackAlign))
 		w.Copy(stackPointer, pointerStep(u, int64(u.Usage.FrameBytes)))
 	}
 }
@@ -141,7 +143,7 @@ type parking struct{ saved, in machine.PhysReg }
 // park moves the AGPRs to be saved out of the frame, if there are VGPRs that nothing else touches.
 func (s *saver) park() {
 	u := s.u
-	if !u.SharesVectorFile || u.Usage.Calls || len(u.Frame.Lanes) > 0 || u.Frame.Saved == (unit.RegisterSet{}) {
+	if !u.SharesVectorFile || u.Usage.Calls || len(u.Frame.Lanes) > 0 || u.Frame.Saved == (isa.RegisterSet{}) {
 		return
 	}
 	taken, accumulators := u.CalleeSaved(), 0
@@ -151,8 +153,7 @@ func (s *saver) park() {
 			accumulators = max(accumulators, int(o.PhysReg()-isa.AGPR0)+o.NumWords())
 		}
 	}
-	const firstAGPRAlign = 4
-	room := min(isa.MaxVGPRs, (u.Limits.VGPRs-accumulators)/firstAGPRAlign*firstAGPRAlign)
+	room := min(isa.MaxVGPRs, occupancy.VGPRsBeside(accumulators, u.Limits.VGPRs))
 	free, saved := isa.VGPR0, u.Frame.Saved
 	for r := range saved.All() {
 		for taken.Has(free) && isa.IsVGPR(free) {
@@ -220,7 +221,7 @@ func (s *saver) moveVectors(mover *Mover, direction Direction) {
 			move(r)
 		}
 	}
-	if u.Frame.WholeWave != (unit.RegisterSet{}) {
+	if u.Frame.WholeWave != (isa.RegisterSet{}) {
 		// VCC holds nothing at a call or a return.
 		w.Emit(u.Wave.OrSaveExec, u.Wave.VCC, machine.Imm(-1))
 		for r := range u.Frame.WholeWave.All() {

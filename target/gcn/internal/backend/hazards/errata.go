@@ -18,7 +18,7 @@ type Errata struct {
 	on    processors
 	edits timing.Edits
 	// named has the registers that the function names, once a shift has asked for them.
-	named      unit.RegisterSet
+	named      isa.RegisterSet
 	knowsNamed bool
 }
 
@@ -109,7 +109,7 @@ func (e *Errata) swap(at int, first, second machine.PhysReg) {
 
 func (e *Errata) isNamed(vgpr machine.PhysReg) bool {
 	if !e.knowsNamed {
-		e.named, e.knowsNamed = unit.RegisterSet{}, true
+		e.named, e.knowsNamed = isa.RegisterSet{}, true
 		for b := range e.u.NumBlocks() {
 			body := e.u.Body(b)
 			for i := range body {

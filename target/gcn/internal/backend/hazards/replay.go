@@ -11,7 +11,7 @@ import (
 // clause is a run of scalar, or of vector, memory instructions.
 type clause struct {
 	unit          timing.Class // or 0 before the first
-	read, written unit.RegisterSet
+	read, written isa.RegisterSet
 	loads         bool // it writes some register
 	clobbers      bool // it writes one that it reads
 }

@@ -2,6 +2,7 @@ package hazards
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -62,7 +63,7 @@ type scalarRule func(*scalarWalk, machine.BlockID)
 
 func (s *scalarWalk) run(u *unit.Unit, edits *timing.Edits, sweep *timing.Sweep, visit scalarRule) {
 	s.u, s.model, s.edits = u, u.Timing(), edits
-	s.entries = timing.Zeroed(s.entries, len(u.Blocks))
+	s.entries = reuse.Cleared(s.entries, len(u.Blocks))
 	edits.Reset(u.Function)
 	sweep.Start(&u.Flow)
 	for b, ok := sweep.Next(); ok; b, ok = sweep.Next() {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -60,7 +61,7 @@ func (w *window) run(u *unit.Unit, on processors, edits *timing.Edits, sweep *ti
 	if !w.survey(u) {
 		return
 	}
-	w.entries, w.kept = timing.Zeroed(w.entries, len(u.Blocks)), w.kept[:0]
+	w.entries, w.kept = reuse.Cleared(w.entries, len(u.Blocks)), w.kept[:0]
 	edits.Reset(u.Function)
 	sweep.Start(&u.Flow)
 	for b, ok := sweep.Next(); ok; b, ok = sweep.Next() {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -82,7 +83,7 @@ func (p *Pass) findBooleans() bool {
 	if !slices.ContainsFunc(u.Regs, isBoolean) {
 		return false
 	}
-	p.values = unit.Cleared(p.values, len(u.Regs))
+	p.values = reuse.Cleared(p.values, len(u.Regs))
 	for r, info := range u.Regs {
 		if isBoolean(info) {
 			p.values[r].isBoolean = true
@@ -95,7 +96,7 @@ func (p *Pass) findBooleans() bool {
 // survey finds the joins, the divergent loops, and where and as what each value is defined.
 func (p *Pass) survey() {
 	u := p.u
-	p.blocks = unit.Cleared(p.blocks, len(u.Blocks))
+	p.blocks = reuse.Cleared(p.blocks, len(u.Blocks))
 	p.forEachInstr(func(b machine.BlockID, in *machine.Instr) {
 		switch in.Op {
 		case op.SI_IF, op.SI_ELSE:

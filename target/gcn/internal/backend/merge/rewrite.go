@@ -3,6 +3,7 @@ package merge
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -10,7 +11,7 @@ import (
 
 func (p *Pass) rewrite() {
 	u := p.u
-	p.fates = unit.Cleared(p.fates, len(u.Instrs))
+	p.fates = reuse.Cleared(p.fates, len(u.Instrs))
 	for i, g := range p.groups {
 		place, isStore := p.accesses[g.first].at, u.ISA.Of(g.opcode).Is(isa.MayStore)
 		for _, a := range p.accesses[g.first:g.end] {
@@ -20,7 +21,7 @@ func (p *Pass) rewrite() {
 		}
 		p.fates[place] = int32(i + 1)
 	}
-	p.renamed = unit.Cleared(p.renamed, len(u.Regs))
+	p.renamed = reuse.Cleared(p.renamed, len(u.Regs))
 	old := u.Instrs
 	w := u.Write()
 	for b := range u.NumBlocks() {

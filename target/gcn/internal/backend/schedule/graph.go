@@ -5,6 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -72,7 +73,7 @@ type edge struct {
 }
 
 func (p *Pass) build(bundles []bundle) {
-	p.nodes = timing.Zeroed(p.nodes, len(bundles))
+	p.nodes = reuse.Cleared(p.nodes, len(bundles))
 	p.edges, p.reads = append(p.edges[:0], edge{}), p.reads[:0]
 	p.regionStart, p.regionEnd = p.start+bundles[0].first, p.start+bundles[len(bundles)-1].end
 	p.lastShared = noNode

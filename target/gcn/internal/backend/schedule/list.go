@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
@@ -49,7 +50,7 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 	p.build(bundles)
 	p.measurePaths()
 	words := len(p.nodes)/64 + 1
-	p.ready, p.readyLoads = timing.Zeroed(p.ready, words), timing.Zeroed(p.readyLoads, words)
+	p.ready, p.readyLoads = reuse.Cleared(p.ready, words), reuse.Cleared(p.readyLoads, words)
 	p.next, p.after, p.lastKind = 0, p.after[:0], arithmetic
 	p.now, p.crest = p.live[p.regionStart-1], 0
 	for i := range p.nodes {

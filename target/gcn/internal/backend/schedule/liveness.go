@@ -3,7 +3,7 @@ package schedule
 import (
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -55,8 +55,8 @@ type liveness struct {
 func (p *Pass) measure() {
 	u := p.u
 	p.numberBlocks()
-	p.values = timing.Zeroed(p.values, len(u.Regs))
-	p.namesPhysical = timing.Zeroed(p.namesPhysical, int(p.blockStart[len(u.Blocks)]))
+	p.values = reuse.Cleared(p.values, len(u.Regs))
+	p.namesPhysical = reuse.Cleared(p.namesPhysical, int(p.blockStart[len(u.Blocks)]))
 	for b := range u.NumBlocks() {
 		head := u.Head(b)
 		for i := range head {
@@ -72,7 +72,7 @@ func (p *Pass) measure() {
 
 func (p *Pass) numberBlocks() {
 	u := p.u
-	p.blockStart, p.loopEnd = p.blockStart[:0], timing.Zeroed(p.loopEnd, len(u.Blocks))
+	p.blockStart, p.loopEnd = p.blockStart[:0], reuse.Cleared(p.loopEnd, len(u.Blocks))
 	position := int32(2)
 	for b := range u.NumBlocks() {
 		p.blockStart = append(p.blockStart, position)
@@ -139,7 +139,7 @@ func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) 
 }
 
 func (p *Pass) sumPressure() {
-	p.live = timing.Zeroed(p.live, len(p.namesPhysical))
+	p.live = reuse.Cleared(p.live, len(p.namesPhysical))
 	p.hasAccumulators = false
 	for r := range p.values {
 		v := &p.values[r]

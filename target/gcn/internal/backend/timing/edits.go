@@ -1,6 +1,9 @@
 package timing
 
-import "github.com/gcn-isel/gcn-isel/internal/machine"
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // Edits collects instructions to insert into and remove from the bodies of blocks, and leaves the
 // function as it is until [Edits.Apply]. A pass that visits a block again starts its edits afresh.
@@ -20,7 +23,7 @@ type edit struct {
 // Reset drops all edits, and makes the next ones those of f.
 func (e *Edits) Reset(f *machine.Function) {
 	e.f, e.list = f, e.list[:0]
-	e.ofBlock = Zeroed(e.ofBlock, len(f.Blocks))
+	e.ofBlock = reuse.Cleared(e.ofBlock, len(f.Blocks))
 }
 
 // Begin starts the edits of a block, which must then come in the order of their places.

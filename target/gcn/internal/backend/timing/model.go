@@ -5,6 +5,7 @@ package timing
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -41,7 +42,7 @@ func (o *Op) In(classes Class) bool { return o.Class&classes != 0 }
 // Use makes m describe the opcodes of a set.
 func (m *Model) Use(set *isa.Set) {
 	m.set, m.speeds = set, speedsOf(set.Chip)
-	m.ops = Zeroed(m.ops, set.Len())
+	m.ops = reuse.Cleared(m.ops, set.Len())
 }
 
 // Of describes an instruction's opcode.

@@ -1,10 +1,9 @@
 package timing
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Sweep visits every block once, predecessors first, and then again those whose state on entry has
@@ -18,7 +17,7 @@ type Sweep struct {
 // Start makes every block of a graph due.
 func (s *Sweep) Start(g *flow.Graph[machine.BlockID]) {
 	s.order = append(s.order[:0], g.Order()...)
-	s.isDue = slices.Grow(s.isDue[:0], g.Len())[:g.Len()]
+	s.isDue = reuse.Resized(s.isDue, g.Len())
 	for b := range machine.BlockID(g.Len()) {
 		s.isDue[b] = true
 		if !g.Reachable(b) {
@@ -51,11 +50,4 @@ func (s *Sweep) Revisit(b machine.BlockID) {
 		s.isDue[b] = true
 		s.due++
 	}
-}
-
-// Zeroed returns n zero elements, in the memory of s if that is large enough.
-func Zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

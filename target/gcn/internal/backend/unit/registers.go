@@ -1,61 +1,9 @@
 package unit
 
 import (
-	"iter"
-	"math/bits"
-
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
-
-// RegisterSet is a set of physical registers of one word.
-type RegisterSet [isa.NumRegisters / 64]uint64
-
-// Add puts a register in the set.
-func (s *RegisterSet) Add(r machine.PhysReg) { s[uint(r)/64] |= 1 << (uint(r) % 64) }
-
-// Remove takes a register out of the set.
-func (s *RegisterSet) Remove(r machine.PhysReg) { s[uint(r)/64] &^= 1 << (uint(r) % 64) }
-
-// Has reports whether a register is in the set.
-func (s *RegisterSet) Has(r machine.PhysReg) bool { return s[uint(r)/64]>>(uint(r)%64)&1 != 0 }
-
-// AddWords puts each word of a physical operand in the set.
-func (s *RegisterSet) AddWords(o machine.Operand) {
-	for word := range machine.PhysReg(o.NumWords()) {
-		s.Add(o.PhysReg() + word)
-	}
-}
-
-// HasAny reports whether a word of a physical operand is in the set.
-func (s *RegisterSet) HasAny(o machine.Operand) bool {
-	for word := range machine.PhysReg(o.NumWords()) {
-		if s.Has(o.PhysReg() + word) {
-			return true
-		}
-	}
-	return false
-}
-
-// Intersect keeps only the registers that are in another set too.
-func (s *RegisterSet) Intersect(other *RegisterSet) {
-	for i := range s {
-		s[i] &= other[i]
-	}
-}
-
-// All yields the registers in ascending order.
-func (s *RegisterSet) All() iter.Seq[machine.PhysReg] {
-	return func(yield func(machine.PhysReg) bool) {
-		for i, word := range s {
-			for ; word != 0; word &= word - 1 {
-				if !yield(machine.PhysReg(i*64 + bits.TrailingZeros64(word))) {
-					return
-				}
-			}
-		}
-	}
-}
 
 // FirstOf has the first register of each file.
 var FirstOf = [isa.NumFiles]machine.PhysReg{isa.SGPR0, isa.VGPR0, isa.AGPR0}

@@ -91,7 +91,7 @@ func (r HardwareRegister) LowBits(width int32) machine.Operand {
 }
 
 // Preserved returns the registers that a call with the named mask leaves as they were.
-func (u *Unit) Preserved(mask string) RegisterSet {
+func (u *Unit) Preserved(mask string) isa.RegisterSet {
 	set, ok := u.preserved[mask]
 	if ok {
 		return set
@@ -106,10 +106,10 @@ func (u *Unit) Preserved(mask string) RegisterSet {
 }
 
 // CalleeSaved returns the registers that the function must give back as it found them.
-func (u *Unit) CalleeSaved() RegisterSet {
+func (u *Unit) CalleeSaved() isa.RegisterSet {
 	switch {
 	case u.Convention == Kernel:
-		return RegisterSet{}
+		return isa.RegisterSet{}
 	case u.Convention == Callable:
 		return u.Preserved("")
 	case u.SharesVectorFile:

@@ -29,7 +29,7 @@ type Unit struct {
 
 	timing    timing.Model
 	err       *Error
-	preserved map[string]RegisterSet // by the name of a call's mask
+	preserved map[string]isa.RegisterSet // by the name of a call's mask
 }
 
 // None stands for the absence of a physical register.
@@ -82,7 +82,7 @@ type Frame struct {
 	ObjectAt []int32
 	// Saved are the registers that the function writes, and must give back as it found them.
 	// WholeWave are the vector registers that it writes in lanes that are not active.
-	Saved, WholeWave RegisterSet
+	Saved, WholeWave isa.RegisterSet
 	// Lanes are the VGPRs in which each lane holds an SGPR: first the spilled ones, then those in Saved.
 	Lanes        []machine.PhysReg
 	SpilledLanes int
@@ -110,7 +110,7 @@ type Usage struct {
 // Reset readies u for a function, which the passes then edit in place.
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	if set != u.ISA {
-		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]RegisterSet{}
+		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]isa.RegisterSet{}
 		u.timing.Use(set)
 	}
 	u.Function, u.Facts = f, facts

@@ -2,7 +2,6 @@ package unit
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -146,11 +145,4 @@ func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode) {
 		}
 	}
 	in.Op, in.Count = opcode, uint16(copy(old, append(operands, old[from.Stored:]...)))
-}
-
-// Cleared returns a slice of n zero elements, in the memory of s if that is large enough.
-func Cleared[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

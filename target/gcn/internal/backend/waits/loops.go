@@ -2,8 +2,8 @@ package waits
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -19,7 +19,7 @@ type loopSurvey struct {
 	stack    []machine.BlockID
 
 	// The rest is about the loop being surveyed.
-	read, loaded      unit.RegisterSet
+	read, loaded      isa.RegisterSet
 	readsOwn          bool          // it reads what it loads from vector memory
 	readsEarlier      [scalars]bool // by counter
 	hasLoad, hasStore bool
@@ -31,7 +31,7 @@ type verdict struct {
 }
 
 func (s *loopSurvey) reset(blocks int) {
-	s.verdicts, s.seenFrom = timing.Zeroed(s.verdicts, blocks), timing.Zeroed(s.seenFrom, blocks)
+	s.verdicts, s.seenFrom = reuse.Cleared(s.verdicts, blocks), reuse.Cleared(s.seenFrom, blocks)
 }
 
 // drainBeforeLoop demands the end of the loads that are best waited for at the end of a block.

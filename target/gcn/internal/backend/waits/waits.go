@@ -10,6 +10,7 @@ package waits
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -61,7 +62,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	if p.chip != u.ISA.Chip {
 		p.chip, p.hardware = u.ISA.Chip, hardwareOf(u.ISA.Chip)
 	}
-	p.entries, p.guards = timing.Zeroed(p.entries, len(u.Blocks)), p.guards[:0]
+	p.entries, p.guards = reuse.Cleared(p.entries, len(u.Blocks)), p.guards[:0]
 	p.scalarSources.reset()
 	p.loops.reset(len(u.Blocks))
 	p.edits.Reset(u.Function)

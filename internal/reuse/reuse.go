@@ -1,0 +1,36 @@
+// Package reuse sizes the slices that a pass keeps from one function to the next, so that a warm pass
+// allocates nothing.
+package reuse
+
+import "slices"
+
+// Resized returns length elements, in the memory of s if that is enough. Their contents are stale.
+func Resized[S ~[]T, T any](s S, length int) S { return slices.Grow(s[:0], length)[:length] }
+
+// Cleared returns length zeros, in the memory of s if that is enough.
+func Cleared[S ~[]T, T any](s S, length int) S {
+	s = Resized(s, length)
+	clear(s) // even a new page, which would fault twice if it were first read
+	return s
+}
+
+// Filled returns length copies of a value, in the memory of s if that is enough.
+func Filled[S ~[]T, T any](s S, length int, value T) S {
+	s = Resized(s, length)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}
+
+// ClearedWithRoom is [Cleared] for a slice to which about so many more elements will be appended.
+// Growing by append would copy, and fresh memory costs more than the work that fills it.
+func ClearedWithRoom[S ~[]T, T any](s S, length, room int) S {
+	// A small buffer that is being reused grows in long strides: each new page costs a fault when it
+	// is first touched, and nothing until then.
+	const stride, smallLength = 32, 1 << 15
+	if cap(s) < length+room {
+		s = make(S, 0, max(length+room, 2*cap(s), min(stride*cap(s), smallLength)))
+	}
+	return Cleared(s, length)
+}
