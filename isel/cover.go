@@ -69,12 +69,10 @@ func (w *worker) coverNode(id dag.NodeID, n *dag.Node) {
 func (w *worker) coverMatched(id dag.NodeID, n *dag.Node) {
 	state := &w.states[id]
 	if state.rule == 0 {
-		if w.isForeign(n) {
-			w.coverForeign(id, n)
-		} else {
+		if w.matchAsMember(id, n); state.rule == 0 {
 			w.cannotSelect(id)
+			return
 		}
-		return
 	}
 	p := &w.programs[state.rule]
 	w.properties |= p.properties

@@ -183,11 +183,7 @@ func (w *worker) emitOther(n *dag.Node, state *nodeState) {
 	case dag.InlineAsm:
 		w.emitAssembly(n)
 	default:
-		if state.rule == 0 {
-			w.emitForeign(n, state)
-		} else {
-			w.emitRule(n, state)
-		}
+		w.emitRule(n, state)
 	}
 }
 

@@ -87,8 +87,8 @@ func (w *worker) match(id dag.NodeID, n *dag.Node) {
 	}
 	if found && !n.Divergent() && n.Types[0].IsValue() {
 		w.settleBanks(id, operands)
-	} else if !found && w.isForeign(n) {
-		w.states[id].banks = banks(table.Vector)
+	} else if !found {
+		w.matchAsMember(id, n)
 	}
 }
 

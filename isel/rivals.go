@@ -56,7 +56,7 @@ const (
 // rivals tries every rule for a node's operation, on any processor, without the filters, and says
 // why each fails. It runs the same steps as the matcher, so the two cannot disagree.
 func (w *worker) rivals(id dag.NodeID) (rivals []Rival) {
-	t, op := w.s.table, w.f.Node(id).Op
+	t, op := w.s.table, w.opForRules(w.f.Node(id))
 	for i := range t.Rules {
 		if t.Rules[i].Op != op {
 			continue

@@ -48,9 +48,9 @@ type Target struct {
 	// Argument returns the register in which a value from outside the function arrives. next is
 	// the caller's count of the bank's 32-bit registers given out so far.
 	Argument func(bank Bank, bits int, next *int) (register machine.Operand, ok bool)
-	// IsForeign reports whether an operation that the rules lack is passed on, and Foreign describes such a node.
-	IsForeign func(opName string) bool
-	Foreign   func(f *dag.Function, n *dag.Node) (Foreign, error)
+	// CheckMember says why a node that a rule emits as it is written cannot be that instruction. inputs
+	// describes each of its operands but the chain.
+	CheckMember func(f *dag.Function, n *dag.Node, inputs []table.Operand) error
 	// Unsupported explains why a node that no rule mentions is refused, or returns "".
 	Unsupported func(opName string) string
 }

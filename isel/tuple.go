@@ -9,9 +9,12 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// shuffle runs an emit that moves bits between registers without changing them.
+// shuffle runs an emit that has no layout: most move bits between registers without changing them.
 func (w *worker) shuffle(e *table.Emit, captures *bindings, home machine.Reg) source {
 	t, args := cmp.Or(e.Type, w.f.Node(w.current).Types[0]), w.s.table.Args.At(e.Args)
+	if e.Kind == table.EmitAsWritten {
+		return w.emitAsWritten(&w.s.table.Instructions[e.Instruction], w.rest(captures[args[0].Value]), home)
+	}
 	w.parts = w.appendSources(w.parts[:0], args, captures)
 	parts := w.parts
 	switch e.Kind {

@@ -24,6 +24,8 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 		for _, child := range children {
 			v = l.value(child)
 		}
+	case "AsWritten":
+		v = l.asWritten(t)
 	case "NoInstruction":
 	case "IMPLICIT_DEF":
 		v.arg.Kind = table.UndefArg
@@ -60,6 +62,20 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 	default:
 		l.fail("%s is not an operator that the emitter provides", t.label())
 	}
+	return v
+}
+
+// asWritten lowers (AsWritten INST, $operands).
+func (l *lowering) asWritten(t *Tree) lowered {
+	inst, given, source := l.instructions[l.named(t.Children[0], l.class.instruction)], t.Children[1], l.rule.Source
+	takesAll := source != nil && len(source.Children) == 1 && source.Children[0].Kind == Rest
+	if t != l.rule.Result || !takesAll || given.Kind != Variable ||
+		!slices.Contains(source.Children[0].Names, given.Names[0]) {
+		l.fail("AsWritten must be the whole result of a source (node variable_ops:$operands), and take those operands")
+	}
+	l.out.Properties |= inst.properties
+	v := l.emit(table.Emit{Kind: table.EmitAsWritten, Instruction: inst.id}, l.arg(l.value(given)))
+	v.bank = table.Vector
 	return v
 }
 

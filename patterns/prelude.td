@@ -228,6 +228,7 @@ class SDPatternOperator;
 def null_frag : SDPatternOperator; // matches nothing, so a rule that uses it is dropped
 
 // The opcode is the node's name in a dump. A node that package dag knows needs no profile.
+// One that ends in _* is a family: it stands for each unknown node whose name starts in that way.
 class SDNode<string opcode, SDTypeProfile profile = SDTNone, list<SDNodeProperty> properties = [],
              string cppClass = ""> : SDPatternOperator {
   string Opcode = opcode;
@@ -362,6 +363,7 @@ def Concat : Builtin<-1>;      // equal parts, lowest first, in whichever bank t
 def Slice : Builtin<2>;        // (Slice value, index): the index counts elements of the result's type
 def Insert : Builtin<3>;       // (Insert vector, element, index)
 def SetRegister : Builtin<2>;  // (SetRegister REG, value) puts the value there, and gives REG
+def AsWritten : Builtin<2>;    // (AsWritten INST, $operands) is the root itself, with its operands laid out as INST's
 def COPY : Builtin<1>;
 def COPY_TO_REGCLASS : Builtin<2>;
 def IMPLICIT_DEF : Builtin<0>;

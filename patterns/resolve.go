@@ -22,6 +22,9 @@ func (c *compiler) resolve(t *Tree, bound bindings) *Tree {
 	}
 	if t.Kind == Builtin && t.Def.Name() == "ByName" {
 		t = c.wireByName(t, bound)
+	} else if t.Kind == Builtin && t.Def.Name() == "AsWritten" && len(t.Children) > 0 {
+		t = t.with(slices.Clone(t.Children))
+		t.Children[0] = &Tree{Kind: Named, Def: t.Children[0].Def, Types: table.AnyType} // it is given no inputs
 	} else if t.Kind == Instruction {
 		t = c.wireByPosition(t, bound)
 	}

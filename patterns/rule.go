@@ -177,11 +177,13 @@ func (c *compiler) checkOutputs(t *Tree) {
 func (c *compiler) addDemands(rule *Rule) {
 	scalarRoot := false
 	rule.Result.Walk(func(t *Tree) {
-		if t.Kind != Instruction {
+		inst := c.instructions[t.Def]
+		if inst == nil {
 			return
 		}
-		inst := c.instructions[t.Def]
-		rule.require(inst.available...)
+		if rule.require(inst.available...); t.Kind != Instruction {
+			return // AsWritten only names it
+		}
 		for i, input := range inst.inputs {
 			child := t.Children[i]
 			// A boolean in a scalar register is a lane mask, so it may be divergent.

@@ -126,6 +126,7 @@ const (
 	EmitInsert                      // puts Args[1] into Args[0] at the index Args[2]
 	EmitConvert                     // moves Args[0] to Class
 	EmitSetRegister                 // moves Args[1] to the physical register Args[0], and gives that
+	EmitAsWritten                   // the root itself, whose operands are Args[0] and are laid out as Instruction's
 )
 
 // MaxEmits is the most emits in one rule.

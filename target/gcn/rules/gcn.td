@@ -43,6 +43,7 @@ include "dot.td"
 include "bytes.td"
 include "scaled.td"
 include "graphics.td"
+include "image.td"
 
 include "expand.td"
 include "expandfloat.td"

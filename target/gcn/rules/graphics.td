@@ -1,5 +1,5 @@
 // What only shaders have: exports and the interpolation of attributes. These have no encodings, so
-// they are for llc to finish. Image instructions need no rules; see package image.
+// they are for llc to finish.
 
 def HasGraphics : Not<isGFX90APlus, "an instruction for shaders, which gfx90a dropped">;
 

@@ -5,6 +5,7 @@ package hooks
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
@@ -38,7 +39,9 @@ func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
 		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
-		IsForeign: image.Is, Foreign: h.imageInstruction,
+		CheckMember: func(f *dag.Function, n *dag.Node, inputs []table.Operand) error {
+			return image.Check(c, f, n, inputs)
+		},
 	}
 }
 

@@ -2,21 +2,17 @@
 //
 // LLVM's lowering picks their opcodes before selection, so a graph has them as nodes with names such as
 // IMAGE_SAMPLE_L_V4_V3_nsa_gfx11, and with the instruction's own operands. An operation has an opcode for
-// each number of data words and address words in each encoding, which makes thousands. So they have no
-// records in the rules: all that selection needs follows from the parts of the name.
+// each number of data words and address words in each encoding, which makes thousands. So a rule in
+// image.td serves a whole family, and this package reads what only the name says.
 package image
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 const prefix = "IMAGE_"
@@ -49,7 +45,7 @@ var families = []family{
 type Opcode struct {
 	family
 	Operation    string // the name without its sizes and encoding
-	dataWords    int    // 0 for a ray test, whose name has no sizes
+	dataWords    int    // 0 for a ray test, whose name has no sizes, and for a sample with no result
 	addressWords int
 	encoding     string // the processor that brought it in; empty for the first
 }
@@ -65,25 +61,28 @@ func Parse(name string) (o Opcode, ok bool) {
 	for word := range strings.SplitSeq(name, "_") {
 		size, err := strconv.Atoi(strings.TrimPrefix(word, "V"))
 		switch isSize := err == nil && word[0] == 'V'; {
-		case isSize && o.dataWords == 0:
+		case isSize && o.dataWords == 0 && !strings.Contains(name, "_nortn_"):
 			o.dataWords = size
 		case isSize:
 			o.addressWords = size
-		case strings.HasPrefix(word, "gfx"):
+		case strings.HasPrefix(word, "gfx"), word == "si", word == "vi":
 			o.encoding = word
 		case !isSize && word == strings.ToUpper(word):
 			operation = append(operation, word)
 		}
 	}
 	o.Operation = strings.Join(operation, "_")
-	return o, o.dataWords > 0 || o.start == "BVH"
+	return o, o.addressWords > 0 || o.start == "BVH"
 }
 
-// Writes reports whether the instruction changes the image.
-func (o Opcode) Writes() bool { return o.takesData }
+// Writes reports whether the instruction changes the image or, as a sample with no result does, the caches.
+func (o Opcode) Writes() bool { return o.takesData || o.start == "SAMPLE" && o.dataWords == 0 }
+
+// IsQuery reports whether the instruction reads only its descriptors.
+func (o Opcode) IsQuery() bool { return strings.HasPrefix(o.start, "GET_") }
 
 // PicksChannels reports whether the first field is a mask of the channels that the result has.
-func (o Opcode) PicksChannels() bool { return o.picksChannels }
+func (o Opcode) PicksChannels() bool { return o.picksChannels && !o.Writes() }
 
 // Channel returns which channel a word of the result holds, under such a mask. Any status word follows them.
 func Channel(mask uint64, word int) int {
@@ -113,44 +112,4 @@ func (o Opcode) LayoutOf(f *dag.Function, n *dag.Node) (l Layout) {
 	}
 	l.Descriptors = l.Fields - o.descriptors
 	return l
-}
-
-// Check reports why a node cannot be this instruction on a processor.
-func (o Opcode) Check(c *chip.Chip, f *dag.Function, n *dag.Node) error {
-	if !c.Has("image-insts") {
-		return fmt.Errorf("%s has no image instructions", c.CPU)
-	}
-	if o.encoding != encodingOf(c) {
-		return fmt.Errorf("the opcode is not in the image encoding of %s; capture the function for it", c.CPU)
-	}
-	l, operands := o.LayoutOf(f, n), f.Operands(n)
-	if l.Descriptors <= l.Address || l.Fields == len(operands) {
-		return errors.New("it must have an address, its descriptors, and then its fields as TargetConstants")
-	}
-	for _, v := range operands[l.Descriptors:l.Fields] {
-		if t := f.Type(v); t != dag.Vector(dag.I32, 4) && t != dag.Vector(dag.I32, 8) {
-			return fmt.Errorf("a descriptor must be v4i32 or v8i32, not %s", t)
-		}
-	}
-	data := n.Types[0]
-	if o.takesData {
-		data = f.Type(operands[l.Address-1])
-	}
-	if words := (data.Bits() + 31) / 32; o.dataWords != 0 && words != o.dataWords {
-		return fmt.Errorf("the opcode has %d words of data, but the node has %d", o.dataWords, words)
-	}
-	if o.dataWords == 0 || f.IsCaptured() { // LLVM lets spare bits of a field through, and llc ignores them
-		return nil
-	}
-	return cmp.Or(o.checkAddress(f, operands[l.Address:l.Descriptors]), o.checkFields(c, f, operands[l.Fields:]))
-}
-
-func encodingOf(c *chip.Chip) string {
-	switch {
-	case c.Generation >= chip.GFX10:
-		return fmt.Sprint("gfx", int(c.Generation))
-	case c.Has("gfx90a-insts"):
-		return "gfx90a"
-	}
-	return ""
 }

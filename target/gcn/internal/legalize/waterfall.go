@@ -50,14 +50,12 @@ func divergentDescriptors(f *dag.Function, n *dag.Node) (positions []int) {
 	opcode, _ := image.Parse(f.OpName(n.Op))
 	layout := opcode.LayoutOf(f, n)
 	for i := max(layout.Descriptors, 0); i < layout.Fields; i++ {
-		if v := f.Operand(n, i); f.Def(v).Divergent() && isDescriptor(f.Type(v)) {
+		if v := f.Operand(n, i); f.Def(v).Divergent() && image.IsDescriptor(f.Type(v)) {
 			positions = append(positions, i)
 		}
 	}
 	return positions
 }
-
-func isDescriptor(t dag.Type) bool { return t == descriptorType || t == dag.Vector(dag.I32, 8) }
 
 // waterfall runs a node once for each value that its scalar operands have among the active lanes.
 func (p *looper) waterfall(c cut) {
@@ -97,7 +95,7 @@ func (p *looper) waterfall(c cut) {
 
 // firstLane returns the first active lane's value, and narrows matches to the lanes that share it.
 func (p *looper) firstLane(v dag.Value, matches *dag.Value) dag.Value {
-	if t := p.Type(v); isDescriptor(t) {
+	if t := p.Type(v); image.IsDescriptor(t) {
 		pairs := make([]dag.Value, t.Lanes()/2)
 		inPairs := dag.Vector(dag.I64, len(pairs))
 		for i := range pairs {

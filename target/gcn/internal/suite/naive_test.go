@@ -58,6 +58,9 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 					continue
 				}
 				root, choice := dag.NodeID(id), node.Choices[0]
+				if int(f.Node(root).Op) >= f.Ops.Len() {
+					continue // a member of a family has one rule on each processor
+				}
 				candidates := slices.Clone(byOp[f.Node(root).Op])
 				candidates = slices.DeleteFunc(candidates, func(i int) bool { return !selector.HasRule(i) })
 				allowed := naiveWinners(f, root, &s.Set.Compiled, candidates)

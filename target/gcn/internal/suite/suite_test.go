@@ -2,6 +2,7 @@ package suite
 
 import (
 	"flag"
+	"path"
 	"slices"
 	"sync"
 	"testing"
@@ -17,6 +18,7 @@ import (
 var (
 	effort = flag.Int("effort", 1, "multiplies the number of generated functions; above 1, llc is given all of them")
 	seed   = flag.Uint64("seed", 0, "chooses other generated functions")
+	file   = flag.String("file", "", "makes TestEveryRule test all the rules of one file, such as float.td, and no others")
 
 	compiled = sync.OnceValues(func() (*rules.Set, error) { return rules.Compile(rules.Source{}) })
 )
@@ -58,7 +60,12 @@ func TestEveryRule(t *testing.T) {
 	if stride(2) > 1 {
 		leastTested = 0.9 // a sample may have more than its share of untestable rules
 	}
-	passed, reports, err := builtin(t).Rules(func(r isel.Rule) bool { return r.Line%stride(8) == 0 })
+	passed, reports, err := builtin(t).Rules(func(r isel.Rule) bool {
+		if *file != "" {
+			return path.Base(r.File) == *file
+		}
+		return r.Line%stride(8) == 0
+	})
 	if err != nil {
 		t.Error(err)
 	}

@@ -18,6 +18,9 @@ type access struct {
 	extension dag.Extension
 }
 
+// bufferSpace is the address space of an access through a descriptor.
+const bufferSpace = 8
+
 func naturalAlignment(size int) int { return 1 << bits.Len(uint(max(size/8, 1)-1)) }
 
 // accessing returns a node with a memory operand.

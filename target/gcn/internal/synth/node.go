@@ -172,7 +172,6 @@ func (n *growing) verb() string {
 
 // access chooses a memory operand that passes the node's test.
 func (n *growing) access() access {
-	const bufferSpace = 8
 	test, op := n.memoryTest(), n.tree.Op
 	width := n.types[0].Bits() // of the result, or of a store's first operand
 	a := access{verb: n.verb(), space: n.space, bits: width, atomic: op >= dag.AtomicLoad && op < dag.FirstTargetOp}

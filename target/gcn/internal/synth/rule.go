@@ -9,6 +9,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
 
 // Case is a function that holds a rule's source.
@@ -49,7 +50,12 @@ func FromRule(rule *patterns.Rule, ops *dag.OpSet, c *chip.Chip, seed uint64) (m
 	}
 	g.b.OpenBlock(first)
 	g.b.Entry()
-	results := g.operation(rule.Source, g.chooseType(rule.Source.Types, nil))
+	var results []value
+	if family := ops.Info(rule.Source.Op).Name; image.Is(family) {
+		results = g.imageInstruction(family)
+	} else {
+		results = g.operation(rule.Source, g.chooseType(rule.Source.Types, nil))
+	}
 	g.observe(results)
 	return Case{g.text(), g.nameInText(results[0].result.Node())}, true
 }
