@@ -56,14 +56,11 @@ func (ev *evaluator) declare(at location, rec *Record, field fieldDecl) {
 
 // fieldIndex returns the position of a field that must exist.
 func (ev *evaluator) fieldIndex(at location, rec *Record, name string) int {
-	i, ok := rec.layout.find(name)
-	if !ok && ev.declareOptional(at, rec, name) {
-		return len(rec.values) - 1
+	if i, ok := rec.layout.find(name); ok {
+		return i
 	}
-	if !ok {
-		ev.failf(at, "'%s' has no field '%s'", rec.label(), name)
-	}
-	return i
+	ev.declare(at, rec, ev.optionalField(at, rec, name))
+	return len(rec.values) - 1
 }
 
 func (ev *evaluator) assign(rec *Record, a assignment) {
@@ -144,7 +141,7 @@ func (ev *evaluator) inherit(rec *Record, c *call, args []Value) {
 func (ev *evaluator) copyClass(rec *Record, c *call, bindings []binding) {
 	class := c.template.class
 	if len(rec.values) == 0 {
-		rec.layout, rec.values = class.layout, slices.Clone(class.values)
+		rec.layout, rec.values = class.layout, ev.cloneValues(class.values)
 	} else {
 		m := ev.mergeLayouts(rec.layout, class.layout)
 		had := len(rec.values)
@@ -170,9 +167,7 @@ func (ev *evaluator) copyClass(rec *Record, c *call, bindings []binding) {
 func (ev *evaluator) instantiate(c *call, args []Value) Value {
 	for _, arg := range args {
 		if ev.mentions(arg, nil, nil) {
-			inst := &instance{call: c, args: args, summary: summary{deps: unfolded}}
-			ev.include(&inst.summary, args...)
-			return inst
+			return ev.newInstance(c, args)
 		}
 	}
 	key := appendNumber(ev.keyBuffer[:0], 'C', int(c.template.class.id))
@@ -182,10 +177,10 @@ func (ev *evaluator) instantiate(c *call, args []Value) Value {
 	}
 	ev.keyBuffer = key
 	ev.spend(len(key) / bytesPerStep)
-	if def := ev.instances[string(key)]; def != nil {
+	savedKey := string(key)
+	if def := ev.records.instances.get(savedKey); def != nil {
 		return def
 	}
-	savedKey := string(key)
 	ev.spend(instanceCost)
 
 	if ev.instanceDepth++; ev.instanceDepth > MaxInstantiationDepth {
@@ -200,7 +195,7 @@ func (ev *evaluator) instantiate(c *call, args []Value) Value {
 	ev.runChecks(def)
 	ev.leave()
 	ev.instanceDepth--
-	ev.instances[savedKey] = def
+	ev.records.instances.set(savedKey, def)
 	return def
 }
 
@@ -264,7 +259,7 @@ func (ev *evaluator) define(def *Record) {
 	defer ev.leave()
 	provisional := !isConcrete(def.name)
 	var rename *anonymousName
-	if def.anonymous && ev.records.defByName[def.Name()] != nil {
+	if def.anonymous && ev.records.defByName.get(def.Name()) != nil {
 		rename = ev.newAnonymousName()
 	}
 	ev.resolveFields(def, rename)
@@ -280,7 +275,7 @@ func (ev *evaluator) define(def *Record) {
 		ev.spend(int(s.size / nodeCost))
 	}
 	ev.runChecks(def)
-	if provisional && ev.records.defByName[def.Name()] != nil &&
+	if provisional && ev.records.defByName.get(def.Name()) != nil &&
 		(ev.layer == nil || ev.layer[layerName{defNames, def.Name()}]) {
 		// A loop repeats an anonymous defm under one name. LLVM keeps the first
 		// of the named defs that collide, and says nothing.
@@ -344,7 +339,7 @@ func (r *Record) isFieldBit(bit Value) bool {
 
 func (ev *evaluator) register(def *Record) {
 	records, name := ev.records, def.Name()
-	if earlier, mayHide := records.defByName[name], ev.claim(defNames, name); earlier != nil && mayHide {
+	if earlier, mayHide := records.defByName.get(name), ev.claim(defNames, name); earlier != nil && mayHide {
 		ev.hideDef(earlier, def)
 	} else if earlier != nil {
 		ev.failf(def.at, "def '%s' is already defined at %s", def.label(), earlier.Pos())
@@ -352,8 +347,9 @@ func (ev *evaluator) register(def *Record) {
 	if len(records.defs) == MaxRecords {
 		ev.failf(def.at, "too many records (limit: %d)", MaxRecords)
 	}
-	records.defByName[name] = def
+	records.defByName.set(name, def)
 	records.defs = append(records.defs, def)
+	ev.share(def)
 }
 
 func (ev *evaluator) runChecks(def *Record) {

@@ -13,9 +13,7 @@ type evaluator struct {
 	notes   io.Writer
 
 	symbols    map[string]*symbol
-	globals    map[string]Value // top-level defvars and defsets
-	defsets    []*defset        // the ones still open
-	instances  map[string]*Record
+	defsets    []*defset // the ones still open
 	bitsCache  map[bitsKey]*Bits
 	patterns   map[string]*pattern
 	noFields   *layout
@@ -28,13 +26,12 @@ type evaluator struct {
 	castEarly  map[*Record]location
 	inTemplate bool
 
-	classCount     classID
-	anonymousCount int
-	lastResolver   resolverID
-	keyBuffer      []byte
+	progress
+	lastResolver resolverID
+	spare        [][]Value // the values of finished defs, for cloneValues to reuse
+	keyBuffer    []byte
 
 	budget        budget
-	stepsLeft     int64
 	resolveDepth  int
 	instanceDepth int
 
@@ -45,6 +42,13 @@ type evaluator struct {
 	building []*Record
 }
 
+// progress is the part of an evaluator that later files go on from, besides its records.
+type progress struct {
+	stepsLeft      int64
+	classCount     classID
+	anonymousCount int
+}
+
 // defset collects the defs made while it is open.
 type defset struct {
 	name     string
@@ -53,20 +57,17 @@ type defset struct {
 }
 
 func newEvaluator(allowed budget, notes io.Writer) *evaluator {
-	records := &Records{defByName: map[string]*Record{}, classByName: map[string]*Record{},
-		hidden: map[layerName]*Record{}}
+	records := new(Records)
 	return &evaluator{
 		records:    records,
 		notes:      notes,
 		symbols:    map[string]*symbol{},
-		globals:    map[string]Value{},
-		instances:  map[string]*Record{},
 		bitsCache:  map[bitsKey]*Bits{},
 		patterns:   map[string]*pattern{},
 		noFields:   &layout{},
 		noAncestry: &ancestry{owner: records, typ: anyRecordType},
 		budget:     allowed,
-		stepsLeft:  allowed.base,
+		progress:   progress{stepsLeft: allowed.base},
 	}
 }
 
@@ -81,10 +82,10 @@ func (ev *evaluator) intern(name string) *symbol {
 
 // global returns the def, top-level defvar or defset of that name, or nil.
 func (ev *evaluator) global(name string) Value {
-	if def := ev.records.defByName[name]; def != nil && !ev.layer[layerName{variableNames, name}] {
+	if def := ev.records.defByName.get(name); def != nil && !ev.layer[layerName{variableNames, name}] {
 		return def
 	}
-	return ev.globals[name]
+	return ev.records.globals.get(name)
 }
 
 func (ev *evaluator) newAnonymousName() *anonymousName {

@@ -1,7 +1,5 @@
 package tablegen
 
-import "slices"
-
 // entry is a statement that waits for variables in a multiclass or a loop.
 // Exactly one of its fields is set.
 type entry struct {
@@ -64,7 +62,7 @@ func (x *expansion) emit(e entry) {
 func (x *expansion) copyDef(prototype *Record) *Record {
 	x.spend(recordCost)
 	def := *prototype
-	def.values = slices.Clone(def.values)
+	def.values, def.restored = x.cloneValues(def.values), false
 	if x.defm != nil {
 		if x.defm.inner != def.trail {
 			x.defm = &trailStep{at: x.defm.at, inner: def.trail}

@@ -93,6 +93,18 @@ func (ev *evaluator) newOperation(op *operator, x, y, z Value) *operation {
 	return o
 }
 
+func (ev *evaluator) newChoice(op *operator, arms []Value) *choice {
+	c := &choice{operator: op, arms: arms, summary: summary{deps: unfolded}}
+	ev.include(&c.summary, arms...)
+	return c
+}
+
+func (ev *evaluator) newInstance(c *call, args []Value) *instance {
+	inst := &instance{call: c, args: args, summary: summary{deps: unfolded}}
+	ev.include(&inst.summary, args...)
+	return inst
+}
+
 // looksUpDefs reports whether the result depends on which defs exist so far.
 func (o *operator) looksUpDefs() bool {
 	return o.code == opCast && o.typ.kind == kindRecord || o.code == opExists || o.code == opInstances

@@ -2,7 +2,6 @@ package tablegen
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"math/bits"
 	"slices"
@@ -202,9 +201,7 @@ func lengthOf(v Value) (int, bool) {
 // choose folds a !cond, or returns it as an expression if it cannot yet.
 func (ev *evaluator) choose(op *operator, arms []Value) Value {
 	undecided := func() Value {
-		c := &choice{operator: op, arms: arms, summary: summary{deps: unfolded}}
-		ev.include(&c.summary, arms...)
-		return c
+		return ev.newChoice(op, arms)
 	}
 	for i := 0; i < len(arms); i += 2 {
 		holds, known := intOf(arms[i])
@@ -235,7 +232,11 @@ func (ev *evaluator) foldField(s site, op *operator, x Value) Value {
 	if def == s.rec {
 		ev.failf(op.at, "'%s' reads its field '%s' through a reference to itself", def.label(), op.field)
 	}
-	if v := def.values[ev.fieldIndex(op.at, def, op.field)]; isConcrete(v) {
+	v := def.Field(op.field)
+	if v == nil {
+		v = ev.storable(op.at, Unset{}, ev.optionalField(op.at, def, op.field).typ)
+	}
+	if isConcrete(v) {
 		return v
 	}
 	return nil
@@ -256,7 +257,7 @@ func (ev *evaluator) foldCast(s site, op *operator, x Value) Value {
 		if def == nil {
 			if s.final {
 				ev.failf(op.at, "!cast<%s>: there is no def named '%s'%s",
-					op.typ, abbreviate(name), nearest(name, maps.Keys(ev.records.defByName)))
+					op.typ, abbreviate(name), nearest(name, ev.records.defByName.all()))
 			}
 			return nil
 		}
@@ -273,7 +274,7 @@ func (ev *evaluator) foldCast(s site, op *operator, x Value) Value {
 // when it has all of its classes.
 func (ev *evaluator) findDef(s site, name string) *Record {
 	ev.spend(len(name) / (bytesPerStep * nodeCost))
-	if def := ev.records.defByName[name]; def != nil {
+	if def := ev.records.defByName.get(name); def != nil {
 		return def
 	}
 	if s.final && s.rec != nil && s.rec.name == String(name) {
@@ -313,10 +314,9 @@ func (ev *evaluator) foldInstances(s site, op *operator, x Value) Value {
 		return nil
 	}
 	pattern := ev.pattern(op, source)
-	ev.spend(len(ev.records.defs))
 	var found []Value
-	for _, def := range ev.records.defs {
-		if def.typeOf().isA(op.subject) && ev.matches(pattern, def.Name()) {
+	for def := range ev.records.defsNamed(func(name string) bool { ev.spend(1); return ev.matches(pattern, name) }) {
+		if def.typeOf().isA(op.subject) {
 			found = append(found, def)
 		}
 	}

@@ -28,16 +28,23 @@ func (ev *evaluator) foldList(op *operator, list *List, y Value) Value {
 	var elems []Value
 	switch op.code {
 	case opListConcat:
+		if len(list.Elems) == 0 && list.typ.equals(other.typ) {
+			return other
+		}
 		ev.reserveList(op.at, uint64(len(list.Elems)+len(other.Elems)))
 		elems = slices.Concat(list.Elems, other.Elems)
 	case opListRemove:
 		ev.spend(len(list.Elems) * len(other.Elems))
-		elems = slices.DeleteFunc(slices.Clone(list.Elems), func(elem Value) bool {
+		isUnwanted := func(elem Value) bool {
 			return slices.ContainsFunc(other.Elems, func(unwanted Value) bool {
 				order, known := ev.compare(elem, unwanted)
 				return known && order == 0
 			})
-		})
+		}
+		if !slices.ContainsFunc(list.Elems, isUnwanted) {
+			return list
+		}
+		elems = slices.DeleteFunc(slices.Clone(list.Elems), isUnwanted)
 	case opSlice:
 		ev.spend(len(other.Elems))
 		elems, _ = mapValues(other.Elems, func(index Value) Value { return element(list, index) })

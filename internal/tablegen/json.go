@@ -14,7 +14,7 @@ import (
 // are not UTF-8 become U+FFFD.
 func (rs *Records) WriteJSON(w io.Writer) error {
 	j := &jsonWriter{w: w, orders: map[*layout][]int{}}
-	defs := slices.Collect(maps.Values(rs.defByName))
+	defs := slices.Collect(maps.Values(rs.defByName.known))
 	slices.SortFunc(defs, compareNames)
 
 	// Keys are sorted, and a def's name can sort before the two special ones.
@@ -112,16 +112,16 @@ func (j *jsonWriter) names(records []*Record) {
 }
 
 func (j *jsonWriter) instances(rs *Records, sortedDefs []*Record) {
-	members := make(map[*Record][]*Record, len(rs.classByName))
+	members := make(map[*Record][]*Record, len(rs.classByName.known))
 	for _, def := range sortedDefs {
 		for _, class := range def.Classes() {
 			members[class] = append(members[class], def)
 		}
 	}
-	classes := slices.Sorted(maps.Keys(rs.classByName))
+	classes := slices.Sorted(maps.Keys(rs.classByName.known))
 	j.sequence("{", len(classes), "}", func(i int) {
 		j.key(classes[i])
-		j.names(members[rs.classByName[classes[i]]])
+		j.names(members[rs.classByName.get(classes[i])])
 	})
 }
 
@@ -150,7 +150,7 @@ func (j *jsonWriter) record(def *Record) {
 	for _, i := range j.sortedFields(def.layout) {
 		j.raw(",")
 		j.key(fields[i].name)
-		j.value(def.values[i])
+		j.value(def.value(i))
 	}
 	j.raw("}")
 }

@@ -57,22 +57,21 @@ func (ev *evaluator) hideDef(earlier, def *Record) {
 			"define this one before it, or give it another name", ev.records.sources.pos(at), def.label(),
 			earlier.Pos())
 	}
-	ev.records.hide(defNames, earlier)
+	hide(&ev.records.hiddenDefs, earlier)
 }
 
 // hide keeps the first record of a name for [Records.Def] and [Records.Class].
-func (rs *Records) hide(space namespace, r *Record) {
-	if key := (layerName{space, r.Name()}); rs.hidden[key] == nil {
-		rs.hidden[key] = r
+func hide(hidden *names[*Record], r *Record) {
+	if hidden.get(r.Name()) == nil {
+		hidden.set(r.Name(), r)
 	}
 }
 
-// declareOptional gives rec a field of the class that Config.OptionalFields names, if that has it.
-func (ev *evaluator) declareOptional(at location, rec *Record, name string) bool {
+// optionalField returns a field that rec lacks, which must be one of the class that Config.OptionalFields names.
+func (ev *evaluator) optionalField(at location, rec *Record, name string) fieldDecl {
 	class := ev.records.Class(ev.optionalFields)
 	if class == nil || class.fieldType(name) == nil {
-		return false
+		ev.failf(at, "'%s' has no field '%s'", rec.label(), name)
 	}
-	ev.declare(at, rec, fieldDecl{name: name, typ: class.fieldType(name)})
-	return true
+	return fieldDecl{name: name, typ: class.fieldType(name)}
 }

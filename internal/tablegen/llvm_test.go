@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
 
 const referenceTool = "llvm-tblgen-22"
@@ -83,7 +85,9 @@ func TestLLVMHeadersMatchReference(t *testing.T) {
 	accepted := 0
 	// The walk starts at llvm/ because that may be a link, which it would not follow.
 	err := fs.WalkDir(os.DirFS(filepath.Join(dir, "llvm")), ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && filepath.Ext(name) == ".td" {
+		// The few files that include all the intrinsics take most of the time.
+		isSlow := strings.HasPrefix(name, "IR/Intrinsics") || strings.HasPrefix(name, "Target/")
+		if err == nil && filepath.Ext(name) == ".td" && (!isSlow || llvmtest.Long()) {
 			t.Run(name, func(t *testing.T) {
 				if compareWithReference(t, filepath.Join(dir, "llvm", name), dir) {
 					accepted++

@@ -2,7 +2,6 @@ package tablegen
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,15 +31,5 @@ func nearest(name string, defined iter.Seq[string]) string {
 }
 
 func (p *parser) valueNames() iter.Seq[string] {
-	return slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(p.records.defByName)), maps.Keys(p.globals)))
-}
-
-func (p *parser) multiclassNames() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for name := range p.multiclasses {
-			if !yield(name.name) {
-				return
-			}
-		}
-	}
+	return slices.Values(slices.AppendSeq(slices.Collect(p.records.defByName.all()), p.records.globals.all()))
 }

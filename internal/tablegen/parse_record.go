@@ -12,16 +12,16 @@ func (p *parser) parseClass() {
 	p.refuseInLoop()
 	p.advance()
 	name, at := p.parseIdentifier("a class name")
-	class := p.records.classByName[name.name]
+	class := p.records.classByName.get(name.name)
 	if p.claim(classNames, name.name) {
-		delete(p.aliases, name)
+		p.records.aliases.set(name.name, nil)
 		if class != nil {
-			p.records.hide(classNames, class)
+			hide(&p.records.hiddenClasses, class)
 			class = nil
 		}
 	}
 	switch {
-	case p.aliases[name] != nil:
+	case p.records.aliases.get(name.name) != nil:
 		p.failf(at, "a type named '%s' already exists", name.name)
 	case class == nil:
 		class = p.newRecord(at, String(name.name))
@@ -29,7 +29,7 @@ func (p *parser) parseClass() {
 		class.id = p.classCount
 		class.classInfo = &classInfo{template: template{name: name.name, class: class}}
 		class.instanceType = recordOf(class)
-		p.records.classByName[name.name] = class
+		p.records.classByName.set(name.name, class)
 	case len(class.values) > 0 || len(class.ancestry.all) > 0 || len(class.template.params) > 0:
 		p.failf(at, "class '%s' is already defined at %s", name.name, class.Pos())
 	}
@@ -266,11 +266,12 @@ func (p *parser) parseMulticlass() {
 	p.refuseInLoop()
 	p.advance()
 	name, at := p.parseIdentifier("a multiclass name")
-	if mayHide := p.claim(multiclassNames, name.name); p.multiclasses[name] != nil && !mayHide {
+	if mayHide := p.claim(multiclassNames, name.name); p.records.multiclasses.get(name.name) != nil && !mayHide {
 		p.failf(at, "multiclass '%s' is already defined", name.name)
 	}
 	mc := &multiclass{template: template{name: name.name}}
-	p.multiclasses[name], p.multiclass = mc, mc
+	p.multiclass = mc
+	p.records.multiclasses.set(name.name, mc)
 	p.openScope()
 	p.parseParameters(&mc.template, name.name+"::")
 	inherits := p.tok.kind == ':'
@@ -293,9 +294,9 @@ func (p *parser) parseMulticlass() {
 // expandMulticlass reads a reference to a multiclass and runs x on its body.
 func (p *parser) expandMulticlass(x expansion, name Value) {
 	sym, at := p.parseIdentifier("a multiclass name")
-	mc := p.multiclasses[sym]
+	mc := p.records.multiclasses.get(sym.name)
 	if mc == nil {
-		p.failf(at, "there is no multiclass named '%s'%s", sym.name, nearest(sym.name, p.multiclassNames()))
+		p.failf(at, "there is no multiclass named '%s'%s", sym.name, nearest(sym.name, p.records.multiclasses.all()))
 	}
 	c, args := p.parseArguments(&mc.template, at)
 	x.evaluator, x.bindings = p.evaluator, c.bind(args, name)
@@ -334,6 +335,6 @@ func (p *parser) atClassName() bool {
 		return false
 	}
 	name := p.tok.sym.name
-	return p.records.classByName[name] != nil &&
+	return p.records.classByName.get(name) != nil &&
 		(p.layer[layerName{classNames, name}] || !p.layer[layerName{multiclassNames, name}])
 }

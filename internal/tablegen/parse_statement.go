@@ -194,7 +194,7 @@ func (p *parser) checkNewGlobal(name *symbol, at location) {
 
 func (p *parser) setGlobal(name *symbol, v Value) {
 	p.claim(variableNames, name.name)
-	p.globals[name.name] = v
+	p.records.globals.set(name.name, v)
 }
 
 func (p *parser) parseDefset() {
@@ -221,7 +221,7 @@ func (p *parser) parseDeftype() {
 	p.advance()
 	name, at := p.parseIdentifier("a type name")
 	if mayHide := p.claim(typeNames, name.name); !mayHide &&
-		(p.aliases[name] != nil || p.records.classByName[name.name] != nil) {
+		(p.records.aliases.get(name.name) != nil || p.records.classByName.get(name.name) != nil) {
 		p.failf(at, "a type named '%s' already exists", name.name)
 	}
 	p.expect('=', "after the type name")
@@ -236,7 +236,7 @@ func (p *parser) parseDeftype() {
 		}
 	}
 	p.expect(';', "after the type")
-	p.aliases[name] = typ
+	p.records.aliases.set(name.name, typ)
 }
 
 // parseCheck reads an assert or a dump.

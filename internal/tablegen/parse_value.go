@@ -116,7 +116,7 @@ func (p *parser) meaningOf(name *symbol, mode nameMode) Value {
 		// A def may name itself; the cast finds it once it is complete.
 		return p.newOperation(&operator{code: opCast, at: p.tok.at, typ: def.typeOf()}, def.name, nil, nil)
 	}
-	if p.records.classByName[name.name] != nil {
+	if p.records.classByName.get(name.name) != nil {
 		p.failf(p.tok.at, "'%s' is a class, not a value; write %[1]s<...> for an instance", name.name)
 	}
 	p.failf(p.tok.at, "'%s' is not defined%s", name.name, nearest(name.name, p.valueNames()))

@@ -1,7 +1,5 @@
 package tablegen
 
-import "maps"
-
 // parser reads statements and carries them out as it goes.
 type parser struct {
 	*evaluator
@@ -11,9 +9,6 @@ type parser struct {
 	ahead    token
 	hasAhead bool
 	nesting  int
-
-	multiclasses map[*symbol]*multiclass
-	aliases      map[*symbol]*valueType
 
 	// What encloses the text being read.
 	scope      *scope // nil at the top level
@@ -35,12 +30,7 @@ type scope struct {
 }
 
 func newParser(ev *evaluator, cfg Config) *parser {
-	return &parser{
-		evaluator:    ev,
-		lexer:        newLexer(ev, cfg),
-		multiclasses: map[*symbol]*multiclass{},
-		aliases:      map[*symbol]*valueType{},
-	}
+	return &parser{evaluator: ev, lexer: newLexer(ev, cfg)}
 }
 
 func (p *parser) parseFile(file File) {
@@ -164,7 +154,7 @@ func (p *parser) parseType() *valueType {
 		p.expect('>', "after the number of bits")
 		return bitsOf(int(width.number))
 	case tokIdent:
-		if typ = p.aliases[tok.sym]; typ == nil {
+		if typ = p.records.aliases.get(tok.sym.name); typ == nil {
 			typ = p.classNamed(tok.sym, tok.at).instanceType
 		}
 	default:
@@ -183,12 +173,12 @@ func (p *parser) parseTypeArgument() *valueType {
 }
 
 func (p *parser) classNamed(name *symbol, at location) *Record {
-	class := p.records.classByName[name.name]
+	class := p.records.classByName.get(name.name)
 	if class == nil {
-		if p.multiclasses[name] != nil {
+		if p.records.multiclasses.get(name.name) != nil {
 			p.failf(at, "'%s' is a multiclass, not a class; instantiate it with defm", name.name)
 		}
-		p.failf(at, "there is no class named '%s'%s", name.name, nearest(name.name, maps.Keys(p.records.classByName)))
+		p.failf(at, "there is no class named '%s'%s", name.name, nearest(name.name, p.records.classByName.all()))
 	}
 	return class
 }

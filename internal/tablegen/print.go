@@ -194,14 +194,14 @@ func (r *Record) Listing() string {
 				continue
 			}
 			typeName := field.typ.String()
-			if isCode(r.values[i]) {
+			if isCode(r.value(i)) {
 				typeName = "code"
 			}
 			if loose {
 				typeName = "field " + typeName
 			}
 			p.text("  ", typeName, " ", field.name, " = ")
-			p.value(r.values[i])
+			p.value(r.value(i))
 			p.text(";\n")
 		}
 	}

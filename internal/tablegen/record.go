@@ -9,8 +9,9 @@ import (
 
 // Record is a def or a class.
 type Record struct {
-	name     Value // a String once the record is complete
-	values   []Value
+	name     Value   // a String once the record is complete
+	values   []Value // nil once it has pieces
+	pieces   []*piece
 	layout   *layout
 	ancestry *ancestry
 	trail    *trailStep
@@ -18,7 +19,9 @@ type Record struct {
 	*classInfo
 	at        location
 	id        classID // 0 for a def
+	mark      int32   // one more than that of a snapshot, and 0 for none
 	anonymous bool
+	restored  bool
 }
 
 // classID numbers the classes from 1.
@@ -59,6 +62,12 @@ func (r *Record) Name() string { return plainText(r.name) }
 // Anonymous reports whether the record was defined without a name.
 func (r *Record) Anonymous() bool { return r.anonymous }
 
+// Restored reports whether the record comes from the snapshot of [Config.After].
+func (r *Record) Restored() bool { return r.restored }
+
+// Mark returns the number that [Records.Snapshot] was given for a restored record, if any.
+func (r *Record) Mark() (mark int, ok bool) { return int(r.mark) - 1, r.mark != 0 }
+
 // Pos returns where the record is written.
 func (r *Record) Pos() Pos { return r.sources().pos(r.at) }
 
@@ -89,7 +98,7 @@ func (r *Record) Classes() []*Record { return r.ancestry.all }
 // Field returns the value of a field, or nil if the record has no such field.
 func (r *Record) Field(name string) Value {
 	if i, ok := r.layout.find(name); ok {
-		return r.values[i]
+		return r.value(i)
 	}
 	return nil
 }
@@ -98,7 +107,7 @@ func (r *Record) Field(name string) Value {
 func (r *Record) Fields() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		for i, field := range r.layout.fields {
-			if !yield(field.name, r.values[i]) {
+			if !yield(field.name, r.value(i)) {
 				return
 			}
 		}

@@ -20,6 +20,8 @@ type layout struct {
 	// may hold positions past the end of fields.
 	index  map[string]int
 	merges map[*layout]*merge
+	// lastPieces are those of the latest def that has this layout.
+	lastPieces []*piece
 }
 
 // merge is the result of inheriting one layout's fields into another.

@@ -24,6 +24,10 @@ package tablegen
 import (
 	"cmp"
 	"io"
+	"iter"
+	"math"
+	"slices"
+	"sync"
 )
 
 // File is a named piece of TableGen source.
@@ -45,6 +49,9 @@ type Config struct {
 	Notes io.Writer
 	// OptionalFields names a class whose fields a let may set on any record.
 	OptionalFields string
+	// After is a [Records.Snapshot], which stands for files that are read before the others. Those then
+	// begin a layer. Of its defs, [Records.Defs] has only the listed ones.
+	After string
 }
 
 // Parse reads the files in order into one set of records: later files see the
@@ -66,6 +73,9 @@ func parseWithin(allowed budget, cfg Config, files []File) (records *Records, er
 	}()
 	p := newParser(newEvaluator(allowed, cfg.Notes), cfg)
 	p.optionalFields = cfg.OptionalFields
+	if cfg.After != "" {
+		p.restore(cfg.After)
+	}
 	for _, file := range files {
 		if file.BeginsLayer {
 			p.beginLayer()
@@ -75,18 +85,20 @@ func parseWithin(allowed budget, cfg Config, files []File) (records *Records, er
 	if p.layer != nil {
 		p.records.laterDefs = len(p.records.defs) - p.firstLayerDefs
 	}
+	p.records.end, p.stepsLeft = p.progress, math.MaxInt64 // restoring a record must not fail from here on
 	return p.records, nil
 }
 
 // Records is the result of [Parse]. It is safe for concurrent use, and nothing
 // obtained from it may be modified.
 type Records struct {
-	defs        []*Record
-	defByName   map[string]*Record
-	classByName map[string]*Record
-	laterDefs   int // how many of defs the later layers made
-	hidden      map[layerName]*Record
-	sources     sourceSet
+	defs      []*Record
+	laterDefs int // how many of defs the later layers made
+	sources   sourceSet
+	end       progress
+
+	lookingUp sync.Mutex // that may restore a record
+	namespaces
 }
 
 // Defs returns every def, anonymous ones included, in order of definition.
@@ -95,16 +107,49 @@ func (rs *Records) Defs() []*Record { return rs.defs }
 // TakeDefs returns every def, and leaves rs with only its classes. A def's memory can then be collected
 // as soon as the caller is done with it.
 func (rs *Records) TakeDefs() (defs []*Record) {
-	defs, rs.defs, rs.defByName, rs.laterDefs = rs.defs, nil, nil, 0
+	defs, rs.defs, rs.laterDefs = rs.defs, nil, 0
+	rs.namespaces = namespaces{classByName: rs.classByName, hiddenClasses: rs.hiddenClasses}
 	return defs
 }
 
 // Def returns the def of that name, or nil. If layers define several, it is the first.
 func (rs *Records) Def(name string) *Record {
-	return cmp.Or(rs.hidden[layerName{defNames, name}], rs.defByName[name])
+	rs.lookingUp.Lock()
+	defer rs.lookingUp.Unlock()
+	return cmp.Or(rs.hiddenDefs.get(name), rs.defByName.get(name))
 }
 
 // Class returns the class of that name, or nil. If layers define several, it is the first.
 func (rs *Records) Class(name string) *Record {
-	return cmp.Or(rs.hidden[layerName{classNames, name}], rs.classByName[name])
+	rs.lookingUp.Lock()
+	defer rs.lookingUp.Unlock()
+	return cmp.Or(rs.hiddenClasses.get(name), rs.classByName.get(name))
+}
+
+// Instances returns the defs that derive from a class, those of a snapshot included, in the order of
+// their places.
+func (rs *Records) Instances(class *Record) []*Record {
+	rs.lookingUp.Lock()
+	defer rs.lookingUp.Unlock()
+	all := slices.Collect(rs.defsNamed(func(string) bool { return true }))
+	all = slices.DeleteFunc(all, func(def *Record) bool { return !def.IsA(class) })
+	slices.SortStableFunc(all, func(a, b *Record) int { return cmp.Compare(a.at, b.at) })
+	return all
+}
+
+// defsNamed yields the defs whose names are wanted, and restores no others.
+func (rs *Records) defsNamed(isWanted func(name string) bool) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		saved := rs.defByName.saved
+		for i := range saved.len() {
+			if isWanted(saved.name(i)) && !yield(rs.defByName.restore(saved.meaning(i))) {
+				return
+			}
+		}
+		for _, def := range rs.defs {
+			if !def.restored && isWanted(def.Name()) && !yield(def) {
+				return
+			}
+		}
+	}
 }
