@@ -67,64 +67,18 @@ type compiler struct {
 // Compile compiles the records of a description that was read after the [Prelude].
 // It reports every faulty record, up to a limit, and not only the first.
 func Compile(records *tablegen.Records) (*RuleSet, error) {
-	c := newCompiler(records)
-	if err := c.describe(records.Defs()); err != nil {
+	return newCompiler(records).compile(records.Defs())
+}
+
+func (c *compiler) compile(defs []*tablegen.Record) (*RuleSet, error) {
+	if err := c.describe(defs); err != nil {
 		return nil, err
 	}
-	rules, err := c.addRules(records.Defs())
+	rules, err := c.addRules(defs)
 	if err != nil {
 		return nil, err
 	}
 	return c.ruleSet(rules), nil
-}
-
-// Extend is [Compile] in less time, given the table that the first layer of the records compiles to.
-// It takes that layer's rules from there, and so leaves the set's Rules nil. It changes base.
-func Extend(base *table.Table, records *tablegen.Records) (*RuleSet, error) {
-	c, added, err := resume(base, records)
-	if err == nil {
-		err = c.describe(added)
-	}
-	if err == nil {
-		_, err = c.addRules(added)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return c.ruleSet(nil), nil
-}
-
-// Override is [Extend] for rules that another compiler has ranked. They are tried in source order, and
-// before all of base's, and they are the set's Rules. A record that does not compile is left out, and
-// faults says why.
-func Override(base *table.Table, records *tablegen.Records) (set *RuleSet, faults map[string]string, err error) {
-	c, added, err := resume(base, records)
-	if err != nil {
-		return nil, nil, err
-	}
-	c.tolerated = map[string]string{}
-	if err := c.describe(added); err != nil {
-		return nil, nil, err
-	}
-	rules := c.compileRules(added)
-	c.merge(rules, func(*table.Rule, *table.Rule) int { return 1 })
-	return c.ruleSet(rules), c.tolerated, nil
-}
-
-// resume returns a compiler that has compiled the first layer of the records to base, and the other records.
-func resume(base *table.Table, records *tablegen.Records) (*compiler, []*tablegen.Record, error) {
-	c := newCompiler(records)
-	first, added := records.Layers()
-	if err := c.describe(first); err != nil {
-		return nil, nil, err
-	}
-	// The table so far is a prefix of base, so the ids that the compiler has given out hold there too.
-	if t := c.table; !slices.Equal(t.Instructions, base.Instructions) || !slices.Equal(t.Classes, base.Classes) ||
-		!slices.Equal(t.Registers, base.Registers) || c.ops.Len() != int(dag.FirstTargetOp)+len(base.Ops) {
-		return nil, nil, errors.New("the compiled table is not that of the description; run go generate")
-	}
-	c.table = base
-	return c, added, nil
 }
 
 func (c *compiler) ruleSet(rules []*Rule) *RuleSet {

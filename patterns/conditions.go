@@ -51,7 +51,7 @@ func (c *compiler) condition(r *tablegen.Record) table.ConditionID {
 	if r == nil {
 		return table.Always
 	}
-	if id, ok := c.conditions[r]; ok {
+	if id, ok := idOf(c.conditions, r); ok {
 		return id
 	}
 	if r.IsA(c.class.modePredicate) {

@@ -170,9 +170,8 @@ func (e *expander) apply(op *tablegen.Record, children []*Tree) []*Tree {
 	case op.IsA(e.class.node):
 		t.Kind, t.Op = Operation, e.operator(op).op
 	case op.IsA(e.class.instruction):
-		if t.Kind = Instruction; e.instructions[op] == nil {
-			e.fail("the instruction %s does not compile: %s", op.Name(), e.tolerated[op.Name()])
-		}
+		t.Kind = Instruction
+		e.instruction(op)
 	case op.IsA(e.class.complex):
 		t.Kind = Complex
 		types, _ := e.typesOf(e.requiredRecord(op, "Ty"))

@@ -38,6 +38,18 @@ var propertyFields = [...]struct {
 // maxOperands bounds an instruction's declared results and inputs.
 const maxOperands = 32
 
+// instruction returns what is known of an instruction. One from a snapshot is read when it is first used.
+func (c *compiler) instruction(r *tablegen.Record) *instruction {
+	switch {
+	case c.instructions[r] != nil:
+	case r.Restored():
+		c.addInstruction(r)
+	default:
+		c.fail("the instruction %s does not compile: %s", r.Name(), c.tolerated[r.Name()])
+	}
+	return c.instructions[r]
+}
+
 func (c *compiler) addInstruction(r *tablegen.Record) {
 	if r.Bool("hasPostISelHook") {
 		c.fail("%s sets hasPostISelHook, but an emitted instruction is final. Say it in rules: choose between opcodes "+
@@ -83,6 +95,10 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 	}
 	inst.available = guard.Conditions
 	c.instructions[r] = inst
+	if id, isInTable := r.Mark(); isInTable {
+		inst.id = table.InstructionID(id)
+		return
+	}
 	c.table.Instructions = append(c.table.Instructions, table.Instruction{
 		Name: cmp.Or(r.Text("Mnemonic"), inst.name), Results: c.poolOperands(inst.results),
 		Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,

@@ -31,7 +31,7 @@ func (c *compiler) bank(r *tablegen.Record) table.Bank {
 }
 
 func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
-	if id, ok := c.regClasses[r]; ok {
+	if id, ok := idOf(c.regClasses, r); ok {
 		return id
 	}
 	c.limit(len(c.table.Classes), table.MaxClasses-1, "register classes")
@@ -63,7 +63,7 @@ func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 }
 
 func (c *compiler) register(r *tablegen.Record) table.RegisterID {
-	id, ok := c.registers[r]
+	id, ok := idOf(c.registers, r)
 	if !ok {
 		c.limit(len(c.table.Registers), math.MaxUint8, "physical registers")
 		id = table.RegisterID(len(c.table.Registers))
@@ -143,7 +143,7 @@ func (c *compiler) addMapping(r *tablegen.Record) {
 	classes := r.Classes()
 	c.table.Mappings = append(c.table.Mappings, table.Mapping{
 		Kind: classes[len(classes)-1].Name(),
-		From: c.instructions[c.requiredRecord(r, "From")].id,
-		To:   c.instructions[c.requiredRecord(r, "To")].id,
+		From: c.instruction(c.requiredRecord(r, "From")).id,
+		To:   c.instruction(c.requiredRecord(r, "To")).id,
 	})
 }

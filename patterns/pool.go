@@ -41,28 +41,44 @@ func (index *values[T]) add(list *[]T, v T) uint32 {
 	return at
 }
 
+// know notes the values that a list has already.
+func (index *values[T]) know(list []T) {
+	*index = values[T]{}
+	for at, v := range list {
+		(*index)[v] = uint32(at)
+	}
+}
+
 type sequences[T comparable] map[uint64]table.Span[T]
 
 var seed = maphash.MakeSeed()
+
+func hashOf[T comparable](sequence []T) (hash uint64) {
+	const oddMultiplier = 0x9e3779b97f4a7c15
+	for _, v := range sequence {
+		hash = (hash + maphash.Comparable(seed, v)) * oddMultiplier
+	}
+	return hash
+}
 
 // add returns the span of sequence in pool, appending it if it is new.
 func (index *sequences[T]) add(pool *table.Pool[T], sequence []T) table.Span[T] {
 	if len(sequence) == 0 {
 		return table.Span[T]{}
 	}
-	const oddMultiplier = 0x9e3779b97f4a7c15
-	var hash uint64
-	for _, v := range sequence {
-		hash = (hash + maphash.Comparable(seed, v)) * oddMultiplier
-	}
-	span, ok := (*index)[hash]
+	span, ok := (*index)[hashOf(sequence)]
 	if !ok || !slices.Equal(pool.At(span), sequence) {
-		if *index == nil {
-			*index = sequences[T]{}
-		}
 		span = table.Span[T]{Start: uint32(len(*pool)), End: uint32(len(*pool) + len(sequence))}
-		(*index)[hash] = span
 		*pool = append(*pool, sequence...)
+		index.know(*pool, span)
 	}
 	return span
+}
+
+// know notes a sequence that the pool has already.
+func (index *sequences[T]) know(pool table.Pool[T], span table.Span[T]) {
+	if *index == nil {
+		*index = sequences[T]{}
+	}
+	(*index)[hashOf(pool.At(span))] = span
 }

@@ -78,7 +78,7 @@ func (c *compiler) typesOf(r *tablegen.Record) (types table.TypeSet, ok bool) {
 
 // hook returns the index of the Go function that is bound to a record by its name.
 func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
-	id, ok := c.hooks[r]
+	id, ok := idOf(c.hooks, r)
 	if !ok {
 		if r.Anonymous() {
 			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and this " +

@@ -45,15 +45,18 @@ func (s Source) ReadLLVMTree() (*llvmtree.Tree, error) {
 }
 
 // Decode returns the set whose table was encoded, by this build.
-func Decode(encoded string) *Set {
-	t := table.Decode(encoded)
+func Decode(encoded string) *Set { return setOf(table.Decode(encoded)) }
+
+func setOf(t *table.Table) *Set {
 	return &Set{Compiled: patterns.RuleSet{Table: t, Ops: dialect.Apply(t.OpSet())}}
 }
 
 // CompileLLVMTree returns a set in which the tree's patterns come before the built-in rules.
 func CompileLLVMTree(tree *llvmtree.Tree) (*Set, error) {
-	parse := func(text string) (*tablegen.Records, error) { return Source{Text: text, Name: "<llvm>"}.Parse() }
-	set, leftOut, err := llvmrules.Compile(tree, table.Decode(compiled), parse)
+	parse := func(text string) (*tablegen.Records, error) {
+		return Source{Text: text, Name: "<llvm>"}.parseAfterSnapshot()
+	}
+	set, leftOut, err := llvmrules.Compile(tree, builtinTable(), parse)
 	if err != nil {
 		return nil, err
 	}

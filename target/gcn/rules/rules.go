@@ -7,6 +7,7 @@ package rules
 import (
 	"cmp"
 	"embed"
+	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
@@ -24,9 +25,38 @@ import (
 var (
 	//go:embed *.td
 	sources embed.FS
+	// precompiled holds the table, a snapshot of the records behind it, and the table's size.
+	//
 	//go:embed table.bin
-	compiled string
+	precompiled string
 )
+
+// Precompile compiles the built-in rules, and returns them with the content of table.bin. It is for this
+// module's own tools, and is not part of the stable API.
+func Precompile(notes io.Writer) (*patterns.RuleSet, []byte, error) {
+	records, err := Source{Text: "\n", Notes: notes}.Parse() // with the names that only added files see
+	if err != nil {
+		return nil, nil, err
+	}
+	set, snapshot, err := patterns.Precompile(records)
+	if err != nil {
+		return nil, nil, err
+	}
+	encoded := set.Table.Encode()
+	return set, binary.LittleEndian.AppendUint32(append(encoded, snapshot...), uint32(len(encoded))), nil
+}
+
+func embedded() (encodedTable, snapshot string) {
+	const sizeBytes = 4
+	end := len(precompiled) - sizeBytes
+	size := binary.LittleEndian.Uint32([]byte(precompiled[end:]))
+	return precompiled[:size], precompiled[size:end]
+}
+
+func builtinTable() *table.Table {
+	encoded, _ := embedded()
+	return table.Decode(encoded)
+}
 
 // Set is a compiled set of rules and instructions for all processors. It is safe for concurrent use.
 type Set struct {
@@ -40,7 +70,7 @@ type Set struct {
 // Ops returns the nodes that the set knows. Read or build functions with it.
 func (s *Set) Ops() *dag.OpSet { return s.Compiled.Ops }
 
-var builtin = sync.OnceValue(func() *Set { return Decode(compiled) })
+var builtin = sync.OnceValue(func() *Set { return setOf(builtinTable()) })
 
 // Builtin returns the built-in rules. They were compiled ahead of time, so this parses nothing.
 func Builtin() *Set { return builtin() }
@@ -91,11 +121,11 @@ func Compile(source Source) (*Set, error) {
 // source trees of its rules. It is for this module's own tools, and is not
 // part of the stable API.
 func (s Source) Extend() (*Set, error) {
-	records, err := s.Parse()
+	records, err := s.parseAfterSnapshot()
 	if err != nil {
 		return nil, err
 	}
-	set, err := patterns.Extend(table.Decode(compiled), records)
+	set, err := patterns.Extend(builtinTable(), records)
 	if err != nil {
 		return nil, err
 	}
@@ -125,8 +155,22 @@ func (s Source) Parse() (*tablegen.Records, error) {
 		compat.BeginsLayer, files[0].BeginsLayer = true, true
 		files = append([]tablegen.File{compat}, files...)
 	}
-	return tablegen.Parse(tablegen.Config{Include: s.include, Notes: s.Notes, OptionalFields: "OptionalFields"},
-		append(append(patterns.Prelude(), root), files...)...)
+	return tablegen.Parse(s.config(), append(append(patterns.Prelude(), root), files...)...)
+}
+
+// parseAfterSnapshot is [Source.Parse] without reading the built-in description again.
+func (s Source) parseAfterSnapshot() (*tablegen.Records, error) {
+	files, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	config := s.config()
+	_, config.After = embedded()
+	return tablegen.Parse(config, files...)
+}
+
+func (s Source) config() tablegen.Config {
+	return tablegen.Config{Include: s.include, Notes: s.Notes, OptionalFields: "OptionalFields"}
 }
 
 // builtinDir is the folder in which messages place the built-in files.

@@ -6,21 +6,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
-
-	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 func TestEmbeddedTable(t *testing.T) {
-	set, err := Compile(Source{})
+	set, content, err := Precompile(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	encoded := string(set.Compiled.Table.Encode())
-	if encoded != compiled {
+	if string(content) != precompiled {
 		t.Error("table.bin is stale: run go generate ./target/gcn/rules")
 	}
 	// This finds a field that the codec forgets.
-	if diff := cmp.Diff(set.Compiled.Table, table.Decode(encoded), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(set.Table, builtinTable(), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("the table changes when it is encoded and decoded (-compiled +decoded):\n%.2000s", diff)
 	}
 }
@@ -46,7 +43,7 @@ func TestExtendRanksAsCompileDoes(t *testing.T) {
 	}
 }
 
-// BenchmarkExtend measures what --rules adds to a run. The target is 100 ms.
+// BenchmarkExtend measures what --rules adds to a run. The target is 5 ms.
 func BenchmarkExtend(b *testing.B) {
 	source := Source{Text: "def : GCNPat<(i32 (mul i32:$a, 3)), (V_ADD3_U32_e64 $a, $a, $a)>;"}
 	for b.Loop() {

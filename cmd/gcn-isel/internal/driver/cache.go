@@ -1,41 +1,51 @@
 package driver
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/gob"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gcn-isel/gcn-isel/internal/hostfile"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
-// cached returns what build makes of the rule files. It keeps that in the user's cache, and takes it from
-// there as long as this program and the content of each file that build read are the same. A cache that
+// product is something that takes long to make of rule files.
+type product[T any] struct {
+	kind   string
+	build  func(rules.Source) (T, error)
+	encode func(*bytes.Buffer, T) error
+	decode func(string) (T, error)
+}
+
+// cached returns the product of the rule files. It keeps that in the user's cache, and takes it from
+// there as long as this program and the content of each file that was read are the same. A cache that
 // cannot be read or written only costs time.
-func cached[T any](o Options, kind string, build func(rules.Source) (T, error)) (value T, err error) {
-	source := o.RuleSource()
-	path, program := cachePath(kind, source), programStamp()
-	if !areRegular(source.FS, source.Files) { // a pipe can be read only once
-		return build(source)
+func (p product[T]) cached(source rules.Source) (T, error) {
+	stem := cacheStem(p.kind, source)
+	if stem == "" || !areRegular(source.FS, source.Files) { // a pipe can be read only once
+		return p.build(source)
 	}
-	if stored := readEntry(path); stored != nil {
-		var made provenance
-		if stored.Decode(&made) == nil && made.holds(program, source.FS) && stored.Decode(&value) == nil {
-			_ = os.Chtimes(path, time.Time{}, time.Now()) // so that it is the last to be pruned
+	if body, ok := findEntry(stem, newRecordingFS(source.FS)); ok {
+		if value, err := p.decode(body); err == nil {
 			return value, nil
 		}
 	}
-	reads := &recordingFS{FS: source.FS, digests: map[string]digest{}}
+	reads := newRecordingFS(source.FS)
 	source.FS = reads
-	if value, err = build(source); err == nil && path != "" {
-		writeEntry(path, provenance{program, reads.digests}, value)
+	value, err := p.build(source)
+	if body := new(bytes.Buffer); err == nil && p.encode(body, value) == nil {
+		writeEntry(stem, reads.digests, body)
 	}
 	return value, err
 }
@@ -49,22 +59,9 @@ func areRegular(files fs.FS, names []string) bool {
 
 type digest = [sha256.Size]byte
 
-// provenance says what an entry was made by and from.
-type provenance struct {
-	Program string
-	// Files has every path that was tried. One that could not be read has the zero digest, since an
-	// include would find it first if it appeared.
-	Files map[string]digest
-}
-
-func (p provenance) holds(program string, files fs.FS) bool {
-	for name, want := range p.Files {
-		if digestOf(fs.ReadFile(files, name)) != want {
-			return false
-		}
-	}
-	return p.Program == program
-}
+// digests has one for every path that was tried. One that could not be read has the zero digest, since an
+// include would find it first if it appeared.
+type digests map[string]digest
 
 func digestOf(content []byte, err error) digest {
 	if err != nil {
@@ -76,7 +73,22 @@ func digestOf(content []byte, err error) digest {
 // recordingFS notes the digest of each file that is read through it.
 type recordingFS struct {
 	fs.FS
-	digests map[string]digest
+	digests digests
+}
+
+func newRecordingFS(files fs.FS) *recordingFS { return &recordingFS{files, digests{}} }
+
+// matches reports whether the files are as they were. It reads none twice.
+func (r *recordingFS) matches(earlier digests) bool {
+	for name, want := range earlier {
+		if _, known := r.digests[name]; !known {
+			_, _ = r.ReadFile(name) // a failure has a digest too
+		}
+		if r.digests[name] != want {
+			return false
+		}
+	}
+	return true
 }
 
 // ReadFile implements [fs.ReadFileFS].
@@ -86,49 +98,78 @@ func (r *recordingFS) ReadFile(name string) ([]byte, error) {
 	return content, err
 }
 
-// cachePath returns the file for one way of naming the rules, which their places depend on. It is empty if
-// there is no cache.
-func cachePath(kind string, source rules.Source) string {
+// cacheStem returns how the paths start of the entries for this program and one way of naming the rules,
+// which their places depend on. It is empty if there is no cache.
+func cacheStem(kind string, source rules.Source) string {
 	cache, cacheErr := os.UserCacheDir()
-	dir, dirErr := os.Getwd()
-	if cmp.Or(cacheErr, dirErr) != nil || programStamp() == "" {
+	path, pathErr := os.Executable()
+	program, statErr := os.Stat(path)
+	if cmp.Or(cacheErr, pathErr, statErr) != nil {
 		return ""
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", dir, source.Files, source.IncludeDirs))
-	return filepath.Join(cache, "gcn-isel", kind, fmt.Sprintf("%x", key[:12]))
+	key := fmt.Sprintf("%d %d %q %q", program.Size(), program.ModTime().UnixNano(), source.Files, source.IncludeDirs)
+	return filepath.Join(cache, "gcn-isel", kind, shortDigest(key)+"-")
 }
 
-// programStamp changes when this program is built again. It is empty if that cannot be told.
-func programStamp() string {
-	path, err := os.Executable()
-	info, statErr := os.Stat(path)
-	if cmp.Or(err, statErr) != nil {
-		return ""
+func shortDigest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }
+
+// An entry is a gob of this header, and then a body.
+type entryHeader struct {
+	Files    digests
+	Checksum uint32 // of the body
+}
+
+// findEntry returns the body of an entry that was made from the files as they are now. There may be several
+// with one stem, so that undoing an edit, or going back to a branch, costs nothing.
+func findEntry(stem string, files *recordingFS) (body string, ok bool) {
+	dir, prefix := filepath.Split(stem)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		if body, ok = readEntry(dir+entry.Name(), files); ok {
+			_ = os.Chtimes(dir+entry.Name(), time.Time{}, time.Now()) // so that it is the last to be pruned
+			break
+		}
 	}
-	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano())
+	return body, ok
 }
 
-// An entry is a digest of the rest, and then a stream of gobs.
-
-func readEntry(path string) *gob.Decoder {
-	data, err := os.ReadFile(path)
-	if err != nil || len(data) < sha256.Size || sha256.Sum256(data[sha256.Size:]) != digest(data) {
-		return nil
+func readEntry(path string, files *recordingFS) (body string, ok bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", false
 	}
-	return gob.NewDecoder(bytes.NewReader(data[sha256.Size:]))
+	defer file.Close()
+	var header entryHeader
+	in := bufio.NewReader(file)
+	info, err := file.Stat()
+	if err != nil || gob.NewDecoder(in).Decode(&header) != nil || len(header.Files) == 0 ||
+		!files.matches(header.Files) {
+		return "", false
+	}
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	sum := crc32.NewIEEE()
+	_, err = io.Copy(io.MultiWriter(&text, sum), in)
+	return text.String(), err == nil && sum.Sum32() == header.Checksum
 }
 
-func writeEntry(path string, made provenance, value any) {
-	data := bytes.NewBuffer(make([]byte, sha256.Size))
-	encoder := gob.NewEncoder(data)
-	if cmp.Or(encoder.Encode(made), encoder.Encode(value), os.MkdirAll(filepath.Dir(path), 0o700)) != nil {
+func writeEntry(stem string, files digests, body *bytes.Buffer) {
+	if os.MkdirAll(filepath.Dir(stem), 0o700) != nil {
 		return
 	}
-	sum := sha256.Sum256(data.Bytes()[sha256.Size:])
-	copy(data.Bytes(), sum[:])
 	cleanUpOnSignal()
-	if hostfile.Write(path, data.Bytes()) == nil {
-		prune(filepath.Dir(path))
+	err := hostfile.Replace(stem+shortDigest(fmt.Sprint(files)), func(w io.Writer) error {
+		if err := gob.NewEncoder(w).Encode(entryHeader{files, crc32.ChecksumIEEE(body.Bytes())}); err != nil {
+			return err
+		}
+		_, err := body.WriteTo(w)
+		return err
+	})
+	if err == nil {
+		prune(filepath.Dir(stem))
 	}
 }
 

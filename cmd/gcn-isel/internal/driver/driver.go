@@ -67,7 +67,7 @@ func Open(options Options) (*Session, error) {
 		s.Rules, err = options.compileLLVMTree()
 		return s, err
 	}
-	if s.Rules, err = options.extendRules(); err != nil {
+	if s.Rules, err = options.RuleSource().Extend(); err != nil {
 		return nil, err
 	}
 	// An unbound hook is a fault of the rules on any processor, so it is reported here, once.

@@ -25,7 +25,7 @@ type Parser func(text string) (*tablegen.Records, error)
 // Compile returns base with the tree's patterns ahead of its own rules, and the patterns that it leaves
 // out, each with the cause. It changes base.
 func Compile(tree *llvmtree.Tree, base *table.Table, parse Parser) (*patterns.RuleSet, []llvmtree.Fault, error) {
-	ours, err := parse("// only the built-in description")
+	ours, err := parse("")
 	if err != nil {
 		return nil, nil, err
 	}

@@ -37,8 +37,8 @@ func leaveOut(format string, args ...any) { panic(leftOut(fmt.Sprintf(format, ar
 
 func newWriter(tree *llvmtree.Tree, ours *tablegen.Records) *writer {
 	w := &writer{Tree: tree, ours: ours, declared: map[string]string{}, nodes: map[string]string{}}
-	for _, def := range ours.Defs() {
-		if w.isA(def, "SDNode") && !def.Anonymous() && w.nodes[def.Text("Opcode")] == "" {
+	for _, def := range ours.Instances(ours.Class("SDNode")) {
+		if !def.Anonymous() && w.nodes[def.Text("Opcode")] == "" {
 			w.nodes[def.Text("Opcode")] = def.Name()
 		}
 	}

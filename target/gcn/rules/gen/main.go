@@ -25,11 +25,11 @@ func main() {
 
 // generate returns the content of each file, by its path from the folder of the rules.
 func generate() (map[string][]byte, error) {
-	set, err := rules.Compile(rules.Source{Notes: os.Stderr})
+	set, precompiled, err := rules.Precompile(os.Stderr)
 	if err != nil {
 		return nil, err
 	}
-	names := set.Compiled.InstructionNames
+	names := set.InstructionNames
 	opcodes, err := opcodesFile(names)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func generate() (map[string][]byte, error) {
 		return nil, err
 	}
 	return map[string][]byte{
-		"table.bin":                       set.Compiled.Table.Encode(),
+		"table.bin":                       precompiled,
 		"../internal/isa/op/opcodes.go":   opcodes,
 		"../internal/isa/op/relatives.go": relatives,
 	}, nil
