@@ -22,6 +22,7 @@ const gcPercent = 400
 
 func main() {
 	debug.SetGCPercent(gcPercent)
+	preferHugePages()
 	os.Exit(run())
 }
 

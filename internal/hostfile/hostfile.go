@@ -31,7 +31,12 @@ func Error(path, prefix string, err error) error {
 
 // Replace calls write with a new file, which takes the place of the one at path only if write
 // succeeds. A device or a pipe is written in place.
-func Replace(path string, write func(io.Writer) error) error {
+//
+// It is for output that can be made again: like a linker, it leaves the system to bring the file to the
+// disk in its own time.
+func Replace(path string, write func(io.Writer) error) error { return replace(path, write, swapIn) }
+
+func replace(path string, write func(io.Writer) error, rename func(newPath, path string) error) error {
 	old, err := os.Stat(path)
 	if isRegular := err == nil && old.Mode().IsRegular(); !isRegular && !errors.Is(err, fs.ErrNotExist) {
 		return writeInPlace(path, write)
@@ -45,7 +50,7 @@ func Replace(path string, write func(io.Writer) error) error {
 		err = file.Chmod(old.Mode().Perm())
 	}
 	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), target)
+		err = rename(file.Name(), target)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name()) // the first error is the one to report
@@ -56,12 +61,14 @@ func Replace(path string, write func(io.Writer) error) error {
 	return err
 }
 
-// Write is [Replace] for text that is already in memory.
+// Write is like [Replace] for text that is in memory. The file may be the user's own work, so it is
+// replaced in the way that file systems guard against a loss of power.
 func Write(path string, text []byte) error {
-	return Replace(path, func(w io.Writer) error {
+	write := func(w io.Writer) error {
 		_, err := w.Write(text)
 		return err
-	})
+	}
+	return replace(path, write, os.Rename)
 }
 
 // unfinished holds the new files of the calls to Replace that are under way.

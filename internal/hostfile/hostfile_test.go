@@ -43,6 +43,14 @@ func modeOf(t *testing.T, path string) fs.FileMode {
 	return info.Mode()
 }
 
+func TestWriteReplacesTheFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out")
+	for _, text := range []string{"older", "new"} {
+		must(t, Write(path, []byte(text)))
+		checkDir(t, path, text, 1)
+	}
+}
+
 func TestOutputIsReplacedOnlyOnSuccess(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "out")
 	if err := writeNew(path, io.ErrShortWrite); !errors.Is(err, io.ErrShortWrite) {

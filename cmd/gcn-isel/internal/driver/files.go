@@ -1,6 +1,8 @@
 package driver
 
 import (
+	"bufio"
+	"cmp"
 	"io"
 	"io/fs"
 	"os"
@@ -67,6 +69,10 @@ func (o Options) OpenInput(path string) (io.ReadCloser, string, error) {
 
 func isStdout(path string) bool { return path == "" || path == "-" }
 
+// outputBytes is how much is written to a file at once. The system takes whole, aligned runs of pages
+// at half the cost of odd ones.
+const outputBytes = 256 << 10
+
 // WriteOutput calls write with standard output or, if path names a file, with a new file. That takes
 // the old one's place only if write succeeds, and the old one was not an input.
 func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
@@ -75,7 +81,8 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 	}
 	cleanUpOnSignal()
 	return hostfile.Replace(path, func(w io.Writer) error {
-		if err := write(w); err != nil || !o.Inputs.has(path) {
+		buffered := bufio.NewWriterSize(w, outputBytes)
+		if err := cmp.Or(write(buffered), buffered.Flush()); err != nil || !o.Inputs.has(path) {
 			return err
 		}
 		return &dag.Error{File: path, Msg: "the output would overwrite an input; give -o another name"}
