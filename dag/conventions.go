@@ -18,6 +18,12 @@ type Conventions struct {
 	Renamed map[string]string
 	// Homonyms maps a name that LLVM prints for two operations to the name of the one that gives no value.
 	Homonyms map[string]string
+	// ModeKeys names the bits of a [Mode] from the lowest up. On a mode line, "key=false" sets one.
+	ModeKeys []string
+	// MemFlagWords names the flags of a memory operand from FirstTargetMemFlag up, without their quotes.
+	MemFlagWords []string
+	// CustomPointers are the names in pointers such as `custom "name"` that MIR can have too.
+	CustomPointers []string
 	// Complete adds to a function that was read the live-ins that its text leaves out. The function
 	// has passed every check but the target's. isPaste says that it has no function line.
 	Complete func(f *Function, isPaste bool)

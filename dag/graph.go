@@ -43,18 +43,6 @@ func (g *Graph) Len() int { return len(g.base.nodes) + len(g.own.nodes) }
 // Nodes returns the nodes of a graph that is not an extension, indexed by NodeID, for reading.
 func (g *Graph) Nodes() []Node { return g.own.nodes }
 
-// NumInner returns the number of nodes that are not leaves, which is how LLVM's dumps count.
-func (g *Graph) NumInner() (count int) {
-	for _, nodes := range [...][]Node{g.base.nodes, g.own.nodes} {
-		for i := range nodes {
-			if !nodes[i].Op.IsLeaf() {
-				count++
-			}
-		}
-	}
-	return count
-}
-
 // Node returns a node. The pointer is valid for reading even after more nodes are added.
 func (g *Graph) Node(id NodeID) *Node {
 	if uint(id) < uint(len(g.base.nodes)) {
@@ -101,16 +89,15 @@ func (g *Graph) AddNode(n Node, detail uint32, operands ...Value) NodeID {
 	n.first = uint32(len(g.base.operands) + len(g.own.operands))
 	n.detail = detail
 	for _, v := range operands {
-		g.Use(v)
+		g.use(v)
 		g.own.operands = append(g.own.operands, v)
 	}
 	g.own.nodes = append(g.own.nodes, n)
 	return NodeID(g.Len() - 1)
 }
 
-// Use counts one more use of v. AddNode does so for operands; a result that leaves the graph,
-// such as the value of a pasted tree's root, is counted by calling Use.
-func (g *Graph) Use(v Value) {
+// use counts one more use of v.
+func (g *Graph) use(v Value) {
 	if i := int(v.Node()) - len(g.base.nodes); i >= 0 {
 		g.own.nodes[i].use(v.Result())
 	}

@@ -29,6 +29,11 @@ func testOps() *OpSet {
 		}
 		return I64
 	}
+	conventions.ModeKeys = []string{
+		"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
+		"fp64-fp16-input-denormals", "fp64-fp16-output-denormals",
+	}
+	conventions.MemFlagWords = []string{"amdgpu-noclobber", "amdgpu-last-use"}
 	conventions.Renamed = map[string]string{"RET_FLAG": "RET_GLUE", "LDEXP": "fldexp"}
 	conventions.Roles = map[string]Role{
 		"AMDGPUISD::RET_GLUE": Returns, "AMDGPUISD::IF": Branches | GivesMask,

@@ -34,17 +34,8 @@ const (
 	NonTemporal
 	Dereferenceable
 	Invariant
-	NoClobber // "amdgpu-noclobber": nothing writes the memory before this load
-	LastUse   // "amdgpu-last-use"
-
-	// Promises that let a portable function have a faster access. MIR has no words for them.
-
-	NoFineGrained   // "amdgpu-no-fine-grained-memory"
-	NoRemote        // "amdgpu-no-remote-memory"
-	IgnoreDenormals // "amdgpu-ignore-denormal-mode"
-	NoPrivate       // "amdgpu-no-private-memory"
-
-	promises = NoFineGrained | NoRemote | IgnoreDenormals | NoPrivate
+	// FirstTargetMemFlag and the bits above it are a target's, which [Conventions] names.
+	FirstTargetMemFlag
 )
 
 // Extension is how a value's width in memory relates to its width in the node.

@@ -67,7 +67,7 @@ const (
 	CallSeqEnd
 	LifetimeStart
 	LifetimeEnd
-	InlineAsm // see [Graph.AsmGroups]
+	InlineAsm
 
 	// Nodes that only state a fact about their operand.
 

@@ -2,6 +2,7 @@ package dag
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -79,8 +80,8 @@ func (o *outline) surveyBlock(id BlockID) {
 }
 
 func (o *outline) surveyAssembly(n *Node, place registerCopy) {
-	for group := range o.f.AsmGroups(n) {
-		for _, v := range group.Operands {
+	for group, members := range inlineasm.Groups(o.f.Operands(n), o.f.Constant) {
+		for _, v := range members {
 			leaf := o.f.Def(v)
 			if place.reg = Reg(leaf.Bits()); leaf.Op != Register || !place.reg.IsVirtual() {
 				continue

@@ -5,14 +5,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"math"
+	"strings"
 )
-
-// modeNames are the keys of a mode line. Each stands for the departure that "false" makes.
-var modeNames = [...]named[Mode]{
-	{"ieee", NoIEEE}, {"dx10-clamp", NoDX10Clamp},
-	{"fp32-input-denormals", FlushF32Inputs}, {"fp32-output-denormals", FlushF32Outputs},
-	{"fp64-fp16-input-denormals", FlushF64F16Inputs}, {"fp64-fp16-output-denormals", FlushF64F16Outputs},
-}
 
 // readDirective reads a line that classify found to be a function's header, a block's or a phi.
 func (p *Parser) readDirective() {
@@ -83,13 +77,16 @@ func (p *Parser) readMode() {
 }
 
 func (p *Parser) readModeKeys() {
+	keys := p.f.Ops.Conventions.ModeKeys
 	for !p.atEnd() {
 		start := p.pos
-		departure, ok := valueNamed(modeNames[:], p.span(&keywordBytes))
-		if !ok {
+		bit := indexOfWord(keys, p.span(&keywordBytes))
+		if bit < 0 {
 			p.pos = start
-			p.expected("ieee, dx10-clamp, or fp32- or fp64-fp16- with input-denormals or output-denormals")
+			p.expected("one of " + strings.Join(keys, ", "))
+			return
 		}
+		departure := Mode(1) << bit
 		switch p.expect("="); {
 		case p.accept("true"):
 			p.f.Mode &^= departure

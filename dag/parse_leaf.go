@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/x448/float16"
+
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
 
 // addLeaf returns the block's leaf with this key, adding it if it is new.
@@ -238,7 +240,7 @@ func (p *Parser) readExternalSymbol() Symbol {
 	return Symbol{}
 }
 
-var assemblyEnd = lazyRegexp(`'(?: \[\w+=-?\d+\]| # D:\d)*, MDNode`)
+var assemblyEnd = lazy.Regexp(`'(?: \[\w+=-?\d+\]| # D:\d)*, MDNode`)
 
 // readAssemblyText reads the text of inline assembly. LLVM does not escape it, so it may have quotes
 // and line breaks, and ends only before the next operand. The line of that becomes the current one.

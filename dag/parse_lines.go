@@ -2,8 +2,8 @@ package dag
 
 import (
 	"bytes"
-	"regexp"
-	"sync"
+
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
 
 // lineKind is what a line of input is, judged by how it starts.
@@ -33,12 +33,7 @@ const (
 	stageMarker     = " selection DAG:"
 )
 
-// Few inputs need this, so it is not compiled at start-up.
-var colorCodes = lazyRegexp(`\x1b\[[0-9;]*[mK]`)
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+var colorCodes = lazy.Regexp(`\x1b\[[0-9;]*[mK]`)
 
 // cleanPaste removes what a web page or a terminal adds to a line, and the byte order mark of a file
 // that was joined to another. It copies only if there is any.

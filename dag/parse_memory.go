@@ -76,14 +76,16 @@ func (p *Parser) readAccess(m *MemOperand) {
 	for p.skipSpace(); p.err == nil; p.skipSpace() {
 		start := p.pos
 		if p.at(`"`) {
-			// Other target flags are hints, and one that this package lacks can be dropped.
-			p.quoted()
-			flag, _ := valueNamed(memFlagNames[:], p.text[start:p.pos])
-			m.Flags |= flag
+			// A flag that the target does not name is a hint, and can be dropped.
+			if bit := indexOfWord(p.f.Ops.Conventions.MemFlagWords, p.quoted()); bit >= 0 {
+				m.Flags |= FirstTargetMemFlag << bit
+			}
 			continue
 		}
 		word := p.span(&keywordBytes)
-		if flag, ok := valueNamed(memFlagNames[:], word); ok {
+		if flag, ok := valueNamed(directionNames[:], word); ok {
+			m.Flags |= flag
+		} else if flag, ok := valueNamed(qualifierNames[:], word); ok {
 			m.Flags |= flag
 		} else if ordering, ok := valueNamed(orderingNames[:], word); ok && m.Ordering == NotAtomic {
 			m.Ordering = ordering
@@ -170,8 +172,12 @@ func (p *Parser) readPointer() string {
 			return ""
 		}
 		p.useStackObject(int32(index))
-	case pointer.at("%ir.<"), pointer.at("custom ") && !pointer.at(`custom "GWSResource"`):
+	case pointer.at("%ir.<"):
 		return ""
+	case pointer.accept("custom "):
+		if indexOfWord(p.f.Ops.Conventions.CustomPointers, pointer.quoted()) < 0 {
+			return ""
+		}
 	}
 	return p.strings.get(pointer.text)
 }

@@ -138,6 +138,10 @@ func nameOf[T comparable](table []named[T], value T) string {
 	return ""
 }
 
+func indexOfWord(words []string, word []byte) int {
+	return slices.IndexFunc(words, func(known string) bool { return known == string(word) })
+}
+
 func hasAnyPrefix(s string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

@@ -204,6 +204,8 @@ func (p *Parser) readOpName() *spelling {
 	switch {
 	case isLetter(p.peek(0)):
 		return p.spellings.lookup(p.opWord())
+	case p.accept("<<Unknown DAG Node>>"): // the one target-independent node that LLVM has no name for
+		return p.spellings.lookup([]byte("arith_fence"))
 	case p.at("<<"):
 		name, _, _ := bytes.Cut(p.rest(), []byte(">>"))
 		p.failAt(p.pos, "LLVM printed %.40s>> without its name, and the number differs between builds; "+

@@ -218,7 +218,7 @@ func (p *Parser) settleIntrinsicID(user *head, first int) {
 	afterValue := id.index == 1 && operands[0] == NoValue && !hasChain
 	if info := f.info(user.op); afterValue || info != nil && values <= int(info.Signature.Operands) {
 		operands[id.index] = p.addLeaf(id.leaf, id.pos)
-		f.Use(operands[id.index])
+		f.use(operands[id.index])
 		p.block.disordered = true
 		return
 	}
@@ -248,7 +248,7 @@ func (p *Parser) addOmittedOffset(user *head, first int) {
 	}
 	offset := p.addLeaf(leafKey{op: Undef, typ: t}, len(p.text))
 	f.own.operands = append(f.own.operands, offset)
-	f.Use(offset)
+	f.use(offset)
 }
 
 // readLineEnd reads what may follow the last operand.

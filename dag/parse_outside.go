@@ -40,7 +40,7 @@ func (p *Parser) resolveForward() {
 
 func (p *Parser) setOperand(ref forwardRef, v Value) {
 	p.f.Operands(p.f.Node(ref.user))[ref.operand] = v
-	p.f.Use(v)
+	p.f.use(v)
 }
 
 func (p *Parser) failAtUse(ref forwardRef, format string, args ...any) {
@@ -325,7 +325,7 @@ func (p *Parser) readLoneIntrinsic() {
 		f.own.operands = append(f.own.operands, p.addLeaf(operand, start))
 	}
 	for _, v := range f.own.operands[first:] {
-		f.Use(v)
+		f.use(v)
 	}
 	p.block.lastInner = p.addNode(&call, first, label{number: 1}, start)
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 )
 
 func TestNodeLines(t *testing.T) {
@@ -64,6 +66,7 @@ func TestNodeLines(t *testing.T) {
 			"trunc to i8> t0, t1, t3, undef:i64", ""},
 		{"v2i32,ch = load<(\"amdgpu-new\" load (<2 x p3>) from custom \"BufferResource\", !tbaa <0x55>)> t0, t3",
 			"v2i32,ch = load<(load (s64))> # D:1 t0, t3, undef:i64"},
+		{"f32 = <<Unknown DAG Node>> t4", "f32 = arith_fence t4"},
 		{"ch = X<(load store unknown-size on unknown-address + 4, align 4, addrspace 8)> t0", ""},
 		{`i32,ch = AtomicLoad<(load syncscope("agent") acquire (s8), addrspace 3), sext from i8> t0, t1`, ""},
 		{"i32,ch = AtomicCmpSwap<(load store seq_cst monotonic (s32))> # D:1 t0, t3, t1, t2", ""},
@@ -399,9 +402,10 @@ func TestMemOperandWithoutIR(t *testing.T) {
 	for pointer, want := range map[string]string{
 		"%ir.p + 8": "", "@g": "", "`ptr null`": "", "got": " from got", "%stack.12.buffer + 4": " from %stack.12 + 4",
 	} {
-		m := MemOperand{Flags: Reads | NoClobber, Space: 1, Bits: 96, Align: 4, Pointer: pointer, Metadata: "!tbaa !1"}
+		m := MemOperand{Space: 1, Bits: 96, Align: 4, Pointer: pointer, Metadata: "!tbaa !1"}
+		m.Flags = Reads | FirstTargetMemFlag | FirstTargetMemFlag<<1 // the second has no word here
 		want = `("amdgpu-noclobber" load (s96)` + want + ", align 4, addrspace 1)"
-		if got := string(m.Append(nil, false)); got != want {
+		if got := string(m.Append(nil, []string{"amdgpu-noclobber"}, false)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -430,13 +434,14 @@ func TestInlineAssembly(t *testing.T) {
 		"t3: i32,ch = CopyFromReg t2, Register:i32 %1, t2:1\r\n"
 	f := parseOne(t, strings.Replace(function, "TEXT", strings.ReplaceAll(text, "\n", "\r\n"), 1))
 	statement, read := nodeNamed(t, f, "t2"), nodeNamed(t, f, "t3")
-	var kinds []AsmKind
-	for group := range f.AsmGroups(f.Node(statement)) {
+	var kinds []inlineasm.Kind
+	for group := range inlineasm.Groups(f.Operands(f.Node(statement)), f.Constant) {
 		kinds = append(kinds, group.Kind())
 	}
 	symbol := f.Symbols[f.Def(f.Operand(f.Node(statement), 1)).Bits()]
 	got := []any{symbol.Name, kinds, f.Origins[statement].Line, f.Origins[read].Line, divergentNodes(f)}
-	if diff := cmp.Diff([]any{text, []AsmKind{AsmOutput, AsmInput}, int32(5), int32(8), "t3"}, got); diff != "" {
+	want := []any{text, []inlineasm.Kind{inlineasm.Output, inlineasm.Input}, int32(5), int32(8), "t3"}
+	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	checkFixedPoint(t, f)

@@ -65,9 +65,9 @@ func (f *Function) appendHeader(buf []byte) []byte {
 	buf = appendWord(append(buf, "function @"+f.Name...), f.CallingConv)
 	if f.Mode != 0 {
 		buf = append(buf, "\n  mode"...)
-		for _, mode := range modeNames {
-			if f.Mode&mode.value != 0 {
-				buf = appendWord(buf, mode.name+"=false")
+		for bit, key := range f.Ops.Conventions.ModeKeys {
+			if f.Mode&(1<<bit) != 0 {
+				buf = appendWord(buf, key+"=false")
 			}
 		}
 	}

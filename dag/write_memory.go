@@ -7,14 +7,12 @@ import (
 
 // The words of a memory operand, in the order in which LLVM prints them.
 var (
-	memFlagNames = [...]named[MemFlags]{
+	qualifierNames = [...]named[MemFlags]{
 		{"volatile", Volatile}, {"non-temporal", NonTemporal}, {"dereferenceable", Dereferenceable},
-		{"invariant", Invariant}, {`"amdgpu-noclobber"`, NoClobber}, {`"amdgpu-last-use"`, LastUse},
-		{`"amdgpu-no-fine-grained-memory"`, NoFineGrained}, {`"amdgpu-no-remote-memory"`, NoRemote},
-		{`"amdgpu-ignore-denormal-mode"`, IgnoreDenormals}, {`"amdgpu-no-private-memory"`, NoPrivate},
-		{"load", Reads}, {"store", Writes},
+		{"invariant", Invariant},
 	}
-	orderingNames = [...]named[Ordering]{
+	directionNames = [...]named[MemFlags]{{"load", Reads}, {"store", Writes}}
+	orderingNames  = [...]named[Ordering]{
 		{"unordered", Unordered}, {"monotonic", Monotonic}, {"acquire", Acquire},
 		{"release", Release}, {"acq_rel", AcqRel}, {"seq_cst", SeqCst},
 	}
@@ -24,19 +22,17 @@ var (
 	}
 )
 
-// Append appends the operand in MIR syntax, with its parentheses. Without withIR it leaves out
-// whatever refers to the IR module: pointers to IR values and globals, and metadata.
-func (m *MemOperand) Append(buf []byte, withIR bool) []byte {
-	return m.appendWithFlags(buf, m.Flags&^promises, withIR)
-}
-
-func (m *MemOperand) appendWithFlags(buf []byte, flags MemFlags, withIR bool) []byte {
-	buf = append(buf, '(')
-	for _, flag := range memFlagNames {
-		if flags&flag.value != 0 {
-			buf = append(append(buf, flag.name...), ' ')
+// Append appends the operand in MIR syntax, with its parentheses. It writes those of the target's flags
+// that have words, which are as in [Conventions]. Without withIR it leaves out whatever refers to the IR
+// module: pointers to IR values and globals, and metadata.
+func (m *MemOperand) Append(buf []byte, targetWords []string, withIR bool) []byte {
+	buf = m.Flags.appendNames(append(buf, '('), qualifierNames[:])
+	for bit, word := range targetWords {
+		if m.Flags&(FirstTargetMemFlag<<bit) != 0 {
+			buf = append(append(append(buf, '"'), word...), `" `...)
 		}
 	}
+	buf = m.Flags.appendNames(buf, directionNames[:])
 	if m.Scope != "" {
 		buf = append(append(append(buf, `syncscope("`...), m.Scope...), `") `...)
 	}
@@ -61,6 +57,15 @@ func (m *MemOperand) appendWithFlags(buf []byte, flags MemFlags, withIR bool) []
 		buf = appendNumber(buf, ", addrspace ", int64(m.Space))
 	}
 	return append(buf, ')')
+}
+
+func (flags MemFlags) appendNames(buf []byte, names []named[MemFlags]) []byte {
+	for _, flag := range names {
+		if flags&flag.value != 0 {
+			buf = append(append(buf, flag.name...), ' ')
+		}
+	}
+	return buf
 }
 
 const stackPointerPrefix = "%stack."

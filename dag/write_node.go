@@ -110,8 +110,9 @@ func (w formatter) appendLine(buf []byte, id NodeID, markUniform bool) []byte {
 func (w formatter) appendDetail(buf []byte, n *Node) []byte {
 	switch m := w.f.MemOperand(n); {
 	case m != nil:
-		if buf = m.appendWithFlags(append(buf, '<'), m.Flags, true); m.Second != nil {
-			buf = m.Second.Append(append(buf, ' '), true)
+		words := w.f.Ops.Conventions.MemFlagWords
+		if buf = m.Append(append(buf, '<'), words, true); m.Second != nil {
+			buf = m.Second.Append(append(buf, ' '), words, true)
 		}
 		if m.Extension != NoExtension {
 			buf = append(buf, ", "+nameOf(extensionNames[:], m.Extension)+m.Type.String()...)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -15,8 +16,8 @@ import (
 // labelAssembly gives the virtual registers of a statement the classes that it asks for.
 func (w *worker) labelAssembly(id dag.NodeID, n *dag.Node) {
 	w.origin = id
-	for group := range w.f.AsmGroups(n) {
-		for _, v := range group.Operands {
+	for group, members := range inlineasm.Groups(w.f.Operands(n), w.f.Constant) {
+		for _, v := range members {
 			if leaf := w.f.Def(v); leaf.Op == dag.Register && dag.Reg(leaf.Bits()).IsVirtual() {
 				w.constrainForAssembly(dag.Reg(leaf.Bits()), group.IsOutput())
 			}
@@ -45,9 +46,9 @@ func (w *worker) emitAssembly(n *dag.Node) {
 	out, first := w.out, len(w.out.Operands)
 	out.Operands = append(out.Operands, w.assemblyOperand(w.f.Operand(n, text)))
 	out.Operands = append(out.Operands, w.assemblyOperand(w.f.Operand(n, statementFlags)))
-	for group := range w.f.AsmGroups(n) {
-		out.Operands = append(out.Operands, out.Immediate(int64(group.Flags)))
-		for _, v := range group.Operands {
+	for group, members := range inlineasm.Groups(w.f.Operands(n), w.f.Constant) {
+		out.Operands = append(out.Operands, out.Immediate(int64(group)))
+		for _, v := range members {
 			o := w.assemblyOperand(v)
 			out.Operands = append(out.Operands, o.As(assemblyRole(group.Kind(), o)))
 		}
@@ -70,11 +71,11 @@ func (w *worker) assemblyOperand(v dag.Value) machine.Operand {
 	return o
 }
 
-func assemblyRole(kind dag.AsmKind, o machine.Operand) (role machine.Role) {
+func assemblyRole(kind inlineasm.Kind, o machine.Operand) (role machine.Role) {
 	switch kind {
-	case dag.AsmOutput:
+	case inlineasm.Output:
 		role = machine.Result
-	case dag.AsmEarlyOutput, dag.AsmClobber:
+	case inlineasm.EarlyOutput, inlineasm.Clobber:
 		role = machine.Result | machine.EarlyClobber
 	default:
 		return machine.Input

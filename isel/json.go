@@ -48,7 +48,7 @@ func (i Instruction) appendJSON(buf []byte, operands []machine.Unpacked) []byte 
 	}
 	if m := i.Memory(); m != nil {
 		buf = append(buf, `,"memory":"`...)
-		buf = endJSONString(m.Append(buf, true), len(buf))
+		buf = endJSONString(m.Append(buf, i.f.Machine().Set.Names.MemFlagWords(), true), len(buf))
 	}
 	if id, ok := i.Node(); ok {
 		buf = append(buf, `,"node":"`...)

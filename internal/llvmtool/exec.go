@@ -8,8 +8,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
 
 // Output is what a program wrote.
@@ -25,12 +26,12 @@ type ExitError struct {
 	Stderr  string
 }
 
-var complaint = regexp.MustCompile(`(?im)^.*(bad machine code|error|panic).*$`)
+var complaint = lazy.Regexp(`(?im)^.*(bad machine code|error|panic).*$`)
 
 // Error gives the line of standard error that best explains the failure.
 func (e *ExitError) Error() string {
 	firstLine, _, _ := strings.Cut(strings.TrimSpace(e.Stderr), "\n")
-	return e.Program + ": " + strings.TrimSpace(cmp.Or(complaint.FindString(e.Stderr), firstLine, e.Status))
+	return e.Program + ": " + strings.TrimSpace(cmp.Or(complaint().FindString(e.Stderr), firstLine, e.Status))
 }
 
 // Exec runs any program to its end.

@@ -3,7 +3,7 @@ package machine
 import (
 	"fmt"
 
-	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 )
 
 // An InlineAsm instruction has its text as an External operand, LLVM's flags for the whole
@@ -13,7 +13,7 @@ const firstAsmGroup = 2
 // appendAssembly appends the operands of an InlineAsm instruction.
 func (f *Function) appendAssembly(buf []byte, operands []Operand) []byte {
 	var starts []int // of each group's operands
-	var group dag.AsmGroup
+	var group inlineasm.Group
 	end := firstAsmGroup // of that group
 	for i, o := range operands {
 		buf = appendSeparator(buf, i == 0)
@@ -22,7 +22,7 @@ func (f *Function) appendAssembly(buf []byte, operands []Operand) []byte {
 		}
 		buf = f.appendInRole(buf, o)
 		if flags, isInt := f.Int(o); i == end && isInt {
-			group.Flags, starts = uint32(flags), append(starts, i+1)
+			group, starts = inlineasm.Group(flags), append(starts, i+1)
 			end += 1 + group.Size()
 		} else if output, tied := group.TiedTo(); tied && i < end && output < len(starts) {
 			buf = fmt.Appendf(buf, "(tied-def %d)", starts[output]+i-starts[len(starts)-1])

@@ -162,9 +162,10 @@ func (p *printer) appendInstr(buf []byte, in *Instr, operands []Operand) []byte 
 		buf = p.appendUndeclared(buf, operands, implicit.whole, spelt.isBare)
 	}
 	if m := p.MemoryOf(in); m != nil {
-		buf = m.Append(append(buf, " :: "...), p.WithIR)
+		words := p.Set.Names.MemFlagWords()
+		buf = m.Append(append(buf, " :: "...), words, p.WithIR)
 		if m.Second != nil {
-			buf = m.Second.Append(append(buf, ", "...), p.WithIR)
+			buf = m.Second.Append(append(buf, ", "...), words, p.WithIR)
 		}
 	}
 	return buf

@@ -43,6 +43,8 @@ type Names interface {
 	Mask(name string) string
 	SubRegister(part Part) string
 	SymbolFlag(flags uint8) string
+	// MemFlagWords is as in [dag.Conventions], for the flags that MIR has.
+	MemFlagWords() []string
 }
 
 // OperandType is a [table.OperandType] as one processor has it.

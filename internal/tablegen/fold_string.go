@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
 
 func isCode(v Value) bool {
@@ -185,10 +187,10 @@ func (ev *evaluator) pattern(op *operator, source string) *pattern {
 
 // posixEscapes finds the two places where a backslash means something else to
 // Go: before a letter and inside brackets.
-var posixEscapes = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]`)
+var posixEscapes = lazy.Regexp(`(?s)\\.|\[\^?\]?(?:\[:[a-z]+:\]|[^\]])*\]`)
 
 func escapedForGo(source string) string {
-	return posixEscapes.ReplaceAllStringFunc(source, func(match string) string {
+	return posixEscapes().ReplaceAllStringFunc(source, func(match string) string {
 		if match[0] == '[' {
 			return strings.ReplaceAll(match, `\`, `\\`)
 		}

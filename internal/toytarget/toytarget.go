@@ -148,6 +148,7 @@ func (names) ActiveLanes() machine.Operand               { return Lanes.Words(1)
 func (names) IsReserved(r machine.PhysReg) bool          { return r == Lanes }
 func (names) Preserves(_ string, r machine.PhysReg) bool { return r%fileSize >= fileSize/2 }
 func (names) Mask(string) string                         { return "preserved" }
+func (names) MemFlagWords() []string                     { return nil }
 func (names) SymbolFlag(flags uint8) string              { return fmt.Sprint("flag", flags) }
 
 func (names) SubRegister(part machine.Part) string {

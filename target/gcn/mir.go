@@ -12,6 +12,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // WriteMIR writes functions that this selector selected as one MIR file, which
@@ -127,9 +128,6 @@ func appendStack(buf []byte, stack []dag.StackObject, names map[int32]string) []
 	return buf
 }
 
-var modeFields = [...]string{"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
-	"fp64-fp16-input-denormals", "fp64-fp16-output-denormals"}
-
 // appendFunctionInfo writes what llc must know of a function that carries no YAML fields.
 func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 	f := code.Source()
@@ -154,7 +152,7 @@ func (s *Selector) appendFunctionInfo(buf []byte, code *isel.Function) []byte {
 		buf = s.appendScratchInputs(buf, code)
 	}
 	heading := "  mode:\n"
-	for bit, field := range modeFields {
+	for bit, field := range spelling.ModeKeys {
 		if f.Mode&(1<<bit) != 0 {
 			buf, heading = fmt.Appendf(buf, "%s    %s: false\n", heading, field), ""
 		}

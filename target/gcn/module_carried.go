@@ -2,12 +2,11 @@ package gcn
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
@@ -52,9 +51,7 @@ func (c carriedModule) serves(later carriedModule, sameTarget bool) bool {
 	return !later.retargeted && (sameTarget || !later.untargeted)
 }
 
-var targetAttribute = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"target-(cpu|features)"="[^"]*"`)
-})
+var targetAttribute = lazy.Regexp(`"target-(cpu|features)"="[^"]*"`)
 
 func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 	write := out.write

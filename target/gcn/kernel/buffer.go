@@ -141,11 +141,11 @@ func (b *Builder) bitsOf(x Value) Value { return b.Convert(dag.Bitcast, dag.Int(
 
 // hasBufferAtomic reports whether an instruction does an atomic on any memory that the promises allow.
 func (b *Builder) hasBufferAtomic(op dag.Op, t dag.Type) bool {
-	worksThere := b.promises&dag.NoFineGrained != 0 || b.has("agent-scope-fine-grained-remote-memory-atomics")
+	worksThere := b.promises&NoFineGrained != 0 || b.has("agent-scope-fine-grained-remote-memory-atomics")
 	if t.IsInt() {
-		return op == dag.AtomicAdd || worksThere || b.promises&dag.NoRemote != 0
+		return op == dag.AtomicAdd || worksThere || b.promises&NoRemote != 0
 	}
-	keepsMode := b.promises&dag.IgnoreDenormals != 0 || b.has("memory-atomic-fadd-f32-denormal-support")
+	keepsMode := b.promises&IgnoreDenormals != 0 || b.has("memory-atomic-fadd-f32-denormal-support")
 	return op == dag.AtomicFAdd && t == dag.F32 && b.has("atomic-fadd-rtn-insts") && worksThere && keepsMode
 }
 

@@ -300,7 +300,7 @@ func (b *Builder) specialize() {
 				b.narrowProduct(id)
 			case n.Op == dag.Load && !isStale:
 				if m := b.g.MemOperand(n); m.Space == chip.Global && m.Flags&(dag.Volatile|dag.Invariant) == 0 {
-					m.Flags |= dag.NoClobber
+					m.Flags |= chip.NoClobber
 				}
 			case (n.Op == dag.ZeroExtend || n.Op == dag.SignExtend) && n.Types[0] == dag.I32:
 				b.extendInLoad(id)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 func (b *Builder) isStorable(t dag.Type, operands ...Value) bool {
@@ -39,7 +40,15 @@ type Access struct {
 	Scope    Scope
 }
 
-const promiseFlags = dag.NoFineGrained | dag.NoRemote | dag.IgnoreDenormals | dag.NoPrivate
+// The promises for [Builder.SetMemoryPromises].
+const (
+	NoFineGrained   = chip.NoFineGrained   // the memory is ordinary device memory
+	NoRemote        = chip.NoRemote        // it is not on the host or on another device
+	IgnoreDenormals = chip.IgnoreDenormals // an f32 add may flush denormals
+	NoPrivate       = chip.NoPrivate       // a Flat pointer does not lead to the stack
+
+	promiseFlags = NoFineGrained | NoRemote | IgnoreDenormals | NoPrivate
+)
 
 // SetMemoryPromises says what is known of the memory of later accesses, so that they can be faster.
 // With no promise, the default, an atomic is right on any memory and in the function's denormal mode,

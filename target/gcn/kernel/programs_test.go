@@ -406,7 +406,7 @@ func buildMFMA(t *testing.T, s *gcn.Selector, input dag.Type, results int) *dag.
 
 // An atomic is a loop until the promises make its instruction right, just where it is one for LLVM.
 func TestAtomicsAreRightOnAnyMemory(t *testing.T) {
-	const fast = dag.NoFineGrained | dag.IgnoreDenormals
+	const fast = kernel.NoFineGrained | kernel.IgnoreDenormals
 	for _, c := range []struct {
 		cpu      string
 		op       dag.Op
@@ -416,14 +416,14 @@ func TestAtomicsAreRightOnAnyMemory(t *testing.T) {
 		want     string
 	}{
 		{"gfx900", dag.AtomicOr, dag.I32, kernel.Agent, 0, "CMPSWAP"},
-		{"gfx900", dag.AtomicOr, dag.I32, kernel.System, dag.NoRemote, "OR"},
+		{"gfx900", dag.AtomicOr, dag.I32, kernel.System, kernel.NoRemote, "OR"},
 		{"gfx900", dag.AtomicSub, dag.I32, kernel.System, 0, "ADD"},
-		{"gfx90a", dag.AtomicFAdd, dag.F32, kernel.Agent, dag.NoFineGrained, "CMPSWAP"},
+		{"gfx90a", dag.AtomicFAdd, dag.F32, kernel.Agent, kernel.NoFineGrained, "CMPSWAP"},
 		{"gfx90a", dag.AtomicFAdd, dag.F32, kernel.Agent, fast, "ADD_F32"},
-		{"gfx90a", dag.AtomicFAdd, dag.F64, kernel.System, dag.NoRemote, "CMPSWAP_X2"},
+		{"gfx90a", dag.AtomicFAdd, dag.F64, kernel.System, kernel.NoRemote, "CMPSWAP_X2"},
 		{"gfx942", dag.AtomicFAdd, dag.F32, kernel.Agent, 0, "ADD_F32"},
 		{"gfx942", dag.AtomicUMax, dag.I32, kernel.System, 0, "CMPSWAP"},
-		{"gfx1200", dag.AtomicFMax, dag.F32, kernel.System, dag.NoRemote, "FMAX"},
+		{"gfx1200", dag.AtomicFMax, dag.F32, kernel.System, kernel.NoRemote, "FMAX"},
 	} {
 		s := kerneltest.Selector(t, c.cpu)
 		b := newFixture(s, "k")

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"io"
 	"time"
+
+	"github.com/gcn-isel/gcn-isel/dag"
 )
 
 // Stats says how many nodes a run had, and where its time went.
@@ -43,6 +45,17 @@ func (o Options) produce(output string, withStats bool, write func(*Session, io.
 		err = Report(s.Stderr, err)
 	}
 	return cmp.Or(err, json.NewEncoder(s.Stderr).Encode(stats))
+}
+
+// countInner counts nodes as LLVM's dumps do: without the leaves.
+func countInner(f *dag.Function) (count int) {
+	nodes := f.Nodes()
+	for i := range nodes {
+		if !nodes[i].Op.IsLeaf() {
+			count++
+		}
+	}
+	return count
 }
 
 type phase uint8

@@ -225,7 +225,7 @@ func (w *Worker) parse(chunk *dag.Chunk, result *Result) (err error) {
 	for _, warning := range w.Func.Warnings {
 		fmt.Fprintln(&result.diagnostics, warning.Warning())
 	}
-	w.nodes += w.Func.NumInner()
+	w.nodes += countInner(&w.Func)
 	w.clock.charge(parsing)
 	if w.Selector == nil || w.Func.Target != w.target {
 		w.target = w.Func.Target

@@ -1,19 +1,19 @@
 package casefile
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
 var (
-	argumentCopy    = regexp.MustCompile(`^(%\d+):\w+ = COPY (\$\w+)$`)
-	virtualRegister = regexp.MustCompile(`%\d+`)
-	registerTuple   = regexp.MustCompile(`\b([vs])gpr(\d+)(?:_[vs]gpr(\d+))+`)
+	argumentCopy    = lazy.Regexp(`^(%\d+):\w+ = COPY (\$\w+)$`)
+	virtualRegister = lazy.Regexp(`%\d+`)
+	registerTuple   = lazy.Regexp(`\b([vs])gpr(\d+)(?:_[vs]gpr(\d+))+`)
 	// What follows from the opcode or the processor, or is copied from the DAG, tells nothing about the selection.
-	implied = regexp.MustCompile(
+	implied = lazy.Regexp(
 		`,? implicit \$(exec|mode|flat_scr)\b|,? implicit-def dead \$scc|nofpexcept |_align2| :: .*`)
 )
 
@@ -33,17 +33,17 @@ func listing(code *isel.Function) string {
 	hasBlocks, inPrologue := len(code.Source().Blocks) > 1, true
 	for line := range strings.Lines(string(code.AppendBody(nil, isel.Style{}))) {
 		line = strings.TrimSpace(line)
-		switch copied := argumentCopy.FindStringSubmatch(line); {
+		switch copied := argumentCopy().FindStringSubmatch(line); {
 		case strings.HasPrefix(line, "liveins:") || strings.HasPrefix(line, "successors:"):
 		case strings.HasPrefix(line, "bb."):
 			if hasBlocks {
 				out.WriteString(line + "\n")
 			}
 		case inPrologue && copied != nil:
-			names[copied[1]] = "%" + registerTuple.ReplaceAllString(copied[2][1:], "${1}gpr[$2:$3]")
+			names[copied[1]] = "%" + registerTuple().ReplaceAllString(copied[2][1:], "${1}gpr[$2:$3]")
 		default:
 			inPrologue = false
-			out.WriteString(virtualRegister.ReplaceAllStringFunc(implied.ReplaceAllString(line, ""), rename) + "\n")
+			out.WriteString(virtualRegister().ReplaceAllStringFunc(implied().ReplaceAllString(line, ""), rename) + "\n")
 		}
 	}
 	return out.String()

@@ -8,20 +8,24 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // Apply gives AMDGPU's conventions to a set in which the target's operations are defined, and returns the set.
 func Apply(ops *dag.OpSet) *dag.OpSet {
 	ops.SetConventions(dag.Conventions{
-		IsScalar:    isScalar,
-		IsPerLane:   isPerLane,
-		PointerType: pointerType,
-		IsKernel:    isKernel,
-		Roles:       roles,
-		Renamed:     renamed,
-		Homonyms:    map[string]string{"EXP": "AMDGPUISD::EXPORT"},
-		Complete:    addLiveIns,
-		Check:       check,
+		IsScalar:       isScalar,
+		IsPerLane:      isPerLane,
+		PointerType:    pointerType,
+		IsKernel:       isKernel,
+		Roles:          roles,
+		Renamed:        renamed,
+		Homonyms:       map[string]string{"EXP": "AMDGPUISD::EXPORT"},
+		ModeKeys:       spelling.ModeKeys,
+		MemFlagWords:   spelling.MemFlagWords,
+		CustomPointers: []string{"GWSResource"},
+		Complete:       addLiveIns,
+		Check:          check,
 	})
 	return ops
 }

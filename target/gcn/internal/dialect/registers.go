@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -229,8 +230,8 @@ func (c *checker) checkOperands(id dag.NodeID, n *dag.Node) *dag.Error {
 }
 
 func (c *checker) checkAssembly(id dag.NodeID, n *dag.Node) *dag.Error {
-	for group := range c.f.AsmGroups(n) {
-		for _, v := range group.Operands {
+	for group, members := range inlineasm.Groups(c.f.Operands(n), c.f.Constant) {
+		for _, v := range members {
 			if r, ok := physical(c.f, v); !ok && !c.f.IsCaptured() {
 				return c.f.Errorf(id, noSuchRegister, r.name)
 			} else if group.IsOutput() {
@@ -310,8 +311,14 @@ func errorAtUse(f *dag.Function, reg dag.Reg, cpu string) error {
 		}
 	}
 	for id := range dag.NodeID(f.Len()) {
-		if n := f.Node(id); n.Op == dag.Register && dag.Reg(n.Bits()) == reg {
-			return f.Errorf(id, message, cpu, f.PhysicalName(reg))
+		n := f.Node(id)
+		if n.Op.IsLeaf() || n.Op == dag.InlineAsm && f.IsCaptured() { // LLVM lets assembly clobber any register
+			continue
+		}
+		for _, v := range f.Operands(n) {
+			if leaf := f.Def(v); leaf.Op == dag.Register && dag.Reg(leaf.Bits()) == reg {
+				return f.Errorf(v.Node(), message, cpu, f.PhysicalName(reg))
+			}
 		}
 	}
 	return nil

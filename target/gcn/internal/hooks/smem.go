@@ -73,7 +73,7 @@ func isScalarLoad(m *isel.Match, _ dag.Value) bool {
 		return m.Reject("alignment %d is below %d", int64(access.Align), int64(least))
 	}
 	return access.Space != chip.Global || access.Flags&dag.Invariant != 0 ||
-		access.Flags&(dag.NoClobber|dag.Volatile) == dag.NoClobber && access.Ordering == dag.NotAtomic ||
+		access.Flags&(chip.NoClobber|dag.Volatile) == chip.NoClobber && access.Ordering == dag.NotAtomic ||
 		m.Reject("the memory may be written while the kernel runs")
 }
 

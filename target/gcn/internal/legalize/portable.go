@@ -11,7 +11,7 @@ import (
 // mayBePrivate reports whether an access may be to the stack through a flat pointer.
 func mayBePrivate(f *dag.Function, m *dag.MemOperand) bool {
 	hasStack := len(f.Stack) > 0 || !f.Ops.Conventions.IsKernel(f.CallingConv)
-	return m.Space == chip.Flat && m.Flags&dag.NoPrivate == 0 && hasStack
+	return m.Space == chip.Flat && m.Flags&chip.NoPrivate == 0 && hasStack
 }
 
 // reachesAllMemory reports whether one load or store works wherever its pointer may lead.
@@ -43,20 +43,20 @@ func (l *Legalizer) atomicWorksAnywhere(f *dag.Function, n *dag.Node) bool {
 		return true
 	case n.Op == dag.AtomicFAdd && n.Types[0] == dag.F32 && !l.addsInMode(f, m):
 		return false
-	case m.Flags&dag.NoFineGrained != 0:
+	case m.Flags&chip.NoFineGrained != 0:
 		return true
 	}
 	isSystem := m.Scope == "" || m.Scope == "one-as"
 	if l.chip.Has("agent-scope-fine-grained-remote-memory-atomics") {
-		return !isSystem || m.Flags&dag.NoRemote != 0
+		return !isSystem || m.Flags&chip.NoRemote != 0
 	}
-	return m.Flags&dag.NoRemote != 0 && n.Types[0].IsInt()
+	return m.Flags&chip.NoRemote != 0 && n.Types[0].IsInt()
 }
 
 // addsInMode reports whether the f32 atomic add, which on some chips always flushes denormals, may be used.
 func (l *Legalizer) addsInMode(f *dag.Function, m *dag.MemOperand) bool {
 	const flushes = dag.FlushF32Inputs | dag.FlushF32Outputs
-	return f.Mode&flushes == flushes || m.Flags&dag.IgnoreDenormals != 0 ||
+	return f.Mode&flushes == flushes || m.Flags&chip.IgnoreDenormals != 0 ||
 		l.chip.Has("memory-atomic-fadd-f32-denormal-support")
 }
 

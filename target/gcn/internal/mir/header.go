@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // header is the fields of a function's YAML document that this package keeps.
@@ -78,15 +79,6 @@ func ParseInfo(fields string) (Info, error) {
 	return h.info(), err
 }
 
-var modeFlags = map[string]dag.Mode{
-	"ieee":                       dag.NoIEEE,
-	"dx10-clamp":                 dag.NoDX10Clamp,
-	"fp32-input-denormals":       dag.FlushF32Inputs,
-	"fp32-output-denormals":      dag.FlushF32Outputs,
-	"fp64-fp16-input-denormals":  dag.FlushF64F16Inputs,
-	"fp64-fp16-output-denormals": dag.FlushF64F16Outputs,
-}
-
 func (h *header) info() Info {
 	given := &h.FunctionInfo
 	info := Info{
@@ -98,9 +90,9 @@ func (h *header) info() Info {
 		StackPointer: strings.TrimPrefix(given.StackPointer, "$"),
 		Arguments:    given.Arguments,
 	}
-	for name, isOn := range given.Mode {
-		if !isOn {
-			info.Mode |= modeFlags[name]
+	for bit, key := range spelling.ModeKeys {
+		if isOn, isGiven := given.Mode[key]; isGiven && !isOn {
+			info.Mode |= 1 << bit
 		}
 	}
 	for name, argument := range info.Arguments {

@@ -200,7 +200,7 @@ func (n *growing) access() access {
 		a.align = pick(n.writer, 1, 2, 4, 4, 8)
 	}
 	if a.align = max(a.align, int(test.MinAlign)); a.verb == "load" {
-		a.qualifier = pick(n.writer, 0, 0, 0, dag.Invariant, dag.Volatile, dag.NoClobber)
+		a.qualifier = pick(n.writer, 0, 0, 0, dag.Invariant, dag.Volatile, chip.NoClobber)
 	}
 	return a
 }

@@ -145,7 +145,7 @@ func (p *Pass) plain(at int, in *machine.Instr, info *timing.Op, k kind) {
 	memory := p.u.MemoryOf(in)
 	isVolatile := memory.Flags&dag.Volatile != 0
 	switch {
-	case p.hasFields && k == load && memory.Flags&dag.LastUse != 0:
+	case p.hasFields && k == load && memory.Flags&chip.LastUse != 0:
 		p.addPolicy(in, info, hintLastUse)
 	case memory.Flags&dag.NonTemporal != 0 && (p.hasFields || !isVolatile):
 		p.addPolicy(in, info, p.nonTemporal[k])

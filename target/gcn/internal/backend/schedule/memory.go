@@ -106,7 +106,7 @@ func (p *Pass) mayPass(load, store *machine.Instr) bool {
 	if read == nil || written == nil {
 		return false
 	}
-	if read.Flags&dag.NoClobber != 0 {
+	if read.Flags&chip.NoClobber != 0 {
 		return true
 	}
 	a, isPlain := p.addressOf(load, read)

@@ -2,6 +2,7 @@ package dagrun
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -11,12 +12,12 @@ import (
 func (n *node) assembly() (func(), error) {
 	var inputs []probe
 	var outputs []*Value
-	for group := range n.f.AsmGroups(n.Node) {
-		for _, operand := range group.Operands {
+	for group, members := range inlineasm.Groups(n.f.Operands(n.Node), n.f.Constant) {
+		for _, operand := range members {
 			v := n.assemblyOperand(operand)
 			switch {
-			case group.Kind() == dag.AsmClobber:
-			case v.Type == dag.I1 || group.Kind() == dag.AsmMemory:
+			case group.Kind() == inlineasm.Clobber:
+			case v.Type == dag.I1 || group.Kind() == inlineasm.Memory:
 				return nil, errNoModel
 			case group.IsOutput():
 				outputs = append(outputs, v)

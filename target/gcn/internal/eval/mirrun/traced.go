@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -151,8 +151,8 @@ func (in *instruction) assembly() func() {
 	all := slices.Concat(in.uses, in.implicit) // a clobber is implicit, so the groups after one are too
 	for at := 2; at < len(all) && all[at].IsImmediate(); {
 		flags, _ := in.routine.Int(all[at])
-		group := dag.AsmGroup{Flags: uint32(flags)}
-		for i := at + 1; i <= at+group.Size() && group.Kind() != dag.AsmClobber; i++ {
+		group := inlineasm.Group(flags)
+		for i := at + 1; i <= at+group.Size() && group.Kind() != inlineasm.Clobber; i++ {
 			if o := in.operand(all, i); group.IsOutput() {
 				outputs = append(outputs, o)
 			} else {

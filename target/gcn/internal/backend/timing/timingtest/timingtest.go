@@ -122,7 +122,7 @@ var (
 	}
 	flags = map[string]dag.MemFlags{
 		"volatile": dag.Volatile, "nontemporal": dag.NonTemporal,
-		"invariant": dag.Invariant, "noclobber": dag.NoClobber,
+		"invariant": dag.Invariant, "noclobber": chip.NoClobber,
 	}
 	orderings = map[string]dag.Ordering{
 		"monotonic": dag.Monotonic, "acquire": dag.Acquire, "release": dag.Release, "acq_rel": dag.AcqRel,
