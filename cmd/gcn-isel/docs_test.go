@@ -8,12 +8,15 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
 
-// TestDocs runs the console examples of the README and the manual. TestMain has put gcn-isel on PATH.
+// TestDocs holds the README and the manual against the code. TestMain has put gcn-isel on PATH.
 func TestDocs(t *testing.T) {
 	root, err := llvmtest.ModuleRoot()
 	if err != nil {
 		t.Fatal(err)
 	}
+	source := doctest.ReadSource(t, root)
+	t.Run("links", source.CheckLinks)
+	t.Run("excerpts", source.CheckExcerpts)
 	for _, pattern := range []string{"*.md", "docs/*.md"} {
 		pages, err := filepath.Glob(filepath.Join(root, pattern))
 		if err != nil {

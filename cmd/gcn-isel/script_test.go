@@ -16,7 +16,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, programs)
+	testscript.Main(m, map[string]func(){"gcn-isel": main})
 }
 
 // TestScripts runs the command as a user would, from the scripts in testdata/script. Besides what

@@ -1,11 +1,11 @@
-// Package doctest runs the examples of a Markdown page as a test.
+// Package doctest runs the examples of a Markdown page as a test, and checks its excerpts and links.
 //
 // A fenced block whose info string has file=NAME is written to that file. A console block is a
 // transcript: each line that starts with "$ " is a bash command, continued after a backslash, and
 // the lines up to the next are its standard output and error together. In those, "..." stands
 // for any text within a line or, alone on a line, for any number of lines. A command may fail
 // only if its expected output has "error", "FAIL", "mismatch" or a count of differences. Other
-// blocks are not run.
+// blocks are not run, but a go or tablegen one must be an excerpt of the repository's code.
 //
 // The blocks of a page run in order, in one temporary directory that links to each top-level
 // file and folder of the repository. A command that names an LLVM tool needs LLVM, as other tests do.

@@ -38,15 +38,24 @@ func ExampleSelector_Compile() {
 func ExampleObject_Kernels() {
 	selector, _ := gcn.NewSelector(gcn.Config{CPU: "gfx942"})
 	reduce, _ := examples.Reduce(selector)
-	compiled, err := selector.CompileFunction(reduce, gcn.CompileOptions{})
+	compiled, err := selector.CompileFunction(reduce, gcn.CompileOptions{Format: gcn.Assembly})
 	if err != nil {
 		log.Fatal(err)
 	}
 	var object gcn.Object
-	if err := object.Add(compiled); err != nil {
+	err = object.Add(compiled)
+	if err != nil {
 		log.Fatal(err)
 	}
-	kernels, _ := object.Kernels()
+	text, err := object.Append(nil, gcn.Assembly)
+	if err != nil {
+		log.Fatal(err)
+	}
+	kernels, err := object.Kernels()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(bytes.Contains(text, []byte(".amdhsa_kernel reduce")))
 	for _, k := range kernels {
 		fmt.Printf("%s: %d bytes of LDS, %d of scratch, %d waves\n", k.Name, k.LDSBytes, k.ScratchBytes, k.Occupancy)
 		for _, a := range k.Arguments {
@@ -54,6 +63,7 @@ func ExampleObject_Kernels() {
 		}
 	}
 	// Output:
+	// true
 	// reduce: 1024 bytes of LDS, 0 of scratch, 8 waves
 	// in: 8 bytes at 0
 	// out: 8 bytes at 8

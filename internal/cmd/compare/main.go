@@ -3,7 +3,7 @@
 //	go run ./internal/cmd/compare score --cpu gfx900,gfx1100-w64 -v testdata/kernels
 //	go run ./internal/cmd/compare speed --suite ocml --suite block-10x
 //
-// docs/comparing.md explains the columns.
+// docs/benchmarks.md explains the columns.
 package main
 
 import (

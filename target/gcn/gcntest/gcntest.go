@@ -1,5 +1,5 @@
 // Package gcntest runs table-driven pattern tests under go test. They are the files of the
-// gcn-isel test command, which docs/testing.md describes.
+// gcn-isel test command, which docs/workbench.md describes.
 //
 //	func TestRules(t *testing.T) {
 //		gcntest.Run(t, "testdata/*.txtar", gcntest.Options{Verify: true})

@@ -11,42 +11,19 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
-func readFile(t *testing.T, path string) string {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
+// documentedKernel returns the example under "Kernels" in the manual of the text format.
+func documentedKernel(t *testing.T) string {
+	page, err := os.ReadFile("../../../docs/dag-format.md")
+	match := regexp.MustCompile("(?s)## Kernels\n.*?```dag\n(.*?)```").FindSubmatch(page)
+	if match == nil {
+		t.Fatalf("found no example: %v", err)
 	}
-	return string(text)
+	return string(match[1])
 }
 
-const guide, readme = "../../../docs/go-api.md", "../../../README.md"
-
-// codeBlocks returns a page's code blocks in a language.
-func codeBlocks(t *testing.T, page, language string) (blocks []string) {
-	for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readFile(t, page),
-		-1) {
-		blocks = append(blocks, match[1])
-	}
-	if len(blocks) == 0 {
-		t.Fatalf("%s has no %s block", page, language)
-	}
-	return blocks
-}
-
-func TestTheGuidesGoIsFromTheExamples(t *testing.T) {
-	examples := strings.ReplaceAll(readFile(t, "example_test.go"), "\t", "")
-	for _, block := range append(codeBlocks(t, guide, "go"), codeBlocks(t, readme, "go")...) {
-		for paragraph := range strings.SplitSeq(strings.ReplaceAll(block, "\t", ""), "\n\n") {
-			if !strings.Contains(examples, paragraph) {
-				t.Errorf("no example has\n%s", paragraph)
-			}
-		}
-	}
-}
-
-func TestTheGuidesKernelInTextRuns(t *testing.T) {
+func TestDocumentedKernelRuns(t *testing.T) {
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
-		code, data := selectText(t, s, codeBlocks(t, guide, "dag")[0])[0], make([]byte, 256)
+		code, data := selectText(t, s, documentedKernel(t))[0], make([]byte, 256)
 		for i := range 64 {
 			data[4*i] = byte(i)
 		}

@@ -55,7 +55,7 @@ func Example() {
 	// [7 0 0 0 14 0 0 0 3 0 0 0] <nil>
 }
 
-// Each work-item counts its own steps to 1 in the Collatz sequence.
+// Each work-item sums the numbers below its id, and stops once the sum is past 9.
 func ExampleBuilder_NewBlock() {
 	selector, _ := gcn.NewSelector(gcn.Config{CPU: "gfx942"})
 	b := kernel.New(selector, "sums", kernel.Options{})
@@ -85,6 +85,7 @@ func ExampleBuilder_NewBlock() {
 	// Output: [0 0 1 3 6 10 10 10] <nil>
 }
 
+// Each work-item counts its own steps to 1 in the Collatz sequence.
 func ExampleBuilder_While() {
 	selector, _ := gcn.NewSelector(gcn.Config{CPU: "gfx900"})
 	b := kernel.New(selector, "collatz", kernel.Options{})

@@ -1,5 +1,5 @@
 // Package casefile reads, runs and updates files of table-driven pattern tests. The test command
-// and package gcntest both use it, and docs/testing.md describes the format. It is not part of the
+// and package gcntest both use it, and docs/workbench.md describes the format. It is not part of the
 // stable API.
 package casefile
 

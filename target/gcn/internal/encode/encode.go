@@ -153,7 +153,7 @@ func (c *cursor) refuseUnlessMeta() {
 	case !c.info.Available:
 		c.fail("%s does not have it", cpu)
 	case c.info.Code == isa.NoCode:
-		c.fail("it has no encoding on %s. A rule file can give it one; see docs/encoding.md", cpu)
+		c.fail("it has no encoding on %s. A rule file can give it one; see docs/rules.md", cpu)
 	default:
 		c.fail("it has %d operands, and needs %d", len(c.operands), c.info.Stored)
 	}
