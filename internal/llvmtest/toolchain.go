@@ -11,11 +11,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/llvmtool"
 )
 
-// RequireVariable, when set in the environment, makes Require fail where it would skip.
-const RequireVariable = "GCN_ISEL_REQUIRE_LLVM"
-
-// IsRequired reports whether [RequireVariable] is set.
-func IsRequired() bool { return os.Getenv(RequireVariable) != "" }
+// IsRequired reports whether tests must fail where they would skip for want of LLVM.
+func IsRequired() bool { return os.Getenv("GCN_ISEL_REQUIRE_LLVM") != "" }
 
 // Long reports whether tests are to make their whole sweeps, and not samples.
 func Long() bool { return os.Getenv("GCN_ISEL_LONG") == "1" }
@@ -27,11 +24,8 @@ var (
 	Cached     = llvmtool.Cached
 )
 
-// Output and ExitError are what [Exec] returns.
-type (
-	Output    = llvmtool.Output
-	ExitError = llvmtool.ExitError
-)
+// ExitError is what [Exec] returns for a program that ran and failed.
+type ExitError = llvmtool.ExitError
 
 // A Toolchain is an installation of LLVM 22, with the ways in which tests use it.
 type Toolchain struct{ *llvmtool.Toolchain }
@@ -46,7 +40,7 @@ func Find() (*Toolchain, error) {
 }
 
 // Require returns the toolchain, which has llc and any other tools named. Without them it skips the
-// test, or fails it if RequireVariable is set.
+// test, or fails it if [IsRequired].
 func Require(t testing.TB, tools ...string) *Toolchain {
 	t.Helper()
 	llvm, err := Find()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,16 +64,18 @@ func (choice inputChoice) compare(ctx context.Context, paths []string, use func(
 
 func findSources(paths, suites []string) ([]workload.Source, error) {
 	var sources []workload.Source
-	for i, name := range append(paths[:len(paths):len(paths)], suites...) {
-		find := workload.Files
-		if i >= len(paths) {
-			find = workload.Suite
+	add := func(find func(string) ([]workload.Source, error), names []string) error {
+		for _, name := range names {
+			found, err := find(name)
+			if err != nil {
+				return err
+			}
+			sources = append(sources, found...)
 		}
-		found, err := find(name)
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, found...)
+		return nil
+	}
+	if err := cmp.Or(add(workload.Files, paths), add(workload.Suite, suites)); err != nil {
+		return nil, err
 	}
 	if len(sources) == 0 {
 		return nil, errors.New("nothing to compare: name a file, a directory or a --suite")

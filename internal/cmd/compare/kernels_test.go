@@ -28,7 +28,7 @@ func TestKernelsAreLegalAndNoLargerThanLLVMs(t *testing.T) {
 		}
 	}
 	for _, group := range groupBy(results, func(r result) string { return r.target.String() }) {
-		if size := summarise(group.results).size(); size > 1 {
+		if size := summarize(group.results).size(); size > 1 {
 			t.Errorf("%s: code is %.3f times the size of LLVM's", group.name, size)
 		}
 	}

@@ -75,6 +75,7 @@ func newScoreCommand(choice *inputChoice) *cobra.Command {
 
 func newSpeedCommand(choice *inputChoice) *cobra.Command {
 	var rounds int
+	var compile bool
 	command := &cobra.Command{
 		Use:   "speed [flags] FILE|DIR...",
 		Short: "Time selection beside LLVM's, in turns and on one thread",
@@ -82,11 +83,16 @@ func newSpeedCommand(choice *inputChoice) *cobra.Command {
 			if rounds < 1 {
 				return errors.New("--rounds must be at least 1")
 			}
+			table := selectionSpeed
+			if compile {
+				table = compileSpeed
+			}
 			return choice.compare(command.Context(), paths, func(c *comparison) error {
-				return c.printSpeeds(command.Context(), command.OutOrStdout(), rounds)
+				return c.printSpeeds(command.Context(), command.OutOrStdout(), table, rounds)
 			})
 		},
 	}
 	command.Flags().IntVar(&rounds, "rounds", 5, "runs to take the median of")
+	command.Flags().BoolVar(&compile, "compile", false, "time whole processes that write an object, and not selection")
 	return command
 }

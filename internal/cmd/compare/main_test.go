@@ -98,6 +98,13 @@ func TestSpeedLeavesOutWhatLLVMRefuses(t *testing.T) {
 	}
 }
 
+func TestCompileSpeedTimesEachCommand(t *testing.T) {
+	output := runWithStub(t, kernels("plain")+beyondGfx900, "speed", "--compile", "--rounds", "1")
+	if !regexp.MustCompile(`in.ll/gfx900 [\d.]+ [\d.]+ [\d.]+x [\d.]+ [\d.]+ 1\n`).MatchString(output) {
+		t.Errorf("no row of times in:\n%s", output)
+	}
+}
+
 func TestBadUsage(t *testing.T) {
 	for args, want := range map[string]string{
 		"score":                          "nothing to compare",

@@ -70,8 +70,12 @@ func (c *comparison) makeReference(ctx context.Context, tc testCase) (reference,
 	return ref, err
 }
 
-// dagcap overrides a function's processor, where llc would obey it.
 var targetCPUAttribute = regexp.MustCompile(`"target-cpu"="\w*"`)
+
+// forProcessor makes IR name a processor. dagcap overrides a function's own, where llc would obey it.
+func forProcessor(ir string, target llvmtest.Target) string {
+	return targetCPUAttribute.ReplaceAllString(ir, `"target-cpu"="`+target.CPU+`"`)
+}
 
 func (c *comparison) compileWithLLVM(ctx context.Context, ir string, target llvmtest.Target) (reference, error) {
 	capture, err := c.llvm.Capture(ctx, ir, target)
@@ -86,8 +90,7 @@ func (c *comparison) compileWithLLVM(ctx context.Context, ir string, target llvm
 	if len(abiDirectives(assembly)) == 0 {
 		return ref, nil // no kernel
 	}
-	direct, err := c.llvm.CompileIR(ctx, targetCPUAttribute.ReplaceAllString(ir, `"target-cpu"="`+target.CPU+`"`),
-		target)
+	direct, err := c.llvm.CompileIR(ctx, forProcessor(ir, target), target)
 	ref.ABI = abiDirectives(direct)
 	return ref, err
 }

@@ -18,7 +18,7 @@ type summary struct {
 	logSizes, logVGPRs  float64
 }
 
-func summarise(results []result) summary {
+func summarize(results []result) summary {
 	var s summary
 	countIf := func(counter *int, condition bool) {
 		if condition {
@@ -132,7 +132,7 @@ func printScores(out io.Writer, results []result, verbose bool) error {
 		groupBy(results, func(r result) string { return r.target.String() }),
 		[]resultGroup{{"all", results}},
 	) {
-		report.WriteString(summarise(group.results).row(group.name))
+		report.WriteString(summarize(group.results).row(group.name))
 	}
 	_, err := io.WriteString(out, report.String())
 	return err

@@ -109,8 +109,9 @@ type selection struct {
 	mir, assembly string
 }
 
-func (c *comparison) compileWithTool(ctx context.Context, dag string, target llvmtest.Target, verify bool) (selection,
-	error) {
+func (c *comparison) compileWithTool(
+	ctx context.Context, dag string, target llvmtest.Target, verify bool,
+) (selection, error) {
 	ctx, cancel := context.WithTimeout(ctx, caseTimeout)
 	defer cancel()
 	selected, err := llvmtest.Exec(ctx, c.tool, dag, "select", "--emit", "mir", "-")

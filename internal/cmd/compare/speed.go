@@ -43,22 +43,50 @@ type timing struct {
 
 const speedRow = "%-24s %7v %7s %7s %7s %8s %7s %9v\n"
 
-func (t timing) row(name string, leftOut int) string {
+func (t timing) row(in timedInput) string {
 	perNode := func(d time.Duration) string { return fmt.Sprintf("%.0f", float64(d)/float64(t.nodes)) }
-	speedup := func(d time.Duration) string { return fmt.Sprintf("%.1fx", float64(t.llvm)/float64(d)) }
-	return fmt.Sprintf(speedRow, name, t.nodes, perNode(t.llvm),
-		perNode(t.selection), speedup(t.selection), perNode(t.process), speedup(t.process), leftOut)
+	return fmt.Sprintf(speedRow, in.name, t.nodes, perNode(t.llvm), perNode(t.selection), speedup(t.llvm, t.selection),
+		perNode(t.process), speedup(t.llvm, t.process), in.leftOut)
 }
 
-func (c *comparison) printSpeeds(ctx context.Context, out io.Writer, rounds int) error {
-	if _, err := fmt.Fprintf(out, speedRow, "ns per node", "nodes", "LLVM", "select", "ratio", "process", "ratio",
-		"left out"); err != nil {
+func speedup(theirs, ours time.Duration) string {
+	return fmt.Sprintf("%.1fx", float64(theirs)/float64(ours))
+}
+
+// A timedInput is one source on one processor, less the functions that LLVM cannot compile.
+type timedInput struct {
+	name    string
+	target  llvmtest.Target
+	ir      string
+	dagPath string
+	leftOut int
+}
+
+// A speedTable is one way to time both sides.
+type speedTable struct {
+	heading string
+	row     func(c *comparison, ctx context.Context, in timedInput, rounds int) (string, error)
+}
+
+var selectionSpeed = speedTable{
+	heading: fmt.Sprintf(speedRow, "ns per node", "nodes", "LLVM", "select", "ratio", "process", "ratio", "left out"),
+	row:     (*comparison).timeSelectors,
+}
+
+func (c *comparison) printSpeeds(ctx context.Context, out io.Writer, table speedTable, rounds int) error {
+	if _, err := io.WriteString(out, table.heading); err != nil {
 		return err
 	}
 	for _, source := range c.sources {
 		for _, target := range c.targets {
-			row, err := c.speedRowFor(ctx, source, target, rounds)
-			if err != nil {
+			var row string
+			in, err := c.prepareTiming(ctx, source, target)
+			if err == nil {
+				row, err = table.row(c, ctx, in, rounds)
+			}
+			if isVerdict(err) || errors.Is(err, errNothingToTime) {
+				row = fmt.Sprintf("%-24s %v\n", in.name, err)
+			} else if err != nil {
 				return err
 			}
 			if _, err := io.WriteString(out, row); err != nil {
@@ -69,22 +97,24 @@ func (c *comparison) printSpeeds(ctx context.Context, out io.Writer, rounds int)
 	return nil
 }
 
-func (c *comparison) speedRowFor(ctx context.Context, source workload.Source, target llvmtest.Target,
-	rounds int) (string, error) {
-	name := source.Name + "/" + target.String()
+// prepareTiming captures a source. The result has its name even with an error.
+func (c *comparison) prepareTiming(
+	ctx context.Context, source workload.Source, target llvmtest.Target,
+) (timedInput, error) {
+	in := timedInput{name: source.Name + "/" + target.String(), target: target}
 	cases, err := c.casesOf(ctx, source, target)
 	if err != nil {
-		return "", err
+		return in, err
 	}
-	ir, leftOut, err := c.compilableModule(ctx, cases)
-	var t timing
-	if err == nil {
-		t, err = c.medianTiming(ctx, ir, target, rounds)
+	if in.ir, in.leftOut, err = c.compilableModule(ctx, cases); err != nil {
+		return in, err
 	}
-	if isVerdict(err) || errors.Is(err, errNothingToTime) {
-		return fmt.Sprintf("%-24s %v\n", name, err), nil
+	capture, err := c.llvm.Capture(ctx, in.ir, target)
+	if err != nil {
+		return in, err
 	}
-	return t.row(name, leftOut), err
+	in.dagPath = filepath.Join(c.scratch, "timed.dag")
+	return in, os.WriteFile(in.dagPath, []byte(capture.DAG), 0o644)
 }
 
 var errNothingToTime = errors.New("LLVM compiles no function")
@@ -114,29 +144,22 @@ func (c *comparison) compilableModule(ctx context.Context, cases []testCase) (ir
 	return ir, len(cases) - len(functions), err
 }
 
-func (c *comparison) medianTiming(ctx context.Context, ir string, target llvmtest.Target, rounds int) (timing, error) {
-	capture, err := c.llvm.Capture(ctx, ir, target)
-	if err != nil {
-		return timing{}, err
-	}
-	dagPath := filepath.Join(c.scratch, "timed.dag")
-	if err := os.WriteFile(dagPath, []byte(capture.DAG), 0o644); err != nil {
-		return timing{}, err
-	}
-	var last timing
+func (c *comparison) timeSelectors(ctx context.Context, in timedInput, rounds int) (string, error) {
+	var nodes int
 	var llvm, selection, process []time.Duration
 	for range rounds {
-		if last, err = c.timeOnce(ctx, ir, dagPath, target); err != nil {
-			return timing{}, err
+		t, err := c.timeOnce(ctx, in)
+		if err != nil {
+			return "", err
 		}
-		llvm, selection, process = append(llvm, last.llvm), append(selection, last.selection),
-			append(process, last.process)
+		nodes = t.nodes
+		llvm, selection, process = append(llvm, t.llvm), append(selection, t.selection), append(process, t.process)
 	}
-	return timing{last.nodes, median(llvm), median(selection), median(process)}, nil
+	return timing{nodes, median(llvm), median(selection), median(process)}.row(in), nil
 }
 
-func (c *comparison) timeOnce(ctx context.Context, ir, dagPath string, target llvmtest.Target) (timing, error) {
-	output, err := llvmtest.Exec(ctx, c.dagcap, ir, append(target.Flags(), "-time")...)
+func (c *comparison) timeOnce(ctx context.Context, in timedInput) (timing, error) {
+	output, err := llvmtest.Exec(ctx, c.dagcap, in.ir, append(in.target.Flags(), "-time")...)
 	if err != nil {
 		return timing{}, err
 	}
@@ -146,7 +169,7 @@ func (c *comparison) timeOnce(ctx context.Context, ir, dagPath string, target ll
 	}
 	start := time.Now()
 	output, err = llvmtest.Exec(ctx, c.tool, "", "select", "--jobs", "1", "--stats", "--emit", "mir", "-o",
-		dagPath+".mir", dagPath)
+		in.dagPath+".mir", in.dagPath)
 	process := time.Since(start)
 	if err != nil {
 		return timing{}, err

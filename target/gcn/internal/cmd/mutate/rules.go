@@ -3,18 +3,18 @@ package main
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"testing/fstest"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
-	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
@@ -76,28 +76,15 @@ func ruleMutations(file, text string) (all []mutation) {
 	return all
 }
 
-// ruleFiles holds the text of the description, by file name.
-type ruleFiles map[string]string
+// ruleFiles holds the description, by file name.
+type ruleFiles fstest.MapFS
 
 func (files ruleFiles) compile(m mutation) (*rules.Set, error) {
-	read := func(name, _ string) (tablegen.File, error) {
-		text := files[name]
-		if name == m.file {
-			text = text[:m.start] + m.new + text[m.end:]
-		}
-		return tablegen.File{Name: name, Text: []byte(text)}, nil
+	mutated := fstest.MapFS(maps.Clone(files))
+	if file := files[m.file]; file != nil {
+		mutated[m.file] = &fstest.MapFile{Data: slices.Concat(file.Data[:m.start], []byte(m.new), file.Data[m.end:])}
 	}
-	top, _ := read("gcn.td", "")
-	records, err := tablegen.Parse(tablegen.Config{Include: read}, append(patterns.Prelude(), top)...)
-	if err != nil {
-		return nil, err
-	}
-	set, err := patterns.Compile(records)
-	if err != nil {
-		return nil, err
-	}
-	dialect.Apply(set.Ops)
-	return &rules.Set{Compiled: *set}, nil
+	return rules.Compile(rules.Source{FS: mutated, Files: []string{"gcn.td"}, Whole: true})
 }
 
 // fingerprint is all that a rule matches and emits, as text.
@@ -125,7 +112,7 @@ func mutateRules(ctx context.Context, root string, llvm *llvmtest.Toolchain) err
 		if err != nil {
 			return err
 		}
-		files[filepath.Base(path)] = string(text)
+		files[filepath.Base(path)] = &fstest.MapFile{Data: text}
 		all = append(all, ruleMutations(filepath.Base(path), string(text))...)
 	}
 	original, err := files.compile(mutation{})
