@@ -37,8 +37,7 @@ something in it has no model. The exit status is 0 only if every function is ok.
 	addCount(cmd, &verifying.Cases, "cases",
 		"with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
 	cmd.Flags().BoolVar(&verifying.Compiled, "compiled", false, "check the final code that compile makes")
-	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir")
-	cmd.MarkFlagsMutuallyExclusive("each-rule", "compiled")
+	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir", "compiled")
 	cmd.Args = func(_ *cobra.Command, files []string) error {
 		switch {
 		case verifying.EachRule && len(files) > 0:

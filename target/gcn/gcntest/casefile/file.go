@@ -5,12 +5,10 @@ package casefile
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,11 +17,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/hostfile"
+	"github.com/gcn-isel/gcn-isel/internal/lazy"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 )
 
-// MaxBytes is the size of the largest test file.
-const MaxBytes = 16 << 20
+// maxBytes is the size of the largest test file.
+const maxBytes = 16 << 20
 
 // File is a test file.
 type File struct {
@@ -78,19 +78,19 @@ func Read(path string) (*File, error) {
 	if err == nil {
 		defer file.Close()
 		decoded := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-		text, err = io.ReadAll(io.LimitReader(decoded, MaxBytes+1))
+		text, err = io.ReadAll(io.LimitReader(decoded, maxBytes+1))
 	}
 	if err != nil {
-		return nil, &dag.Error{File: path, Msg: cmp.Or(errors.Unwrap(err), err).Error()}
+		return nil, hostfile.Error(path, "", err)
 	}
-	if len(text) > MaxBytes {
-		return nil, &dag.Error{File: path, Msg: fmt.Sprintf("a test file may have at most %d bytes", MaxBytes)}
+	if len(text) > maxBytes {
+		return nil, &dag.Error{File: path, Msg: fmt.Sprintf("a test file may have at most %d bytes", maxBytes)}
 	}
 	return parse(path, text)
 }
 
 // heading matches a section's heading even where an editor has left blanks around it.
-var heading = regexp.MustCompile(`(?m)^[ \t]*--[ \t]+(.*?)[ \t]+--[ \t]*$`)
+var heading = lazy.Regexp(`(?m)^[ \t]*--[ \t]+(.*?)[ \t]+--[ \t]*$`)
 
 func parse(path string, text []byte) (*File, error) {
 	f := &File{Path: path, usesCRLF: bytes.Contains(text, []byte("\r\n"))}
@@ -98,7 +98,7 @@ func parse(path string, text []byte) (*File, error) {
 		return nil, f.errorAt(1, errors.New("the lines end in CR alone; convert them to LF or CRLF"))
 	}
 	withPlainEnds := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	f.archive = txtar.Parse(heading.ReplaceAll(withPlainEnds, []byte("-- $1 --")))
+	f.archive = txtar.Parse(heading().ReplaceAll(withPlainEnds, []byte("-- $1 --")))
 	line := 1
 	for text := range strings.Lines(string(f.archive.Comment)) {
 		if err := f.parseSetting(strings.TrimSpace(text)); err != nil {
