@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 )
 
 // stage is the heading of one DAG in a debug log: "Legalized selection DAG: %bb.2 'f:loop'".
@@ -97,21 +99,8 @@ func (p *Parser) readLog() {
 
 // nameFunction gives a function with no header the name that LLVM printed, quoted as in IR.
 func (p *Parser) nameFunction(name []byte) {
-	if p.f.Name != "" {
-		return
-	}
-	plain := true
-	var escaped []byte
-	for _, b := range name {
-		plain = plain && (keywordBytes[b] || b == '$')
-		if b < ' ' || b > '~' || b == '"' || b == '\\' {
-			escaped = fmt.Appendf(escaped, `\%02X`, b)
-		} else {
-			escaped = append(escaped, b)
-		}
-	}
-	if p.f.Name = string(escaped); !plain {
-		p.f.Name = `"` + p.f.Name + `"`
+	if p.f.Name == "" && len(name) > 0 {
+		p.f.Name = irtext.Name(string(name))
 	}
 }
 

@@ -30,24 +30,3 @@ func (f *Function) appendAssembly(buf []byte, operands []Operand) []byte {
 	}
 	return buf
 }
-
-// appendExternalName appends a name, in quotes and with LLVM's escapes unless it is a plain one.
-func appendExternalName(buf []byte, name string) []byte {
-	isPlain := name != "" && (name[0] < '0' || name[0] > '9')
-	for _, c := range []byte(name) {
-		isLetter := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
-		isPlain = isPlain && (isLetter || c >= '0' && c <= '9' || c == '_' || c == '.')
-	}
-	if isPlain {
-		return append(buf, name...)
-	}
-	buf = append(buf, '"')
-	for _, c := range []byte(name) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			buf = fmt.Appendf(buf, `\%02X`, c)
-		} else {
-			buf = append(buf, c)
-		}
-	}
-	return append(buf, '"')
-}

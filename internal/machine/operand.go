@@ -45,6 +45,7 @@ type Part struct{ Offset, Size uint8 }
 const (
 	UnitBits     = 16
 	WordBits     = 32
+	WordBytes    = WordBits / 8
 	UnitsPerWord = WordBits / UnitBits
 )
 

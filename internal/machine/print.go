@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -298,7 +299,7 @@ func (f *Function) appendSymbol(buf []byte, o Operand) []byte {
 		buf = append(buf, ") "...)
 	}
 	if o.Kind == External {
-		buf = appendExternalName(append(buf, '&'), symbol.Name)
+		buf = append(append(buf, '&'), irtext.Name(symbol.Name)...)
 	} else {
 		buf = append(append(buf, '@'), symbol.Name...)
 	}

@@ -126,8 +126,8 @@ func (s *Set) OperandType(id table.OperandTypeID) *OperandType { return &s.opera
 // for a register that depends on the function.
 func (s *Set) Fixed(id table.RegisterID) Operand { return s.fixed[id] }
 
-// IsFlag reports whether a register that the table names is the flag register.
-func (s *Set) IsFlag(id table.RegisterID) bool {
+// isFlag reports whether a register that the table names is the flag register.
+func (s *Set) isFlag(id table.RegisterID) bool {
 	return s.Class(s.Table.Registers[id].Class).Bank == table.Flag
 }
 

@@ -85,7 +85,7 @@ func (s *Set) newSpelling(inst *table.Instruction) *spelling {
 func (s *Set) implicitText(inst *table.Instruction, flagMark string) (text string) {
 	for _, id := range s.Table.RegisterLists.At(inst.Defs) {
 		mark := ""
-		if s.IsFlag(id) {
+		if s.isFlag(id) {
 			mark = flagMark
 		}
 		text += ", implicit-def " + mark + "$" + s.Table.Registers[id].Name

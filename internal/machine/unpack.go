@@ -29,7 +29,7 @@ func (f *Function) Unpack(all []Unpacked, in *Instr) []Unpacked {
 		all = append(all, Unpacked{Operand: stored[0]})
 	}
 	for _, id := range f.Set.Table.RegisterLists.At(inst.Defs) {
-		dead := f.Set.IsFlag(id) && in.Flags&FlagIsRead == 0
+		dead := f.Set.isFlag(id) && in.Flags&FlagIsRead == 0
 		all = append(all, Unpacked{Operand: f.Set.Fixed(id).As(Implicit | Result), Dead: dead})
 	}
 	for _, id := range f.Set.Table.RegisterLists.At(inst.Uses) {

@@ -183,13 +183,13 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 
 // checkNothingPassedOn reports a function with inline assembly or an image instruction, which only llc can encode.
 func checkNothingPassedOn(f *dag.Function) error {
-	const refusal = "compile does not support %s; select --emit mir passes it to llc"
+	const cause = "compile does not support %s; select --emit mir passes it to llc"
 	nodes := f.Nodes()
 	for id := range nodes {
 		if op := nodes[id].Op; op == dag.InlineAsm {
-			return f.Errorf(dag.NodeID(id), refusal, "inline assembly")
+			return f.Errorf(dag.NodeID(id), cause, "inline assembly")
 		} else if len(f.UnknownOps) > 0 && image.Is(f.OpName(op)) {
-			return f.Errorf(dag.NodeID(id), refusal, f.OpName(op))
+			return f.Errorf(dag.NodeID(id), cause, f.OpName(op))
 		}
 	}
 	return nil

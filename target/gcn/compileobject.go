@@ -2,6 +2,7 @@ package gcn
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -48,6 +49,9 @@ func (o *Object) Reset() {
 
 // Add adds a function. Those of several modules can share an object, as a linker would join them.
 func (o *Object) Add(c *Compiled) error {
+	if c == nil {
+		return errors.New("a function to add is nil, as it is when compiling it has failed")
+	}
 	if err := o.linked.Add(&c.function); err != nil {
 		return err
 	}

@@ -61,6 +61,13 @@ func TestWriteMIRRefusesCodeThatItWouldMisstate(t *testing.T) {
 	wantCause(t, "what a failed selection left", s.WriteMIR(io.Discard, code), "its selection failed")
 }
 
+func TestAnObjectNeedsCompiledFunctions(t *testing.T) {
+	s := must(gcn.NewSelector(gcn.Config{CPU: "gfx1100"}))
+	_, err := s.Compile()
+	wantCause(t, "no function", err, "there is no function")
+	wantCause(t, "a nil function", new(gcn.Object).Add(nil), "is nil")
+}
+
 // A hook under a name that no record has would never be called, and the built-in one would stay.
 func TestMisspeltHookIsRefused(t *testing.T) {
 	never := func(*isel.Match, dag.Value, []isel.Binding) bool { return false }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
@@ -171,27 +172,14 @@ func (w *irWriter) printf(format string, args ...any) { w.write(fmt.Sprintf(form
 func (w *irWriter) writeScopes(names []string) {
 	w.write("define available_externally void @gcn-isel.scopes() {\n")
 	for _, name := range names {
-		w.printf("  fence syncscope(\"%s\") acquire\n", escapeIR([]byte(name)))
+		w.printf("  fence syncscope(\"%s\") acquire\n", irtext.Escape(name))
 	}
 	w.write("  unreachable\n}\n")
 }
 
-// escapeIR returns bytes as IR writes them between quotes.
-func escapeIR(data []byte) []byte {
-	text := make([]byte, 0, len(data))
-	for _, c := range data {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			text = fmt.Appendf(text, `\%02X`, c)
-		} else {
-			text = append(text, c)
-		}
-	}
-	return text
-}
-
 // attributes returns the function attributes that tell llc the processor.
 func attributes(c *chip.Chip) string {
-	return fmt.Sprintf(`"target-cpu"="%s" "target-features"="%s"`, c.CPU, escapeIR([]byte(c.LLVMFeatures())))
+	return fmt.Sprintf(`"target-cpu"="%s" "target-features"="%s"`, c.CPU, irtext.Escape(c.LLVMFeatures()))
 }
 
 // checkFences reports a fence whose scope has no name among those that the function's module numbers.

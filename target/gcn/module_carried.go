@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/internal/lazy"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -60,7 +61,7 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		write = func(text string) { out.write(targetAttribute().ReplaceAllString(text, `"old-target-$1"`)) }
 	}
 	if !c.outline.HasTriple {
-		out.printf("target triple = \"%s\"\n", escapeIR([]byte(processor.Triple)))
+		out.printf("target triple = \"%s\"\n", irtext.Escape(processor.Triple))
 	}
 	functions := c.outline.Functions
 	order, scopes := c.outline.Calls().Order(), funcinfo.Scopes(c.outline)[firstNamedScope:]

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -97,7 +98,7 @@ func (m *madeModule) addGlobal(g global) error {
 
 // write writes the module. functions has the place of each function by its name.
 func (m *madeModule) write(out *irWriter, processor *chip.Chip, functions map[string]int) {
-	out.printf("target triple = \"%s\"\n", escapeIR([]byte(processor.Triple)))
+	out.printf("target triple = \"%s\"\n", irtext.Escape(processor.Triple))
 	for _, g := range m.globals {
 		if _, isFunction := functions[g.Name]; !isFunction {
 			g.write(out)
@@ -135,7 +136,7 @@ func (st stub) write(out *irWriter, name string, isCalled bool) {
 	if isCalled && !strings.HasPrefix(st.convention, "protected") {
 		out.write("protected ") // code reaches it by its distance, so no other object may replace it
 	}
-	out.printf("%s void @%s%s {\n", st.convention, abi.Quote(name), st.signature)
+	out.printf("%s void @%s%s {\n", st.convention, irtext.Word(name), st.signature)
 	for _, index := range st.allocas {
 		out.printf("  %%%s = alloca i8, addrspace(%d)\n", madeAllocaName(index), chip.Private)
 	}
@@ -143,7 +144,7 @@ func (st stub) write(out *irWriter, name string, isCalled bool) {
 }
 
 func (g global) write(out *irWriter) {
-	name := abi.Quote(g.Name)
+	name := irtext.Word(g.Name)
 	switch {
 	case !g.defined && g.Space == chip.Flat:
 		out.printf("declare hidden void @%s()\n", name)
@@ -167,5 +168,5 @@ func (g global) value() string {
 		return fmt.Sprintf("[%d x i8] zeroinitializer", g.Size)
 	}
 	return fmt.Sprintf(`<{ [%d x i8], [%d x i8] }> <{ [%[1]d x i8] c"%[3]s", [%[2]d x i8] zeroinitializer }>`,
-		len(g.Data), int(g.Size)-len(g.Data), escapeIR(g.Data))
+		len(g.Data), int(g.Size)-len(g.Data), irtext.Escape(g.Data))
 }

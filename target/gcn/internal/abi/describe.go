@@ -2,9 +2,9 @@ package abi
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
@@ -84,7 +84,7 @@ func appendParams(text []byte, params []dag.Param) []byte {
 		text = appendType(text, param)
 		if !named[param.Name] {
 			named[param.Name] = true
-			text = append(text, " %"+Quote(param.Name)...)
+			text = append(text, " %"+irtext.Word(param.Name)...)
 		}
 	}
 	return append(text, ')')
@@ -113,19 +113,5 @@ func appendType(text []byte, param dag.Param) []byte {
 	return append(text, name...)
 }
 
-// Quote returns a name as IR writes it after a % or an @: as it is if it can be, and else in quotes.
-func Quote(name string) string {
-	const bare = "-$._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	if name != "" && strings.Trim(name, bare) == "" && (name[0] < '0' || name[0] > '9') {
-		return name
-	}
-	text := []byte{'"'}
-	for _, c := range []byte(name) {
-		if strings.IndexByte(bare, c) >= 0 {
-			text = append(text, c)
-		} else {
-			text = fmt.Appendf(text, `\%02X`, c)
-		}
-	}
-	return string(append(text, '"'))
-}
+// Quote is [irtext.Word].
+func Quote(name string) string { return irtext.Word(name) }

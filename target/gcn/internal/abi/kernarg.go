@@ -4,16 +4,14 @@ import (
 	"cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
-const (
-	wordBytes  = 4
-	widestLoad = 16 // in words
-)
+const widestLoad = 16 // in words
 
 // word is a word of the kernarg segment.
 type word struct {
@@ -47,16 +45,16 @@ func (k *Kernels) loadParams() {
 }
 
 func wordRange(t dag.Type, offset int) (first, end int) {
-	return offset / wordBytes, round.Up(offset+(t.Bits()+7)/8, wordBytes) / wordBytes
+	return offset / machine.WordBytes, round.Up(offset+(t.Bits()+7)/8, machine.WordBytes) / machine.WordBytes
 }
 
 // markNeededWords gives k.words an entry for each word of the segment that a load may touch.
 func (k *Kernels) markNeededWords() {
 	size := k.explicitBytes
 	if k.layout.Has(HiddenArguments) {
-		size += min(HiddenBytes, widestLoad*wordBytes)
+		size += min(HiddenBytes, widestLoad*machine.WordBytes)
 	}
-	k.words = reuse.Cleared(k.words, round.Up(size, wordBytes)/wordBytes)
+	k.words = reuse.Cleared(k.words, round.Up(size, machine.WordBytes)/machine.WordBytes)
 	for i, param := range k.In.Params {
 		if !k.params[i].read || param.Size > 0 {
 			continue
@@ -92,10 +90,10 @@ func (k *Kernels) loadWords(needed int) {
 	first := needed &^ 1
 	width := k.loadWidth(first)
 	if width == 1 {
-		k.words[needed] = word{value: k.loadKernarg(dag.I32, needed*wordBytes)}
+		k.words[needed] = word{value: k.loadKernarg(dag.I32, needed*machine.WordBytes)}
 		return
 	}
-	loaded := k.loadKernarg(dag.Vector(dag.I32, width), first*wordBytes)
+	loaded := k.loadKernarg(dag.Vector(dag.I32, width), first*machine.WordBytes)
 	for i := range width {
 		if w := &k.words[first+i]; w.needed {
 			*w = word{value: k.Op(dag.ExtractElement, dag.I32, loaded, k.Int(dag.I32, int64(i)))}
@@ -144,7 +142,7 @@ func (k *Kernels) assemble(t dag.Type, offset int) dag.Value {
 		return k.Cast(k.Op(dag.BuildVector, whole, parts...), t)
 	}
 	v := k.words[first].value
-	if shift := offset % wordBytes * 8; shift != 0 {
+	if shift := offset % machine.WordBytes * 8; shift != 0 {
 		v = k.With(dag.Srl, v, int64(shift))
 	}
 	if t.Bits() < 32 {

@@ -9,14 +9,12 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // HiddenArgumentsRegister is where the calling convention passes a device function the address of
 // the hidden arguments. Only before gfx9 is that needed, for the apertures and the queue.
 const HiddenArgumentsRegister = "sgpr8_sgpr9"
-
-// The target flags of the two halves of an address that is relative to the program counter.
-const relativeLow, relativeHigh = 5, 6
 
 // Runtime is the pass that replaces the nodes whose meaning rests on the loader or the runtime:
 // addresses of variables and functions, casts between address spaces, and traps. It serves one
@@ -52,8 +50,7 @@ func (r *Runtime) Applies(f *dag.Function) bool {
 func (r *Runtime) replaces(f *dag.Function, n *dag.Node) bool {
 	switch ops := &r.abi.ops; n.Op {
 	case dag.GlobalAddress:
-		space := f.Symbols[n.Bits()].Space
-		return n.Types[0] == dag.I64 && (space == chip.Flat || space == chip.Global || space == chip.Constant)
+		return n.Types[0] == dag.I64 && chip.IsWide(f.Symbols[n.Bits()].Space)
 	case ops.hiddenArguments:
 		return f.Portable && f.CallingConv == ""
 	case ops.cast, ops.isShared, ops.isPrivate, ops.trap:
@@ -161,7 +158,7 @@ func (r *Runtime) address(n *dag.Node) dag.Value {
 		r.Symbols = append(r.Symbols, symbol)
 		return r.Leaf(dag.TargetGlobalAddress, dag.I32, int64(len(r.Symbols)-1))
 	}
-	return r.Op(r.abi.ops.relativeAddress, dag.I64, half(relativeLow), half(relativeHigh))
+	return r.Op(r.abi.ops.relativeAddress, dag.I64, half(spelling.RelativeLow), half(spelling.RelativeHigh))
 }
 
 // hiddenArguments returns their address.
@@ -210,19 +207,16 @@ func (r *Runtime) pointsInto(space dag.AddrSpace, flat dag.Value) dag.Value {
 
 // cast converts a pointer. Null is -1 in LDS and on the stack, and 0 elsewhere.
 func (r *Runtime) cast(v dag.Value, from, to dag.AddrSpace, t dag.Type) dag.Value {
-	isWide := func(space dag.AddrSpace) bool {
-		return space == chip.Flat || space == chip.Global || space == chip.Constant
-	}
 	isSegment := func(space dag.AddrSpace) bool { return space == chip.Local || space == chip.Private }
 	switch pointerType := r.Ops.Conventions.PointerType; {
 	case r.Type(v) != pointerType(from) || t != pointerType(to):
 		r.Refuse("a cast from address space %d to %d takes an %s and gives an %s", from, to, pointerType(from),
 			pointerType(to))
-	case from == to || isWide(from) && isWide(to):
+	case from == to || chip.IsWide(from) && chip.IsWide(to):
 		return v
-	case from == chip.Constant32 && isWide(to):
+	case from == chip.Constant32 && chip.IsWide(to):
 		return r.Op(dag.BuildPair, t, v, r.Int(dag.I32, hooks.HighAddressBits(r.In)))
-	case isWide(from) && to == chip.Constant32:
+	case chip.IsWide(from) && to == chip.Constant32:
 		return r.Op(dag.Truncate, t, v)
 	case from == chip.Flat && isSegment(to):
 		isNull := r.Compare(v, dag.SetEQ, r.Int(dag.I64, 0))

@@ -154,11 +154,11 @@ func (c *Chip) Has(feature string) bool { return c.features[feature] }
 // IsHSA reports whether the target is the amdhsa operating system.
 func (c *Chip) IsHSA() bool { return strings.Contains(c.Triple, "amdhsa") }
 
-// IsPAL reports whether the target is the amdpal operating system.
-func (c *Chip) IsPAL() bool { return strings.Contains(c.Triple, "amdpal") }
+// isPAL reports whether the target is the amdpal operating system.
+func (c *Chip) isPAL() bool { return strings.Contains(c.Triple, "amdpal") }
 
-// IsMesa reports whether the target is the mesa3d operating system.
-func (c *Chip) IsMesa() bool { return strings.Contains(c.Triple, "mesa3d") }
+// isMesa reports whether the target is the mesa3d operating system.
+func (c *Chip) isMesa() bool { return strings.Contains(c.Triple, "mesa3d") }
 
 // FlatScratch reports whether private memory is reached by scratch instructions and not a buffer.
 func (c *Chip) FlatScratch() bool {
@@ -183,3 +183,6 @@ const (
 	Private    dag.AddrSpace = 5
 	Constant32 dag.AddrSpace = 6
 )
+
+// IsWide reports whether an address space's pointers are the 64-bit addresses that the host knows too.
+func IsWide(space dag.AddrSpace) bool { return space == Flat || space == Global || space == Constant }

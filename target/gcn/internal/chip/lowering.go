@@ -27,7 +27,7 @@ func (c *Chip) CheckLoweringHoldsOn(other *Chip) error {
 		return errors.New("the generations differ")
 	case c.WaveSize != other.WaveSize:
 		return errors.New("the wave sizes differ")
-	case c.IsHSA() != other.IsHSA() || c.IsPAL() != other.IsPAL() || c.IsMesa() != other.IsMesa():
+	case c.IsHSA() != other.IsHSA() || c.isPAL() != other.isPAL() || c.isMesa() != other.isMesa():
 		return errors.New("the operating systems differ")
 	case c.FlatScratch() != other.FlatScratch():
 		return errors.New("they reach the stack in different ways")

@@ -77,7 +77,7 @@ func (p *parameter) check(index int, arg Arg) error {
 }
 
 func pointerKind(space dag.AddrSpace) valueKind {
-	if space == chip.Flat || space == chip.Global || space == chip.Constant {
+	if chip.IsWide(space) {
 		return pointer
 	}
 	return integer
@@ -126,7 +126,7 @@ func parametersInModule(f *dag.Function) (params []parameter, err error) {
 			t, align = param.ByRef, max(param.Align, param.ByRef.Align)
 		case t.Kind == irmodule.Pointer:
 			kind = pointerKind(dag.AddrSpace(t.Space))
-		case t.Kind == irmodule.Float:
+		case t.Kind == irmodule.Float || t.Kind == irmodule.Double:
 			kind = float
 		case t.Kind == irmodule.Integer:
 			kind = integer

@@ -182,4 +182,6 @@ func (e *entry) presetScratch(p *wave.Presets) {
 // implicitArgsAfter returns the address of the hidden arguments that follow so many bytes of explicit ones.
 func implicitArgsAfter(bytes uint64) uint64 { return wave.KernargAddress + round.Up(bytes, 8) }
 
+func isKernel(f *dag.Function) bool { return f.Ops.Conventions.IsKernel(f.CallingConv) }
+
 func isLocal(g dag.Global) bool { return g.Space == chip.Local }

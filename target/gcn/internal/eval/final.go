@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -39,13 +38,13 @@ type findings struct {
 }
 
 func newFinalCode(c *comparison, arena *wave.Arena) (*finalCode, error) {
-	code, isKernel := c.code, c.f.CallingConv == abi.Convention || c.f.CallingConv == "spir_kernel"
-	if code.IsEntry && (!isKernel || !c.cpu.Chip.IsHSA()) && code.FrameBytes > 0 && !c.cpu.SetsUpScratch {
+	code := c.code
+	if code.IsEntry && (!isKernel(c.f) || !c.cpu.Chip.IsHSA()) && code.FrameBytes > 0 && !c.cpu.SetsUpScratch {
 		return nil, errors.New("only an HSA kernel's way to set up its stack has a model")
 	}
 	f := &finalCode{comparison: c, ldsBytes: uint64(code.LDSBytes)}
 	f.given.Arena = arena
-	if isKernel {
+	if isKernel(c.f) {
 		f.hardware, c.layout.LDSBytes = newEntry(c.cpu, &code.Info), int64(code.LDSBytes)
 	}
 	if d := code.Descriptor; d != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
-// MaxWaveSteps is how many instructions one wave of a launch may run.
-const MaxWaveSteps = 50_000_000
+// maxWaveSteps is how many instructions one wave of a launch may run.
+const maxWaveSteps = 50_000_000
 
 // Kernel is what a launch runs.
 type Kernel struct {
@@ -96,7 +96,7 @@ func Launch(kernel Kernel, grid Grid, args []Arg) error {
 }
 
 func (l *launch) checkShape() error {
-	if l.Source.CallingConv != abi.Convention && l.Source.CallingConv != "spir_kernel" {
+	if !isKernel(l.Source) {
 		return fmt.Errorf("@%s is not a kernel", l.Source.Name)
 	}
 	l.items = 1
@@ -335,7 +335,7 @@ func (l *launch) startOf(group [3]uint32, waveNumber int) wave.Start {
 		Inputs:  wave.Inputs{Seed: uint64(waveNumber), Style: wave.Random},
 		Exec:    l.cpu.AllLanes() >> max(first+l.cpu.Lanes-l.items, 0),
 		Mode:    l.Code.Mode,
-		Steps:   MaxWaveSteps,
+		Steps:   maxWaveSteps,
 		Presets: &l.presets,
 		Dispatch: &wave.Dispatch{
 			Launched: true, Group: group, GroupSize: l.GroupSize, FirstItem: first, ImplicitArgs: l.implicitArgs,

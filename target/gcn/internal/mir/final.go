@@ -29,11 +29,10 @@ func (f *Function) finishAllocated() {
 // makeOffsetsPlain undoes what final MIR adds to the offset of a pc-relative symbol: the distance from
 // the end of the last S_GETPC to the literal. Only scalar instructions come between the two.
 func (f *Function) makeOffsetsPlain() {
-	const wordBytes = 4
 	var distance int64
 	for i := range f.Instrs {
 		in := &f.Instrs[i]
-		if distance += wordBytes; f.Describe(in.Op).Name == "S_GETPC_B64" {
+		if distance += machine.WordBytes; f.Describe(in.Op).Name == "S_GETPC_B64" {
 			distance = 0
 		}
 		for _, o := range f.OperandsOf(in) {
@@ -42,7 +41,7 @@ func (f *Function) makeOffsetsPlain() {
 			}
 			if symbol := &f.Symbols[o.Value]; strings.Contains(f.Set.Names.SymbolFlag(symbol.TargetFlags), "rel32") {
 				symbol.Offset -= distance
-				distance += wordBytes
+				distance += machine.WordBytes
 			}
 		}
 	}

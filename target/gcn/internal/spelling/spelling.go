@@ -110,9 +110,15 @@ func (n *Names) SubRegisterNamed(name string) (part machine.Part, ok bool) {
 	return machine.Part{}, false
 }
 
+// The target flags of the two halves of an address that is relative to the program counter.
+const (
+	RelativeLow  = 5
+	RelativeHigh = 6
+)
+
 var symbolFlagNames = [...]string{
 	1: "amdgpu-gotprel", "amdgpu-gotprel32-lo", "amdgpu-gotprel32-hi", "amdgpu-gotprel64",
-	5: "amdgpu-rel32-lo", "amdgpu-rel32-hi", "amdgpu-rel64",
+	RelativeLow: "amdgpu-rel32-lo", "amdgpu-rel32-hi", "amdgpu-rel64",
 	9: "amdgpu-abs32-lo", "amdgpu-abs32-hi", "amdgpu-abs64",
 }
 
