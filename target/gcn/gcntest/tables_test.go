@@ -14,15 +14,7 @@ import (
 // TestTables runs the project's own tables. Each case is also run against its DAG and given to
 // llc's verifier, so that -update cannot record wrong code.
 func TestTables(t *testing.T) {
-	gcntest.Run(t, "../../../testdata/tables/*.txtar", gcntest.Options{
-		Verify: true, Unchecked: casesWithNoModel, Check: checkWithLLC,
-	})
-}
-
-// casesWithNoModel use 16-bit interpolation or gfx950's scaled floats, so only llc checks them.
-var casesWithNoModel = []string{
-	"interpolation-of-high-halves",
-	"scaled-byte-to-float", "scaled-floats-into-a-byte", "scaled-mfma", "mfma-with-scales-of-zero",
+	gcntest.Run(t, "../../../testdata/tables/*.txtar", gcntest.Options{Verify: true, Check: checkWithLLC})
 }
 
 func checkWithLLC(t *testing.T, selector *gcn.Selector, code []*isel.Function) {

@@ -53,6 +53,9 @@ defvar OrderedCodes = [SETOEQ, SETOGT, SETOGE, SETOLT, SETOLE, SETONE];
 foreach i = !range(OrderedCodes) in
   def : GCNPat<(int_amdgcn_kill (setcc f32:$a, 0, OrderedCodes[i])), (SI_KILL_F32_COND_IMM_PSEUDO $a, 0, !add(i, 1))>;
 def SI_LIVE_MASK : InstSI<(outs SReg_1:$dst), (ins)> { let Uses = [EXEC]; let Pattern = [(int_amdgcn_live_mask)]; }
+// llc rejects one whose result is dead.
+let HasNoUse = 1, AddedComplexity = 1, Untestable = "it emits nothing" in
+def : GCNPat<(int_amdgcn_live_mask), (NoInstruction)>;
 def SI_PS_LIVE : InstSI<(outs SReg_1:$dst), (ins)> { let Pattern = [(int_amdgcn_ps_live)]; }
 
 //===-- Setting EXEC on entry ---------------------------------------------===//

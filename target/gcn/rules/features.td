@@ -40,6 +40,7 @@ def UseFakeTrue16Insts : AllOf<[isGFX11Plus, NotUseRealTrue16Insts], "the _fake1
 def NotHasTrue16BitInsts : Not<isGFX11Plus, "a 16-bit instruction from before gfx11">;
 
 def HasGDS : HasFeature<"gds", "the global data share">;
+def HasGetWaveIdInst : HasFeature<"get-wave-id-inst", "s_get_waveid_in_workgroup">;
 def HasGWS : HasFeature<"gws", "global wave sync">;
 def Has16LDSBanks : HasFeature<"ldsbankcount16", "LDS of 16 banks">;
 def Has32LDSBanks : Not<Has16LDSBanks, "LDS of 32 banks">;

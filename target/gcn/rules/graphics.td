@@ -39,7 +39,6 @@ defm EXP : Exports<"_DONE", -1, EXP_DONE_node>;
 
 //===-- Interpolation from LDS, up to gfx10 -------------------------------===//
 
-defvar Unmodelled = "the evaluator has no model of 16-bit attributes or direct loads";
 // A node ends with the channel, the attribute, perhaps which half of it, and where the primitive's are.
 class InterpolationNode<ValueType result, list<ValueType> sources, list<ValueType> half = []>
     : Intrinsic<[result], !listconcat(sources, [i32, i32], half, [i32]), [SDNPDivergent]>;
@@ -71,7 +70,7 @@ defvar Addend = (ins Zero:$src2_modifiers, VGPR_32:$src2);
 defvar HalfFields = (ins Flag:$high, Zero:$clamp);
 defvar FirstHalfStep =
     (int_amdgcn_interp_p1_f16 (VOP3Mods $src0, $src0_modifiers), timm:$attrchan, timm:$attr, timm:$high, $primitive);
-let SubtargetPredicate = Has16BitInsts, Untestable = Unmodelled in {
+let SubtargetPredicate = Has16BitInsts in {
   let OtherPredicates = [Has32LDSBanks] in
   def V_INTERP_P1LL_F16 : Interpolation<Coordinate, [FirstHalfStep], !con(HalfFields, (ins Zero:$omod))>;
   def V_INTERP_P1LV_F16 : Interpolation<Coordinate, [], !con(Addend, HalfFields, (ins Zero:$omod))>;
@@ -81,7 +80,7 @@ let SubtargetPredicate = Has16BitInsts, Untestable = Unmodelled in {
 }
 // With 16 banks, an instruction can read only one of the two parameters that it needs.
 defvar ParameterP0 = 2;
-let SubtargetPredicate = Has16LDSBanks, Untestable = Unmodelled in
+let SubtargetPredicate = Has16LDSBanks in
 def : GCNPat<FirstHalfStep,
              (ByName V_INTERP_P1LV_F16, (f32 (V_INTERP_MOV_F32 ParameterP0, $attr, $attrchan, $primitive)):$src2)>;
 
@@ -100,7 +99,6 @@ multiclass ParameterLoads<Predicate where, dag waits> {
     def _DIRECT_LOAD : InstSI<(outs VGPR_32:$vdst), !con(waits, (ins M0Src:$address))> {
       let Pattern = [(Any32 (int_amdgcn_lds_direct_load $address))];
       let hasSideEffects = 1;
-      let Untestable = Unmodelled;
     }
   }
 }
@@ -131,14 +129,17 @@ multiclass HalfStep<string name, bit isFirst, bit readsMode> {
   let True16Predicate = UseRealTrue16Insts in
   def _t16 : InRegisters<!if(isFirst, VGPR_32, VGPR_16), VGPR_16, !if(isFirst, VGPR_16, VGPR_32), (ins Zero:$op_sel),
                          readsMode>;
-  foreach high = [0, 1] in let Untestable = Unmodelled in {
+  foreach high = [0, 1] in {
     defvar source = (!cast<SDNode>(op) (VOP3BMods $p, $pSign), (VOP3BMods $src1, $src1_modifiers),
                                        (VOP3BMods $q, $qSign), !sub(0, high));
+    // The sign of a word is that of its high half, so it means nothing for the low one.
+    defvar pSign = !if(high, (COPY $pSign), (i32 0));
+    defvar qSign = !if(!or(high, !not(isFirst)), (COPY $qSign), (i32 0));
     defvar half = !mul(high, SRCMODS.OP_SEL_0);
-    def : GCNPat<source, (ByName !cast<Instruction>(NAME # "_fake16"), (Union $pSign, half):$src0_modifiers,
-        (COPY $p):$src0, (Union $qSign, !if(isFirst, half, 0)):$src2_modifiers, (COPY $q):$src2)>;
-    def : GCNPat<source, (!cast<Instruction>(NAME # "_t16") $pSign, (f16 (Slice $p, high)), $src1_modifiers, $src1,
-        $qSign, !if(isFirst, (f16 (Slice $q, high)), (COPY $q)))>;
+    def : GCNPat<source, (ByName !cast<Instruction>(NAME # "_fake16"), (Union pSign, half):$src0_modifiers,
+        (COPY $p):$src0, (Union qSign, !if(isFirst, half, 0)):$src2_modifiers, (COPY $q):$src2)>;
+    def : GCNPat<source, (!cast<Instruction>(NAME # "_t16") pSign, (f16 (Slice $p, high)), $src1_modifiers, $src1,
+        qSign, !if(isFirst, (f16 (Slice $q, high)), (COPY $q)))>;
   }
 }
 defm V_INTERP_P10_F16_F32_inreg : HalfStep<"inreg_p10", 1, 1>;

@@ -134,8 +134,7 @@ class FloatAtomic<SDNode op, ValueType vt, string vmem, string ds, Support flat_
     : AtomicOp<op, !toupper(!subst("atomic_load_", "", !cast<string>(op))), TypeSet<[vt]>, vmem, ds,
         !toupper(!subst("v2", "", vt.Spelling))> {
   let InFlat = flat_; let InGlobal = global_; let InLDS = lds;
-  let NoBufferForms = !listconcat(!if(!eq(ds, "ADD"), ["ADDR64"], []), !if(!eq(vt, v2f16), ["ADDR64"], []),
-                                  !if(!eq(vt, v2bf16), ["MUBUF"], []), !if(!eq(vt, f64), ["VBUFFER"], []));
+  let NoBufferForms = !listconcat(!if(!match(ds, "ADD"), ["ADDR64"], []), !if(!eq(vt, f64), ["VBUFFER"], []));
 }
 // gfx908 has float adds only without a result.
 def FADD_F32 : FloatAtomic<atomic_load_fadd, f32, "ADD_F32", "ADD",

@@ -1,11 +1,8 @@
 // gfx950's small floats with a scale: conversions of 8, 6 and 4 bits, stochastic rounding, and MFMA.
 // These have no encodings, so they are for llc to finish.
 
-defvar NoScaledModel = "the evaluator has no model of scaled floats";
-
 def int_amdgcn_prng_b32 : Intrinsic<[i32], [i32]>;
-let SubtargetPredicate = HasGFX950Insts, Untestable = "the evaluator has no model of its sequence" in
-defm V_PRNG_B32 : VOP<I32_1, int_amdgcn_prng_b32>;
+let SubtargetPredicate = HasGFX950Insts in defm V_PRNG_B32 : VOP<I32_1, int_amdgcn_prng_b32>;
 
 //===-- Conversions -------------------------------------------------------===//
 
@@ -31,7 +28,6 @@ multiclass Convert<ValueType result, list<ValueType> sources, dag choices = (ops
     let Constraints = !interleave(!listconcat(!if(merges, ["$vdst = $vdst_in"], []<string>),
                                               !if(overlaps, []<string>, ["@earlyclobber $vdst"])), ", ");
   }
-  let Untestable = NoScaledModel in
   def : GCNPat<!setdagop(!con(!if(merges, (ops $vdst_in), (ops)), !dag(ops, sources, names), choices),
                          !cast<SDNode>(op)),
                !con((ByName !cast<Instruction>(NAME # "_e64")), parts)>;
@@ -98,7 +94,7 @@ foreach tile = DeepestTiles in {
   defvar c = Vector<f32, tile.Elements>.VT;
   def int_amdgcn_#name : MatrixIntrinsic<[any, any, TypeAt<0>, i32, i32, i32, i32, i32, i32]>;
   foreach aBits = [8, 6, 4] in foreach bBits = [8, 6, 4] in
-  let SubtargetPredicate = HasGFX950Insts, Untestable = NoScaledModel in {
+  let SubtargetPredicate = HasGFX950Insts in {
     defvar a = Vector<i32, aBits>.VT;
     defvar b = Vector<i32, bBits>.VT;
     defvar stem = !toupper(name) # "_f" # aBits # "_f" # bBits # !if(!gt(c.Size, 128), "_mac", "");

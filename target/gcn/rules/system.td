@@ -99,6 +99,8 @@ def S_MOV_B32_sideeffects : Effect<(outs SReg_32:$sdst), (ins SSrc_b32:$src0)> {
 let SubtargetPredicate = isGFX9Plus, OtherPredicates = [isNotGFX11Plus] in
 def : GCNPat<(int_amdgcn_pops_exiting_wave_id), (S_MOV_B32_sideeffects SRC_POPS_EXITING_WAVE_ID)>;
 
+let SubtargetPredicate = HasGetWaveIdInst in defm S_GET_WAVEID_IN_WORKGROUP : Reading<i32, SReg_32_XM0_XEXEC>;
+
 def int_amdgcn_s_getpc : Intrinsic<[i64], [], [SDNPUniform]>;
 def S_GETPC_B64_pseudo : InstSI<(outs SReg_64:$sdst), (ins)> { let Pattern = [(int_amdgcn_s_getpc)]; }
 

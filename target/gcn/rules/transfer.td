@@ -40,7 +40,7 @@ foreach bits_ = [4, 6, 8, 16] in {
   defvar size = !if(!eq(bits_, 6), 96, 64);
   defvar op = "int_amdgcn_ds_read_tr" # bits_ # "_b" # size;
   def op : Intrinsic<[any], [i32], [SDNPHasChain, SDNPMemOperand, SDNPDivergent]>;
-  let SubtargetPredicate = HasGFX950Insts, mayLoad = 1, Untestable = "the evaluator has no model of its lanes" in
+  let SubtargetPredicate = HasGFX950Insts, mayLoad = 1 in
   def DS_READ_B#size#_TR_B#bits_ : DS_Pseudo<(outs VRegOfSize<size>.Class:$vdst), (ins),
       [(!cast<TypeSet>("Any" # size) (!cast<SDNode>(op) (PermuteAddress $addr, $offset)))]>;
 }

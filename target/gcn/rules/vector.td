@@ -2,7 +2,9 @@
 
 //===-- Nodes that change no bits -----------------------------------------===//
 
-foreach op = [bitconvert, freeze, assertzext, assertsext, assertalign, assertnofpclass] in
+// The fence keeps arithmetic from being fused or reassociated across it, and no rule looks through it.
+def arith_fence : SDNode<"arith_fence", SDTFPUnaryOp>;
+foreach op = [arith_fence, bitconvert, freeze, assertzext, assertsext, assertalign, assertnofpclass] in
   def : GCNPat<(op $a), (COPY $a)>;
 // Every user of a frozen value must see the same one.
 let Untestable = "any value is right, so there is none to compare" in

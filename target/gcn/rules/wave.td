@@ -116,7 +116,6 @@ foreach lanes = [16, 32] in {
     let SubtargetPredicate = HasGFX950Insts;
     let Constraints = "$vdst = $old, $vdst1 = $src0";
     let Pattern = [(!cast<SDNode>(op) $old, $src0, 0, 0)];
-    let Untestable = "the evaluator has no model of its lanes";
   }
   // The flags say to read inactive lanes, and to give zero for them.
   def V_PERMLANE#lanes#_SWAP_B32_e64
@@ -125,7 +124,6 @@ foreach lanes = [16, 32] in {
     let Constraints = "$vdst = $old, $vdst1 = $src0";
     let Encoding = NoEncoding;
   }
-  let Untestable = "the evaluator has no model of its lanes" in
   def : GCNPat<(!cast<SDNode>(op) $old, $src0, timm:$flag, timm:$bound_ctrl),
                (ByName !cast<Instruction>("V_PERMLANE" # lanes # "_SWAP_B32_e64"), (BitsIf $flag, 1):$fi)>;
 }

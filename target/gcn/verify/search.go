@@ -176,7 +176,7 @@ func (s *search) try(on target, t trial) bool {
 		return s.note(built, "the functions built from its source are not well formed: %s", cause(err))
 	}
 	trace, err := on.Trace(f)
-	winner, matched := winnerAt(trace, made.Root)
+	winner, matched := winnerAt(trace, made.Root, s.forms)
 	switch {
 	case !matched:
 		return s.note(unmatched, "it never fired")
@@ -209,14 +209,20 @@ func cause(err error) string {
 	return message
 }
 
-// winnerAt returns the rule that selected the node with the given name.
-func winnerAt(trace *isel.Trace, node string) (isel.Rule, bool) {
-	if trace != nil {
-		for _, n := range slices.Backward(trace.Nodes) {
-			if len(n.Choices) > 0 && n.Choices[0].Node == node {
-				return n.Choices[0].Rule, n.Choices[0].Err == nil
-			}
+// winnerAt returns the rule that selected the node with the given name. Other blocks, and the nodes that
+// lowering put in its place, may have that name too: one of the wanted rules counts first, and else the last.
+func winnerAt(trace *isel.Trace, node string, wanted []int) (winner isel.Rule, matched bool) {
+	if trace == nil {
+		return winner, false
+	}
+	for _, n := range trace.Nodes {
+		if len(n.Choices) == 0 || n.Choices[0].Node != node {
+			continue
+		}
+		winner, matched = n.Choices[0].Rule, n.Choices[0].Err == nil
+		if matched && slices.Contains(wanted, winner.Index) {
+			break
 		}
 	}
-	return isel.Rule{}, false
+	return winner, matched
 }

@@ -33,9 +33,11 @@ type Suite struct {
 }
 
 // troublesLLC finds what no compiler makes, and llc crashes or hangs on: one of a pair of nodes
-// without the other, EXEC from what is not an argument, and an atomic load of a constant.
+// without the other, EXEC from what is not an argument, an atomic load of a constant, and a whole-wave
+// value of 16 bits, whose half register it cannot save.
 var troublesLLC = regexp.MustCompile(
-	`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave|init\.exec\.from\.input|monotonic.*addrspace [46]`)
+	`AMDGPUISD::ELSE|callseq_|WHOLE_WAVE_|WholeWave|init\.exec\.from\.input|monotonic.*addrspace [46]|` +
+		`16 = llvm\.amdgcn\.(strict|wwm)`)
 
 // Passed holds, by target, the text of the functions that agreed with their code and suit llc.
 type Passed map[dag.Target][]string

@@ -18,7 +18,7 @@ import (
 var (
 	effort = flag.Int("effort", 1, "multiplies the number of generated functions; above 1, llc is given all of them")
 	seed   = flag.Uint64("seed", 0, "chooses other generated functions")
-	file   = flag.String("file", "", "makes TestEveryRule test all the rules of one file, such as float.td, and no others")
+	file   = flag.String("file", "", "limits TestEveryRule to the rules of one file, such as float.td")
 
 	compiled = sync.OnceValues(func() (*rules.Set, error) { return rules.Compile(rules.Source{}) })
 )
@@ -57,7 +57,7 @@ func onEachTarget(t *testing.T, test func(*testing.T, dag.Target, *gcn.Selector)
 
 func TestEveryRule(t *testing.T) {
 	leastTested := 0.98
-	if stride(2) > 1 {
+	if stride(2) > 1 || *file != "" {
 		leastTested = 0.9 // a sample may have more than its share of untestable rules
 	}
 	passed, reports, err := builtin(t).Rules(func(r isel.Rule) bool {

@@ -21,7 +21,7 @@ var elementwiseNodes = map[string]string{
 	"sdiv": "DIV_I#", "udiv": "DIV_U#", "srem": "REM_I#", "urem": "REM_U#",
 	"shl": "LSHL_B#", "srl": "LSHR_B#", "sra": "ASHR_I#",
 	"rotl": "ROTL_B#", "rotr": "ROTR_B#", "fshl": "FSHL_B#", "fshr": "ALIGNBIT_B#",
-	"bswap": "BSWAP_B#", "bitreverse": "BFREV_B#", "ctpop": "BCNT1_B#",
+	"prng.b32": "PRNG_B32", "bswap": "BSWAP_B#", "bitreverse": "BFREV_B#", "ctpop": "BCNT1_B#",
 	"ctlz": "CTLZ_B#", "cttz": "CTTZ_B#", "ctlz_zero_undef": "CTLZ_B#", "cttz_zero_undef": "CTTZ_B#",
 
 	"fadd": "ADD_%", "fsub": "SUB_%", "fmul": "MUL_%", "fdiv": "DIV_%", "frem": "REM_%",

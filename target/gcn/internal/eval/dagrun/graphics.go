@@ -25,6 +25,26 @@ var graphicsNodes = map[string]compiler{
 	"lds.param.load":   interpolation("PARAM_LOAD", 1, 0, 2),
 	"interp.inreg.p10": always(3, func(n *node) func() { return n.opaque("V_INTERP_P10", wordsOf(n.in...), inOrder) }),
 	"interp.inreg.p2":  always(3, func(n *node) func() { return n.opaque("V_INTERP_P2", wordsOf(n.in...), inOrder) }),
+
+	"interp.p1.f16":        interpolation("V_INTERP_P1_F16", 0, 2, 1, 3, 4),
+	"interp.p2.f16":        interpolation("V_INTERP_P2_F16", 1, 3, 2, 0, 4, 5),
+	"interp.inreg.p10.f16": halfStep("V_INTERP_P10_F16", 0, 2),
+	"interp.p10.rtz.f16":   halfStep("V_INTERP_P10_RTZ_F16", 0, 2),
+	"interp.inreg.p2.f16":  halfStep("V_INTERP_P2_F16", 0),
+	"interp.p2.rtz.f16":    halfStep("V_INTERP_P2_RTZ_F16", 0),
+	"lds.direct.load":      forLanes("DIRECT_LOAD", 1, sharedOperands),
+}
+
+// halfStep compiles an interpolation of three sources. Of those that are parameters it reads one half, which
+// its last operand chooses.
+func halfStep(kind string, parameters ...int) compiler {
+	return always(4, func(n *node) func() {
+		probes, at := wordsOf(n.in[:3]...), 16*int(ops.Bit(n.isSet(3)))
+		for _, i := range parameters {
+			probes[i] = func(lane int) field { return n.in[i].get(lane, at, 16) }
+		}
+		return n.opaque(kind, probes, inOrder)
+	})
 }
 
 func (n *node) firstWord(i int) probe { return wordsOf(n.in[i])[0] }
@@ -59,21 +79,26 @@ func interpolation(kind string, order ...int) compiler {
 
 func inOrder(word int) int { return word }
 
-// opaque gives each word of the result a seeded function of what the node reads, and of which part of
-// the answer that word holds.
-func (n *node) opaque(kind string, probes []probe, part func(word int) int) func() {
-	return n.perLane(func(lane int) {
+// digest returns a seeded function of what the probes read in a lane.
+func (n *node) digest(kind string, probes []probe) probe {
+	return func(lane int) field {
 		key, undefined := n.Setting(kind), uint64(0)
 		for _, p := range probes {
 			x := p(lane)
 			key, undefined = ops.Mix(key, x.bits&ops.Ones(32)), undefined|x.undefined&ops.Ones(32)
 		}
+		return field{bits: key}.poisonedIf(undefined != 0)
+	}
+}
+
+// opaque gives each word of the result a seeded function of what the node reads, and of which part of
+// the answer that word holds.
+func (n *node) opaque(kind string, probes []probe, part func(word int) int) func() {
+	digest := n.digest(kind, probes)
+	return n.perLane(func(lane int) {
+		key := digest(lane)
 		for at := 0; at < n.out.width(); at += 32 {
-			x := field{bits: ops.Mix(key, uint64(part(at/32)))}
-			if undefined != 0 {
-				x = poison
-			}
-			n.out.set(lane, at, min(n.out.width(), 32), x)
+			n.out.set(lane, at, min(n.out.width(), 32), field{ops.Mix(key.bits, uint64(part(at/32))), key.undefined})
 		}
 	})
 }

@@ -24,6 +24,8 @@ var laneNodes = map[string]compiler{
 	"permlane16": routed(6, 1, (*node).permlane), "permlane16.var": routed(5, 1, (*node).permlane),
 	"permlanex16": routed(6, 1, (*node).permlane), "permlanex16.var": routed(5, 1, (*node).permlane),
 
+	"permlane16.swap": swapLanes(16), "permlane32.swap": swapLanes(32),
+
 	"mbcnt.lo": always(2, (*node).countBelow), "mbcnt.hi": always(2, (*node).countBelow),
 	"ballot": always(1, func(n *node) func() { return n.ballot(n.in[0]) }),
 	"SETCC":  {3, (*node).compareAll}, "icmp": {3, (*node).compareAll}, "fcmp": {3, (*node).compareAll},
@@ -105,6 +107,26 @@ func (n *node) permlane() wave.Route {
 	return n.Permute(p)
 }
 
+// swapLanes compiles a node that exchanges groups of lanes between its first two operands.
+func swapLanes(group int) compiler {
+	return always(4, func(n *node) func() {
+		results := [2]*Value{n.out, n.result(1)}
+		swap := wave.Swap{Group: group, FetchInactive: n.isSet(2), ZeroFill: n.isSet(3)}
+		return n.perLane(func(lane int) {
+			for i, result := range results {
+				switch from := n.Swapped(swap, i, lane); {
+				case from == wave.KeepOld:
+					result.setScalar(lane, n.in[i].scalar(lane))
+				case from == wave.GiveZero:
+					result.setScalar(lane, field{})
+				default:
+					result.setScalar(lane, n.in[1-i].scalar(from).poisonedIf(!n.focus.Has(from)))
+				}
+			}
+		})
+	})
+}
+
 func (n *node) countBelow() func() {
 	high := n.name == "mbcnt.hi"
 	return n.scalarResult(func(lane int) field {
@@ -155,7 +177,7 @@ func (n *node) reduceFamily() (compiler, bool) {
 }
 
 func (n *node) matrixFamily() (compiler, bool) {
-	x, ok := wave.ParseMatrix(strings.ToUpper(strings.ReplaceAll(n.name, ".", "_")))
+	x, ok := wave.ParseMatrix(n.asOpcode())
 	return compiler{3, func(n *node) (func(), error) { return n.matrix(x) }}, ok
 }
 

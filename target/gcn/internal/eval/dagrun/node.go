@@ -152,7 +152,7 @@ func (n *node) findCompiler() (compiler, bool) {
 			return c, true
 		}
 	}
-	return firstFamily(n.effectFamily, n.matrixFamily, n.reduceFamily, n.imageFamily)
+	return firstFamily(n.effectFamily, n.scaledFamily, n.matrixFamily, n.reduceFamily, n.imageFamily)
 }
 
 func firstFamily(families ...func() (compiler, bool)) (compiler, bool) {

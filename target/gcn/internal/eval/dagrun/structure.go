@@ -9,7 +9,7 @@ import (
 // structureNodes move bits without computing on them.
 var structureNodes = map[string]compiler{
 	// A frozen undef is some value, which the two sides need not agree on.
-	"bitcast": concatenation, "freeze": concatenation, "LDS": concatenation,
+	"bitcast": concatenation, "freeze": concatenation, "arith_fence": concatenation, "LDS": concatenation,
 	"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
 	"wqm": pseudo(firstOperand), "softwqm": firstOperand, "wwm": firstOperand,
 	"strict.wwm": firstOperand, "strict.wqm": pseudo(firstOperand),

@@ -141,6 +141,11 @@ var tracedNodes = map[string]compiler{
 	"ds.bvh.stack.push8.pop1.rtn": forLanes("DS_BVH_STACK_PUSH8_POP1_RTN_B32", 4, laneOperands),
 	"ds.bvh.stack.push8.pop2.rtn": forLanes("DS_BVH_STACK_PUSH8_POP2_RTN_B64", 4, laneOperands),
 
+	"ds.read.tr4.b64":  forLanes("DS_READ_B64_TR_B4", 1, laneOperands),
+	"ds.read.tr6.b96":  forLanes("DS_READ_B96_TR_B6", 1, laneOperands),
+	"ds.read.tr8.b64":  forLanes("DS_READ_B64_TR_B8", 1, laneOperands),
+	"ds.read.tr16.b64": forLanes("DS_READ_B64_TR_B16", 1, laneOperands),
+
 	"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, laneOperands),
 	"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, laneOperands),
 	"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, laneOperands),
@@ -159,6 +164,7 @@ var tracedNodes = map[string]compiler{
 
 	"s.wait.event.export.ready": forWave("S_WAIT_EVENT", 0, func(*node) []probe { return []probe{fixed(2)} }),
 	"pops.exiting.wave.id":      pseudo(forWave("S_MOV_B32_sideeffects", 0, noOperands)),
+	"s.get.waveid.in.workgroup": forWave("S_GET_WAVEID_IN_WORKGROUP", 0, noOperands),
 	"get_fpmode":                always(0, (*node).floatMode),
 	"ReadCycleCounter":          {0, (*node).cycleCounter},
 	"ReadSteadyCounter":         always(0, (*node).steadyCounter),
@@ -166,13 +172,21 @@ var tracedNodes = map[string]compiler{
 	// The trace holds which lanes a kill spares; they all go on running.
 	"kill":                 pseudo(forWave(wave.KillEvent, 1, laneOperands)),
 	"wqm.demote":           pseudo(forWave("SI_DEMOTE_I1", 1, laneOperands)),
-	"live.mask":            pseudo(forLanes("SI_LIVE_MASK", 0, noOperands)),
+	"live.mask":            pseudo(always(0, (*node).liveMask)),
 	"init.whole.wave":      pseudo(forLanes("SI_INIT_WHOLE_WAVE", 0, noOperands)),
 	"WHOLE_WAVE_SETUP":     pseudo(forLanes("SI_WHOLE_WAVE_FUNC_SETUP", 0, noOperands)),
 	"init.exec":            pseudo(forWave("SI_INIT_EXEC", 1, laneOperands)),
 	"init.exec.from.input": pseudo(forWave("SI_INIT_EXEC_FROM_INPUT", 2, sharedOperands)),
 
 	"TC_RETURN_CHAIN": pseudo(chainCall(1)), "TC_RETURN_CHAIN_DVGPR": pseudo(chainCall(4)),
+}
+
+// liveMask traces which lanes have not been demoted, if anything asks.
+func (n *node) liveMask() func() {
+	if n.Uses(0) == 0 {
+		return nil
+	}
+	return n.trace("SI_LIVE_MASK", true)
 }
 
 // hardwareField names the low bits of a hardware register.

@@ -29,6 +29,7 @@ var laneOpcodes = map[string]decoder{
 	"V_PERMLANE64_B32": func(in *instruction) func() { return in.routed(0, 0, in.SwapHalves()) },
 	"V_PERMLANE16_B32": (*instruction).permlane, "V_PERMLANE16_VAR_B32": (*instruction).permlane,
 	"V_PERMLANEX16_B32": (*instruction).permlane, "V_PERMLANEX16_VAR_B32": (*instruction).permlane,
+	"V_PERMLANE16_SWAP_B32": swapLanes(16), "V_PERMLANE32_SWAP_B32": swapLanes(32),
 }
 
 func (m *Machine) laneNumber(o *Operand) int { return int(m.scalar(o, 32)) % m.CPU.Lanes }
@@ -106,6 +107,31 @@ func (in *instruction) permlane() func() {
 	high := in.use(5)
 	p.Column = func(lane int) uint64 { return (in.scalar(low, 32) | in.scalar(high, 32)<<32) >> (lane % 16 * 4) }
 	return in.routed(1, 6, in.Permute(p))
+}
+
+// swapLanes decodes an instruction that exchanges groups of lanes between two registers.
+func swapLanes(group int) decoder {
+	return func(in *instruction) func() {
+		results, sources := [2]*Operand{in.def(0), in.def(1)}, [2]*Operand{in.use(0), in.use(1)}
+		swap := wave.Swap{Group: group, FetchInactive: in.optional(2) != 0, ZeroFill: in.optional(3) != 0}
+		return func() {
+			var values [2][wave.MaxLanes]uint64 // every lane reads before any writes
+			for i := range results {
+				for lane := range in.Exec.Lanes() {
+					if from := in.Swapped(swap, i, lane); from == wave.KeepOld {
+						values[i][lane] = sources[i].read(lane, 32)
+					} else if from != wave.GiveZero {
+						values[i][lane] = sources[1-i].read(from, 32)
+					}
+				}
+			}
+			for i, result := range results {
+				for lane := range in.Exec.Lanes() {
+					result.write(lane, 32, values[i][lane])
+				}
+			}
+		}
+	}
 }
 
 func (in *instruction) reduce() func() {

@@ -106,7 +106,8 @@ var tracedOpcodes = map[string]decoder{
 	"S_BARRIER_JOIN_IMM": asWritten(forWave), "S_BARRIER_LEAVE": asWritten(forWave),
 
 	"S_WAIT_EVENT": asWritten(forWave), "GET_SHADERCYCLESHILO": asWritten(forWave),
-	"S_MOV_B32_sideeffects": func(in *instruction) func() { return in.trace(in.name, forWave) },
+	"S_GET_WAVEID_IN_WORKGROUP": asWritten(forWave),
+	"S_MOV_B32_sideeffects":     func(in *instruction) func() { return in.trace(in.name, forWave) },
 
 	"SI_KILL_I1_PSEUDO": kill(wave.KillEvent), "SI_KILL_I1_TERMINATOR": kill(wave.KillEvent),
 	"SI_DEMOTE_I1":                    kill("SI_DEMOTE_I1"),
@@ -129,6 +130,8 @@ func (f *form) tracedFamily() (decoder, bool) {
 		return graphicsOpcodes[f.name], true
 	case starts("IMAGE_"):
 		return (*instruction).image, true
+	case starts("DS_READ_") && f.has("TR"):
+		return (*instruction).transposingLoad, true
 	case starts("DS_GWS_"):
 		return (*instruction).globalSync, true
 	case starts("DS_BVH_STACK_"):
@@ -140,7 +143,13 @@ func (f *form) tracedFamily() (decoder, bool) {
 	case f.has("LOAD") && f.has("TFE"):
 		return (*instruction).loadWithStatus, true
 	}
-	return nil, false
+	return f.scaledFamily()
+}
+
+// transposingLoad traces a load from LDS by its address.
+func (in *instruction) transposingLoad() func() {
+	base, offset := in.use(0), in.offsetField(1, 16, false)
+	return in.trace(in.name, forLanes, func(lane int) uint64 { return base.read(lane, 32) + offset })
 }
 
 // assembly traces inline assembly. After its text and its own flags come groups of operands, each led by

@@ -80,6 +80,7 @@ var integerOps = map[string]definition{
 	"BFE":     def("R R U5 U5", extractField).moving(1),
 	"SBFE":    def("R R U32", scalarExtractField), // S_BFE, whose offset and width share an operand
 	"BFM":     def("R U8 U8", maskField),
+	"PRNG":    def(unary, nextRandom),
 	"BFREV":   def(unary, reverse).moving(1),
 	"BREV":    def(unary, reverse),
 	"BSWAP":   def(unary, swapBytes).moving(1),
@@ -350,4 +351,10 @@ func perGroup(in, out int) Func {
 		}
 		return result
 	}
+}
+
+// nextRandom takes one step of a linear-feedback shift register.
+func nextRandom(_ *Op, a, _, _ uint64) uint64 {
+	const taps = 197
+	return a<<1 ^ a>>31*taps
 }

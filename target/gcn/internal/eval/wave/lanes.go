@@ -142,14 +142,34 @@ type Permlane struct {
 func (s *State) Permute(p Permlane) Route {
 	return func(lane int) int {
 		source := lane&^15 ^ int(ops.Bit(p.OtherRow))<<4 | int(p.Column(lane)&15)
-		switch {
-		case p.FetchInactive:
-			return source
-		case p.ZeroFill:
-			return s.ifActive(source, GiveZero)
-		}
-		return s.ifActive(source, KeepOld)
+		return s.fetch(source, p.FetchInactive, p.ZeroFill)
 	}
+}
+
+// fetch returns source, or what a permute's two flags put in its place if it is inactive.
+func (s *State) fetch(source int, fetchInactive, zeroFill bool) int {
+	switch {
+	case fetchInactive:
+		return source
+	case zeroFill:
+		return s.ifActive(source, GiveZero)
+	}
+	return s.ifActive(source, KeepOld)
+}
+
+// Swap holds the fields of v_permlane16_swap or v_permlane32_swap, which exchange the odd groups of lanes of
+// their first register with the even groups of their second.
+type Swap struct {
+	Group                   int // lanes
+	FetchInactive, ZeroFill bool
+}
+
+// Swapped returns the lane of the other register from which a lane of the first or the second takes its value.
+func (s *State) Swapped(swap Swap, register, lane int) int {
+	if lane/swap.Group%2 == register {
+		return KeepOld
+	}
+	return s.fetch(lane^swap.Group, swap.FetchInactive, swap.ZeroFill)
 }
 
 // SwapHalves is v_permlane64, which does nothing in wave32.
