@@ -35,6 +35,9 @@ type RuleSet struct {
 	// InstructionNames has the record name of each of Table.Instructions, which may share an opcode.
 	InstructionNames []string
 
+	// Warnings are lines about records that compile, and may not do what their author expects.
+	Warnings []string
+
 	records *tablegen.Records
 }
 
@@ -48,6 +51,7 @@ type compiler struct {
 	table     *table.Table
 	pools     pools
 	errors    []error
+	warnings  []string
 	faulty    []tablegen.Pos    // of each error
 	tolerated map[string]string // if not nil, it takes the faults by record, and they are no errors
 	current   *tablegen.Record  // the record that errors are placed at
@@ -89,7 +93,7 @@ func (c *compiler) ruleSet(rules []*Rule) *RuleSet {
 	for r, inst := range c.instructions {
 		names[inst.id] = r.Name()
 	}
-	return &RuleSet{c.table, c.ops, rules, names, c.records}
+	return &RuleSet{c.table, c.ops, rules, names, c.warnings, c.records}
 }
 
 func newCompiler(records *tablegen.Records) *compiler {

@@ -69,11 +69,18 @@ func (in *inference) settle() {
 }
 
 // usualType returns the type that a pattern in LLVM's style means for a node that inference leaves
-// open: that of its first operand, of that operand's elements, or of the value inside its modifiers.
+// open: that of its first operand, of that operand's elements, or of the value inside its modifiers
+// or its addressing mode.
 func usualType(t *Tree) dag.Type {
+	if t.Kind == Operation && t.Op == dag.IsFPClass {
+		return dag.I1
+	}
+	if t.Kind == Operation && t.Op == dag.BuildVector {
+		return typeOfKeptHalf(t)
+	}
 	if t.Kind == Operation && len(t.Children) > 0 && t.Children[0].Kind == Complex && t.Children[0].Types == t.Types {
 		t = t.with(t.Children[0].Children)
-	} else if t.Kind != Operation || t.Op < dag.FirstTargetOp && t.Op != dag.ExtractElement {
+	} else if t.Kind != Complex && (t.Kind != Operation || t.Op < dag.FirstTargetOp && t.Op != dag.ExtractElement) {
 		return dag.NoType
 	}
 	if len(t.Children) == 0 {
@@ -87,6 +94,16 @@ func usualType(t *Tree) dag.Type {
 		return dag.NoType
 	}
 	return usual
+}
+
+// typeOfKeptHalf returns the type of the vector from which a ComplexPattern says that a build_vector takes a part.
+func typeOfKeptHalf(t *Tree) dag.Type {
+	for _, part := range t.Children {
+		if part.Kind == Complex && len(part.Children) > 0 && t.Types.Has(part.Children[0].Types.Only()) {
+			return part.Children[0].Types.Only()
+		}
+	}
+	return dag.NoType
 }
 
 // keyTree returns the node of a source whose type the table is indexed by, if there is one.

@@ -68,6 +68,9 @@ func (c *compiler) expandResult(v tablegen.Value) *Tree {
 func (c *compiler) compileRule(r *tablegen.Record, source tablegen.Value, result *Tree) (rules []*Rule) {
 	guard := c.guardOf(r)
 	for index, alternative := range c.expand(source) {
+		if c.restatesConversion(alternative, result) {
+			continue
+		}
 		rule := Rule{Def: r, Source: alternative.clone(), Guard: guard, alternative: uint16(index)}
 		rule.Source.Tests.merge(c.testsOf(r))
 		bound := c.checkSource(rule.Source)
@@ -166,6 +169,9 @@ func (c *compiler) checkOutputs(t *Tree) {
 		c.fail("%s has %d outputs, not %d", t.label(), outputs, len(t.Children))
 	}
 	for _, child := range t.Children {
+		if child.Op.IsConstant() && len(child.Names) > 0 && !child.Tests.any() {
+			child.Kind, child.Op, child.Def = Variable, dag.NoOp, nil // imm:$offset only says what the hook gives
+		}
 		if child.Kind != Variable && child.Kind != Int {
 			c.fail("an output of %s must be a name or a number, not %s", t.label(), child.label())
 		}
@@ -220,33 +226,3 @@ func (rule *Rule) requireUniform(operand *Tree) {
 }
 
 var registerMoves = []string{"EXTRACT_SUBREG", "INSERT_SUBREG", "REG_SEQUENCE"}
-
-func (c *compiler) addConversion(r *tablegen.Record) {
-	bound := bindings{"src": {Types: table.AnyType}}
-	rule := Rule{Def: r, Guard: c.guardOf(r), Result: c.resolve(c.expandResult(c.dagField(r, "Result")), bound)}
-	if rule.Result.Kind != Instruction || c.resultCount(rule.Result) == 0 {
-		c.fail("the result of a conversion must be an instruction that gives a value")
-	}
-	rule.require(c.instructions[rule.Result.Def].available...)
-	l := c.newLowering(&rule)
-	l.slots["src"] = 0
-	l.capture(0)
-	l.lowerResults(1)
-	if len(l.steps) > 0 || len(l.emits) != 1 {
-		c.fail("a conversion is one instruction, with no transforms or nodes")
-	}
-	conversion := table.Conversion{Kind: table.ConversionKind(r.Int("Kind")),
-		Class: c.regClass(c.requiredRecord(r, "To"))}
-	if conversion.Kind >= table.NumConversionKinds {
-		c.fail("%d is not a kind of conversion", conversion.Kind)
-	}
-	for i, input := range c.instructions[rule.Result.Def].inputs {
-		if conversion.Kind <= table.FromLiteral && rule.Result.Children[i].Kind == Variable && input.IsRegister() &&
-			input.Imm == 0 {
-			c.fail("the operand $%s of %s cannot take the constant that this conversion loads", input.Name,
-				rule.Result.label())
-		}
-	}
-	conversion.Rule = l.finish()
-	c.table.Conversions = append(c.table.Conversions, conversion)
-}

@@ -24,7 +24,7 @@ func laterLayer(cfg Config, files ...File) string {
 // Each program is cut in two after each of its statements.
 func TestSnapshotStandsForItsFiles(t *testing.T) {
 	sources := []string{
-		`class Ring; class Link { Ring r; } class Ring : Link { Link l = ?; } def r : Ring { let l = r; } def X : Ring;`,
+		`class R; class L { R r; } class R : L { L l = ?; } def one : R { let l = one; } def X : R;`,
 		`class E<bits<4> n> { bits<2> low = n{1-0}; assert !lt(n, 9), "big"; } def X : E<6>; def Y : E<9>;`,
 		`class E<int n> { code c = [{x}]; dag d = (op:$o a:$x, n, ?); } defvar v = -3; def X : E<v>; def Y : E<w>;`,
 		`multiclass M<int n> { assert n, "zero"; def : C<n>; } defm : M<1>; defm : M<2>; defm : M<0>;`,

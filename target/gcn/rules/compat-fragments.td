@@ -50,6 +50,8 @@ def select_oneuse : HasOneUseTernaryOp<select>;
 let NodeFlags = [contract] in foreach op = [fadd, fsub, fmul] in def op#_contract : BinaryFrag<op>;
 let NodeFlags = [disjoint] in def or_disjoint : BinaryFrag<or>;
 let NodeFlags = [nneg] in def zext_nneg : UnaryFrag<zext>;
+let NodeFlags = [nnan] in foreach op = [fminnum_like, fmaxnum_like] in def op#_nnan : BinaryFrag<op>;
+foreach op = [AMDGPUlog, AMDGPUexp] in def op#f16 : Either<op, !if(!eq(op, AMDGPUlog), flog2, fexp2)>;
 def xor_like : PatFrags<Two, [(xor $a, $b), (or_disjoint $a, $b)]>;
 def sext_like : PatFrags<One, [(sext $a), (zext_nneg $a)]>;
 def zanyext : UnaryFrag<zext_or_anyext>;
@@ -189,11 +191,8 @@ foreach space = [flat, global, local] in {
 }
 foreach vt = [i32, i64] in let MemoryVT = vt in
   foreach op = [atomic_swap, atomic_load_add, atomic_load_sub, atomic_load_and, atomic_load_or, atomic_load_xor,
-                atomic_load_min, atomic_load_max, atomic_load_umin, atomic_load_umax] in {
+                atomic_load_min, atomic_load_max, atomic_load_umin, atomic_load_umax] in
     def op#_#vt : BinaryFrag<op>;
-    def op#_local_m0_#vt : AtomicIn<op, local>;
-    let HasNoUse = 1 in def op#_local_m0_noret_#vt : AtomicIn<op, local>;
-  }
 
 foreach op = !instances<SDNode>("^SIbuffer_atomic_") in {
   defvar count = op.TypeProfile.NumOperands;

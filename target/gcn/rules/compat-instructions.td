@@ -24,14 +24,23 @@ def VS_64 : VSrc<SReg_64, VReg_64, NoImm>;
 foreach size = [32, 64, 96, 128, 256] in foreach name = ["VRegSrc_", "VGPRSrc_", "VGPROp_", "AVLdSt_"] in
   def name#size : RegisterOperand<VRegOfSize<size>.Class>;
 foreach name = ["SSrc_i1", "SCSrc_i1"] in def name : RegisterOperand<SReg_1_XEXEC>;
+foreach name = ["VRegOrLdsSrc_32", "ExpSrc0", "ExpSrc1", "ExpSrc2", "ExpSrc3"] in def name : RegisterOperand<VGPR_32>;
 def VOPDstS64orS32 : RegisterOperand<SReg_1>;
 class VOPDstOperand<RegisterClass regClass> : RegisterOperand<regClass>;
 class getVregSrcForVT<ValueType vt> { RegisterOperand ret = RegisterOperand<VRegOfSize<vt.Size>.Class>; }
+class ByWidth<ValueType vt, string kind> { RegisterOperand ret = !cast<RegisterOperand>(kind # "_b" # vt.Size); }
+class getVSrcOp<ValueType vt> : ByWidth<vt, "VSrc">;
+class getSOPSrcForVT<ValueType vt> : ByWidth<!if(!eq(vt.Size, 64), i64, i32), "SSrc">;
 class RegisterTypes<list<ValueType> members> { list<ValueType> types = members; }
 def Reg16Types : RegisterTypes<Any16.RegTypes>;
 def Reg32Types : RegisterTypes<[i32, f32, v2i16, v2f16, v2bf16]>;
 def Reg64Types : RegisterTypes<[i64, f64, v2i32, v2f32, v4i16, v4f16, v4bf16]>;
-def Reg96Types : RegisterTypes<[v3i32, v3f32]>;
+foreach size = TupleSizes in if !gt(size, 64) then {
+  if !ne(size, 128) then def Reg#size#Types : RegisterTypes<VRegOfSize<size>.Class.RegTypes>;
+  if !not(!exists<RegisterClass>("SReg_" # size)) then def SReg_#size : Alias<!cast<RegisterClass>("SGPR_" # size)>;
+}
+def Reg32DataTypes : RegisterTypes<Reg32Types.types>;
+def Reg64DataTypes : RegisterTypes<Reg64Types.types>;
 def Reg128Types : RegisterTypes<[v4i32, v4f32, v2i64, v2f64, v8i16, v8f16, v8bf16]>;
 deftype SIRegisterClass = RegisterClass;
 deftype SIRegisterClassLike = RegisterClass;
@@ -56,6 +65,8 @@ let SubtargetPredicate = isGFX6GFX7 in foreach name = ["LSHL_B32", "LSHR_B32", "
 }
 defm V_CVT_RPI_I32_F32 : VOP<Shape<i32, [F32], ["clamp"]>>;
 def V_CVT_RPI_I32_F32_e32 : Short<V_CVT_RPI_I32_F32_e64>;
+let SubtargetPredicate = HasFP8ConversionInsts in foreach name = ["FP8", "BF8"] in
+  def V_CVT_F32_#name#_e32 : VALU<(outs VGPR_32:$vdst), (ins VSrc_b32:$src0)>;
 def V_CNDMASK_B64_PSEUDO : VALU<(outs VReg_64:$vdst), (ins VReg_64:$src0, VReg_64:$src1, SReg_1_XEXEC:$src2)>;
 let SubtargetPredicate = isNotGFX11Plus in defm V_MUL_LO_I32 : VOP<I32_2>;
 let SubtargetPredicate = isGFX8GFX9 in defm V_MAD_I16 : VOP<Shape<i16, [I16, I16, I16], ["clamp"]>>;

@@ -5,6 +5,7 @@
 include "compat-fragments.td"
 include "compat-code.td"
 include "compat-instructions.td"
+include "compat-memory.td"
 
 //===-- Fields that mean nothing to this selector -------------------------===//
 
@@ -72,6 +73,19 @@ def HasTrue16BitInsts : SameAs<isGFX11Plus>;
 def NotHas16BitInsts : SameAs<isGFX6GFX7>;
 def HasRestrictedSOffset : SameAs<isGFX12Plus>;
 def HasUnrestrictedSOffset : SameAs<isNotGFX12Plus>;
+def HasXNACKEnabled : SameAs<HasXNACK>;
+foreach name = ["HasFormattedMUBUFInsts", "HasMTBUFInsts"] in def name : SameAs<isNotGFX1250Plus>;
+foreach name = ["HasTransposeLoadF4F6Insts", "HasLdsBarrierArriveAtomic"] in def name : SameAs<isGFX1250Plus>;
+def HasLDSFPAtomicAddF32 : SameAs<isGFX8Plus>;
+def HasLdsAtomicAddF64 : SameAs<isGFX90APlus>;
+def HasFmaLegacy32 : SameAs<HasGFX10_3Insts>;
+foreach pair = [["SMemTimeInst", "s-memtime-inst"], ["SMemRealTime", "s-memrealtime"], ["Dot13Insts", "dot13-insts"],
+    ["ShaderCyclesRegister", "shader-cycles-register"], ["AtomicCSubNoRtnInsts", "atomic-csub-no-rtn-insts"],
+    ["CvtFP8VOP1Bug", "cvt-fp8-vop1-bug"], ["F32ToF16BF16ConversionSRInsts", "f32-to-f16bf16-cvt-sr-insts"],
+    ["AshrPkInsts", "ashr-pk-insts"]] in
+  def Has#pair[0] : HasFeature<pair[1], pair[1]>;
+def HasNoCvtFP8VOP1Bug : Not<HasCvtFP8VOP1Bug, "a processor without cvt-fp8-vop1-bug">;
+def NotHasSALUFloatInsts : Not<HasSALUFloatInsts, "a processor without scalar float instructions">;
 def HasPkMovB32 : SameAs<isGFX90APlus>;
 def HasMovB64 : SameAs<isGFX940Plus>;
 def isGFX12PlusNot12_50 : AllOf<[isGFX12Plus, isNotGFX1250Plus], isGFX12Plus.Needs>;
@@ -88,6 +102,7 @@ def CONST {
 }
 def AddrSpaces { int Flat = 0; int Global = 1; int Region = 2; int Local = 3; int Constant = 4; int Private = 5;
     int Constant32Bit = 6; }
+def HWREG { int MODE = 1; int STATUS = 2; int TRAPSTS = 3; int HW_ID = 4; int MEM_BASES = 15; int SHADER_CYCLES = 29; }
 def CPolBit { int GLC = 0; int SLC = 1; int DLC = 2; int SCC = 4; }
 
 //===-- Classes of patterns -----------------------------------------------===//

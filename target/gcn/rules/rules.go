@@ -9,6 +9,7 @@ import (
 	"embed"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -109,9 +110,17 @@ func Compile(source Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := patterns.Compile(records)
+	return source.finish(patterns.Compile(records))
+}
+
+func (s Source) finish(set *patterns.RuleSet, err error) (*Set, error) {
 	if err != nil {
 		return nil, err
+	}
+	for _, warning := range set.Warnings {
+		if _, err := fmt.Fprintln(cmp.Or(s.Notes, io.Discard), warning); err != nil {
+			return nil, err
+		}
 	}
 	dialect.Apply(set.Ops)
 	return &Set{Compiled: *set}, nil
@@ -125,12 +134,7 @@ func (s Source) Extend() (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := patterns.Extend(builtinTable(), records)
-	if err != nil {
-		return nil, err
-	}
-	dialect.Apply(set.Ops)
-	return &Set{Compiled: *set}, nil
+	return s.finish(patterns.Extend(builtinTable(), records))
 }
 
 // Parse returns the records that [Compile] compiles. It is for this module's own tools, and is

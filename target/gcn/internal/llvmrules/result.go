@@ -99,9 +99,12 @@ func (w *writer) namesRegister(name string) (found bool) {
 	return found
 }
 
+// registers lists the implicit registers of an instruction, and declares those that we lack, such as counters.
 func (w *writer) registers(names []string) string {
 	for _, name := range names {
-		w.known(name)
+		if !w.has(name, "Register") {
+			w.declare(name, fmt.Sprintf("Register<%q, SReg_32> { let IsOperand = 0; }", strings.ToLower(name)))
+		}
 	}
 	return strings.Join(names, ", ")
 }

@@ -179,8 +179,10 @@ func (w *writer) source(n *llvmtree.Node) string {
 	switch n.Kind {
 	case llvmtree.Int:
 		text = fmt.Sprint(n.Value)
-	case llvmtree.Symbol, llvmtree.Register:
-		if text = w.known(n.Record); n.Kind == llvmtree.Register || !tests.Counted {
+	case llvmtree.Register:
+		return w.known(strings.TrimSuffix(n.Record, "_LO")) // instructions name all of VCC, in wave32 too
+	case llvmtree.Symbol:
+		if text = w.known(n.Record); !tests.Counted {
 			return text
 		}
 	case llvmtree.Complex:
