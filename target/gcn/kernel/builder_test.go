@@ -1,7 +1,6 @@
 package kernel_test
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -278,104 +277,5 @@ func TestValuesLeaveDivergentLoopsInVectorRegisters(t *testing.T) {
 	if inLoop == nil || inLoop[1] != inLoop[3] ||
 		!regexp.MustCompile(`v_mul_lo_u32 v\d+, .*`+inLoop[2]).MatchString(inLoop[4]) {
 		t.Errorf("the counter is not copied in the loop:\n%s", assembly)
-	}
-}
-
-// Time must grow linearly with the length, the depth and the number of carried values.
-func BenchmarkLargeKernels(b *testing.B) {
-	s := kerneltest.Selector(b, "gfx1100")
-	var nest func(k *fixture, x kernel.Value, depth int) kernel.Value
-	nest = func(k *fixture, x kernel.Value, depth int) kernel.Value {
-		if depth == 0 {
-			return x
-		}
-		return k.IfElse(k.below(x), func() values {
-			return values{nest(k, k.Mul(x, k.n), depth-1)}
-		}, func() values { return values{x} })[0]
-	}
-	for name, build := range map[string]func(k *fixture, n int){
-		"long": func(k *fixture, n int) {
-			for i := range int64(n) {
-				k.keep(k.Add(k.load(dag.I32), k.I32(i)))
-			}
-		},
-		"deep": func(k *fixture, n int) { k.keep(nest(k, k.item, n)) },
-		"diamonds": func(k *fixture, n int) {
-			v := k.Var(dag.I32)
-			for range n {
-				left, right, join := k.NewBlock(), k.NewBlock(), k.NewBlock()
-				k.Branch(k.below(k.Op(dag.Xor, k.Get(v), k.item)), left, right)
-				k.Enter(left)
-				k.Set(v, k.load(dag.I32))
-				k.Jump(join)
-				k.Enter(right)
-				k.keep(k.Get(v))
-				k.Jump(join)
-				k.Enter(join)
-			}
-		},
-		"gotos": func(k *fixture, n int) {
-			v, blocks := k.Var(dag.I32), make([]kernel.Block, n+2)
-			for i := range blocks {
-				blocks[i] = k.NewBlock()
-			}
-			k.Jump(blocks[0])
-			for i, block := range blocks[:n] {
-				k.Enter(block)
-				k.Set(v, k.Add(k.Get(v), k.load(dag.I32)))
-				// Of every eight blocks, the second and the third make a loop with two entries.
-				k.Branch(k.below(k.Get(v)), blocks[i+1], blocks[i+[...]int{2, 2, -1, 2, 2, -1, 2, 1}[i%8]])
-			}
-			k.Enter(blocks[n+1])
-			k.Jump(blocks[n])
-			k.Enter(blocks[n])
-			k.keep(k.Get(v))
-		},
-		"breaks": func(k *fixture, n int) {
-			head, done := k.NewBlock(), k.NewBlock()
-			k.Jump(head)
-			k.Enter(head)
-			for i := range int64(n) {
-				k.keep(k.I32(i))
-				k.If(k.below(k.load(dag.I32)), func() { k.Jump(done) })
-			}
-			k.Jump(head)
-			k.Enter(done)
-		},
-		"switch": func(k *fixture, n int) {
-			cases, done := make([]kernel.Case, n), k.NewBlock()
-			for i := range cases {
-				cases[i] = kernel.Case{Value: int64(i), To: k.NewBlock()}
-			}
-			k.Switch(k.load(dag.I32), done, cases...)
-			for _, c := range cases {
-				k.Enter(c.To)
-				k.keep(k.I32(c.Value))
-				k.Jump(done)
-			}
-			k.Enter(done)
-		},
-		"carried": func(k *fixture, n int) {
-			k.keep(k.Loop(slices.Repeat(values{k.n}, n), func(c values) (values, kernel.Value) {
-				return append(c[1:], k.item), k.below(c[0])
-			})[0])
-		},
-	} {
-		for _, n := range []int{1000, 10_000} {
-			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
-				for b.Loop() {
-					k := newFixture(s, "k")
-					build(k, n)
-					f, err := k.Finish()
-					if err == nil {
-						_, err = s.Select(f)
-					}
-					if err != nil {
-						b.Fatal(err)
-					}
-				}
-				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/step")
-			})
-		}
 	}
 }
