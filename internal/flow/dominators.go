@@ -10,6 +10,15 @@ func (g *Graph[B]) Dominates(a, b B) bool {
 	return !g.Reachable(b) || g.blocks[a].dominated.contains(g.blocks[b].dominated)
 }
 
+// Rank returns the place of a reachable block in a preorder of the dominator tree: the blocks that it
+// dominates follow it directly.
+func (g *Graph[B]) Rank(b B) int { return int(g.blocks[b].dominated.first) }
+
+// HighestDominator is [Ancestry.Highest] among the dominators of a block.
+func (g *Graph[B]) HighestDominator(b B, holds func(B) bool) B {
+	return g.climb(&g.dominatorTree, g.Dominator, b, holds)
+}
+
 // findDominators is Lengauer and Tarjan's algorithm. A block's semi is the preorder number of its
 // semidominator, link and best are its place in the forest of finished blocks, and bucket starts the
 // list, joined by inBucket, of the blocks whose semidominator it is.

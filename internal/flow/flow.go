@@ -1,5 +1,6 @@
 // Package flow answers questions about a flow graph: the predecessors of its blocks, their reverse
-// post-order, their dominators, their loops, and where lanes that part at a branch meet again.
+// post-order, their dominators, their loops, where the values of a variable merge, and where lanes that
+// part at a branch meet again.
 //
 // A graph is given as numbered blocks and edges, so the package serves any form of function.
 // Block 0 is the entry. Nothing recurses, and time is close to linear in the number of edges.
@@ -24,6 +25,8 @@ type Graph[B ~int32] struct {
 	stack, body              []B // working memory
 	irreducible              bool
 	sideEntries              []sideEntry[B]
+
+	searchTree, dominatorTree, loopTree Ancestry[B] // empty until they are climbed
 }
 
 type edge[B ~int32] struct{ from, to B }
@@ -56,7 +59,8 @@ type block[B ~int32] struct {
 
 // Reset makes g a graph with the given number of blocks and no edges.
 func (g *Graph[B]) Reset(blocks int) {
-	g.edges, g.blocks = g.edges[:0], reuse.Resized(g.blocks, blocks)
+	const usualEdges = 2 // for each block
+	g.edges, g.blocks = reuse.WithRoom(g.edges[:0], usualEdges*blocks), reuse.Resized(g.blocks, blocks)
 }
 
 // AddEdge adds an edge. One that is added twice is listed twice.
@@ -64,14 +68,19 @@ func (g *Graph[B]) AddEdge(from, to B) { g.edges = append(g.edges, edge[B]{from,
 
 // Analyze works out all that the other methods report.
 func (g *Graph[B]) Analyze() {
-	hasCycle := g.Search()
+	if hasCycle := g.AnalyzeDominators(); hasCycle {
+		g.findLoops()
+	}
+}
+
+// AnalyzeDominators is [Graph.Analyze] without the loops.
+func (g *Graph[B]) AnalyzeDominators() (hasCycle bool) {
+	hasCycle = g.Search()
 	g.predecessors.group(len(g.blocks), g.edges, true)
 	if len(g.blocks) > 0 {
 		g.findDominators()
 	}
-	if hasCycle {
-		g.findLoops()
-	}
+	return hasCycle
 }
 
 // Search is the first part of [Graph.Analyze]. It is enough for Successors, Order, Position,
@@ -81,7 +90,11 @@ func (g *Graph[B]) Search() (hasCycle bool) {
 		g.blocks[i] = block[B]{parent: None, position: None, dominator: None, loop: None, outerLoop: None}
 	}
 	g.successors.group(len(g.blocks), g.edges, false)
-	g.preorder, g.order, g.irreducible = g.preorder[:0], g.order[:0], false
+	g.preorder, g.order = reuse.WithRoom(g.preorder[:0], len(g.blocks)), reuse.WithRoom(g.order[:0], len(g.blocks))
+	g.irreducible = false
+	g.searchTree.Reset(0)
+	g.dominatorTree.Reset(0)
+	g.loopTree.Reset(0)
 	return len(g.blocks) > 0 && g.search()
 }
 

@@ -61,6 +61,13 @@ func checkPair(t *testing.T, g *Graph[int32], a, b int32) {
 	if (g.Loop(a) == a && g.InLoop(b, a)) != inLoop {
 		t.Fatalf("%v: InLoop(%d, %d) is not %v", g.edges, b, a, inLoop)
 	}
+	left := int32(None)
+	for loop := g.Loop(b); loop != None && !g.InLoop(a, loop); loop = g.OuterLoop(loop) {
+		left = loop
+	}
+	if got := g.OutermostLeft(b, a); got != left {
+		t.Fatalf("%v: OutermostLeft(%d, %d) is %d, want %d", g.edges, b, a, got, left)
+	}
 }
 
 func TestDeepNest(t *testing.T) {

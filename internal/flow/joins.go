@@ -97,7 +97,7 @@ func (j *Joins[B]) Reset(g *Graph[B]) {
 
 func (j *Joins[B]) addVertices() {
 	g := j.graph
-	j.vertices = append(j.vertices[:0], vertexState[B]{block: None})
+	j.vertices = append(reuse.WithRoom(j.vertices[:0], 1+g.Len()), vertexState[B]{block: None})
 	for b := range B(g.Len()) {
 		j.vertices = append(j.vertices, vertexState[B]{block: b})
 	}

@@ -15,25 +15,38 @@ func (g *Graph[B]) InLoop(b, header B) bool {
 	return inner != None && g.blocks[header].nested.contains(g.blocks[inner].nested)
 }
 
+// OutermostLeft returns the header of the outermost loop that holds from and not to, or None.
+func (g *Graph[B]) OutermostLeft(from, to B) (header B) {
+	isLeft := func(header B) bool { return !g.InLoop(to, header) }
+	if header = g.Loop(from); header == None || !isLeft(header) {
+		return None
+	}
+	return g.climb(&g.loopTree, g.OuterLoop, header, isLeft)
+}
+
 // Irreducible reports whether some loop can be entered at a block other than its header.
 func (g *Graph[B]) Irreducible() bool { return g.irreducible }
 
-// sideEntry is a link in a header's list of the blocks that enter its loop elsewhere.
+// sideEntry is a link in a list of the blocks that enter loops elsewhere than at their headers.
 type sideEntry[B ~int32] struct {
-	from B
-	next int32
+	from, header B
+	next         int32
 }
 
 // findLoops is Havlak's algorithm: it collapses loops into their headers, the innermost first. A block's
 // link is a header that it has been collapsed into, and a header's next starts its list of side entries.
+//
+// A side entry matters again only to the loops that can hold its source. As Ramalingam proposed, it
+// waits for those in the list that semi starts, and is not passed up through every loop between.
 func (g *Graph[B]) findLoops() {
 	g.sideEntries = g.sideEntries[:0]
 	for _, b := range g.preorder {
-		g.blocks[b].link, g.blocks[b].next = None, None
+		g.blocks[b].link, g.blocks[b].next, g.blocks[b].semi = None, None, None
 	}
 	for i := len(g.preorder) - 1; i >= 0; i-- {
 		header := g.preorder[i]
 		g.body = g.body[:0]
+		g.resumeSideEntries(header)
 		for _, from := range g.Predecessors(header) {
 			if g.IsBackEdge(from, header) {
 				g.blocks[header].loop = header
@@ -64,8 +77,7 @@ func (g *Graph[B]) addToLoop(b, header B) {
 	case b == header:
 		return
 	case !head.searched.contains(member.searched):
-		g.sideEntries = append(g.sideEntries, sideEntry[B]{b, head.next})
-		head.next, g.irreducible = int32(len(g.sideEntries)-1), true
+		g.postponeSideEntry(b, header)
 		return
 	case member.loop == b:
 		member.outerLoop = header
@@ -73,6 +85,24 @@ func (g *Graph[B]) addToLoop(b, header B) {
 		member.loop = header
 	}
 	member.link, g.body = header, append(g.body, b)
+}
+
+// postponeSideEntry leaves an entry with the nearest block from which the search reached both its ends.
+func (g *Graph[B]) postponeSideEntry(from, header B) {
+	parent := func(b B) B { return g.blocks[b].parent }
+	isApart := func(b B) bool { return !g.blocks[b].searched.contains(g.blocks[from].searched) }
+	common := &g.blocks[parent(g.climb(&g.searchTree, parent, header, isApart))]
+	g.sideEntries = append(g.sideEntries, sideEntry[B]{from, header, common.semi})
+	common.semi, g.irreducible = int32(len(g.sideEntries)-1), true
+}
+
+// resumeSideEntries gives each entry that waits at a block to the outermost loop so far that it enters.
+func (g *Graph[B]) resumeSideEntries(at B) {
+	for next := g.blocks[at].semi; next != None; {
+		entry := &g.sideEntries[next]
+		entered := &g.blocks[g.collapsedInto(entry.header)]
+		next, entry.next, entered.next = entry.next, entered.next, next
+	}
 }
 
 // collapsedInto returns the header of the outermost loop found so far around b, or else b.

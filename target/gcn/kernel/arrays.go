@@ -100,26 +100,32 @@ func (b *Builder) global(variable dag.Global, space Space) Value {
 	if _, isKnown := b.symbols[variable.Name]; !isKnown {
 		variable.Data = slices.Clone(variable.Data)
 		b.g.Globals = append(b.g.Globals, variable)
-	} else if old := b.g.Global(variable.Name); old != nil && !areAlike(*old, variable) {
+	}
+	address := b.symbol(variable.Name, variable.Space)
+	if b.err == nil && !areAlike(b.g.Globals[b.symbols[variable.Name].global], variable) {
 		return b.fail(nil, "%s was declared before, with another size or other data", variable.Name)
 	}
-	return b.pointer(b.symbol(variable.Name, variable.Space), space)
+	return b.pointer(address, space)
 }
 
 func areAlike(x, y dag.Global) bool { return x.Size == y.Size && slices.Equal(x.Data, y.Data) }
 
+// declaration indexes the function's Symbols, and for a variable also its Globals.
+type declaration struct{ symbol, global int }
+
 // symbol returns the address of a variable, or in the flat address space that of a function.
 func (b *Builder) symbol(name string, space dag.AddrSpace) dag.Value {
-	index, isKnown := b.symbols[name]
+	declared, isKnown := b.symbols[name]
 	if !isKnown {
 		if b.symbols == nil {
-			b.symbols = map[string]int{}
+			b.symbols = map[string]declaration{}
 		}
-		index, b.symbols[name] = len(b.g.Symbols), len(b.g.Symbols)
+		declared = declaration{symbol: len(b.g.Symbols), global: len(b.g.Globals) - 1}
+		b.symbols[name] = declared
 		b.g.Symbols = append(b.g.Symbols, dag.Symbol{Name: name, Space: space})
 	}
-	if b.g.Symbols[index].Space != space {
+	if b.g.Symbols[declared.symbol].Space != space {
 		b.fail(nil, "%s was declared before, as something else", name)
 	}
-	return b.leaf(dag.GlobalAddress, b.g.Ops.Conventions.PointerType(space), int64(index))
+	return b.leaf(dag.GlobalAddress, b.g.Ops.Conventions.PointerType(space), int64(declared.symbol))
 }

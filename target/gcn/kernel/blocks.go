@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 type blockID int32
@@ -15,8 +16,7 @@ const entry blockID = 0
 // block is a list of nodes, with the parameters that edges pass to it and the way that it ends.
 type block struct {
 	first, last dag.NodeID
-	params      []dag.Value
-	spaces      []Space // of the parameters that the user declared
+	params      reuse.List
 	end         ending
 
 	control controlID // the innermost if or loop around it
@@ -32,8 +32,10 @@ type block struct {
 	home, tail blockID
 	isReached  bool
 	isStale    bool // global memory may have changed before it
-	number     dag.BlockID
 	variable   variableInBlock
+	// In the result it has a number, some edges that lead to it, and a run of the writer's phis.
+	number                     dag.BlockID
+	arrivals, firstPhi, endPhi int32
 }
 
 // ending is how control leaves a block.
@@ -56,7 +58,7 @@ const (
 
 type edge struct {
 	to   blockID
-	args []dag.Value
+	args reuse.List
 }
 
 func (e *ending) successors() []edge { return e.edges[:max(int(e.kind)-int(neverReached), 0)] }
@@ -71,16 +73,14 @@ func (e *ending) edgeTo(to blockID) *edge {
 	return nil
 }
 
-// newBlock adds a block, in the memory of one that an earlier function had.
+func (b *Builder) paramsOf(id blockID) []dag.Value { return b.lists.Of(b.blocks[id].params) }
+
+func (b *Builder) argsOf(e *edge) []dag.Value { return b.lists.Of(e.args) }
+
 func (b *Builder) newBlock() blockID {
 	id := blockID(len(b.blocks))
-	b.blocks = slices.Grow(b.blocks, 1)[:id+1]
-	bl := &b.blocks[id]
-	edges := [2]edge{{args: bl.end.edges[0].args[:0]}, {args: bl.end.edges[1].args[:0]}}
-	*bl = block{
-		first: dag.NoNode, params: bl.params[:0], spaces: bl.spaces[:0], end: ending{edges: edges},
-		home: id, tail: id, label: b.blocks[b.current].label,
-	}
+	b.blocks = append(reuse.WithRoom(b.blocks, 1), block{first: dag.NoNode, home: id, tail: id})
+	b.blocks[id].label = b.blocks[b.current].label
 	return id
 }
 
@@ -93,14 +93,15 @@ func (b *Builder) addParam(id blockID, t dag.Type, of controlID) dag.Value {
 	b.newInfo(anchored)
 	v := b.g.AddNode(typed(opParam, t, 0), 0).Value(0)
 	info := b.info(v)
-	info.block, info.control, info.position = id, of, int32(len(b.blocks[id].params))
-	b.blocks[id].params = append(b.blocks[id].params, v)
+	info.block, info.control, info.position = id, of, int32(b.blocks[id].params.Len())
+	b.lists.Append(&b.blocks[id].params, v)
 	return v
 }
 
 func (b *Builder) setEdge(slot int, to blockID, args []Value) {
 	e := &b.blocks[b.current].end.edges[slot]
-	e.to, e.args = to, unwrap(e.args[:0], args)
+	b.pending, *e = unwrap(b.pending[:0], args), edge{to: to}
+	b.lists.Append(&e.args, b.pending...)
 }
 
 // jump ends the current block, for a control or for none.
@@ -173,8 +174,9 @@ func (b *Builder) declareParam(bl Block, t dag.Type, space Space) Value {
 	if !b.owns(bl) || !b.require(!b.blocks[bl.id].isTarget, "a block's parameters come before the first jump to it") {
 		return Value{}
 	}
-	b.blocks[bl.id].spaces = append(b.blocks[bl.id].spaces, space)
-	return b.pointer(b.addParam(bl.id, t, 0), space)
+	param := b.addParam(bl.id, t, 0)
+	b.info(param).space = space
+	return b.pointer(param, space)
 }
 
 // Enter makes later operations go in a block. The one before must have been ended, by [Builder.Jump],
@@ -182,6 +184,7 @@ func (b *Builder) declareParam(bl Block, t dag.Type, space Space) Value {
 func (b *Builder) Enter(bl Block) {
 	if b.owns(bl) && b.require(!b.blocks[bl.id].isEntered, "the block has been entered before") {
 		b.pinControls()
+		b.dropUnusedFiller()
 		b.enter(bl.id)
 	}
 }
@@ -191,27 +194,37 @@ func (b *Builder) isTarget(to Block) bool {
 	if !b.owns(to) || !b.usable(to.args...) {
 		return false
 	}
-	bl := &b.blocks[to.id]
-	bl.isTarget = true
-	matches := len(to.args) == len(bl.spaces)
-	for i := 0; matches && i < len(to.args); i++ {
-		matches = to.args[i].hasTypeOf(b.pointer(bl.params[i], bl.spaces[i]))
+	b.blocks[to.id].isTarget = true
+	declared := func(param dag.Value) Value { return b.pointer(param, b.info(param).space) }
+	fits := func(arg Value, param dag.Value) bool { return arg.hasTypeOf(declared(param)) }
+	if slices.EqualFunc(to.args, b.paramsOf(to.id), fits) {
+		return true
 	}
-	if !matches {
-		params := make([]Value, len(bl.spaces))
-		for i, space := range bl.spaces {
-			params[i] = b.pointer(bl.params[i], space)
-		}
-		b.fail(to.args, "%s takes %v", b.blockName(to.id), params)
+	var params []Value
+	for _, param := range b.paramsOf(to.id) {
+		params = append(params, declared(param))
 	}
-	return matches
+	b.fail(to.args, "%s takes %v", b.blockName(to.id), params)
+	return false
 }
 
 // leaveFreely follows an ending that the user asked for. No path leads to the code after it.
 func (b *Builder) leaveFreely() {
 	b.pinControls()
-	b.enter(b.newBlock())
-	b.blocks[b.current].isFiller = true
+	filler := b.spareFiller
+	if b.spareFiller = entry; filler == entry {
+		filler = b.newBlock()
+	}
+	b.blocks[filler].isFiller, b.blocks[filler].label = true, b.blocks[b.current].label
+	b.enter(filler)
+}
+
+// dropUnusedFiller lets the current block serve again, if it is a filler that has been given nothing.
+func (b *Builder) dropUnusedFiller() {
+	isAccessed := len(b.accesses) > 0 && b.accesses[len(b.accesses)-1].block == b.current
+	if bl := &b.blocks[b.current]; bl.isFiller && bl.first == dag.NoNode && !isAccessed {
+		b.spareFiller = b.current
+	}
 }
 
 // Jump ends the current block, and goes to another with the given values for its parameters.
@@ -317,7 +330,8 @@ func (b *Builder) endWithReturn(results []Value) bool {
 	}
 	words := b.toRegisters(results, "returns")
 	end := &b.blocks[b.current].end
-	end.kind, end.edges[0].args = returns, append(end.edges[0].args[:0], words...)
+	end.kind = returns
+	b.lists.Append(&end.edges[0].args, words...)
 	return b.err == nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 )
@@ -26,9 +27,10 @@ type Builder struct {
 	selector *gcn.Selector
 	err      *Error
 
-	*workspace // nil once finished
-	current    blockID
-	control    controlID // the innermost if or loop that is being built
+	*workspace  // nil once finished
+	current     blockID
+	control     controlID // the innermost if or loop that is being built
+	spareFiller blockID   // or the entry, if there is none
 	// epoch changes at each block and at each side effect.
 	epoch int32
 	// isFree says that the program has blocks or variables of its own. What dominates what, and what
@@ -45,24 +47,26 @@ type Builder struct {
 	argumentRegs int
 	results      []Value // of the first return, for their types
 	hasReturn    bool
-	symbols      map[string]int // by name, the index in g.Symbols of a variable or a function
+	symbols      map[string]declaration // of variables and functions
 }
 
 // workspace is the memory of a builder, which Finish hands on to a later one.
 type workspace struct {
 	// g holds the program as one graph without chains or copies, whose operands may cross
-	// blocks. Its other fields are already those of the result.
+	// blocks. The result copies its registers and memory operands, and takes its other fields.
 	g      dag.Function
 	nodes  []nodeInfo // by NodeID
 	shared nodeTable
 
 	blocks    []block
+	lists     reuse.Lists[dag.Value] // the blocks' parameters and the edges' arguments
 	controls  []control
 	variables []variable
 	accesses  []variableAccess
 
 	// The rest is for Finish.
 	graph    flow.Graph[blockID]
+	reaching flow.Reaching[blockID]
 	pending  []dag.Value
 	worklist []blockID
 	writer   writer
@@ -72,9 +76,10 @@ var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 
 func newWorkspace() *workspace {
 	w := workspaces.Get().(*workspace)
-	w.g = dag.Function{Graph: w.g.Graph, Portable: true}
+	w.g = dag.Function{Graph: w.g.Graph, Regs: w.g.Regs[:0], Memory: w.g.Memory[:0], Portable: true}
 	w.g.Reset()
 	w.shared.reset()
+	w.lists.Reset()
 	w.nodes, w.blocks, w.variables, w.accesses = w.nodes[:0], w.blocks[:0], w.variables[:0], w.accesses[:0]
 	w.controls = append(w.controls[:0], control{isOpen: true, isLive: true})
 	return w
@@ -111,8 +116,7 @@ func start(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
 	if b.isSymbol(name) {
 		b.g.Ops, b.g.Name, b.g.Target, b.g.Mode = selector.Ops(), abi.Quote(name), selector.Target(), mode
 		const few = 4 // which spares most kernels any growing
-		b.g.Params, b.g.Memory = make([]dag.Param, 0, few), make([]dag.MemOperand, 0, few)
-		b.g.Regs = make([]dag.VirtualReg, 0, 2*few)
+		b.g.Params = make([]dag.Param, 0, few)
 	}
 	return b
 }

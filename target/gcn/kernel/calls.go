@@ -135,7 +135,7 @@ func (b *Builder) CallPointer(target Value, results []dag.Type, args ...Value) [
 
 // glued writes the nodes of a call or a return, which must stay together.
 type glued struct {
-	out       *dag.Builder
+	*writer
 	glue      dag.Value
 	registers []dag.Value
 }
@@ -155,8 +155,19 @@ func (g *glued) add(op dag.Op, t dag.Type, operands ...dag.Value) dag.Value {
 	return id.Value(0)
 }
 
+// physical is dag.Builder.Physical, which searches all the symbols only once for each register.
+func (w *writer) physical(name string) dag.Reg {
+	for _, reg := range w.physicals {
+		if w.out.PhysicalName(reg) == name {
+			return reg
+		}
+	}
+	w.physicals = append(w.physicals, w.out.Physical(name))
+	return w.physicals[len(w.physicals)-1]
+}
+
 func (g *glued) register(name string, t dag.Type) dag.Value {
-	return g.out.Leaf(dag.Register, t, int64(g.out.Physical(name)))
+	return g.out.Leaf(dag.Register, t, int64(g.physical(name)))
 }
 
 func (g *glued) pass(name string, v dag.Value) {
@@ -173,7 +184,7 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 	}
 	w.afterReads()
 	out.Effect(dag.CallSeqStart, dag.NoType, none, none)
-	g := glued{out: out, glue: dag.NoValue}
+	g := glued{writer: w, glue: dag.NoValue}
 	hidden := dag.NoValue
 	if !w.has("gfx9-insts") { // the callee finds the apertures and the queue there
 		hidden = out.Op(out.Ops.Lookup("llvm.amdgcn.implicitarg.ptr"), dag.I64)
@@ -190,7 +201,7 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 		g.pass(argumentNames[i], word)
 	}
 	// A mask is a symbol, as a physical register is.
-	preserved := out.Leaf(dag.RegisterMask, dag.Untyped, int64(^out.Physical(w.preservedRegisters())))
+	preserved := out.Leaf(dag.RegisterMask, dag.Untyped, int64(^w.physical(w.preservedRegisters())))
 	operands := append([]dag.Value{target, callee}, g.registers...)
 	g.add(out.Ops.Lookup("AMDGPUISD::CALL"), dag.NoType, append(operands, preserved)...)
 	g.add(dag.CallSeqEnd, dag.NoType, none, none)
@@ -220,7 +231,7 @@ func (w *writer) writeReturn(words []dag.Value) {
 	for _, v := range w.results {
 		whole, _ := wordsOf(v.Type())
 		for range whole.Lanes() {
-			if words == nil {
+			if len(words) == 0 {
 				results = append(results, w.out.Leaf(dag.Undef, dag.I32, 0))
 			} else {
 				results = append(results, w.local(words[len(results)]))
@@ -228,7 +239,7 @@ func (w *writer) writeReturn(words []dag.Value) {
 		}
 	}
 	w.settle()
-	g := glued{out: &w.out, glue: dag.NoValue}
+	g := glued{writer: w, glue: dag.NoValue}
 	for i, result := range results {
 		g.pass(argumentNames[i], result)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // controlID is an index into the builder's controls. 0 is the function as a whole.
@@ -25,7 +26,7 @@ type control struct {
 
 // open starts a control.
 func (b *Builder) open() controlID {
-	b.controls = append(b.controls, control{outer: b.control, isOpen: true, condition: dag.NoValue})
+	b.controls = append(reuse.WithRoom(b.controls, 1), control{outer: b.control, isOpen: true, condition: dag.NoValue})
 	b.control = controlID(len(b.controls) - 1)
 	return b.control
 }

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -186,7 +188,7 @@ func (b *Builder) useRootsOf(at blockID) {
 	c := &b.controls[end.control]
 	switch {
 	case end.kind == returns:
-		b.use(end.edges[0].args...)
+		b.use(b.argsOf(&end.edges[0])...)
 	case end.kind == branches && end.control == 0:
 		b.use(end.condition)
 	case c.isPinned || !b.blocks[c.join].isReached:
@@ -200,7 +202,7 @@ func (b *Builder) useArguments(param dag.Value) {
 	for _, from := range b.graph.Predecessors(at) {
 		home := &b.blocks[b.blocks[from].home]
 		if e := b.blocks[from].end.edgeTo(at); e != nil && home.isReached && home.tail == from {
-			b.use(e.args[index])
+			b.use(b.argsOf(e)[index])
 		}
 	}
 }
@@ -248,8 +250,7 @@ func (b *Builder) bypassEmptyBlocks() {
 			}
 			// A loop's first values are made only on the way into it, where they can share its registers.
 			if entersLoop := b.isHeader(to) && !b.graph.InLoop(e.to, to); !entersLoop {
-				end.edges[slot].to = to
-				end.edges[slot].args = append(e.args[:0], via.edges[0].args...)
+				end.edges[slot] = via.edges[0]
 			}
 		}
 	}
@@ -261,12 +262,7 @@ func (b *Builder) isEmpty(at blockID) bool {
 			return false
 		}
 	}
-	for _, param := range b.blocks[at].params {
-		if b.isLive(param) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(b.paramsOf(at), b.isLive)
 }
 
 // markStale finds the blocks that may follow a change to global memory. In a device function all may.

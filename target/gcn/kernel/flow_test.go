@@ -80,15 +80,23 @@ func (g generator) step() step {
 }
 
 func (g generator) graph() []graphBlock {
-	blocks := make([]graphBlock, 2+g.IntN(12))
+	// In a wide graph, lanes wait for many blocks at once, and loops have many entries.
+	count, reach := 2+g.IntN(12), 3
+	if isWide := g.IntN(8) == 0; isWide {
+		count, reach = 20+g.IntN(16), 16
+	}
+	blocks := make([]graphBlock, count)
 	backward, tested := g.IntN(4), pick(g, []int{uniformRegisters, numberRegisters})
 	for i := range blocks {
 		b := &blocks[i]
 		for range g.IntN(5) {
 			b.steps = append(b.steps, g.step())
 		}
-		for range pick(g, []int{1, 2, 2, 2, 2, 2, 4}) {
-			to := i + 1 + g.IntN(3)
+		for way := range pick(g, []int{1, 2, 2, 2, 2, 2, 4}) {
+			to := i + 1 + g.IntN(reach)
+			if reach > 3 && way == 0 {
+				to = i + 1
+			}
 			if g.IntN(8) < backward {
 				to = g.IntN(i + 1)
 			}

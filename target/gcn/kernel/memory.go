@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
@@ -112,8 +113,12 @@ func (b *Builder) addAccess(op dag.Op, t dag.Type, m dag.MemOperand, operands ..
 	if mayBeGlobal && m.Flags&dag.Writes != 0 || m.Ordering > dag.Monotonic {
 		marks |= clobbers
 	}
-	b.g.Memory = append(b.g.Memory, m)
-	return b.add(typed(op, t, dag.HasMemory), uint32(len(b.g.Memory)-1), marks, operands...)
+	return b.add(typed(op, t, dag.HasMemory), b.addMemOperand(m), marks, operands...)
+}
+
+func (b *Builder) addMemOperand(m dag.MemOperand) (index uint32) {
+	b.g.Memory = append(reuse.WithRoom(b.g.Memory, 1), m)
+	return uint32(len(b.g.Memory) - 1)
 }
 
 func (b *Builder) laneMarkOf(m dag.MemOperand) nodeMarks {
@@ -132,8 +137,7 @@ func (b *Builder) shareLoad(op dag.Op, t dag.Type, m dag.MemOperand, operands ..
 	if m.Flags&dag.Invariant == 0 {
 		marks |= fleeting
 	}
-	b.g.Memory = append(b.g.Memory, m)
-	return b.share(typed(op, t, dag.HasMemory), uint32(len(b.g.Memory)-1), marks, operands...)
+	return b.share(typed(op, t, dag.HasMemory), b.addMemOperand(m), marks, operands...)
 }
 
 // Load returns the value of type t at p. To load a pointer, load its address.

@@ -29,6 +29,7 @@ type nodeInfo struct {
 	epoch    int32
 	position int32 // of a parameter, among those of its block
 	marks    nodeMarks
+	space    Space // of a parameter that the user declared
 	// bound is the greatest value of a node that known bits cannot look into, plus one; 0 if unknown.
 	bound uint32
 
@@ -39,6 +40,7 @@ type nodeInfo struct {
 	reg, outerReg dag.Reg
 	emitted       dag.Value // its value in the result, if emittedIn is the block being written
 	emittedIn     blockID
+	plannedIn     blockID // the latest block that has been found to read it
 }
 
 type nodeMarks uint8
@@ -59,8 +61,14 @@ func (b *Builder) info(v dag.Value) *nodeInfo { return &b.nodes[v.Node()] }
 func (b *Builder) isMarked(v dag.Value, marks nodeMarks) bool { return b.info(v).marks&marks != 0 }
 
 func (b *Builder) newInfo(marks nodeMarks) {
+	if len(b.nodes) == cap(b.nodes) {
+		const fewest = 256
+		b.nodes = reuse.WithRoom(b.nodes, fewest)
+		b.g.Grow(cap(b.nodes) - len(b.nodes))
+	}
 	b.nodes = append(b.nodes, nodeInfo{
-		marks: marks, replacement: dag.NoValue, reg: dag.NoReg, outerReg: dag.NoReg, emittedIn: flow.None,
+		marks: marks, replacement: dag.NoValue, reg: dag.NoReg, outerReg: dag.NoReg,
+		emittedIn: flow.None, plannedIn: flow.None,
 	})
 }
 

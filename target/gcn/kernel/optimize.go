@@ -13,9 +13,7 @@ import (
 // loops that do not change them, blocks that follow each other merge, and short arms become selects.
 
 func (b *Builder) optimize() {
-	for i := range b.variables {
-		b.resolveVariable(&b.variables[i])
-	}
+	b.resolveVariables()
 	b.dropNeedlessParams()
 	b.refillTable(len(b.shared.slots), func(n *dag.Node) bool { return n.Op.IsLeaf() })
 	b.isFinishing = true
@@ -64,13 +62,13 @@ func (b *Builder) merge(id, home blockID) { b.blocks[id].home, b.blocks[home].ta
 
 // describeParams gives a block's parameters what is known of the values that come from before it.
 func (b *Builder) describeParams(id blockID, sources []blockID) {
-	for i, param := range b.blocks[id].params {
+	for i, param := range b.paramsOf(id) {
 		if b.info(param).replacement != dag.NoValue {
 			continue
 		}
 		var greatest uint64
 		for _, from := range sources {
-			arg := b.blocks[from].end.edgeTo(id).args[i]
+			arg := b.argsOf(b.blocks[from].end.edgeTo(id))[i]
 			b.info(param).marks |= b.info(arg).marks & perLane
 			greatest = max(greatest, b.greatest(arg))
 		}
@@ -164,8 +162,9 @@ func (b *Builder) simplifyAgain(v dag.Value, in []dag.Value) dag.Value {
 func (b *Builder) remakeEnding(end *ending) {
 	for slot := range end.edges {
 		if slot < len(end.successors()) || slot == 0 && end.kind == returns {
-			for i, v := range end.edges[slot].args {
-				end.edges[slot].args[i] = b.operand(v)
+			args := b.argsOf(&end.edges[slot])
+			for i, v := range args {
+				args[i] = b.operand(v)
 			}
 		}
 	}
@@ -219,7 +218,7 @@ func (b *Builder) selectInstead(join, first, second blockID) bool {
 	if end.edges[0].to != afterFork {
 		first, second = second, first
 	}
-	then, otherwise := b.blocks[first].end.edgeTo(join).args, b.blocks[second].end.edgeTo(join).args
+	then, otherwise := b.argsOf(b.blocks[first].end.edgeTo(join)), b.argsOf(b.blocks[second].end.edgeTo(join))
 	cost := firstCost + secondCost
 	for i := 0; i < len(then) && firstCost+secondCost > 0; i++ {
 		if then[i] != otherwise[i] {
@@ -236,7 +235,7 @@ func (b *Builder) selectInstead(join, first, second blockID) bool {
 	}
 	b.merge(join, head)
 	b.epoch++
-	for i, param := range b.blocks[join].params {
+	for i, param := range b.paramsOf(join) {
 		if b.info(param).replacement == dag.NoValue {
 			chosen := b.choose(end.condition, then[i], otherwise[i])
 			b.info(param).replacement = chosen

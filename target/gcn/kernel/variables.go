@@ -1,8 +1,13 @@
 package kernel
 
 import (
+	"cmp"
+	"iter"
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Variable holds a value that can be set any number of times, in any block. It lives in registers:
@@ -17,6 +22,7 @@ type variable struct {
 	space Space
 	// latest indexes its latest access, which starts a list of them all; it is None if there is none.
 	latest int32
+	scope  blockID // for Finish: see scopeOf
 }
 
 // variableAccess is the setting of a variable, or a reading of it before any setting in the block.
@@ -45,7 +51,7 @@ func (b *Builder) PointerVar(space Space) Variable {
 }
 
 func (b *Builder) newVariable(t dag.Type, space Space) Variable {
-	b.variables, b.isFree = append(b.variables, variable{t, space, flow.None}), true
+	b.variables, b.isFree = append(b.variables, variable{t: t, space: space, latest: flow.None}), true
 	return Variable{b, int32(len(b.variables) - 1)}
 }
 
@@ -57,7 +63,7 @@ func (b *Builder) variableOf(v Variable, operands ...Value) *variable {
 }
 
 func (b *Builder) access(v *variable, value dag.Value, isSet bool) {
-	b.accesses = append(b.accesses, variableAccess{b.current, value, isSet, v.latest})
+	b.accesses = append(reuse.WithRoom(b.accesses, 1), variableAccess{b.current, value, isSet, v.latest})
 	v.latest = int32(len(b.accesses) - 1)
 }
 
@@ -86,65 +92,121 @@ func (b *Builder) Get(from Variable) Value {
 
 // variableInBlock is what one variable holds in a block, as far as is known.
 type variableInBlock struct {
-	of             *variable
+	of             int32 // the variable's latest access, plus one
 	atStart, atEnd dag.Value
 }
 
 func (b *Builder) stateOf(v *variable, id blockID) *variableInBlock {
 	state := &b.blocks[id].variable
-	if state.of != v {
-		*state = variableInBlock{v, dag.NoValue, dag.NoValue}
+	if state.of != v.latest+1 {
+		*state = variableInBlock{v.latest + 1, dag.NoValue, dag.NoValue}
 	}
 	return state
 }
 
-// resolveVariable replaces each reading of a variable. It walks back from there to the settings, and
-// gives each block on the way that has several predecessors a parameter. Most of those prove needless.
-func (b *Builder) resolveVariable(v *variable) {
-	for at := v.latest; at != flow.None; at = b.accesses[at].previous {
-		a := &b.accesses[at]
-		if b.checkUse(a.value, a.block); a.isSet && b.stateOf(v, a.block).atEnd == dag.NoValue {
-			b.stateOf(v, a.block).atEnd = a.value
+// accessesTo yields the sets or the readings of a variable that control can reach, the latest first.
+func (b *Builder) accessesTo(v *variable, isSet bool) iter.Seq[variableAccess] {
+	return func(yield func(variableAccess) bool) {
+		for at := v.latest; at != flow.None; at = b.accesses[at].previous {
+			if a := b.accesses[at]; a.isSet == isSet && b.graph.Reachable(a.block) && !yield(a) {
+				return
+			}
 		}
 	}
-	b.worklist = b.worklist[:0]
-	for at := v.latest; at != flow.None; at = b.accesses[at].previous {
-		if a := &b.accesses[at]; !a.isSet && b.graph.Reachable(a.block) {
-			value := b.valueAtStart(v, a.block)
-			b.info(a.value).replacement = value
+}
+
+// resolveVariables replaces each reading of a variable with a value that it was set to, or with a new
+// parameter of a block where several meet.
+func (b *Builder) resolveVariables() {
+	for _, a := range b.accesses {
+		b.checkUse(a.value, a.block)
+	}
+	for i := range b.variables {
+		b.variables[i].scope = b.scopeOf(&b.variables[i])
+	}
+	b.variables = slices.DeleteFunc(b.variables, func(v variable) bool { return v.scope == flow.None })
+	if len(b.variables) == 0 {
+		return
+	}
+	slices.SortFunc(b.variables, func(v, w variable) int {
+		return cmp.Or(b.graph.Rank(w.scope)-b.graph.Rank(v.scope), int(v.latest-w.latest))
+	})
+	b.reaching.Reset(&b.graph)
+	for i := range b.variables {
+		b.resolveVariable(&b.variables[i])
+	}
+}
+
+// scopeOf returns the last block that sets a variable on every path to all its readings, or else the entry.
+// The variable matters only in the blocks which that one dominates. It returns None if nothing reads it.
+func (b *Builder) scopeOf(v *variable) blockID {
+	var first, last, scope blockID = flow.None, flow.None, entry
+	for reading := range b.accessesTo(v, false) {
+		rank := b.graph.Rank(reading.block)
+		if first == flow.None || rank < b.graph.Rank(first) {
+			first = reading.block
 		}
+		if last == flow.None || rank > b.graph.Rank(last) {
+			last = reading.block
+		}
+	}
+	if first == flow.None {
+		return flow.None
+	}
+	for set := range b.accessesTo(v, true) {
+		precedesAll := set.block != first && b.graph.Dominates(set.block, first) && b.graph.Dominates(set.block, last)
+		if precedesAll && b.graph.Dominates(scope, set.block) {
+			scope = set.block
+		}
+	}
+	return scope
+}
+
+// resolveVariable gives a parameter only to the merges that some reading needs.
+func (b *Builder) resolveVariable(v *variable) {
+	sets := b.worklist[:0]
+	for set := range b.accessesTo(v, true) {
+		if state := b.stateOf(v, set.block); state.atEnd == dag.NoValue {
+			state.atEnd, sets = set.value, append(sets, set.block)
+		}
+	}
+	b.reaching.Place(v.scope, sets)
+	b.worklist = sets[:0]
+	for reading := range b.accessesTo(v, false) {
+		value := b.valueAtStart(v, reading.block)
+		b.info(reading.value).replacement = value
 	}
 	for i := 0; i < len(b.worklist); i++ {
-		join := b.worklist[i]
-		for _, from := range b.graph.Predecessors(join) {
-			value := b.stateOf(v, from).atEnd
-			if value == dag.NoValue {
-				value = b.valueAtStart(v, from)
-			}
-			e := b.blocks[from].end.edgeTo(join)
-			e.args = append(e.args, value)
+		merge := b.worklist[i]
+		for _, from := range b.graph.Predecessors(merge) {
+			b.lists.Append(&b.blocks[from].end.edgeTo(merge).args, b.valueAtEnd(v, from))
 		}
 	}
 }
 
 func (b *Builder) valueAtStart(v *variable, id blockID) dag.Value {
-	top, value := id, b.stateOf(v, id).atStart
-	for value == dag.NoValue {
-		switch from := b.graph.Predecessors(top); len(from) {
-		case 0:
-			value = b.zero(v.t)
-		case 1:
-			if value = b.stateOf(v, from[0]).atEnd; value == dag.NoValue {
-				top, value = from[0], b.stateOf(v, from[0]).atStart
-			}
-		default:
-			value, b.worklist = b.addParam(top, v.t, 0), append(b.worklist, top)
-		}
+	switch {
+	case id == entry:
+		return b.zero(v.t)
+	case !b.reaching.IsMerge(id):
+		return b.valueAtEnd(v, b.graph.Dominator(id))
 	}
-	for b.stateOf(v, id).atStart = value; id != top; b.stateOf(v, id).atStart = value {
-		id = b.graph.Predecessors(id)[0]
+	state := b.stateOf(v, id)
+	if state.atStart == dag.NoValue {
+		state.atStart, b.worklist = b.addParam(id, v.t, 0), append(b.worklist, id)
 	}
-	return value
+	return state.atStart
+}
+
+func (b *Builder) valueAtEnd(v *variable, id blockID) dag.Value {
+	nearest := b.reaching.Nearest(id)
+	if nearest == flow.None {
+		return b.zero(v.t)
+	}
+	if value := b.stateOf(v, nearest).atEnd; value != dag.NoValue {
+		return value
+	}
+	return b.valueAtStart(v, nearest)
 }
 
 // zero returns the zero of any type, which is available everywhere.
@@ -190,7 +252,7 @@ func (b *Builder) dropNeedlessParams() {
 func (b *Builder) isHeader(id blockID) bool { return b.graph.Loop(id) == id }
 
 func (b *Builder) dropNeedlessParamsOf(id blockID) (dropped bool) {
-	for i, param := range b.blocks[id].params {
+	for i, param := range b.paramsOf(id) {
 		if b.info(param).replacement != dag.NoValue {
 			continue
 		}
@@ -203,13 +265,13 @@ func (b *Builder) dropNeedlessParamsOf(id blockID) (dropped bool) {
 
 // soleArgument returns the one value other than itself that a parameter is passed, or NoValue.
 func (b *Builder) soleArgument(id blockID, param int) dag.Value {
-	sole, self := dag.NoValue, b.blocks[id].params[param]
+	sole, self := dag.NoValue, b.paramsOf(id)[param]
 	for _, from := range b.graph.Predecessors(id) {
 		e := b.liveEdge(from, id)
 		if e == nil {
 			continue
 		}
-		if v := b.resolve(e.args[param]); v != self && v != sole {
+		if v := b.resolve(b.argsOf(e)[param]); v != self && v != sole {
 			if sole != dag.NoValue {
 				return dag.NoValue
 			}

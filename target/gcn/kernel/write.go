@@ -2,8 +2,10 @@ package kernel
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -13,11 +15,16 @@ type writer struct {
 	out   dag.Builder
 	block blockID
 
+	room  room
+	edges []dag.Edge // of the result
+	phis  []dag.Phi  // likewise
+
 	reads     []dag.Value // the chains of the loads since the latest effect, which do not wait for each other
 	unordered []dag.Value // chains that only the block's end waits for
 	operands  []dag.Value // a stack
 	returned  []dag.Value // the words that the latest call gave
 	passed    []passedValue
+	physicals []dag.Reg // those that have been named
 }
 
 // passedValue is a floating value that is copied to a register of its own for a phi.
@@ -26,29 +33,25 @@ type passedValue struct {
 	reg, phi dag.Reg
 }
 
+// room is how much the result has of what is cut from one slice.
+type room struct{ blocks, edges, phis, phiInputs, nodes int }
+
 func (w *writer) write(b *Builder) (*dag.Function, error) {
-	w.Builder, w.passed = b, w.passed[:0]
-	defer func() { w.Builder, w.out.Function = nil, nil }()
-	var count dag.BlockID
-	for id := range b.reached {
-		b.blocks[id].number = count
-		count++
-	}
-	const nodesPerBlock = 8 // about how many chains, copies and branches a block adds
+	w.Builder, w.passed, w.physicals, w.room = b, w.passed[:0], w.physicals[:0], room{}
+	defer func() { w.Builder, w.out.Function, w.edges, w.phis = nil, nil, nil, nil }()
 	f := b.g
-	f.Graph, f.Blocks = dag.Graph{}, make([]dag.Block, 0, count)
-	f.Grow(b.g.Len() + nodesPerBlock*int(count))
+	f.Graph, f.Memory = dag.Graph{}, slices.Clone(f.Memory)
 	w.out.Start(&f)
 	for id := range b.reached {
-		w.assignRegisters(id)
+		w.planBlock(id)
 	}
-	phis := w.newPhis(count)
+	f.Grow(w.room.nodes)
+	f.Blocks, w.edges = make([]dag.Block, 0, w.room.blocks), make([]dag.Edge, 0, w.room.edges)
+	w.makePhis()
 	for id := range b.reached {
-		w.writeBlock(id, phis)
+		w.writeBlock(id)
 	}
-	for i := range f.Blocks {
-		f.Blocks[i].Phis = phis[i]
-	}
+	b.g.Regs, f.Regs = f.Regs, slices.Clone(f.Regs)
 	if err := w.out.Finish(); err != nil {
 		return nil, err
 	}
@@ -62,46 +65,77 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 	return &f, nil
 }
 
-// assignRegisters gives a register to each value that a block gets from another, or passes to one.
-func (w *writer) assignRegisters(at blockID) {
-	for _, param := range w.blocks[at].params {
+// About how many nodes of the result each thing takes, with its leaves.
+const (
+	nodesPerBlock = 2
+	nodesPerEdge  = 2
+	nodesPerCopy  = 2
+	nodesPerRead  = 3
+)
+
+// planBlock numbers a block, and gives a register to each value that it gets from another or passes to one.
+func (w *writer) planBlock(at blockID) {
+	w.blocks[at].number = dag.BlockID(w.room.blocks)
+	w.room.blocks++
+	for _, param := range w.paramsOf(at) {
 		if w.isLive(param) {
 			w.needRegister(param, at)
+			w.room.phis++
 		}
 	}
 	for id := w.blocks[at].first; id != dag.NoNode; id = w.nodes[id].next {
 		if info := &w.nodes[id]; info.uses > 0 && info.marks&floating == 0 {
 			w.readIn(at, w.g.Operands(w.g.Node(id))...)
+			w.room.nodes++
 		}
 	}
 	end := w.endOf(at)
 	switch end.kind {
 	case returns:
-		w.readIn(at, end.edges[0].args...)
+		w.readIn(at, w.argsOf(&end.edges[0])...)
 	case branches:
 		w.readIn(at, end.condition)
 	}
-	for _, e := range end.successors() {
-		for i, param := range w.blocks[e.to].params {
-			switch {
-			case !w.isLive(param):
-			case w.isMarked(e.args[i], floating):
-				w.readIn(at, e.args[i])
-			default:
-				w.needRegister(e.args[i], at)
-			}
+	w.room.nodes += nodesPerBlock
+	for i := range end.successors() {
+		w.planEdge(at, &end.edges[i])
+	}
+}
+
+func (w *writer) planEdge(from blockID, e *edge) {
+	w.blocks[e.to].arrivals++
+	w.room.edges++
+	w.room.nodes += nodesPerEdge
+	args := w.argsOf(e)
+	for i, param := range w.paramsOf(e.to) {
+		if !w.isLive(param) {
+			continue
+		}
+		if w.room.phiInputs++; w.isMarked(args[i], floating) {
+			w.readIn(from, args[i])
+			w.room.nodes += nodesPerCopy
+		} else {
+			w.needRegister(args[i], from)
 		}
 	}
 }
 
 func (w *writer) readIn(reader blockID, values ...dag.Value) {
 	for _, v := range values {
-		switch n, info := w.g.Def(v), w.info(v); {
+		n, info := w.g.Def(v), w.info(v)
+		if info.plannedIn == reader || info.marks&floating == 0 && info.block == reader {
+			continue
+		}
+		info.plannedIn = reader
+		switch {
 		case n.Op.IsLeaf():
+			w.room.nodes++
 		case info.marks&floating != 0:
 			w.readIn(reader, w.g.Operands(n)...)
-		case info.block != reader:
+			w.room.nodes += nodesPerCopy
+		default:
 			w.needRegister(v, reader)
+			w.room.nodes += nodesPerRead
 		}
 	}
 }
@@ -114,30 +148,44 @@ func (w *writer) needRegister(v dag.Value, reader blockID) dag.Reg {
 		reg = &w.info(v).outerReg
 	}
 	if *reg == dag.NoReg {
-		*reg = w.out.NewReg(w.g.Type(v), false)
+		*reg = w.newRegister(v)
+		w.room.nodes += nodesPerCopy
 	}
 	return *reg
 }
 
-// newPhis returns, by block of the result, a phi without inputs for each needed parameter.
-func (w *writer) newPhis(blocks dag.BlockID) [][]dag.Phi {
-	phis := make([][]dag.Phi, blocks)
-	for id := range w.reached {
-		for _, param := range w.blocks[id].params {
-			if number := w.blocks[id].number; w.isLive(param) {
-				phis[number] = append(phis[number],
-					dag.Phi{Result: w.info(param).reg, Inputs: make([]dag.PhiInput, 0, 2)})
-			}
-		}
-	}
-	return phis
+func (w *writer) newRegister(v dag.Value) dag.Reg {
+	w.out.Regs = reuse.WithRoom(w.out.Regs, 1)
+	return w.out.NewReg(w.g.Type(v), false)
 }
 
-func (w *writer) writeBlock(at blockID, phis [][]dag.Phi) {
+// makePhis makes a phi without inputs for each needed parameter.
+func (w *writer) makePhis() {
+	w.phis = make([]dag.Phi, 0, w.room.phis)
+	inputs := make([]dag.PhiInput, w.room.phiInputs)
+	for id := range w.reached {
+		bl := &w.blocks[id]
+		bl.firstPhi = int32(len(w.phis))
+		for _, param := range w.paramsOf(id) {
+			if w.isLive(param) {
+				w.phis = append(w.phis, dag.Phi{Result: w.info(param).reg, Inputs: inputs[:0:bl.arrivals]})
+				inputs = inputs[bl.arrivals:]
+			}
+		}
+		bl.endPhi = int32(len(w.phis))
+	}
+}
+
+func (w *writer) phisOf(id blockID) []dag.Phi {
+	return slices.Clip(w.phis[w.blocks[id].firstPhi:w.blocks[id].endPhi])
+}
+
+func (w *writer) writeBlock(at blockID) {
 	w.block = at
 	w.out.NewBlock()
+	w.out.Block().Phis = w.phisOf(at)
 	w.out.Entry()
-	for _, param := range w.blocks[at].params {
+	for _, param := range w.paramsOf(at) {
 		if reg := w.info(param).outerReg; reg != dag.NoReg {
 			w.copyTo(reg, w.local(param))
 		}
@@ -155,19 +203,20 @@ func (w *writer) writeBlock(at blockID, phis [][]dag.Phi) {
 		}
 	}
 	end := w.endOf(at)
-	for _, e := range end.successors() {
-		w.passArguments(e, phis[w.blocks[e.to].number])
+	for i := range end.successors() {
+		w.passArguments(&end.edges[i])
 	}
 	w.writeEnding(end)
 }
 
-func (w *writer) passArguments(e edge, phis []dag.Phi) {
-	for i, param := range w.blocks[e.to].params {
+func (w *writer) passArguments(e *edge) {
+	phis := w.phisOf(e.to)
+	for i, param := range w.paramsOf(e.to) {
 		if !w.isLive(param) {
 			continue
 		}
 		in := dag.PhiInput{From: w.blocks[w.block].number}
-		if arg := e.args[i]; w.isMarked(arg, floating) {
+		if arg := w.argsOf(e)[i]; w.isMarked(arg, floating) {
 			in.Reg = w.passFloating(arg, phis[0].Result)
 		} else {
 			in.Reg = w.needRegister(arg, w.block)
@@ -178,7 +227,7 @@ func (w *writer) passArguments(e edge, phis []dag.Phi) {
 
 // passFloating returns a register that has a floating value for a phi.
 func (w *writer) passFloating(v dag.Value, phi dag.Reg) dag.Reg {
-	reg := w.out.NewReg(w.g.Type(v), false)
+	reg := w.newRegister(v)
 	w.passed = append(w.passed, passedValue{w.copyTo(reg, w.local(v)), reg, phi})
 	return reg
 }
@@ -291,21 +340,25 @@ func (w *writer) writeEnding(end *ending) {
 	case jumps:
 		w.settle()
 		w.out.Effect(dag.Br, dag.NoType, w.label(first))
-		w.out.Block().Successors = []dag.Edge{{To: w.blocks[first.to].number, Probability: rewrite.Always}}
+		w.addSuccessor(first, rewrite.Always)
 	case branches:
 		condition, odds := w.local(end.condition), w.oddsOf(first.to, second.to)
 		w.settle()
 		w.out.Effect(dag.BrCond, dag.NoType, condition, w.label(first))
 		w.out.Effect(dag.Br, dag.NoType, w.label(second))
-		w.out.Block().Successors = []dag.Edge{
-			{To: w.blocks[first.to].number, Probability: odds},
-			{To: w.blocks[second.to].number, Probability: rewrite.Always - odds},
-		}
+		w.addSuccessor(first, odds)
+		w.addSuccessor(second, rewrite.Always-odds)
 	case returns:
-		w.writeReturn(first.args)
+		w.writeReturn(w.argsOf(&first))
 	default:
 		w.writeReturn(nil)
 	}
+}
+
+func (w *writer) addSuccessor(e edge, probability uint32) {
+	w.edges = append(w.edges, dag.Edge{To: w.blocks[e.to].number, Probability: probability})
+	successors := &w.out.Block().Successors
+	*successors = slices.Clip(w.edges[len(w.edges)-len(*successors)-1:])
 }
 
 // oddsOf returns the probability that a branch goes to first. A loop mostly goes on.

@@ -26,7 +26,7 @@ type exit struct {
 // JoinExits makes out from f. Every block that returns or has no successor jumps to a new one, since a
 // wave can leave only when all its lanes do.
 func (p *Pass) JoinExits(f, out *dag.Function) *rewrite.Refusal {
-	p.begin(f, out)
+	p.Begin(f, out)
 	e := p.planExit()
 	for i := range f.Blocks {
 		b := &f.Blocks[i]

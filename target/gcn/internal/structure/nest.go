@@ -17,11 +17,8 @@ import (
 // All edges out of the region meet there in a join, from which one edge goes on with all their places.
 // A latch is guarded likewise: the lanes that are bound elsewhere leave the loop.
 
-// The limits of [Pass.Nest].
-const (
-	maxNesting = 1 << 17 // regions and loops within each other
-	maxPending = 1 << 12 // blocks that the lanes of one wave may be bound for at once
-)
+// maxNesting limits the regions and loops that lie within each other.
+const maxNesting = 1 << 17
 
 // partID is a block of the result.
 type partID = dag.BlockID
@@ -31,9 +28,9 @@ const none = flow.None
 // part is a block of the result: a start, then the nodes of a source block if it has one, then an end.
 type part struct {
 	source   dag.BlockID
-	incoming []edgeID
-	rejoins  partID // the guard or the latch whose lanes are turned on again here
-	latch    partID // of the innermost divergent loop around it
+	incoming reuse.List // of edges
+	rejoins  partID     // the guard or the latch whose lanes are turned on again here
+	latch    partID     // of the innermost divergent loop around it
 
 	kind       partKind
 	successors [2]partID
@@ -59,10 +56,10 @@ type edgeID int32
 
 type edge struct {
 	from    partID
-	slot    int     // among its successors
-	pending []place // in order
-	isOpen  bool    // its end is not yet known
-	sibling edgeID  // the one before it among those that were made for the same place
+	slot    uint8 // among its successors
+	isOpen  bool  // its end is not yet known
+	pending pending
+	sibling edgeID // the one before it among those that were made for the same place
 }
 
 // scope is a guarded region or a loop that is being laid out.
@@ -79,14 +76,15 @@ type nester struct {
 	stops     []stop   // by place
 	exitPlace place
 
-	parts   []part
-	partOf  []partID // by block of the source
-	edges   []edge
-	boundTo []edgeID // by place: the latest edge that was made for it
-	open    []edgeID // in the order of their making; some are no longer open
-	scopes  []scope
-	places  []place  // holds the edges' sets
-	list    []edgeID // the latest result of arrivals or departures
+	parts    []part
+	partOf   []partID // by block of the source
+	edges    []edge
+	incoming reuse.Lists[edgeID]
+	boundTo  []edgeID // by place: the latest edge that was made for it
+	open     []edgeID // in the order of their making; some are no longer open
+	scopes   []scope
+	sets     pendingSets
+	list     []edgeID // the latest result of arrivals or departures
 
 	values
 }
@@ -94,24 +92,29 @@ type nester struct {
 // Nest makes out from f, whose loops have one entry each and which has at most one exit.
 func (p *Pass) Nest(f, out *dag.Function) *rewrite.Refusal {
 	n := &p.nester
-	p.begin(f, out)
+	p.Begin(f, out)
 	p.readEndings(f)
 	n.bypassEmptyBlocks()
-	p.analyze()
+	p.fillGraph()
+	p.graph.Analyze()
 	n.order()
 	if n.layOut(); !p.Refused() {
 		n.planValues()
+	}
+	if !p.Refused() {
 		n.write()
 	}
 	return p.Done()
 }
 
 func (n *nester) layOut() {
-	n.parts, n.edges, n.open, n.scopes, n.places = n.parts[:0], n.edges[:0], n.open[:0], n.scopes[:0], n.places[:0]
-	n.partOf, n.boundTo = reuse.Resized(n.partOf, len(n.ends)), reuse.Resized(n.boundTo, len(n.stops))
-	for at := range n.boundTo {
-		n.boundTo[at] = none
-	}
+	const usualParts, usualEdges = 2, 3 // for each place
+	places := len(n.stops)
+	n.parts, n.edges = reuse.WithRoom(n.parts[:0], usualParts*places), reuse.WithRoom(n.edges[:0], usualEdges*places)
+	n.open, n.scopes = reuse.WithRoom(n.open[:0], usualEdges*places), n.scopes[:0]
+	n.partOf, n.boundTo = reuse.Resized(n.partOf, len(n.ends)), reuse.Filled(n.boundTo, places, none)
+	n.incoming.Reset()
+	n.sets.reset(places)
 	for at := place(0); int(at) < len(n.stops) && !n.Refused(); at++ {
 		n.closeRegions(at)
 		if n.stops[at].isLatch {
@@ -130,63 +133,34 @@ func (n *nester) connect(to partID, edges ...edgeID) {
 		e := &n.edges[id]
 		e.isOpen, n.parts[e.from].successors[e.slot] = false, to
 	}
-	n.parts[to].incoming = append(n.parts[to].incoming, edges...)
+	n.incoming.Append(&n.parts[to].incoming, edges...)
 }
 
-// newPart adds a part at which some edges end. It reuses the lists of the part that was there before.
+func (n *nester) edgesTo(id partID) []edgeID { return n.incoming.Of(n.parts[id].incoming) }
+
+// newPart adds a part at which some edges end.
 func (n *nester) newPart(edges ...edgeID) partID {
-	n.parts = slices.Grow(n.parts, 1)[:len(n.parts)+1]
-	p := &n.parts[n.last()]
-	*p = part{
-		source: none, rejoins: none, latch: none, flips: none,
-		incoming: p.incoming[:0], partValues: partValues{phis: p.phis[:0], writes: p.writes[:0], condition: dag.NoReg},
-	}
+	n.parts = append(n.parts, part{
+		source: none, rejoins: none, latch: none, flips: none, partValues: partValues{condition: dag.NoReg},
+	})
 	n.connect(n.last(), edges...)
 	return n.last()
 }
 
-func (n *nester) newEdge(from partID, slot int, pending []place) edgeID {
+func (n *nester) newEdge(from partID, slot uint8, places pending) edgeID {
 	id := edgeID(len(n.edges))
-	n.edges = append(n.edges, edge{from, slot, pending, true, n.boundTo[pending[0]]})
-	n.boundTo[pending[0]], n.open = id, append(n.open, id)
+	n.edges = append(n.edges, edge{from, slot, true, places, n.boundTo[places.first]})
+	n.boundTo[places.first], n.open = id, append(n.open, id)
 	return id
 }
 
-// set returns a set of places, which are given in order.
-func (n *nester) set(places ...place) []place {
-	n.places = append(n.places, places...)
-	return slices.Clip(n.places[len(n.places)-len(places):])
-}
-
-func has(set []place, at place) bool {
-	_, found := slices.BinarySearch(set, at)
-	return found
-}
-
-// pendingOn returns all the places of some edges. Most often one of them has them all.
-func (n *nester) pendingOn(edges []edgeID) []place {
-	widest := slices.MaxFunc(edges, func(a, b edgeID) int { return len(n.edges[a].pending) - len(n.edges[b].pending) })
-	most, start := n.edges[widest].pending, len(n.places)
-	for _, id := range edges {
-		if id == widest {
-			continue
-		}
-		for _, at := range n.edges[id].pending {
-			if !has(most, at) {
-				n.places = append(n.places, at)
-			}
-		}
+// pendingOn returns all the places of some edges, which must not be open for much longer.
+func (n *nester) pendingOn(edges []edgeID) pending {
+	all := n.edges[edges[0]].pending
+	for _, id := range edges[1:] {
+		all = n.sets.union(all, n.edges[id].pending)
 	}
-	if len(n.places) == start {
-		return most
-	}
-	n.places = append(n.places, most...)
-	slices.Sort(n.places[start:])
-	all := slices.Compact(n.places[start:])
-	if len(all) > maxPending {
-		n.Refuse("its lanes may be waiting for more than the limit of %d blocks at once", maxPending)
-	}
-	return slices.Clip(all)
+	return all
 }
 
 // arrivals returns the open edges to a place, and whether some lanes on them may be bound elsewhere.
@@ -194,7 +168,7 @@ func (n *nester) arrivals(at place) (edges []edgeID, isMixed bool) {
 	n.list = n.list[:0]
 	for id := n.boundTo[at]; id != none; id = n.edges[id].sibling {
 		if e := &n.edges[id]; e.isOpen {
-			n.list, isMixed = append(n.list, id), isMixed || len(e.pending) > 1
+			n.list, isMixed = append(n.list, id), isMixed || !e.pending.isSingle()
 		}
 	}
 	slices.Reverse(n.list)
@@ -266,23 +240,23 @@ func (n *nester) visit(at place) {
 		p.kind = leaves
 	case 1:
 		p.kind = jumps
-		n.newEdge(id, 0, n.set(n.placeOf(b, end.edges[0].To)))
+		n.newEdge(id, 0, n.sets.of(n.placeOf(b, end.edges[0].To)))
 	default:
 		taken, other := n.placeOf(b, end.edges[0].To), n.placeOf(b, end.edges[1].To)
 		if n.In.Def(end.condition).Divergent() {
 			p.kind = jumps
-			n.newEdge(id, 0, n.set(min(taken, other), max(taken, other)))
+			n.newEdge(id, 0, n.sets.of(min(taken, other), max(taken, other)))
 			return
 		}
 		p.kind = branches
-		n.newEdge(id, 0, n.set(taken))
-		n.newEdge(id, 1, n.set(other))
+		n.newEdge(id, 0, n.sets.of(taken))
+		n.newEdge(id, 1, n.sets.of(other))
 	}
 }
 
 // guard starts the region of a place, and returns the edge into it.
 func (n *nester) guard(at place, edges []edgeID) edgeID {
-	pending := n.pendingOn(edges)
+	places := n.pendingOn(edges)
 	id := n.gather(edges)
 	p := &n.parts[id]
 	p.kind, p.tested = guards, at
@@ -290,8 +264,8 @@ func (n *nester) guard(at place, edges []edgeID) edgeID {
 		p.flips, p.rejoins = p.rejoins, none
 	}
 	n.enter(id, n.regions[n.stops[at].block].end)
-	n.newEdge(id, 1, pending[1:])
-	return n.newEdge(id, 0, pending[:1])
+	n.newEdge(id, 1, n.sets.rest(places))
+	return n.newEdge(id, 0, n.sets.of(at))
 }
 
 // onlyWaitersWant reports whether p is a join at which the lanes that are bound for a place are
@@ -300,9 +274,9 @@ func (n *nester) onlyWaitersWant(p *part, at place) bool {
 	if p.rejoins == none || n.parts[p.rejoins].kind != guards || n.parts[p.rejoins].flips != none {
 		return false
 	}
-	skipped := n.edges[p.incoming[0]].pending
-	return len(skipped) == 1 && skipped[0] == at &&
-		!slices.ContainsFunc(p.incoming[1:], func(id edgeID) bool { return has(n.edges[id].pending, at) })
+	incoming := n.incoming.Of(p.incoming)
+	wants := func(id edgeID) bool { return n.edges[id].pending.first == at }
+	return wants(incoming[0]) && n.edges[incoming[0]].pending.isSingle() && !slices.ContainsFunc(incoming[1:], wants)
 }
 
 // closeRegions adds the joins of the regions that end at a place. A join's first edge is its guard's.
@@ -314,10 +288,9 @@ func (n *nester) closeRegions(at place) {
 }
 
 func (n *nester) rejoin(head partID, edges ...edgeID) {
-	pending := n.pendingOn(edges)
 	id := n.newPart(edges...)
 	n.parts[id].rejoins, n.parts[id].kind = head, jumps
-	n.newEdge(id, 0, pending)
+	n.newEdge(id, 0, n.pendingOn(edges))
 }
 
 // closeLoop leads the edges to a latch back to the header. If all lanes always go round together,
@@ -329,10 +302,10 @@ func (n *nester) closeLoop(at place) {
 		return
 	}
 	edges := n.departures(s)
-	pending := n.pendingOn(edges)
+	places := n.pendingOn(edges)
 	latch := n.gather(edges)
 	n.parts[latch].kind, n.parts[latch].tested = repeats, at
-	n.connect(s.head, n.newEdge(latch, 0, pending[:1]))
-	n.rejoin(latch, n.newEdge(latch, 1, pending[1:]))
+	n.connect(s.head, n.newEdge(latch, 0, n.sets.of(at)))
+	n.rejoin(latch, n.newEdge(latch, 1, n.sets.rest(places)))
 	n.parts[s.head].latch = latch
 }

@@ -58,11 +58,8 @@ func (n *nester) parent(b dag.BlockID) *place {
 	if n.ends[b].count == 0 { // lanes leave the function together, after all else
 		return &n.exitPlace
 	}
-	dominator, left := n.graph.Dominator(b), dag.BlockID(none)
-	for loop := n.graph.Loop(dominator); loop != none && !n.graph.InLoop(b, loop); loop = n.graph.OuterLoop(loop) {
-		left = loop
-	}
-	if left != none {
+	dominator := n.graph.Dominator(b)
+	if left := n.graph.OutermostLeft(dominator, b); left != none {
 		return &n.regions[left].outer
 	}
 	return &n.regions[dominator].inner

@@ -1,158 +1,167 @@
 package structure
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // IsIrreducible reports whether f has a loop with several entries.
 func (p *Pass) IsIrreducible(f *dag.Function) bool {
 	p.readEndings(f)
-	p.analyze()
+	p.fillGraph()
+	if hasCycle := p.graph.Search(); !hasCycle {
+		return false
+	}
+	p.graph.Analyze()
 	return p.graph.Irreducible()
 }
 
-// dispatcher is the new header of a loop with several entries. Every edge into the loop, and every
-// edge to its old header, comes here with the number of the block that it is for. The dispatcher
-// has one gate for each such block, and tries them in turn.
+// dispatcher is the one header of a tangle. Every edge into the tangle, and every edge that leads back
+// within it, comes here with the number of the block that it is for. The dispatcher has a gate for each
+// such block, and tries them in turn. Its first phi is that number, and the others are carriers.
 type dispatcher struct {
-	first    dag.BlockID
-	gates    []*route
-	arrivals []*route
-	wanted   dag.Reg
+	first dag.BlockID
+	gates []dag.BlockID // their targets
+	phis  []dag.Phi
 }
 
-// route is a step on the way to a target: a block that names the target, and jumps to a dispatcher
-// or, if that is nil, to the target itself.
+// gateBlock returns the block that jumps to a gate's target. It follows the gate's test, which the last lacks.
+func (d *dispatcher) gateBlock(gate int) dag.BlockID {
+	return d.first + dag.BlockID(min(2*gate+1, 2*len(d.gates)-2))
+}
+
+// route is a new block on an edge of the source, which names its target and jumps to a dispatcher.
 type route struct {
-	block, target dag.BlockID
-	next          *dispatcher
-	values        []dag.Reg // for the target's phis
-	number        dag.Reg
+	target dag.BlockID
+	number dag.Reg
+}
+
+// diversion is what becomes of the edges from and to a block of the source.
+type diversion struct {
+	heads      int32 // the dispatcher of the tangle that the block is the first of, or none
+	dispatcher int32 // the one that has a gate for it, or none
+	gate       int32
+	// input is the place, among the inputs of a dispatcher's phis, of the latest edge from it that was routed.
+	input int32
+}
+
+type carrierInDispatcher struct {
+	carrier
+	dispatcher int32
 }
 
 // reducer is the state of [Pass.Reduce].
 type reducer struct {
 	*Pass
-	byHeader    []*dispatcher
-	dispatchers []*dispatcher
-	edges       []*route    // those that replace edges of the source
-	phis        [][]dag.Phi // by block of the source
+	tangles     flow.Tangles[dag.BlockID]
+	diversions  []diversion // by block of the source
+	dispatchers []dispatcher
+	routes      []route
+	phiOf       map[carrierInDispatcher]int
 	undefined   [dag.NumTypes]dag.Reg
 }
 
 // Reduce makes out from f, which [Pass.IsIrreducible] has just accepted.
 func (p *Pass) Reduce(f, out *dag.Function) *rewrite.Refusal {
-	p.begin(f, out)
-	r := reducer{Pass: p, byHeader: make([]*dispatcher, len(f.Blocks)), phis: make([][]dag.Phi, len(f.Blocks))}
-	r.findDispatchers()
+	r := &p.reducer
+	p.Begin(f, out)
+	r.tangles.Find(&p.graph)
+	r.diversions = reuse.Filled(r.diversions, len(f.Blocks), diversion{heads: none, dispatcher: none})
+	r.dispatchers, r.routes, r.phiOf = r.dispatchers[:0], r.routes[:0], map[carrierInDispatcher]int{}
+	for t := range r.undefined {
+		r.undefined[t] = dag.NoReg
+	}
 	for i := range f.Blocks {
 		r.routeEdgesTo(dag.BlockID(i))
 	}
-	next := dag.BlockID(len(f.Blocks) + len(r.edges))
-	for _, d := range r.dispatchers {
+	next := dag.BlockID(len(f.Blocks) + len(r.routes))
+	for i := range r.dispatchers {
+		d := &r.dispatchers[i]
 		d.first = next
-		for _, gate := range d.gates {
-			gate.block, next = next+1, next+2
-		}
-		last := d.gates[len(d.gates)-1] // it needs no test
-		last.block, next = last.block-1, next-1
+		next = d.gateBlock(len(d.gates)-1) + 1
 	}
 	r.write()
 	return p.finish()
 }
 
-// outermostEntered returns the header of the outermost loop that an edge enters, or None. Each loop
-// that it enters past the header gets a dispatcher.
-func (r *reducer) outermostEntered(from, to dag.BlockID) dag.BlockID {
-	entered := dag.BlockID(flow.None)
-	for loop := r.graph.Loop(to); loop != flow.None && !r.graph.InLoop(from, loop); loop = r.graph.OuterLoop(loop) {
-		if entered = loop; loop != to && r.byHeader[loop] == nil {
-			r.byHeader[loop] = &dispatcher{wanted: r.NewReg(dag.I32, false)}
-			r.dispatchers = append(r.dispatchers, r.byHeader[loop])
-		}
-	}
-	return entered
-}
-
-func (r *reducer) findDispatchers() {
-	for _, from := range r.graph.Order() {
-		for _, to := range r.graph.Successors(from) {
-			r.outermostEntered(from, to)
-		}
-	}
-}
-
-// dispatcherFor returns the header of the loop whose dispatcher an edge goes to, or None.
-func (r *reducer) dispatcherFor(from, to dag.BlockID) dag.BlockID {
-	if !r.graph.Reachable(from) {
-		return flow.None
-	}
-	loop := r.outermostEntered(from, to)
-	if r.graph.IsBackEdge(from, to) {
-		loop = to
-	}
-	if loop == flow.None || r.byHeader[loop] == nil {
-		return flow.None
-	}
-	return loop
-}
-
-// routeEdgesTo sends the edges to a block through the dispatchers of the loops that they enter.
+// routeEdgesTo sends the edges to a block through the dispatcher of its tangle, where they need that.
 func (r *reducer) routeEdgesTo(target dag.BlockID) {
-	phis := r.In.Blocks[target].Phis
-	routes := map[dag.BlockID]*route{}
 	for _, from := range r.graph.Predecessors(target) {
-		loop := r.dispatcherFor(from, target)
-		if loop == flow.None {
+		tangle := r.tangles.Diverted(from, target)
+		if tangle == none {
 			continue
 		}
-		edge := &route{block: dag.BlockID(len(r.In.Blocks) + len(r.edges)), target: target, next: r.byHeader[loop]}
-		r.edges, routes[from] = append(r.edges, edge), edge
-		edge.next.arrivals = append(edge.next.arrivals, edge)
-		r.addGates(target, loop)
-		for i, successor := range r.ends[from].successors() {
-			if successor.To == target {
-				r.ends[from].edges[i].To = edge.block
+		if r.diversions[target].dispatcher == none {
+			r.addGate(tangle, target)
+		}
+		r.addRoute(from, target)
+	}
+	if r.diversions[target].dispatcher == none {
+		return
+	}
+	phis := r.In.Blocks[target].Phis
+	for i, c := range r.carriers(phis) {
+		inputs := r.carrierPhi(c, target).Inputs
+		for _, in := range phis[i].Inputs {
+			if r.isRouted(in.From, target) {
+				inputs[r.diversions[in.From].input].Reg = in.Reg
 			}
 		}
-	}
-	r.phis[target] = slices.Clone(phis)
-	for i, phi := range phis {
-		r.phis[target][i].Inputs = slices.DeleteFunc(slices.Clone(phi.Inputs), func(in dag.PhiInput) bool {
-			edge := routes[in.From]
-			if edge != nil && len(edge.values) == i {
-				edge.values = append(edge.values, in.Reg)
-			}
-			return edge != nil
-		})
 	}
 }
 
-// addGates gives a target a gate in each dispatcher around it, up to that of the outermost loop.
-func (r *reducer) addGates(target, outermost dag.BlockID) {
-	var inner *dispatcher
-	for loop := r.graph.Loop(target); loop != r.graph.OuterLoop(outermost); loop = r.graph.OuterLoop(loop) {
-		d := r.byHeader[loop]
-		if d == nil {
-			continue
-		}
-		if len(d.gates) == 0 || d.gates[len(d.gates)-1].target != target {
-			gate := &route{target: target, next: inner}
-			for _, phi := range r.In.Blocks[target].Phis {
-				gate.values = append(gate.values, r.NewReg(cmp.Or(r.Regs[phi.Result].Type, dag.I32), false))
-			}
-			d.gates = append(d.gates, gate)
-			if inner != nil {
-				inner.arrivals = append(inner.arrivals, gate)
-			}
-		}
-		inner = d
+func (r *reducer) addGate(tangle, target dag.BlockID) {
+	head := &r.diversions[tangle]
+	if head.heads == none {
+		head.heads = int32(len(r.dispatchers))
+		r.dispatchers = append(r.dispatchers, dispatcher{phis: []dag.Phi{{Result: r.NewReg(dag.I32, false)}}})
 	}
+	d := &r.dispatchers[head.heads]
+	r.diversions[target].dispatcher, r.diversions[target].gate = head.heads, int32(len(d.gates))
+	d.gates = append(d.gates, target)
+}
+
+// addRoute replaces an edge. For now it gives the carriers no values.
+func (r *reducer) addRoute(from, target dag.BlockID) {
+	d := &r.dispatchers[r.diversions[target].dispatcher]
+	block, number := dag.BlockID(len(r.In.Blocks)+len(r.routes)), r.NewReg(dag.I32, false)
+	r.routes, r.diversions[from].input = append(r.routes, route{target, number}), int32(len(d.phis[0].Inputs))
+	for i := range d.phis {
+		in := dag.PhiInput{Reg: number, From: block}
+		if i > 0 {
+			in.Reg = r.undefinedOf(r.typeOf(d.phis[i].Result))
+		}
+		d.phis[i].Inputs = append(d.phis[i].Inputs, in)
+	}
+	r.ends[from].edgeTo(target).To = block
+}
+
+func (r *reducer) isRouted(from, target dag.BlockID) bool { return r.ends[from].edgeTo(target) == nil }
+
+// carrierPhi returns a carrier's phi in the dispatcher for a target, which it adds if there is none yet.
+func (r *reducer) carrierPhi(c carrier, target dag.BlockID) *dag.Phi {
+	key := carrierInDispatcher{c, r.diversions[target].dispatcher}
+	d := &r.dispatchers[key.dispatcher]
+	if _, isKnown := r.phiOf[key]; !isKnown {
+		phi := dag.Phi{Result: r.NewReg(c.t, false), Inputs: slices.Clone(d.phis[0].Inputs)}
+		for i := range phi.Inputs {
+			phi.Inputs[i].Reg = r.undefinedOf(c.t)
+		}
+		r.phiOf[key], d.phis = len(d.phis), append(d.phis, phi)
+	}
+	return &d.phis[r.phiOf[key]]
+}
+
+// undefinedOf returns what an edge passes to the carriers that its target does not use.
+func (r *reducer) undefinedOf(t dag.Type) dag.Reg {
+	if r.undefined[t] == dag.NoReg {
+		r.undefined[t] = r.NewReg(t, false)
+	}
+	return r.undefined[t]
 }
 
 func (r *reducer) write() {
@@ -160,30 +169,37 @@ func (r *reducer) write() {
 		r.writeSource(dag.BlockID(i))
 	}
 	r.At(dag.NoNode)
-	for _, edge := range r.edges {
-		r.writeRoute(edge)
+	for _, step := range r.routes {
+		r.NewBlock()
+		r.Chain = r.Write(r.Entry(), step.number, r.Int(dag.I32, int64(step.target)))
+		r.jump(r.dispatchers[r.diversions[step.target].dispatcher].first)
 	}
-	for _, d := range r.dispatchers {
-		for i, gate := range d.gates {
-			if i < len(d.gates)-1 {
-				r.NewBlock()
-				isWanted := r.Compare(r.Read(d.wanted), dag.SetEQ, r.Int(dag.I32, int64(gate.target)))
-				r.branch(isWanted, evenEdges(gate.block, gate.block+1))
-			}
-			r.writeRoute(gate)
+	for i := range r.dispatchers {
+		r.writeDispatcher(&r.dispatchers[i])
+	}
+}
+
+func (r *reducer) writeDispatcher(d *dispatcher) {
+	for gate, target := range d.gates {
+		if gate < len(d.gates)-1 {
+			r.NewBlock()
+			isWanted := r.Compare(r.Read(d.phis[0].Result), dag.SetEQ, r.Int(dag.I32, int64(target)))
+			r.branch(isWanted, evenEdges(d.gateBlock(gate), d.gateBlock(gate)+1))
 		}
+		r.NewBlock()
+		r.jump(target)
 	}
-	for _, d := range r.dispatchers {
-		r.Blocks[d.first].Phis = r.phisOf(d)
-	}
+	r.Blocks[d.first].Phis = d.phis
 }
 
 func (r *reducer) writeSource(source dag.BlockID) {
 	b := r.In.Blocks[source]
-	b.Phis = r.phis[source]
 	r.OpenBlock(b)
 	if source == 0 {
 		r.writeUndefined()
+	}
+	if r.diversions[source].dispatcher != none {
+		r.redirectPhis(source)
 	}
 	for id := b.First; id < b.End; id++ {
 		if isBranch(r.In.Node(id)) {
@@ -200,54 +216,20 @@ func (r *reducer) writeSource(source dag.BlockID) {
 	}
 }
 
-// writeUndefined makes the values that an edge passes to the phis of the targets that it is not for.
+// redirectPhis makes the open block's phis take from its gate what they took from the routed edges.
+func (r *reducer) redirectPhis(target dag.BlockID) {
+	phis, diverted := r.Block().Phis, r.diversions[target]
+	gate := r.dispatchers[diverted.dispatcher].gateBlock(int(diverted.gate))
+	for i, c := range r.carriers(phis) {
+		kept := slices.DeleteFunc(phis[i].Inputs, func(in dag.PhiInput) bool { return r.isRouted(in.From, target) })
+		phis[i].Inputs = append(kept, dag.PhiInput{Reg: r.carrierPhi(c, target).Result, From: gate})
+	}
+}
+
 func (r *reducer) writeUndefined() {
-	for t := range r.undefined {
-		r.undefined[t] = dag.NoReg
-	}
-	for _, d := range r.dispatchers {
-		for _, gate := range d.gates {
-			for _, reg := range gate.values {
-				if t := r.Regs[reg].Type; r.undefined[t] == dag.NoReg {
-					r.undefined[t] = r.Save(r.Leaf(dag.Undef, t, 0))
-				}
-			}
+	for t, reg := range r.undefined {
+		if reg != dag.NoReg {
+			r.Chain = r.Write(r.LastEffect(), reg, r.Leaf(dag.Undef, dag.Type(t), 0))
 		}
 	}
-}
-
-func (r *reducer) writeRoute(step *route) {
-	r.NewBlock()
-	if step.next != nil {
-		step.number = r.Save(r.Int(dag.I32, int64(step.target)))
-		r.jump(step.next.first)
-		return
-	}
-	for i, reg := range step.values {
-		phi := &r.Blocks[step.target].Phis[i]
-		phi.Inputs = append(phi.Inputs, dag.PhiInput{Reg: reg, From: step.block})
-	}
-	r.jump(step.target)
-}
-
-func (r *reducer) phisOf(d *dispatcher) (phis []dag.Phi) {
-	add := func(result dag.Reg, input func(*route) dag.Reg) {
-		phi := dag.Phi{Result: result}
-		for _, arrival := range d.arrivals {
-			phi.Inputs = append(phi.Inputs, dag.PhiInput{Reg: input(arrival), From: arrival.block})
-		}
-		phis = append(phis, phi)
-	}
-	add(d.wanted, func(arrival *route) dag.Reg { return arrival.number })
-	for _, gate := range d.gates {
-		for i, result := range gate.values {
-			add(result, func(arrival *route) dag.Reg {
-				if arrival.target == gate.target {
-					return arrival.values[i]
-				}
-				return r.undefined[r.Regs[result].Type]
-			})
-		}
-	}
-	return phis
 }

@@ -18,16 +18,18 @@ type Pass struct {
 	rewrite.Rewriter
 	masks rewrite.Masks
 
-	graph  flow.Graph[dag.BlockID] // of the function being rewritten
-	ends   []ending                // by its blocks
-	nester nester
+	graph    flow.Graph[dag.BlockID] // of the function being rewritten
+	ends     []ending                // by its blocks
+	spreader spreader
+	reducer  reducer
+	nester   nester
 }
 
 // NewPass returns a Pass for functions that are made with ops.
 func NewPass(ops *dag.OpSet, waveSize int) *Pass {
 	p := new(Pass)
 	p.masks = rewrite.NewMasks(&p.Rewriter, ops, waveSize)
-	p.nester.Pass = p
+	p.reducer.Pass, p.nester.Pass = p, p
 	return p
 }
 
@@ -40,6 +42,16 @@ type ending struct {
 }
 
 func (e *ending) successors() []dag.Edge { return e.edges[:e.count] }
+
+// edgeTo returns the edge to a block, or nil.
+func (e *ending) edgeTo(to dag.BlockID) *dag.Edge {
+	for i := range e.successors() {
+		if e.edges[i].To == to {
+			return &e.edges[i]
+		}
+	}
+	return nil
+}
 
 // readEndings finds how each block of f ends.
 func (p *Pass) readEndings(f *dag.Function) {
@@ -59,42 +71,12 @@ func (p *Pass) readEndings(f *dag.Function) {
 	}
 }
 
-// analyze fills in the graph from the endings.
-func (p *Pass) analyze() {
+// fillGraph gives the graph the edges of the endings.
+func (p *Pass) fillGraph() {
 	p.graph.Reset(len(p.ends))
 	for i := range p.ends {
 		for _, edge := range p.ends[i].successors() {
 			p.graph.AddEdge(dag.BlockID(i), edge.To)
-		}
-	}
-	p.graph.Analyze()
-}
-
-// begin starts a rewrite in which every register of a phi has a type.
-func (p *Pass) begin(f, out *dag.Function) {
-	p.Begin(f, out)
-	// Only nodes give registers their types, so one that only phis name takes that of its phi.
-	p.spreadOverPhis(func(result, input dag.Reg) bool {
-		first, second := &p.Regs[result].Type, &p.Regs[input].Type
-		if (*first == dag.NoType) == (*second == dag.NoType) {
-			return false
-		}
-		t := max(*first, *second)
-		*first, *second = t, t
-		return true
-	})
-}
-
-// spreadOverPhis calls share for each input of each phi, until it changes nothing.
-func (p *Pass) spreadOverPhis(share func(result, input dag.Reg) (changed bool)) {
-	for changed := true; changed; {
-		changed = false
-		for i := range p.In.Blocks {
-			for _, phi := range p.In.Blocks[i].Phis {
-				for _, in := range phi.Inputs {
-					changed = share(phi.Result, in.Reg) || changed
-				}
-			}
 		}
 	}
 }

@@ -18,12 +18,8 @@ func HasMaskBranches(f *dag.Function) bool {
 // Unmask makes out from f, with a plain branch for each one on the EXEC mask. A set of lanes becomes
 // an i1 that says in each lane whether it is in the set.
 func (p *Pass) Unmask(f, out *dag.Function) *rewrite.Refusal {
-	p.begin(f, out)
-	p.spreadOverPhis(func(result, input dag.Reg) bool {
-		changed := p.Regs[result].Mask && !p.Regs[input].Mask
-		p.Regs[input].Mask = p.Regs[input].Mask || changed
-		return changed
-	})
+	p.Begin(f, out)
+	p.markInputsOfMasks()
 	for i, reg := range p.Regs {
 		if reg.Mask {
 			p.Regs[i] = dag.VirtualReg{Number: reg.Number, Type: dag.I1, Divergent: true, Mask: true}
@@ -39,6 +35,19 @@ func (p *Pass) Unmask(f, out *dag.Function) *rewrite.Refusal {
 		p.Regs[i].Mask = false
 	}
 	return p.finish()
+}
+
+// markInputsOfMasks finds the registers that hold sets of lanes because a phi takes them as such.
+func (p *Pass) markInputsOfMasks() {
+	p.spreader.reset(len(p.Regs))
+	for i := range p.In.Blocks {
+		for _, phi := range p.In.Blocks[i].Phis {
+			for _, in := range phi.Inputs {
+				p.spreader.link(phi.Result, in.Reg)
+			}
+		}
+	}
+	p.spreader.spread(func(reg dag.Reg) bool { return p.Regs[reg].Mask }, func(reg dag.Reg) { p.Regs[reg].Mask = true })
 }
 
 func (p *Pass) unmaskNode(id dag.NodeID) {

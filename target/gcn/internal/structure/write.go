@@ -2,20 +2,18 @@ package structure
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // write writes the parts as blocks.
 func (n *nester) write() {
+	const nodesPerPart, nodesPerWrite = 6, 3 // about how many a branch or a join takes, and a phi's input
+	n.Grow(n.In.Len() + nodesPerPart*len(n.parts) + nodesPerWrite*(len(n.Regs)-len(n.In.Regs)))
+	n.Blocks = reuse.WithRoom(n.Blocks, len(n.parts))
 	for id := range partID(len(n.parts)) {
 		p := &n.parts[id]
-		if p.source == none {
-			n.NewBlock()
-		} else {
-			n.OpenBlock(n.In.Blocks[p.source])
-		}
-		n.SetPhis(p.phis...)
-		n.SetSuccessors()
+		n.openPart(id)
 		n.At(dag.NoNode)
 		if p.rejoins != none {
 			n.masks.Rejoin(n.parts[p.rejoins].waiting)
@@ -26,11 +24,26 @@ func (n *nester) write() {
 		if p.condition != dag.NoReg {
 			n.Chain = n.Write(n.LastEffect(), p.condition, n.condition(id, id, true))
 		}
-		for _, w := range p.writes {
+		for _, w := range n.writes.Of(p.writes) {
 			n.Chain = n.Write(n.LastEffect(), w.reg, n.make(id, w.value, n.Regs[w.reg].Type))
 		}
 		n.writeEnd(id)
 	}
+}
+
+func (n *nester) openPart(id partID) {
+	if source := n.parts[id].source; source == none {
+		n.NewBlock()
+	} else {
+		like := n.In.Blocks[source]
+		like.Phis, like.Successors = nil, nil
+		n.OpenBlock(like)
+	}
+	n.written = n.written[:0]
+	for _, phi := range n.phis.Of(n.parts[id].phis) {
+		n.written = append(n.written, dag.Phi{Result: phi.result, Inputs: n.inputsOf(id, phi)})
+	}
+	n.SetPhis(n.written...)
 }
 
 func (n *nester) writeBody(id partID) {
@@ -83,6 +96,8 @@ func (n *nester) make(id partID, o operand, t dag.Type) dag.Value {
 	switch o.kind {
 	case inRegister:
 		return n.Cast(n.Read(o.reg), t)
+	case eitherRegister:
+		return n.Op(dag.Select, t, n.condition(id, id, true), n.Cast(n.Read(o.reg), t), n.Cast(n.Read(o.other), t))
 	case constant:
 		return n.Int(t, int64(o.places[0]))
 	case choice:
