@@ -36,6 +36,8 @@ something in it has no model. The exit status is 0 only if every function is ok.
 		"test each rule of --rules, or each built-in one, on functions made from its source")
 	addCount(cmd, &verifying.Cases, "cases",
 		"with --each-rule, how many functions to run for a rule on each processor", verify.DefaultCases)
+	cmd.Flags().StringVar(&verifying.File, "file", "",
+		"with --each-rule, only the rules of the file with this `name`, or of one line: NAME:LINE")
 	cmd.Flags().BoolVar(&verifying.Compiled, "compiled", false, "check the final code that compile makes")
 	cmd.MarkFlagsMutuallyExclusive("each-rule", "mir", "compiled")
 	cmd.Args = func(_ *cobra.Command, files []string) error {
@@ -44,6 +46,8 @@ something in it has no model. The exit status is 0 only if every function is ok.
 			return errors.New("--each-rule makes its own functions, and takes no FILE; name a rule file with --rules")
 		case !verifying.EachRule && verifying.Cases > 0:
 			return errors.New("--cases needs --each-rule")
+		case !verifying.EachRule && verifying.File != "":
+			return errors.New("--file needs --each-rule")
 		}
 		return nil
 	}

@@ -73,6 +73,7 @@ def V_WRITELANE_B32_when : AllOf<[isGFX10Plus], isGFX10Plus.Needs>;
 def MUBUFAddr64_when : AllOf<[UsesAddr64], UsesAddr64.Needs>;
 def MUBUFOffset_when : AllOf<[NotUsesFlatForGlobal], NotUsesFlatForGlobal.Needs>;
 
+foreach name = ["MUBUFAddr64", "SMRDImm"] in def name#_test : TestedInGo;
 def SMRDLoadPat_test : Testing<[smrd_load]>;
 def aligned_smrd_load : LoadFrag<smrd_load> { let PredicateCode = GoHook; }
 def smrd_prefetch_test : TestedInGo;

@@ -29,6 +29,9 @@ type RuleOptions struct {
 	Only func(isel.Rule) bool
 	// Cases is how many functions to run for a rule on each target; 0 for DefaultCases.
 	Cases int
+	// Quick is for thousands of rules. It runs half as many functions as Cases says on all targets together,
+	// and soon gives up on a rule that does not fire.
+	Quick bool
 	Jobs  int // 0 for the number of cores
 }
 

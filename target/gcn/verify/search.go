@@ -21,6 +21,7 @@ import (
 const (
 	shortSearch = 12   // on each target, for each function that is wanted
 	longSearch  = 6000 // on all targets together, if the short search finds none
+	quickRounds = 48   // short searches for one function, on each target in turn
 	// mostUnchecked ends the search for a rule that fires, but whose functions cannot be run.
 	mostUnchecked = 100
 )
@@ -74,6 +75,8 @@ type search struct {
 	obstacle  string
 	nearness  stage
 	unchecked int
+	// hasTwin says that, on the current target, a rule that makes just the same tests has won.
+	hasTwin bool
 }
 
 // trial is a function to make.
@@ -108,17 +111,10 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	if s.report.Elsewhere = len(targets) == 0; s.report.Elsewhere {
 		s.obstacle = "no processor that was tried has it"
 	}
-	for _, inModule := range []bool{false, true} {
-		if s.report.Status == Unchecked {
-			for i, on := range targets {
-				s.run(on, t.Cases, i, shortSearch*t.Cases, inModule)
-			}
-		}
-	}
-	for i, on := range targets {
-		if s.report.Status == Unchecked {
-			s.run(on, t.Cases, len(targets)+i, longSearch/len(targets), false)
-		}
+	if t.Quick {
+		s.runQuickly(targets)
+	} else {
+		s.runThoroughly(targets)
 	}
 	if s.report.Status == Unchecked {
 		s.report.Reason = s.obstacle
@@ -126,12 +122,36 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	return s.report
 }
 
+func (s *search) runThoroughly(targets []target) {
+	for _, inModule := range []bool{false, true} {
+		if s.report.Status == Unchecked {
+			for i, on := range targets {
+				s.run(on, s.Cases, i, shortSearch*s.Cases, inModule)
+			}
+		}
+	}
+	for i, on := range targets {
+		if s.report.Status == Unchecked {
+			s.run(on, s.Cases, len(targets)+i, longSearch/len(targets), false)
+		}
+	}
+}
+
+// runQuickly starts each rule on a target of its own, so that the members of a family try them all.
+func (s *search) runQuickly(targets []target) {
+	first := int(ops.Hash(s.report.Rule.Name+s.report.Source) >> 40)
+	for round := 0; len(targets) > 0 && round < quickRounds && 2*len(s.report.Cases) < s.Cases; round++ {
+		s.run(targets[(first+round)%len(targets)], 1, round, shortSearch, round >= quickRounds/2)
+	}
+}
+
 // run looks on one target for as many functions as are wanted. Each round has seeds of its own.
 func (s *search) run(on target, wanted, round, attempts int, inModule bool) {
 	earlier, found := s.passed, 0
 	// The source seeds the search, so that adding a rule changes no other rule's functions.
 	seed := ops.Mix(ops.Mix(s.Seed, ops.Hash(s.report.Rule.Name+s.report.Source)), uint64(round))
-	for attempt := 0; attempt < attempts && found < wanted && !s.isOver(); attempt++ {
+	s.hasTwin = false
+	for attempt := 0; attempt < attempts && found < wanted && !s.isOver() && !s.hasTwin; attempt++ {
 		h := ops.Mix(seed, uint64(attempt))
 		if next := (trial{s.forms[h%uint64(len(s.forms))], h, inModule}); s.try(on, next) {
 			s.passed, found = append(s.passed, next), found+1
@@ -181,6 +201,8 @@ func (s *search) try(on target, t trial) bool {
 	case !matched:
 		return s.note(unmatched, "it never fired")
 	case !slices.Contains(s.forms, winner.Index):
+		a, b := &s.set.Compiled.Table.Rules[winner.Index], &s.set.Compiled.Table.Rules[t.form]
+		s.hasTwin = len(s.forms) == 1 && a.Op == b.Op && a.Types == b.Types && a.Steps == b.Steps
 		return s.note(lost, "it never fired; %s won", winner)
 	case err != nil:
 		return s.note(unselected, "it fired, but %s", cause(err))

@@ -28,20 +28,22 @@ func readLLVMTree(source rules.Source) (*llvmtree.Tree, error) {
 	return source.ReadLLVMTree()
 }
 
+func buildLLVMTree(source rules.Source) (*rules.Set, error) {
+	tree, err := readLLVMTree(source)
+	if err != nil {
+		return nil, err
+	}
+	return rules.CompileLLVMTree(tree)
+}
+
 // treeGCPercent trades time for memory: the records of LLVM's tree take hundreds of megabytes.
 const treeGCPercent = 60
 
 // compileLLVMTree returns the rules of that tree. They have no source trees if they come from the cache.
 func (o Options) compileLLVMTree() (*rules.Set, error) {
 	return product[*rules.Set]{
-		kind: "rules",
-		build: func(source rules.Source) (*rules.Set, error) {
-			tree, err := readLLVMTree(source)
-			if err != nil {
-				return nil, err
-			}
-			return rules.CompileLLVMTree(tree)
-		},
+		kind:  "rules",
+		build: buildLLVMTree,
 		encode: func(out *bytes.Buffer, set *rules.Set) error {
 			err := gob.NewEncoder(out).Encode(set.LeftOut)
 			out.Write(set.Compiled.Table.Encode())

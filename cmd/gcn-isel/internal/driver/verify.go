@@ -18,6 +18,7 @@ type VerifyOptions struct {
 	AllowUnchecked bool
 	EachRule       bool // test the rules, and read no functions
 	Cases          int
+	File           string // with EachRule, the file or the line whose rules are tested
 }
 
 func (o VerifyOptions) fails(status verify.Status) bool {

@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -12,12 +13,20 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 
+// searchGCPercent suits a search that makes much garbage beside a large set of rules.
+const searchGCPercent = 200
+
 // verifyRules tests the rules that the options add or, if they add none, the built-in ones.
 func verifyRules(options Options, verifying VerifyOptions) error {
-	set, err := rules.Compile(options.RuleSource())
+	compile, isTree := rules.Compile, options.RuleSource().IsLLVMTree()
+	if isTree {
+		compile = buildLLVMTree
+	}
+	set, err := compile(options.RuleSource())
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(searchGCPercent)
 	testing := verify.RuleOptions{Options: verifying.Options, Cases: verifying.Cases, Jobs: options.Jobs}
 	switch {
 	case options.CPU != "":
@@ -25,8 +34,11 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	case options.Features != "":
 		return errors.New("with --each-rule, --mattr needs --mcpu")
 	}
-	if len(options.RuleFiles) > 0 && !options.RuleSource().IsLLVMTree() { // of a tree, only its own rules have sources
-		testing.Only = addedRules(set)
+	isAdded := addedRules(set)
+	testing.Quick = isTree && verifying.Cases == 0
+	testing.Only = func(rule isel.Rule) bool {
+		// Of a tree, only its own rules have sources.
+		return (len(options.RuleFiles) == 0 || isTree || isAdded(rule)) && isFrom(rule, verifying.File)
 	}
 	reports, err := verify.Rules(set, testing)
 	if err != nil {
@@ -55,6 +67,13 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 		return ErrReported
 	}
 	return err
+}
+
+// isFrom reports whether a rule is written in a file, or at a line of it such as DSInstructions.td:855. An
+// empty place has every rule.
+func isFrom(rule isel.Rule, place string) bool {
+	endsWithPlace := func(own string) bool { return strings.HasSuffix("/"+own, "/"+place) }
+	return place == "" || endsWithPlace(rule.File) || endsWithPlace(fmt.Sprint(rule.File, ":", rule.Line))
 }
 
 // addedRules accepts the rules that are not built in. A built-in multiclass may have made them, so

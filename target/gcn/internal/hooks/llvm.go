@@ -13,6 +13,7 @@ import (
 func (h *hooks) addLLVMCode() {
 	h.addLLVMConstants()
 	h.addLLVMOperands()
+	h.addLLVMAddresses()
 	h.addLLVMTransforms()
 	besideAGPRs := h.Predicates["besideAGPRs"]
 	h.Predicates["VgprMAIFrag_test"] = func(m *isel.Match, v dag.Value) bool {
@@ -26,6 +27,20 @@ func (h *hooks) addLLVMCode() {
 		return !m.Func().Def(v).Op.IsConstant() || m.Reject("the index is a constant")
 	}
 	h.Predicates["alignedBelowWord"] = func(m *isel.Match, _ dag.Value) bool { return m.Memory().Align < 4 }
+}
+
+// addLLVMAddresses adds the tests of addressing modes that take any address here. LLVM's leave some to
+// patterns that rank lower.
+func (h *hooks) addLLVMAddresses() {
+	h.Predicates["SMRDImm_test"] = func(m *isel.Match, v dag.Value) bool {
+		a := splitScalarAddress(m, v)
+		_, fits := h.scalarOffset(m, a.offset)
+		return a.hasOffset && fits || m.Func().Type(v) == dag.I32 || m.Reject("there is no constant offset that fits")
+	}
+	h.Predicates["MUBUFAddr64_test"] = func(m *isel.Match, v dag.Value) bool {
+		return !isScalar(m, v) || m.Func().Def(splitAddress(m, v).base).Op == dag.Add ||
+			m.Reject("the address is uniform, and no sum")
+	}
 }
 
 func (h *hooks) addLLVMConstants() {

@@ -134,7 +134,7 @@ func (g *grower) chooseType(set table.TypeSet, fits func(dag.Type) bool) dag.Typ
 
 // grow returns a value of type t that the tree may match.
 func (g *grower) grow(tree *patterns.Tree, t dag.Type) (v value) {
-	for _, name := range tree.Names {
+	for _, name := range namesOf(tree) {
 		if earlier, ok := g.bound[name]; ok {
 			return earlier
 		}
@@ -166,8 +166,17 @@ func (g *grower) grow(tree *patterns.Tree, t dag.Type) (v value) {
 	return g.simple(t)
 }
 
+// namesOf returns the names that must have one value wherever they occur. A ComplexPattern is sure to give
+// the same first output for the same operand.
+func namesOf(tree *patterns.Tree) []string {
+	if tree.Kind == patterns.Complex && len(tree.Children) > 0 {
+		return slices.Concat(tree.Names, tree.Children[0].Names)
+	}
+	return tree.Names
+}
+
 func (g *grower) bind(tree *patterns.Tree, v value) {
-	for _, name := range tree.Names {
+	for _, name := range namesOf(tree) {
 		g.bound[name] = v
 	}
 }
