@@ -45,7 +45,7 @@ const (
 const maxUnits = 32 * machine.UnitsPerWord
 
 // Class describes a register class.
-func (s *Set) Class(id machine.ClassID) *Class { return &s.classes[id] }
+func (s *Set) Class(id machine.ClassID) *Class { return &s.classes[id%table.MaxClasses] }
 
 // ClassFor returns the class of a new register of a file that holds a size, or 0 if there is none.
 func (s *Set) ClassFor(file File, units int) machine.ClassID {
@@ -61,8 +61,7 @@ func (s *Set) ClassFor(file File, units int) machine.ClassID {
 }
 
 func (s *Set) describeClasses() {
-	s.classes = make([]Class, len(s.table.Classes))
-	for id := machine.ClassID(1); int(id) < len(s.classes); id++ {
+	for id := machine.ClassID(1); int(id) < len(s.table.Classes); id++ {
 		actual := s.Machine.Class(id).Actual
 		class := s.describeClass(&s.table.Classes[actual])
 		class.IsMask = s.table.Classes[id].Role != table.PlainClass

@@ -173,6 +173,8 @@ func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
 	add(SideEffects, is(table.SideEffects))
 	add(Terminator, is(table.Terminator))
 	add(Call, is(table.Call))
+	add(Unencoded, format == Pseudo)
+	add(Tied, slices.ContainsFunc(info.Operands, func(o OperandInfo) bool { return o.TiedTo != Absent }))
 	return traits
 }
 
@@ -210,8 +212,7 @@ func (s *Set) widenOperands(info *Info) {
 
 // movesOneTuple reports whether a memory instruction is a plain load or store of whole registers.
 func (i *Info) movesOneTuple() bool {
-	isTied := func(o OperandInfo) bool { return o.TiedTo != Absent }
-	return i.Is(MayLoad) != i.Is(MayStore) && !i.Has(Data1) && !slices.ContainsFunc(i.Operands, isTied)
+	return i.Is(MayLoad) != i.Is(MayStore) && !i.Has(Data1) && !i.Is(Tied)
 }
 
 func (i *Info) allowAccumulators(slots ...Slot) {

@@ -139,6 +139,8 @@ const (
 	// Halves marks the 16-bit instructions of gfx11 and later. In a 32-bit encoding a bit of a
 	// register's number picks its half, so only the VGPRs below ShortHalvesLimit can be named.
 	Halves
+	Unencoded // its Format is Pseudo
+	Tied      // an input shares its register with a result
 )
 
 // ImplicitRegisters is a set of the registers that an opcode reads or writes without naming them.

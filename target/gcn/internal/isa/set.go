@@ -20,7 +20,7 @@ type Set struct {
 	table *table.Table
 	// A program uses few of the opcodes, so each is described when it is first asked for.
 	infos   []atomic.Pointer[Info]
-	classes []Class
+	classes [table.MaxClasses]Class
 	// accumulators has the class of a new AGPR tuple, by its size in units.
 	accumulators [maxUnits + 1]machine.ClassID
 

@@ -52,18 +52,19 @@ type register struct {
 	cells     int16
 	align     int16 // of the bundle, in cells
 	file      isa.File
+	cellShift uint8 // that of its file
+	traits    traits
 
 	parent machine.Reg // the register that it lies within, or NoReg at a root
 	offset int16       // in cells, from the parent's start
 
-	isQueued           bool
+	isLive, isQueued   bool
 	crosses            bool // it is live into a block
 	hasMembers         bool
 	likesFixed         bool // it is copied to or from a physical register
 	likesVCC, shunsVCC bool
-	weight             float32 // how often the bundle is read and written
-	affinities         int32   // one more than the index of the last
-	row                row     // the bundle's first, or noRow
+	affinities         int32 // one more than the index of the last
+	row                row   // the bundle's first, or noRow
 }
 
 // Run allocates the function's registers.
@@ -71,7 +72,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u = u
 	p.sequence()
 	p.reserveFixed()
-	p.rounds, p.keepsWidths, p.goesByStart = [isa.NumFiles]int{}, false, false
+	p.rounds, p.keepsWidths, p.goesByStart, p.hasSpilled = [isa.NumFiles]int{}, false, false, false
 	for !u.Failed() {
 		p.findLiveness()
 		p.coalesce()
@@ -84,7 +85,7 @@ func (p *Pass) Run(u *unit.Unit) {
 			p.goesByStart = false
 		} else if !p.isOnlyFragmented(file) {
 			p.spill(file)
-			p.goesByStart = true
+			p.goesByStart, p.hasSpilled = true, true
 		}
 	}
 }
@@ -110,17 +111,18 @@ func (p *Pass) rename() {
 	for _, r := range p.order {
 		p.names[r] = p.physical(r)
 	}
-	for i := range u.Instrs {
-		operands := u.OperandsOf(&u.Instrs[i])
-		for j, o := range operands {
-			if o.Kind != machine.Virtual {
-				continue
-			}
-			name := p.names[o.Reg()].As(o.Role)
-			if o.Size != 0 {
-				name = name.Sub(o.Part)
-			}
-			operands[j] = name
+	// Operands that no instruction has any more get some name too, which is quicker than to avoid them.
+	names, operands := p.names, u.Operands
+	for i := range operands {
+		o := &operands[i]
+		if o.Kind != machine.Virtual {
+			continue
+		}
+		name := &names[o.Reg()]
+		if o.Size == 0 {
+			o.Kind, o.Part, o.Value = machine.Physical, name.Part, name.Value
+		} else {
+			*o = name.As(o.Role).Sub(o.Part)
 		}
 	}
 	u.Stage = machine.Allocated
@@ -135,7 +137,10 @@ func (p *Pass) physical(r machine.Reg) machine.Operand {
 	root, offset := p.find(r)
 	bundle := &p.regs[root]
 	// A register that nothing writes has no row, and may be read from anywhere.
-	start := (int(max(bundle.row, 0)) + offset) << p.files[bundle.file].cellShift
-	first := unit.FirstOf[bundle.file] + machine.PhysReg(start/machine.UnitsPerWord)
-	return first.Words(1).Sub(machine.Part{Offset: uint8(start % machine.UnitsPerWord), Size: p.u.Class(r).Units})
+	start := uint(int(max(bundle.row, 0))+offset) << bundle.cellShift
+	return machine.Operand{
+		Kind:  machine.Physical,
+		Part:  machine.Part{Offset: uint8(start % machine.UnitsPerWord), Size: p.u.Class(r).Units},
+		Value: int32(unit.FirstOf[bundle.file]) + int32(start/machine.UnitsPerWord),
+	}
 }

@@ -23,6 +23,8 @@ type assigner struct {
 	preserved isa.RegisterSet // by every call
 	// calleeSaved are the registers that cost a save and a restore.
 	calleeSaved isa.RegisterSet
+
+	fitter
 }
 
 // rank is a bundle's turn. Within a rank bundles go in the order in which they start, which for
@@ -119,27 +121,21 @@ func (p *Pass) fillQueues() {
 	}
 	for _, r := range p.order {
 		root, _ := p.find(r)
-		if bundle := &p.regs[root]; !bundle.isQueued && p.isEverLive(bundle) {
+		if bundle := &p.regs[root]; bundle.isLive && !bundle.isQueued {
 			bundle.isQueued = true
-			queue := &p.queues[bundle.file][p.rankOf(root)]
+			queue := &p.queues[bundle.file][p.rankOf(bundle)]
 			*queue = append(*queue, root)
 		}
 	}
 }
 
-func (p *Pass) isEverLive(bundle *register) bool {
-	_, of := p.firstSegment(bundle)
-	return of != noRow
-}
-
-func (p *Pass) rankOf(root machine.Reg) rank {
-	bundle := &p.regs[root]
+func (p *Pass) rankOf(bundle *register) rank {
 	switch {
-	case p.traits[root]&isWholeWave != 0:
+	case bundle.traits&isWholeWave != 0:
 		return wholeWaveRank
 	case p.goesByStart:
 		return widestRank
-	case p.traits[root]&isTemporary != 0:
+	case bundle.traits&isTemporary != 0:
 		return temporaryRank
 	}
 	turn := widestRank + 2*rank(widthClasses-1-bits.Len16(uint16(bundle.cells-1)))
@@ -154,16 +150,18 @@ func (p *Pass) assignFile(kind isa.File, words int) bool {
 	f.limit, p.failed = f.rowOf(words), p.failed[:0]
 	queues := &p.queues[kind]
 	p.assignWholeWave(kind, queues[wholeWaveRank])
+	p.findBarred()
 	for _, queue := range queues[temporaryRank:] {
 		for _, root := range queue {
-			if p.regs[root].likesFixed {
-				p.tryAffinities(root, true)
+			if bundle := &p.regs[root]; bundle.likesFixed {
+				p.trace(bundle)
+				p.tryAffinities(bundle, true)
 			}
 		}
 	}
 	for _, queue := range queues[temporaryRank:] {
 		for _, root := range queue {
-			if p.regs[root].row == noRow && !p.assign(root) {
+			if bundle := &p.regs[root]; bundle.row == noRow && !p.assign(bundle) {
 				p.failed = append(p.failed, root)
 			}
 		}
@@ -184,8 +182,9 @@ func (p *Pass) assignWholeWave(kind isa.File, queue []machine.Reg) {
 			p.reserved.Add(unit.FirstOf[kind] + f.wordOf(at))
 		}
 	}
+	p.findBarred()
 	for _, root := range queue {
-		if !p.assign(root) {
+		if !p.assign(&p.regs[root]) {
 			p.failed = append(p.failed, root)
 		}
 	}
@@ -200,42 +199,17 @@ func (p *Pass) assignWholeWave(kind isa.File, queue []machine.Reg) {
 	}
 }
 
-func (p *Pass) assign(root machine.Reg) bool {
-	bundle := &p.regs[root]
-	if bundle.affinities != 0 && p.tryAffinities(root, false) {
-		return true
-	}
-	if bundle.likesVCC && !bundle.crosses && p.try(root, row(isa.VCC), true) {
-		return true
-	}
-	f, step := &p.files[bundle.file], row(bundle.align)
-	probe, probeRow := p.firstSegment(bundle)
-	for _, maySave := range [...]bool{false, true} {
-		for at := row(0); ; at += step {
-			if at = f.nextFree(at+probeRow, step, probe) - probeRow; at+row(bundle.cells) > f.limit {
-				break
-			}
-			if p.try(root, at, maySave) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (p *Pass) firstSegment(bundle *register) (first segment, of row) {
-	for i := range cellID(bundle.cells) {
-		if c := &p.cells[bundle.firstCell+i]; c.count > 0 {
-			return p.segments[c.first], row(i)
-		}
-	}
-	return first, noRow
+func (p *Pass) assign(bundle *register) bool {
+	p.trace(bundle)
+	return bundle.affinities != 0 && p.tryAffinities(bundle, false) ||
+		bundle.likesVCC && !bundle.crosses && p.try(bundle, row(isa.VCC), maySave) ||
+		p.tryLowest(bundle, savesNothing) ||
+		p.tryLowest(bundle, maySave)
 }
 
 // tryAffinities takes a place that saves a copy, but none above the rows that are in use already.
-func (p *Pass) tryAffinities(root machine.Reg, fixed bool) bool {
+func (p *Pass) tryAffinities(bundle *register, fixed bool) bool {
 	const maxTries = 16
-	bundle := &p.regs[root]
 	for at, tries := bundle.affinities, 0; at != 0 && tries < maxTries; at = p.affinities[at-1].previous {
 		liked := &p.affinities[at-1]
 		if (liked.other == machine.NoReg) != fixed {
@@ -248,43 +222,9 @@ func (p *Pass) tryAffinities(root machine.Reg, fixed bool) bool {
 				continue
 			}
 		}
-		if tries++; place >= 0 && place%row(bundle.align) == 0 && p.try(root, place, false) {
+		if tries++; place >= 0 && place&row(bundle.align-1) == 0 && p.try(bundle, place, savesNothing) {
 			return true
 		}
 	}
 	return false
-}
-
-// try gives a bundle the rows from at on, if they are free whenever it is live. Without maySave it
-// takes no callee-saved register that the function has not written yet.
-func (p *Pass) try(root machine.Reg, at row, maySave bool) bool {
-	bundle := &p.regs[root]
-	f, first := &p.files[bundle.file], unit.FirstOf[bundle.file]
-	end := at + row(bundle.cells)
-	isVCC := bundle.file == isa.Scalars && at == row(isa.VCC) && int(bundle.cells) == p.u.Wave.VCC.NumWords()
-	if end > f.limit && (!isVCC || bundle.shunsVCC) {
-		return false
-	}
-	cells := p.cells[bundle.firstCell:][:bundle.cells]
-	for i := range cells {
-		segments := p.segmentsOf(&cells[i])
-		if !f.areFree(at+row(i), segments) {
-			return false
-		}
-		r := first + f.wordOf(at+row(i))
-		isBarred := p.reserved.Has(r) || !maySave && p.calleeSaved.Has(r) && !p.written.Has(r)
-		if isBarred && len(segments) > 0 || p.hasCalls && !p.preserved.Has(r) && !p.calls.areFree(0, segments) {
-			return false
-		}
-	}
-	for i := range cells {
-		if cells[i].count > 0 {
-			f.take(at+row(i), p.segmentsOf(&cells[i])...)
-			p.written.Add(first + f.wordOf(at+row(i)))
-		}
-	}
-	if bundle.row = at; !isVCC {
-		f.used = max(f.used, end)
-	}
-	return true
 }

@@ -59,6 +59,7 @@ func (p *Pass) describeBlocks() {
 // followBack adds the blocks through which a cell is live on the way to those that read it.
 func (p *Pass) followBack(r machine.Reg, c *cell) {
 	p.visit++
+	value := c.latest[0].value
 	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
 	p.pending = p.pending[:0]
 	for i, s := range p.scratch {
@@ -71,20 +72,20 @@ func (p *Pass) followBack(r machine.Reg, c *cell) {
 			p.pending = append(p.pending, s.block)
 		}
 	}
-	isPerLane := p.regs[r].file != isa.Scalars && p.traits[r]&isWholeWave == 0
+	isPerLane := p.regs[r].file != isa.Scalars && p.regs[r].traits&isWholeWave == 0
 	for len(p.pending) > 0 {
 		b := p.pending[len(p.pending)-1]
 		p.pending = p.pending[:len(p.pending)-1]
 		predecessors := p.u.Flow.Predecessors(b)
 		if ifBlock := p.blocks[b].ifBlock; ifBlock != 0 && isPerLane {
 			// The lanes that run an else come straight from its if, so the first arm need not keep the value.
-			if p.liveOutOf(predecessors[0], c.value) {
-				p.liveThrough(ifBlock-1, c.value)
+			if p.liveOutOf(predecessors[0], value) {
+				p.liveThrough(ifBlock-1, value)
 			}
 			continue
 		}
 		for _, from := range predecessors {
-			p.liveThrough(from, c.value)
+			p.liveThrough(from, value)
 		}
 	}
 	slices.SortFunc(p.scratch, func(x, y segment) int { return int(x.start - y.start) })

@@ -9,7 +9,9 @@ import (
 // coalescer joins registers into bundles. A bundle is as wide as its widest member, which is its
 // root, and the others lie within that at fixed offsets.
 type coalescer struct {
-	copies     []copyOf
+	copies []copyOf
+	// hints would save no instruction, so they are not worth a bundle.
+	hints      []copyOf
 	affinities []affinity
 	// keepsWidths stops a VGPR that is live across blocks from joining a wider one.
 	keepsWidths bool
@@ -19,8 +21,7 @@ type coalescer struct {
 type copyOf struct {
 	to, from machine.Operand
 	depth    uint8
-	// isHint says that no instruction is saved, so that it is not worth a bundle.
-	isHint bool
+	isJoined bool
 }
 
 // affinity is a place that a bundle would like: offset cells from another's first row, or from
@@ -43,23 +44,30 @@ func (p *Pass) noteCopy(to, from machine.Operand) (sources []cell) {
 	if from.Kind != machine.Virtual {
 		return nil
 	}
-	return p.cellsOf(from)
+	return p.cellsOf(&p.regs[from.Reg()], from.Part)
 }
 
-// noteAccumulation asks for a multiply-add's result in its addend's register, which has a shorter encoding.
-func (p *Pass) noteAccumulation(result, addend machine.Operand) {
-	if result.Kind == machine.Virtual && addend.Kind == machine.Virtual && p.u.FileOf(result) == p.u.FileOf(addend) {
-		p.copies = append(p.copies, copyOf{to: result, from: addend, isHint: true})
+// noteHint asks for a result in an input's register. For the addend of a multiply-add, that has a
+// shorter encoding.
+func (p *Pass) noteHint(result, input *machine.Operand) {
+	areVirtual := result.Kind == machine.Virtual && input.Kind == machine.Virtual
+	if areVirtual && p.regs[result.Reg()].file == p.regs[input.Reg()].file {
+		p.hints = append(p.hints, copyOf{to: *result, from: *input})
+	}
+}
+
+// noteInPlace lets a tuple that is computed word by word from another take its place, where
+// registers are short. Anywhere else it would need room beside the words that are still to be read.
+func (p *Pass) noteInPlace(operands []machine.Operand) {
+	for i := 1; i < len(operands); i++ {
+		if o := &operands[i]; o.Size != 0 && !o.IsResult() && operands[0].IsResult() {
+			p.noteHint(&operands[0], o)
+		}
 	}
 }
 
 // noteVCC sees whether a scalar operand would have a shorter encoding in VCC, or cannot be there.
-func (p *Pass) noteVCC(info *isa.Info, at int, o machine.Operand) {
-	r := &p.regs[o.Reg()]
-	if at >= int(info.Stored) {
-		return
-	}
-	declared := &info.Operands[at]
+func (p *Pass) noteVCC(r *register, info *isa.Info, declared *isa.OperandInfo) {
 	if !p.u.ISA.Class(declared.Scalar).MayBeVCC {
 		r.shunsVCC = true
 	} else if info.Short != 0 && declared.Takes == isa.TakesSGPR {
@@ -82,9 +90,9 @@ func (p *Pass) find(r machine.Reg) (root machine.Reg, offset int) {
 }
 
 // place returns the bundle of a virtual operand, and the offset of its first cell there.
-func (p *Pass) place(o machine.Operand) (root machine.Reg, offset int) {
+func (p *Pass) place(o *machine.Operand) (root machine.Reg, offset int) {
 	root, offset = p.find(o.Reg())
-	return root, offset + int(o.Offset>>p.files[p.regs[root].file].cellShift)
+	return root, offset + int(o.Offset>>p.regs[root].cellShift)
 }
 
 // coalesce takes the copies of the innermost loops first. What it cannot join is left as affinities.
@@ -96,24 +104,24 @@ func (p *Pass) coalesce() {
 	for depth := int(deepest); depth >= 0; depth-- {
 		for i := range p.copies {
 			c := &p.copies[i]
-			if int(c.depth) == depth && !c.isHint && c.to.Kind == machine.Virtual && c.from.Kind == machine.Virtual {
-				p.join(c.to, c.from)
+			if int(c.depth) == depth && c.to.Kind == machine.Virtual && c.from.Kind == machine.Virtual {
+				c.isJoined = p.join(&c.to, &c.from)
 			}
 		}
 	}
 	// The last affinity is tried first, so the mere hints go in before the copies.
 	p.affinities = p.affinities[:0]
-	for _, hints := range [...]bool{true, false} {
-		for i := range p.copies {
-			if c := &p.copies[i]; c.isHint == hints {
-				p.addAffinity(c.to, c.from)
-				p.addAffinity(c.from, c.to)
+	for _, wishes := range [...][]copyOf{p.hints, p.copies} {
+		for i := range wishes {
+			if c := &wishes[i]; !c.isJoined {
+				p.attract(&c.to, &c.from)
 			}
 		}
 	}
 }
 
-func (p *Pass) join(x, y machine.Operand) {
+// join makes one bundle of those of two operands, with both in one place, and reports whether it could.
+func (p *Pass) join(x, y *machine.Operand) bool {
 	outerRoot, outerOffset := p.place(x)
 	innerRoot, innerOffset := p.place(y)
 	if p.regs[outerRoot].cells < p.regs[innerRoot].cells {
@@ -121,19 +129,19 @@ func (p *Pass) join(x, y machine.Operand) {
 	}
 	outer, inner, offset := &p.regs[outerRoot], &p.regs[innerRoot], int16(outerOffset-innerOffset)
 	const mustAgree = isWholeWave | isTemporary
-	if outer == inner || (p.traits[outerRoot]^p.traits[innerRoot])&mustAgree != 0 {
-		return
+	if outer == inner || (outer.traits^inner.traits)&mustAgree != 0 {
+		return false
 	}
 	if p.keepsWidths && inner.crosses && inner.file == isa.Vectors && inner.cells < outer.cells {
-		return
+		return false
 	}
 	if offset < 0 || offset+inner.cells > outer.cells || offset%inner.align != 0 {
-		return
+		return false
 	}
 	outerCells, innerCells := p.cells[outer.firstCell+cellID(offset):], p.cells[inner.firstCell:][:inner.cells]
 	for i := range innerCells {
 		if conflict(p.segmentsOf(&outerCells[i]), p.segmentsOf(&innerCells[i])) {
-			return
+			return false
 		}
 	}
 	for i := range innerCells {
@@ -141,32 +149,32 @@ func (p *Pass) join(x, y machine.Operand) {
 	}
 	inner.parent, inner.offset = outerRoot, offset
 	outer.align = max(outer.align, inner.align)
-	outer.weight += inner.weight
+	outer.isLive = outer.isLive || inner.isLive
 	outer.hasMembers = true
 	outer.crosses = outer.crosses || inner.crosses
 	outer.likesVCC = outer.likesVCC || inner.likesVCC
 	outer.shunsVCC = outer.shunsVCC || inner.shunsVCC
+	return true
 }
 
-// addAffinity makes the bundle of one operand like the place that puts it where another is.
-func (p *Pass) addAffinity(of, to machine.Operand) {
-	if of.Kind != machine.Virtual {
-		return
+// attract makes the bundles of two operands like the places that put both in one register.
+func (p *Pass) attract(x, y *machine.Operand) {
+	if x.Kind != machine.Virtual {
+		x, y = y, x
 	}
-	root, offset := p.place(of)
+	root, offset := p.place(x)
 	bundle := &p.regs[root]
-	liked := affinity{previous: bundle.affinities}
-	if to.Kind == machine.Virtual {
-		other, otherOffset := p.place(to)
-		if other == root {
-			return
-		}
-		liked.other, liked.offset = other, row(otherOffset-offset)
-	} else {
-		units := int(to.PhysReg()-unit.FirstOf[bundle.file])*machine.UnitsPerWord + int(to.Offset)
-		liked.offset = row(units>>p.files[bundle.file].cellShift - offset)
+	if y.Kind != machine.Virtual {
+		units := int(y.PhysReg()-unit.FirstOf[bundle.file])*machine.UnitsPerWord + int(y.Offset)
+		p.addAffinity(bundle, machine.NoReg, units>>bundle.cellShift-offset)
 		bundle.likesFixed = true
+	} else if other, otherOffset := p.place(y); other != root {
+		p.addAffinity(bundle, other, otherOffset-offset)
+		p.addAffinity(&p.regs[other], root, offset-otherOffset)
 	}
-	p.affinities = append(p.affinities, liked)
+}
+
+func (p *Pass) addAffinity(bundle *register, other machine.Reg, offset int) {
+	p.affinities = append(p.affinities, affinity{other, row(offset), bundle.affinities})
 	bundle.affinities = int32(len(p.affinities))
 }

@@ -90,6 +90,7 @@ func (p *Pass) relieve(kind isa.File, target int) (victims []machine.Reg) {
 }
 
 func (p *Pass) changes(kind isa.File) (changes []change) {
+	weights := p.weigh()
 	for _, queue := range p.queues[kind] {
 		for _, root := range queue {
 			bundle, c := &p.regs[root], &candidate{root: root}
@@ -101,12 +102,30 @@ func (p *Pass) changes(kind isa.File) (changes []change) {
 				}
 			}
 			if p.maySpill(root) {
-				c.gain = float32(length) / bundle.weight
+				c.gain = float32(length) / weights[root]
 			}
 		}
 	}
 	slices.SortStableFunc(changes, func(x, y change) int { return cmp.Or(int(x.at-y.at), int(x.by-y.by)) })
 	return changes
+}
+
+// weigh returns, by root, how often each bundle is read and written.
+func (p *Pass) weigh() []float32 {
+	const log2Trips = 3 // of a loop, at a guess
+	u, weights := p.u, make([]float32, len(p.regs))
+	for b := range u.NumBlocks() {
+		frequency, body := float32(int(1)<<(log2Trips*p.blocks[b].depth)), u.Body(b)
+		for i := range body {
+			for _, o := range u.OperandsOf(&body[i]) {
+				if o.Kind == machine.Virtual && o.Role&machine.Undefined == 0 {
+					root, _ := p.find(o.Reg())
+					weights[root] += frequency
+				}
+			}
+		}
+	}
+	return weights
 }
 
 // candidates is a heap with the greatest gain on top.

@@ -25,7 +25,6 @@ type liveness struct {
 	// These follow the scan.
 	block      machine.BlockID
 	blockStart point
-	frequency  float32
 	lastWrite  [isa.NumRegisters]point // of each physical register
 }
 
@@ -34,16 +33,17 @@ func (p *Pass) findLiveness() {
 	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
-	p.values, p.visit, p.order, p.crossing, p.copies = 0, 0, p.order[:0], p.crossing[:0], p.copies[:0]
+	p.values, p.visit, p.order, p.crossing = 0, 0, p.order[:0], p.crossing[:0]
+	p.copies, p.hints = p.copies[:0], p.hints[:0]
 	clear(p.lastWrite[:])
 	for b := range u.NumBlocks() {
 		p.block, p.blockStart = b, p.startOf(b)
-		p.frequency = float32(int(1) << (3 * p.blocks[b].depth))
 		body := u.Body(b)
 		for i := range body {
 			p.scan(&body[i], p.blockStart+2*point(i+1))
 		}
 	}
+	p.storeLatest()
 	for _, r := range p.crossing {
 		for i := range cellID(p.regs[r].cells) {
 			p.followBack(r, &p.cells[p.regs[r].firstCell+i])
@@ -64,130 +64,141 @@ func (p *Pass) resetCells() {
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.
-func (p *Pass) see(r machine.Reg) {
-	class := p.u.Class(r)
-	shift := p.files[class.File].cellShift
-	cells, align := int16(class.Units)>>shift, int16(class.Align)*machine.UnitsPerWord>>shift
-	if cells <= 1 {
-		cells, align = 1, 1
+func (p *Pass) see(id machine.Reg, r *register) {
+	class := p.u.Class(id)
+	r.file, r.traits, r.row = class.File, p.traits[id], noRow
+	r.cellShift = p.files[r.file].cellShift
+	r.firstCell, r.cells, r.align = cellID(len(p.cells)), int16(class.Units>>r.cellShift), 1
+	if r.cells > 1 {
+		r.align = int16(class.Align * machine.UnitsPerWord >> r.cellShift)
 	}
-	p.regs[r] = register{firstCell: cellID(len(p.cells)), cells: cells, align: align, file: class.File, row: noRow}
-	p.order = append(p.order, r)
-	for range cells {
-		p.cells = append(p.cells, cell{first: int32(len(p.segments)), room: 1})
-		p.segments = append(p.segments, segment{})
+	r.cells = max(r.cells, 1)
+	p.order = append(p.order, id)
+	for range r.cells {
+		p.cells = append(p.cells, cell{})
 	}
 }
 
-// cellsOf returns the cells that a virtual operand lies in.
-func (p *Pass) cellsOf(o machine.Operand) []cell {
-	r := &p.regs[o.Reg()]
-	cells := p.cells[r.firstCell:][:r.cells]
-	if o.Size == 0 {
-		return cells
+// cellsOf returns the cells that a part of a register lies in.
+func (p *Pass) cellsOf(r *register, part machine.Part) []cell {
+	first, end := r.firstCell, r.firstCell+cellID(r.cells)
+	if part.Size != 0 {
+		first, end = first+cellID(part.Offset>>r.cellShift), first+cellID((part.Offset+part.Size-1)>>r.cellShift)+1
 	}
-	shift := p.files[r.file].cellShift
-	return cells[o.Offset>>shift : (o.Offset+o.Size-1)>>shift+1]
+	return p.cells[first:end]
 }
 
 func (p *Pass) scan(in *machine.Instr, reading point) {
 	info, operands := p.u.Info(in), p.u.OperandsOf(in)
-	for i, o := range operands {
-		switch {
-		case o.Kind == machine.Virtual:
-			if p.regs[o.Reg()].cells == 0 {
-				p.see(o.Reg())
+	resultsEnd := 0
+	for i := range operands {
+		o := &operands[i]
+		if o.IsResult() {
+			resultsEnd = i + 1
+		}
+		if o.Kind != machine.Virtual {
+			if o.Kind >= machine.Physical && !o.IsResult() {
+				p.readOther(*o, info, reading)
 			}
-			if p.regs[o.Reg()].file == isa.Scalars {
-				p.noteVCC(info, i, o)
+			continue
+		}
+		r := &p.regs[o.Reg()]
+		if r.cells == 0 {
+			p.see(o.Reg(), r)
+		}
+		if r.file == isa.Scalars && i < int(info.Stored) {
+			p.noteVCC(r, info, &info.Operands[i])
+		}
+		if o.Role&(machine.Result|machine.Undefined) != 0 {
+			continue
+		}
+		cells := p.cellsOf(r, o.Part)
+		for j := range cells {
+			if latest := &cells[j].latest[0]; latest.end > p.blockStart {
+				latest.end = max(latest.end, reading+1)
+			} else {
+				p.readFromOutside(o.Reg(), &cells[j], reading)
 			}
-			if o.Role&(machine.Result|machine.Undefined) == 0 {
-				p.read(o, reading)
-			}
-		case o.IsResult():
-		case o.Kind == machine.Physical:
-			p.readFixed(o, reading)
-		case o.Kind == machine.RegisterMask && !info.Is(isa.Terminator):
-			p.noteCall(o, reading)
 		}
 	}
+	if (info.Reads|info.Writes)&isa.UsesVCC != 0 {
+		p.useVCC(info, reading)
+	}
+	var sources []cell
+	if in.Op == op.COPY {
+		sources = p.noteCopy(operands[0], operands[1])
+	} else if info.TwoAddress != 0 {
+		p.noteHint(&operands[0], &operands[info.Slot[isa.Src2]])
+	} else if p.hasSpilled && info.Is(isa.VALU) {
+		p.noteInPlace(operands)
+	}
+	for i := range operands[:resultsEnd] {
+		switch o := &operands[i]; {
+		case !o.IsResult():
+		case o.Kind == machine.Virtual:
+			p.write(o, reading, sources)
+		default:
+			p.writeFixed(*o, reading)
+		}
+	}
+}
+
+func (p *Pass) readOther(o machine.Operand, info *isa.Info, reading point) {
+	if o.Kind == machine.Physical {
+		p.readFixed(o, reading)
+	} else if o.Kind == machine.RegisterMask && !info.Is(isa.Terminator) {
+		p.noteCall(o, reading)
+	}
+}
+
+func (p *Pass) useVCC(info *isa.Info, reading point) {
 	if info.Reads&isa.UsesVCC != 0 {
 		p.readFixed(p.u.Wave.VCC, reading)
 	}
 	if info.Writes&isa.UsesVCC != 0 {
 		p.writeFixed(p.u.Wave.VCC, reading)
 	}
-	var sources []cell
-	if in.Op == op.COPY {
-		sources = p.noteCopy(operands[0], operands[1])
-	} else if info.TwoAddress != 0 {
-		p.noteAccumulation(operands[0], operands[info.Slot[isa.Src2]])
-	}
-	for _, o := range operands {
-		switch {
-		case !o.IsResult():
-		case o.Kind == machine.Virtual:
-			p.write(o, reading, sources)
-		default:
-			p.writeFixed(o, reading)
-		}
-	}
 }
 
-func (p *Pass) read(o machine.Operand, at point) {
-	isReceived := p.traits[o.Reg()]&isCarrier != 0
-	p.regs[o.Reg()].weight += p.frequency
-	cells := p.cellsOf(o)
-	for i := range cells {
-		c := &cells[i]
-		if last := c.first + c.count - 1; c.count > 0 && p.segments[last].start >= p.blockStart {
-			p.segments[last].end = max(p.segments[last].end, at+1)
-			continue
-		}
-		if isReceived {
-			p.values++
-			c.value = p.values
-			p.regs[o.Reg()].crosses = true
-		} else if c.value == 0 {
-			continue // a write comes before every read, so this cell is undefined
-		} else {
-			p.noteCrossing(o.Reg())
-		}
-		p.add(c, segment{p.blockStart, at + 1, c.value, p.block})
+// readFromOutside starts the segment of a cell that the block reads before it writes it.
+func (p *Pass) readFromOutside(id machine.Reg, c *cell, at point) {
+	r, value := &p.regs[id], c.latest[0].value
+	switch {
+	case r.traits&isCarrier != 0:
+		value = p.newValue()
+	case value == 0:
+		return // a write comes before every read, so this cell is undefined
+	case !r.crosses:
+		p.crossing = append(p.crossing, id)
 	}
+	r.crosses, r.isLive = true, true
+	p.add(c, segment{p.blockStart, at + 1, value, p.block})
 }
 
-func (p *Pass) noteCrossing(r machine.Reg) {
-	if !p.regs[r].crosses {
-		p.regs[r].crosses = true
-		p.crossing = append(p.crossing, r)
-	}
+func (l *liveness) newValue() valueID {
+	l.values++
+	return l.values
 }
 
 // write starts a segment in each cell of a result. For a copy, sources are the cells that it reads.
-func (p *Pass) write(o machine.Operand, reading point, sources []cell) {
-	p.regs[o.Reg()].weight += p.frequency
+func (p *Pass) write(o *machine.Operand, reading point, sources []cell) {
+	r := &p.regs[o.Reg()]
+	r.isLive = true
 	written := segment{start: reading + 1, end: reading + 2, block: p.block}
 	if o.Role&machine.EarlyClobber != 0 {
 		written.start = reading
 	}
-	if p.traits[o.Reg()]&isCarrier != 0 {
+	if r.traits&isCarrier != 0 {
 		written.end = p.endOf(p.block)
 	}
-	cells := p.cellsOf(o)
+	cells := p.cellsOf(r, o.Part)
 	for i := range cells {
+		written.value = p.newValue()
+		if len(sources) == len(cells) && sources[i].latest[0].value != 0 {
+			written.value = sources[i].latest[0].value
+		}
 		c := &cells[i]
-		if len(sources) == len(cells) && sources[i].value != 0 {
-			c.value = sources[i].value
-		} else {
-			p.values++
-			c.value = p.values
-		}
-		written.value = c.value
-		if c.count > 0 { // a result may be both tied and written early
-			last := &p.segments[c.first+c.count-1]
-			last.end = min(last.end, written.start)
-		}
+		c.latest[0].end = min(c.latest[0].end, written.start) // a result may be both tied and written early
 		p.add(c, written)
 	}
 }

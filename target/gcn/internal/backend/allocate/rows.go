@@ -1,6 +1,7 @@
 package allocate
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -22,10 +23,19 @@ type rows struct {
 
 func (t *rows) reset(points point) { t.stride, t.bits = int(points)/64+1, t.bits[:0] }
 
-// span returns the words that hold a segment's bits, with masks for the first and the last.
-func (s segment) span() (first, last uint, firstMask, lastMask uint64) {
-	from, to := uint(s.start), uint(s.end-1)
-	return from / 64, to / 64, ^uint64(0) << (from % 64), ^uint64(0) >> (63 - to%64)
+// words yields each word of a row that has bits for a segment, and those bits.
+func (s segment) words() iter.Seq2[int, uint64] {
+	return func(yield func(int, uint64) bool) {
+		from, to := uint(s.start), uint(s.end-1)
+		for at, mask := from/64, ^uint64(0)<<(from%64); at <= to/64; at, mask = at+1, ^uint64(0) {
+			if at == to/64 {
+				mask &= ^uint64(0) >> (63 - to%64)
+			}
+			if !yield(int(at), mask) {
+				return
+			}
+		}
+	}
 }
 
 // wordsOf returns a row's bits, or nil if it has not been touched.
@@ -40,50 +50,19 @@ func (t *rows) isNeverTaken(r row) bool {
 	return !slices.ContainsFunc(t.wordsOf(r), func(word uint64) bool { return word != 0 })
 }
 
-// nextFree returns the first of the rows from r on, in steps, that is free where a segment starts.
-// That rules out nearly all that are not free throughout.
-func (t *rows) nextFree(r, step row, s segment) row {
-	first, last, mask, lastMask := s.span()
-	if first == last {
-		mask &= lastMask
-	}
-	for at := int(r)*t.stride + int(first); at < len(t.bits) && t.bits[at]&mask != 0; at += int(step) * t.stride {
-		r += step
-	}
-	return r
-}
-
-func (t *rows) areFree(r row, segments []segment) bool {
-	words := t.wordsOf(r)
-	if words == nil {
-		return true
-	}
-	for _, s := range segments {
-		at, last, mask, lastMask := s.span()
-		for ; at < last; at, mask = at+1, ^uint64(0) {
-			if words[at]&mask != 0 {
-				return false
-			}
-		}
-		if words[last]&mask&lastMask != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-func (t *rows) take(r row, segments ...segment) {
-	if old, size := len(t.bits), int(r+1)*t.stride; size > old {
+// reach gives memory to the rows before end.
+func (t *rows) reach(end row) {
+	if old, size := len(t.bits), int(end)*t.stride; size > old {
 		t.bits = slices.Grow(t.bits, size-old)[:size]
 		clear(t.bits[old:])
 	}
+}
+
+func (t *rows) take(r row, s segment) {
+	t.reach(r + 1)
 	words := t.wordsOf(r)
-	for _, s := range segments {
-		at, last, mask, lastMask := s.span()
-		for ; at < last; at, mask = at+1, ^uint64(0) {
-			words[at] |= mask
-		}
-		words[last] |= mask & lastMask
+	for at, mask := range s.words() {
+		words[at] |= mask
 	}
 }
 
@@ -100,7 +79,7 @@ func (f *file) rowOf(n int) row { return row(n * machine.UnitsPerWord >> f.cellS
 
 // wordOf returns the number within the file of the register that a row lies in.
 func (f *file) wordOf(r row) machine.PhysReg {
-	return machine.PhysReg(uint(r) << f.cellShift / machine.UnitsPerWord)
+	return machine.PhysReg(uint(r) << (f.cellShift & 1) / machine.UnitsPerWord)
 }
 
 func (p *Pass) resetFiles(points point) {

@@ -25,17 +25,25 @@ type cellID int32
 
 // cell has the segments of a cell, or at a bundle's root those of the whole bundle, in order.
 type cell struct {
-	first, count, room int32   // in liveness.segments
-	value              valueID // the last that was written; 0 before the first
+	// latest is the only segment of most cells, which then have no room in liveness.segments. During
+	// the scan it is the last of any cell, and stands in for that one there.
+	latest             [1]segment
+	first, count, room int32
 }
 
-func (l *liveness) segmentsOf(c *cell) []segment { return l.segments[c.first : c.first+c.count] }
+func (l *liveness) segmentsOf(c *cell) []segment {
+	if c.room == 0 {
+		return c.latest[:c.count]
+	}
+	return l.segments[c.first : c.first+c.count]
+}
 
 // resize gives a cell n segments, of which the first stay as they were.
 func (l *liveness) resize(c *cell, n int32) []segment {
-	if n > c.room {
+	if n > max(c.room, 1) {
+		const leastRoom = 4
 		old, first := l.segmentsOf(c), len(l.segments)
-		c.first, c.room = int32(first), max(n, 2*c.room)
+		c.first, c.room = int32(first), max(n, 2*c.room, leastRoom)
 		l.segments = slices.Grow(l.segments, int(c.room))[:first+int(c.room)]
 		copy(l.segments[first:], old)
 	}
@@ -43,14 +51,29 @@ func (l *liveness) resize(c *cell, n int32) []segment {
 	return l.segmentsOf(c)
 }
 
-// add appends a segment to a cell.
+// add makes a segment a cell's latest.
 func (l *liveness) add(c *cell, s segment) {
-	if c.count == c.room {
-		l.resize(c, c.count+1)
-	} else {
-		c.count++
+	if c.count > 0 {
+		l.makeRoom(c)
 	}
-	l.segments[c.first+c.count-1] = s
+	c.latest[0] = s
+	c.count++
+}
+
+// makeRoom stores a cell's latest segment, and makes room for one more.
+func (l *liveness) makeRoom(c *cell) {
+	n := c.count
+	l.resize(c, n+1)[n-1] = c.latest[0]
+	c.count = n
+}
+
+// storeLatest ends the scan.
+func (l *liveness) storeLatest() {
+	for i := range l.cells {
+		if c := &l.cells[i]; c.room > 0 {
+			l.segments[c.first+c.count-1] = c.latest[0]
+		}
+	}
 }
 
 // firstEndingAfter returns the index of the first segment that lasts past a point.
@@ -94,9 +117,9 @@ func (l *liveness) unite(into, from *cell) {
 		return
 	}
 	// The segments that end before the first new one starts stay where they are.
-	added := l.segmentsOf(from)
-	stay := firstEndingAfter(l.segmentsOf(into), added[0].start)
-	later, merged := l.segmentsOf(into)[stay:], l.scratch[:0]
+	old, added := l.segmentsOf(into), l.segmentsOf(from)
+	stay := firstEndingAfter(old, added[0].start-1)
+	later, merged := old[stay:], l.scratch[:0]
 	for len(later)+len(added) > 0 {
 		if len(added) == 0 || len(later) > 0 && later[0].start <= added[0].start {
 			merged, later = appendJoined(merged, later[0]), later[1:]

@@ -119,8 +119,9 @@ func (p *Pass) send(from machine.BlockID, vectors bool) {
 }
 
 func (p *Pass) sequenceAll(instrs []machine.Instr) {
-	for i := range instrs {
-		in := &instrs[i]
+	const implyCopies = isa.Unencoded | isa.Tied
+	for instrs = p.w.KeepUntil(implyCopies, instrs); len(instrs) > 0; instrs = p.w.KeepUntil(implyCopies, instrs[1:]) {
+		in := &instrs[0]
 		operands := p.u.OperandsOf(in)
 		p.w.Node = in.Node
 		switch in.Op {

@@ -14,9 +14,10 @@ import (
 // is stored right after it is written and loaded right before it is read, so the lanes that are active are
 // always the ones that the value belongs to.
 type spiller struct {
-	rounds [isa.NumFiles]int
-	homes  []home // by root
-	mover  frame.Mover
+	rounds     [isa.NumFiles]int
+	hasSpilled bool
+	homes      []home // by root
+	mover      frame.Mover
 	// recent are the temporaries that still hold a spilled value, for the next few instructions.
 	recent []held
 }
@@ -73,7 +74,7 @@ func (p *Pass) locate(o machine.Operand) (at location, isSpilled bool) {
 		return at, false
 	}
 	root, offset := p.find(o.Reg())
-	offset = offset<<p.files[p.regs[root].file].cellShift + int(o.Offset)
+	offset = offset<<p.regs[root].cellShift + int(o.Offset)
 	return location{root, int32(offset), int32(p.u.UnitsOf(o))}, p.homes[root].isSpilled
 }
 

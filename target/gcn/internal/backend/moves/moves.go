@@ -20,12 +20,8 @@ func Run(u *unit.Unit) {
 	p := pass{u: u, w: u.Write()}
 	for b := range u.NumBlocks() {
 		_, body := p.w.Begin(b)
-		for i := range body {
-			if in := &body[i]; u.Info(in).Format != isa.Pseudo {
-				p.w.Keep(*in)
-			} else {
-				p.lower(in)
-			}
+		for body = p.w.KeepUntil(isa.Unencoded, body); len(body) > 0; body = p.w.KeepUntil(isa.Unencoded, body[1:]) {
+			p.lower(&body[0])
 		}
 		p.w.End()
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -28,6 +29,7 @@ type Unit struct {
 	Usage Usage
 
 	timing    timing.Model
+	infos     []*isa.Info // by opcode: ISA's, once asked for, which spares the passes a call each time
 	err       *Error
 	preserved map[string]isa.RegisterSet // by the name of a call's mask
 }
@@ -111,6 +113,7 @@ type Usage struct {
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	if set != u.ISA {
 		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]isa.RegisterSet{}
+		u.infos = reuse.Cleared(u.infos, set.Len())
 		u.timing.Use(set)
 	}
 	u.Function, u.Facts = f, facts
@@ -123,7 +126,18 @@ func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 func (u *Unit) IsKernel() bool { return u.Convention == Kernel }
 
 // Info describes an instruction's opcode.
-func (u *Unit) Info(in *machine.Instr) *isa.Info { return u.ISA.Of(in.Op) }
+func (u *Unit) Info(in *machine.Instr) *isa.Info {
+	if info := u.infos[in.Op]; info != nil {
+		return info
+	}
+	return u.learn(in)
+}
+
+//go:noinline
+func (u *Unit) learn(in *machine.Instr) *isa.Info {
+	u.infos[in.Op] = u.ISA.Of(in.Op)
+	return u.infos[in.Op]
+}
 
 // Timing says how the instructions behave in time.
 func (u *Unit) Timing() *timing.Model { return &u.timing }

@@ -25,7 +25,7 @@ func (u *Unit) Write() Writer { return Writer{Rewriter: u.Rewrite(), u: u, Node:
 func (w *Writer) Emit(opcode machine.Opcode, operands ...machine.Operand) *machine.Instr {
 	in := w.Rewriter.Emit(opcode, operands...)
 	in.Node = w.Node
-	info, stored := w.u.ISA.Of(opcode), w.u.OperandsOf(in)
+	info, stored := w.u.Info(in), w.u.OperandsOf(in)
 	for i := range stored {
 		switch {
 		case i == 0 && IsGeneric(opcode):
@@ -39,6 +39,18 @@ func (w *Writer) Emit(opcode machine.Opcode, operands ...machine.Operand) *machi
 		}
 	}
 	return in
+}
+
+// KeepUntil keeps the instructions before the first that has any of some traits, and returns the rest.
+func (w *Writer) KeepUntil(traits isa.Traits, instrs []machine.Instr) (rest []machine.Instr) {
+	n := 0
+	for n < len(instrs) && !w.u.Info(&instrs[n]).Is(traits) {
+		n++
+	}
+	if n > 0 {
+		w.Keep(instrs[:n]...)
+	}
+	return instrs[n:]
 }
 
 // IsGeneric reports whether an opcode is one of those that every target has. They declare no
@@ -82,7 +94,11 @@ func (w *Writer) Value(opcode machine.Opcode, inputs ...machine.Operand) machine
 }
 
 // Copy appends a copy of a register or of a constant.
-func (w *Writer) Copy(to, from machine.Operand) { w.Emit(op.COPY, to, from) }
+func (w *Writer) Copy(to, from machine.Operand) {
+	f := w.u.Function
+	f.Instrs = append(f.Instrs, machine.Instr{Op: op.COPY, Count: 2, First: uint32(len(f.Operands)), Node: w.Node})
+	f.Operands = append(f.Operands, to.As(machine.Result), from.As(from.Role&machine.Undefined))
+}
 
 // InVGPR returns a word as a VGPR, and copies it there if need be.
 func (w *Writer) InVGPR(word machine.Operand) machine.Operand {

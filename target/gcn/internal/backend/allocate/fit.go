@@ -1,0 +1,109 @@
+package allocate
+
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// fitter tries one bundle in one place after another.
+type fitter struct {
+	// patches are the bits that the bundle would take from row 0 on.
+	patches []patch
+	// barred has the registers that a cell may not have, by the bars that hold for it.
+	barred [numBars]isa.RegisterSet
+}
+
+// patch is the bits that a bundle needs of one word of one row.
+type patch struct {
+	mask uint64
+	word int // in rows.bits
+	row  row
+	bars bars
+}
+
+// bars says which registers are out of the question, beside the reserved ones.
+type bars uint8
+
+const (
+	maySave      bars = 0
+	savesNothing bars = 1 // the callee-saved ones that the function has not written yet
+	crossesCall  bars = 2 // those that some call overwrites
+	numBars           = 4
+)
+
+func (p *Pass) findBarred() {
+	for i, reserved := range &p.reserved {
+		unsaved := p.calleeSaved[i] &^ p.written[i]
+		p.barred[maySave][i] = reserved
+		p.barred[savesNothing][i] = reserved | unsaved
+		p.barred[crossesCall][i] = reserved | ^p.preserved[i]
+		p.barred[crossesCall|savesNothing][i] = reserved | unsaved | ^p.preserved[i]
+	}
+}
+
+// trace makes the patches those of a bundle.
+func (p *Pass) trace(bundle *register) {
+	patches, stride, calls := p.patches[:0], p.calls.stride, p.calls.bits
+	cells := p.cellsOf(bundle, machine.Part{})
+	for i := range cells {
+		for _, s := range p.segmentsOf(&cells[i]) {
+			for at, mask := range s.words() {
+				next := patch{mask: mask, word: i*stride + at, row: row(i)}
+				if at < len(calls) && calls[at]&mask != 0 {
+					next.bars = crossesCall
+				}
+				patches = append(patches, next)
+			}
+		}
+	}
+	p.patches = patches
+}
+
+// tryLowest gives the traced bundle the lowest place that it fits.
+func (p *Pass) tryLowest(bundle *register, bars bars) bool {
+	f, first := &p.files[bundle.file], p.patches[0]
+	step, last := row(bundle.align), f.limit-row(bundle.cells)
+	bits, wordStep := f.bits, int(step)*f.stride
+	for at, word := row(0), uint(first.word); at <= last; at, word = at+step, word+uint(wordStep) {
+		// The first patch rules out nearly all the places that are not free.
+		if (word >= uint(len(bits)) || bits[word]&first.mask == 0) && p.try(bundle, at, bars) {
+			return true
+		}
+	}
+	return false
+}
+
+// try gives the traced bundle the rows from at on, if they are free whenever it is live.
+func (p *Pass) try(bundle *register, at row, bars bars) bool {
+	f, end := &p.files[bundle.file], at+row(bundle.cells)
+	if end > f.limit && !p.isVCC(bundle, at) {
+		return false
+	}
+	f.reach(end)
+	bits, first, patches := f.bits[int(at)*f.stride:], unit.FirstOf[bundle.file], p.patches
+	for i := range patches {
+		patch := &patches[i]
+		if bits[patch.word]&patch.mask != 0 || p.barred[(patch.bars|bars)%numBars].Has(first+f.wordOf(at+patch.row)) {
+			return false
+		}
+	}
+	for i := range patches {
+		patch := &patches[i]
+		bits[patch.word] |= patch.mask
+		p.written.Add(first + f.wordOf(at+patch.row))
+	}
+	if bundle.row = at; end <= f.limit {
+		f.used = max(f.used, end)
+	}
+	if bars == maySave && end <= f.limit {
+		p.findBarred()
+	}
+	return true
+}
+
+// isVCC reports whether a place is VCC, which lies beyond the limit, and the bundle can be there.
+func (p *Pass) isVCC(bundle *register, at row) bool {
+	isMask := bundle.file == isa.Scalars && int(bundle.cells) == p.u.Wave.VCC.NumWords()
+	return isMask && at == row(isa.VCC) && !bundle.shunsVCC
+}
