@@ -88,7 +88,9 @@ const (
 
 // OperandsOf returns an instruction's operands. They may be changed in place, and stay valid until
 // an operand is added to the function.
-func (f *Function) OperandsOf(in *Instr) []Operand { return f.Operands[in.First:][:in.Count] }
+func (f *Function) OperandsOf(in *Instr) []Operand {
+	return f.Operands[in.First : uint(in.First)+uint(in.Count)]
+}
 
 // MemoryOf returns an instruction's memory operand, or nil if it has none.
 func (f *Function) MemoryOf(in *Instr) *dag.MemOperand {

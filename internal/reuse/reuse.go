@@ -2,10 +2,15 @@
 // allocates nothing.
 package reuse
 
-import "slices"
 
 // Resized returns length elements, in the memory of s if that is enough. Their contents are stale.
-func Resized[S ~[]T, T any](s S, length int) S { return slices.Grow(s[:0], length)[:length] }
+func Resized[S ~[]T, T any](s S, length int) S {
+	if cap(s) < length {
+		// The spare half costs nothing until it is used, whereas slices.Grow would touch every new page.
+		return make(S, length, 2*length)
+	}
+	return s[:length]
+}
 
 // Cleared returns length zeros, in the memory of s if that is enough.
 func Cleared[S ~[]T, T any](s S, length int) S {

@@ -8,15 +8,15 @@ import (
 
 // countRegisters finds the highest register of each kind that the code names.
 func countRegisters(u *unit.Unit) {
-	usage := &u.Usage
+	usage, f := &u.Usage, u.Function
 	var implicit isa.ImplicitRegisters
 	for b := range u.NumBlocks() {
-		body := u.Body(b)
+		body := f.Body(b)
 		for i := range body {
-			info := u.Info(&body[i])
+			info, operands := u.Info(&body[i]), f.OperandsOf(&body[i])
 			implicit |= info.Reads | info.Writes
-			for _, o := range u.OperandsOf(&body[i]) {
-				if o.Kind == machine.Physical {
+			for j := range operands {
+				if o := &operands[j]; o.Kind == machine.Physical {
 					count(usage, o.PhysReg(), o.NumWords())
 				}
 			}
@@ -29,10 +29,10 @@ func countRegisters(u *unit.Unit) {
 
 func count(usage *unit.Usage, first machine.PhysReg, words int) {
 	switch {
-	case first >= isa.AGPR0:
-		usage.AGPRs = max(usage.AGPRs, int(first-isa.AGPR0)+words)
-	case first >= isa.VGPR0:
+	case isa.IsVGPR(first):
 		usage.VGPRs = max(usage.VGPRs, int(first-isa.VGPR0)+words)
+	case isa.IsAGPR(first):
+		usage.AGPRs = max(usage.AGPRs, int(first-isa.AGPR0)+words)
 	case first < isa.MaxSGPRs:
 		usage.SGPRs = max(usage.SGPRs, int(first)+words)
 	case first&^1 == isa.VCC:

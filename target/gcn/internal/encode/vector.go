@@ -25,7 +25,7 @@ var sourceSlots = [...]isa.Slot{isa.Src0, isa.Src1, isa.Src2}
 // ofSources gathers one bit of each source's modifiers, that of src0 lowest.
 func (c *cursor) ofSources(which uint) uint32 {
 	m := uint32(c.in.Modifiers) >> which
-	return m&1 | m>>(isa.Src1Modifiers.Shift-1)&2 | m>>(isa.Src2Modifiers.Shift-2)&4
+	return m&1 | m>>(isa.Src1Modifiers.Shift()-1)&2 | m>>(isa.Src2Modifiers.Shift()-2)&4
 }
 
 // shortVector encodes VOP1, VOP2 and VOPC, with or without a word for DPP or SDWA.

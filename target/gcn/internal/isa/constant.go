@@ -2,6 +2,7 @@ package isa
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -47,18 +48,22 @@ var (
 )
 
 func (f *inlineFloats) code(bits uint64) uint32 {
-	for i, value := range f.values {
-		switch bits {
-		case value:
-			return FirstFloatCode + 2*uint32(i)
-		case value | f.sign:
-			return FirstFloatCode + 2*uint32(i) + 1
-		}
-	}
 	if bits == f.inv2Pi {
 		return inv2PiCode
 	}
-	return LiteralCode
+	size := bits &^ f.sign
+	if size < f.values[0] || size > f.values[3] {
+		return LiteralCode
+	}
+	at := slices.Index(f.values[:], size)
+	if at < 0 {
+		return LiteralCode
+	}
+	code := FirstFloatCode + 2*uint32(at)
+	if size != bits {
+		code++
+	}
+	return code
 }
 
 // Narrow returns a constant as an operand of a kind holds it: cut to its width, with the sign extended.

@@ -229,7 +229,7 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 		return
 	}
 	if declared.Packed.Width != 0 {
-		info.Modifiers |= Field{declared.Packed.Shift, declared.Packed.Width}.Mask()
+		info.Modifiers |= machine.Modifiers(declared.Packed.Mask())
 		return
 	}
 	if slot, ok := slots()[declared.Name]; ok && (!isResult || slot == SDst) && !info.Has(slot) {

@@ -89,7 +89,7 @@ func TestModifierFieldsAreThoseOfTheRules(t *testing.T) {
 	rules := isatest.Set(t, "gfx900", "").Machine.Table
 	for _, inst := range rules.Instructions {
 		for _, input := range rules.Operands.At(inst.Inputs) {
-			if field := fields[input.Name]; isa.Field(input.Packed) != field {
+			if field := fields[input.Name]; isa.Field(input.Packed.Mask()) != field {
 				t.Fatalf("the rules pack $%s as %v, and package isa as %v", input.Name, input.Packed, field)
 			}
 		}

@@ -58,6 +58,16 @@ func (s *RegisterSet) Intersect(other *RegisterSet) {
 	}
 }
 
+// Next returns the first register of the set that is not below one, or NumRegisters.
+func (s *RegisterSet) Next(from machine.PhysReg) machine.PhysReg {
+	for ; from < NumRegisters; from = from | 63 + 1 {
+		if word := s[from/64] >> (from % 64); word != 0 {
+			return from + machine.PhysReg(bits.TrailingZeros64(word))
+		}
+	}
+	return NumRegisters
+}
+
 // All yields the registers in ascending order.
 func (s *RegisterSet) All() iter.Seq[machine.PhysReg] {
 	return func(yield func(machine.PhysReg) bool) {

@@ -27,7 +27,8 @@ type Pass struct {
 	regs  []register
 	names []machine.Operand // by register: the physical one
 	files [isa.NumFiles]file
-	// reserved are the registers that no bundle may have, and written those that the function may change.
+	// reserved are the registers that no bundle may have. Of the callee-saved ones, written has those
+	// that the function may change.
 	reserved, written isa.RegisterSet
 
 	sequencer

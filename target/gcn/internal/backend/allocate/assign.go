@@ -150,7 +150,7 @@ func (p *Pass) assignFile(kind isa.File, words int) bool {
 	f.limit, p.failed = f.rowOf(words), p.failed[:0]
 	queues := &p.queues[kind]
 	p.assignWholeWave(kind, queues[wholeWaveRank])
-	p.findBarred()
+	p.findBarred(kind)
 	for _, queue := range queues[temporaryRank:] {
 		for _, root := range queue {
 			if bundle := &p.regs[root]; bundle.likesFixed {
@@ -182,7 +182,7 @@ func (p *Pass) assignWholeWave(kind isa.File, queue []machine.Reg) {
 			p.reserved.Add(unit.FirstOf[kind] + f.wordOf(at))
 		}
 	}
-	p.findBarred()
+	p.findBarred(kind)
 	for _, root := range queue {
 		if !p.assign(&p.regs[root]) {
 			p.failed = append(p.failed, root)

@@ -12,6 +12,8 @@ type fitter struct {
 	patches []patch
 	// barred has the registers that a cell may not have, by the bars that hold for it.
 	barred [numBars]isa.RegisterSet
+	// No bar holds for the rows from plainStart up to plainEnd, in which most bundles lie.
+	plainStart, plainEnd row
 }
 
 // patch is the bits that a bundle needs of one word of one row.
@@ -32,13 +34,22 @@ const (
 	numBars           = 4
 )
 
-func (p *Pass) findBarred() {
+func (p *Pass) findBarred(kind isa.File) {
 	for i, reserved := range &p.reserved {
 		unsaved := p.calleeSaved[i] &^ p.written[i]
 		p.barred[maySave][i] = reserved
 		p.barred[savesNothing][i] = reserved | unsaved
 		p.barred[crossesCall][i] = reserved | ^p.preserved[i]
 		p.barred[crossesCall|savesNothing][i] = reserved | unsaved | ^p.preserved[i]
+	}
+	p.plainStart, p.plainEnd = 0, 0
+	if f, first := &p.files[kind], unit.FirstOf[kind]; !p.hasCalls {
+		start := first
+		for p.reserved.Has(start) {
+			start++
+		}
+		end := min(p.reserved.Next(start), p.calleeSaved.Next(start))
+		p.plainStart, p.plainEnd = f.rowOf(int(start-first)), f.rowOf(int(end-first))
 	}
 }
 
@@ -81,23 +92,37 @@ func (p *Pass) try(bundle *register, at row, bars bars) bool {
 		return false
 	}
 	f.reach(end)
-	bits, first, patches := f.bits[int(at)*f.stride:], unit.FirstOf[bundle.file], p.patches
+	bits, patches := f.bits[int(at)*f.stride:], p.patches
 	for i := range patches {
-		patch := &patches[i]
-		if bits[patch.word]&patch.mask != 0 || p.barred[(patch.bars|bars)%numBars].Has(first+f.wordOf(at+patch.row)) {
+		if bits[patches[i].word]&patches[i].mask != 0 {
 			return false
 		}
 	}
+	if isPlain := at >= p.plainStart && end <= p.plainEnd; !isPlain && !p.claim(bundle.file, at, bars) {
+		return false
+	}
 	for i := range patches {
-		patch := &patches[i]
-		bits[patch.word] |= patch.mask
-		p.written.Add(first + f.wordOf(at+patch.row))
+		bits[patches[i].word] |= patches[i].mask
 	}
 	if bundle.row = at; end <= f.limit {
 		f.used = max(f.used, end)
 	}
-	if bars == maySave && end <= f.limit {
-		p.findBarred()
+	return true
+}
+
+// claim reports whether the traced bundle may have the registers from a row on, and notes those to be saved.
+func (p *Pass) claim(kind isa.File, at row, bars bars) bool {
+	f, first := &p.files[kind], unit.FirstOf[kind]
+	for i := range p.patches {
+		if patch := &p.patches[i]; p.barred[patch.bars|bars].Has(first + f.wordOf(at+patch.row)) {
+			return false
+		}
+	}
+	for i := range p.patches {
+		if r := first + f.wordOf(at+p.patches[i].row); p.calleeSaved.Has(r) && !p.written.Has(r) {
+			p.written.Add(r)
+			p.findBarred(kind)
+		}
 	}
 	return true
 }

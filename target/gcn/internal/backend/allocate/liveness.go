@@ -33,7 +33,7 @@ func (p *Pass) findLiveness() {
 	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
-	p.values, p.visit, p.order, p.crossing = 0, 0, p.order[:0], p.crossing[:0]
+	p.values, p.visit, p.crossing = 0, 0, p.crossing[:0]
 	p.copies, p.hints = p.copies[:0], p.hints[:0]
 	clear(p.lastWrite[:])
 	for b := range u.NumBlocks() {
@@ -60,7 +60,8 @@ func (p *Pass) resetCells() {
 	if p.usesHalves || slices.ContainsFunc(u.Regs, isHalf) {
 		p.files[isa.Vectors].cellShift = 0
 	}
-	p.regs, p.cells, p.segments = reuse.Cleared(p.regs, len(u.Regs)), p.cells[:0], p.segments[:0]
+	p.regs, p.segments = reuse.Cleared(p.regs, len(u.Regs)), p.segments[:0]
+	p.cells, p.order = reuse.Resized(p.cells, len(u.Regs))[:0], reuse.Resized(p.order, len(u.Regs))[:0]
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.

@@ -79,7 +79,7 @@ func (f *file) rowOf(n int) row { return row(n * machine.UnitsPerWord >> f.cellS
 
 // wordOf returns the number within the file of the register that a row lies in.
 func (f *file) wordOf(r row) machine.PhysReg {
-	return machine.PhysReg(uint(r) << (f.cellShift & 1) / machine.UnitsPerWord)
+	return machine.PhysReg(uint(r) << f.cellShift / machine.UnitsPerWord)
 }
 
 func (p *Pass) resetFiles(points point) {

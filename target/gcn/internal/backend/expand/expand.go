@@ -59,13 +59,21 @@ func (p *Pass) expandBlock(b machine.BlockID) {
 		p.findLaneFrame()
 	}
 	body = p.openBlock(body)
-	for i := range body {
-		p.expandOne(&body[i])
+	for body = p.keepPlain(body); len(body) > 0; body = p.keepPlain(body[1:]) {
+		p.expandOne(&body[0])
 	}
 	p.w.End()
 	if p.block != b {
 		p.lastPiece[b] = p.block
 	}
+}
+
+// keepPlain keeps the instructions before the first that may need work, and returns the rest.
+func (p *Pass) keepPlain(instrs []machine.Instr) []machine.Instr {
+	if len(p.u.Stack) > 0 { // any may name a stack object
+		return instrs
+	}
+	return p.w.KeepUntil(isa.Unencoded|isa.SALU|isa.Terminator|isa.Call, instrs)
 }
 
 func (p *Pass) expandOne(in *machine.Instr) {

@@ -128,6 +128,9 @@ func (w *window) visit(b machine.BlockID) {
 	for i := 0; i < len(body); i++ {
 		in := instruction{&body[i], w.model.Of(&body[i])}
 		if !timing.IsPaired(in.Instr) {
+			if len(w.recent) == 0 && in.op.Hazards.Starts&w.possible == 0 { // then not even its time matters
+				continue
+			}
 			w.check(i, in)
 			w.issue(in)
 			continue

@@ -91,14 +91,14 @@ func (d *Delays) visit(body []machine.Instr) {
 			d.clock += idle
 		case timing.IsPaired(in):
 			first, second := d.u.OperandsOf(in), d.u.OperandsOf(&body[i+1])
-			d.await(first[1:], o)
-			d.await(second[1:], o)
+			d.await(first, o)
+			d.await(second, o)
 			result := d.issue(i, o)
 			d.writes[first[0].Value], d.writes[second[0].Value] = result, result
 			i++
 		case o.In(timing.VALU | timing.SALU):
 			operands := d.u.OperandsOf(in)
-			d.await(operands[o.Results:], o)
+			d.await(operands, o)
 			d.write(operands[:o.Results], d.issue(i, o))
 		default:
 			d.clock++
@@ -112,9 +112,10 @@ func (d *Delays) drainsVALU(in *machine.Instr) bool {
 	return in.Op == op.S_WAITCNT_DEPCTR && d.u.OperandsOf(in)[0].Value&vectorResultsField == 0
 }
 
-// await notes the unfinished writers of some sources. Of a tuple it takes the two ends.
-func (d *Delays) await(sources []machine.Operand, reader *timing.Op) {
-	for _, source := range sources {
+// await notes the unfinished writers of an instruction's sources. Of a tuple it takes the two ends.
+func (d *Delays) await(operands []machine.Operand, reader *timing.Op) {
+	for i := int(reader.Results); i < len(operands); i++ {
+		source := &operands[i]
 		if source.Kind != machine.Physical {
 			continue
 		}
@@ -154,8 +155,8 @@ func (d *Delays) issue(at int, o *timing.Op) write {
 }
 
 func (d *Delays) write(results []machine.Operand, w write) {
-	for _, result := range results {
-		regs := timing.RegistersOf(result)
+	for i := range results {
+		regs := timing.RegistersOf(results[i])
 		for reg := regs.First; reg < regs.End; reg++ {
 			d.writes[reg] = w
 		}

@@ -35,12 +35,13 @@ func (p *Pairs) Run(u *unit.Unit) {
 	for b := range u.NumBlocks() {
 		body := u.Body(b)
 		for i := 0; i < len(body); i++ {
-			first := p.halfOf(&body[i])
-			if first.op.DualY != isa.NoCode && p.findPartner(first, body[i:min(len(body), i+1+lookahead)]) {
+			o := p.model.Of(&body[i])
+			if o.DualY != isa.NoCode && p.findPartner(o, body[i:min(len(body), i+1+lookahead)]) {
+				p.write(&body[i], o)
 				i++
-				p.write(p.halfOf(&body[i]))
+				o = p.model.Of(&body[i])
 			}
-			p.write(first)
+			p.write(&body[i], o)
 			p.clock++
 		}
 	}
@@ -53,38 +54,38 @@ type half struct {
 	operands []machine.Operand
 }
 
-func (p *Pairs) halfOf(in *machine.Instr) half { return half{in, p.model.Of(in), p.u.OperandsOf(in)} }
-
 // inputsArrive returns when the last source of a candidate can be read.
-func (p *Pairs) inputsArrive(h half) (time int64) {
-	for _, operand := range h.operands[1:] {
-		if operand.Kind == machine.Physical {
-			time = max(time, p.arrivals[operand.Value])
+func (p *Pairs) inputsArrive(operands []machine.Operand) (time int64) {
+	for i := 1; i < len(operands); i++ {
+		if source := &operands[i]; source.Kind == machine.Physical {
+			time = max(time, p.arrivals[source.Value])
 		}
 	}
 	return time
 }
 
-func (p *Pairs) write(h half) {
-	if h.op.Results > 0 {
-		regs := timing.RegistersOf(h.operands[0])
+func (p *Pairs) write(in *machine.Instr, o *timing.Op) {
+	if o.Results > 0 {
+		regs := timing.RegistersOf(p.u.Operands[in.First])
 		for reg := regs.First; reg < regs.End; reg++ {
-			p.arrivals[reg] = p.clock + int64(h.op.Latency)
+			p.arrivals[reg] = p.clock + int64(o.Latency)
 		}
 	}
 }
 
-// findPartner pairs the first of some instructions with a later one if it can.
-func (p *Pairs) findPartner(first half, instrs []machine.Instr) bool {
-	p.clock = max(p.clock, p.inputsArrive(first))
+// findPartner pairs the first of some instructions, whose opcode is given, with a later one if it can.
+func (p *Pairs) findPartner(opcode *timing.Op, instrs []machine.Instr) bool {
+	f := p.u.Function
+	first := half{&instrs[0], opcode, f.OperandsOf(&instrs[0])}
+	p.clock = max(p.clock, p.inputsArrive(first.operands))
 	for i := 1; i < len(instrs); i++ {
-		o := p.model.Of(&instrs[i])
-		if o.DualY != isa.NoCode && (first.op.DualX != isa.NoCode || o.DualX != isa.NoCode) {
-			second := half{&instrs[i], o, p.u.OperandsOf(&instrs[i])}
-			differInParity := (first.operands[0].Value^second.operands[0].Value)&1 != 0
-			isReady := differInParity && p.inputsArrive(second) <= p.clock
-			if isReady && p.canMoveUp(instrs[:i], second) && p.fit(first, second) {
-				partner := instrs[i]
+		in := &instrs[i]
+		o := p.model.Of(in)
+		areHalves := o.DualY != isa.NoCode && (opcode.DualX != isa.NoCode || o.DualX != isa.NoCode)
+		if areHalves && (first.operands[0].Value^f.Operands[in.First].Value)&1 != 0 {
+			second := half{in, o, f.OperandsOf(in)}
+			if p.inputsArrive(second.operands) <= p.clock && p.canMoveUp(instrs[:i], &second) && p.fit(first, second) {
+				partner := *in
 				copy(instrs[2:i+1], instrs[1:i])
 				instrs[1] = partner
 				first.Modifiers |= isa.Paired.Mask()
@@ -105,20 +106,20 @@ func canBePassed(o *timing.Op) bool {
 
 // canMoveUp reports whether an instruction can run together with the first of those before it, and
 // so before the rest.
-func (p *Pairs) canMoveUp(before []machine.Instr, h half) bool {
-	result := timing.RegistersOf(h.operands[0])
+func (p *Pairs) canMoveUp(before []machine.Instr, h *half) bool {
+	result := h.operands[0].PhysReg()
 	for i := range before {
-		other := p.halfOf(&before[i])
-		if other.op.Writes&isa.UsesVCC != 0 && h.touches(timing.VCC) {
+		if p.model.Of(&before[i]).Writes&isa.UsesVCC != 0 && h.touches(timing.VCC) {
 			return false
 		}
-		for _, operand := range other.operands {
-			if operand.Kind != machine.Physical {
+		operands := p.u.OperandsOf(&before[i])
+		for j := range operands {
+			operand := &operands[j]
+			// Both halves of a pair read before either writes.
+			if operand.Kind != machine.Physical || i == 0 && !operand.IsResult() {
 				continue
 			}
-			// Both halves of a pair read before either writes.
-			regs := timing.RegistersOf(operand)
-			if operand.IsResult() && h.touches(regs) || i > 0 && regs.Overlaps(result) {
+			if regs := timing.RegistersOf(*operand); regs.Has(result) || operand.IsResult() && h.touches(regs) {
 				return false
 			}
 		}
@@ -127,9 +128,9 @@ func (p *Pairs) canMoveUp(before []machine.Instr, h half) bool {
 }
 
 // touches reports whether a candidate, whose operands have one word each, uses any of some registers.
-func (h half) touches(regs timing.Registers) bool {
-	for _, operand := range h.operands {
-		if operand.Kind == machine.Physical && regs.First <= operand.PhysReg() && operand.PhysReg() < regs.End {
+func (h *half) touches(regs timing.Registers) bool {
+	for i := range h.operands {
+		if operand := &h.operands[i]; operand.Kind == machine.Physical && regs.Has(operand.PhysReg()) {
 			return true
 		}
 	}

@@ -190,6 +190,9 @@ func (p *Pass) loopLeft(from, to machine.BlockID) machine.BlockID {
 
 // gatherAfterLoops gives each lane, after a divergent loop, the boolean of its own last trip.
 func (p *Pass) gatherAfterLoops() {
+	if !slices.ContainsFunc(p.blocks, func(b block) bool { return b.isDivergentLoop }) {
+		return
+	}
 	anyEscapes := false
 	p.forEachUse(func(_ *machine.Operand, read *value, b machine.BlockID) {
 		// An outer loop's header comes earlier.

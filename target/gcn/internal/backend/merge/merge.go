@@ -78,8 +78,12 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u, p.accesses, p.groups, p.clock = u, p.accesses[:0], p.groups[:0], 0
 	for b := range u.NumBlocks() {
 		p.endStretches()
-		for at := u.Blocks[b].Body.Start; at < u.Blocks[b].Body.End; at++ {
-			p.scan(at)
+		body := u.Body(b)
+		for i := range body {
+			in := &body[i]
+			if info := u.Info(in); info.Is(isa.MayLoad|isa.MayStore|isa.SideEffects|isa.Call) || u.WritesExec(in, info) {
+				p.scan(u.Blocks[b].Body.Start+uint32(i), info)
+			}
 		}
 	}
 	slices.SortFunc(p.accesses, compare)
@@ -117,14 +121,9 @@ func (p *Pass) endStores(s space) {
 	p.spaces[s].stores, p.spaces[s].firstStore = p.newStretch(), len(p.accesses)
 }
 
-func (p *Pass) scan(at uint32) {
-	u := p.u
-	in := &u.Instrs[at]
-	info := u.Info(in)
-	if !info.Is(isa.MayLoad|isa.MayStore|isa.SideEffects|isa.Call) && !u.WritesExec(in, info) {
-		return
-	}
-	memory := u.MemoryOf(in)
+// scan takes an instruction that is an access, or that accesses cannot pass.
+func (p *Pass) scan(at uint32, info *isa.Info) {
+	memory := p.u.MemoryOf(&p.u.Instrs[at])
 	if memory == nil || info.Is(isa.SideEffects|isa.ToLDS) || memory.Flags&dag.Volatile != 0 ||
 		memory.Ordering != dag.NotAtomic || info.Format == isa.FLAT {
 		p.endStretches()

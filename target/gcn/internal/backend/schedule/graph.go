@@ -74,7 +74,9 @@ type edge struct {
 
 func (p *Pass) build(bundles []bundle) {
 	p.nodes = reuse.Cleared(p.nodes, len(bundles))
-	p.edges, p.reads = append(p.edges[:0], edge{}), p.reads[:0]
+	const usualInputs = 2
+	p.edges = append(reuse.Resized(p.edges, usualInputs*len(bundles))[:0], edge{})
+	p.reads = reuse.Resized(p.reads, usualInputs*len(bundles))[:0]
 	p.regionStart, p.regionEnd = p.start+bundles[0].first, p.start+bundles[len(bundles)-1].end
 	p.lastShared = noNode
 	p.memory.reset()
@@ -97,13 +99,14 @@ func (p *Pass) addInstr(id nodeID, at int32) {
 	in := &p.body[at]
 	n, o := &p.nodes[id], p.model.Of(in)
 	operands := p.u.OperandsOf(in)
-	for _, operand := range operands {
+	for i := range operands {
+		operand := &operands[i]
 		if operand.Kind != machine.Virtual {
 			continue
 		}
 		v := &p.values[operand.Value]
 		if operand.IsResult() {
-			v.writer, n.growth, n.words = id, n.growth.plus(v.size), n.words+v.size.vectors
+			v.writer, n.growth, n.words = id, n.growth+v.size, n.words+v.size.vectors()
 			continue
 		}
 		if v.written >= p.regionStart && v.written < p.start+at {
@@ -112,7 +115,7 @@ func (p *Pass) addInstr(id nodeID, at int32) {
 			n.earliest = max(n.earliest, v.arrival)
 		}
 		if v.lastRead < p.regionEnd {
-			p.addReader(id, operand.Reg())
+			p.addReader(id, n, operand.Reg(), v)
 		}
 	}
 	n.duration++
@@ -131,16 +134,14 @@ func (p *Pass) addInstr(id nodeID, at int32) {
 }
 
 // addReader notes a read of a value that ends in the region. A node that is its only reader frees it.
-func (p *Pass) addReader(id nodeID, reg machine.Reg) {
-	v := &p.values[reg]
+func (p *Pass) addReader(id nodeID, n *node, reg machine.Reg, v *value) {
 	switch {
 	case v.readers == 0:
-		p.nodes[id].growth = p.nodes[id].growth.minus(v.size)
+		n.growth -= v.size
 	case v.lastReader == id:
 		return
 	case v.readers == 1:
-		first := &p.nodes[v.lastReader]
-		first.growth = first.growth.plus(v.size)
+		p.nodes[v.lastReader].growth += v.size
 	}
 	v.readers, v.readerSum, v.lastReader = v.readers+1, v.readerSum^id, id
 	p.reads = append(p.reads, reg)
@@ -148,14 +149,12 @@ func (p *Pass) addReader(id nodeID, reg machine.Reg) {
 
 // account changes the pressure by what a node writes and frees, and the growth of the nodes that
 // it leaves as the only reader of a value.
-func (p *Pass) account(id nodeID) {
-	n := &p.nodes[id]
-	p.now = p.now.plus(n.growth)
+func (p *Pass) account(id nodeID, n *node) {
+	p.now += n.growth
 	for _, reg := range p.reads[n.reads.Start:n.reads.End] {
 		v := &p.values[reg]
 		if v.readers, v.readerSum = v.readers-1, v.readerSum^id; v.readers == 1 {
-			last := &p.nodes[v.readerSum]
-			last.growth = last.growth.minus(v.size)
+			p.nodes[v.readerSum].growth -= v.size
 		}
 	}
 }

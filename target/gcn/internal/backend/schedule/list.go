@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -43,7 +42,7 @@ func (s nodeSet) add(id nodeID)    { s[id>>6] |= 1 << (id & 63) }
 func (s nodeSet) remove(id nodeID) { s[id>>6] &^= 1 << (id & 63) }
 
 // gone is the pressure after a node that is scheduled, which fits any budget.
-const gone = math.MinInt32 / 2
+var gone = pressureOf(-plenty, -plenty)
 
 // hideLatency writes the region to out in an order that stalls less.
 func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
@@ -51,11 +50,11 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 	p.measurePaths()
 	words := len(p.nodes)/64 + 1
 	p.ready, p.readyLoads = reuse.Cleared(p.ready, words), reuse.Cleared(p.readyLoads, words)
-	p.next, p.after, p.lastKind = 0, p.after[:0], arithmetic
+	p.next, p.after, p.lastKind = 0, reuse.Resized(p.after, len(p.nodes)), arithmetic
 	p.now, p.crest = p.live[p.regionStart-1], 0
 	for i := range p.nodes {
 		n := &p.nodes[i]
-		p.after = append(p.after, p.live[p.start+n.end-1])
+		p.after[i] = p.live[p.start+n.end-1]
 		if n.waitsFor == 0 {
 			p.makeReady(nodeID(i))
 		}
@@ -77,12 +76,13 @@ func (p *Pass) makeReady(id nodeID) {
 
 // choose returns the ready node that is best issued now, and accounts for it if it is not the next.
 func (p *Pass) choose() nodeID {
-	if p.numReady == 1 {
+	next := &p.nodes[p.next]
+	// To pass arithmetic that can start at once gains next to nothing, unless it is for a load.
+	if p.numReady == 1 || p.loadsReady == 0 && next.kind <= free && next.earliest <= p.clock {
 		return p.next
 	}
 	best := p.best(thrifty)
 	// A wait for vector memory is too long to fill, so registers spent on that gain little.
-	next := &p.nodes[p.next]
 	if best.stall() >= worthRegisters && (!next.awaitsFar || next.earliest <= p.clock) {
 		other := p.best(generous)
 		isNeededSoon := p.nodes[other.id].height+nearlyCritical >= p.nodes[best.id].height
@@ -90,10 +90,10 @@ func (p *Pass) choose() nodeID {
 			best = other
 		}
 	}
-	if growth := p.nodes[best.id].growth; growth != (pressure{}) {
+	if growth := p.nodes[best.id].growth; growth != 0 {
 		passed := p.after[p.next:best.id]
 		for i := range passed {
-			passed[i] = passed[i].plus(growth)
+			passed[i] += growth
 		}
 	}
 	return best.id
@@ -146,7 +146,7 @@ func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, 
 func (p *Pass) cost(n *node) int64 {
 	stall := max(n.earliest-p.clock, 0)
 	switch {
-	case n.kind == free && n.growth.fits(pressure{}):
+	case n.kind == free && n.growth.fits(0):
 		stall = -clausePatience - 1
 	case n.kind < farLoad:
 		if p.farReady > 0 && n.feedsFar && n.feedsLoad { // the loads that are ready wait for one more
@@ -167,12 +167,12 @@ func (p *Pass) room(n *node, tier tier) pressure {
 	if n.feedsLoad {
 		tier = generous
 	}
-	room := p.budgets[tier].minus(n.growth)
-	if n.growth.vectors <= 0 {
-		room.vectors = math.MaxInt32
+	room := p.budgets[tier%numTiers] - n.growth
+	if n.growth.vectors() <= 0 {
+		room += pressureOf(plenty, 0)
 	}
-	if n.growth.scalars <= 0 {
-		room.scalars = math.MaxInt32
+	if n.growth.scalars() <= 0 {
+		room += pressureOf(0, plenty)
 	}
 	return room
 }
@@ -187,7 +187,7 @@ func (p *Pass) mayFit(id nodeID, tier tier) bool {
 // fits reports whether the nodes that a node would pass stay within a budget.
 func (p *Pass) fits(id nodeID, tier tier) bool {
 	n := &p.nodes[id]
-	if n.growth.fits(pressure{}) {
+	if n.growth.fits(0) {
 		return true
 	}
 	room, passed := p.room(n, tier), p.after[p.next:id]
@@ -209,9 +209,11 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 		start = max(start, p.clock)
 		p.clock, p.lastKind = start+n.duration, n.kind
 	}
-	p.account(id)
+	p.account(id, n)
 	// Registers that are taken anyway are free from now on.
-	p.budgets[thrifty].vectors = max(p.budgets[thrifty].vectors, min(p.now.vectors, p.budgets[generous].vectors))
+	if taken := p.now.vectors(); taken > p.budgets[thrifty].vectors() {
+		p.budgets[thrifty] = p.ceiling.withVectors(min(taken, p.budgets[generous].vectors()))
+	}
 	for at := n.successors; at != 0; at = p.edges[at].next {
 		e := &p.edges[at]
 		next := &p.nodes[e.to]
@@ -227,9 +229,10 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 		p.loadsReady--
 		p.farReady -= timing.When(n.kind == farLoad, 1)
 	}
-	p.after[id], n.waitsFor = pressure{gone, gone}, scheduled
-	for int(p.next) < len(p.nodes) && p.nodes[p.next].waitsFor == scheduled {
-		p.next++
+	p.after[id], n.waitsFor = gone, scheduled
+	if id == p.next {
+		for p.next++; int(p.next) < len(p.nodes) && p.nodes[p.next].waitsFor == scheduled; p.next++ {
+		}
 	}
 	for at := n.first; at < n.end; at++ {
 		out = append(out, p.body[at])

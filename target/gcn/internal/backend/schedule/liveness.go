@@ -8,21 +8,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
-// pressure is a number of registers of each bank. Accumulators count as vectors.
-type pressure struct{ vectors, scalars int32 }
-
-func (p pressure) plus(q pressure) pressure {
-	return pressure{p.vectors + q.vectors, p.scalars + q.scalars}
-}
-func (p pressure) minus(q pressure) pressure {
-	return pressure{p.vectors - q.vectors, p.scalars - q.scalars}
-}
-func (p pressure) atLeast(q pressure) pressure {
-	return pressure{max(p.vectors, q.vectors), max(p.scalars, q.scalars)}
-}
-
-func (p pressure) fits(q pressure) bool { return p.vectors <= q.vectors && p.scalars <= q.scalars }
-
 // value is a virtual register.
 type value struct {
 	// It is live from the position of its write to that of its last read.
@@ -62,10 +47,7 @@ func (p *Pass) measure() {
 		for i := range head {
 			p.noteHead(&head[i], b)
 		}
-		body, position := u.Body(b), p.blockStart[b]
-		for i := range body {
-			p.noteBody(u.OperandsOf(&body[i]), b, position+int32(i))
-		}
+		p.noteBody(b)
 	}
 	p.sumPressure()
 }
@@ -104,20 +86,27 @@ func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
 	}
 }
 
-func (p *Pass) noteBody(operands []machine.Operand, b machine.BlockID, position int32) {
-	values, head := p.values, p.blockStart[b]-1
-	for _, operand := range operands {
-		if operand.Kind != machine.Virtual {
-			p.namesPhysical[position] = p.namesPhysical[position] || operand.Kind == machine.Physical
-			continue
-		}
-		switch v := &values[operand.Value]; {
-		case operand.IsResult():
-			v.written = position
-		case v.written >= head:
-			v.lastRead = max(v.lastRead, position)
-		default:
-			p.note(operand, b, position)
+func (p *Pass) noteBody(b machine.BlockID) {
+	f, values, start := p.u.Function, p.values, p.blockStart[b]
+	body := f.Body(b)
+	for i := range body {
+		operands, position := f.OperandsOf(&body[i]), start+int32(i)
+		for j := range operands {
+			operand := &operands[j]
+			if operand.Kind != machine.Virtual {
+				if operand.Kind == machine.Physical {
+					p.namesPhysical[position] = true
+				}
+				continue
+			}
+			switch v := &values[operand.Value]; {
+			case operand.IsResult():
+				v.written = position
+			case v.written >= start-1:
+				v.lastRead = max(v.lastRead, position)
+			default:
+				p.note(*operand, b, position)
+			}
 		}
 	}
 }
@@ -148,17 +137,17 @@ func (p *Pass) sumPressure() {
 		}
 		class := p.u.Class(machine.Reg(r))
 		if words := (int32(class.Units) + 1) / machine.UnitsPerWord; class.File == isa.Scalars {
-			v.size.scalars = words
+			v.size = pressureOf(0, words)
 		} else {
-			v.size.vectors = words
+			v.size = pressureOf(words, 0)
 			p.hasAccumulators = p.hasAccumulators || class.File == isa.Accumulators
 		}
-		p.live[v.written] = p.live[v.written].plus(v.size)
-		p.live[v.lastRead] = p.live[v.lastRead].minus(v.size)
+		p.live[v.written] += v.size
+		p.live[v.lastRead] -= v.size
 	}
 	var sum, peak pressure
 	for i, change := range p.live {
-		sum = sum.plus(change)
+		sum += change
 		p.live[i], peak = sum, peak.atLeast(sum)
 	}
 	p.peak = peak

@@ -99,20 +99,18 @@ func (p *Pass) ceilingFor(waves int) pressure {
 		const neverSaved = 56 // each SGPR beyond these costs a lane of a VGPR, and that a place on the stack
 		scalars = min(scalars, neverSaved)
 	}
-	return pressure{
-		vectors: int32(min(vectors, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors),
-		scalars: int32(min(scalars, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars),
-	}
+	vectors = min(vectors, p.occupancy.VGPRsForWaves(max(waves, 1))) - spareVectors
+	scalars = min(scalars, p.occupancy.SGPRsForWaves(max(waves, 1))) - spareScalars
+	return pressureOf(int32(vectors), int32(scalars))
 }
 
 // setBudgets allows the registers that cost no wave.
 func (p *Pass) setBudgets() {
-	m := &p.occupancy
-	waves := min(p.u.Limits.Waves, m.WavesWithVGPRs(int(p.peak.vectors)), m.WavesWithSGPRs(int(p.peak.scalars)))
+	m, vectors := &p.occupancy, p.peak.vectors()
+	waves := min(p.u.Limits.Waves, m.WavesWithVGPRs(int(vectors)), m.WavesWithSGPRs(int(p.peak.scalars())))
 	p.ceiling = p.ceilingFor(waves)
-	p.budgets[thrifty], p.budgets[generous] = p.ceiling, p.ceiling
-	p.budgets[thrifty].vectors = min(p.ceiling.vectors, p.peak.vectors+thriftyExtra)
-	p.budgets[generous].vectors = min(p.ceiling.vectors, p.peak.vectors+generousExtra)
+	p.budgets[thrifty] = p.ceiling.withVectors(min(p.ceiling.vectors(), vectors+thriftyExtra))
+	p.budgets[generous] = p.ceiling.withVectors(min(p.ceiling.vectors(), vectors+generousExtra))
 }
 
 // forEachRegion calls reorder with each region of a block that leaves a choice.

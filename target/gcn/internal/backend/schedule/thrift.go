@@ -31,7 +31,8 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 			p.demand(id)
 		}
 	}
-	isLower := p.highest.vectors < old.vectors || p.highest.scalars < old.scalars && old.vectors <= p.ceiling.vectors
+	isLower := p.highest.vectors() < old.vectors() ||
+		p.highest.scalars() < old.scalars() && old.vectors() <= p.ceiling.vectors()
 	if !isLower || !p.highest.fits(old.atLeast(p.ceiling)) {
 		return
 	}
@@ -91,7 +92,7 @@ func (p *Pass) placeCheap() {
 	for len(p.cheap) > 0 {
 		id := p.cheap[len(p.cheap)-1]
 		p.cheap = p.cheap[:len(p.cheap)-1]
-		if n := &p.nodes[id]; n.waitsFor == 0 && n.growth.fits(pressure{}) {
+		if n := &p.nodes[id]; n.waitsFor == 0 && n.growth.fits(0) {
 			p.place(id)
 		}
 	}
@@ -100,7 +101,7 @@ func (p *Pass) placeCheap() {
 func (p *Pass) place(id nodeID) {
 	n := &p.nodes[id]
 	p.order, n.waitsFor = append(p.order, id), scheduled
-	p.account(id)
+	p.account(id, n)
 	p.highest = p.highest.atLeast(p.now)
 	for _, reg := range p.reads[n.reads.Start:n.reads.End] {
 		if v := &p.values[reg]; v.readers == 1 {

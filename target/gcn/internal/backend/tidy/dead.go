@@ -1,6 +1,8 @@
 package tidy
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -23,10 +25,9 @@ func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
 	sccIsRead, kept := false, span.End
 	for at := span.End; at > span.Start; at-- {
 		in := &u.Instrs[at-1]
-		info := u.Info(in)
+		info, operands := u.Info(in), u.OperandsOf(in)
 		writesSCC := info.Writes&isa.UsesSCC != 0
-		if (!writesSCC || !sccIsRead) && p.isDead(in, info) {
-			p.countUses(in, -1)
+		if (!writesSCC || !sccIsRead) && !p.givesReadValue(operands) && p.isDead(in, info) {
 			continue
 		}
 		if writesSCC && !sccIsRead {
@@ -39,10 +40,34 @@ func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
 		if p.hasTiedMatrices {
 			p.untieMatrix(in, info)
 		}
-		kept--
-		u.Instrs[kept] = *in
+		for i := range operands {
+			if o := &operands[i]; o.Kind == machine.Virtual {
+				p.values[o.Reg()].isRead = true
+			}
+		}
+		if kept--; kept != at-1 {
+			u.Instrs[kept] = *in
+		}
 	}
 	span.Start = kept
+}
+
+// markCarried keeps what a phi takes from a later block, which the search passes before it comes to the phi.
+func (p *Pass) markCarried(phi *machine.Instr, b machine.BlockID) {
+	for input := range slices.Chunk(p.u.OperandsOf(phi)[1:], 2) {
+		if input[0].Kind == machine.Virtual && input[1].Block() >= b {
+			p.values[input[0].Reg()].isRead = true
+		}
+	}
+}
+
+// givesReadValue is the quick reason for which most instructions stay.
+func (p *Pass) givesReadValue(operands []machine.Operand) bool {
+	return len(operands) > 0 && operands[0].IsResult() && p.isRead(operands[0])
+}
+
+func (p *Pass) isRead(o machine.Operand) bool {
+	return o.Kind == machine.Virtual && p.values[o.Reg()].isRead
 }
 
 func (p *Pass) isDead(in *machine.Instr, info *isa.Info) bool {
@@ -55,7 +80,7 @@ func (p *Pass) isDead(in *machine.Instr, info *isa.Info) bool {
 		if o.Kind != machine.Virtual {
 			return in.Op == op.COPY && o.As(machine.Input) == operands[1]
 		}
-		if p.values[o.Reg()].uses > 0 {
+		if p.isRead(o) {
 			return false
 		}
 		hasResult = true
@@ -75,7 +100,7 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 		return
 	}
 	carry := &p.u.OperandsOf(in)[info.Slot[isa.SDst]]
-	if carry.Kind == machine.Virtual && p.values[carry.Reg()].uses == 0 {
+	if carry.Kind == machine.Virtual && !p.isRead(*carry) {
 		*carry = isa.Null.Words(p.u.Wave.Exec.NumWords()).As(machine.Result)
 	}
 }
@@ -84,18 +109,9 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 func (p *Pass) untieMatrix(in *machine.Instr, info *isa.Info) {
 	operands := p.u.OperandsOf(in)
 	if info.Is(isa.Matrix) && info.ThreeAddress != 0 {
-		if accumulator := operands[info.Slot[isa.Src2]]; p.isReadLater(accumulator) {
+		if accumulator := operands[info.Slot[isa.Src2]]; p.isRead(accumulator) {
 			in.Op = info.ThreeAddress
 			operands[0].Role |= machine.EarlyClobber
 		}
 	}
-	for _, o := range operands {
-		if o.Kind == machine.Virtual {
-			p.values[o.Reg()].isReadLater = true
-		}
-	}
-}
-
-func (p *Pass) isReadLater(o machine.Operand) bool {
-	return o.Kind == machine.Virtual && p.values[o.Reg()].isReadLater
 }

@@ -30,10 +30,9 @@ type epoch int32
 type value struct {
 	source machine.Operand
 	kind   kind
-	// isReadLater is known only while dead code is removed.
-	isReadLater bool
-	block       machine.BlockID
-	uses        int32
+	// isRead says that an instruction which the search for dead code has kept reads it.
+	isRead bool
+	block  machine.BlockID
 	// within is the epoch during which this mask has no bit set for an inactive lane.
 	within epoch
 }
@@ -68,7 +67,7 @@ func (p *Pass) Run(u *unit.Unit) {
 		head := u.Head(b)
 		for i := range head {
 			p.improvePhi(&head[i])
-			p.countUses(&head[i], 1)
+			p.markCarried(&head[i], b)
 		}
 	}
 	p.removeDeadCode()
@@ -85,12 +84,16 @@ func (p *Pass) visit(at uint32) {
 	if info.ThreeAddress != 0 && p.untie(in, info) {
 		info = u.Info(in)
 	}
-	operands, mayFold := u.OperandsOf(in), false
+	operands, values, mayFold := u.OperandsOf(in), p.values, false
 	for i := range operands {
-		if o := &operands[i]; o.Kind == machine.Virtual && !o.IsResult() && p.values[o.Reg()].kind != opaque {
-			*o = p.origin(*o)
-			mayFold = mayFold || p.kindOf(*o) != opaque
+		o := &operands[i]
+		if o.Kind != machine.Virtual || values[o.Reg()].kind == opaque || o.IsResult() {
+			continue
 		}
+		if kind := values[o.Reg()].kind; kind == alias || kind == tuple {
+			*o = p.origin(*o)
+		}
+		mayFold = mayFold || p.kindOf(*o) != opaque
 	}
 	if mayFold && !unit.IsGeneric(in.Op) {
 		p.foldOperands(in, info)
@@ -100,17 +103,8 @@ func (p *Pass) visit(at uint32) {
 		p.simplifyMask(at)
 	}
 	p.noteResult(at, info)
-	p.countUses(in, 1)
 	if u.WritesExec(in, info) || info.Is(isa.Call) {
 		p.epoch++
-	}
-}
-
-func (p *Pass) countUses(in *machine.Instr, change int32) {
-	for _, o := range p.u.OperandsOf(in) {
-		if o.Kind == machine.Virtual && !o.IsResult() {
-			p.values[o.Reg()].uses += change
-		}
 	}
 }
 

@@ -17,6 +17,9 @@ func RegistersOf(o machine.Operand) Registers {
 	return Registers{first, first + machine.PhysReg(o.NumWords())}
 }
 
+// Has reports whether a register is in the run.
+func (r Registers) Has(reg machine.PhysReg) bool { return r.First <= reg && reg < r.End }
+
 // Overlaps reports whether two runs share a register.
 func (r Registers) Overlaps(other Registers) bool { return r.First < other.End && other.First < r.End }
 

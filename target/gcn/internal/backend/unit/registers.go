@@ -69,8 +69,11 @@ func IsExec(o machine.Operand) bool {
 
 // WritesExec reports whether an instruction changes which lanes are active.
 func (u *Unit) WritesExec(in *machine.Instr, info *isa.Info) bool {
-	result, ok := u.Result(in)
-	return info.Writes&isa.UsesExec != 0 || ok && IsExec(result)
+	if info.Writes&isa.UsesExec != 0 || in.Count == 0 {
+		return info.Writes&isa.UsesExec != 0
+	}
+	first := &u.Operands[in.First]
+	return first.Kind == machine.Physical && first.PhysReg()&^1 == isa.Exec && first.IsResult()
 }
 
 // NeedsLanes reports whether what an instruction does depends on which lanes are active.
