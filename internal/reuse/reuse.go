@@ -2,7 +2,6 @@
 // allocates nothing.
 package reuse
 
-
 // Resized returns length elements, in the memory of s if that is enough. Their contents are stale.
 func Resized[S ~[]T, T any](s S, length int) S {
 	if cap(s) < length {
