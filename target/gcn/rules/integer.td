@@ -204,6 +204,13 @@ foreach pair = [[and, and], [and, xor], [or, and], [or, xor], [xor, and], [xor, 
   let FitsConstantBus = 1, AddedComplexity = !cond(!eq(pair[0], xor): 1, !eq(pair[0], and): -1, true: -2) in
   def : GCNPat<(i32 (Fused<pair[0], pair[1]> $a, $b, $c)), (V_BITOP3_B32_e64 $a, $b, $c, table)>;
 }
+// Longer ones, whose terms may be shared. The transforms find the tree again from its root.
+def bitwise_tree : PatFrags<(ops), !foreach(op, [and, or, xor], (op srcvalue, srcvalue)), GoHook> { let InOrder = 1; }
+foreach name = ["BitwiseSource0", "BitwiseSource1", "BitwiseSource2"] in def name : Transform<any>;
+def TruthTable : Transform;
+let AddedComplexity = 16 in
+def : VectorPat<(Int16Or32 (bitwise_tree):$root),
+    (V_BITOP3_B32_e64 (BitwiseSource0 $root), (BitwiseSource1 $root), (BitwiseSource2 $root), (TruthTable $root))>;
 
 //===-- Bit fields --------------------------------------------------------===//
 

@@ -75,6 +75,7 @@ let AddedComplexity = 1 in {
   def : PackPat<HighOfA, LowOfB, (S_PACK_HL_B32_B16 $a, $b)>;
 }
 def : PackPat<(Any16 $a), (Any16 $b), (S_PACK_LL_B32_B16 $a, $b)>;
+let AddedComplexity = 1 in def : PackPat<HighOfA, (undef), (S_LSHR_B32 $a, 16)>;
 
 let True16Predicate = UseRealTrue16Insts in def : PackPat<(Any16 $a), (Any16 $b), (Concat $a, $b)> { let IsVector = 1; }
 

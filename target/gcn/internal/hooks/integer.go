@@ -9,6 +9,7 @@ import (
 )
 
 func (h *hooks) addInteger() {
+	h.addTruthTables()
 	h.ComplexPatterns["ShiftAmount16"] = shiftAmount(16)
 	h.ComplexPatterns["ShiftAmount32"] = shiftAmount(32)
 	h.ComplexPatterns["ShiftAmount64"] = shiftAmount(64)

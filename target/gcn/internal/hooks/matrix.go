@@ -19,12 +19,19 @@ func (h *hooks) addMatrix() {
 	h.ComplexPatterns["SignednessMods"] = flagAs(neg)
 	h.ComplexPatterns["HalfSelectMods"] = flagAs(selLow)
 	h.ComplexPatterns["WMMAModsNeg"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		return bindWithout(m, v, dag.FNeg, neg|negHigh, out) || bindModified(out, v, selHigh)
+		v, isNegated := without(m, v, dag.FNeg)
+		return bindModified(out, v, when(isNegated, neg|negHigh)|selHigh)
 	}
 	// On an accumulator, neg_lo negates every element and neg_hi takes its absolute value.
 	h.ComplexPatterns["WMMAModsNegAbs"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		return bindWithout(m, v, dag.FNeg, neg, out) || bindWithout(m, v, dag.FAbs, negHigh, out) ||
-			bindModified(out, v, selHigh)
+		var mods modifiers
+		if inner, ok := without(m, v, dag.FNeg); ok {
+			v, mods = inner, neg
+		}
+		if inner, ok := without(m, v, dag.FAbs); ok {
+			v, mods = inner, mods|negHigh
+		}
+		return bindModified(out, v, mods|selHigh)
 	}
 	h.ComplexPatterns["WMMAVISrc"] = h.inlineAccumulator
 	h.ComplexPatterns["SWMMACIndex8"] = sparseIndex(8)
@@ -77,12 +84,15 @@ func everyPart(f *dag.Function, v dag.Value, depth int, accept func(dag.Value) b
 	return true
 }
 
-// bindWithout binds a matrix without op, if op is applied to every one of its elements.
-func bindWithout(m *isel.Match, v dag.Value, op dag.Op, mods modifiers, out []isel.Binding) bool {
+// without returns a matrix without op, if op is applied to every one of its elements, and else as it is.
+func without(m *isel.Match, v dag.Value, op dag.Op) (dag.Value, bool) {
 	f := m.Func()
 	element := f.Type(v).Elem()
 	hasOp := func(part dag.Value) bool { return f.Def(part).Op == op && f.Type(part).Elem() == element }
-	return everyPart(f, v, maxLookThrough, hasOp) && bindModified(out, rebuildWithout(m, v, op), mods|selHigh)
+	if !everyPart(f, v, maxLookThrough, hasOp) {
+		return v, false
+	}
+	return rebuildWithout(m, v, op), true
 }
 
 func rebuildWithout(m *isel.Match, v dag.Value, op dag.Op) dag.Value {

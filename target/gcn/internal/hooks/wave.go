@@ -15,7 +15,11 @@ func (h *hooks) addWave() {
 	h.Predicates["ballot_setcc"] = isWaveSized
 	h.Transforms["BitsIf"] = arithmetic(func(flag, bits int64) int64 { return -(flag & 1) & bits })
 	h.Predicates["uniformInVGPR"] = func(m *isel.Match, v dag.Value) bool {
-		return !m.Func().Def(v).Divergent() && m.Bank(v) == isel.Vector ||
+		n := m.Func().Def(v)
+		if n.Op == dag.ExtractElement {
+			return m.Reject("an element of a vector is most often data, and not part of an address")
+		}
+		return !n.Divergent() && m.Bank(v) == isel.Vector ||
 			m.Reject("the value is divergent, or in scalar registers already")
 	}
 	h.Transforms["BitsIfSecond"] = arithmetic(func(flags, bits int64) int64 { return -(flags >> 1 & 1) & bits })

@@ -58,7 +58,6 @@ func (h *hooks) anyWord(m *isel.Match, v dag.Value, index int64, depth int) dag.
 	n := f.Def(whole)
 	inWords := !n.Op.IsLeaf() && whole.Result() == 0 && n.NumOperands() > 0 && f.Type(f.Operand(n, 0)).Bits() == 32
 	extendsOtherwise := n.Op == dag.SignExtend || n.Op == dag.AnyExtend
-	isBitwise := n.Op == dag.And || n.Op == dag.Or || n.Op == dag.Xor
 	switch {
 	case n.Op.IsUndef() || index < 0 || index >= int64(f.Type(v).Bits()/32):
 		return m.NewLeaf(dag.Undef, dag.I32, 0)
@@ -71,7 +70,7 @@ func (h *hooks) anyWord(m *isel.Match, v dag.Value, index int64, depth int) dag.
 			return f.Operand(n, 0)
 		}
 		return m.NewConstant(dag.I32, 0)
-	case depth > 0 && isBitwise && n.Divergent() && n.Uses(0) == 1 && f.Def(v).Uses(0) == 1:
+	case depth > 0 && isBitwise(n.Op) && n.Divergent() && n.Uses(0) == 1 && f.Def(v).Uses(0) == 1:
 		// This would be split anyway; splitting it here lets the 32-bit fusions see both levels.
 		a := h.word(m, f.Operand(n, 0), index, depth-1)
 		return m.NewNode(n.Op, dag.I32, a, h.word(m, f.Operand(n, 1), index, depth-1))

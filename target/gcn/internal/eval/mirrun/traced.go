@@ -95,7 +95,8 @@ func withM0(gives resultKind) decoder {
 var tracedOpcodes = map[string]decoder{
 	"INLINEASM": (*instruction).assembly,
 
-	"DS_APPEND": (*instruction).counter, "DS_CONSUME": (*instruction).counter, "DS_ORDERED_COUNT": withM0(forLanes),
+	"DS_APPEND": (*instruction).counter, "DS_CONSUME": (*instruction).counter,
+	"DS_ORDERED_COUNT":  (*instruction).orderedCount,
 	"DS_ADD_GS_REG_RTN": asWritten(forLanes), "DS_SUB_GS_REG_RTN": asWritten(forLanes),
 
 	"S_PREFETCH_DATA": (*instruction).prefetch, "S_BUFFER_PREFETCH_DATA": (*instruction).prefetch,
@@ -189,6 +190,11 @@ func (in *instruction) counter() func() {
 	offset, gds := uint64(in.imm(0)), ops.Bit(in.imm(1) != 0)
 	address := func(int) uint64 { return (in.m0.read(0, 32) + offset) & ops.Ones(16) }
 	return in.trace(in.name, forWave, address, func(int) uint64 { return gds })
+}
+
+func (in *instruction) orderedCount() func() {
+	offset := fixed(in.offsetField(1, 16, false))
+	return in.trace(in.name, forLanes, slices.Concat(in.operands(0, 1), []probe{offset}, wordsOf(in.m0, 32))...)
 }
 
 func (in *instruction) globalSync() func() {
