@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -40,6 +41,30 @@ func check(t *testing.T, err error) {
 	}
 }
 
+func verifyCompiled(t *testing.T, selector *gcn.Selector, functions []*dag.Function) {
+	t.Helper()
+	program, err := verify.Compile(selector, functions...)
+	check(t, err)
+	for _, f := range functions {
+		if report := program.Check(f, verify.Options{Runs: 8}); report.Status != verify.OK {
+			t.Errorf("@%s: %s", f.Name, report)
+		}
+	}
+}
+
+func assemble(t *testing.T, selector *gcn.Selector, functions ...*dag.Function) string {
+	t.Helper()
+	var object gcn.Object
+	for _, f := range functions {
+		compiled, err := selector.CompileFunction(f, gcn.CompileOptions{Format: gcn.Assembly})
+		check(t, err)
+		check(t, object.Add(compiled))
+	}
+	text, err := object.Append(nil, gcn.Assembly)
+	check(t, err)
+	return string(text)
+}
+
 func TestCompiledProgramsComputeWhatTheirDAGsDo(t *testing.T) {
 	usual := []string{"gfx900", "gfx1100"}
 	if llvmtest.Long() {
@@ -53,13 +78,7 @@ func TestCompiledProgramsComputeWhatTheirDAGsDo(t *testing.T) {
 			t.Run(file+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				selector, functions := capture(t, file, name)
-				program, err := verify.Compile(selector, functions...)
-				check(t, err)
-				for _, f := range functions {
-					if report := program.Check(f, verify.Options{Runs: 8}); report.Status != verify.OK {
-						t.Errorf("@%s: %s", f.Name, report)
-					}
-				}
+				verifyCompiled(t, selector, functions)
 			})
 		}
 	}
@@ -78,17 +97,9 @@ func TestCodeIsAsShortAsExpected(t *testing.T) {
 		t.Run(test.function+"/"+test.target, func(t *testing.T) {
 			t.Parallel()
 			selector, functions := capture(t, test.file, test.target)
-			var object gcn.Object
-			for _, f := range functions {
-				if f.Name == test.function {
-					compiled, err := selector.CompileFunction(f, gcn.CompileOptions{Format: gcn.Assembly})
-					check(t, err)
-					check(t, object.Add(compiled))
-				}
-			}
-			text, err := object.Append(nil, gcn.Assembly)
-			check(t, err)
-			if !regexp.MustCompile(test.has).Match(text) || regexp.MustCompile(test.lacks).Match(text) {
+			functions = slices.DeleteFunc(functions, func(f *dag.Function) bool { return f.Name != test.function })
+			text := assemble(t, selector, functions...)
+			if !regexp.MustCompile(test.has).MatchString(text) || regexp.MustCompile(test.lacks).MatchString(text) {
 				t.Errorf("want %s and no %s in:\n%s", test.has, test.lacks, text)
 			}
 		})

@@ -31,6 +31,7 @@ type Pass struct {
 	// that the function may change.
 	reserved, written isa.RegisterSet
 
+	strategy
 	sequencer
 	liveness
 	coalescer
@@ -73,21 +74,16 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u = u
 	p.sequence()
 	p.reserveFixed()
-	p.rounds, p.keepsWidths, p.goesByStart, p.hasSpilled = [isa.NumFiles]int{}, false, false, false
+	p.strategy = strategy{}
 	for !u.Failed() {
 		p.findLiveness()
 		p.coalesce()
-		file, ok := p.assignAll()
+		full, ok := p.assignAll()
 		if ok {
 			p.rename()
 			return
 		}
-		if p.goesByStart {
-			p.goesByStart = false
-		} else if !p.isOnlyFragmented(file) {
-			p.spill(file)
-			p.goesByStart, p.hasSpilled = true, true
-		}
+		p.changeStrategy(full)
 	}
 }
 

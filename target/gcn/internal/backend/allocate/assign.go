@@ -14,9 +14,6 @@ type assigner struct {
 	points point
 	queues [isa.NumFiles][numRanks][]machine.Reg
 	failed []machine.Reg
-	// goesByStart ranks all bundles alike. It packs spilled code tighter, but may leave a temporary
-	// without a register, so it is only the first try after each spill.
-	goesByStart bool
 
 	calls     rows // one row, with the points at which calls are made
 	hasCalls  bool
@@ -162,7 +159,9 @@ func (p *Pass) assignFile(kind isa.File, words int) bool {
 	for _, queue := range queues[temporaryRank:] {
 		for _, root := range queue {
 			if bundle := &p.regs[root]; bundle.row == noRow && !p.assign(bundle) {
-				p.failed = append(p.failed, root)
+				if p.failed = append(p.failed, root); !p.listsFailures {
+					return false
+				}
 			}
 		}
 	}

@@ -13,8 +13,6 @@ type coalescer struct {
 	// hints would save no instruction, so they are not worth a bundle.
 	hints      []copyOf
 	affinities []affinity
-	// keepsWidths stops a VGPR that is live across blocks from joining a wider one.
-	keepsWidths bool
 }
 
 // copyOf is two operands that would best be the same register.

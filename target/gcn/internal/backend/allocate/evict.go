@@ -1,38 +1,11 @@
 package allocate
 
 import (
-	"cmp"
 	"container/heap"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
-
-// chooseVictims returns the bundles to spill, now that those in p.failed did not fit their file.
-//
-// The ones that failed are only the last to have come, so the first rounds instead bring the number
-// of live cells down wherever it is too high, each time a little further.
-func (p *Pass) chooseVictims(kind isa.File) []machine.Reg {
-	margins := [...]int{3, 6, 12} // in words; the spilled values' own registers need some
-	if round := p.rounds[kind]; round < len(margins) {
-		p.rounds[kind]++
-		if victims := p.relieve(kind, p.usableRows(kind)-int(p.files[kind].rowOf(margins[round]))); len(victims) > 0 {
-			return victims
-		}
-	}
-	return slices.DeleteFunc(p.failed, func(root machine.Reg) bool { return !p.maySpill(root) })
-}
-
-// isOnlyFragmented reports whether the VGPRs would fit but for the alignment of the tuples that single
-// words have joined. If so they no longer do, since a copy is cheaper than a spill.
-func (p *Pass) isOnlyFragmented(kind isa.File) bool {
-	if kind != isa.Vectors || !p.u.SharesVectorFile || p.keepsWidths {
-		return false
-	}
-	p.keepsWidths = len(p.relieve(kind, p.usableRows(kind))) == 0
-	return p.keepsWidths
-}
 
 func (p *Pass) maySpill(root machine.Reg) bool { return p.traits[root]&(isWholeWave|isTemporary) == 0 }
 
@@ -47,13 +20,6 @@ func (p *Pass) usableRows(kind isa.File) int {
 	return int(usable)
 }
 
-// change is a cell of a candidate becoming live, or ceasing to be.
-type change struct {
-	at        point
-	by        int32
-	candidate *candidate
-}
-
 type candidate struct {
 	root               machine.Reg
 	gain               float32 // the room that spilling it makes, for each access that it costs
@@ -61,23 +27,45 @@ type candidate struct {
 	isHeaped, isVictim bool
 }
 
+// changes lists, for each point, the cells whose segments start or end there.
+type changes struct {
+	first []int32 // by point: one more than the index of a change
+	all   []change
+}
+
+type change struct{ candidate, next int32 }
+
+func (c *changes) add(at point, candidate int) {
+	c.all = append(c.all, change{int32(candidate), c.first[at]})
+	c.first[at] = int32(len(c.all))
+}
+
 // relieve sweeps the function, and where more cells are live than target, evicts the live bundles
 // that gain the most.
 func (p *Pass) relieve(kind isa.File, target int) (victims []machine.Reg) {
+	all, starts, ends := p.findCandidates(kind)
 	var live candidates
 	pressure := 0
-	for _, c := range p.changes(kind) {
-		bundle := c.candidate
-		if bundle.isVictim {
-			continue
+	for at := range p.points {
+		for i := ends.first[at]; i != 0; i = ends.all[i-1].next {
+			if bundle := &all[ends.all[i-1].candidate]; !bundle.isVictim {
+				bundle.live--
+				pressure--
+			}
 		}
-		bundle.live += c.by
-		pressure += int(c.by)
-		if !bundle.isHeaped && bundle.gain > 0 {
-			bundle.isHeaped = true
-			heap.Push(&live, bundle)
+		for i := starts.first[at]; i != 0; i = starts.all[i-1].next {
+			bundle := &all[starts.all[i-1].candidate]
+			if bundle.isVictim {
+				continue
+			}
+			bundle.live++
+			pressure++
+			if !bundle.isHeaped && bundle.gain > 0 {
+				bundle.isHeaped = true
+				heap.Push(&live, bundle)
+			}
 		}
-		for c.by > 0 && pressure > target && len(live) > 0 {
+		for pressure > target && len(live) > 0 {
 			best := heap.Pop(&live).(*candidate)
 			if best.isHeaped = false; best.live > 0 {
 				best.isVictim = true
@@ -89,25 +77,28 @@ func (p *Pass) relieve(kind isa.File, target int) (victims []machine.Reg) {
 	return victims
 }
 
-func (p *Pass) changes(kind isa.File) (changes []change) {
+func (p *Pass) findCandidates(kind isa.File) (all []candidate, starts, ends changes) {
 	weights := p.weigh()
-	for _, queue := range p.queues[kind] {
+	starts.first, ends.first = make([]int32, p.points+1), make([]int32, p.points+1)
+	for _, queue := range &p.queues[kind] {
 		for _, root := range queue {
-			bundle, c := &p.regs[root], &candidate{root: root}
 			var length point
-			for i := range cellID(bundle.cells) {
-				for _, s := range p.segmentsOf(&p.cells[bundle.firstCell+i]) {
-					changes = append(changes, change{s.start, 1, c}, change{s.end, -1, c})
+			cells := p.cellsOf(&p.regs[root], machine.Part{})
+			for i := range cells {
+				for _, s := range p.segmentsOf(&cells[i]) {
+					starts.add(s.start, len(all))
+					ends.add(s.end, len(all))
 					length += s.end - s.start
 				}
 			}
+			c := candidate{root: root}
 			if p.maySpill(root) {
 				c.gain = float32(length) / weights[root]
 			}
+			all = append(all, c)
 		}
 	}
-	slices.SortStableFunc(changes, func(x, y change) int { return cmp.Or(int(x.at-y.at), int(x.by-y.by)) })
-	return changes
+	return all, starts, ends
 }
 
 // weigh returns, by root, how often each bundle is read and written.

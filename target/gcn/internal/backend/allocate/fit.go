@@ -73,16 +73,20 @@ func (p *Pass) trace(bundle *register) {
 
 // tryLowest gives the traced bundle the lowest place that it fits.
 func (p *Pass) tryLowest(bundle *register, bars bars) bool {
-	f, first := &p.files[bundle.file], p.patches[0]
-	step, last := row(bundle.align), f.limit-row(bundle.cells)
-	bits, wordStep := f.bits, int(step)*f.stride
-	for at, word := row(0), uint(first.word); at <= last; at, word = at+step, word+uint(wordStep) {
+	f, step := &p.files[bundle.file], row(bundle.align)
+	for at := row(0); ; at += step {
 		// The first patch rules out nearly all the places that are not free.
-		if (word >= uint(len(bits)) || bits[word]&first.mask == 0) && p.try(bundle, at, bars) {
+		bits, mask, word := f.bits, p.patches[0].mask, uint(int(at)*f.stride+p.patches[0].word)
+		for wordStep := uint(int(step) * f.stride); word < uint(len(bits)) && bits[word]&mask != 0; word += wordStep {
+			at += step
+		}
+		if at+row(bundle.cells) > f.limit {
+			return false
+		}
+		if p.try(bundle, at, bars) {
 			return true
 		}
 	}
-	return false
 }
 
 // try gives the traced bundle the rows from at on, if they are free whenever it is live.
@@ -91,14 +95,19 @@ func (p *Pass) try(bundle *register, at row, bars bars) bool {
 	if end > f.limit && !p.isVCC(bundle, at) {
 		return false
 	}
+	isPlain := at >= p.plainStart && end <= p.plainEnd
+	if first := &p.patches[0]; !isPlain && p.isBarred(bundle.file, at, first, bars) {
+		return false
+	}
 	f.reach(end)
 	bits, patches := f.bits[int(at)*f.stride:], p.patches
 	for i := range patches {
 		if bits[patches[i].word]&patches[i].mask != 0 {
+			patches[0], patches[i] = patches[i], patches[0] // it is likely to rule out the next place too
 			return false
 		}
 	}
-	if isPlain := at >= p.plainStart && end <= p.plainEnd; !isPlain && !p.claim(bundle.file, at, bars) {
+	if !isPlain && !p.claim(bundle.file, at, bars) {
 		return false
 	}
 	for i := range patches {
@@ -110,11 +119,16 @@ func (p *Pass) try(bundle *register, at row, bars bars) bool {
 	return true
 }
 
+func (p *Pass) isBarred(kind isa.File, at row, patch *patch, bars bars) bool {
+	return p.barred[patch.bars|bars].Has(unit.FirstOf[kind] + p.files[kind].wordOf(at+patch.row))
+}
+
 // claim reports whether the traced bundle may have the registers from a row on, and notes those to be saved.
 func (p *Pass) claim(kind isa.File, at row, bars bars) bool {
 	f, first := &p.files[kind], unit.FirstOf[kind]
 	for i := range p.patches {
-		if patch := &p.patches[i]; p.barred[patch.bars|bars].Has(first + f.wordOf(at+patch.row)) {
+		if p.isBarred(kind, at, &p.patches[i], bars) {
+			p.patches[0], p.patches[i] = p.patches[i], p.patches[0]
 			return false
 		}
 	}

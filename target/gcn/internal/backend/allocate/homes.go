@@ -47,13 +47,16 @@ func (p *Pass) holdsOneValue(c *cell) bool {
 
 // findHomes lets a bundle have the place of one that has ended before it starts.
 func (p *Pass) findHomes(kind isa.File, victims []machine.Reg) {
-	slices.SortFunc(victims, func(x, y machine.Reg) int { return int(p.hull(x).start - p.hull(y).start) })
-	slots := map[int][]slot{} // by size in words, with the one that has been in use longest first
+	lives := make([]life, 0, len(victims))
 	for _, root := range victims {
-		if p.homes[root].isConstant {
-			continue
+		if !p.homes[root].isConstant {
+			lives = append(lives, p.lifeOf(root))
 		}
-		words, life := p.u.WordsOf(root.Operand()), p.hull(root)
+	}
+	slices.SortFunc(lives, func(x, y life) int { return int(x.start - y.start) })
+	slots := map[int][]slot{} // by size in words, with the one that has been in use longest first
+	for _, life := range lives {
+		root, words := life.root, p.u.WordsOf(life.root.Operand())
 		queue, taken := slots[words], &p.homes[root].slot
 		if len(queue) > 0 && queue[0].freeFrom <= life.start {
 			*taken, queue = queue[0], queue[1:]
@@ -108,11 +111,16 @@ func (p *Pass) reserveAGPRs(words int) (first int, ok bool) {
 
 const unitBytes = machine.UnitBits / 8
 
-// hull returns a segment from a bundle's first point to its last.
-func (p *Pass) hull(root machine.Reg) segment {
-	bundle, all := &p.regs[root], segment{start: p.points}
-	for i := range cellID(bundle.cells) {
-		if segments := p.segmentsOf(&p.cells[bundle.firstCell+i]); len(segments) > 0 {
+// life runs from a bundle's first point to its last.
+type life struct {
+	root       machine.Reg
+	start, end point
+}
+
+func (p *Pass) lifeOf(root machine.Reg) life {
+	all, cells := life{root: root, start: p.points}, p.cellsOf(&p.regs[root], machine.Part{})
+	for i := range cells {
+		if segments := p.segmentsOf(&cells[i]); len(segments) > 0 {
 			all.start, all.end = min(all.start, segments[0].start), max(all.end, segments[len(segments)-1].end)
 		}
 	}

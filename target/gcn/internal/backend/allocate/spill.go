@@ -14,10 +14,8 @@ import (
 // is stored right after it is written and loaded right before it is read, so the lanes that are active are
 // always the ones that the value belongs to.
 type spiller struct {
-	rounds     [isa.NumFiles]int
-	hasSpilled bool
-	homes      []home // by root
-	mover      frame.Mover
+	homes []home // by root
+	mover frame.Mover
 	// recent are the temporaries that still hold a spilled value, for the next few instructions.
 	recent []held
 }
@@ -38,13 +36,8 @@ type held struct {
 	since     int // the number of instructions that had been written
 }
 
-func (p *Pass) spill(kind isa.File) {
+func (p *Pass) spill(kind isa.File, victims []machine.Reg) {
 	u := p.u
-	victims := p.chooseVictims(kind)
-	if len(victims) == 0 {
-		p.failFor(kind)
-		return
-	}
 	p.homes = reuse.Cleared(p.homes, len(p.regs))
 	for _, root := range victims {
 		p.homes[root].isSpilled = true

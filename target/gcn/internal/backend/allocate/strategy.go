@@ -1,0 +1,62 @@
+package allocate
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// strategy is what the rounds so far have learnt. It is zero in the first, which is the only one for most functions.
+type strategy struct {
+	hasSpilled bool
+	// goesByStart ranks all bundles alike. It packs spilled code tighter, but may leave a temporary
+	// without a register, so it is only the first try after each spill.
+	goesByStart bool
+	// keepsWidths stops a VGPR that is live across blocks from joining a wider one.
+	keepsWidths bool
+	// listsFailures goes on past the first bundle that does not fit. While far too many are live,
+	// that would take quadratic time.
+	listsFailures bool
+	// reliefs counts the margins that have been tried.
+	reliefs [isa.NumFiles]int
+}
+
+// margins are the words that relieving leaves free, for the spilled values' own registers.
+var margins = [...]int{3, 6, 12}
+
+// changeStrategy prepares the next round, now that a file was too small.
+//
+// The bundles that failed are only the last to have come, so the first spills instead bring the number
+// of live cells down wherever it is too high, each time a little further.
+func (p *Pass) changeStrategy(full isa.File) {
+	var victims []machine.Reg
+	switch {
+	case p.goesByStart:
+		p.goesByStart = false
+		return
+	case p.listsFailures:
+		victims = slices.DeleteFunc(p.failed, func(root machine.Reg) bool { return !p.maySpill(root) })
+		if len(victims) == 0 {
+			p.failFor(full)
+			return
+		}
+	case p.isOnlyFragmented(full):
+		p.keepsWidths = true
+		return
+	case p.reliefs[full] < len(margins):
+		victims = p.relieve(full, p.usableRows(full)-int(p.files[full].rowOf(margins[p.reliefs[full]])))
+		p.reliefs[full]++
+	}
+	if p.listsFailures = len(victims) == 0; !p.listsFailures {
+		p.spill(full, victims)
+		p.hasSpilled, p.goesByStart = true, true
+	}
+}
+
+// isOnlyFragmented reports whether the VGPRs would fit but for the alignment of the tuples that single
+// words have joined. A copy is cheaper than a spill, so those had better stay apart.
+func (p *Pass) isOnlyFragmented(kind isa.File) bool {
+	mayBe := kind == isa.Vectors && p.u.SharesVectorFile && !p.keepsWidths
+	return mayBe && len(p.relieve(kind, p.usableRows(kind))) == 0
+}
