@@ -88,8 +88,21 @@ let SubtargetPredicate = isNotGFX90APlus in {
 
 //===-- Scalar buffer loads that diverge ----------------------------------===//
 
-// A vector load takes each lane's own offset. A wider one would need parts, whose offsets could wrap.
-foreach form = [BufferForm<MUBUF, OFFEN>, BufferForm<VBUFFER, OFFEN>] in foreach a = WholeAccesses<load_whole>.All in
-  def : VectorPat<(a.Types (SIsbuffer_load $srsrc, $vaddr, timm:$aux)),
-      !con((ByName !cast<Instruction>("BUFFER_LOAD_" # a.VMem # form.Suffix), 0:$offset, (extract_cpol $aux):$cpol),
-           !if(!eq(form.Suffix, "_OFFEN"), (ByName 0:$soffset), (ByName SGPR_NULL:$soffset)))>;
+// A vector load takes each lane's own offset. One of over four words is in parts.
+class DivergentLoad<BufferForm form, string size, int offset = 0> {
+  dag Result = !con((ByName !cast<Instruction>("BUFFER_LOAD_" # size # form.Suffix), offset:$offset,
+                            (extract_cpol $aux):$cpol),
+                    !if(!eq(form.Suffix, "_OFFEN"), (ByName 0:$soffset), (ByName SGPR_NULL:$soffset)));
+}
+class DivergentLoadPat<PatternType types, SDNode op, dag result>
+    : VectorPat<(types (op $srsrc, $vaddr, timm:$aux)), result>;
+foreach form = [BufferForm<MUBUF, OFFEN>, BufferForm<VBUFFER, OFFEN>] in {
+  foreach a = WholeAccesses<load_whole>.All in
+    def : DivergentLoadPat<a.Types, SIsbuffer_load, DivergentLoad<form, a.VMem>.Result>;
+  foreach size = [256, 512] in
+    def : DivergentLoadPat<!cast<TypeSet>("Any" # size), SIsbuffer_load,
+        !dag(Concat, !foreach(at, !range(0, !div(size, 8), 16), (v4i32 DivergentLoad<form, "DWORDX4", at>.Result)), ?)>;
+}
+foreach kind = [["ubyte", "UBYTE"], ["byte", "SBYTE"], ["ushort", "USHORT"], ["short", "SSHORT"]] in
+  def : DivergentLoadPat<i32, !cast<SDNode>("SIsbuffer_load_" # kind[0]),
+      DivergentLoad<BufferForm<VBUFFER, OFFEN>, kind[1]>.Result>;

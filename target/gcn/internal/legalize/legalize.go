@@ -112,7 +112,7 @@ func classifyTargetOp(name string) opClass {
 		return byWidth
 	case isNode && bare == "CALL":
 		return call
-	case isNode && bare == "SBUFFER_LOAD":
+	case isNode && strings.HasPrefix(bare, "SBUFFER_LOAD"):
 		return scalarBufferLoad
 	case isNode && isBuffer:
 		return bufferNode

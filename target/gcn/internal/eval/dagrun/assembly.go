@@ -1,6 +1,8 @@
 package dagrun
 
 import (
+	"strings"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -18,6 +20,8 @@ func (n *node) assembly() (func(), error) {
 			switch {
 			case group.Kind() == inlineasm.Clobber:
 			case v.Type == dag.I1 || group.Kind() == inlineasm.Memory:
+				return nil, errNoModel
+			case group.IsOutput() && n.isExec(operand): // the graph does not say what runs under the new mask
 				return nil, errNoModel
 			case group.IsOutput():
 				outputs = append(outputs, v)
@@ -38,6 +42,12 @@ func (n *node) assembly() (func(), error) {
 			}
 		}
 	}, nil
+}
+
+func (n *node) isExec(operand dag.Value) bool {
+	leaf := n.f.Def(operand)
+	r := dag.Reg(leaf.Bits())
+	return leaf.Op == dag.Register && !r.IsVirtual() && strings.HasPrefix(n.f.PhysicalName(r), "exec")
 }
 
 func (n *node) assemblyOperand(operand dag.Value) *Value {
