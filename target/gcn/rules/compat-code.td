@@ -9,6 +9,11 @@
 class Testing<list<SDPatternOperator> like> : PatFrag<One, (untyped $a)> { let TestsOf = like; }
 class TestedInGo : PatFrag<One, (untyped $a), GoHook>;
 
+// LLVM lowers some nodes, or selects them in C++, before it tries a pattern. A test named after a node
+// is made at the root of each of its patterns, and leaves those to the built-in rules.
+foreach name = ["build_vector", "fmad", "ld"] in def name#_test : TestedInGo;
+let HasUse = 1 in def int_amdgcn_live_mask_test : Testing<[]>;
+
 //===-- Constants ---------------------------------------------------------===//
 
 def immzero : PatLeaf<(imm), GoHook>;

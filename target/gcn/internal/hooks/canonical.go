@@ -25,6 +25,14 @@ func canonicalOps(ops *dag.OpSet) []bool {
 	return canonical
 }
 
+// flushing returns the bits of a function's mode that flush the denormals of a type.
+func flushing(t dag.Type) dag.Mode {
+	if t.Elem() == dag.F32 {
+		return dag.FlushF32Inputs | dag.FlushF32Outputs
+	}
+	return dag.FlushF64F16Inputs | dag.FlushF64F16Outputs
+}
+
 const maxCanonicalDepth = 4
 
 // isCanonical reports whether a float is never a signalling NaN, or a denormal that the function's
@@ -34,10 +42,7 @@ func (h *hooks) isCanonical(f *dag.Function, v dag.Value, depth int) bool {
 	if int(n.Op) < len(h.ops.canonical) && h.ops.canonical[n.Op] {
 		return true
 	}
-	flushed := dag.FlushF64F16Inputs | dag.FlushF64F16Outputs
-	if n.Types[0].Elem() == dag.F32 {
-		flushed = dag.FlushF32Inputs | dag.FlushF32Outputs
-	}
+	flushed := flushing(n.Types[0])
 	var passed []dag.Value // the operands that the result may be a copy of
 	switch n.Op {
 	case dag.ConstantFP:

@@ -14,6 +14,7 @@ func (h *hooks) addLLVMCode() {
 	h.addLLVMConstants()
 	h.addLLVMOperands()
 	h.addLLVMAddresses()
+	h.addLLVMRoots()
 	h.addLLVMTransforms()
 	besideAGPRs := h.Predicates["besideAGPRs"]
 	h.Predicates["VgprMAIFrag_test"] = func(m *isel.Match, v dag.Value) bool {
@@ -40,6 +41,22 @@ func (h *hooks) addLLVMAddresses() {
 	h.Predicates["MUBUFAddr64_test"] = func(m *isel.Match, v dag.Value) bool {
 		return !isScalar(m, v) || m.Func().Def(splitAddress(m, v).base).Op == dag.Add ||
 			m.Reject("the address is uniform, and no sum")
+	}
+}
+
+// addLLVMRoots adds the tests that keep from LLVM's patterns the nodes that they never see there.
+func (h *hooks) addLLVMRoots() {
+	h.Predicates["build_vector_test"] = func(m *isel.Match, v dag.Value) bool {
+		f := m.Func()
+		varies := func(part dag.Value) bool { op := f.Def(part).Op; return !op.IsConstant() && !op.IsUndef() }
+		return slices.ContainsFunc(f.Operands(f.Def(v)), varies) || m.Reject("LLVM selects a constant vector in C++")
+	}
+	h.Predicates["fmad_test"] = func(m *isel.Match, v dag.Value) bool {
+		flushed := flushing(m.Func().Type(v))
+		return m.Func().Mode&flushed == flushed || m.Reject("LLVM has this node only where denormals are flushed")
+	}
+	h.Predicates["ld_test"] = func(m *isel.Match, v dag.Value) bool {
+		return m.Func().Type(v) != dag.I1 || m.Reject("LLVM widens the load of a boolean before it selects")
 	}
 }
 

@@ -107,6 +107,9 @@ func (w *writer) pattern(name string, p *llvmtree.Pattern) (cause string) {
 	p.Source.Walk(addCondition)
 	p.Result.Walk(addCondition)
 	source, result := w.source(p.Source), w.result(p.Result)
+	if test := p.Source.Record + "_test"; w.has(test, "PatFrags") {
+		source = "(" + test + " " + source + ")"
+	}
 	if p.Result.Kind != llvmtree.Instr {
 		result = "(COPY " + result + ")"
 	}
@@ -180,7 +183,7 @@ func (w *writer) source(n *llvmtree.Node) string {
 	case llvmtree.Int:
 		text = fmt.Sprint(n.Value)
 	case llvmtree.Register:
-		return w.known(strings.TrimSuffix(n.Record, "_LO")) // instructions name all of VCC, in wave32 too
+		return typed(w.known(strings.TrimSuffix(n.Record, "_LO")), n.Types) // instructions name all of VCC
 	case llvmtree.Symbol:
 		if text = w.known(n.Record); !tests.Counted {
 			return text

@@ -21,6 +21,11 @@ func takesMask(name string) bool {
 	return false
 }
 
+// takesCondition reports whether the first operand of such a node is a boolean instead.
+func takesCondition(name string) bool {
+	return strings.HasSuffix(name, "::IF") || strings.HasSuffix(name, "IF_BREAK")
+}
+
 func (w *writer) maskType() dag.Type { return dag.Int(w.chip.WaveSize) }
 
 // declareMask says that a register is scalar, although what gives a mask is marked divergent.
@@ -52,7 +57,7 @@ func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, 
 		return n.symbol(dag.Metadata, dag.Chain, dag.Symbol{Name: register}), true
 	case strings.Contains(name, "swmmac") && slices.Contains(child.Names, "index"):
 		return n.input(dag.I32), true // an index that no hook takes apart fills its register
-	case takesMask(name) && child.Types.Only() != dag.I1:
+	case takesMask(name) && (index > 0 || !takesCondition(name)):
 		return n.fresh(n.maskType(), false), true
 	case (name == "AMDGPUISD::SETCC" || n.tree.Op == dag.SetCC) && index == 2:
 		codes := []string{"eq", "ne", "lt", "ge", "ugt", "ule"}

@@ -180,6 +180,8 @@ func (n *growing) access() access {
 	}
 	if test.Bits != 0 {
 		a.bits = int(test.Bits)
+	} else if n.types[0] == dag.I32 && strings.HasSuffix(n.info.Name, "FORMAT_D16") {
+		a.bits = 16 // it is one channel
 	} else if test.Extensions>>dag.NoExtension&1 == 0 {
 		a.bits = pick(n.writer, 8, 16)
 	}

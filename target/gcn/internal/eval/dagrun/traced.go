@@ -110,6 +110,10 @@ func laneOperands(n *node) []probe   { return wordsOf(n.in...) }
 func sharedOperands(n *node) []probe { return n.shared(n.in...) }
 func operandsAndM0(n *node) []probe  { return append(wordsOf(n.in...), n.m0()) }
 
+func (n *node) prefetchLength(operand int) probe {
+	return lowBits(wave.PrefetchLengthBits, n.shared(n.in[operand])[0])
+}
+
 func counterOperands(n *node) []probe {
 	memory := n.f.MemOperand(n.Node)
 	return []probe{lowBits(16, n.shared(n.in[0])[0]), fixed(ops.Bit(memory != nil && memory.Space == chip.Region))}
@@ -149,9 +153,12 @@ var tracedNodes = map[string]compiler{
 	"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, laneOperands),
 	"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, laneOperands),
 	"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, laneOperands),
-	"SBUFFER_PREFETCH_DATA":         forWave(wave.PrefetchEvent, 3, sharedOperands),
+	"SBUFFER_PREFETCH_DATA": forWave(wave.PrefetchEvent, 3, func(n *node) []probe {
+		return append(n.shared(n.in[:2]...), n.prefetchLength(2))
+	}),
 	"s.prefetch.data": forWave(wave.PrefetchEvent, 2, func(n *node) []probe {
-		return append(n.shared(n.in[0]), fixed(0), n.shared(n.in[1])[0])
+		address := append(n.shared(n.in[0]), fixed(0))[:2] // it may have 32 bits
+		return append(address, n.prefetchLength(1))
 	}),
 
 	"S_BARRIER_INIT_M0":       forWave("S_BARRIER_INIT_M0", 0, operandsAndM0),

@@ -31,7 +31,7 @@ func mix(name string) decoder {
 			if clamp {
 				x = in.ClampUnit(out, x)
 			}
-			result.write(lane, 32, old.read(lane, 32))
+			result.write(lane, 32, old.read(lane, result.bits))
 			result.setField(lane, at, out.Bits, x)
 		})
 	}
@@ -107,6 +107,8 @@ func (in *instruction) toSmallFloat() func() {
 	sources, next := in.inputs(op)
 	part := int(ops.Bit(sources[0].has(highResult)))
 	switch {
+	case result.bits == op.Out.Bits: // the result names the half
+		part = 0
 	case op.Out.Bits == 8 && in.has("gfx12"):
 		part = int(in.imm(next+1) & 3)
 	case op.Out.Bits == 8:
@@ -115,7 +117,7 @@ func (in *instruction) toSmallFloat() func() {
 	old := in.use(next)
 	return in.perLane(func(lane int) {
 		x := op.Apply(sources[0].get(lane), sources[1].get(lane), 0)
-		result.write(lane, 32, old.read(lane, 32))
+		result.write(lane, 32, old.read(lane, result.bits))
 		result.setField(lane, part*op.Out.Bits, op.Out.Bits, x)
 	})
 }

@@ -1,6 +1,7 @@
 package mirrun
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -106,7 +107,7 @@ var tracedOpcodes = map[string]decoder{
 	"S_GET_BARRIER_STATE_M0": withM0(forWave), "S_GET_BARRIER_STATE_IMM": asWritten(forWave),
 	"S_BARRIER_JOIN_IMM": asWritten(forWave), "S_BARRIER_LEAVE": asWritten(forWave),
 
-	"S_WAIT_EVENT": asWritten(forWave), "GET_SHADERCYCLESHILO": asWritten(forWave),
+	"S_WAIT_EVENT": (*instruction).waitEvent, "GET_SHADERCYCLESHILO": asWritten(forWave),
 	"S_GET_WAVEID_IN_WORKGROUP": asWritten(forWave),
 	"S_MOV_B32_sideeffects":     func(in *instruction) func() { return in.trace(in.name, forWave) },
 
@@ -193,7 +194,7 @@ func (in *instruction) counter() func() {
 }
 
 func (in *instruction) orderedCount() func() {
-	offset := fixed(in.offsetField(1, 16, false))
+	offset := fixed(in.offsetField(1, 16, false) & math.MaxUint16)
 	return in.trace(in.name, forLanes, slices.Concat(in.operands(0, 1), []probe{offset}, wordsOf(in.m0, 32))...)
 }
 
@@ -205,10 +206,26 @@ func (in *instruction) globalSync() func() {
 	return in.trace(in.name, forWave, append(data, resource)...)
 }
 
+// prefetch traces an address, or a descriptor and an offset, and then a length.
 func (in *instruction) prefetch() func() {
-	register, constant := in.use(2), uint64(in.imm(3))&31
-	length := func(int) uint64 { return register.read(0, 32) + constant }
-	return in.trace(wave.PrefetchEvent, forWave, append(in.operands(0, 2), length)...)
+	register, constant := in.use(2), uint64(in.imm(3))
+	length := func(int) uint64 { return (register.read(0, 32) + constant) & ops.Ones(wave.PrefetchLengthBits) }
+	if in.has("BUFFER") {
+		return in.trace(wave.PrefetchEvent, forWave, append(in.operands(0, 2), length)...)
+	}
+	base, offset := in.use(0), uint64(in.imm(1))
+	low := func(int) uint64 { return base.read(0, 64) + offset }
+	high := func(lane int) uint64 { return low(lane) >> 32 }
+	return in.trace(wave.PrefetchEvent, forWave, low, high, length)
+}
+
+// waitEvent traces the operand in gfx12's form. gfx11 waits for exports unless the lowest bit is set.
+func (in *instruction) waitEvent() func() {
+	events := uint64(in.imm(0))
+	if in.CPU.Generation < 12 {
+		events = ^events & 1 << 1
+	}
+	return in.trace(in.name, forWave, fixed(events))
 }
 
 // specialGlobal traces a transposing load or an ordered add by its address and data.

@@ -103,3 +103,6 @@ func (s *State) Setting(name string) uint64 {
 	}
 	return ops.Mix(s.Inputs.Seed, ops.Hash(name))
 }
+
+// PrefetchLengthBits is how much of a prefetch's length counts.
+const PrefetchLengthBits = 5
