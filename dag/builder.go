@@ -45,17 +45,25 @@ func (b *Builder) Rewrite(source, into *Function) {
 	into.Graph = old.Graph
 	into.Reset()
 	into.Grow(source.Len() + source.Len()/4)
-	into.Blocks, into.Origins, into.sources = old.Blocks[:0], old.Origins[:0], old.sources[:0]
-	into.edges, into.phis, into.phiInputs = old.edges[:0], old.phis[:0], old.phiInputs[:0]
+	into.Blocks, into.Origins = withRoom(old.Blocks[:0], len(source.Blocks)), old.Origins[:0]
+	into.sources = withRoom(old.sources[:0], cap(into.own.nodes))
+	into.edges, into.phis = withRoom(old.edges[:0], 2*len(source.Blocks)), old.phis[:0]
+	into.phiInputs = old.phiInputs[:0]
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
-	into.Regs, into.Stack = append(old.Regs[:0], source.Regs...), append(old.Stack[:0], source.Stack...)
-	into.Memory, into.Masks = append(old.Memory[:0], source.Memory...), append(old.Masks[:0], source.Masks...)
+	into.Regs, into.Stack = copyWithRoom(old.Regs, source.Regs), append(old.Stack[:0], source.Stack...)
+	into.Memory, into.Masks = copyWithRoom(old.Memory, source.Memory), append(old.Masks[:0], source.Masks...)
 	into.Symbols, into.Globals = append(old.Symbols[:0], source.Symbols...), slices.Clip(source.Globals)
 	b.Start(into)
 	b.source = source
 	for i := range source.Blocks {
 		b.nextBlock = max(b.nextBlock, source.Blocks[i].Number+1)
 	}
+}
+
+// copyWithRoom copies a table into old's memory, with room for the few entries that most passes add.
+func copyWithRoom[T any](old, table []T) []T {
+	const few = 8
+	return append(withRoom(old[:0], len(table)+few), table...)
 }
 
 // From says which node of the source the next nodes stand for. They get its name and its place in the
@@ -72,8 +80,13 @@ func (f *Function) Source(id NodeID) NodeID {
 }
 
 func (b *Builder) noteOrigin() {
+	if b.source != nil {
+		b.noteSource()
+	}
+}
+
+func (b *Builder) noteSource() {
 	switch source := b.source; {
-	case source == nil:
 	case len(source.Origins) == 0:
 		b.sources = append(b.sources, source.Source(b.from))
 	case b.from == NoNode:
@@ -115,16 +128,17 @@ func (b *Builder) OpenBlock(like Block) BlockID {
 // SetSuccessors gives the open block a copy of some edges, in the function's own memory.
 func (b *Builder) SetSuccessors(edges ...Edge) {
 	first := len(b.edges)
-	b.edges = append(b.edges, edges...)
+	b.edges = append(withRoom(b.edges, len(edges)), edges...)
 	b.Block().Successors = slices.Clip(b.edges[first:])
 }
 
 // SetPhis gives the open block a copy of some phis, in the function's own memory.
 func (b *Builder) SetPhis(phis ...Phi) {
 	first := len(b.phis)
+	b.phis = withRoom(b.phis, len(phis))
 	for _, phi := range phis {
 		firstInput := len(b.phiInputs)
-		b.phiInputs = append(b.phiInputs, phi.Inputs...)
+		b.phiInputs = append(withRoom(b.phiInputs, len(phi.Inputs)), phi.Inputs...)
 		phi.Inputs = slices.Clip(b.phiInputs[firstInput:])
 		b.phis = append(b.phis, phi)
 	}
@@ -183,6 +197,31 @@ func (b *Builder) Copy(id NodeID, operands ...Value) NodeID {
 		return b.Leaf(n.Op, n.Types[0], n.Bits()).Node()
 	}
 	return b.put(*n, n.detail, operands)
+}
+
+// CopyMapped is [Builder.Copy] for an inner node whose operands have been copied, at a third of the cost.
+// copies has what stands for each value of the source, other than a leaf, and gets the node's results.
+func (b *Builder) CopyMapped(id NodeID, copies []Value) NodeID {
+	from := &b.source.own
+	n, first := from.nodes[id], len(b.own.operands)
+	b.from = id
+	for _, v := range from.operands[n.first:][:n.numOperands] {
+		copied := copies[v]
+		if def := &from.nodes[v.Node()]; def.Op.IsLeaf() {
+			copied = b.Leaf(def.Op, def.Types[0], def.Bits())
+		}
+		b.own.nodes[copied.Node()].use(copied.Result())
+		b.own.operands = append(b.own.operands, copied)
+	}
+	if n.first, n.uses = uint32(first), [MaxResults]uint8{}; n.Flags&Escapes != 0 {
+		n.escape()
+	}
+	b.noteOrigin()
+	added := NodeID(len(b.own.nodes))
+	b.own.nodes = append(b.own.nodes, n)
+	results := copies[id.Value(0):][:MaxResults]
+	results[0], results[1], results[2], results[3] = added.Value(0), added.Value(1), added.Value(2), added.Value(3)
+	return added
 }
 
 func (b *Builder) put(n Node, detail uint32, operands []Value) NodeID {

@@ -7,6 +7,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 )
 
 // Int returns an integer constant, or a vector with it in every lane. n must fit the type as a
@@ -73,13 +74,10 @@ func (b *Builder) Undef(t dag.Type) Value {
 	return b.value(b.leaf(dag.Undef, t, 0))
 }
 
-const fastMathFlags = dag.NoNaNs | dag.NoInfs | dag.NoSignedZeros | dag.AllowReciprocal | dag.AllowContract |
-	dag.ApproxFunc | dag.AllowReassoc
-
 // SetFastMath gives later float operations the flags, such as dag.NoNaNs. Under dag.AllowContract
 // the sum of a product becomes an FMA. With none, the default, each operation rounds as IEEE 754 says.
 func (b *Builder) SetFastMath(flags dag.Flags) {
-	if b.usable() && b.require(flags&^fastMathFlags == 0, "only floating-point flags can be set") {
+	if b.usable() && b.require(flags&^dag.Flags(machine.FloatFlags) == 0, "only floating-point flags can be set") {
 		b.floatFlags = flags
 	}
 }
@@ -122,7 +120,14 @@ func isIntegerOp(op dag.Op) bool {
 
 func isFloatOp(op dag.Op) bool { return op >= dag.FAdd && op <= dag.FLdexp }
 
-func isConversion(op dag.Op) bool { return slices.Contains(conversions, op) }
+func isConversion(op dag.Op) bool {
+	switch op {
+	case dag.ZeroExtend, dag.SignExtend, dag.Truncate, dag.FPExtend, dag.FPRound,
+		dag.FPToSInt, dag.FPToUInt, dag.SIntToFP, dag.UIntToFP, dag.Bitcast:
+		return true
+	}
+	return false
+}
 
 // Op applies an integer or floating-point operation of package dag, such as dag.UDiv, dag.Shl,
 // dag.FMA or dag.FExp. The result has the type of the first operand. Vectors go lane by lane.
@@ -206,9 +211,6 @@ func (b *Builder) Select(condition, x, y Value) Value {
 	}
 	return b.pointer(b.choose(condition.v, x.v, y.v), x.space)
 }
-
-var conversions = []dag.Op{dag.ZeroExtend, dag.SignExtend, dag.Truncate, dag.FPExtend, dag.FPRound,
-	dag.FPToSInt, dag.FPToUInt, dag.SIntToFP, dag.UIntToFP, dag.Bitcast}
 
 // Convert returns x as type t, by dag.ZeroExtend, SignExtend, Truncate, FPExtend, FPRound,
 // FPToSInt, FPToUInt, SIntToFP, UIntToFP or Bitcast. If x has that type it is returned as it is.

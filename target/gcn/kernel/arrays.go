@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/internal/round"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
@@ -81,8 +81,9 @@ func (b *Builder) GlobalArray(name string, t dag.Type, count int, data []byte) V
 	if int64(len(data)) > size {
 		return b.fail(nil, "%d bytes of data do not fit in %d", len(data), size)
 	}
-	variable := dag.Global{Name: abi.Quote(name), Space: chip.Global, Size: uint32(size), Align: arrayAlign, Data: data}
-	return b.global(variable, Global)
+	return b.global(dag.Global{
+		Name: irtext.Word(name), Space: chip.Global, Size: uint32(size), Align: arrayAlign, Data: data,
+	}, Global)
 }
 
 // ConstantArray is [Builder.GlobalArray] for data that never change. It returns a ReadOnly pointer.
@@ -91,7 +92,7 @@ func (b *Builder) ConstantArray(name string, data []byte) Value {
 		return Value{}
 	}
 	return b.global(dag.Global{
-		Name: abi.Quote(name), Space: chip.Constant, Size: uint32(len(data)), Align: arrayAlign, Constant: true,
+		Name: irtext.Word(name), Space: chip.Constant, Size: uint32(len(data)), Align: arrayAlign, Constant: true,
 		Data: data,
 	}, ReadOnly)
 }

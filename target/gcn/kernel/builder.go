@@ -7,6 +7,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
@@ -54,9 +55,9 @@ type Builder struct {
 type workspace struct {
 	// g holds the program as one graph without chains or copies, whose operands may cross
 	// blocks. The result copies its registers and memory operands, and takes its other fields.
-	g      dag.Function
-	nodes  []nodeInfo // by NodeID
-	shared nodeTable
+	g              dag.Function
+	nodes          []nodeInfo // by NodeID
+	leaves, shared nodeTable  // the second has the inner nodes
 
 	blocks    []block
 	lists     reuse.Lists[dag.Value] // the blocks' parameters and the edges' arguments
@@ -78,7 +79,8 @@ func newWorkspace() *workspace {
 	w := workspaces.Get().(*workspace)
 	w.g = dag.Function{Graph: w.g.Graph, Regs: w.g.Regs[:0], Memory: w.g.Memory[:0], Portable: true}
 	w.g.Reset()
-	w.shared.reset()
+	w.leaves.reset(0)
+	w.shared.reset(0)
 	w.lists.Reset()
 	w.nodes, w.blocks, w.variables, w.accesses = w.nodes[:0], w.blocks[:0], w.variables[:0], w.accesses[:0]
 	w.controls = append(w.controls[:0], control{isOpen: true, isLive: true})
@@ -114,7 +116,7 @@ func start(selector *gcn.Selector, name string, mode dag.Mode) *Builder {
 	b := &Builder{selector: selector, workspace: newWorkspace()}
 	b.enter(b.newBlock())
 	if b.isSymbol(name) {
-		b.g.Ops, b.g.Name, b.g.Target, b.g.Mode = selector.Ops(), abi.Quote(name), selector.Target(), mode
+		b.g.Ops, b.g.Name, b.g.Target, b.g.Mode = selector.Ops(), irtext.Word(name), selector.Target(), mode
 		const few = 4 // which spares most kernels any growing
 		b.g.Params = make([]dag.Param, 0, few)
 	}

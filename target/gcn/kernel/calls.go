@@ -4,13 +4,15 @@ import (
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/irtext"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // This file has both sides of the C calling convention.
 
-const wordBits = 32
+const wordBits = machine.WordBits
 
 // argumentRegisters is how many words a device function takes or returns in registers. The next
 // register is reserved for the work-item ids.
@@ -103,7 +105,7 @@ func (b *Builder) FunctionPointer(name string) Value {
 	if !b.isSymbol(name) {
 		return Value{}
 	}
-	return b.value(b.symbol(abi.Quote(name), chip.Flat))
+	return b.value(b.symbol(irtext.Word(name), chip.Flat))
 }
 
 // CallPointer is [Builder.Call] through the result of [Builder.FunctionPointer]. Work-items may call

@@ -65,7 +65,7 @@ func (b *Builder) isCondition(condition Value) bool {
 // alike checks two lists of values that control flow merges.
 func (b *Builder) alike(x, y []Value, what string) bool {
 	if b.err == nil && !slices.EqualFunc(x, y, Value.hasTypeOf) {
-		b.fail(nil, "%s must have the same types, but are %v and %v", what, x, y)
+		b.fail(nil, "%s must have the same types, but are %v and %v", what, typesOf(x), typesOf(y))
 	}
 	return b.err == nil
 }

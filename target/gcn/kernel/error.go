@@ -21,15 +21,19 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d: error: %s(%s): %s", e.File, e.Line, e.Call, strings.Join(e.Operands, ", "), e.Cause)
 }
 
+func typesOf(values []Value) (types []string) {
+	for _, v := range values {
+		types = append(types, v.String())
+	}
+	return types
+}
+
 // fail keeps the first error, and returns the zero Value.
 func (b *Builder) fail(operands []Value, format string, args ...any) Value {
 	if b.err != nil {
 		return Value{}
 	}
-	b.err = &Error{Cause: fmt.Sprintf(format, args...)}
-	for _, v := range operands {
-		b.err.Operands = append(b.err.Operands, v.String())
-	}
+	b.err = &Error{Operands: typesOf(operands), Cause: fmt.Sprintf(format, args...)}
 	// Methods call each other, so the one to blame is found on the stack: the last before the user's code.
 	const deepest = 32
 	callers, prefix := make([]uintptr, deepest), reflect.TypeFor[Error]().PkgPath()+"."

@@ -24,8 +24,9 @@ func (b *Builder) Finish(results ...Value) (*dag.Function, error) {
 	b.findReached()
 	b.markFloating()
 	b.markLive()
-	b.dropDeadControls()
-	b.findReached()
+	if b.dropDeadControls() {
+		b.findReached()
+	}
 	b.bypassEmptyBlocks()
 	b.findReached()
 	b.markStale()
@@ -225,13 +226,14 @@ func (b *Builder) needControl(id controlID) {
 	}
 }
 
-// dropDeadControls leads control past the ifs and loops that nothing needs.
-func (b *Builder) dropDeadControls() {
+// dropDeadControls leads control past the ifs and loops that nothing needs, and reports whether there were any.
+func (b *Builder) dropDeadControls() (dropped bool) {
 	for at := range b.reached {
 		if end := b.endOf(at); !b.controls[end.control].isLive {
-			end.kind, end.edges[0].to = jumps, b.controls[end.control].join
+			end.kind, end.edges[0].to, dropped = jumps, b.controls[end.control].join, true
 		}
 	}
+	return dropped
 }
 
 // bypassEmptyBlocks leads each edge past a block that only jumps.

@@ -22,8 +22,8 @@ func (b *Builder) Param(name string, t dag.Type) Value {
 // Pointer declares the next parameter, which is a pointer. A kernel's Local pointer gets LDS of a
 // size that the launch gives, aligned to 16 bytes.
 func (b *Builder) Pointer(name string, space Space) Value {
-	if !b.isSpace(space) || !b.require(space != Private ||
-		!b.isKernel(), "a parameter cannot point to this kind of memory") {
+	if !b.isSpace(space) ||
+		!b.require(space != Private || !b.isKernel(), "a parameter cannot point to this kind of memory") {
 		return Value{}
 	}
 	return b.param(dag.Param{Name: name, Type: spaces[space].address, Pointer: true, Space: spaces[space].number},
@@ -35,16 +35,20 @@ func (b *Builder) Pointer(name string, space Space) Value {
 func (b *Builder) Struct(name string, size, align int) Value {
 	const mostAlign = 16 // that of the parameters as a whole
 	isAlignment := align > 0 && align <= mostAlign && align&(align-1) == 0
-	if !b.inKernel() || !b.require(size > 0 &&
-		size <= math.MaxInt32, "a structure has at least one byte, and under 2 GiB") ||
+	if !b.inKernel() ||
+		!b.require(size > 0 && size <= math.MaxInt32, "a structure has at least one byte, and under 2 GiB") ||
 		!b.require(isAlignment, "the alignment must be 1, 2, 4, 8 or 16") {
 		return Value{}
 	}
 	return b.param(dag.Param{Name: name, Type: dag.I64, Size: uint32(size), Align: uint32(align)}, ReadOnly)
 }
 
+func breaksText(r rune) bool {
+	isLower := 'a' <= r && r <= 'z' // which spares most names the tables
+	return !isLower && (!unicode.IsGraphic(r) || unicode.IsSpace(r) || r == ';' || r == '"')
+}
+
 func (b *Builder) param(param dag.Param, space Space) (v Value) {
-	breaksText := func(r rune) bool { return !unicode.IsGraphic(r) || unicode.IsSpace(r) || r == ';' || r == '"' }
 	switch {
 	case strings.ContainsFunc(param.Name, breaksText):
 		return b.fail(nil, "the name %q has a space, a quote or a semicolon", param.Name)

@@ -215,8 +215,8 @@ func (b *Builder) areSwappable(operands ...Value) bool {
 
 // Fence orders this work-item's accesses to all memory. The ordering is dag.Acquire or stronger.
 func (b *Builder) Fence(ordering dag.Ordering, scope Scope) {
-	if b.usable() && b.require(ordering >= dag.Acquire &&
-		ordering <= dag.SeqCst, "a fence is Acquire, Release, AcqRel or SeqCst") &&
+	isStrong := ordering >= dag.Acquire && ordering <= dag.SeqCst
+	if b.usable() && b.require(isStrong, "a fence is Acquire, Release, AcqRel or SeqCst") &&
 		b.require(scope <= Wave, "the scope is unknown") {
 		number := slices.Index(abi.NumberedScopes[:], scopeNames[scope])
 		b.add(typed(dag.AtomicFence, dag.Chain, 0), 0, effect|clobbers,

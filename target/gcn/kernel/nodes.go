@@ -3,14 +3,13 @@ package kernel
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
-// This file adds nodes to the builder's graph, and shares the equal ones.
+// This file adds nodes to the builder's graph.
 
 // The operations that only the builder's graph has.
 const (
@@ -54,6 +53,7 @@ const (
 	// perLane says that it comes from a value of each lane's own. That only steers choices between
 	// equal forms: dag's analysis decides what diverges.
 	perLane
+	perWave // it is uniform, whatever its operands
 )
 
 func (b *Builder) info(v dag.Value) *nodeInfo { return &b.nodes[v.Node()] }
@@ -66,10 +66,11 @@ func (b *Builder) newInfo(marks nodeMarks) {
 		b.nodes = reuse.WithRoom(b.nodes, fewest)
 		b.g.Grow(cap(b.nodes) - len(b.nodes))
 	}
-	b.nodes = append(b.nodes, nodeInfo{
+	b.nodes = b.nodes[:len(b.nodes)+1]
+	b.nodes[len(b.nodes)-1] = nodeInfo{
 		marks: marks, replacement: dag.NoValue, reg: dag.NoReg, outerReg: dag.NoReg,
 		emittedIn: flow.None, plannedIn: flow.None,
-	})
+	}
 }
 
 // typed returns a node with one result. One with no value has the type Chain.
@@ -81,21 +82,29 @@ func typed(op dag.Op, t dag.Type, flags dag.Flags) dag.Node {
 func (b *Builder) add(n dag.Node, detail uint32, marks nodeMarks, operands ...dag.Value) dag.Value {
 	b.newInfo(marks)
 	v := b.g.AddNode(n, detail, operands...).Value(0)
+	if n.Op >= dag.FirstTargetOp && n.Op < opResult {
+		b.noteLanesOf(v, n.Op)
+	}
 	b.place(v, operands)
 	return v
+}
+
+// noteLanesOf marks a node whose operation decides whether lanes can have different results.
+func (b *Builder) noteLanesOf(v dag.Value, op dag.Op) {
+	switch info, properties := b.info(v), b.g.Ops.Info(op).Properties; {
+	case properties&dag.AlwaysUniform != 0:
+		info.marks = info.marks&^perLane | perWave
+	case properties&dag.AlwaysDivergent != 0:
+		info.marks |= perLane
+	}
 }
 
 // place puts a node at the end of the current block, or of an earlier one that serves as well.
 func (b *Builder) place(v dag.Value, operands []dag.Value) {
 	info, at := b.info(v), b.blocks[b.current].home
-	for _, operand := range operands {
-		info.marks |= b.info(operand).marks & perLane
-	}
-	if op := b.g.Def(v).Op; op >= dag.FirstTargetOp && op < opResult {
-		if properties := b.g.Ops.Info(op).Properties; properties&dag.AlwaysUniform != 0 {
-			info.marks &^= perLane
-		} else if properties&dag.AlwaysDivergent != 0 {
-			info.marks |= perLane
+	if info.marks&perWave == 0 {
+		for _, operand := range operands {
+			info.marks |= b.info(operand).marks & perLane
 		}
 	}
 	switch {
@@ -127,11 +136,11 @@ func (b *Builder) pure(op dag.Op, t dag.Type, flags dag.Flags, operands ...dag.V
 }
 
 func (b *Builder) share(n dag.Node, detail uint32, marks nodeMarks, operands ...dag.Value) dag.Value {
-	slot := b.findEqual(&n, int64(detail), operands)
-	if *slot == dag.NoValue || !b.isAvailable(*slot) {
-		*slot = b.add(n, detail, marks, operands...)
+	slot := b.shared.find(&b.g, &n, int64(detail), operands)
+	if slot.isEmpty() || !b.isAvailable(slot.value()) {
+		slot.set(b.add(n, detail, marks, operands...))
 	}
-	return *slot
+	return slot.value()
 }
 
 // isAvailable reports whether the current block is known to have a node's value.
@@ -152,12 +161,12 @@ func (b *Builder) inScope(v dag.Value) bool { return b.controls[b.info(v).contro
 // leaf returns a leaf, which is available everywhere.
 func (b *Builder) leaf(op dag.Op, t dag.Type, bits int64) dag.Value {
 	n := typed(op, t, 0)
-	slot := b.findEqual(&n, bits, nil)
-	if *slot == dag.NoValue {
+	slot := b.leaves.find(&b.g, &n, bits, nil)
+	if slot.isEmpty() {
 		b.newInfo(floating)
-		*slot = b.g.AddLeaf(op, t, bits)
+		slot.set(b.g.AddLeaf(op, t, bits))
 	}
-	return *slot
+	return slot.value()
 }
 
 // constant returns an integer constant, cut to the width of the scalar type t.
@@ -172,88 +181,6 @@ func (b *Builder) immediate(t dag.Type, n int64) dag.Value { return b.leaf(dag.T
 func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
 	def := b.g.Def(v)
 	return def.Bits(), def.Op == dag.Constant && def.Types[0] != dag.I128
-}
-
-// nodeTable is a hash table of nodes, with open addressing.
-type nodeTable struct {
-	slots []dag.Value
-	used  int // at most
-}
-
-const fewestSlots = 128
-
-func (t *nodeTable) reset() { t.resize(fewestSlots) }
-
-func (t *nodeTable) resize(slots int) {
-	t.slots, t.used = reuse.Resized(t.slots, slots), 0
-	for i := range t.slots {
-		t.slots[i] = dag.NoValue
-	}
-}
-
-// contents returns what, with its operation, flags and type, makes up a node.
-func (b *Builder) contents(n *dag.Node) (detail int64, operands []dag.Value) {
-	if n.Op.IsLeaf() {
-		return n.Bits(), nil
-	}
-	return int64(n.Detail()), b.g.Operands(n)
-}
-
-// findEqual returns the slot that holds an equal node, or else the empty one for such a node.
-func (b *Builder) findEqual(n *dag.Node, detail int64, operands []dag.Value) *dag.Value {
-	t := &b.shared
-	if 2*t.used > len(t.slots) {
-		b.growTable()
-	}
-	const golden = 0x9e3779b97f4a7c15
-	hash := (uint64(n.Op)<<8 | uint64(n.Types[0])) * golden
-	if n.Flags&dag.HasMemory == 0 {
-		hash = (hash ^ uint64(detail)) * golden
-	}
-	for _, v := range operands {
-		hash = (bits.RotateLeft64(hash, 29) ^ uint64(v)) * golden
-	}
-	for at := int(hash >> 32); ; at++ {
-		slot := &t.slots[at&(len(t.slots)-1)]
-		if *slot == dag.NoValue {
-			t.used++
-			return slot
-		}
-		if b.isEqual(b.g.Def(*slot), n, detail, operands) {
-			return slot
-		}
-	}
-}
-
-func (b *Builder) isEqual(old, n *dag.Node, detail int64, operands []dag.Value) bool {
-	if old.Op != n.Op || old.Types != n.Types || old.Flags != n.Flags {
-		return false
-	}
-	oldDetail, oldOperands := b.contents(old)
-	if !slices.Equal(oldOperands, operands) {
-		return false
-	}
-	return oldDetail == detail || n.Flags&dag.HasMemory != 0 && b.g.Memory[oldDetail] == b.g.Memory[detail]
-}
-
-func (b *Builder) growTable() {
-	b.refillTable(4*len(b.shared.slots), func(*dag.Node) bool { return true })
-}
-
-// refillTable gives the table a new size, and keeps the nodes that keep accepts.
-func (b *Builder) refillTable(slots int, keep func(*dag.Node) bool) {
-	kept := b.pending[:0]
-	for _, v := range b.shared.slots {
-		if v != dag.NoValue && keep(b.g.Def(v)) {
-			kept = append(kept, v)
-		}
-	}
-	b.shared.resize(slots)
-	for _, v := range kept {
-		detail, operands := b.contents(b.g.Def(v))
-		*b.findEqual(b.g.Def(v), detail, operands) = v
-	}
-	b.pending = kept
 }
 
 func (b *Builder) known(v dag.Value) dag.KnownBits { return b.g.KnownBits(v, 0, b.knownOfSource) }

@@ -15,7 +15,7 @@ import (
 func (b *Builder) optimize() {
 	b.resolveVariables()
 	b.dropNeedlessParams()
-	b.refillTable(len(b.shared.slots), func(n *dag.Node) bool { return n.Op.IsLeaf() })
+	b.shared.reset(b.shared.used)
 	b.isFinishing = true
 	for _, id := range b.graph.Order() {
 		if b.err != nil {
@@ -127,12 +127,12 @@ func (b *Builder) remake(v dag.Value) dag.Value {
 	case changed:
 		return b.simplifyAgain(v, in)
 	}
-	slot := b.findEqual(&n, int64(n.Detail()), in)
-	if *slot == dag.NoValue || !b.isAvailable(*slot) {
+	slot := b.shared.find(&b.g, &n, int64(n.Detail()), in)
+	if slot.isEmpty() || !b.isAvailable(slot.value()) {
 		b.place(v, in)
-		*slot = v
+		slot.set(v)
 	}
-	return *slot
+	return slot.value()
 }
 
 // simplifyAgain makes a node with no side effect from new operands.

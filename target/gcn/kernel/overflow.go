@@ -35,8 +35,8 @@ func (b *Builder) SignedOverflow(op dag.Op, x, y Value) (result, overflows Value
 }
 
 func (b *Builder) wrapped(op dag.Op, x, y Value) Value {
-	if !b.usable(x, y) || !b.require(op == dag.Add || op == dag.Sub ||
-		op == dag.Mul, "the operation must be Add, Sub or Mul", x, y) {
+	mayOverflow := op == dag.Add || op == dag.Sub || op == dag.Mul
+	if !b.usable(x, y) || !b.require(mayOverflow, "the operation must be Add, Sub or Mul", x, y) {
 		return Value{}
 	}
 	return b.Op(op, x, y)

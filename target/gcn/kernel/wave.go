@@ -75,8 +75,8 @@ func (b *Builder) firstOf(lanes Value) Value {
 
 // Shuffle returns to each lane the x of the lane that it names, modulo the wave size. That lane must be active.
 func (b *Builder) Shuffle(x, lane Value) Value {
-	if !b.movesWords(x, lane) || !b.require(lane.isInteger() &&
-		lane.Type() == dag.I32, "the lane must be an i32", x, lane) {
+	isLane := lane.isInteger() && lane.Type() == dag.I32
+	if !b.movesWords(x, lane) || !b.require(isLane, "the lane must be an i32", x, lane) {
 		return Value{}
 	}
 	lane = b.And(lane, b.I32(int64(b.WaveSize()-1)))

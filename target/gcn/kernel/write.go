@@ -67,10 +67,10 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 
 // About how many nodes of the result each thing takes, with its leaves.
 const (
-	nodesPerBlock = 2
+	nodesPerBlock = 3
 	nodesPerEdge  = 2
 	nodesPerCopy  = 2
-	nodesPerRead  = 3
+	nodesPerRead  = 4
 )
 
 // planBlock numbers a block, and gives a register to each value that it gets from another or passes to one.
@@ -249,13 +249,21 @@ func (w *writer) local(v dag.Value) dag.Value {
 	default:
 		info.emitted = w.out.Read(w.needRegister(v, w.block))
 		// Address modes depend on what is known of a value, which a register would hide.
-		if width := max(bits.Len64(w.greatest(v)), 1); w.g.Type(v) == dag.I32 && width < wordBits {
-			valueType := w.out.Leaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(dag.Int(width), width))
-			info.emitted = w.out.Op(dag.AssertZext, dag.I32, info.emitted, valueType)
+		if w.g.Type(v) == dag.I32 {
+			info.emitted = w.withWidth(info.emitted, max(bits.Len64(w.greatest(v)), 1))
 		}
 	}
 	info.emittedIn = w.block
 	return info.emitted
+}
+
+// withWidth returns an i32 of the result, marked as having no more than some bits.
+func (w *writer) withWidth(v dag.Value, width int) dag.Value {
+	if width >= wordBits {
+		return v
+	}
+	valueType := w.out.Leaf(dag.ValueType, dag.Chain, dag.ValueTypeBits(dag.Int(width), width))
+	return w.out.Op(dag.AssertZext, dag.I32, v, valueType)
 }
 
 // writeNode adds one of the builder's nodes to the block.
@@ -272,21 +280,23 @@ func (w *writer) writeNode(v dag.Value) dag.Value {
 		return w.local(w.g.Operand(&n, 0))
 	}
 	base := len(w.operands)
-	defer func() { w.operands = w.operands[:base] }()
 	w.operands = append(w.operands, dag.NoValue) // the place of a chain
 	for _, operand := range w.g.Operands(&n) {
 		operand = w.local(operand)
 		w.operands = append(w.operands, operand)
 	}
-	switch {
-	case n.Op == opCall:
-		return w.writeCall(w.operands[base+1], w.operands[base+2:], int(n.Detail()))
-	case n.Flags&dag.HasMemory == 0 && !w.isMarked(v, effect):
-		return w.out.Add(n, n.Detail(), w.operands[base+1:]...).Value(0)
-	case n.Op == dag.Load || n.Op == dag.Store:
+	if n.Op == dag.Load || n.Op == dag.Store {
 		w.operands = append(w.operands, w.out.Leaf(dag.Undef, w.out.Type(w.operands[len(w.operands)-1]), 0))
 	}
-	return w.writeChained(n, w.isMarked(v, effect), w.operands[base:])
+	operands := w.operands[base:]
+	w.operands = w.operands[:base]
+	switch {
+	case n.Op == opCall:
+		return w.writeCall(operands[1], operands[2:], int(n.Detail()))
+	case n.Flags&dag.HasMemory == 0 && !w.isMarked(v, effect):
+		return w.out.Add(n, n.Detail(), operands[1:]...).Value(0)
+	}
+	return w.writeChained(n, w.isMarked(v, effect), operands)
 }
 
 // writeChained adds a node whose first operand is still to be given a chain.

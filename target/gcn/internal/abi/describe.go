@@ -112,6 +112,3 @@ func appendType(text []byte, param dag.Param) []byte {
 	}
 	return append(text, name...)
 }
-
-// Quote is [irtext.Word].
-func Quote(name string) string { return irtext.Word(name) }

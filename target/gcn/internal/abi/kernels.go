@@ -121,13 +121,14 @@ func (k *Kernels) findParams() {
 func (k *Kernels) findInputs() inputSet {
 	var read inputSet
 	calls := false
-	for id := range dag.NodeID(k.In.Len()) {
-		n := k.In.Node(id)
-		read |= k.inputOf(n.Op)
-		calls = calls || n.Op == k.abi.ops.call
-		if p := k.paramRead(n); p != nil {
-			p.read = true
-			p.exported = p.exported || !k.readsDirectly(id)
+	nodes := k.In.Nodes()
+	for id := range nodes {
+		if n := &nodes[id]; n.Op >= dag.FirstTargetOp {
+			read |= k.inputOf(n.Op)
+			calls = calls || n.Op == k.abi.ops.call
+		} else if n.Op == dag.CopyFromReg && k.paramRead(n) != nil {
+			p := k.paramRead(n)
+			p.read, p.exported = true, p.exported || !k.readsDirectly(dag.NodeID(id))
 		}
 	}
 	for axis := range k.Kernel.GroupSize {
@@ -196,26 +197,21 @@ func (k *Kernels) lowerBlock(index int) {
 	if index == 0 {
 		k.loadParams()
 	}
-	// All else follows the copies of the parameters.
-	start, entry := k.LastEffect(), k.Entry()
-	value := func(v dag.Value) dag.Value {
-		if v = k.Value(v); v == entry {
-			return start
-		}
-		return v
-	}
 	for id := b.First; id < b.End; id++ {
-		if v := k.replacement(id); v != dag.NoValue {
+		n, v := &k.In.Nodes()[id], dag.NoValue
+		if n.Op >= dag.FirstTargetOp || n.Op == dag.CopyFromReg || n.Op == dag.Add {
+			v = k.replacement(id, n)
+		}
+		if v != dag.NoValue {
 			k.Replace(id, v)
-		} else {
-			k.CopyNode(id, value)
+		} else if !n.Op.IsLeaf() {
+			k.Keep(id)
 		}
 	}
 }
 
 // replacement returns the value of a node that reads an input or a parameter, and otherwise NoValue.
-func (k *Kernels) replacement(id dag.NodeID) dag.Value {
-	n := k.In.Node(id)
+func (k *Kernels) replacement(id dag.NodeID, n *dag.Node) dag.Value {
 	k.At(id)
 	if set := k.inputOf(n.Op); set != 0 {
 		return k.input(Input(bits.TrailingZeros32(uint32(set))))

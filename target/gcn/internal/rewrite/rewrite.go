@@ -85,8 +85,33 @@ func (r *Rewriter) Replace(id dag.NodeID, as dag.Value) {
 // IsImplied reports whether [Rewriter.Value] makes a node when it is needed, so that it is not copied.
 func IsImplied(n *dag.Node) bool { return n.Op <= dag.EntryToken }
 
-// CopyNode copies a node of In. value gives what stands for each operand, and is usually [Rewriter.Value].
-// It must give the same each time.
+// Keep copies a node of In, with the operands that stand for its own. Every node of the block must be kept or
+// defined, in order. What the open block has done before In's entry token is kept comes before all the rest.
+func (r *Rewriter) Keep(id dag.NodeID) {
+	n := &r.In.Nodes()[id]
+	switch {
+	case n.Op.IsLeaf():
+	case n.Op == dag.EntryToken:
+		r.Define(id.Value(0), r.LastEffect())
+		r.Define(id.Value(1), r.Entry().Node().Value(1))
+	default:
+		r.at = id
+		r.continueChain(n, r.CopyMapped(id, r.values))
+	}
+}
+
+// continueChain notes the side effect, if any, of the copy of a node.
+func (r *Rewriter) continueChain(n *dag.Node, copied dag.NodeID) {
+	for result := 0; result < dag.MaxResults && n.Types[result] != dag.NoType; result++ {
+		// A plain read of a register waits for no side effect, so it does not stand for them all.
+		if n.Types[result] == dag.Chain && (n.Op != dag.CopyFromReg || n.Uses(result) > 0) {
+			r.Chain = copied.Value(result)
+		}
+	}
+}
+
+// CopyNode is [Rewriter.Keep] for a pass that may have to make the operands. value gives what stands for
+// each, and must give the same each time.
 func (r *Rewriter) CopyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
 	n := r.In.Node(id)
 	if IsImplied(n) {
@@ -101,13 +126,10 @@ func (r *Rewriter) CopyNode(id dag.NodeID, value func(dag.Value) dag.Value) {
 		r.operands = append(r.operands, value(v))
 	}
 	copied := r.Copy(id, r.operands...)
-	for result, t := range n.Types {
+	for result := range dag.MaxResults {
 		r.Define(id.Value(result), copied.Value(result))
-		// A plain read of a register waits for no side effect, so it does not stand for them all.
-		if t == dag.Chain && (n.Op != dag.CopyFromReg || n.Uses(result) > 0) {
-			r.Chain = copied.Value(result)
-		}
 	}
+	r.continueChain(n, copied)
 }
 
 // prepareGlued gets the operands of a glued run that starts at a node, so that no new node comes within it.

@@ -36,7 +36,7 @@ func (p *Pass) JoinExits(f, out *dag.Function) *rewrite.Refusal {
 			continue
 		}
 		for id := b.First; id < b.End; id++ {
-			p.CopyNode(id, p.Value)
+			p.Keep(id)
 		}
 	}
 	p.writeExit(&e)
@@ -113,7 +113,7 @@ func (p *Pass) redirectExit(b *dag.Block, e *exit) {
 		if id == leaves || slices.Contains(writes, id) {
 			p.skip(id)
 		} else {
-			p.CopyNode(id, p.Value)
+			p.Keep(id)
 		}
 	}
 	here := dag.BlockID(len(p.Blocks) - 1)

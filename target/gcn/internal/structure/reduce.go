@@ -205,7 +205,7 @@ func (r *reducer) writeSource(source dag.BlockID) {
 		if isBranch(r.In.Node(id)) {
 			r.skip(id)
 		} else {
-			r.CopyNode(id, r.Value)
+			r.Keep(id)
 		}
 	}
 	switch end := &r.ends[source]; end.count {

@@ -187,7 +187,7 @@ func (n *nester) choiceAtJoin(join partID) operand {
 func (n *nester) reaching(reg dag.Reg, id partID) operand {
 	home := n.home[reg]
 	switch {
-	case home == none || n.isAvailable(home, id):
+	case n.isInPlace(reg, id):
 		return register(reg)
 	case id < home:
 		return operand{}

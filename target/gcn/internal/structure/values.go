@@ -2,6 +2,7 @@ package structure
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -118,21 +119,25 @@ func (n *nester) findHomes() {
 		for _, phi := range b.Phis {
 			n.home[phi.Result] = n.partOf[source]
 		}
-		for id := b.First; id < b.End; id++ {
-			if reg := n.virtualRegister(id, dag.CopyToReg); reg != dag.NoReg {
-				n.home[reg] = n.partOf[source]
-			}
+		for reg := range n.copiedRegisters(b, dag.CopyToReg) {
+			n.home[reg] = n.partOf[source]
 		}
 	}
 }
 
-// virtualRegister returns the virtual register that a node of the source names, if it is the given
-// kind of copy, and otherwise NoReg.
-func (n *nester) virtualRegister(id dag.NodeID, op dag.Op) dag.Reg {
-	if node := n.In.Node(id); node.Op == op && rewrite.Register(n.In, node).IsVirtual() {
-		return rewrite.Register(n.In, node)
+// copiedRegisters yields the virtual registers that one kind of copy names in a block of the source.
+func (n *nester) copiedRegisters(b *dag.Block, op dag.Op) iter.Seq[dag.Reg] {
+	return func(yield func(dag.Reg) bool) {
+		nodes := n.In.Nodes()[b.First:b.End]
+		for i := range nodes {
+			if nodes[i].Op != op {
+				continue
+			}
+			if reg := rewrite.Register(n.In, &nodes[i]); reg.IsVirtual() && !yield(reg) {
+				return
+			}
+		}
 	}
-	return dag.NoReg
 }
 
 func (n *nester) newReg(home partID, t dag.Type, divergent bool) dag.Reg {
@@ -151,10 +156,8 @@ func (n *nester) planBody(id partID, b *dag.Block) {
 	if len(b.Phis) > 0 {
 		n.planPhis(id, b.Phis)
 	}
-	for node := b.First; node < b.End; node++ {
-		if reg := n.virtualRegister(node, dag.CopyFromReg); reg != dag.NoReg {
-			n.reaching(reg, id)
-		}
+	for reg := range n.copiedRegisters(b, dag.CopyFromReg) {
+		n.reaching(reg, id)
 	}
 }
 
@@ -232,6 +235,11 @@ func (n *nester) isAvailable(home, id partID) bool {
 	return n.newGraph.Dominates(home, id) && (latch == none || id <= latch)
 }
 
+// isInPlace reports whether a part can read a register as it is.
+func (n *nester) isInPlace(reg dag.Reg, id partID) bool {
+	return n.home[reg] == none || n.isAvailable(n.home[reg], id)
+}
+
 // merge returns a value at the start of a part, from what it is on the edges. A new phi is like the carrier.
 func (n *nester) merge(id partID, like carrier, onEdge func(*edge) operand) operand {
 	start, incoming := len(n.inputs), n.edgesTo(id)
@@ -269,7 +277,7 @@ func (n *nester) soleValue(id partID, inputs []operand) (sole operand, ok bool) 
 	}
 	switch sole.kind {
 	case inRegister:
-		return sole, n.home[sole.reg] == none || n.isAvailable(n.home[sole.reg], id)
+		return sole, n.isInPlace(sole.reg, id)
 	case choice:
 		return sole, n.isAvailable(sole.decider, id)
 	}

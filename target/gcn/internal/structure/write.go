@@ -49,40 +49,33 @@ func (n *nester) openPart(id partID) {
 func (n *nester) writeBody(id partID) {
 	source := n.parts[id].source
 	b, condition := &n.In.Blocks[source], n.ends[source].condition
-	// Side effects follow the turning on of lanes.
-	start, entry := n.LastEffect(), n.Entry()
-	value := func(v dag.Value) dag.Value {
-		if v = n.Value(v); v == entry {
-			return start
-		}
-		return v
-	}
 	for node := b.First; node < b.End; node++ {
-		switch reg := n.virtualRegister(node, dag.CopyFromReg); {
-		case isBranch(n.In.Node(node)):
+		switch def := &n.In.Nodes()[node]; {
+		case def.Op.IsLeaf():
+		case isBranch(def):
 			n.skip(node)
 		case node.Value(0) == condition && n.isOwnCompare(condition):
-		case reg != dag.NoReg:
-			n.writeRead(node, reg, id)
-		case n.In.Node(node).Op == n.masks.Ops.EndProgram && n.parts[id].kind != leaves:
+		case def.Op == dag.CopyFromReg && !n.readsAsBefore(def, id):
+			n.writeRead(node, id)
+		case def.Op == n.masks.Ops.EndProgram && n.parts[id].kind != leaves:
 			n.At(node)
 			n.Refuse("it would end all the lanes of the wave; return instead")
 		default:
-			n.CopyNode(node, value)
+			n.Keep(node)
 		}
 	}
 }
 
+func (n *nester) readsAsBefore(read *dag.Node, id partID) bool {
+	reg := rewrite.Register(n.In, read)
+	return !reg.IsVirtual() || n.isInPlace(reg, id) && n.Regs[reg].Divergent == n.In.Regs[reg].Divergent
+}
+
 // writeRead replaces a CopyFromReg.
-func (n *nester) writeRead(node dag.NodeID, reg dag.Reg, id partID) {
-	o := n.reaching(reg, id)
-	if o == register(reg) && n.Regs[reg].Divergent == n.In.Regs[reg].Divergent {
-		n.CopyNode(node, n.Value)
-		return
-	}
+func (n *nester) writeRead(node dag.NodeID, id partID) {
 	n.At(node)
 	read := n.In.Node(node)
-	v := n.make(id, o, read.Types[0])
+	v := n.make(id, n.reaching(rewrite.Register(n.In, read), id), read.Types[0])
 	if n.Def(v).Divergent() && !read.Divergent() {
 		v = n.masks.FirstLane(v)
 	}
