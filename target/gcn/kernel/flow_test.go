@@ -18,8 +18,8 @@ import (
 )
 
 var (
-	graphs     = flag.Int("graphs", 0, "random flow graphs for each target, if not the default")
-	firstGraph = flag.Uint64("first-graph", 0, "the seed of the first of them")
+	programs  = flag.Int("programs", 0, "random flow graphs or expressions for each target, if not the default")
+	firstSeed = flag.Uint64("first-seed", 0, "the seed before that of the first of them")
 )
 
 // A random flow graph works on registers. The first ones start uniform and take only uniform operands,
@@ -315,10 +315,10 @@ func checkGraph(t *testing.T, s *gcn.Selector, seed uint64) *dag.Function {
 
 // A long run has 12,000 graphs, of which 10,000 are also compiled.
 func TestRandomFlowGraphsGiveTheInterpretersValues(t *testing.T) {
-	seed := *firstGraph
+	seed := *firstSeed
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var forLLC []*isel.Function
-		for i := range cmp.Or(*graphs, kerneltest.Count(20, 1000)) {
+		for i := range cmp.Or(*programs, kerneltest.Count(20, 1000)) {
 			seed++
 			if f := checkGraph(t, s, seed); i%10 == 0 {
 				forLLC = append(forLLC, kerneltest.Select(t, s, f, nil))

@@ -1,17 +1,23 @@
 package kernel_test
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/internal/kerneltest"
 )
+
+var steps = flag.Int("steps", 300, "the size of the smaller kernels of BenchmarkLargeKernels")
 
 // largeKernel is a kernel that grows in one way, with a number of steps.
 type largeKernel struct {
@@ -37,6 +43,7 @@ var largeKernels = []largeKernel{
 	{"cleanups", cleanups},
 	{"entries", loopWithManyEntries},
 	{"tangle", tangle},
+	{"maze", maze},
 	{"variables", liveVariables},
 	{"locals", localVariables},
 	{"values", liveValues},
@@ -115,6 +122,12 @@ func tangle(b *fixture, n int) {
 	const knot = 40
 	random := rand.New(rand.NewPCG(1, 2))
 	graphOf(b, n, func(at int) int { return at/knot*knot + random.IntN(knot) })
+}
+
+// In maze, each block may jump to any other.
+func maze(b *fixture, n int) {
+	random := rand.New(rand.NewPCG(1, 2))
+	graphOf(b, n, func(int) int { return random.IntN(n) })
 }
 
 // In cleanups, each test of the first half skips to a step of its own in the second, as error paths in C do.
@@ -328,31 +341,104 @@ func manyGlobals(b *fixture, n int) {
 	}
 }
 
-// BenchmarkLargeKernels builds and selects kernels of two sizes. A step should cost the same in both.
+// allocated returns the bytes that some work takes from the heap.
+func allocated(work func()) float64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return float64(after.TotalAlloc - before.TotalAlloc)
+}
+
+func TestTenTimesTheStepsGiveTenTimesTheCode(t *testing.T) {
+	const small, mostGrowth = 80, 13
+	s := kerneltest.Selector(t, "gfx1100")
+	for _, k := range largeKernels {
+		size := func(n int) int {
+			lowered, err := s.Lower(k.build(t, s, n))
+			if err = cmp.Or(err, lowered.Check()); err != nil {
+				t.Fatalf("%s: %v", k.name, err)
+			}
+			return lowered.Len() + len(lowered.Regs)
+		}
+		if few, many := size(small), size(10*small); many > mostGrowth*few {
+			t.Errorf("%s grows from %d nodes and registers to %d", k.name, few, many)
+		}
+	}
+}
+
+// Each of the values would need a phi at every break before it.
+func TestQuadraticPhisAreRefused(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx1100")
+	b := newFixture(s, "k")
+	made, head, done := make(values, 1500), b.NewBlock(), b.NewBlock()
+	b.Jump(head)
+	b.Enter(head)
+	for i := range made {
+		made[i] = b.load(dag.I32)
+		b.keep(made[i])
+		b.If(b.below(made[i]), func() { b.Jump(head) })
+	}
+	b.Branch(b.below(b.item), head, done)
+	b.Enter(done)
+	for _, x := range made {
+		b.keep(x)
+	}
+	if _, err := s.Select(kerneltest.Finish(t, b.Builder)); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Errorf("got %v, want the limit named", err)
+	}
+}
+
+// reportGrowth runs work for a size and for ten times that, and reports by what factors time and memory grow.
+func reportGrowth(b *testing.B, small int, prepare func(size int) (work func() error)) {
+	var times, bytes [2]float64
+	for i, size := range []int{small, 10 * small} {
+		work, rounds := prepare(size), b.N*10*small/size
+		err := work()
+		bytes[i] = allocated(func() {
+			start := time.Now()
+			for round := 0; round < rounds && err == nil; round++ {
+				err = work()
+			}
+			times[i] = float64(time.Since(start))
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(times[1]/float64(b.N*10*small), "ns/step")
+	b.ReportMetric(10*times[1]/times[0], "x-time")
+	b.ReportMetric(10*bytes[1]/bytes[0], "x-bytes")
+}
+
+// BenchmarkLargeKernels measures each stage on kernels of some steps, and of ten times as many.
 func BenchmarkLargeKernels(b *testing.B) {
 	s := kerneltest.Selector(b, "gfx1100")
 	for _, k := range largeKernels {
-		for _, n := range []int{300, 3000} {
-			measure := func(stage string, work func()) {
-				b.Run(fmt.Sprint(k.name, "/", stage, "/", n), func(b *testing.B) {
-					b.ReportAllocs()
-					for work(); b.Loop(); {
-						work()
-					}
-					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/step")
-				})
-			}
-			var f *dag.Function
-			var code isel.Function
-			measure("build", func() { f = k.build(b, s, n) })
-			measure("select", func() {
-				if f == nil {
-					f = k.build(b, s, n)
-				}
-				if err := s.SelectInto(f, &code); err != nil {
-					b.Fatal(err)
-				}
+		b.Run(k.name+"/build", func(b *testing.B) {
+			reportGrowth(b, *steps, func(n int) func() error { return func() error { k.build(b, s, n); return nil } })
+		})
+		b.Run(k.name+"/select", func(b *testing.B) {
+			reportGrowth(b, *steps, func(n int) func() error {
+				f := k.build(b, s, n)
+				return func() error { _, err := s.Select(f); return err }
 			})
-		}
+		})
+		b.Run(k.name+"/compile", func(b *testing.B) {
+			reportGrowth(b, *steps, func(n int) func() error {
+				functions := append(callees(b, s, k, n), k.build(b, s, n))
+				return func() error { _, err := s.Compile(functions...); return err }
+			})
+		})
 	}
+}
+
+// callees returns the functions that a kernel of n steps calls.
+func callees(t testing.TB, s *gcn.Selector, k largeKernel, n int) (functions []*dag.Function) {
+	for i := 0; i < n && k.name == "calls"; i++ {
+		b := kernel.NewFunction(s, fmt.Sprint("f", i), 0)
+		functions = append(functions, kerneltest.Finish(t, b, b.Mul(b.Param("x", dag.I32), b.I32(int64(i)))))
+	}
+	return functions
 }
