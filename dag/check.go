@@ -75,29 +75,22 @@ func (c *checker) checkBlock(block BlockID) *Error {
 		return err
 	}
 	firstTerminator := b.End
-	for i, nodes := 0, f.own.nodes[b.First:b.End]; i < len(nodes); i++ {
-		id, n := b.First+NodeID(i), &nodes[i]
+	for id := c.skipPlain(b.First, b.End); id < b.End; id = c.skipPlain(id+1, b.End) {
+		n := &f.own.nodes[id]
 		if n.Op.IsLeaf() {
 			if err := c.checkLeaf(id, n, block); err != nil {
 				return err
 			}
 			continue
 		}
-		key := f.own.shapeOf(n)
-		passed := &c.passed[key.slot()]
-		if passed.shape != key || key.operation == 0 {
-			if err := c.checkInner(id, n); err != nil {
-				return err
-			}
-			*passed = passedShape{key, f.isTerminator(n), f.Ops.Role(n.Op)&TakesMask != 0}
-			if f.info(n.Op) == nil {
-				passed.shape = shape{} // the number means another operation in the next function
-			}
+		part, err := c.checkShape(id, n)
+		if err != nil {
+			return err
 		}
-		if passed.isTerminator {
+		if part&endsBlock != 0 {
 			firstTerminator = min(firstTerminator, id)
 		}
-		if passed.takesMask {
+		if part&takesMask != 0 {
 			c.maskUsers = append(c.maskUsers, id)
 		}
 	}
@@ -119,24 +112,10 @@ func (f *Function) checkGlobals() *Error {
 	return nil
 }
 
-type passedShape struct {
-	shape
-	isTerminator, takesMask bool
-}
-
 func (c *checker) checkLeaf(id NodeID, n *Node, block BlockID) *Error {
 	f, t := c.f, n.Types[0]
-	fits := t.IsValue()
-	switch {
-	case n.Op == Constant || n.Op == TargetConstant:
-		fits = t.IsInt() && !t.IsVector()
-	case n.Op.IsConstant():
-		fits = t.IsFloat() && !t.IsVector()
-	case n.Op == BasicBlock || n.Op >= Metadata:
-		fits = t == Chain
-	}
 	switch bits := n.Bits(); {
-	case !fits:
+	case !n.hasLeafType():
 		return f.Errorf(id, "%s cannot have the type %s", f.OpName(n.Op), t)
 	case n.Op == Register && bits >= 0 && sizesDiffer(t, f.Regs[bits].Type):
 		reg := f.Regs[bits]
@@ -146,6 +125,20 @@ func (c *checker) checkLeaf(id NodeID, n *Node, block BlockID) *Error {
 			f.Blocks[bits].Number, f.Blocks[block].Number)
 	}
 	return nil
+}
+
+// hasLeafType reports whether a leaf has a type that its operation can have.
+func (n *Node) hasLeafType() bool {
+	switch t := n.Types[0]; {
+	case n.Op == Constant || n.Op == TargetConstant:
+		return t.isScalarInt()
+	case n.Op.IsConstant():
+		return t.isScalarFloat()
+	case n.Op == BasicBlock || n.Op >= Metadata:
+		return t == Chain
+	default:
+		return t.IsValue()
+	}
 }
 
 func sizesDiffer(a, b Type) bool {

@@ -29,41 +29,6 @@ func (f *Function) nodeError(id NodeID, format string, args ...any) *Error {
 	return f.Errorf(id, "%s (%s): %s", f.NodeName(id), f.OpName(f.Node(id).Op), fmt.Sprintf(format, args...))
 }
 
-// shape is all that checkInner looks at in most nodes. The checker remembers the shapes that have
-// passed, which brings the cost of a node to about a third.
-type shape struct {
-	operation uint64 // the number of operands, the Op and the result types
-	operands  uint64 // for each, its Op if it is a leaf, and its type
-}
-
-const (
-	shapeOperands = 4
-	shapeSlotBits = 9
-)
-
-// shapeOf returns the zero shape for a node whose check needs more than a shape holds.
-func (s *store) shapeOf(n *Node) (key shape) {
-	if n.numOperands > shapeOperands || n.Flags&HasMemory != 0 || looksAtDetails(n.Op) {
-		return shape{}
-	}
-	nodes := s.nodes
-	for _, v := range s.operands[n.first : n.first+uint32(n.numOperands)] {
-		def := &nodes[v.Node()]
-		key.operands = key.operands<<16 | uint64(min(def.Op, EntryToken))<<8 | uint64(def.Types[v&3])
-	}
-	key.operation = uint64(n.numOperands)<<48 | uint64(n.Op)<<32 | n.packedTypes()
-	return key
-}
-
-func (key shape) slot() uint64 {
-	return (key.operation*hashMultiplier + key.operands) * hashMultiplier >> (64 - shapeSlotBits)
-}
-
-// packedTypes returns the result types, the first in the lowest byte.
-func (n *Node) packedTypes() uint64 {
-	return uint64(n.Types[0]) | uint64(n.Types[1])<<8 | uint64(n.Types[2])<<16 | uint64(n.Types[3])<<24
-}
-
 // nodeCheck is the check of one inner node against its operation. Positions count the value results
 // and then the value operands, as in a [Constraint].
 type nodeCheck struct {

@@ -81,5 +81,5 @@ func (f *Function) copiedRegister(n *Node) Reg {
 	if n.Op != CopyFromReg && n.Op != CopyToReg {
 		return NoReg
 	}
-	return Reg(f.Def(f.Operand(n, 1)).Bits())
+	return Reg(f.own.operandNode(n, 1).detail)
 }

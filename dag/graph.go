@@ -11,6 +11,9 @@ type store struct {
 	operands []Value
 }
 
+// operandNode is Def of Operand for a graph that is not an extension, at half the cost.
+func (s *store) operandNode(n *Node, i uint32) *Node { return &s.nodes[s.operands[n.first+i].Node()] }
+
 // Reset empties the graph and keeps its memory.
 func (g *Graph) Reset() {
 	*g = Graph{own: store{g.own.nodes[:0], g.own.operands[:0]}}

@@ -60,23 +60,32 @@ func (o *outline) surveyBlock(id BlockID) {
 		}
 		o.define(b.Phis[i].Result, id, NoNode)
 	}
-	nodes := o.f.Nodes()[b.First:b.End]
-	for i := range nodes {
-		n := &nodes[i]
-		switch place := (registerCopy{block: id, node: b.First + NodeID(i)}); n.Op {
-		case CopyFromReg:
-			if place.reg = o.f.copiedRegister(n); place.reg.IsVirtual() {
-				o.reads = append(o.reads, place)
-			}
-		case CopyToReg:
-			if place.reg = o.f.copiedRegister(n); place.reg.IsVirtual() {
-				o.writes = append(o.writes, place)
-				o.define(place.reg, id, place.node)
-			}
-		case InlineAsm:
+	nodes := o.f.own.nodes[:b.End]
+	for at := nextCopy(nodes, b.First); at < b.End; at = nextCopy(nodes, at+1) {
+		n, place := &nodes[at], registerCopy{block: id, node: at}
+		if n.Op == InlineAsm {
 			o.surveyAssembly(n, place)
+			continue
+		}
+		switch place.reg = o.f.copiedRegister(n); {
+		case !place.reg.IsVirtual():
+		case n.Op == CopyFromReg:
+			o.reads = append(o.reads, place)
+		default:
+			o.writes = append(o.writes, place)
+			o.define(place.reg, id, at)
 		}
 	}
+}
+
+// nextCopy returns the first node from an id on that names registers, or the end of the nodes.
+func nextCopy(nodes []Node, from NodeID) NodeID {
+	for at := uint(from); at < uint(len(nodes)); at++ {
+		if op := nodes[at].Op; op == CopyFromReg || op == CopyToReg || op == InlineAsm {
+			return NodeID(at)
+		}
+	}
+	return NodeID(len(nodes))
 }
 
 func (o *outline) surveyAssembly(n *Node, place registerCopy) {
@@ -104,8 +113,8 @@ func (o *outline) isDefined(r Reg) bool { return o.definitions[r].count > 0 }
 
 // written returns the node whose value a CopyToReg gives a register, or nil.
 func (o *outline) written(r Reg) *Node {
-	if id := o.definitions[r].node; id != NoNode && o.f.Node(id).Op == CopyToReg {
-		return o.f.Def(o.f.Operand(o.f.Node(id), 2))
+	if id := o.definitions[r].node; id != NoNode && o.f.own.nodes[id].Op == CopyToReg {
+		return o.f.own.operandNode(&o.f.own.nodes[id], 2)
 	}
 	return nil
 }

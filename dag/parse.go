@@ -37,18 +37,21 @@ type Parser struct {
 	lineIndex int // of the cursor's line in the chunk
 
 	// What has been seen in any function.
-	spellings spellings
-	strings   stringPool
-	types     phraseCache[Type]
-	heads     phraseCache[head]
-	leaves    phraseCache[leafPhrase]
-	lastMode  modeLine
+	spellings        spellings
+	strings          stringPool
+	heads            phraseCache[head]
+	leaves           phraseCache[leafName]
+	names            phraseCache[string] // of registers and classes
+	probabilities    phraseCache[uint32]
+	singles, doubles phraseCache[float64] // decimals, rounded to 32 and to 64 bits
+	lastMode         modeLine
 
 	// The function being read.
 	f          *Function
 	chunk      *Chunk
-	isCrash    bool // the text is a "Cannot select" message
-	marked     bool // some node says whether it is divergent
+	firstLine  int32 // the chunk's, or less if the numbers of its lines would overflow
+	isCrash    bool  // the text is a "Cannot select" message
+	marked     bool  // some node says whether it is divergent
 	regs       labelTable[Reg]
 	stack      numberSet
 	symbols    map[Symbol]int32
@@ -99,6 +102,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	f.Grow(nodes)
 	p.cursor = cursor{file: c.file}
 	p.f, p.chunk, p.carried, p.isCrash, p.marked = f, c, p.carried[:0], false, false
+	p.firstLine = int32(min(c.firstLine, math.MaxInt32-len(c.lines)))
 	p.regs.reset()
 	p.regs.reserve(c.nodeLines)
 	p.stack.reset()
@@ -113,7 +117,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 func (p *Parser) openLine(index int) lineKind {
 	c := p.chunk
 	l := &c.lines[index]
-	p.lineIndex, p.line = index, int32(min(c.firstLine+index, math.MaxInt32))
+	p.lineIndex, p.line = index, p.firstLine+int32(index)
 	p.text, p.pos = c.text[l.start:l.end], int(l.content)
 	return l.kind
 }

@@ -7,6 +7,8 @@ type blockReader struct {
 	ids     labelTable[definition]
 	leaves  leafTable
 	forward []forwardRef
+	// incomplete has the nodes that completeNodes must look at.
+	incomplete []NodeID
 	// lastInner is the latest node that is not a leaf, and lastLeafLine the latest leaf with a line of its own.
 	lastInner, lastLeafLine NodeID
 	disordered              bool // the nodes are not yet in the order that a Graph promises
@@ -39,7 +41,7 @@ func (p *Parser) beginBlock(number uint32) {
 	b := &p.block
 	b.ids.reset()
 	b.leaves.reset()
-	b.open, b.first, b.forward = true, NodeID(p.f.Len()), b.forward[:0]
+	b.open, b.first, b.forward, b.incomplete = true, NodeID(p.f.Len()), b.forward[:0], b.incomplete[:0]
 	b.lastInner, b.lastLeafLine, b.disordered, b.lateChain = NoNode, NoNode, false, false
 }
 
@@ -54,6 +56,10 @@ func (p *Parser) needBlock() {
 func (p *Parser) endBlock() {
 	f, b := p.f, &p.block
 	if !b.open || p.err != nil || int(b.first) == f.Len() {
+		return
+	}
+	if f.Len() > MaxNodes {
+		p.err = f.Errorf(MaxNodes, "the function has more than the limit of %d nodes", MaxNodes)
 		return
 	}
 	if len(b.forward) > 0 {
@@ -77,20 +83,20 @@ func (p *Parser) endBlock() {
 	p.finishNodes()
 }
 
+func (n *Node) mayBeIncomplete() bool {
+	return n.Op >= FirstTargetOp || n.Op == Br || n.Op == BrCond || n.Flags&HasMemory != 0
+}
+
 // completeNodes does what needs the types of a node's operands, and counts the branches and returns.
 func (p *Parser) completeNodes() (terminators int) {
 	f, b := p.f, &p.block
-	nodes := f.own.nodes[b.first:]
-	for i := range nodes {
-		n := &nodes[i]
-		if n.Op > BrCond && n.Op < FirstTargetOp && n.Flags&HasMemory == 0 || n.Op < Br {
-			continue
-		}
+	for _, id := range b.incomplete {
+		n := &f.own.nodes[id]
 		if n.Op >= FirstTargetOp && b.lateChain && n.numOperands > 1 {
 			f.moveChainFirst(n)
 		}
 		if n.Flags&HasMemory != 0 {
-			p.completeMemory(b.first+NodeID(i), n)
+			p.completeMemory(id, n)
 		} else if f.isTerminator(n) {
 			terminators++
 		}

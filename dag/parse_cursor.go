@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strconv"
 )
 
 // cursor reads one line. The first failure sticks and moves the cursor to the end of the line,
@@ -37,6 +38,7 @@ var (
 	keywordBytes = newByteSet(letters + digits + "_.-")
 	numberBytes  = newByteSet(letters + digits + ".+-")
 	digitBytes   = newByteSet(digits)
+	hexBytes     = newByteSet(digits + "abcdefABCDEF")
 )
 
 func isDigit(b byte) bool  { return b-'0' < 10 }
@@ -90,18 +92,22 @@ func (c *cursor) acceptByte(b byte) bool {
 
 // acceptToken is accept with any spaces before and after.
 func (c *cursor) acceptToken(s string) bool {
+	if c.skipSpace(); c.peek(0) != s[0] || len(s) > 1 && !c.at(s) {
+		return false
+	}
+	c.pos += len(s)
 	c.skipSpace()
-	ok := c.accept(s)
-	c.skipSpace()
-	return ok
+	return true
 }
 
 func (c *cursor) expect(s string) {
-	c.skipSpace()
-	if len(s) == 1 && c.acceptByte(s[0]) { // most are, and that needs no call to compare them
-		return
+	if len(s) != 1 || !c.acceptByte(s[0]) { // most are one byte, which needs no call to compare
+		c.expectAfterSpace(s)
 	}
-	if !c.accept(s) {
+}
+
+func (c *cursor) expectAfterSpace(s string) {
+	if c.skipSpace(); !c.accept(s) {
 		c.expected("'" + s + "'")
 	}
 }
@@ -208,33 +214,21 @@ func (c *cursor) unsigned(limit uint64) uint64 {
 }
 
 func (c *cursor) anyUnsigned(limit uint64) uint64 {
-	start, base := c.pos, uint64(10)
+	start, base, set := c.pos, 10, &digitBytes
 	if c.atHex() {
-		c.pos, base = c.pos+2, 16
+		c.pos, base, set = c.pos+len("0x"), 16, &hexBytes
 	}
-	var value, overflow uint64
-	text, i := c.text, c.pos
-	for ; uint(i) < uint(len(text)); i++ {
-		digit := uint64(text[i] - '0')
-		if digit > 9 {
-			if digit = uint64(text[i]|0x20-'a') + 10; digit >= base {
-				break
-			}
-		}
-		high, low := bits.Mul64(value, base)
-		sum, carry := bits.Add64(low, digit, 0)
-		value, overflow = sum, overflow|high|carry
-	}
-	switch {
-	case i == c.pos:
+	digits := c.span(set)
+	if len(digits) == 0 {
 		c.expected("a number")
-	case overflow != 0 || value > limit:
-		c.failAt(start, "%.40s is out of range: the most is %d", text[start:i], limit)
-	default:
-		c.pos = i
-		return value
+		return 0
 	}
-	return 0
+	value, err := strconv.ParseUint(string(digits), base, 64)
+	if err != nil || value > limit {
+		c.failAt(start, "%.40s is out of range: the most is %d", c.text[start:c.pos], limit)
+		return 0
+	}
+	return value
 }
 
 // signed reads a number from -limit-1 to limit.
@@ -263,8 +257,12 @@ func (c *cursor) alignment() uint32 {
 
 // decimalAt returns the number whose digits start at text[start], and where they end. It may overflow.
 func decimalAt(text []byte, start int) (number uint64, end int) {
-	for end = start; uint(end) < uint(len(text)) && text[end]-'0' < 10; end++ {
-		number = number*10 + uint64(text[end]-'0')
+	for end = start; uint(end) < uint(len(text)); end++ {
+		digit := uint64(text[end]) - '0'
+		if digit > 9 {
+			break
+		}
+		number = number*10 + digit
 	}
 	return number, end
 }
@@ -277,15 +275,11 @@ func byteAt(text []byte, at int) byte {
 	return 0
 }
 
-// isNodeID reports whether text[start:end], in which all but the first are digits, is a word such as "t12".
-func isNodeID(text []byte, start, end int) bool {
-	const maxDigits = 18 // so that the number cannot overflow
-	return uint(end-start-2) < maxDigits && text[start] == 't' && !nameBytes[byteAt(text, end)]
-}
-
 // label reads "t12" or "0x55e1c2a407e0" if one is at the cursor as a whole word.
 func (c *cursor) label() (found label, ok bool) {
-	if number, end := decimalAt(c.text, c.pos+1); isNodeID(c.text, c.pos, end) {
+	const maxDigits = 18 // so that the number cannot overflow
+	number, end := decimalAt(c.text, c.pos+1)
+	if digits := end - c.pos - 1; c.peek(0) == 't' && digits > 0 && digits <= maxDigits && !nameBytes[byteAt(c.text, end)] {
 		c.pos = end
 		return label{number: number}, true
 	}

@@ -72,14 +72,28 @@ func (p *Parser) readBlockHeader() {
 		p.flow.listed[len(p.flow.listed)-1] = true
 		for b, more := p.lastBlock(), !p.accept("none"); more; more = p.acceptToken(",") {
 			edge := Edge{p.numberedBlock(), UnknownProbability}
-			if p.acceptByte('(') {
-				edge.Probability, p.flow.weighted = uint32(p.unsigned(math.MaxUint32)), true
-				p.expect(")")
+			if p.peek(0) == '(' {
+				edge.Probability, p.flow.weighted = p.readProbability(), true
 			}
 			b.Successors = append(b.Successors, edge)
 		}
 	}
 	p.acceptToken(":")
+}
+
+// readProbability reads "(0x40000000)".
+func (p *Parser) readProbability() uint32 {
+	w, start := p.window(), p.pos
+	if known := p.probabilities.find(w); known != nil {
+		p.pos += int(known.length)
+		return known.meaning
+	}
+	p.expect("(")
+	probability := uint32(p.unsigned(math.MaxUint32))
+	if p.expect(")"); p.err == nil {
+		p.probabilities.remember(w, p.pos-start, probability)
+	}
+	return probability
 }
 
 func (p *Parser) readPhi() {
@@ -131,13 +145,12 @@ func (p *Parser) blockLeaf() BlockID {
 
 func (p *Parser) mentionBlock(key label, name string, pos int) BlockID {
 	r := &p.flow
-	index, known := r.mentioned.get(key)
-	if !known {
-		index = BlockID(len(r.mentions))
-		r.mentioned.set(key, index)
+	entry := r.mentioned.entry(key)
+	if !r.mentioned.holds(entry) {
+		r.mentioned.fill(entry, BlockID(len(r.mentions)))
 		r.mentions = append(r.mentions, blockMention{key: key, name: name, line: p.line, pos: pos})
 	}
-	return index
+	return entry.value
 }
 
 // resolveMentions finds the block of each mention, and makes an empty one for each that a

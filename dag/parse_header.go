@@ -52,11 +52,18 @@ func (p *Parser) readDirective() {
 
 func (p *Parser) name(what string) string {
 	p.skipSpace()
-	word := p.span(&nameBytes)
-	if len(word) == 0 {
-		p.expected(what)
+	w := p.window()
+	if known := p.names.find(w); known != nil {
+		p.pos += int(known.length)
+		return known.meaning
 	}
-	return p.strings.get(word)
+	word := p.strings.get(p.span(&nameBytes))
+	if word == "" {
+		p.expected(what)
+	} else {
+		p.names.remember(w, len(word), word)
+	}
+	return word
 }
 
 // modeLine is a mode line that has been read. Nearly every function of a file has the same long one.
@@ -205,14 +212,12 @@ func (p *Parser) virtualReg() Reg {
 
 // numberedReg returns the virtual register with a number, adding it if it is new.
 func (p *Parser) numberedReg(number uint64) Reg {
-	key := label{number: number}
-	reg, known := p.regs.get(key)
-	if !known {
-		reg = Reg(len(p.f.Regs))
-		p.regs.set(key, reg)
-		p.f.Regs = append(p.f.Regs, VirtualReg{Number: uint32(key.number)})
+	entry := p.regs.entry(label{number: number})
+	if !p.regs.holds(entry) {
+		p.regs.fill(entry, Reg(len(p.f.Regs)))
+		p.f.Regs = append(p.f.Regs, VirtualReg{Number: uint32(number)})
 	}
-	return reg
+	return entry.value
 }
 
 func (p *Parser) physicalReg() Reg {

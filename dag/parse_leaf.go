@@ -17,11 +17,10 @@ func (p *Parser) addLeaf(key leafKey, pos int) Value {
 	if *v == NoValue {
 		f := p.f
 		*v = NodeID(len(f.own.nodes)).Value(0)
-		leaf := extend(&f.own.nodes)
-		*leaf = Node{}
+		f.Origins = append(f.Origins, Origin{Line: p.line, Column: columnOf(pos)})
+		f.own.nodes = append(f.own.nodes, Node{})
+		leaf := &f.own.nodes[len(f.own.nodes)-1]
 		leaf.Op, leaf.Types[0], leaf.first, leaf.detail = key.op, key.typ, uint32(key.bits>>32), uint32(key.bits)
-		origin := extend(&f.Origins)
-		origin.ID, origin.Hex, origin.Line, origin.Column = 0, false, p.line, columnOf(pos)
 	}
 	return *v
 }
@@ -63,7 +62,7 @@ func (p *Parser) readLeaf(op Op, t Type) leafKey {
 
 // readInteger reads "<-5>".
 func (p *Parser) readInteger(t Type) int64 {
-	if !t.IsInt() || t.IsVector() {
+	if !t.isScalarInt() {
 		p.failAt(p.pos, "an integer constant cannot have the type %s", t)
 		return 0
 	}
@@ -84,7 +83,7 @@ func (c *cursor) integer(t Type) int64 {
 
 // readFloat reads "<APFloat(1065353216)>" or "<1.000000e+00>" and returns the bits.
 func (p *Parser) readFloat(t Type) uint64 {
-	if !t.IsFloat() || t.IsVector() {
+	if !t.isScalarFloat() {
 		p.failAt(p.pos, "a floating-point constant cannot have the type %s", t)
 		return 0
 	}
@@ -96,15 +95,36 @@ func (p *Parser) readFloat(t Type) uint64 {
 		return bits
 	}
 	start := p.pos + 1
-	decimal := p.bracketed('<', '>')
-	bits, value := p.floatNamed(decimal, t, start)
-	if !p.isCaptured() && mayBeRounded(decimal, value, t) {
+	value := p.readDecimal(t)
+	bits, _ := floatBits(value, t)
+	if p.isCaptured() || p.err != nil {
+		return bits
+	}
+	if decimal := p.text[start : p.pos-len(">")]; mayBeRounded(decimal, value, t) {
 		p.warn(&Error{p.file, int(p.line), start + 1, fmt.Sprintf(
 			"LLVM prints several %s values as %s; it is read as ConstantFP:%[1]s<APFloat(%[3]d)>: "+
 				"write the exact bits in that form",
 			t, decimal, bits)})
 	}
 	return bits
+}
+
+// readDecimal reads "<1.000000e+00>" as a value that fits in a type.
+func (p *Parser) readDecimal(t Type) float64 {
+	w, start, cache := p.window(), p.pos, &p.singles
+	if t == F64 {
+		cache = &p.doubles
+	}
+	isCached := t == F32 || t == F64 // LLVM writes the narrower types as bits
+	if known := cache.find(w); known != nil && isCached {
+		p.pos += int(known.length)
+		return known.meaning
+	}
+	_, value := p.floatNamed(p.bracketed('<', '>'), t, start+len("<"))
+	if p.err == nil && isCached {
+		cache.remember(w, p.pos-start, value)
+	}
+	return value
 }
 
 // floatNamed returns the nearest value of a type to a decimal, which stands at pos in the line.
@@ -115,11 +135,6 @@ func (c *cursor) floatNamed(decimal []byte, t Type, pos int) (bits uint64, value
 		c.failAt(pos, "%.32q is not a number that fits in %s", decimal, t)
 	}
 	return bits, value
-}
-
-// mayNeedWarning reports whether a leaf has to be read anew each time, as it may have lost bits.
-func (p *Parser) mayNeedWarning(leaf leafKey) bool {
-	return leaf.op.IsConstant() && leaf.typ.IsFloat() && !p.isCaptured()
 }
 
 // floatBits rounds a value to t, and reports whether a finite value stayed finite.

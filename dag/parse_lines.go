@@ -50,12 +50,14 @@ func cleanPaste(text []byte) []byte {
 // lineStart is the first bytes of a line.
 type lineStart [8]byte
 
-// usualKind is a quick classify for the commonest lines as tools write them. It returns proseLine for any other.
+const usualIndent = len("  ")
+
+func (s *lineStart) isUsualNode() bool { return string(s[:3]) == "  t" && isDigit(s[3]) }
+
+// usualKind is a quick classify for the other common lines as tools write them. It returns proseLine for the rest.
 func (s *lineStart) usualKind() (kind lineKind, content int32) {
-	const indent = 2
+	const indent = int32(usualIndent)
 	switch {
-	case string(s[:3]) == "  t" && isDigit(s[3]):
-		return nodeLine, indent
 	case string(s[:3]) == "  |":
 		return carriedLine, indent
 	case string(s[:7]) == "  reg %", string(s[:]) == "  livein", string(s[:]) == "  mode i", string(s[:]) == "  frame ",

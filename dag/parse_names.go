@@ -26,19 +26,14 @@ type spelling struct {
 	intrinsic bool
 }
 
-// spellings remembers the operation names seen, so that a node costs a hash and a comparison.
+// spellings remembers the operation names seen.
 type spellings struct {
 	ops      *OpSet
-	recent   [1024]*spelling
 	all      map[string]*spelling
 	prefixes []string // the "XXXISD::" prefixes in ops; nil until needed
 }
 
 func (s *spellings) lookup(text []byte) *spelling {
-	slot := &s.recent[hashText(text)%uint32(len(s.recent))]
-	if found := *slot; found != nil && found.text == string(text) {
-		return found
-	}
 	found := s.all[string(text)]
 	if found == nil {
 		if s.all == nil || len(s.all) > maxOps {
@@ -47,7 +42,6 @@ func (s *spellings) lookup(text []byte) *spelling {
 		found = s.resolve(string(text))
 		s.all[found.text] = found
 	}
-	*slot = found
 	return found
 }
 

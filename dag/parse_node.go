@@ -7,63 +7,65 @@ import (
 
 // head is what a node's line says between its id and its operands.
 type head struct {
-	op        Op
+	Node           // with no operands and no uses
 	intrinsic bool // its first value operand may be LLVM's id for it
 	marked    bool // it says whether the node is divergent
-	flags     Flags
-	types     Types
-	detail    uint32
+	hasDetail bool // something such as a memory operand follows its name and flags
 }
 
 // readNode reads the line "t3: i32,ch = load<...> # D:1 t0, t2, undef:i32" into the graph.
 func (p *Parser) readNode() {
 	p.needBlock()
-	f, b, start := p.f, &p.block, p.pos
-	id := p.readID()
-	if earlier, defined := b.ids.get(id); defined && p.err == nil {
-		p.checkRepeat(id, earlier, start)
+	b, start, w := &p.block, p.pos, p.window()
+	var id label
+	if number, end := w.nodeID(0); end > 0 && w[end] == ':' && w[end+1] == ' ' {
+		id.number, p.pos = number, start+int(end)+len(": ")
+	} else if id = p.readOtherID(); p.err != nil {
+		return
+	}
+	entry := b.ids.entry(id)
+	if b.ids.holds(entry) {
+		p.checkRepeat(id, entry.value, start)
 		return
 	}
 	lineIndex, line := int32(p.lineIndex), p.line
-	head := p.readHead()
-	if p.err != nil {
+	var head *head
+	if known := p.heads.find(p.window()); known != nil && !known.meaning.hasDetail {
+		head = p.skipHead(known)
+	} else if head = p.readHead(known); p.err != nil {
+		return
+	} else if head.Op.IsLeaf() {
+		b.ids.fill(entry, definition{p.readLeafLine(head, start), lineIndex})
 		return
 	}
-	if head.op.IsLeaf() {
-		b.ids.set(id, definition{p.readLeafLine(head, start), lineIndex})
-		return
+	firstOperand := len(p.f.own.operands)
+	if !p.readEarlierValues(firstOperand) || head.Flags&HasMemory != 0 {
+		p.readOperands(head, firstOperand)
 	}
-	firstOperand, firstForward := len(f.own.operands), len(b.forward)
-	p.readOperands(head)
-	b.lastInner = p.addNode(head, firstOperand, id, start)
-	if p.line != line { // inline assembly takes several
-		f.Origins[b.lastInner].Line = line
-	}
-	b.ids.set(id, definition{b.lastInner, lineIndex})
-	for i := firstForward; i < len(b.forward); i++ {
+	b.lastInner = p.addNode(&head.Node, firstOperand, Origin{id.number, line, columnOf(start), id.hex})
+	b.ids.fill(entry, definition{b.lastInner, lineIndex})
+	for i := len(b.forward) - 1; i >= 0 && b.forward[i].user == NoNode; i-- {
 		b.forward[i].user = b.lastInner
 	}
 }
 
-// readID reads "t3: ".
-func (p *Parser) readID() label {
+// readOtherID reads an id that is not written just as "t3: ".
+func (p *Parser) readOtherID() label {
 	id, ok := p.label()
 	if !ok {
 		p.expected("a node's id, such as t4 with a small t")
-	} else if p.peek(0) == ':' && p.peek(1) == ' ' {
-		p.pos += len(": ")
-	} else {
-		p.expect(":")
 	}
+	p.expect(":")
+	p.skipSpace()
 	return id
 }
 
 // readLeafLine reads the rest of a line such as "t7: i32 = Constant<4>".
 func (p *Parser) readLeafLine(head *head, start int) NodeID {
-	if head.types[1] != NoType {
-		p.failAt(p.pos, "%s has one result", p.f.OpName(head.op))
+	if head.Types[1] != NoType {
+		p.failAt(p.pos, "%s has one result", p.f.OpName(head.Op))
 	}
-	leaf := p.addLeaf(p.readLeaf(head.op, head.types[0]), start).Node()
+	leaf := p.addLeaf(p.readLeaf(head.Op, head.Types[0]), start).Node()
 	p.readLineEnd()
 	p.block.lastLeafLine, p.block.disordered = leaf, true
 	return leaf
@@ -88,72 +90,86 @@ func newOrigin(id label, line int32, pos int) Origin {
 func columnOf(pos int) int16 { return int16(min(pos+1, math.MaxInt16)) }
 
 // addNode adds an inner node whose operands are the last of the graph's, from firstOperand on.
-func (p *Parser) addNode(head *head, firstOperand int, id label, pos int) NodeID {
+func (p *Parser) addNode(like *Node, firstOperand int, origin Origin) NodeID {
 	f := p.f
-	count := len(f.own.operands) - firstOperand
-	if count > MaxOperands || len(f.own.nodes) >= MaxNodes {
-		p.failTooLarge(count, pos)
+	id, count := NodeID(len(f.own.nodes)), len(f.own.operands)-firstOperand
+	if count > MaxOperands {
+		p.failAt(int(origin.Column)-1, "the node has more than the limit of %d operands", MaxOperands)
 	}
-	// Setting fields in place avoids the stall of copying a value that was just assembled.
-	n := extend(&f.own.nodes)
-	n.Op, n.Flags, n.Types, n.detail = head.op, head.flags, head.types, head.detail
-	n.first, n.numOperands, n.uses = uint32(firstOperand), uint16(count), [MaxResults]uint8{}
-	origin := extend(&f.Origins)
-	origin.ID, origin.Hex, origin.Line, origin.Column = id.number, id.hex, p.line, columnOf(pos)
-	return NodeID(len(f.own.nodes) - 1)
+	f.Origins = append(f.Origins, origin)
+	f.own.nodes = append(f.own.nodes, *like)
+	n := &f.own.nodes[len(f.own.nodes)-1]
+	n.first, n.numOperands = uint32(firstOperand), uint16(count)
+	if n.mayBeIncomplete() {
+		p.block.incomplete = append(p.block.incomplete, id)
+	}
+	return id
 }
 
-func (p *Parser) failTooLarge(operands, pos int) {
-	if operands > MaxOperands {
-		p.failAt(pos, "the node has more than the limit of %d operands", MaxOperands)
-	}
-	p.failAt(pos, "the function has more than the limit of %d nodes", MaxNodes)
+// skipHead reads a line's types, operation and flags, which have been seen before.
+func (p *Parser) skipHead(known *phrase[head]) *head {
+	p.pos += int(known.length)
+	p.marked = p.marked || known.meaning.marked
+	return &known.meaning
 }
 
-// readHead reads a line's types and operation, and the details of an inner node.
-// The result is valid until the next call.
-func (p *Parser) readHead() *head {
+// readHead reads a line's types, operation and flags, which may be known, and then the details of an
+// inner node. The result is valid until the next call.
+func (p *Parser) readHead(known *phrase[head]) *head {
+	h := &p.head
+	if known != nil {
+		*h = *p.skipHead(known)
+	} else {
+		p.readNewHead(h)
+	}
+	if p.err == nil && !h.Op.IsLeaf() {
+		p.readDetail(h)
+	}
+	return h
+}
+
+func (p *Parser) readNewHead(h *head) {
+	*h = head{}
 	w, start := p.window(), p.pos
-	length := min(w.headLength(), len(p.text)-start)
-	slot, known := p.heads.find(w, length)
-	if known {
-		p.pos += length
-		p.marked = p.marked || slot.meaning.marked
-		return &slot.meaning
+	name := p.readOperation(h)
+	if p.err != nil || h.Op.IsLeaf() {
+		return
 	}
 	markedBefore := p.marked
 	p.marked = false
-	isReusable := p.readNewHead(&p.head)
-	p.head.marked, p.marked = p.marked, p.marked || markedBefore
-	if isReusable && slot != nil && p.err == nil && p.pos == start+length {
-		slot.remember(w, length, p.head)
+	h.Flags |= p.readAnnotations()
+	h.marked, p.marked = p.marked, p.marked || markedBefore
+	h.hasDetail = p.peek(0) == '<' || h.Op == VectorShuffle || h.Op == AssertAlign
+	if name.op != NoOp && int(h.Op) < p.f.Ops.Len() && p.err == nil && p.isAtEndOfPhrase() {
+		p.heads.remember(w, p.pos-start, *h)
 	}
-	return &p.head
 }
 
-// readNewHead reports whether the head would mean the same in any function.
-func (p *Parser) readNewHead(h *head) (isReusable bool) {
-	*h = head{}
-	tooMany := p.readResultTypes(&h.types)
+// isAtEndOfPhrase reports whether the one byte at the cursor shows that no flag or annotation starts there.
+func (p *Parser) isAtEndOfPhrase() bool {
+	next := p.peek(0)
+	startsOperand := next == 't' || next >= 'A' && next <= 'Z' && next != 'D' // as DbgVal does
+	return p.pos == len(p.text) || next == '<' || startsOperand && p.peek(-1) == ' '
+}
+
+// readOperation reads "i32,ch = load".
+func (p *Parser) readOperation(h *head) *spelling {
+	tooMany := p.readResultTypes(&h.Types)
 	start := p.pos
 	name := p.readOpName()
 	if p.err != nil {
-		return false
+		return nil
 	}
-	h.op, h.flags, h.intrinsic = p.opOf(name), name.flags, name.intrinsic
-	if h.types[0] == Chain && h.op >= FirstTargetOp {
+	h.Op, h.Flags, h.intrinsic = p.opOf(name), name.flags, name.intrinsic
+	if h.Types[0] == Chain && h.Op >= FirstTargetOp {
 		if effect, ok := p.f.Ops.Conventions.Homonyms[name.text]; ok {
-			h.op = p.opOf(p.spellings.lookup([]byte(effect)))
+			h.Op = p.opOf(p.spellings.lookup([]byte(effect)))
 		}
 	}
 	if tooMany && name.op != NoOp {
 		p.failAt(start, "%s has more than the limit of %d results", name.text, MaxResults)
 	}
-	if h.op.IsLeaf() {
-		return false
-	}
-	hasDetail := p.readDetails(h)
-	return !hasDetail && name.op != NoOp
+	return name
 }
 
 // readResultTypes reads "i32,ch = " and reports whether there were more types than a node can have.
@@ -172,16 +188,11 @@ func (p *Parser) readResultTypes(types *Types) (tooMany bool) {
 
 func (p *Parser) readType() Type {
 	p.skipSpace()
-	w, start := p.window(), p.pos
+	start := p.pos
 	name := p.span(&nameBytes)
-	slot, known := p.types.find(w, len(name))
-	if known {
-		return slot.meaning
-	}
 	t := ParseType(string(name))
 	switch {
-	case t != NoType && slot != nil:
-		slot.remember(w, len(name), t)
+	case t != NoType:
 	case len(name) == 0 || !isLetter(name[0]):
 		p.pos = start
 		p.expected("a type")
@@ -234,35 +245,33 @@ func (p *Parser) opOf(name *spelling) Op {
 	return op
 }
 
-// readDetails reads all that stands between an inner node's name and its operands.
-func (p *Parser) readDetails(h *head) (hasDetail bool) {
-	h.flags |= p.readAnnotations()
+// readDetail reads all that stands between an inner node's flags and its operands.
+func (p *Parser) readDetail(h *head) {
 	switch {
-	case h.op == VectorShuffle:
-		h.detail = p.readMask(h.types[0].Lanes())
-	case h.op == AssertAlign && p.acceptByte('<'):
+	case h.Op == VectorShuffle:
+		h.detail = p.readMask(h.Types[0].Lanes())
+	case h.Op == AssertAlign && p.acceptByte('<'):
 		h.detail = p.alignment()
 		p.expect(">")
-	case h.op == AssertAlign:
+	case h.Op == AssertAlign:
 		h.detail = 1 // LLVM 12 and 13 do not print it
 	case p.at("<(") || p.at("<Mem:"):
-		h.flags |= HasMemory
+		h.Flags |= HasMemory
 		h.detail = uint32(len(p.f.Memory))
-		p.f.Memory = append(p.f.Memory, p.readMemoryDetail(h.op))
-	case p.at("<") && (h.op >= FirstTargetOp || h.op == LifetimeStart || h.op == LifetimeEnd):
+		p.f.Memory = append(p.f.Memory, p.readMemoryDetail(h.Op))
+	case p.at("<") && (h.Op >= FirstTargetOp || h.Op == LifetimeStart || h.Op == LifetimeEnd):
 		p.bracketed('<', '>')
 		p.readOffset() // of a constant pool entry or a block address
-	case p.peek(0) == '[' && p.f.OpName(h.op) == addrSpaceCastName:
+	case p.peek(0) == '[' && p.f.OpName(h.Op) == addrSpaceCastName:
 		p.pos++
 		from := p.addrSpace()
 		p.expect("->")
 		h.detail = uint32(from)<<8 | uint32(p.addrSpace())
 		p.expect("]")
 	default:
-		return false
+		return
 	}
-	h.flags |= p.readAnnotations()
-	return true
+	h.Flags |= p.readAnnotations()
 }
 
 func (p *Parser) readMask(lanes int) (first uint32) {

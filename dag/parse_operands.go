@@ -5,59 +5,80 @@ import (
 	"math"
 )
 
-// readOperands appends a node's operands to the graph's. Most are ids of earlier nodes, so the loop
-// keeps its place in a local variable, and calls nothing for those.
-func (p *Parser) readOperands(user *head) {
-	own, b := &p.f.own, &p.block
-	text, pos, first := p.text, p.pos, len(own.operands)
-	for index := 0; pos < len(text) || index > 0; index++ {
+// readEarlierValues reads operands for as long as they are ids of earlier nodes, written as tools write
+// them, and reports whether it has finished the line. Most lines need no more, and a loop that calls
+// nothing stays in registers. The node's operands start at the index first.
+func (p *Parser) readEarlierValues(first int) (isFinished bool) {
+	const longestOperand = uint8(len("t123456789, t"))
+	own, b, w := &p.f.own, &p.block, p.window()
+	at, ids := uint8(0), b.ids.dense
+	for at < math.MaxUint8-longestOperand {
+		number, end := w.nodeID(at)
+		count := len(own.operands)
+		if end == 0 || number >= uint64(len(ids)) || !b.ids.holds(&ids[number]) || count == cap(own.operands) {
+			break
+		}
+		isFinished = w[end] == '\n'
+		if !isFinished && (w[end] != ',' || w[end+1] != ' ' || w[end+2] <= ' ') {
+			break
+		}
+		id := ids[number].value.node
+		own.operands = own.operands[:count+1]
+		own.operands[count] = id.Value(0)
+		b.noteUse(&own.nodes[id], 0, id, count-first)
+		if isFinished {
+			p.pos += int(end)
+			return true
+		}
+		at = end + uint8(len(", "))
+	}
+	p.pos += int(at)
+	return false
+}
+
+// readOperands appends the rest of a node's operands to the graph's, where they start at the index first.
+func (p *Parser) readOperands(user *head, first int) {
+	own := &p.f.own
+	for isFinished := p.pos == len(p.text); !isFinished; {
+		index := len(own.operands) - first
 		var v Value
-		if number, end := decimalAt(text, pos+1); !isNodeID(text, pos, end) {
-			p.pos = pos
-			if v = p.readOtherOperand(user, index); v == noOperand {
-				break
-			}
-			text, pos = p.text, p.pos
-		} else if def := b.ids.dense.at(number); def != nil && byteAt(text, end) != ':' {
-			v, pos = def.node.Value(0), end
-		} else {
-			p.pos = end
-			v = p.readReference(label{number: number}, pos, index)
-			pos = p.pos
+		if known := p.leaves.find(p.window()); known != nil {
+			v = p.readLeafOperand(known.meaning, int(known.length), user, index)
+		} else if v = p.readOperand(user, index); v == noOperand {
+			break
 		}
 		if own.operands = append(own.operands, v); v != NoValue {
-			b.noteUse(&own.nodes[v.Node()], v, index)
+			p.block.noteUse(&own.nodes[v.Node()], v.Result(), v.Node(), index)
 		}
-		if pos == len(text) {
-			break
-		} else if byteAt(text, pos+2) > ' ' && string(text[pos:pos+2]) == ", " {
-			pos += len(", ")
-		} else if p.pos = pos; p.readComma() {
-			pos = p.pos
-		} else {
-			break
-		}
+		isFinished = p.pos == len(p.text) || !p.readComma() || p.peek(0) == 't' && p.readEarlierValues(first)
 	}
 	if p.heldID.held {
 		p.settleIntrinsicID(user, first)
 	}
-	if user.op == Load || user.op == Store {
+	if user.Op == Load || user.Op == Store {
 		p.addOmittedOffset(user, first)
 	}
 }
 
-// noteUse counts a use of v, a result of n, and notes what it means for the order of the block.
-func (b *blockReader) noteUse(n *Node, v Value, index int) {
-	n.use(int(v))
-	if t := n.Types[v&3]; t == Glue && v.Node() != b.lastInner {
+// noteUse counts a use of a node's result as the operand with an index, and notes what it means for
+// the order of the block.
+func (b *blockReader) noteUse(n *Node, result int, id NodeID, index int) {
+	n.use(result)
+	switch t := n.Types[result]; {
+	case t.IsValue():
+	case t == Glue && id != b.lastInner:
 		b.disordered = true
-	} else if t == Chain && index > 0 {
+	case t == Chain && index > 0:
 		b.lateChain = true
 	}
 }
 
 // readComma reads the comma after an operand, or else the rest of the line.
 func (p *Parser) readComma() (found bool) {
+	if p.peek(2) > ' ' && p.peek(0) == ',' && p.peek(1) == ' ' {
+		p.pos += len(", ")
+		return true
+	}
 	if found = p.acceptToken(","); !found {
 		p.readLineEnd()
 	}
@@ -67,15 +88,23 @@ func (p *Parser) readComma() (found bool) {
 // noOperand says that the line has no more operands, and has been read to its end.
 const noOperand = NoValue - 1
 
-// readOtherOperand reads what stands in an operand's place, if that is no id such as "t12".
-func (p *Parser) readOtherOperand(user *head, index int) Value {
-	if start := p.pos; p.atHex() {
-		if id, ok := p.address(); ok {
-			return p.readReference(id, start, index)
-		}
+// readOperand reads what stands in an operand's place: an id, or a node such as "Constant:i32<4>".
+// LLVM writes any node with no operands so.
+func (p *Parser) readOperand(user *head, index int) Value {
+	w, start := p.window(), p.pos
+	if id, ok := p.label(); ok {
+		return p.readReference(id, start, index)
 	}
-	if v, ok := p.readInline(user, index); ok {
-		return v
+	switch op, t := p.readInlineName(); {
+	case p.err != nil:
+		return noOperand
+	case !op.IsLeaf():
+		return p.readInlineNode(op, t, start)
+	case op != NoOp:
+		length := p.pos - start
+		p.leaves.remember(w, length, leafName{op, t})
+		p.pos = start
+		return p.readLeafOperand(leafName{op, t}, length, user, index)
 	}
 	if index == 0 && (p.atEnd() || p.at(",")) {
 		p.readLineEnd()
@@ -108,60 +137,26 @@ func (p *Parser) readReference(id label, start, index int) Value {
 	return def.node.Value(int(result))
 }
 
-// leafPhrase is a leaf, or if its detail depends on the function, its operation and type.
-type leafPhrase struct {
-	key     leafKey
-	isWhole bool
+// leafName is what "Constant:i32" means.
+type leafName struct {
+	op  Op
+	typ Type
 }
 
-// readInline reads an operand such as "Constant:i32<4>". LLVM writes any node with no operands so.
-// It returns NoValue for a constant that may be the id of the user, an intrinsic.
-func (p *Parser) readInline(user *head, index int) (v Value, ok bool) {
-	w, start := p.window(), p.pos
-	length := min(w.leafLength(), len(p.text)-start)
-	slot, known := p.leaves.find(w, length)
-	var leaf leafKey
-	if known && !p.mayNeedWarning(slot.meaning.key) {
-		p.pos += length
-		if leaf = slot.meaning.key; !slot.meaning.isWhole || p.peek(0) == ' ' {
-			leaf = p.finishLeaf(slot.meaning)
-		}
-	} else {
-		op, t := p.readInlineName()
-		if op == NoOp {
-			return NoValue, false
-		}
-		if !op.IsLeaf() {
-			return p.readInlineNode(op, t, start), true
-		}
-		if user.op == InlineAsm && op == TargetExternalSymbol && index == 1 {
-			return p.addLeaf(leafKey{int64(p.symbol(p.readAssemblyText())), op, t}, start), true
-		}
-		nameEnd := p.pos
-		leaf = p.readLeaf(op, t)
-		isWhole := op.isSelfContained() && p.pos == start+length
-		if slot != nil && p.err == nil && (isWhole || op == Register && nameEnd == start+length) {
-			slot.remember(w, length, leafPhrase{leaf, isWhole})
-		}
+// readLeafOperand reads a leaf whose name, of some length, is at the cursor. It returns NoValue for a
+// constant that may be the id of the user, an intrinsic.
+func (p *Parser) readLeafOperand(name leafName, length int, user *head, index int) Value {
+	start := p.pos
+	p.pos += length
+	if name.op == TargetExternalSymbol && user.Op == InlineAsm && index == 1 {
+		return p.addLeaf(leafKey{int64(p.symbol(p.readAssemblyText())), name.op, name.typ}, start)
 	}
+	leaf := p.readLeaf(name.op, name.typ)
 	if user.intrinsic && !p.heldID.held && p.mayBeIntrinsicID(leaf.op, index) {
 		p.heldID = heldID{true, leaf, index, start}
-		return NoValue, true
+		return NoValue
 	}
-	return p.addLeaf(leaf, start), true
-}
-
-func (p *Parser) finishLeaf(known leafPhrase) leafKey {
-	if known.isWhole {
-		p.readAnnotations()
-		return known.key
-	}
-	return p.readLeaf(known.key.op, known.key.typ)
-}
-
-// isSelfContained reports whether a leaf's detail is its meaning, not an index into its function.
-func (op Op) isSelfContained() bool {
-	return op > NoOp && op <= Poison || op >= ValueType && op.IsLeaf()
+	return p.addLeaf(leaf, start)
 }
 
 // readInlineName reads "Constant:i32". It reads nothing, and returns NoOp, at anything else.
@@ -177,14 +172,15 @@ func (p *Parser) readInlineName() (Op, Type) {
 
 // readInlineNode reads the rest of an operand such as "llvm.amdgcn.ps.live:i1,ch # D:1".
 func (p *Parser) readInlineNode(op Op, t Type, start int) Value {
-	h := head{op: op, types: Types{t}}
+	h := head{Node: Node{Op: op, Types: Types{t}}}
 	for i := 1; i < MaxResults && p.peek(0) == ',' && isLetter(p.peek(1)); i++ {
 		p.pos++
-		h.types[i] = p.readType()
+		h.Types[i] = p.readType()
 	}
-	p.readDetails(&h)
+	h.Flags = p.readAnnotations()
+	p.readDetail(&h)
 	p.block.disordered, p.block.lateChain = true, true // it may stand between glued nodes, or be a chain
-	return p.addNode(&h, len(p.f.own.operands), label{number: noID}, start).Value(0)
+	return p.addNode(&h.Node, len(p.f.own.operands), newOrigin(label{number: noID}, p.line, start)).Value(0)
 }
 
 // heldID is a constant that may be an intrinsic's id. It joins the graph only if it is not.
@@ -214,9 +210,8 @@ func (p *Parser) settleIntrinsicID(user *head, first int) {
 	if last := operands[len(operands)-1]; last != NoValue && f.Type(last) == Glue {
 		values--
 	}
-	hasChain := (&Node{Types: user.types}).HasChain()
-	afterValue := id.index == 1 && operands[0] == NoValue && !hasChain
-	if info := f.info(user.op); afterValue || info != nil && values <= int(info.Signature.Operands) {
+	afterValue := id.index == 1 && operands[0] == NoValue && !user.HasChain()
+	if info := f.info(user.Op); afterValue || info != nil && values <= int(info.Signature.Operands) {
 		operands[id.index] = p.addLeaf(id.leaf, id.pos)
 		f.use(operands[id.index])
 		p.block.disordered = true
@@ -236,7 +231,7 @@ func (p *Parser) settleIntrinsicID(user *head, first int) {
 func (p *Parser) addOmittedOffset(user *head, first int) {
 	f := p.f
 	operands := f.own.operands[first:]
-	if len(operands) != int(genericOps[user.op].Signature.Operands) || user.flags&HasMemory == 0 {
+	if len(operands) != int(genericOps[user.Op].Signature.Operands) || user.Flags&HasMemory == 0 {
 		return
 	}
 	t := f.Ops.Conventions.PointerType(f.Memory[user.detail].Space)

@@ -301,20 +301,21 @@ func (p *Parser) readLoneIntrinsic() {
 	name := p.spellings.lookup(bytes.TrimRight(p.opWord(), "."))
 	p.warn(&Error{p.file, int(p.line), start + 1, "the message names only " + name.text +
 		", so its types and operands are made up; capture the function with dagcap to see the real ones"})
-	call, first := head{op: p.opOf(name)}, len(f.own.operands)
+	call, first := Node{Op: p.opOf(name)}, len(f.own.operands)
 	var info OpInfo
 	if name.op != NoOp {
 		info = *f.info(name.op)
 	}
 	types := info.Signature.plainestTypes()
-	results := copy(call.types[:MaxResults-1], types[:info.Signature.Results])
+	results := copy(call.Types[:MaxResults-1], types[:info.Signature.Results])
 	if info.Properties&Chained != 0 || results == 0 {
-		call.types[results] = Chain
-		entry := p.addNode(&head{op: EntryToken, types: Types{Chain, Glue}}, first, label{}, start)
+		call.Types[results] = Chain
+		token := Node{Op: EntryToken, Types: Types{Chain, Glue}}
+		entry := p.addNode(&token, first, newOrigin(label{}, p.line, start))
 		f.own.operands = append(f.own.operands, entry.Value(0))
 	}
 	if info.Properties&Memory != 0 {
-		call.flags, call.detail = HasMemory, uint32(len(f.Memory))
+		call.Flags, call.detail = HasMemory, uint32(len(f.Memory))
 		f.Memory = append(f.Memory, MemOperand{Flags: Reads | Writes, Space: 1, Bits: 32, Align: 4})
 	}
 	for _, t := range types[info.Signature.Results:] {
@@ -327,5 +328,5 @@ func (p *Parser) readLoneIntrinsic() {
 	for _, v := range f.own.operands[first:] {
 		f.use(v)
 	}
-	p.block.lastInner = p.addNode(&call, first, label{number: 1}, start)
+	p.block.lastInner = p.addNode(&call, first, newOrigin(label{number: 1}, p.line, start))
 }

@@ -1,105 +1,111 @@
 package dag
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
+import "encoding/binary"
 
-// Compilers repeat themselves: a few hundred phrases such as "f32 = fmul # D:1" and
-// "Constant:i32<0>" make up most of a file. The parser reads each of them once, and from then on
-// recognizes it whole. Only phrases that mean the same in every function are remembered.
-//
-// This is the reader's hottest code. It takes text eight bytes at a time, which halves the cost of a line.
+// Compilers repeat themselves: a few hundred phrases such as "f32 = fmul # D:1 " and "Constant:i32"
+// make up most of a file. The parser reads each of them once, and from then on recognizes it whole,
+// eight bytes at a time. A phrase includes the byte that ended it, so that the same text always means
+// the same, and only what holds in every function is remembered.
+
+// A window is the text from the cursor on. It may reach past the line feed, as a chunk has that much room
+// after its last line. An index of one byte needs no bounds check, which halves the cost of an operand.
+type window [256]byte
+
+func (p *Parser) window() *window { return (*window)(p.text[p.pos : p.pos+len(window{})]) }
+
+// nodeID reads an id such as "t12" of up to nine digits, and returns where it ends. That is 0 if there is none.
+// The id must start the window, or else follow another.
+func (w *window) nodeID(start uint8) (number uint64, end uint8) {
+	const maxDigits = 9
+	if w[start] != 't' {
+		return 0, 0
+	}
+	for end = start + 1; w[end]-'0' < 10; end++ {
+		number = number*10 + uint64(w[end]-'0')
+	}
+	if end-start-2 >= maxDigits {
+		return 0, 0
+	}
+	return number, end
+}
+
+// phraseStart is the part of a phrase that is compared by words.
+type phraseStart [32]byte
+
+func (s *phraseStart) word(i int) uint64 { return binary.LittleEndian.Uint64(s[8*i:]) }
+
+// slot hashes the first twelve bytes, as a phrase's length is not known until it is found. They tell most
+// operations apart, and seldom reach into an operand.
+func (s *phraseStart) slot() uint64 {
+	return (s.word(0) + uint64(uint32(s.word(1)))*hashMultiplier) * hashMultiplier >> (64 - phraseSlotBits)
+}
 
 const (
-	wordBytes      = 8
-	phraseWords    = 6
-	maxPhraseBytes = phraseWords * wordBytes
-	phraseSlotBits = 9
+	phraseSlotBits = 10
+	// Past these limits phrases are forgotten, which bounds the memory and the time of a search.
+	maxPhrases, maxPhraseDepth = 1 << phraseSlotBits, 32
 )
 
-// A window is the text from the cursor on, and may reach past the end of the line. Its fixed size
-// spares the bounds checks. A chunk has that much room after its text.
-type window [maxPhraseBytes + 2*wordBytes]byte
-
-func (c *cursor) window() *window { return (*window)(c.text[c.pos : c.pos+len(window{})]) }
-
-func (w *window) word(at int) uint64 { return binary.LittleEndian.Uint64(w[at:]) }
-
-const everyByte = 0x0101010101010101
-
-// zeroBytes is not 0 if word has a zero byte, and then its lowest set bit is in the first of them.
-func zeroBytes(word uint64) uint64 { return (word - everyByte) &^ word & (0x80 * everyByte) }
-
-func firstByte(found uint64) int { return bits.TrailingZeros64(found) / 8 }
-
-// headLength returns the length of the text before the first operand that looks like "t12".
-// It is more than maxPhraseBytes if there is none so near.
-func (w *window) headLength() int {
-	for at := 0; uint(at) <= maxPhraseBytes; {
-		found := zeroBytes((w.word(at) ^ ' '*everyByte) | (w.word(at+1) ^ 't'*everyByte))
-		if found == 0 {
-			at += wordBytes
-			continue
-		}
-		at += firstByte(found) + len(" ")
-		if isDigit(w[uint(at+1)%uint(len(w))]) {
-			return at
-		}
-	}
-	return len(w)
-}
-
-// leafLength is like headLength for the text before the next comma or space.
-func (w *window) leafLength() int {
-	for at := 0; at <= maxPhraseBytes; at += wordBytes {
-		word := w.word(at)
-		if found := zeroBytes(word^','*everyByte) | zeroBytes(word^' '*everyByte); found != 0 {
-			return at + firstByte(found)
-		}
-	}
-	return len(w)
-}
-
-// phraseText is a short text, padded with zeros.
-type phraseText [phraseWords]uint64
-
-// phraseMasks holds, for each length, the bits of a phraseText that a text so long takes.
-var phraseMasks = func() (masks [maxPhraseBytes + 1]phraseText) {
-	for length := 1; length < len(masks); length++ {
-		masks[length] = masks[length-1]
-		masks[length][(length-1)/wordBytes] |= 0xff << ((length - 1) % wordBytes * 8)
-	}
-	return masks
-}()
-
-// phraseCache maps short texts to their meanings, and forgets one when another takes its slot.
-type phraseCache[T any] [1 << phraseSlotBits]phrase[T]
-
+// phrase is a text that has been read, and what it meant.
 type phrase[T any] struct {
-	text    phraseText
-	length  uint8 // 0 if the slot is empty
-	meaning T
+	start, mask phraseStart // the mask has the bits of start that the text takes
+	rest        string      // what does not fit in start
+	length      int32       // without the byte that ended it
+	earlier     uint16      // the phrase before it in its slot, counted from 1
+	depth       uint8       // how many such phrases there are
+	meaning     T
 }
 
-// find returns the slot for the first bytes of a window, or nil if they are too many or none, and
-// reports whether it holds them.
-func (c *phraseCache[T]) find(w *window, length int) (slot *phrase[T], known bool) {
-	if length <= 0 || length > maxPhraseBytes {
-		return nil, false
-	}
-	mask := &phraseMasks[length]
-	w0, w1, w2 := w.word(0)&mask[0], w.word(8)&mask[1], w.word(16)&mask[2]
-	w3, w4, w5 := w.word(24)&mask[3], w.word(32)&mask[4], w.word(40)&mask[5]
-	slot = &c[((w0*hashMultiplier+w1)*hashMultiplier+w2+w3<<1+w4<<2)*hashMultiplier>>(64-phraseSlotBits)]
-	text := &slot.text
-	differences := (w0 ^ text[0]) | (w1 ^ text[1]) | (w2 ^ text[2]) | (w3 ^ text[3]) | (w4 ^ text[4]) | (w5 ^ text[5])
-	return slot, differences == 0 && int(slot.length) == length
+// phraseCache finds the remembered phrase that a text starts with.
+type phraseCache[T any] struct {
+	latest  [1 << phraseSlotBits]uint16 // counted from 1
+	phrases []phrase[T]
 }
 
-func (p *phrase[T]) remember(w *window, length int, meaning T) {
-	for i := range p.text {
-		p.text[i] = w.word(i*wordBytes) & phraseMasks[length][i]
+// find returns nil if the window starts with no phrase.
+func (c *phraseCache[T]) find(w *window) *phrase[T] {
+	text := (*phraseStart)(w[:])
+	for at := c.latest[text.slot()]; at != 0; {
+		known := &c.phrases[at-1]
+		start, mask := &known.start, &known.mask
+		differences := (text.word(0)^start.word(0))&mask.word(0) | (text.word(1)^start.word(1))&mask.word(1) |
+			(text.word(2)^start.word(2))&mask.word(2) | (text.word(3)^start.word(3))&mask.word(3)
+		if differences == 0 && (known.rest == "" || w.continuesWith(known.rest)) {
+			return known
+		}
+		at = known.earlier
 	}
-	p.length, p.meaning = uint8(length), meaning
+	return nil
+}
+
+// continuesWith compares what follows a phrase's start. A loop keeps the callers free of calls.
+func (w *window) continuesWith(rest string) bool {
+	for i := range len(rest) {
+		if w[uint8(len(phraseStart{})+i)] != rest[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// remember gives a meaning to the first bytes of a window, when the same byte comes after them.
+func (c *phraseCache[T]) remember(w *window, length int, meaning T) {
+	if length >= len(w) {
+		return
+	}
+	if len(c.phrases) == maxPhrases {
+		*c = phraseCache[T]{phrases: c.phrases[:0]}
+	}
+	added := phrase[T]{start: phraseStart(w[:]), length: int32(length), meaning: meaning}
+	inStart := min(length+1, len(added.start))
+	for i := range inStart {
+		added.mask[i] = 0xff
+	}
+	added.rest = string(w[inStart : length+1])
+	latest := &c.latest[added.start.slot()]
+	if *latest != 0 && c.phrases[*latest-1].depth < maxPhraseDepth {
+		added.earlier, added.depth = *latest, c.phrases[*latest-1].depth+1
+	}
+	c.phrases = append(c.phrases, added)
+	*latest = uint16(len(c.phrases))
 }

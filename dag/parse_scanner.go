@@ -29,8 +29,8 @@ type Chunk struct {
 
 // line is one line of a chunk.
 type line struct {
-	start, end int32 // in the chunk's text, without the line feed
-	content    int32 // how far into the line its content starts
+	start, end uint32 // in the chunk's text, without the line feed
+	content    int32  // how far into the line its content starts
 	kind       lineKind
 }
 
@@ -65,7 +65,7 @@ type Scanner struct {
 
 // NewScanner returns a scanner of r, which is called name in errors.
 func NewScanner(name string, r io.Reader) *Scanner {
-	const readBytes = 64 << 10
+	const readBytes, decodedBytes = 64 << 10, 8 << 10
 	s := &Scanner{name: name, line: 1}
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil {
@@ -73,7 +73,7 @@ func NewScanner(name string, r io.Reader) *Scanner {
 		}
 		r = bufio.NewReaderSize(r, readBytes)
 	}
-	s.reader = bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	s.reader = bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), decodedBytes)
 	return s
 }
 
@@ -168,7 +168,7 @@ func (s *Scanner) take(c *Chunk, kind lineKind, content int) error {
 	if start+len(s.pending) >= MaxChunkBytes {
 		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
 	}
-	c.lines = append(c.lines, line{int32(start), int32(start + len(s.pending)), int32(content), kind})
+	c.lines = append(c.lines, line{uint32(start), uint32(start + len(s.pending)), int32(content), kind})
 	c.addText(s.pending)
 	c.text = append(c.text, '\n')
 	return nil
@@ -217,40 +217,48 @@ func (c *Chunk) addText(text []byte) {
 	c.text = append(c.text, text...)
 }
 
-// skim takes, in one go, the buffered lines that plainly continue a module or a function. Most lines do.
+// skim takes, in one go, the lines that plainly continue a module or a function. Most lines do.
 func (s *Scanner) skim(c *Chunk) {
-	buffered, _ := s.reader.Peek(s.reader.Buffered()) // so much cannot fail
-	var taken int
-	switch {
-	case s.inModule:
-		taken = s.skimModule(buffered)
-	case s.headed && c.firstLine > 0 && len(c.text)-s.shared+len(buffered) < MaxChunkBytes:
-		taken = s.skimBody(c, buffered)
+	for wanted := s.reader.Buffered(); ; wanted = s.reader.Buffered() + 1 {
+		if _, err := s.reader.Peek(wanted); err != nil {
+			return // readLine meets it again
+		}
+		buffered, _ := s.reader.Peek(s.reader.Buffered()) // so much cannot fail
+		var taken int
+		switch {
+		case s.inModule:
+			taken = s.skimModule(buffered)
+		case s.headed && c.firstLine > 0 && len(c.text)-s.shared+len(buffered) < MaxChunkBytes:
+			taken = s.skimBody(c, buffered)
+		}
+		_, _ = s.reader.Discard(taken)
+		if taken == 0 || bytes.IndexByte(buffered[taken:], '\n') >= 0 {
+			return
+		}
 	}
-	_, _ = s.reader.Discard(taken)
 }
 
 func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
-	offset, lines := len(c.text)-s.shared, c.lines
-	for {
+	offset, firstLine := len(c.text)-s.shared, len(c.lines)
+	for len(text)-taken >= len(lineStart{}) {
 		rest := text[taken:]
+		kind, content := nodeLine, int32(usualIndent)
+		if start := (*lineStart)(rest); !start.isUsualNode() {
+			if kind, content = start.usualKind(); kind == proseLine {
+				break
+			}
+		}
 		length := bytes.IndexByte(rest, '\n')
-		if length < len(lineStart{}) || rest[length-1] == '\r' {
+		if length < 1 || rest[length-1] == '\r' {
 			break
 		}
-		kind, content := (*lineStart)(rest).usualKind()
 		if kind == nodeLine {
 			c.nodeLines++
-		} else if kind == proseLine {
-			break
 		}
-		added := extend(&lines)
-		added.start, added.end = int32(offset+taken), int32(offset+taken+length)
-		added.content, added.kind = content, kind
+		c.lines = append(c.lines, line{uint32(offset + taken), uint32(offset + taken + length), content, kind})
 		taken += length + 1
 	}
-	s.line += len(lines) - len(c.lines)
-	c.lines = lines
+	s.line += len(c.lines) - firstLine
 	c.addText(text[:taken])
 	return taken
 }
@@ -260,20 +268,14 @@ func (s *Scanner) skimModule(text []byte) (taken int) {
 	if len(text) > s.module.Cap()-s.module.Len() {
 		return 0
 	}
-	// The lines are joined in place, as they have been read, so that the module grows once.
-	kept, lines := 0, 0
-	for {
-		rest := text[taken:]
+	for rest := text; ; s.line++ {
 		length := bytes.IndexByte(rest, '\n')
 		if length < 1 || rest[0] != '|' || rest[length-1] == '\r' {
-			break
+			return len(text) - len(rest)
 		}
-		kept += copy(text[kept:], carriedText(rest[:length+1], 0))
-		taken, lines = taken+length+1, lines+1
+		s.module.Write(carriedText(rest[:length+1], 0))
+		rest = rest[length+1:]
 	}
-	s.module.Write(text[:kept])
-	s.line += lines
-	return taken
 }
 
 func parseTarget(c *cursor) (target Target) {

@@ -19,72 +19,70 @@ type label struct {
 
 // labelTable maps labels to values. Small decimal labels, the usual kind, index a slice.
 type labelTable[T any] struct {
-	dense  denseTable[T]
-	sparse map[label]T
-}
-
-type denseTable[T any] struct {
 	generation uint32
-	entries    []denseEntry[T]
+	dense      []labelEntry[T]
+	sparse     map[label]*labelEntry[T]
 }
 
-type denseEntry[T any] struct {
+type labelEntry[T any] struct {
 	generation uint32
 	value      T
 }
 
-// at returns the value for a number, or nil if the slice has none.
-func (t *denseTable[T]) at(number uint64) *T {
-	if number < uint64(len(t.entries)) && t.entries[number].generation == t.generation {
-		return &t.entries[number].value
-	}
-	return nil
-}
-
 // reset empties the table. It must be called before the first use.
 func (t *labelTable[T]) reset() {
-	if t.dense.generation++; t.dense.generation == 0 {
-		t.dense = denseTable[T]{generation: 1}
+	if t.generation++; t.generation == 0 {
+		*t = labelTable[T]{generation: 1}
 	}
 	t.sparse = nil
 }
 
-func (t *labelTable[T]) get(key label) (value T, found bool) {
-	if at := t.dense.at(key.number); at != nil && !key.hex {
-		return *at, true
-	}
-	if t.sparse != nil {
-		value, found = t.sparse[key]
-	}
-	return value, found
-}
-
-// reserve makes room for the labels below n in the slice.
+// reserve makes room for the labels below n in the slice, while the map is empty.
 func (t *labelTable[T]) reserve(n int) {
-	if entries := t.dense.entries; n > len(entries) {
-		t.dense.entries = append(entries, make([]denseEntry[T], max(n-len(entries), len(entries)))...)
+	if n > len(t.dense) {
+		t.dense = append(t.dense, make([]labelEntry[T], max(n-len(t.dense), len(t.dense)))...)
 	}
 }
 
-func (t *labelTable[T]) set(key label, value T) {
-	if !key.hex && key.number < uint64(len(t.dense.entries)) {
-		t.dense.entries[key.number] = denseEntry[T]{t.dense.generation, value}
-	} else {
-		t.setBeyond(key, value)
+// entry returns the place for a label's value, which may be empty. It is valid until the next call.
+func (t *labelTable[T]) entry(key label) *labelEntry[T] {
+	if key.hex || key.number >= uint64(len(t.dense)) {
+		return t.entryBeyond(key)
 	}
+	return &t.dense[key.number]
 }
 
-func (t *labelTable[T]) setBeyond(key label, value T) {
+func (t *labelTable[T]) entryBeyond(key label) *labelEntry[T] {
 	const alwaysDense = 1 << 12
-	if !key.hex && key.number < alwaysDense {
+	entry := t.sparse[key]
+	switch {
+	case entry != nil:
+		return entry
+	case !key.hex && key.number < alwaysDense && t.sparse == nil:
 		t.reserve(int(key.number) + 1)
-		t.set(key, value)
-		return
+		return &t.dense[key.number]
+	case t.sparse == nil:
+		t.sparse = map[label]*labelEntry[T]{}
 	}
-	if t.sparse == nil {
-		t.sparse = map[label]T{}
+	entry = new(labelEntry[T])
+	t.sparse[key] = entry
+	return entry
+}
+
+func (t *labelTable[T]) holds(e *labelEntry[T]) bool { return e.generation == t.generation }
+
+func (t *labelTable[T]) fill(e *labelEntry[T], value T) { e.generation, e.value = t.generation, value }
+
+func (t *labelTable[T]) set(key label, value T) { t.fill(t.entry(key), value) }
+
+func (t *labelTable[T]) get(key label) (value T, found bool) {
+	var entry *labelEntry[T]
+	if !key.hex && key.number < uint64(len(t.dense)) {
+		entry = &t.dense[key.number]
+	} else if entry = t.sparse[key]; entry == nil {
+		return value, false
 	}
-	t.sparse[key] = value
+	return entry.value, t.holds(entry)
 }
 
 // numberSet is a set of the numbers of registers, blocks or stack objects.
@@ -99,8 +97,9 @@ func (s *numberSet) hasNumber(n uint32) bool {
 }
 
 func (s *numberSet) addNumber(n uint32) (isNew bool) {
-	isNew = !s.hasNumber(n)
-	s.set(numberLabel(int32(n)), struct{}{})
+	entry := s.entry(numberLabel(int32(n)))
+	isNew = !s.holds(entry)
+	s.fill(entry, struct{}{})
 	return isNew
 }
 

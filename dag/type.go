@@ -90,10 +90,14 @@ func (t Type) Bits() int { return int(scalarBits[t&15]) * t.Lanes() }
 func (t Type) IsVector() bool { return t > 15 }
 
 // IsInt reports whether t is an integer or a vector of integers.
-func (t Type) IsInt() bool { return t.Elem() >= I1 && t.Elem() <= I128 }
+func (t Type) IsInt() bool { return t.Elem().isScalarInt() }
+
+func (t Type) isScalarInt() bool { return t >= I1 && t <= I128 }
 
 // IsFloat reports whether t is a float or a vector of floats.
-func (t Type) IsFloat() bool { return t.Elem() >= F16 && t.Elem() <= F64 }
+func (t Type) IsFloat() bool { return t.Elem().isScalarFloat() }
+
+func (t Type) isScalarFloat() bool { return t >= F16 && t <= F64 }
 
 // IsValue reports whether t carries data, as opposed to the ordering that chains and glue carry.
 func (t Type) IsValue() bool { return t > Glue }

@@ -39,19 +39,35 @@ func check(f *dag.Function) *dag.Error {
 	return checkEnds(f)
 }
 
-// isPlain reports whether the target has no rules about an operation. Most operations are so.
-func isPlain(op dag.Op) bool {
-	return op > dag.InlineAsm && op < dag.Load || op < dag.GlobalAddress || op > dag.Metadata && op < dag.CopyFromReg
+// nextToCheck returns the first node from an id on that the target has rules about, or the end of the
+// nodes. Most operations have none.
+func nextToCheck(nodes []dag.Node, from dag.NodeID) dag.NodeID {
+	at := uint(from)
+	for at < uint(len(nodes)) && isPlain[min(nodes[at].Op, dag.Load)] {
+		at++
+	}
+	return dag.NodeID(at)
 }
+
+var isPlain = func() (plain [dag.Load + 1]bool) {
+	for op := range dag.Load {
+		plain[op] = true
+	}
+	for _, op := range [...]dag.Op{
+		dag.GlobalAddress, dag.TargetGlobalAddress, dag.CopyFromReg, dag.CopyToReg, dag.CallSeqStart, dag.CallSeqEnd,
+		dag.InlineAsm,
+	} {
+		plain[op] = false
+	}
+	return plain
+}()
 
 func (c *checker) checkBlock(index int) *dag.Error {
 	b := &c.f.Blocks[index]
 	c.enterBlock(index)
-	for at, nodes := 0, c.f.Nodes()[b.First:b.End]; at < len(nodes); at++ {
-		if isPlain(nodes[at].Op) {
-			continue
-		}
-		if err := c.checkNode(b.First+dag.NodeID(at), &nodes[at]); err != nil {
+	nodes := c.f.Nodes()[:b.End]
+	for id := nextToCheck(nodes, b.First); id < b.End; id = nextToCheck(nodes, id+1) {
+		if err := c.checkNode(id, &nodes[id]); err != nil {
 			return err
 		}
 	}
@@ -105,7 +121,9 @@ func (c *checker) checkNode(id dag.NodeID, n *dag.Node) *dag.Error {
 	f := c.f
 	switch {
 	case n.Op == dag.CopyFromReg || n.Op == dag.CopyToReg:
-		return c.checkCopy(id, n)
+		if !dag.Reg(f.Def(f.Operand(n, 1)).Bits()).IsVirtual() {
+			return c.checkCopy(id, n)
+		}
 	case n.Op == dag.GlobalAddress || n.Op == dag.TargetGlobalAddress:
 		return checkGlobal(f, id, f.Symbols[n.Bits()])
 	case n.Op == dag.CallSeqStart || n.Op == dag.CallSeqEnd:

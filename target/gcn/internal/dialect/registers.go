@@ -2,7 +2,6 @@ package dialect
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -74,11 +73,25 @@ func classFits(class string, t dag.Type) bool {
 	if isScalar(class) || t.Bits() == 0 {
 		return true
 	}
-	_, width, _ := strings.Cut(class, "_")
-	width, _, _ = strings.Cut(width, "_")
-	bits, err := strconv.Atoi(width)
+	bits := classBits(class)
 	words := func(bits int) int { return (bits + machine.WordBits - 1) / machine.WordBits }
-	return err != nil || (bits == 1) == (t == dag.I1) && words(bits) == words(t.Bits()) && bits >= t.Bits()
+	return bits == 0 || (bits == 1) == (t == dag.I1) && words(bits) == words(t.Bits()) && bits >= t.Bits()
+}
+
+// classBits returns the number after the first underscore, as in vreg_64_align2, or 0 if there is none.
+func classBits(class string) (bits int) {
+	const mostDigits = 9
+	at := 0
+	for at < len(class) && class[at] != '_' {
+		at++
+	}
+	for _, digit := range []byte(class[min(at+1, len(class)):min(at+1+mostDigits, len(class))]) {
+		if digit < '0' || digit > '9' {
+			break
+		}
+		bits = 10*bits + int(digit-'0')
+	}
+	return bits
 }
 
 const (
@@ -208,8 +221,11 @@ func (c *checker) checkOperands(id dag.NodeID, n *dag.Node) *dag.Error {
 	f := c.f
 	role := f.Ops.Role(n.Op)
 	for _, v := range f.Operands(n) {
+		if f.Def(v).Op != dag.Register {
+			continue
+		}
 		switch r, ok := physical(f, v); {
-		case f.Def(v).Op == dag.Register && dag.Reg(f.Def(v).Bits()).IsVirtual() && !f.IsCaptured():
+		case dag.Reg(f.Def(v).Bits()).IsVirtual() && !f.IsCaptured():
 			return f.Errorf(id, "%s is a register, not its value; read it with CopyFromReg", f.NodeName(v.Node()))
 		case r.name == "":
 		case !ok:

@@ -1,0 +1,92 @@
+package dag
+
+// The checker remembers the shapes of the nodes that have passed, and most nodes then cost one look-up.
+// That is a tenth of what checkInner costs, and is what the packing of a shape into two words buys.
+
+// shape is all that checkInner looks at in most nodes.
+type shape struct {
+	operation uint64 // the number of operands, the Op and the result types
+	operands  uint64 // for each, its Op if it is a leaf, and its type
+}
+
+const (
+	shapeOperands = 4 // as many as fit
+	shapeSlotBits = 10
+)
+
+type passedShape struct {
+	shape
+	part flowPart
+}
+
+// flowPart says which checks of control flow concern a node.
+type flowPart uint8
+
+const (
+	endsBlock flowPart = 1 << iota
+	takesMask
+)
+
+func (n *Node) operationOfShape() uint64 {
+	types := uint32(n.Types[0]) | uint32(n.Types[1])<<8 | uint32(n.Types[2])<<16 | uint32(n.Types[3])<<24
+	return uint64(types)<<32 | uint64(n.numOperands)<<16 | uint64(n.Op)
+}
+
+func (s *store) operandsOfShape(n *Node) (operands uint64) {
+	for at, end := uint(n.first), uint(n.first)+uint(n.numOperands); at < end; at++ {
+		v := s.operands[at]
+		def := &s.nodes[v>>2]
+		operands = operands<<16 | uint64(min(def.Op, EntryToken))<<8 | uint64(def.Types[v&3])
+	}
+	return operands
+}
+
+func (key shape) slot() uint64 {
+	return (key.operation*hashMultiplier + key.operands) * hashMultiplier >> (64 - shapeSlotBits)
+}
+
+// skipPlain returns the first node from id on that needs more than a look at its shape, or end.
+func (c *checker) skipPlain(id, end NodeID) NodeID {
+	own := &c.f.own
+	nodes := own.nodes[:end]
+	for at := uint(id); at < uint(len(nodes)); at++ {
+		switch n := &nodes[at]; {
+		case !n.Op.IsLeaf():
+			key := shape{n.operationOfShape(), own.operandsOfShape(n)}
+			if passed := &c.passed[key.slot()]; passed.shape != key || passed.part != 0 || n.Flags&HasMemory != 0 {
+				return NodeID(at)
+			}
+		case n.Op == Register: // it is mostly virtual, and has the very type of its first use
+			if r := n.Bits(); !inRange(r, c.f.Regs) || c.f.Regs[r].Type != n.Types[0] || !n.Types[0].IsValue() {
+				return NodeID(at)
+			}
+		case n.Op == BasicBlock || !n.hasLeafType():
+			return NodeID(at)
+		}
+	}
+	return end
+}
+
+// checkShape checks an inner node, unless one of its shape has passed.
+func (c *checker) checkShape(id NodeID, n *Node) (part flowPart, err *Error) {
+	f := c.f
+	key := shape{n.operationOfShape(), f.own.operandsOfShape(n)}
+	passed := &c.passed[key.slot()]
+	if passed.shape == key && n.Flags&HasMemory == 0 {
+		return passed.part, nil
+	}
+	if err := c.checkInner(id, n); err != nil {
+		return 0, err
+	}
+	if f.isTerminator(n) {
+		part |= endsBlock
+	}
+	if f.Ops.Role(n.Op)&TakesMask != 0 {
+		part |= takesMask
+	}
+	isKnown := f.info(n.Op) != nil // the number of an unknown operation means another in the next function
+	if isKnown && n.numOperands <= shapeOperands && n.Flags&HasMemory == 0 && !looksAtDetails(n.Op) {
+		*passed = passedShape{key, part}
+	}
+	return part, nil
+}
