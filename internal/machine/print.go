@@ -46,7 +46,7 @@ func (f *Function) AppendBody(buf []byte, style Style) []byte {
 // AppendInstr appends an instruction as a line of MIR, with no indent and no newline.
 func (f *Function) AppendInstr(buf []byte, in *Instr) []byte {
 	p := printer{Function: f, Style: Style{WithIR: true}, spellings: f.Set.spellings()}
-	return p.appendInstr(buf, in, f.OperandsOf(in))
+	return p.close(p.writeInstr(p.open(buf), in, f.OperandsOf(in)))
 }
 
 type printer struct {
@@ -54,6 +54,7 @@ type printer struct {
 	Style
 	spellings *spellings
 	lineStart text
+	buf       []byte    // what has been written before the open pen
 	live      *liveness // nil unless the function is allocated
 }
 
@@ -107,109 +108,6 @@ func appendSeparator(buf []byte, isFirst bool) []byte {
 		return append(buf, ' ')
 	}
 	return append(buf, ", "...)
-}
-
-func (p *printer) appendLines(buf []byte, instrs []Instr) []byte {
-	for i := range instrs {
-		in := &instrs[i]
-		operands := p.OperandsOf(in)
-		if p.live != nil {
-			operands = p.live.markUndefined(in)
-		}
-		buf = p.lineStart.appendTo(WithRoom(buf))
-		buf = p.appendInstr(buf, in, operands)
-		if p.Comment != nil {
-			buf = p.Comment(buf, in)
-		}
-		buf = append(buf, '\n')
-	}
-	return buf
-}
-
-func (p *printer) spellingOf(op Opcode) *spelling {
-	if int(op) < len(p.spellings.opcodes) {
-		if spelt := p.spellings.opcodes[op].Load(); spelt != nil {
-			return spelt
-		}
-	}
-	return p.spell(op)
-}
-
-func (p *printer) spell(op Opcode) *spelling {
-	spelt := p.Set.newSpelling(p.Describe(op))
-	if int(op) < len(p.spellings.opcodes) {
-		p.spellings.opcodes[op].Store(spelt)
-	}
-	return spelt
-}
-
-func (p *printer) appendInstr(buf []byte, in *Instr, operands []Operand) []byte {
-	buf, operands = p.appendResults(buf, operands)
-	for flags := uint16(in.Flags & ArithmeticFlags); flags != 0; flags &= flags - 1 {
-		buf = p.spellings.flags[bits.TrailingZeros16(flags)%16].appendTo(buf)
-	}
-	spelt := p.spellingOf(in.Op)
-	buf, operands = p.appendDeclared(buf, spelt.leads, in.Modifiers, operands)
-	implicit := &spelt.implicit
-	if in.Flags&FlagIsRead != 0 {
-		implicit = &spelt.implicitIfFlagIsRead
-	}
-	switch {
-	case len(operands) == 0 && !spelt.isBare:
-		buf = implicit.appendTo(buf)
-	case in.Op == table.InlineAsm:
-		buf = p.appendAssembly(buf, operands)
-	default:
-		buf = p.appendUndeclared(buf, operands, implicit.whole, spelt.isBare)
-	}
-	if m := p.MemoryOf(in); m != nil {
-		words := p.Set.Names.MemFlagWords()
-		buf = m.Append(append(buf, " :: "...), words, p.WithIR)
-		if m.Second != nil {
-			buf = m.Second.Append(append(buf, ", "...), words, p.WithIR)
-		}
-	}
-	return buf
-}
-
-// appendResults appends the explicit results that operands starts with, and returns the others.
-func (p *printer) appendResults(buf []byte, operands []Operand) ([]byte, []Operand) {
-	for len(operands) > 0 && operands[0].Role&(Result|Implicit) == Result {
-		if o := operands[0]; o.Kind == Virtual && o.Role == Result && o.Size == 0 {
-			buf = AppendNumber(append(buf, '%'), p.Number(o.Reg()))
-			buf = p.spellings.classes[p.Regs[o.Value].Class%table.MaxClasses].appendTo(buf)
-		} else {
-			buf = p.appendInRole(buf, o)
-		}
-		if operands = operands[1:]; len(operands) == 0 || operands[0].Role&(Result|Implicit) != Result {
-			return append(buf, " = "...), operands
-		}
-		buf = append(buf, ", "...)
-	}
-	return buf, operands
-}
-
-// appendDeclared appends an opcode and the inputs that it declares, and returns the other inputs.
-func (p *printer) appendDeclared(buf []byte, leads []lead, modifiers Modifiers, inputs []Operand) ([]byte, []Operand) {
-	for i := range leads {
-		if lead := &leads[i]; modifiers&lead.mask == 0 {
-			buf = lead.zeros.appendTo(buf)
-		} else {
-			buf = lead.appendModified(buf, modifiers)
-		}
-		if i == len(leads)-1 || i >= len(inputs) {
-			return buf, inputs[i:]
-		}
-		o := inputs[i]
-		if o.Kind != Virtual || o.Role != Input || o.Size != 0 {
-			buf = p.appendInRole(buf, o)
-		} else if n := p.Number(o.Reg()); n < uint32(len(shortNumbers)) {
-			buf = appendShort(append(buf, '%'), n)
-		} else {
-			buf = AppendNumber(append(buf, '%'), n)
-		}
-	}
-	return buf, inputs
 }
 
 // appendUndeclared appends the explicit operands that an opcode does not declare, the implicit

@@ -12,14 +12,14 @@ type spellings struct {
 	// A run meets few of the opcodes, so each is spelt when it is first printed. Goroutines that
 	// race to do so get equal values.
 	opcodes []atomic.Pointer[spelling]
-	classes [table.MaxClasses]text // each after a colon
+	classes [table.MaxClasses]text // each as in ":name = "
 	flags   [16]text               // each before a space
 }
 
 func (s *Set) newSpellings() *spellings {
 	all := &spellings{opcodes: make([]atomic.Pointer[spelling], len(s.Table.Instructions))}
 	for id := range s.Table.Classes {
-		all.classes[id] = newText(":" + s.Table.Classes[id].Name)
+		all.classes[id] = newText(":" + s.Table.Classes[id].Name + " = ")
 	}
 	for bit := range all.flags {
 		all.flags[bit] = newText(FlagName(dag.Flags(1)<<bit) + " ")
@@ -96,7 +96,7 @@ func (s *Set) implicitText(inst *table.Instruction, flagMark string) (text strin
 	return text
 }
 
-// appendModified appends a lead some of whose modifiers are set.
+// appendModified appends a lead with the modifiers that are set.
 func (l *lead) appendModified(buf []byte, modifiers Modifiers) []byte {
 	from := 0
 	for _, field := range l.fields {

@@ -2,11 +2,12 @@ package machine
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"strconv"
 )
 
 // This file has the short cuts that make printing fast. Each writes a fixed number of bytes, which
-// takes a move or two and no branch, and then takes back those that it did not mean.
+// takes a move or two and no branch, and then counts only those that it meant.
 
 // text is a string that is printed often.
 type text struct {
@@ -14,7 +15,7 @@ type text struct {
 	padded [textBytes]byte
 }
 
-const textBytes = 32
+const textBytes = 48
 
 func newText(s string) text {
 	t := text{whole: s}
@@ -22,48 +23,81 @@ func newText(s string) text {
 	return t
 }
 
-func (t *text) appendTo(buf []byte) []byte {
-	n := len(buf)
-	if len(t.whole) > textBytes || cap(buf)-n < textBytes {
-		return append(buf, t.whole...)
-	}
-	*(*[textBytes]byte)(buf[n : n+textBytes]) = t.padded
-	return buf[:n+len(t.whole)]
+func (t *text) isShort() bool { return len(t.whole) <= textBytes }
+
+// A pen writes into the spare room of a buffer, with neither growth nor bounds checks. Its user starts
+// a new one when it is full, which leaves enough for the pieces of a line between two such tests.
+type pen struct {
+	room *[penRoom]byte
+	at   uint
 }
 
-// shortNumbers holds the digits of each number below 1000, the first in the lowest byte, and in the
-// highest byte how many they are.
-var shortNumbers = func() (numbers [1000]uint32) {
-	const oneDigit = 1 << 24
-	for n := range uint32(len(numbers)) {
-		var before uint32
-		if n >= 10 {
-			before = numbers[n/10]
-		}
-		numbers[n] = before + oneDigit | ('0'+n%10)<<(before/oneDigit*8)
+const (
+	penReach = 1 << 10 // a power of two, so that taking a place modulo this costs one instruction
+	penRoom  = penReach + textBytes
+)
+
+// newPen takes a buffer from [WithRoom].
+func newPen(buf []byte) pen { return pen{room: (*[penRoom]byte)(buf[len(buf) : len(buf)+penRoom])} }
+
+func (w pen) isFull() bool { return w.at > penReach/2 }
+
+// text writes a short text.
+func (w pen) text(t *text) pen {
+	*(*[textBytes]byte)(w.room[w.at%penReach:]) = t.padded
+	return pen{w.room, w.at + uint(len(t.whole))}
+}
+
+func (w pen) byte(b byte) pen {
+	w.room[w.at%penReach] = b
+	return pen{w.room, w.at + 1}
+}
+
+func (w pen) digits(d digits) pen {
+	word, length := d.trimmed()
+	binary.LittleEndian.PutUint64(w.room[w.at%penReach:], word)
+	return pen{w.room, w.at + length}
+}
+
+// digits holds six decimal digits, one to a byte, the first in the lowest.
+type digits uint64
+
+const (
+	million    = 1_000_000
+	asciiZeros = 0x303030303030
+)
+
+var threeDigits = func() (table [1 << 10]uint32) {
+	for n := range uint32(1000) {
+		table[n] = n/100 | n/10%10<<8 | n%10<<16
 	}
-	return numbers
+	return table
 }()
 
-// appendShort appends a number below 1000.
-func appendShort(buf []byte, n uint32) []byte {
-	digits := shortNumbers[n]
-	return binary.LittleEndian.AppendUint32(buf, digits)[:len(buf)+int(digits>>24)]
+// digitsOf takes a number below a million.
+func digitsOf(n uint32) digits {
+	high := n / 1000
+	return digits(threeDigits[high%(1<<10)]) | digits(threeDigits[(n-1000*high)%(1<<10)])<<24
 }
 
-// AppendNumber is strconv.AppendUint for the short numbers that make up most of the output, at a
-// quarter of its cost.
+// trimmed returns the digits as text with no leading zeros, and its length.
+func (d digits) trimmed() (word uint64, length uint) {
+	const lastDigit = 1 << 40
+	zeros := uint(bits.TrailingZeros64(uint64(d|lastDigit))) / 8
+	return uint64(d|asciiZeros) >> (8 * zeros % 64), 6 - zeros
+}
+
+func appendWord(buf []byte, word uint64, length uint) []byte {
+	return binary.LittleEndian.AppendUint64(buf, word)[:uint(len(buf))+length]
+}
+
+// AppendNumber is strconv.AppendUint at a quarter of its cost.
 func AppendNumber(buf []byte, n uint32) []byte {
-	if n < 1000 {
-		return appendShort(buf, n)
+	if n >= million {
+		return appendWord(AppendNumber(buf, n/million), uint64(digitsOf(n%million)|asciiZeros), 6)
 	}
-	high, low := n/1000, n%1000
-	if high < 1000 {
-		buf = appendShort(buf, high)
-	} else {
-		buf = AppendNumber(buf, high)
-	}
-	return append(buf, '0'+byte(low/100), '0'+byte(low/10%10), '0'+byte(low%10))
+	word, length := digitsOf(n).trimmed()
+	return appendWord(buf, word, length)
 }
 
 // AppendSigned is strconv.AppendInt in base 10.
@@ -77,12 +111,11 @@ func AppendSigned(buf []byte, n int64) []byte {
 	return strconv.AppendInt(buf, n, 10)
 }
 
-// WithRoom triples a buffer that is nearly full. Left to itself, append grows a large one by a
-// quarter at a time, which copies it five times over.
+// WithRoom triples a buffer that lacks room for a long line. Left to itself, append grows a large one
+// by a quarter at a time, which copies it five times over.
 func WithRoom(buf []byte) []byte {
-	const usualInstruction, leastBuffer = 1 << 10, 4 << 10
-	if cap(buf)-len(buf) < usualInstruction && len(buf) >= leastBuffer {
-		return append(make([]byte, 0, 3*len(buf)), buf...) // slices.Grow would touch every new page
+	if cap(buf)-len(buf) < penRoom {
+		return append(make([]byte, 0, 3*len(buf)+2*penRoom), buf...) // slices.Grow would touch every new page
 	}
 	return buf
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/yamltext"
 )
 
 // WriteMIR writes functions that this selector selected as one MIR file, which
@@ -51,7 +52,7 @@ func (s *Selector) AppendMIR(buf []byte, code *isel.Function, style MIRStyle) []
 // appendHeader appends a function's document up to its first block.
 func (s *Selector) appendHeader(buf []byte, code *isel.Function) []byte {
 	f := code.Source()
-	buf = appendYAMLString(append(buf, "---\nname: "...), plainName(f))
+	buf = yamltext.AppendQuoted(append(buf, "---\nname: "...), plainName(f))
 	// If llc infers the last two from the body, it fails once it expands a wave reduction or a trap into a loop.
 	buf = append(buf, "\ntracksRegLiveness: true\nnoPhis: false\nnoVRegs: false\n"...)
 	buf = appendLiveIns(buf, code.Machine())
@@ -63,9 +64,6 @@ func (s *Selector) appendHeader(buf []byte, code *isel.Function) []byte {
 	}
 	return append(buf, "body: |\n"...)
 }
-
-// appendYAMLString quotes any UTF-8 text, for which Go's escapes are a subset of YAML's.
-func appendYAMLString(buf []byte, text string) []byte { return strconv.AppendQuote(buf, text) }
 
 func appendLiveIns(buf []byte, code *machine.Function) []byte {
 	if len(code.LiveIns) > 0 {
@@ -121,7 +119,7 @@ func appendStack(buf []byte, stack []dag.StackObject, names map[int32]string) []
 			buf = fmt.Appendf(buf, ", offset: %d", object.Offset)
 		}
 		if name := names[object.Index]; name != "" {
-			buf = appendYAMLString(append(buf, ", name: "...), name)
+			buf = yamltext.AppendQuoted(append(buf, ", name: "...), name)
 		}
 		buf = append(buf, " }\n"...)
 	}

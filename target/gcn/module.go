@@ -1,7 +1,6 @@
 package gcn
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -133,10 +132,7 @@ func (m *Module) WriteMIR(w io.Writer) error {
 	if len(m.defined) == 0 {
 		return nil
 	}
-	const bytesPerStub, mostBuffered = 128, 64 << 10
-	size := min(len(m.first.carried.text)+bytesPerStub*len(m.defined), mostBuffered)
-	out := &irWriter{out: bufio.NewWriterSize(w, 4<<10+size)}
-	_, _ = out.out.WriteString("--- |\n")
+	out := &irWriter{out: w, text: []byte("--- |\n")}
 	if m.IsFinal() {
 		m.first.carried.write(out, m.first.chip)
 	} else {
@@ -145,24 +141,42 @@ func (m *Module) WriteMIR(w io.Writer) error {
 	if out.midLine {
 		out.write("\n")
 	}
-	_, _ = out.out.WriteString("...\n")
-	return out.out.Flush()
+	out.text = append(out.text, "...\n"...)
+	out.flush()
+	return out.err
 }
 
-// irWriter indents IR to make it a YAML block.
+// irWriter indents IR to make it a YAML block. A module has many short lines, for which a bufio.Writer
+// would double the cost.
 type irWriter struct {
-	out     *bufio.Writer // its Flush reports the first error of any write
+	out     io.Writer
+	err     error  // the first of any write
+	text    []byte // what is yet to be written
 	midLine bool
 }
 
 func (w *irWriter) write(text string) {
-	for line := range strings.Lines(text) {
+	const flushBytes = 16 << 10
+	for text != "" {
 		if !w.midLine {
-			_, _ = w.out.WriteString("  ")
+			w.text = append(w.text, "  "...)
 		}
-		_, _ = w.out.WriteString(line)
-		w.midLine = line[len(line)-1] != '\n'
+		end := strings.IndexByte(text, '\n') + 1
+		if w.midLine = end == 0; w.midLine {
+			end = len(text)
+		}
+		w.text = append(w.text, text[:end]...)
+		if text = text[end:]; len(w.text) >= flushBytes {
+			w.flush()
+		}
 	}
+}
+
+func (w *irWriter) flush() {
+	if w.err == nil {
+		_, w.err = w.out.Write(w.text)
+	}
+	w.text = w.text[:0]
 }
 
 func (w *irWriter) printf(format string, args ...any) { w.write(fmt.Sprintf(format, args...)) }
@@ -185,8 +199,9 @@ func attributes(c *chip.Chip) string {
 // checkFences reports a fence whose scope has no name among those that the function's module numbers.
 func checkFences(f *dag.Function, scopes []string) (hasFence bool, err error) {
 	const scopeOperand = 2
-	for id := range dag.NodeID(f.Len()) {
-		n := f.Node(id)
+	nodes := f.Nodes()
+	for i := range nodes {
+		n := &nodes[i]
 		if n.Op != dag.AtomicFence {
 			continue
 		}
