@@ -12,8 +12,8 @@ import (
 
 // The limits on following values. Only a graph in which many values pass many joins comes near them.
 const (
-	leastSteps   = 1 << 20 // edges that any function may follow
-	stepsPerNode = 32      // and for each of its nodes
+	leastSteps   = 1 << 19 // edges that any function may follow
+	stepsPerNode = 16      // and for each of its nodes
 	maxDepth     = 1 << 19 // parts that one value is followed through at a time
 )
 
