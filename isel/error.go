@@ -1,8 +1,6 @@
 package isel
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -33,94 +31,18 @@ func (e *Error) Error() string {
 // Unwrap returns the error's place.
 func (e *Error) Unwrap() error { return e.Place }
 
-// ErrNoRule is what [Selector.Try] gives for a node that no rule matches.
-var ErrNoRule = errors.New("no rule matches")
-
-// mostNearest is how many rules an error names.
-const mostNearest = 4
-
-func (w *worker) newError(id dag.NodeID, cause string) *Error {
-	source := w.result.source
-	if id >= w.firstNew {
-		cause = fmt.Sprintf("it becomes %s, and %s", w.nodeName(id), cause)
-		id = w.origin
-	}
-	if id == dag.NoNode {
-		message := fmt.Sprintf("cannot select @%s: %s", source.Name, cause)
-		return &Error{Place: &dag.Error{File: source.File, Line: source.Line, Msg: message}, Node: id, Cause: cause}
-	}
-	place := source.Errorf(id, "cannot select %s: %s", strings.TrimSpace(source.NodeString(id)), cause)
-	return &Error{Place: place, Node: id, Cause: cause}
+// UnboundError reports a record with a code body, for which no Go hook was registered.
+type UnboundError struct {
+	Name string
+	Kind string // "predicate", "ComplexPattern", "transform" or "subtarget predicate"
+	Pos  string // file:line:col of the record; may be empty
 }
 
-func (w *worker) fail(id dag.NodeID, format string, args ...any) {
-	panic(abort{w.newError(id, fmt.Sprintf(format, args...))})
-}
-
-func (w *worker) failNotUniform() {
-	err := w.newError(w.origin, "an operand that must be uniform is divergent")
-	err.NotUniform = true
-	panic(abort{err})
-}
-
-// cannotSelect ends the selection, unless it is being traced.
-func (w *worker) cannotSelect(id dag.NodeID) {
-	const mostDiagnosed = 500 // trying every rule costs as much as selecting thousands of nodes
-	switch {
-	case w.quiet:
-		panic(abort{ErrNoRule})
-	case w.tracer == nil:
-		panic(abort{w.noRuleError(id)})
-	case len(w.tracer.failures) < mostDiagnosed:
-		w.skipFailed(id, w.noRuleError(id))
-	default:
-		w.skipFailed(id, w.newError(id, "no rule matches"))
+func (e *UnboundError) Error() string {
+	place := e.Pos
+	if place != "" {
+		place += ": "
 	}
-}
-
-func (w *worker) noRuleError(id dag.NodeID) *Error {
-	name := w.f.OpName(w.f.Node(id).Op)
-	rivals := nearest(w.rivals(id))
-	if len(rivals) == 0 {
-		return w.newError(id, cmp.Or(w.s.target.Unsupported(name), "no rule mentions "+name))
-	}
-	err := w.newError(id, rivals[0].Reason)
-	err.Nearest = rivals[:min(len(rivals), mostNearest)]
-	for _, rival := range rivals {
-		err.NotUniform = err.NotUniform || rival.notUniform
-	}
-	return err
-}
-
-// nodeName names a node in a message. One that a rule added has a name only in a trace.
-func (w *worker) nodeName(id dag.NodeID) string {
-	n := w.f.Node(id)
-	switch {
-	case id < w.firstNew:
-		return w.result.source.NodeName(id)
-	case n.Op.IsConstant(), n.Op == dag.FrameIndex, n.Op == dag.TargetFrameIndex:
-		return fmt.Sprintf("%s:%s<%d>", w.f.OpName(n.Op), n.Types[0], n.Bits())
-	case n.Op.IsLeaf():
-		return w.f.OpName(n.Op)
-	case w.tracer != nil && w.tracer.numbers[id] != 0:
-		return fmt.Sprint("n", w.tracer.numbers[id])
-	}
-	return fmt.Sprintf("a new %s %s", n.Types[0], w.f.OpName(n.Op))
-}
-
-// nodeText writes a node with its operands.
-func (w *worker) nodeText(id dag.NodeID) string {
-	if id < w.firstNew {
-		return strings.TrimSpace(w.result.source.NodeString(id))
-	}
-	n := w.f.Node(id)
-	var operands []string
-	for _, v := range w.f.Operands(n) {
-		operands = append(operands, w.describe(Val(v)))
-	}
-	text := fmt.Sprintf("%s: %s = %s ", w.nodeName(id), n.Types[0], w.f.OpName(n.Op))
-	if n.Divergent() {
-		text += "# D:1 "
-	}
-	return strings.TrimSpace(text + strings.Join(operands, ", "))
+	return fmt.Sprintf("%serror: the %s %s is not bound: C++ in a rule file is never run, "+
+		"and no Go hook is registered under this record's name", place, e.Kind, e.Name)
 }

@@ -3,6 +3,7 @@ package isel
 import (
 	"encoding/json"
 
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 )
 
@@ -15,17 +16,17 @@ func (f *Function) MarshalJSON() ([]byte, error) { return f.AppendJSON(nil), nil
 // everything else that the command does.
 func (f *Function) AppendJSON(buf []byte) []byte {
 	var operands []machine.Unpacked
-	buf = appendJSONString(append(buf, `{"name":`...), f.code.Name)
+	buf = appendJSONString(append(buf, `{"name":`...), f.code().Name)
 	buf = append(buf, `,"blocks":[`...)
 	for b := range f.Blocks() {
 		buf = machine.AppendNumber(append(buf, `{"number":`...), b.Source().Number)
 		buf = append(buf, `,"successors":[`...)
 		for _, edge := range b.Source().Successors {
-			buf = append(machine.AppendNumber(buf, f.source.Blocks[edge.To].Number), ',')
+			buf = append(machine.AppendNumber(buf, f.Source().Blocks[edge.To].Number), ',')
 		}
 		buf = append(endJSONArray(buf), `,"instructions":[`...)
 		for in := range b.Instructions() {
-			operands = f.code.Unpack(operands[:0], in.in)
+			operands = f.code().Unpack(operands[:0], in.in)
 			buf = append(in.appendJSON(machine.WithRoom(buf), operands), ',')
 		}
 		buf = append(endJSONArray(buf), "},"...)
@@ -48,11 +49,11 @@ func (i Instruction) appendJSON(buf []byte, operands []machine.Unpacked) []byte 
 	}
 	if m := i.Memory(); m != nil {
 		buf = append(buf, `,"memory":"`...)
-		buf = endJSONString(m.Append(buf, i.f.Machine().Set.Names.MemFlagWords(), true), len(buf))
+		buf = endJSONString(m.Append(buf, backstage.MachineOf(i.f).Set.Names.MemFlagWords(), true), len(buf))
 	}
 	if id, ok := i.Node(); ok {
 		buf = append(buf, `,"node":"`...)
-		buf = endJSONString(i.f.source.AppendNodeName(buf, id), len(buf))
+		buf = endJSONString(i.f.Source().AppendNodeName(buf, id), len(buf))
 	}
 	if rule, ok := i.Rule(); ok {
 		buf = appendJSONString(append(buf, `,"rule":{"name":`...), rule.Name)
@@ -67,7 +68,7 @@ func (i Instruction) appendJSON(buf []byte, operands []machine.Unpacked) []byte 
 func (f *Function) appendOperandJSON(buf []byte, o machine.Unpacked) []byte {
 	buf = append(append(buf, `{"kind":"`...), operandKinds[o.Kind]...)
 	buf = append(buf, `","text":"`...)
-	buf = endJSONString(f.code.AppendOperand(buf, o.Operand), len(buf))
+	buf = endJSONString(f.code().AppendOperand(buf, o.Operand), len(buf))
 	if o.Declared != nil {
 		buf = appendJSONString(append(buf, `,"name":`...), o.Declared.Name)
 	}

@@ -1,199 +1,104 @@
 package isel
 
 import (
-	"math"
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 )
 
-// bindings has a place for every slot of a rule. Since a table.Slot cannot be out of its range, the
-// compiler checks no index into it.
-type bindings [math.MaxUint8 + 1]Binding
+// Bank is a kind of register.
+type Bank uint8
 
-// matcher is the state of the match in progress.
-type matcher struct {
-	slots  bindings
-	inputs []Binding   // of a transform
-	values []dag.Value // the operands of a node being made
-	root   dag.NodeID
-	access dag.NodeID // the memory access that the rule covers
-	vector bool       // whether the root counts as a vector node
-
-	depth       int        // of rewrites within rewrites
-	firstOfNest dag.NodeID // the first node that the outermost of those added
-
-	explaining bool
-	reasons    []string // why hooks refused, or folded less than they might have
-}
-
-// These limits stop rules that rewrite a node into itself, or into ever more nodes.
+// The banks in which a value can live.
 const (
-	maxRewriteDepth = 32
-	maxRewriteNodes = 10_000
+	Scalar Bank = iota + 1 // one value for the whole wave, or one bit for each lane
+	Vector                 // one value for each lane
+	Flag                   // the scalar condition code
 )
 
-// hasChain is n.HasChain, with a short cut for the many nodes that have one result.
-func hasChain(n *dag.Node) bool {
-	return n.Types[0] == dag.Chain || n.Types[1] != dag.NoType && n.HasChain()
+// Match is a hook's view of the match in progress. It is valid only during the call.
+type Match struct{ matchDoor }
+
+type matchDoor = backstage.Door[backstage.Match]
+
+func (m *Match) state() *backstage.Match { return backstage.Behind(&m.matchDoor) }
+
+// Func returns the function being selected, extended with the nodes that rules have added.
+func (m *Match) Func() *dag.Function { return m.state().Func }
+
+// Root returns the node that the rule is being tried on.
+func (m *Match) Root() *dag.Node { return m.Func().Node(m.state().Matcher.Root()) }
+
+// Memory returns the memory operand of the access that the rule covers, or nil if there is none.
+func (m *Match) Memory() *dag.MemOperand {
+	return m.Func().MemOperand(m.Func().Node(m.state().Matcher.Access()))
 }
 
-// valueOperands returns a node's operands without its chain. A glue, if any, is still there.
-func (w *worker) valueOperands(n *dag.Node) []dag.Value {
-	operands := w.f.Operands(n)
-	if hasChain(n) && len(operands) > 0 {
-		return operands[1:]
-	}
-	return operands
+// Bank returns where v lives. A constant counts as scalar.
+func (m *Match) Bank(v dag.Value) Bank { return Bank(m.state().Matcher.BankOf(v)) }
+
+// KnownBits returns the bits of v that are the same on every run.
+func (m *Match) KnownBits(v dag.Value) dag.KnownBits {
+	return m.Func().KnownBits(v, 0, m.state().KnownBits)
 }
 
-func (w *worker) withoutGlue(operands []dag.Value) []dag.Value {
-	if last := len(operands) - 1; last >= 0 && w.f.Type(operands[last]) == dag.Glue {
-		return operands[:last]
+// Int returns the number that b stands for, if it is an immediate or binds a constant.
+func (m *Match) Int(b Binding) (n int64, ok bool) {
+	if backstage.KindOf(b) == backstage.ValueBinding {
+		return m.Func().Constant(b.Value())
 	}
-	return operands
+	return backstage.PayloadOf(b), backstage.KindOf(b) == backstage.ImmBinding
 }
 
-// bindRest binds a node's value operands from the given one on.
-func bindRest(id dag.NodeID, first uint8) Binding {
-	return bind(restBinding, int64(id)<<8|int64(first))
+// MustInt is [Match.Int] for a transform, which cannot refuse: unless b is a constant, the selection
+// ends with an error at the root. An undefined value counts as zero.
+func (m *Match) MustInt(b Binding) int64 {
+	n, ok := m.Int(b)
+	if !ok && (b.Value() == dag.NoValue || m.Func().Def(b.Value()).Op != dag.Undef) {
+		m.state().Matcher.Fail("a rule gives a transform an operand that is not a constant; match it with imm")
+	}
+	return n
 }
 
-// rest returns the operands that a restBinding stands for.
-func (w *worker) rest(b Binding) []dag.Value {
-	id, first := dag.NodeID(b.payload()>>8), uint8(b.payload())
-	return w.withoutGlue(w.valueOperands(w.f.Node(id)))[first:]
-}
-
-// match finds the first rule that matches a node, and records it in the node's state.
-func (w *worker) match(id dag.NodeID, n *dag.Node) {
-	operands, features := w.valueOperands(n), table.Features(0)
-	if hasChain(n) {
-		w.states[id].marks |= chained
-	}
-	if n.Divergent() || w.readsVector(operands) {
-		features = table.InVector
-	}
-	if n.Flags&dag.HasMemory != 0 {
-		features |= table.MemoryFeatures(w.f.MemOperand(n))
-	}
-	m := w.memoOf(n, operands, features)
-	subject, features := m.subject, m.features
-	found := w.search(id, operands, m)
-	if !found && features&table.InVector != 0 && w.isUniform(n) {
-		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		found = w.search(id, operands, w.findMemo(subject, features&^table.InVector))
-	}
-	if found && !n.Divergent() && n.Types[0].IsValue() {
-		w.settleBanks(id, operands)
-	} else if !found {
-		w.matchAsMember(id, n)
-	}
-}
-
-// begin fills the root's slots.
-func (w *worker) begin(id dag.NodeID, operands []dag.Value, vector bool) {
-	w.root, w.access, w.vector = id, id, vector
-	w.slots[0] = Val(id.Value(0))
-	for i, v := range operands[:min(len(operands), table.RootSlots)] {
-		w.slots[uint8(i+1)] = Val(v)
-	}
-}
-
-// search tries the rules that a node's memo leaves open, and reports whether one matches.
-func (w *worker) search(id dag.NodeID, operands []dag.Value, m *memo) bool {
-	marks := nodeMarks(0)
-	if m.features&table.InVector != 0 {
-		marks = inVector
-	}
-	if m.shortlist.Len() > 0 {
-		w.begin(id, operands, marks != 0)
-		for _, rule := range w.shortlists.At(m.shortlist) {
-			firstAdded, p := dag.NodeID(len(w.states)), &w.programs[rule]
-			if steps := w.s.table.Steps.At(p.steps); len(steps) == 0 || w.run(steps) == len(steps) {
-				w.accept(id, rule, marks, firstAdded)
-				return true
-			}
+// Register binds a physical register that the rules define, by its MIR name without the $.
+// It panics if they define none of that name.
+func (m *Match) Register(name string) Binding {
+	for id, r := range m.state().Registers {
+		if r.Name == name {
+			return backstage.Bind[Binding](backstage.RegisterBinding, int64(id))
 		}
 	}
-	if m.plain == 0 {
-		return false
-	}
-	state := &w.states[id]
-	state.rule = m.plain
-	state.marks |= marks | plain
-	return true
+	panic("isel: the rules define no register $" + name)
 }
 
-// isUniform reports whether a node and all its operands are the same in every lane.
-func (w *worker) isUniform(n *dag.Node) bool {
-	isDivergent := func(v dag.Value) bool { return w.f.Def(v).Divergent() }
-	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), isDivergent)
+// NewConstant adds a constant to the graph. bits are cut to the width of t.
+func (m *Match) NewConstant(t dag.Type, bits int64) dag.Value {
+	spare := max(64-t.Bits(), 0)
+	if t.IsFloat() {
+		return m.NewLeaf(dag.ConstantFP, t, int64(uint64(bits<<spare)>>spare))
+	}
+	return m.NewLeaf(dag.Constant, t, bits<<spare>>spare)
 }
 
-// accept records a match. The rule added the nodes from firstAdded on.
-func (w *worker) accept(id dag.NodeID, rule ruleRef, marks nodeMarks, firstAdded dag.NodeID) {
-	slots, start := w.s.table.Slots.At(w.programs[rule].captures), len(w.captures)
-	if cap(w.captures)-start < len(bindings{}) {
-		w.captures = slices.Grow(w.captures, len(bindings{}))
-	}
-	w.captures = w.captures[:start+len(slots)]
-	captures := w.capturesFrom(int32(start))
-	for i, slot := range slots {
-		captures[uint8(i)] = w.slots[slot]
-	}
-	state := &w.states[id]
-	state.rule, state.captures = rule, int32(start)
-	state.marks |= marks
-	if end := dag.NodeID(len(w.states)); end > firstAdded {
-		state.marks |= grew
-		w.matchAdded(id, firstAdded, end)
-	}
+// NewLeaf adds a leaf to the graph, with the detail that [dag.Node.Bits] describes.
+func (m *Match) NewLeaf(op dag.Op, t dag.Type, bits int64) dag.Value {
+	return m.state().Matcher.NewLeaf(op, t, bits)
 }
 
-// capturesFrom returns the captures of a match, and whatever follows them.
-func (w *worker) capturesFrom(start int32) *bindings {
-	return (*bindings)(w.captures[start : int(start)+len(bindings{})])
+// NewNode adds a node with no side effect to the graph. If the rule wins and uses it, the node
+// is selected like any other.
+func (m *Match) NewNode(op dag.Op, t dag.Type, operands ...dag.Value) dag.Value {
+	state := m.state()
+	state.Operands = append(state.Operands[:0], operands...) // or the caller's would escape to the heap
+	return state.Matcher.NewNode(op, t, state.Operands)
 }
 
-// capturesOf returns what the rule of a node that is not plain captured.
-func (w *worker) capturesOf(id dag.NodeID) []Binding {
-	state := &w.states[id]
-	return w.capturesFrom(state.captures)[:w.programs[state.rule].captures.Len()]
-}
-
-func (w *worker) matchAdded(user, first, end dag.NodeID) {
-	if w.depth == 0 {
-		w.firstOfNest = first
+// Reject returns false, and notes the reason for a [Trace] and for error messages. A hook that
+// accepts a value but declines to fold part of it calls Reject too, and the reason becomes a note.
+// Each %d in the reason takes one of the numbers, and a %s takes the processor's name.
+// It costs nothing when no one asks.
+func (m *Match) Reject(reason string, numbers ...int64) bool {
+	if state := m.state(); state.Explaining {
+		state.Matcher.Note(reason, append([]int64(nil), numbers...)) // a copy, or they would always escape
 	}
-	if user < w.firstNew {
-		w.origin = user
-	}
-	if w.depth++; w.depth > maxRewriteDepth {
-		w.fail(user, "rules keep rewriting it: the limit is %d rewrites within each other", maxRewriteDepth)
-	}
-	if end-w.firstOfNest > maxRewriteNodes {
-		w.fail(w.origin, "rules keep rewriting it: the limit is %d new nodes in the place of one", maxRewriteNodes)
-	}
-	for id := first; id < end; id++ {
-		if n := w.f.Node(id); !n.Op.IsLeaf() {
-			w.match(id, n)
-		}
-	}
-	w.depth--
-}
-
-func (w *worker) newNode(op dag.Op, types [2]dag.Type, operands []dag.Value) dag.Value {
-	n := dag.Node{Op: op, Types: [dag.MaxResults]dag.Type{types[0], types[1]}}
-	switch properties := w.s.ops.Info(op).Properties; {
-	case properties&dag.AlwaysDivergent != 0:
-		n.Flags = dag.Divergent
-	case properties&dag.AlwaysUniform == 0:
-		for _, v := range operands {
-			n.Flags |= w.f.Def(v).Flags & dag.Divergent
-		}
-	}
-	w.states = append(w.states, nodeState{})
-	return w.f.AddNode(n, 0, operands...).Value(0)
+	return false
 }

@@ -1,29 +1,25 @@
 package isel
 
-import "github.com/gcn-isel/gcn-isel/internal/table"
+import (
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
 
 // Opcode describes an instruction as one processor has it. Opcodes from one selector can be
 // compared with ==. One that the rules do not define, such as an image instruction's, has only its name.
-type Opcode struct {
-	s       *Selector
-	id      table.InstructionID
-	foreign string // the name, if the rules do not define it; id is then unused
-}
+type Opcode struct{ opcodeDoor }
 
-// Opcode returns the opcode with the given name, if the rules define one.
-func (s *Selector) Opcode(name string) (Opcode, bool) {
-	id, ok := s.set.Opcode(name)
-	if !ok {
-		return Opcode{}, false
-	}
-	return Opcode{s: s, id: id}, true
-}
+type opcodeDoor = backstage.Door[backstage.Opcode]
+
+func (o Opcode) set() *machine.Set { return backstage.Behind(&o.opcodeDoor).Set }
 
 func (o Opcode) info() *table.Instruction {
-	if o.foreign != "" {
-		return &table.Instruction{Name: o.foreign}
+	op := backstage.Behind(&o.opcodeDoor)
+	if op.Foreign != "" {
+		return &table.Instruction{Name: op.Foreign}
 	}
-	return &o.s.table.Instructions[o.id]
+	return &op.Set.Table.Instructions[op.ID]
 }
 
 // Name returns LLVM's name for the opcode.
@@ -32,7 +28,7 @@ func (o Opcode) Name() string { return o.info().Name }
 func (o Opcode) String() string { return o.Name() }
 
 // Available reports whether the selector's processor has the opcode.
-func (o Opcode) Available() bool { return o.s.set.AllHold(o.info().Available) }
+func (o Opcode) Available() bool { return o.set().AllHold(o.info().Available) }
 
 // MayLoad reports whether the instruction may read memory.
 func (o Opcode) MayLoad() bool { return o.info().Properties&table.MayLoad != 0 }
@@ -49,17 +45,6 @@ func (o Opcode) IsTerminator() bool { return o.info().Properties&table.Terminato
 // IsCall reports whether the instruction calls a function.
 func (o Opcode) IsCall() bool { return o.info().Properties&table.Call != 0 }
 
-// Pair returns the two opcodes of the InstructionPair record, of the given TableGen class, that
-// has this one on either side.
-func (o Opcode) Pair(class string) (from, to Opcode, ok bool) {
-	for _, m := range o.s.table.Mappings {
-		if o.foreign == "" && m.Kind == class && (m.From == o.id || m.To == o.id) {
-			return Opcode{s: o.s, id: m.From}, Opcode{s: o.s, id: m.To}, true
-		}
-	}
-	return from, to, false
-}
-
 // OperandInfo describes one operand that an opcode declares.
 type OperandInfo struct {
 	Name string
@@ -72,7 +57,7 @@ type OperandInfo struct {
 // Operands describes the opcode's results and then its inputs. Implicit operands are left out,
 // and the generic opcodes such as COPY and REG_SEQUENCE declare none.
 func (o Opcode) Operands() (operands []OperandInfo) {
-	set := o.s.set
+	set := o.set()
 	set.Explicit(o.info(), func(declared *table.Operand, isResult bool) {
 		info := OperandInfo{
 			Name: declared.Name, IsResult: isResult, EarlyClobber: declared.EarlyClobber,

@@ -4,12 +4,12 @@ import (
 	"iter"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // Source returns the function that f was selected from.
-func (f *Function) Source() *dag.Function { return f.source }
+func (f *Function) Source() *dag.Function { return f.selected().Source }
 
 // String returns the function's MIR body.
 func (f *Function) String() string { return string(f.AppendBody(nil, Style{WithIR: true})) }
@@ -23,10 +23,10 @@ type LiveIn struct {
 // LiveIns yields the physical registers that the function reads on entry.
 func (f *Function) LiveIns() iter.Seq[LiveIn] {
 	return func(yield func(LiveIn) bool) {
-		for _, in := range f.code.LiveIns {
-			live := LiveIn{string(f.code.Set.Names.AppendRegister(nil, in.Physical)), -1}
+		for _, in := range f.code().LiveIns {
+			live := LiveIn{string(f.code().Set.Names.AppendRegister(nil, in.Physical)), -1}
 			if in.Virtual != machine.NoReg {
-				live.Virtual = int(f.code.Number(in.Virtual))
+				live.Virtual = int(f.code().Number(in.Virtual))
 			}
 			if !yield(live) {
 				return
@@ -44,7 +44,7 @@ type Block struct {
 // Blocks yields the function's blocks in layout order.
 func (f *Function) Blocks() iter.Seq[Block] {
 	return func(yield func(Block) bool) {
-		for id := range f.code.Blocks {
+		for id := range f.code().Blocks {
 			if !yield(Block{f, dag.BlockID(id)}) {
 				return
 			}
@@ -53,13 +53,13 @@ func (f *Function) Blocks() iter.Seq[Block] {
 }
 
 // Source returns the block that b was selected from.
-func (b Block) Source() *dag.Block { return &b.f.source.Blocks[b.id] }
+func (b Block) Source() *dag.Block { return &b.f.Source().Blocks[b.id] }
 
 // Instructions yields the block's instructions in order.
 func (b Block) Instructions() iter.Seq[Instruction] {
 	return func(yield func(Instruction) bool) {
 		id := machine.BlockID(b.id)
-		for _, run := range [...][]machine.Instr{b.f.code.Head(id), b.f.code.Body(id)} {
+		for _, run := range [...][]machine.Instr{b.f.code().Head(id), b.f.code().Body(id)} {
 			for i := range run {
 				if !yield(Instruction{b.f, &run[i]}) {
 					return
@@ -90,15 +90,18 @@ type Instruction struct {
 
 // String returns the instruction as a line of MIR.
 func (i Instruction) String() string {
-	return string(i.f.code.AppendInstr(nil, i.in))
+	return string(i.f.code().AppendInstr(nil, i.in))
 }
 
 // Opcode returns the instruction's opcode.
-func (i Instruction) Opcode() Opcode {
-	if int(i.in.Op) >= len(i.f.s.table.Instructions) {
-		return Opcode{s: i.f.s, foreign: i.f.code.Describe(i.in.Op).Name}
+func (i Instruction) Opcode() (o Opcode) {
+	set, op := i.f.code().Set, backstage.Behind(&o.opcodeDoor)
+	if int(i.in.Op) < len(set.Table.Instructions) {
+		*op = backstage.Opcode{Set: set, ID: i.in.Op}
+	} else {
+		*op = backstage.Opcode{Set: set, Foreign: i.f.code().Describe(i.in.Op).Name}
 	}
-	return Opcode{s: i.f.s, id: i.in.Op}
+	return o
 }
 
 // Flags returns the arithmetic guarantees that the instruction keeps from its node.
@@ -106,7 +109,7 @@ func (i Instruction) Flags() dag.Flags { return dag.Flags(i.in.Flags & machine.A
 
 // Memory returns the instruction's memory operand, or nil.
 func (i Instruction) Memory() *dag.MemOperand {
-	return i.f.code.MemoryOf(i.in)
+	return i.f.code().MemoryOf(i.in)
 }
 
 // Node returns the node that the instruction was emitted for. A phi or a live-in's copy has none.
@@ -117,7 +120,7 @@ func (i Instruction) Rule() (rule Rule, ok bool) {
 	if i.in.Rule == 0 {
 		return rule, false
 	}
-	return i.f.s.rule(table.RuleID(i.in.Rule - 1)), true
+	return i.f.rule(i.in.Rule), true
 }
 
 // Operand is an operand of an [Instruction].
@@ -159,7 +162,7 @@ var operandKinds = [...]OperandKind{
 
 // Operands returns the instruction's results, its inputs, and then its implicit operands.
 func (i Instruction) Operands() (operands []Operand) {
-	for _, o := range i.f.code.Unpack(nil, i.in) {
+	for _, o := range i.f.code().Unpack(nil, i.in) {
 		operands = append(operands, i.f.describe(o))
 	}
 	return operands
@@ -178,7 +181,7 @@ func (i Instruction) Operand(name string) (Operand, bool) {
 func (f *Function) describe(o machine.Unpacked) Operand {
 	described := Operand{
 		Kind:         operandKinds[o.Kind],
-		Text:         string(f.code.AppendOperand(nil, o.Operand)),
+		Text:         string(f.code().AppendOperand(nil, o.Operand)),
 		Class:        f.className(o.Operand),
 		SubRegister:  f.subRegisterName(o.Operand),
 		IsResult:     o.IsResult(),
@@ -199,7 +202,7 @@ func (f *Function) className(o machine.Operand) string {
 	if o.Kind != machine.Virtual {
 		return ""
 	}
-	return f.code.Set.ClassName(f.code.Regs[o.Reg()].Class)
+	return f.code().Set.ClassName(f.code().Regs[o.Reg()].Class)
 }
 
 // subRegisterName returns [Operand.SubRegister].
@@ -207,20 +210,20 @@ func (f *Function) subRegisterName(o machine.Operand) string {
 	if o.Size == 0 || o.Kind == machine.Physical {
 		return ""
 	}
-	return f.code.Set.Names.SubRegister(o.Part)
+	return f.code().Set.Names.SubRegister(o.Part)
 }
 
 // valueOf returns [Operand.Value], and whether the operand's kind has one.
 func (f *Function) valueOf(o machine.Operand) (value int64, ok bool) {
 	switch o.Kind {
 	case machine.Immediate, machine.WideImmediate:
-		return f.code.Int(o)
+		return f.code().Int(o)
 	case machine.FrameIndex:
 		return int64(o.Value), true
 	case machine.BlockRef:
-		return int64(f.code.Blocks[o.Block()].Number), true
+		return int64(f.code().Blocks[o.Block()].Number), true
 	case machine.Virtual:
-		return int64(f.code.Number(o.Reg())), true
+		return int64(f.code().Number(o.Reg())), true
 	}
 	return 0, false
 }

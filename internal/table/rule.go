@@ -153,3 +153,16 @@ const (
 	UndefArg
 	NumArgKinds
 )
+
+// Identity is how users are shown a rule.
+type Identity struct {
+	Index      int
+	Name, File string
+	Line       int
+}
+
+// Identify returns the identity of a rule.
+func (t *Table) Identify(id RuleID) Identity {
+	r := &t.Rules[id]
+	return Identity{int(id), r.Name, t.Files[r.Pos.File], int(r.Pos.Line)}
+}

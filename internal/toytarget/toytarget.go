@@ -14,6 +14,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -52,8 +53,8 @@ func Rules(t testing.TB, more string) *patterns.RuleSet {
 }
 
 // Target describes a processor with the given features.
-func Target(features ...string) isel.Target {
-	return isel.Target{
+func Target(features ...string) selection.Target {
+	return selection.Target{
 		Name:          "toy",
 		HasFeature:    func(name string) bool { return slices.Contains(features, name) },
 		Hooks:         []isel.Hooks{{ComplexPatterns: map[string]isel.ComplexPattern{"Negated": negated}}},
@@ -70,7 +71,7 @@ func Target(features ...string) isel.Target {
 func Set(t testing.TB) *machine.Set {
 	t.Helper()
 	rules := Rules(t, "")
-	selector, err := isel.New(rules.Table, rules.Ops, Target())
+	selector, err := selection.New(rules.Table, rules.Ops, Target())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -85,11 +86,11 @@ func negated(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	return true
 }
 
-func encode(_ table.ImmKind, n int64) (int64, isel.Encoding) {
+func encode(_ table.ImmKind, n int64) (int64, selection.Encoding) {
 	if n >= 0 && n <= 9 {
-		return n, isel.Inline
+		return n, selection.Inline
 	}
-	return n, isel.Literal
+	return n, selection.Literal
 }
 
 func argument(bank isel.Bank, bits int, next *int) (machine.Operand, bool) {

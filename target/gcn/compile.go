@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -221,7 +222,7 @@ func (c *compiler) finish(s *Selector, options CompileOptions, result *Compiled)
 	if options.Format == FinalMIR {
 		result.declaration = s.Declare(&c.code)
 	}
-	u.Reset(c.code.Machine(), s.backEnd.isa, out.Facts)
+	u.Reset(backstage.MachineOf(&c.code), s.backEnd.isa, out.Facts)
 	if err := c.runPasses(options); err != nil {
 		return err
 	}

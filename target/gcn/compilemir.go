@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -14,7 +15,7 @@ import (
 
 // finalDocument returns the YAML document of code that has been encoded, and edits the code for that.
 func (s *Selector) finalDocument(code *isel.Function, u *unit.Unit, relocations []encode.Relocation) []byte {
-	final := code.Machine()
+	final := backstage.MachineOf(code)
 	for i := range final.LiveIns {
 		final.LiveIns[i].Virtual = machine.NoReg
 	}

@@ -5,6 +5,9 @@ import (
 	"errors"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -46,7 +49,7 @@ type Config struct {
 type Selector struct {
 	chip   *chip.Chip
 	rules  *rules.Set
-	engine *isel.Selector
+	engine *selection.Selector
 	abi    *abi.Lowering
 	// plainSignature is the IR signature of a function that has no ABI.
 	plainSignature string
@@ -76,7 +79,7 @@ func NewSelector(config Config) (*Selector, error) {
 	}
 	hasAddedRules := config.Rules != nil && set != rules.Builtin()
 	target.Hooks, target.GuardHooks = append(target.Hooks, config.Hooks), hasAddedRules
-	engine, err := isel.New(set.Compiled.Table, set.Ops(), target)
+	engine, err := selection.New(set.Compiled.Table, set.Ops(), target)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +123,7 @@ func (s *Selector) SelectInto(f *dag.Function, code *isel.Function) error {
 		err = s.lowerer.Select(f, code)
 	}
 	if err != nil {
-		code.Machine().Reset(s.engine.Set()) // what it held, old or new, must not pass for f's code
+		backstage.MachineOf(code).Reset(s.engine.Set()) // what it held, old or new, must not pass for f's code
 	}
 	return err
 }
@@ -165,10 +168,27 @@ func (s *Selector) admit(f *dag.Function) error {
 }
 
 // Opcode describes the instruction with the given name, if the rules define it.
-func (s *Selector) Opcode(name string) (isel.Opcode, bool) { return s.engine.Opcode(name) }
+func (s *Selector) Opcode(name string) (isel.Opcode, bool) {
+	id, ok := s.engine.Set().Opcode(name)
+	if !ok {
+		return isel.Opcode{}, false
+	}
+	return opcodeOf(s.engine.Set(), id), true
+}
+
+func opcodeOf(set *machine.Set, id machine.Opcode) (op isel.Opcode) {
+	*backstage.Open(&op) = backstage.Opcode{Set: set, ID: id}
+	return op
+}
 
 // WMMAOpcodeMapping returns the two- and three-address forms of a WMMA opcode, given either.
 // ok is false for an opcode that has only one form.
 func WMMAOpcodeMapping(op isel.Opcode) (twoAddress, threeAddress isel.Opcode, ok bool) {
-	return op.Pair("WMMAOpcodeMapping")
+	given := backstage.Open(&op)
+	for _, m := range given.Set.Table.Mappings {
+		if given.Foreign == "" && m.Kind == "WMMAOpcodeMapping" && (m.From == given.ID || m.To == given.ID) {
+			return opcodeOf(given.Set, m.From), opcodeOf(given.Set, m.To), true
+		}
+	}
+	return twoAddress, threeAddress, false
 }

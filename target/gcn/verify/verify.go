@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -110,13 +111,13 @@ func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, erro
 	switch {
 	case err != nil:
 		return nil, eval.Code{}, err
-	case code == nil || code.Source() == nil || code.Machine().Set == nil || len(code.Machine().Blocks) == 0:
+	case code == nil || code.Source() == nil || backstage.MachineOf(code).Set == nil || len(backstage.MachineOf(code).Blocks) == 0:
 		return nil, eval.Code{}, errors.New("there is no code: the function is nil, or its selection failed")
-	case code.Machine().Set.Processor != s.Target():
+	case backstage.MachineOf(code).Set.Processor != s.Target():
 		return nil, eval.Code{}, errors.New("the code was selected for another processor")
 	}
 	text := s.AppendMIR(nil, code, gcn.MIRStyle{Origins: true})
-	functions, err := mir.ReaderFor(code.Machine().Set).Parse("<selected>", text)
+	functions, err := mir.ReaderFor(backstage.MachineOf(code).Set).Parse("<selected>", text)
 	if err != nil {
 		return nil, eval.Code{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -87,5 +88,5 @@ func (h *hooks) isInlineConstant(m *isel.Match, v dag.Value) bool {
 	}
 	bits, ok := m.Func().Constant(v)
 	_, encoding := h.encode(kind, bits)
-	return ok && encoding == isel.Inline
+	return ok && encoding == selection.Inline
 }

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -15,15 +16,15 @@ func (h *hooks) addPowersOfTwo() {
 }
 
 // encode returns a constant cut to an operand's width, and how the operand can hold it.
-func (h *hooks) encode(kind isa.ImmKind, bits int64) (int64, isel.Encoding) {
+func (h *hooks) encode(kind isa.ImmKind, bits int64) (int64, selection.Encoding) {
 	bits = isa.Narrow(kind, bits)
 	if isa.IsInline(kind, bits) && (h.hasAllInlines || hasInlineBeforeGFX8(kind, bits)) {
-		return bits, isel.Inline
+		return bits, selection.Inline
 	}
 	if _, fits := isa.Literal(kind, bits); fits {
-		return bits, isel.Literal
+		return bits, selection.Literal
 	}
-	return bits, isel.InRegister
+	return bits, selection.InRegister
 }
 
 // hasInlineBeforeGFX8 leaves out 1/(2*pi), and the 16-bit operands, to which llc allows none.
@@ -44,5 +45,5 @@ func (h *hooks) inlineElement(bits int64, width int, isFloat bool) (isel.Binding
 	if width == 16 && !isa.IsInlineInt(n) {
 		n = int64(uint16(n)) // such an operand is a word with the float in its low half
 	}
-	return isel.Encoded(int32(n)), encoding == isel.Inline
+	return isel.Encoded(int32(n)), encoding == selection.Inline
 }

@@ -5,6 +5,7 @@ package hooks
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -33,9 +34,9 @@ type targetOps struct {
 
 // Target returns the selector's view of a processor. ops must be those of rules that include
 // the built-in ones.
-func Target(c *chip.Chip, ops *dag.OpSet) isel.Target {
+func Target(c *chip.Chip, ops *dag.OpSet) selection.Target {
 	h := newHooks(c, ops)
-	return isel.Target{
+	return selection.Target{
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
 		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
@@ -192,15 +192,15 @@ func TestConstantsThatAProcessorHas(t *testing.T) {
 		cpu  string
 		kind isa.ImmKind
 		bits int64
-		want isel.Encoding
+		want selection.Encoding
 	}{
-		{"gfx803", isa.ImmB32, inv2Pi, isel.Inline},
-		{"gfx700", isa.ImmB32, inv2Pi, isel.Literal},
-		{"gfx803", isa.ImmF16, 0xbc00, isel.Inline},
-		{"gfx700", isa.ImmF16, 0xbc00, isel.Literal},
-		{"gfx900", isa.ImmB64, -17, isel.InRegister},
-		{"gfx900", isa.ImmElement, 0, isel.Inline},
-		{"gfx900", isa.ImmElement, 1, isel.InRegister},
+		{"gfx803", isa.ImmB32, inv2Pi, selection.Inline},
+		{"gfx700", isa.ImmB32, inv2Pi, selection.Literal},
+		{"gfx803", isa.ImmF16, 0xbc00, selection.Inline},
+		{"gfx700", isa.ImmF16, 0xbc00, selection.Literal},
+		{"gfx900", isa.ImmB64, -17, selection.InRegister},
+		{"gfx900", isa.ImmElement, 0, selection.Inline},
+		{"gfx900", isa.ImmElement, 1, selection.InRegister},
 	} {
 		if _, got := hooksFor(t, test.cpu).encode(test.kind, test.bits); got != test.want {
 			t.Errorf("%#x of kind %d on %s is encoded as %v", test.bits, test.kind, test.cpu, got)

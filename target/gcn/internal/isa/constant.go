@@ -2,7 +2,7 @@ package isa
 
 import (
 	"math"
-	"slices"
+	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -34,36 +34,28 @@ const (
 
 // inlineFloats are 0.5, 1, 2 and 4, and 1/(2*pi), in one format.
 type inlineFloats struct {
-	sign   uint64
-	values [4]uint64
-	inv2Pi uint64
+	sign         uint64
+	half, inv2Pi uint64
+	fractionBits uint8
 }
 
 var (
-	inlineF16  = inlineFloats{1 << 15, [4]uint64{0x3800, 0x3c00, 0x4000, 0x4400}, 0x3118}
-	inlineBF16 = inlineFloats{1 << 15, [4]uint64{0x3f00, 0x3f80, 0x4000, 0x4080}, 0x3e22}
-	inlineF32  = inlineFloats{1 << 31, [4]uint64{0x3f000000, 0x3f800000, 0x40000000, 0x40800000}, 0x3e22f983}
-	inlineF64  = inlineFloats{1 << 63, [4]uint64{0x3fe0 << 48, 0x3ff0 << 48, 0x4000 << 48, 0x4010 << 48},
-		0x3fc45f306dc9c882}
+	inlineF16  = inlineFloats{1 << 15, 0x3800, 0x3118, 10}
+	inlineBF16 = inlineFloats{1 << 15, 0x3f00, 0x3e22, 7}
+	inlineF32  = inlineFloats{1 << 31, 0x3f000000, 0x3e22f983, 23}
+	inlineF64  = inlineFloats{1 << 63, 0x3fe0 << 48, 0x3fc45f306dc9c882, 52}
 )
 
-func (f *inlineFloats) code(bits uint64) uint32 {
-	if bits == f.inv2Pi {
+func (f *inlineFloats) code(value uint64) uint32 {
+	// The rotation takes any fraction to the top, so only 0.5 to 4 give 0 to 3.
+	doublings := bits.RotateLeft64(value&^f.sign-f.half, -int(f.fractionBits))
+	switch {
+	case doublings < 4:
+		return FirstFloatCode + 2*uint32(doublings) + uint32(min(value&f.sign, 1))
+	case value == f.inv2Pi:
 		return inv2PiCode
 	}
-	size := bits &^ f.sign
-	if size < f.values[0] || size > f.values[3] {
-		return LiteralCode
-	}
-	at := slices.Index(f.values[:], size)
-	if at < 0 {
-		return LiteralCode
-	}
-	code := FirstFloatCode + 2*uint32(at)
-	if size != bits {
-		code++
-	}
-	return code
+	return LiteralCode
 }
 
 // Narrow returns a constant as an operand of a kind holds it: cut to its width, with the sign extended.

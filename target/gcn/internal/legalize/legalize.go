@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
@@ -23,7 +23,6 @@ import (
 // Legalizer holds what is known of one selector's rules. It is safe for concurrent use.
 type Legalizer struct {
 	chip          *chip.Chip
-	engine        *isel.Selector
 	ops           *dag.OpSet
 	hasAddedRules bool
 	classes       []opClass // by dag.Op
@@ -32,10 +31,10 @@ type Legalizer struct {
 	answers map[shape]bool
 }
 
-// New returns the legalizer for an engine that selects for c. hasAddedRules says that the rules may
+// New returns the legalizer for rules that select for c. hasAddedRules says that the rules may
 // know types which the built-in ones do not.
-func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet, hasAddedRules bool) *Legalizer {
-	l := &Legalizer{chip: c, engine: engine, ops: ops, hasAddedRules: hasAddedRules, answers: map[shape]bool{}}
+func New(c *chip.Chip, ops *dag.OpSet, hasAddedRules bool) *Legalizer {
+	l := &Legalizer{chip: c, ops: ops, hasAddedRules: hasAddedRules, answers: map[shape]bool{}}
 	l.classes = make([]opClass, ops.Len())
 	for op := range l.classes {
 		l.classes[op] = classify(dag.Op(op), ops.Info(dag.Op(op)))
@@ -47,7 +46,8 @@ func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet, hasAddedRules bool
 type Pass struct {
 	*Legalizer
 	rewrite.Rewriter
-	masks rewrite.Masks
+	masks  rewrite.Masks
+	engine *selection.Worker
 
 	covered            []bool // by node of the function that was surveyed, if there are added rules
 	recent             recentShapes
@@ -56,9 +56,9 @@ type Pass struct {
 	splitter           splitter
 }
 
-// NewPass returns a Pass for one goroutine.
-func (l *Legalizer) NewPass() *Pass {
-	p := &Pass{Legalizer: l}
+// NewPass returns a Pass for the goroutine of a worker, which must have been given [Legalizer.Watch].
+func (l *Legalizer) NewPass(engine *selection.Worker) *Pass {
+	p := &Pass{Legalizer: l, engine: engine}
 	p.masks = rewrite.NewMasks(&p.Rewriter, l.ops, l.chip.WaveSize)
 	p.looper.Pass, p.splitter.Pass = p, p
 	return p

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
-	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 )
 
 // shape is all that decides whether the rules select a generic node.
@@ -66,7 +66,7 @@ func (p *Pass) selectsNode(f *dag.Function, n *dag.Node) bool {
 	for i, v := range operands {
 		fits = s.add(operandShapeOf(f, n.Op, v, i == len(operands)-1)) && fits
 	}
-	return fits && (isTied(f, n) || p.engine.SurelySelects(f, n) || p.selects(s))
+	return fits && (isTied(f, n) || s.memory.Flags != 0 && p.engine.MatchesAlone(f, n) || p.selects(s))
 }
 
 // isTied reports whether a node has glue, or a chain that is not that of an access. It cannot be taken apart.
@@ -96,7 +96,6 @@ func (p *Pass) selects(s shape) bool {
 type prober struct {
 	dag.Builder
 	function dag.Function
-	code     isel.Function
 }
 
 func (b *prober) begin(ops *dag.OpSet, mode dag.Mode) {
@@ -117,9 +116,9 @@ func (b *prober) unknown(t dag.Type, flags dag.Flags) dag.Value {
 	return b.Effect(dag.CopyFromReg, t, b.Leaf(dag.Register, t, int64(reg)))
 }
 
-func (b *prober) isSelectedBy(engine *isel.Selector) bool {
+func (b *prober) isSelectedBy(engine *selection.Worker) bool {
 	b.End()
-	return engine.Try(&b.function, &b.code) == nil
+	return engine.CanSelect(&b.function)
 }
 
 func (p *Pass) tryShape(s shape, flags dag.Flags) bool {

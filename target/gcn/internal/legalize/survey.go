@@ -2,8 +2,11 @@ package legalize
 
 import (
 	"math/bits"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // Needs says which passes have work in a function.
@@ -13,23 +16,36 @@ type Needs struct {
 	Types bool
 }
 
-// Survey finds what a function needs, and must come before each pass on it. Every function goes through
-// here, so it may take only a few nanoseconds a node.
-func (p *Pass) Survey(f *dag.Function) (needs Needs) {
+// Watch says which nodes of a function [Pass.Survey] must be shown.
+func (l *Legalizer) Watch() selection.Watch {
+	isWatched := func(op dag.Op, isSure bool) bool {
+		return int(op) >= len(l.classes) || l.classes[op] >= byMemory || op == dag.FPow ||
+			!isSure && l.classes[op] != always
+	}
+	return selection.Watch{Op: isWatched, Types: nonCarriers()}
+}
+
+var nonCarriers = sync.OnceValue(func() (set table.TypeSet) {
+	for t, is := range isCarrier {
+		if !is {
+			set = set.Or(table.TypesOf(dag.Type(t)))
+		}
+	}
+	return set
+})
+
+// Survey finds what a function needs, given its doubtful nodes, and must come before each pass on it.
+func (p *Pass) Survey(f *dag.Function, doubtful []dag.NodeID) (needs Needs) {
 	if p.hasAddedRules {
 		p.findCovered(f)
 	}
-	nodes := f.Nodes()
-	for i := range nodes {
-		n := &nodes[i]
+	for _, id := range doubtful {
+		n := f.Node(id)
 		class := p.classOf(f, n.Op)
-		if class == always || class == byRegister && isCarrier[n.Types[0]] {
-			continue
-		}
-		isLegal := p.isLegal(f, n, class) || p.isCovered(dag.NodeID(i))
+		isLegal := p.isLegal(f, n, class) || p.isCovered(id)
 		needs.Types = needs.Types || !isLegal
 		if !isLegal || class >= call || f.Portable && isUpdate(n.Op) {
-			needs.Loops = needs.Loops || p.cutFor(f, dag.NodeID(i)).kind != noCut
+			needs.Loops = needs.Loops || p.cutFor(f, id).kind != noCut
 		}
 	}
 	return needs

@@ -1,16 +1,19 @@
 // Package lower turns a checked function into one that the rules can select. It holds the list of
 // the passes, which is the only place that knows their order.
 //
-// A pass runs only if the function has work for it, so a function that is legal already is read
-// once and not copied.
+// A pass runs only if the function has work for it, which the table tells from the shapes of its
+// nodes. Selection starts from that same survey, so a legal function is neither copied nor matched twice.
 package lower
 
 import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -44,17 +47,38 @@ func (w *worker) listPasses(flow *structure.Pass, runtime *abi.Runtime, kernels 
 
 // Lowerer lowers functions for one selector. It is safe for concurrent use.
 type Lowerer struct {
-	engine  *isel.Selector
+	// A worker's memos are worth keeping, and a pool loses it whenever the goroutine moves to another
+	// thread, so one is kept apart.
+	kept    atomic.Pointer[worker]
 	workers sync.Pool
+}
+
+// largeFunction is a number of nodes whose memory a Lowerer does not keep.
+const largeFunction = 1 << 16
+
+func (l *Lowerer) borrow() *worker {
+	if w := l.kept.Swap(nil); w != nil {
+		return w
+	}
+	return l.workers.Get().(*worker)
+}
+
+// release takes back a worker that has been used for f.
+func (l *Lowerer) release(w *worker, f *dag.Function) {
+	w.surveyed, w.isLarge = nil, w.isLarge || f.Len() >= largeFunction
+	if w.isLarge || !l.kept.CompareAndSwap(nil, w) {
+		l.workers.Put(w)
+	}
 }
 
 // New returns the Lowerer for an engine that selects for c. hasAddedRules says that it has more than
 // the built-in rules.
-func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet, a *abi.Lowering, hasAddedRules bool) *Lowerer {
-	l := &Lowerer{engine: engine}
-	legalizer := legalize.New(c, engine, ops, hasAddedRules)
+func New(c *chip.Chip, engine *selection.Selector, ops *dag.OpSet, a *abi.Lowering, hasAddedRules bool) *Lowerer {
+	l := new(Lowerer)
+	legalizer := legalize.New(c, ops, hasAddedRules)
 	l.workers.New = func() any {
-		w := &worker{engine: engine, legalize: legalizer.NewPass()}
+		w := &worker{engine: engine.NewWorker(legalizer.Watch())}
+		w.legalize = legalizer.NewPass(w.engine)
 		w.passes = w.listPasses(structure.NewPass(ops, c.WaveSize), abi.NewRuntime(a), abi.NewKernels(a))
 		return w
 	}
@@ -63,49 +87,54 @@ func New(c *chip.Chip, engine *isel.Selector, ops *dag.OpSet, a *abi.Lowering, h
 
 // worker holds the passes' memory, and what is known of the function being lowered.
 type worker struct {
-	engine   *isel.Selector
+	engine   *selection.Worker
 	legalize *legalize.Pass
 	passes   []pass
 
-	code     *isel.Function
+	isLarge  bool // it has lowered a large function
 	diverges bool // the function has a plain branch on a divergent condition
-	selected bool // code is the selection already
 	surveyed *dag.Function
-	survey   legalize.Needs
+	survey   selection.Survey
+	needed   legalize.Needs
+}
+
+// lookOver surveys f, unless that has been done.
+func (w *worker) lookOver(f *dag.Function) {
+	if w.surveyed != f {
+		w.engine.Survey(f, &w.survey)
+		w.surveyed, w.needed = f, w.legalize.Survey(f, w.survey.Doubtful)
+	}
 }
 
 func (w *worker) needs(f *dag.Function) legalize.Needs {
-	if w.surveyed != f {
-		w.surveyed, w.survey = f, w.legalize.Survey(f)
-	}
-	return w.survey
+	w.lookOver(f)
+	return w.needed
 }
 
-// lacksRules reports whether f has a node that no rule covers. Text may have some that have a rule only
-// as a part of a pattern, so there the matcher has the last word. If it covers them all, its code is
-// the result.
+// lacksRules reports whether f has a node that no rule covers. Text may have a node with no rule of its
+// own that is a part of a larger pattern, so for such text the table is asked about the whole.
 func (w *worker) lacksRules(f *dag.Function) bool {
-	if !w.needs(f).Types {
-		return false
-	}
-	w.selected = !f.Portable && w.engine.Try(f, w.code) == nil
-	return !w.selected
+	return w.needs(f).Types && (f.Portable || !w.engine.CanSelect(f))
 }
 
 // Lower returns the function that the rules are matched against, which may be f itself and otherwise
 // lives in code. With an error it returns the last function that it had, to which the error refers.
 func (l *Lowerer) Lower(f *dag.Function, code *isel.Function) (*dag.Function, error) {
-	lowered, _, err := l.lower(f, code)
-	return lowered, err
+	w := l.borrow()
+	defer l.release(w, f)
+	return w.lower(f, code)
 }
 
 // Select lowers f and selects it into code.
 func (l *Lowerer) Select(f *dag.Function, code *isel.Function) error {
-	lowered, selected, err := l.lower(f, code)
-	if err != nil || selected {
+	w := l.borrow()
+	defer l.release(w, f)
+	lowered, err := w.lower(f, code)
+	if err != nil {
 		return err
 	}
-	if err = l.engine.Select(lowered, code); err == nil || lowered == f {
+	w.lookOver(lowered)
+	if err = w.engine.Select(&w.survey, code); err == nil || lowered == f {
 		return err
 	}
 	if refused, ok := errors.AsType[*isel.Error](err); ok && refused.Node >= 0 {
@@ -114,30 +143,23 @@ func (l *Lowerer) Select(f *dag.Function, code *isel.Function) error {
 	return err
 }
 
-func (l *Lowerer) lower(f *dag.Function, code *isel.Function) (lowered *dag.Function, selected bool, err error) {
-	diverges := f.DivergentBranch() != dag.NoNode
-	// LLVM has legalized what it captured, so a survey would only add a sixteenth to the time.
-	if f.IsCaptured() && len(f.Params) == 0 && !diverges && l.engine.Try(f, code) == nil {
-		return f, true, nil
-	}
-	w := l.workers.Get().(*worker)
-	defer l.workers.Put(w)
-	w.code, w.surveyed, w.selected, w.diverges = code, nil, false, diverges
-	lowered = f
+func (w *worker) lower(f *dag.Function, code *isel.Function) (*dag.Function, error) {
+	w.diverges = f.DivergentBranch() != dag.NoNode
+	lowered := f
 	for stage, pass := range w.passes {
 		if !pass.applies(lowered) {
 			continue
 		}
-		out := code.Rewritten(stage)
+		out := backstage.Open(code).Rewritten(stage)
 		if refusal := pass.run(lowered, out); refusal != nil {
-			return lowered, false, errorOf(refusal, f, lowered)
+			return lowered, errorOf(refusal, f, lowered)
 		}
 		if observe != nil {
 			observe(pass.name, out)
 		}
 		lowered = out
 	}
-	return lowered, w.selected, nil
+	return lowered, nil
 }
 
 // observe, which only tests set, is given the result of each pass that runs.

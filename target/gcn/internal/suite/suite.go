@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -84,7 +85,7 @@ func Select(selector *gcn.Selector, text string) (f *dag.Function, code *isel.Fu
 		code, err = selector.Select(f)
 	}
 	if err == nil {
-		err = code.Machine().Check()
+		err = backstage.MachineOf(code).Check()
 	}
 	if err != nil {
 		err = fmt.Errorf("%w\n%s", err, text)

@@ -1,0 +1,185 @@
+package selection
+
+import (
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// This file finds the bank of every uniform value, which means matching its node. A divergent
+// value is in vector registers whatever rule computes it, so its node can wait for cover.
+
+// banks holds the banks of a node's two results, four bits each. No bank stands for Scalar.
+type banks uint8
+
+func (b banks) of(result int) table.Bank { return max(table.Bank(b>>(4*(result&1))&15), table.Scalar) }
+
+func banksOf(first, second table.Bank) banks { return banks(first | second<<4) }
+
+// bankOf returns where v lives. It guides the choice of rules; the emitter goes by where the
+// value really is.
+func (w *Worker) bankOf(v dag.Value) table.Bank {
+	switch n := w.f.Def(v); {
+	case !n.Divergent():
+		return w.states[v.Node()].banks.of(v.Result())
+	case n.Types[v.Result()] <= dag.I1: // a lane mask, or no value at all
+		return table.Scalar
+	}
+	return table.Vector
+}
+
+// readsVector reports whether any of the values is in vector registers.
+func (w *Worker) readsVector(values []dag.Value) bool {
+	for _, v := range values {
+		if w.bankOf(v) == table.Vector {
+			return true
+		}
+	}
+	return false
+}
+
+// maxSweeps bounds how often the banks are found again because a loop carries a uniform value in
+// vector registers. A phi that has not followed its input by then reads it back into a scalar one.
+const maxSweeps = 3
+
+// label finds the banks of the uniform values and registers, operands first. It takes the values
+// that a loop carries to be scalar until it has seen otherwise.
+func (w *Worker) label() {
+	for sweep := 1; ; sweep++ {
+		w.f.Extend(&w.result.Source.Graph)
+		w.f.Grow(len(w.nodes) / 2)
+		w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), len(w.nodes)/2)
+		w.captures = reuse.ClearedWithRoom(w.captures, 0, 2*len(w.nodes))
+		for _, id := range w.order {
+			w.labelBlock(id)
+		}
+		if !w.hasLoops || sweep == maxSweeps || !w.forceVectorPhis() {
+			return
+		}
+	}
+}
+
+func (w *Worker) labelBlock(id dag.BlockID) {
+	phis, items := w.f.Blocks[id].Phis, w.survey.items
+	for i := range phis {
+		w.labelPhi(&phis[i])
+	}
+	for _, at := range w.survey.labelled.At(w.survey.blocks[id].labelled) {
+		it := &items[at]
+		switch n := &w.nodes[it.id]; n.Op {
+		case dag.CopyFromReg:
+			w.labelRead(it.id, w.registerIn(it))
+		case dag.CopyToReg:
+			w.labelWrite(w.registerIn(it), it.operands[1])
+		case dag.InlineAsm:
+			w.labelAssembly(it.id, n)
+		default:
+			if w.chooseUnit(it, n); n.Types[0].IsValue() {
+				w.match(it, n)
+			}
+		}
+	}
+}
+
+// chooseUnit moves a uniform node to the vector unit if it reads a vector register.
+func (w *Worker) chooseUnit(it *item, n *dag.Node) {
+	if !n.Divergent() && w.readsVector(w.valueOperands(n)) != (w.memos[it.memo].marks&inVector != 0) {
+		it.memo = w.inOtherUnit(it.memo)
+	}
+}
+
+func (w *Worker) labelRead(id dag.NodeID, r dag.Reg) {
+	state := &w.states[id]
+	w.origin = id
+	if !r.IsVirtual() {
+		state.banks = banks(w.bankOfPhysical(w.physical(r)))
+		return
+	}
+	info := &w.regs[r]
+	if info.bank == table.NoBank {
+		info.bank = w.bankOfInput(r)
+		info.marks |= regReadFirst
+	}
+	info.marks |= regRead
+	state.places[0], state.marks, state.banks = place(regOf(r)), emitted, banks(info.bank)
+}
+
+func (w *Worker) labelWrite(r dag.Reg, v dag.Value) {
+	if !r.IsVirtual() || w.regs[r].marks&regReadFirst != 0 {
+		return
+	}
+	w.regs[r].bank = w.wantedBank(r, w.bankOf(v))
+	if w.hasLoops && w.isUndefined(v) {
+		w.regs[r].marks |= regUndefined
+	}
+}
+
+// isUndefined reports whether v is undef, under any number of casts.
+func (w *Worker) isUndefined(v dag.Value) bool {
+	n := w.f.Def(v)
+	for n.Op == dag.Bitcast {
+		n = w.f.Def(w.f.Operand(n, 0))
+	}
+	return table.Canonical(n.Op) == dag.Undef
+}
+
+func (w *Worker) labelPhi(phi *dag.Phi) {
+	if w.regs[phi.Result].marks&regReadFirst == 0 {
+		w.regs[phi.Result].bank = w.wantedBank(phi.Result, w.inputBank(phi))
+	}
+}
+
+// inputBank returns the bank that a uniform phi should follow, given the inputs labelled so far.
+func (w *Worker) inputBank(phi *dag.Phi) table.Bank {
+	bank := table.Scalar
+	for _, in := range phi.Inputs {
+		info := &w.regs[in.Reg]
+		if info.marks&regUndefined != 0 {
+			return table.Scalar // see inputClass
+		}
+		if info.bank == table.Vector {
+			bank = table.Vector
+		}
+	}
+	return bank
+}
+
+// forceVectorPhis finds the scalar phis whose loops compute their next value in vector registers,
+// and reports whether there are any.
+func (w *Worker) forceVectorPhis() (found bool) {
+	for i := range w.f.Blocks {
+		for _, phi := range w.f.Blocks[i].Phis {
+			info := &w.regs[phi.Result]
+			if info.bank == table.Scalar && info.marks&regForced == 0 && w.inputBank(&phi) == table.Vector {
+				info.marks |= regForced
+				found = true
+			}
+		}
+	}
+	return found
+}
+
+// settleBanks records where the results of a matched, uniform node will live.
+func (w *Worker) settleBanks(it *item) {
+	id, state := it.id, &w.states[it.id]
+	if p := &w.programs[state.rule]; p.alias != 0 && state.marks&plain != 0 {
+		state.banks = banks(w.bankOf(it.operands[p.alias-1]))
+		return
+	}
+	rule := w.s.ruleOf(state.rule)
+	state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
+}
+
+func (w *Worker) resultBank(id dag.NodeID, rule *table.Rule, i int) table.Bank {
+	switch result := rule.Results[i]; {
+	case rule.Banks[i] != table.NoBank:
+		return rule.Banks[i]
+	case result.Kind == table.TempArg && w.states[id].marks&inVector != 0:
+		return table.Vector
+	case result.Kind == table.CaptureArg:
+		if v := w.capturesOf(id)[result.Value].Value(); v != dag.NoValue {
+			return w.bankOf(v)
+		}
+	}
+	return table.Scalar
+}

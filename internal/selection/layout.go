@@ -1,0 +1,187 @@
+package selection
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+// layout is the operands of an instruction, with those that never change filled in. What most
+// instructions read of it comes first, in one cache line.
+type layout struct {
+	// The variables that a rule captures have short cuts, in registers and fields. The others never do.
+	registers [table.FilteredOperands]capturedRegister
+	others    variableSet
+	hasFields bool
+	readsFlag bool
+
+	count     uint8
+	results   uint8
+	classes   [2]table.ClassID // of the results
+	modifiers machine.Modifiers
+	template  [table.MaxOperands]machine.Operand
+
+	fields    table.Span[capturedField]
+	variables table.Span[variable]
+	extra     table.Span[table.Arg] // those after the declared inputs
+}
+
+// layoutID is an index into prepared.layouts. Zero is no layout.
+type layoutID uint16
+
+// capturedRegister is what the emitter needs of a variable whose value is in a suitable register.
+// One that is not in use has no class and no variable, and its position is past the last operand.
+type capturedRegister struct {
+	class    table.ClassID // what the operand takes with no copy and no claim on the constant bus
+	capture  table.Slot
+	position uint8
+	variable variableSet
+}
+
+// capturedField is what the emitter needs of a variable whose value is an immediate from least to most.
+type capturedField struct {
+	least, most int32
+	unit        machine.Modifiers // the modifiers in which it is one, if it is packed
+	capture     table.Slot
+	position    uint8
+	variable    variableSet
+}
+
+// variableSet has a bit for each of a layout's variables.
+type variableSet uint16
+
+func (s variableSet) first() int { return bits.TrailingZeros16(uint16(s)) }
+
+func (s variableSet) rest() variableSet { return s & (s - 1) }
+
+// variable is an input that is known only when a node is emitted.
+type variable struct {
+	kind     machine.OperandType
+	arg      table.Arg
+	position uint8          // in the template; unused for an implicit or packed input
+	packed   table.BitField // where it goes, if that is among the modifiers
+	field    table.FieldID
+	input    uint8 // its index among the declared inputs
+}
+
+// The emitter's own kinds of argument.
+const (
+	convertedArg table.ArgKind = table.NumArgKinds + iota // the input of a conversion
+	immediateArg                                          // the number itself, for an operand of any type
+)
+
+// layoutKey identifies a layout. Equal sequences in a table's pools have equal spans.
+type layoutKey struct {
+	results, inputs table.Span[table.Operand]
+	args            table.Span[table.Arg]
+	steps           table.Span[table.Step] // of a plain rule
+	captures        table.Span[table.Slot]
+	converts        bool
+}
+
+// addLayout adds a layout, for a plain node if there are plainCaptures.
+func (s *Selector) addLayout(key layoutKey, plainCaptures []isel.Binding) layoutID {
+	s.layouts = append(s.layouts, layout{})
+	l, args := &s.layouts[len(s.layouts)-1], s.table.Args.At(key.args)
+	l.extra = table.Span[table.Arg]{Start: key.args.Start + uint32(key.inputs.Len()), End: key.args.End}
+	l.fields.Start, l.variables.Start = uint32(len(s.capturedFields)), uint32(len(s.variables))
+	for _, result := range s.table.Operands.At(key.results) {
+		l.addResult(s.set.OperandType(result.Type), result.EarlyClobber)
+	}
+	for i, input := range s.table.Operands.At(key.inputs) {
+		arg := args[i]
+		switch {
+		case arg.Kind != table.CaptureArg:
+		case key.converts:
+			arg.Kind = convertedArg
+		case plainCaptures == nil:
+		case kindOf(plainCaptures[arg.Value]) == valueBinding:
+			arg.Value = int32(valueOf(plainCaptures[arg.Value])) // a plain node's operands stand in for its captures
+		default:
+			arg = table.Arg{Kind: immediateArg, Value: int32(payloadOf(plainCaptures[arg.Value]))}
+		}
+		s.addInput(l, plainCaptures != nil, variable{
+			kind: *s.set.OperandType(input.Type), arg: arg, position: l.count,
+			packed: input.Packed, field: input.Field, input: uint8(i),
+		})
+	}
+	l.fields.End, l.variables.End = uint32(len(s.capturedFields)), uint32(len(s.variables))
+	l.hasFields = l.fields.Len() > 0
+	for i := range l.registers {
+		if unused := &l.registers[i]; unused.variable == 0 {
+			unused.position = l.count
+		}
+	}
+	return layoutID(len(s.layouts) - 1)
+}
+
+func (l *layout) addResult(kind *machine.OperandType, earlyClobber bool) {
+	if kind.Implicit != 0 {
+		return
+	}
+	role := machine.Result
+	if earlyClobber {
+		role |= machine.EarlyClobber
+	}
+	l.classes[l.results] = kind.Class[table.Scalar] | kind.Class[table.Vector]
+	l.template[l.results] = machine.NoReg.Operand().As(role)
+	l.results++
+	l.count++
+}
+
+func (s *Selector) addInput(l *layout, isPlain bool, v variable) {
+	isField, isPacked := v.kind.Implicit == 0 && !v.kind.IsRegister(), v.packed.Width != 0
+	if v.kind.Implicit == 0 && !isPacked {
+		l.count++
+	}
+	isConstant := v.arg.Kind == table.FieldArg || v.arg.Kind == immediateArg
+	if isField && isConstant && s.holdsValue(&v, int64(v.arg.Value)) {
+		if isPacked {
+			l.modifiers = l.modifiers.With(v.packed, int64(v.arg.Value))
+		} else {
+			l.template[v.position] = machine.Imm(v.arg.Value)
+		}
+		return
+	}
+	bit, capture := variableSet(1)<<(len(s.variables)-int(l.variables.Start)), table.Slot(v.arg.Value)
+	switch {
+	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0:
+		l.others |= bit
+	case isField:
+		s.capturedFields = append(s.capturedFields, s.newCapturedField(&v, bit))
+	default:
+		class := cmp.Or(v.kind.Class[table.Vector], v.kind.Class[table.Scalar])
+		l.addRegister(capturedRegister{class, capture, v.position, bit}, isPlain)
+	}
+	l.readsFlag = l.readsFlag || v.kind.Class[table.Flag] != 0
+	s.variables = append(s.variables, v)
+}
+
+// addRegister gives a variable a short cut, if one is free. A plain node's go by operand.
+func (l *layout) addRegister(c capturedRegister, isPlain bool) {
+	for i := range l.registers {
+		if l.registers[i].variable == 0 && (!isPlain || i == int(c.capture)) {
+			l.registers[i], l.template[c.position] = c, machine.NoReg.Operand()
+			return
+		}
+	}
+	l.others |= c.variable
+}
+
+func (s *Selector) newCapturedField(v *variable, bit variableSet) capturedField {
+	f := capturedField{capture: table.Slot(v.arg.Value), position: v.position, variable: bit}
+	least, most := int64(math.MinInt32), int64(math.MaxInt32)
+	if v.packed.Width != 0 {
+		least, most, f.unit = 0, 1<<v.packed.Width-1, 1<<v.packed.Shift
+	}
+	least, most = max(least, s.fields[v.field].least), min(most, s.fields[v.field].most)
+	if least > most {
+		least, most = 1, 0
+	}
+	f.least, f.most = int32(least), int32(most)
+	return f
+}

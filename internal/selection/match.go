@@ -1,0 +1,179 @@
+package selection
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+// matcher is the state of the match in progress.
+type matcher struct {
+	slots  bindings
+	inputs []isel.Binding // of a transform
+	values []dag.Value    // the operands of a node being made
+	root   dag.NodeID
+	access dag.NodeID // the memory access that the rule covers
+	vector bool       // whether the root counts as a vector node
+
+	depth       int        // of rewrites within rewrites
+	firstOfNest dag.NodeID // the first node that the outermost of those added
+
+	view    isel.Match       // what hooks are given
+	asked   *backstage.Match // what lies behind it
+	reasons []string         // why hooks refused, or folded less than they might have
+}
+
+// These limits stop rules that rewrite a node into itself, or into ever more nodes.
+const (
+	maxRewriteDepth = 32
+	maxRewriteNodes = 10_000
+)
+
+// valueOperands returns a node's operands without its chain. A glue, if any, is still there.
+func (w *Worker) valueOperands(n *dag.Node) []dag.Value {
+	operands := w.f.Operands(n)
+	if hasChain(n) && len(operands) > 0 {
+		return operands[1:]
+	}
+	return operands
+}
+
+func (w *Worker) withoutGlue(operands []dag.Value) []dag.Value {
+	if last := len(operands) - 1; last >= 0 && w.f.Type(operands[last]) == dag.Glue {
+		return operands[:last]
+	}
+	return operands
+}
+
+// match finds the first rule that matches a node, and records it in the node's state.
+func (w *Worker) match(it *item, n *dag.Node) {
+	found := w.search(it, n)
+	if !found && w.memos[it.memo].marks&inVector != 0 && w.isUniform(n) {
+		// Nothing computes this uniform node in the vector unit: read its operands back instead.
+		it.memo = w.inOtherUnit(it.memo)
+		found = w.search(it, n)
+	}
+	if found && !n.Divergent() && n.Types[0].IsValue() {
+		w.settleBanks(it)
+	} else if !found {
+		w.matchAsMember(it.id, n)
+	}
+}
+
+// begin fills the slots of a root that has about so many value operands.
+func (w *Worker) begin(it *item, n *dag.Node, count int, vector bool) {
+	w.root, w.access, w.vector = it.id, it.id, vector
+	w.slots[0] = isel.Val(it.id.Value(0))
+	w.slots[1], w.slots[2], w.slots[3] = isel.Val(it.operands[0]), isel.Val(it.operands[1]), isel.Val(it.operands[2])
+	if count > len(it.operands) {
+		for i, v := range w.valueOperands(n)[:min(count, table.RootSlots)] {
+			w.slots[uint8(i+1)] = isel.Val(v)
+		}
+	}
+}
+
+// search tries the rules that a node's memo leaves open, and reports whether one matches.
+func (w *Worker) search(it *item, n *dag.Node) bool {
+	m := &w.memos[it.memo]
+	marks := m.marks &^ needed
+	if m.shortlist.Len() > 0 {
+		w.begin(it, n, m.outline.count(), marks&inVector != 0)
+		for _, attempt := range w.shortlists.At(m.shortlist) {
+			firstAdded := dag.NodeID(len(w.states))
+			if steps := w.s.table.Steps.At(attempt.steps); len(steps) == 0 || w.run(steps) == len(steps) {
+				w.accept(it.id, attempt.program, marks, firstAdded)
+				return true
+			}
+		}
+	}
+	if m.plain == noProgram {
+		return false
+	}
+	state := &w.states[it.id]
+	state.rule = m.plain
+	state.marks |= marks | plain
+	return true
+}
+
+// isUniform reports whether a node and all its operands are the same in every lane.
+func (w *Worker) isUniform(n *dag.Node) bool {
+	isDivergent := func(v dag.Value) bool { return w.f.Def(v).Divergent() }
+	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), isDivergent)
+}
+
+// accept records a match. The rule added the nodes from firstAdded on.
+func (w *Worker) accept(id dag.NodeID, rule programID, marks nodeMarks, firstAdded dag.NodeID) {
+	slots, start := w.s.table.Slots.At(w.programs[rule].captures), len(w.captures)
+	if cap(w.captures)-start < len(bindings{}) {
+		w.captures = slices.Grow(w.captures, len(bindings{}))
+	}
+	w.captures = w.captures[:start+len(slots)]
+	captures := w.capturesFrom(int32(start))
+	for i, slot := range slots {
+		captures[uint8(i)] = w.slots[slot]
+	}
+	state := &w.states[id]
+	state.rule, state.captures = rule, int32(start)
+	state.marks |= marks
+	if end := dag.NodeID(len(w.states)); end > firstAdded {
+		state.marks |= inFull
+		w.matchAdded(id, firstAdded, end)
+	}
+}
+
+// capturesFrom returns the captures of a match, and whatever follows them.
+func (w *Worker) capturesFrom(start int32) *bindings {
+	return (*bindings)(w.captures[start : int(start)+len(bindings{})])
+}
+
+// capturesOf returns what the rule of a node that is not plain captured.
+func (w *Worker) capturesOf(id dag.NodeID) []isel.Binding {
+	state := &w.states[id]
+	return w.capturesFrom(state.captures)[:w.programs[state.rule].captures.Len()]
+}
+
+func (w *Worker) matchAdded(user, first, end dag.NodeID) {
+	if w.depth == 0 {
+		w.firstOfNest = first
+	}
+	if user < w.firstNew {
+		w.origin = user
+	}
+	if w.depth++; w.depth > maxRewriteDepth {
+		w.fail(user, "rules keep rewriting it: the limit is %d rewrites within each other", maxRewriteDepth)
+	}
+	if end-w.firstOfNest > maxRewriteNodes {
+		w.fail(w.origin, "rules keep rewriting it: the limit is %d new nodes in the place of one", maxRewriteNodes)
+	}
+	for id := first; id < end; id++ {
+		if n := w.f.Node(id); !n.Op.IsLeaf() {
+			w.matchUnsurveyed(id, n)
+		}
+	}
+	w.depth--
+}
+
+func (w *Worker) newNode(op dag.Op, types [2]dag.Type, operands []dag.Value) dag.Value {
+	n := dag.Node{Op: op, Types: [dag.MaxResults]dag.Type{types[0], types[1]}}
+	switch properties := w.s.ops.Info(op).Properties; {
+	case properties&dag.AlwaysDivergent != 0:
+		n.Flags = dag.Divergent
+	case properties&dag.AlwaysUniform == 0:
+		for _, v := range operands {
+			n.Flags |= w.f.Def(v).Flags & dag.Divergent
+		}
+	}
+	w.states = append(w.states, nodeState{})
+	return w.f.AddNode(n, 0, operands...).Value(0)
+}
+
+// matchUnsurveyed matches a node that the survey has not seen.
+func (w *Worker) matchUnsurveyed(id dag.NodeID, n *dag.Node) {
+	it := item{id: id}
+	w.lookUp(&it, &w.f, n)
+	w.chooseUnit(&it, n)
+	w.match(&it, n)
+}

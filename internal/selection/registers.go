@@ -1,0 +1,47 @@
+package selection
+
+import (
+	"cmp"
+
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// registers is what the emitter works out once from a processor's classes and operand types.
+type registers struct {
+	wordImm     table.ImmKind                                    // how an operand that holds one word reads a constant
+	loaders     [table.MaxClasses][table.FromLiteral + 1]*action // by class: how to load a constant
+	conversions [table.NumConversionKinds]*action
+}
+
+func (s *Selector) resolveRegisters() {
+	for id := range s.table.OperandTypes {
+		kind := s.set.OperandType(table.OperandTypeID(id))
+		if s.wordImm == 0 && s.set.Class(kind.Class[table.Vector]).Bits == machine.WordBits {
+			s.wordImm = kind.Imm
+		}
+	}
+}
+
+// addConversion records a conversion, unless an earlier one does its job.
+func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a *action) {
+	if s.layouts[a.layout].variables.Len() == 0 {
+		return
+	}
+	s.conversions[kind] = cmp.Or(s.conversions[kind], a)
+	for class := table.ClassID(1); kind <= table.FromLiteral && int(class) < len(s.table.Classes); class++ {
+		if s.set.Meet(class, to) != 0 {
+			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], a)
+		}
+	}
+}
+
+// fixedClass returns the class of a register that the rules name.
+func (s *Selector) fixedClass(id table.RegisterID) table.ClassID {
+	return s.set.Class(s.table.Registers[id].Class).Actual
+}
+
+// firstVariable returns the input of a conversion.
+func (s *Selector) firstVariable(a *action) *variable {
+	return &s.variables[s.layouts[a.layout].variables.Start]
+}

@@ -1,0 +1,169 @@
+package selection
+
+import (
+	"golang.org/x/exp/constraints"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+)
+
+// shape is what can be told of a node without running a rule's steps. It is two words, so that
+// its memo is found with two comparisons.
+type shape struct {
+	features table.Features // less those that the outline has too
+	outline  outline
+}
+
+// outline has, from the lowest bit: the types of a node's first result and first three value
+// operands, the function's mode, the node's operation, its number of value operands, and its traits.
+type outline uint64
+
+const (
+	typeBits   = 8
+	modeShift  = (1 + table.FilteredOperands) * typeBits
+	opShift    = modeShift + 8
+	countShift = opShift + 16
+
+	manyOperands = 15 // stands for that number or more
+)
+
+// The traits of a node.
+const (
+	isUsedTrait outline = 1 << (iota + countShift + 4) // its first result is
+	escapesTrait
+	hasChainTrait
+)
+
+// typeAt returns the type of the value in one of a rule's first slots.
+func (o outline) typeAt(slot table.Slot) dag.Type { return dag.Type(o >> (slot * typeBits)) }
+
+func (o outline) mode() dag.Mode { return dag.Mode(o >> modeShift) }
+func (o outline) op() dag.Op     { return dag.Op(o >> opShift) }
+func (o outline) count() int     { return int(o >> countShift & manyOperands) }
+
+// key returns the type by which the node's rules are indexed.
+func (o outline) key() dag.Type {
+	if o.count() > 0 && table.KeyIsOperand(o.op(), o.typeAt(0)) {
+		return o.typeAt(1)
+	}
+	return o.typeAt(0)
+}
+
+// isRoot reports whether the node is needed even if no other needs it.
+func (o outline) isRoot() bool { return o&(escapesTrait|hasChainTrait) != 0 || !o.typeAt(0).IsValue() }
+
+// firstOperands are the first value operands of a node. Where it has fewer, they repeat its first.
+type firstOperands [table.FilteredOperands]dag.Value
+
+// item is a node that selection has to see to.
+type item struct {
+	id       dag.NodeID
+	memo     memoID
+	operands firstOperands
+}
+
+// keepIf returns x if the condition holds, and else 0. It takes no branch. What sort of node comes
+// next is hard to predict, and a wrong guess costs the processor as much as a hundred instructions.
+func keepIf[T constraints.Integer](condition bool, x T) T {
+	var one T
+	if condition {
+		one = 1
+	}
+	return x & -one
+}
+
+// ownShape returns the part of a node's shape that its operands have no say in, and its value operands.
+func ownShape(f *dag.Function, n *dag.Node) (shape, []dag.Value) {
+	s, operands := shape{outline: outlineOf(n, f.Mode)}, f.Operands(n)
+	s.features = keepIf(n.Divergent(), table.InVector)
+	s.outline |= keepIf(n.Flags&dag.Escapes != 0, escapesTrait)
+	if hasChain(n) {
+		s.outline, operands = s.outline|hasChainTrait, operands[min(1, len(operands)):]
+	}
+	if n.Flags&dag.HasMemory != 0 {
+		s.features |= table.MemoryFeatures(f.MemOperand(n))
+	}
+	return s, operands
+}
+
+func outlineOf(n *dag.Node, mode dag.Mode) outline {
+	return outline(n.Types[0]) | outline(mode)<<modeShift | outline(n.Op)<<opShift |
+		keepIf(n.Uses(0) > 0, isUsedTrait)
+}
+
+// isPureAndDivergent reports whether a node only computes one value for other nodes, which differs
+// between lanes. Most do.
+func isPureAndDivergent(n *dag.Node) bool {
+	const kind = dag.Divergent | dag.HasMemory | dag.Escapes
+	return n.Flags&kind == dag.Divergent && n.Types[1] == dag.NoType && n.Types[0].IsValue()
+}
+
+// take fills in the first operands from all of a node's, of which there are some.
+func (o *firstOperands) take(operands []dag.Value) {
+	o[0] = operands[0]
+	o[1] = operands[keepIf(len(operands) > 1, 1)]
+	o[2] = operands[keepIf(len(operands) > 2, 2)]
+}
+
+// with returns the shape with that of one more operand, whose node is def.
+func (s shape) with(i int, def *dag.Node, v dag.Value, asked opFilter) shape {
+	op := def.Op
+	if !asked.mayHave(op) {
+		op = dag.NoOp // which keeps the shapes few
+	}
+	s.features |= table.OperandFeatures(i, op)
+	s.outline |= outline(def.Types[v&3]) << ((1 + i) * typeBits)
+	return s
+}
+
+// counting returns the shape with a number of operands.
+func (s shape) counting(operands int) shape {
+	s.outline |= outline(min(operands, manyOperands)) << countShift
+	return s
+}
+
+// asRulesSee returns the features that the filters of rules test.
+func (s shape) asRulesSee() table.Features {
+	features := s.features.Canonical() | keepIf(s.outline&isUsedTrait != 0, table.ResultUsed)
+	for i := s.outline.count(); i < table.FilteredOperands; i++ {
+		features &^= table.OperandFeatures(i, table.MaxOps)
+	}
+	return features | table.TypeFeatures(s.outline.typeAt(1))
+}
+
+// opaque returns the shape with operands that are any values of their types, but for leaves such as
+// condition codes, which say what the node does.
+func (s shape) opaque() shape {
+	for i := range table.FilteredOperands {
+		if !s.features.Operand(i).IsLeaf() {
+			s.features &^= table.OperandFeatures(i, table.MaxOps)
+		}
+	}
+	return s
+}
+
+// isRoot reports whether a node is needed even if no other needs it.
+func isRoot(n *dag.Node) bool {
+	return n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() || hasChain(n)
+}
+
+// hasChain is n.HasChain, with a short cut for the many nodes that have one result.
+func hasChain(n *dag.Node) bool {
+	return n.Types[0] == dag.Chain || n.Types[1] != dag.NoType && n.HasChain()
+}
+
+// opFilter is a set of operations that may hold others too: it has one bit for every 64th.
+type opFilter uint64
+
+func (f opFilter) mayHave(op dag.Op) bool { return f&(1<<(op%64)) != 0 }
+
+// filterOf returns a filter that has the operations which are the given ones to a rule.
+func filterOf(canonical ...dag.Op) (f opFilter) {
+	for _, op := range canonical {
+		f |= 1 << (op % 64)
+		for alike := op + 1; alike <= dag.Poison && table.Canonical(alike) == op; alike++ {
+			f |= 1 << alike
+		}
+	}
+	return f
+}

@@ -1,0 +1,187 @@
+package selection
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/table"
+	"github.com/gcn-isel/gcn-isel/isel"
+)
+
+// Worker surveys and selects functions for one goroutine, and reuses its memory. It gives the same
+// result for the same function every time.
+type Worker struct {
+	s   *Selector
+	set *machine.Set
+	// These are the selector's, kept one load nearer.
+	programs  []program
+	layouts   []layout
+	asksAbout *[askedOps]opFilter
+
+	watch  Watch
+	survey *Survey
+	f      dag.Function // the source, with a graph that rules can add to
+	result *backstage.Code
+	out    *machine.Function // the result's code
+
+	nodes    []dag.Node     // of the source
+	states   []nodeState    // by NodeID
+	firstNew dag.NodeID     // the first node that a rule added
+	captures []isel.Binding // of the uniform nodes' matches, and then of the current block's others
+
+	memoTable
+	blockOrder
+	sourceRegisters
+	matcher
+	emitter
+
+	tracer *tracer // nil unless a trace is being made
+	probe  prober
+}
+
+// NewWorker returns a Worker for one goroutine.
+func (s *Selector) NewWorker(watch Watch) *Worker {
+	w := &Worker{s: s, watch: watch, set: s.set, programs: s.programs, layouts: s.layouts, asksAbout: &s.asksAbout}
+	w.asked = backstage.Open(&w.view)
+	*w.asked = backstage.Match{
+		Func: &w.f, Matcher: (*hookServer)(w), KnownBits: s.target.KnownBits, Registers: s.table.Registers,
+	}
+	w.resetMemos()
+	return w
+}
+
+// Select replaces the contents of into with the machine code for a function that w has surveyed since
+// it last selected one, and reuses into's memory. The function must stay unchanged while into is in use.
+// A node that cannot be selected gives an [*isel.Error].
+func (w *Worker) Select(survey *Survey, into *isel.Function) error {
+	err := w.selectFunction(survey, backstage.Open(into))
+	if len(w.memos) > mostMemos {
+		w.resetMemos()
+	}
+	return err
+}
+
+// nodeState is what selection knows of a node. It starts as zeros.
+type nodeState struct {
+	// places says where the results are, once the node has been emitted. Until then the first is
+	// the register that a CopyToReg wants the value in.
+	places   [2]place
+	captures int32 // where its rule's captures start
+	rule     programID
+	marks    nodeMarks
+	banks    banks // of a uniform node
+}
+
+type nodeMarks uint8
+
+const (
+	chained    nodeMarks = 1 << iota // it is matched, and has a chain
+	inVector                         // it is divergent, or reads a vector register
+	plain                            // it has no captures: its rule reads the node's own operands
+	inFull                           // its rule added nodes or its results leave the graph, so emitting it takes no short cut
+	leavesLoop                       // lanes that leave a loop at different times may each take its value along
+	needed
+	settled // it has a side effect, but is folded into its user
+	emitted
+)
+
+// abort carries an error out of the depths of a selection.
+type abort struct{ err error }
+
+func (w *Worker) selectFunction(survey *Survey, into *backstage.Code) (err error) {
+	defer w.finish(&err)
+	w.start(survey, into)
+	w.label()
+	w.classifyInputs()
+	labelled := len(w.captures)
+	for _, id := range w.order {
+		w.captures = w.captures[:labelled]
+		w.selectBlock(id)
+	}
+	w.emitPhis()
+	w.emitEntry()
+	w.separateFlagLoads()
+	return nil
+}
+
+func (w *Worker) start(survey *Survey, into *backstage.Code) {
+	source, graph := survey.source, w.f.Graph
+	w.f = *source
+	w.f.Graph = graph
+	w.survey, w.result, w.out = survey, into, &into.Machine
+	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
+	w.depth, w.asked.Explaining = 0, false
+	w.resetResult(source)
+	if source.Ops.Len()+len(source.UnknownOps) > table.MaxOps {
+		w.fail(dag.NoNode, "it has %d operations that no rule mentions", len(source.UnknownOps))
+	}
+	w.orderBlocks(source.Blocks)
+	w.describeRegisters()
+	w.resetEmitter()
+}
+
+// finish lets go of the source and the result, and turns an abort into its error.
+func (w *Worker) finish(err *error) {
+	out := w.out
+	w.survey.source = nil
+	w.survey, w.result, w.out, w.nodes = nil, nil, nil, nil
+	w.f = dag.Function{Graph: w.f.Graph}
+	w.f.Reset()
+	switch failure := recover().(type) {
+	case nil:
+	case abort:
+		out.Blocks, *err = out.Blocks[:0], failure.err
+	default:
+		panic(failure)
+	}
+}
+
+func (w *Worker) selectBlock(id dag.BlockID) {
+	items := w.survey.items.At(w.survey.blocks[id].items)
+	w.lanesMayLeave = w.mayLoseLanes(id)
+	w.classifyPhis(&w.f.Blocks[id])
+	w.cover(items)
+	if w.tracer != nil {
+		w.traceBlock(items)
+	}
+	w.emitBlock(id, items)
+}
+
+// blockOrder has the order in which blocks are selected. In it a register is written before it is
+// read, except by a phi or where no path leads.
+type blockOrder struct {
+	order    []dag.BlockID
+	flow     flow.Graph[dag.BlockID]
+	hasLoops bool
+}
+
+func (o *blockOrder) orderBlocks(blocks []dag.Block) {
+	o.order, o.hasLoops = o.order[:0], false
+	if len(blocks) == 1 && len(blocks[0].Successors) == 0 {
+		o.order = append(o.order, 0)
+		return
+	}
+	o.flow.Reset(len(blocks))
+	for from := range blocks {
+		for _, edge := range slices.Backward(blocks[from].Successors) {
+			o.flow.AddEdge(dag.BlockID(from), edge.To)
+		}
+	}
+	if o.hasLoops = o.flow.Search(); o.hasLoops {
+		o.flow.Analyze()
+	}
+	o.order = append(o.order, o.flow.Order()...)
+	for b := dag.BlockID(0); len(o.order) < len(blocks); b++ {
+		if !o.flow.Reachable(b) {
+			o.order = append(o.order, b)
+		}
+	}
+}
+
+// mayLoseLanes reports whether a block is in a loop that lanes might leave at different times.
+func (w *Worker) mayLoseLanes(b dag.BlockID) bool {
+	return w.hasLoops && w.hasMasks && w.flow.Loop(b) != flow.None
+}
