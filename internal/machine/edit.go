@@ -1,7 +1,5 @@
 package machine
 
-import "slices"
-
 // Rewriter writes a function's instructions anew, block by block, while the old ones stay readable.
 // That is how a pass inserts, removes and moves instructions in linear time:
 //
@@ -98,8 +96,9 @@ func (f *Function) SetSuccessors(b BlockID, edges ...Edge) {
 // Reorder lays the blocks out in the given order and numbers them from 0. It drops those that the
 // order leaves out, to which nothing that is kept may refer.
 func (f *Function) Reorder(order []BlockID) {
-	old := slices.Clone(f.Blocks)
-	position := make([]BlockID, len(old))
+	const usualBlocks = 32 // for so many, neither copy is allocated
+	old := append(make([]Block, 0, usualBlocks), f.Blocks...)
+	position := append(make([]BlockID, 0, usualBlocks), make([]BlockID, len(old))...)
 	f.Blocks = f.Blocks[:len(order)]
 	for i, b := range order {
 		position[b] = BlockID(i)
@@ -111,18 +110,11 @@ func (f *Function) Reorder(order []BlockID) {
 		for i := range successors {
 			successors[i].To = position[successors[i].To]
 		}
-		f.renameBlocks(f.Head(b), position)
-		f.renameBlocks(f.Body(b), position)
 	}
-}
-
-func (f *Function) renameBlocks(instrs []Instr, position []BlockID) {
-	for i := range instrs {
-		operands := f.OperandsOf(&instrs[i])
-		for j := range operands {
-			if o := &operands[j]; o.Kind == BlockRef {
-				o.Value = int32(position[o.Value])
-			}
+	// Operands that no instruction has any more are renamed too, which is quicker than to avoid them.
+	for i := range f.Operands {
+		if o := &f.Operands[i]; o.Kind == BlockRef && int(o.Value) < len(position) {
+			o.Value = int32(position[o.Value])
 		}
 	}
 }

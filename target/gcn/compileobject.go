@@ -153,7 +153,7 @@ func describeKernel(k *codeobject.Kernel) KernelInfo {
 		SpilledSGPRs: k.Usage.SpilledSGPRs, SpilledVGPRs: k.Usage.SpilledVGPRs,
 		LDSBytes: int(k.LDSBytes), ScratchBytes: int(k.StackBytes), DynamicStack: k.DynamicStack, Occupancy: k.Waves,
 	}
-	for _, a := range k.Kernel.Arguments {
+	for a := range k.Kernel.Arguments() {
 		info.Arguments = append(info.Arguments, KernelArgument{a.Name, int(a.Offset), int(a.Size), a.Kind})
 	}
 	return info

@@ -5,6 +5,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
 // Kernel is a kernel of a linked object.
@@ -27,7 +28,7 @@ func (o *Object) describeKernels() error {
 	for i := range o.kernels {
 		k := &o.kernels[i]
 		k.Resources = o.members[k.member].total
-		if most := k.Target.maxScratchBytes(); k.StackBytes > most {
+		if most := occupancy.MaxScratchBytes(k.Target.generation, k.Target.WaveSize); k.StackBytes > uint64(most) {
 			return k.errorf("it needs %d bytes of stack for each lane, past the limit of %d", k.StackBytes, most)
 		}
 		k.countRegisters()

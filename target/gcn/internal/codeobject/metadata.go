@@ -146,9 +146,13 @@ func (k *Kernel) appendMetadata(buf []byte, symbol string) []byte {
 }
 
 func appendArguments(buf []byte, info *funcinfo.Kernel) []byte {
-	buf = msgp.AppendArrayHeader(buf, uint32(len(info.Arguments)))
-	for i := range info.Arguments {
-		a, e := &info.Arguments[i], beginMap(buf)
+	var count uint32
+	for range info.Arguments() {
+		count++
+	}
+	buf = msgp.AppendArrayHeader(buf, count)
+	for a := range info.Arguments() {
+		e := beginMap(buf)
 		e.text(".access", a.Access)
 		e.text(".actual_access", a.ActualAccess)
 		e.text(".address_space", a.Space)

@@ -69,19 +69,6 @@ func newTarget(c *chip.Chip) *Target {
 	}
 }
 
-// maxScratchBytes returns the most scratch memory that a lane can have. The limit is the width of
-// the field in which the runtime gives a wave's.
-func (t *Target) maxScratchBytes() uint64 {
-	bits, unit := 13, 1024
-	switch t.generation {
-	case chip.GFX11:
-		bits, unit = 15, 256
-	case chip.GFX12:
-		bits, unit = 18, 256
-	}
-	return uint64((1<<bits - 1) * unit / t.WaveSize)
-}
-
 // The instructions that fill gaps in code.
 const (
 	noOperation = 0xbf800000

@@ -145,7 +145,7 @@ func (r *relayer) towards(from int, target machine.BlockID) machine.BlockID {
 		return relay
 	}
 	relay, next := r.newBlock(), r.towards(via, target)
-	r.appendBranch(relay, next)
+	r.u.AppendBranch(relay, next)
 	r.u.SetSuccessors(relay, machine.Edge{To: next, Probability: dag.UnknownProbability})
 	if z.relayTo == nil {
 		z.relayTo = map[machine.BlockID]machine.BlockID{}
@@ -159,15 +159,6 @@ func (r *relayer) jumpOver(b, next machine.BlockID) {
 	body := r.u.Body(b)
 	endsInJump := len(body) > 0 && body[len(body)-1].Op == op.S_BRANCH
 	if !endsInJump && slices.ContainsFunc(r.u.Successors(b), func(edge machine.Edge) bool { return edge.To == next }) {
-		r.appendBranch(b, next)
+		r.u.AppendBranch(b, next)
 	}
-}
-
-// appendBranch moves a block's instructions to the end of the function's, and adds a branch there.
-func (r *relayer) appendBranch(b, to machine.BlockID) {
-	jump := machine.Instr{Op: op.S_BRANCH, Node: machine.NoNode}
-	r.u.SetOperands(&jump, to.Operand())
-	start := uint32(len(r.u.Instrs))
-	r.u.Instrs = append(append(r.u.Instrs, r.u.Body(b)...), jump)
-	r.u.Blocks[b].Body = machine.Span[machine.Instr]{Start: start, End: uint32(len(r.u.Instrs))}
 }

@@ -3,6 +3,7 @@ package funcinfo
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -70,7 +71,7 @@ func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
 	if err = cmp.Or(err, notesErr); err != nil {
 		return err
 	}
-	k.Arguments = make([]Argument, 0, len(params)+len(hiddenArguments))
+	k.params = make([]Argument, 0, len(params))
 	var end uint64
 	for i, param := range params {
 		if param.Attributes.Has("amdgpu-hidden-argument") { // it is one of the hidden ones, preloaded
@@ -93,7 +94,7 @@ func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
 		}
 		a.ActualAccess = actualAccess(param)
 		a.annotate(&notes, i)
-		k.Arguments, k.SegmentAlign = append(k.Arguments, a), max(k.SegmentAlign, uint32(align))
+		k.params, k.SegmentAlign = append(k.params, a), max(k.SegmentAlign, uint32(align))
 	}
 	k.SegmentBytes = uint32(end)
 	return nil
@@ -214,15 +215,35 @@ func (k *Kernel) addHiddenArguments(size uint32, wanted services) {
 	if k.Inputs.Has(abi.QueuePointer) {
 		wanted |= queuePointer
 	}
-	if slices.ContainsFunc(k.Arguments, func(a Argument) bool { return a.Kind == dynamicLDSKind }) {
+	if slices.ContainsFunc(k.params, func(a Argument) bool { return a.Kind == dynamicLDSKind }) {
 		wanted |= dynamicLDSSize
 	}
 	start := uint32(round.Up(uint64(k.SegmentBytes), abi.HiddenAlign))
-	k.Arguments = slices.Grow(k.Arguments, len(hiddenArguments))
-	for i := range hiddenArguments {
-		if h := &hiddenArguments[i]; h.service&^wanted == 0 {
-			k.Arguments = append(k.Arguments, Argument{Kind: h.kind, Offset: start + h.offset, Size: h.size})
+	k.hidden = hiddenPart{isPresent: true, start: start, wanted: wanted}
+	k.SegmentBytes, k.SegmentAlign = start+size, max(k.SegmentAlign, abi.HiddenAlign)
+}
+
+// hiddenPart says which of the hidden arguments a kernel has, and where.
+type hiddenPart struct {
+	isPresent bool
+	start     uint32
+	wanted    services
+}
+
+// Arguments yields the parameters, and then the hidden arguments.
+func (k *Kernel) Arguments() iter.Seq[Argument] {
+	return func(yield func(Argument) bool) {
+		for i := range k.params {
+			if !yield(k.params[i]) {
+				return
+			}
+		}
+		for i := range hiddenArguments {
+			h := &hiddenArguments[i]
+			isWanted := k.hidden.isPresent && h.service&^k.hidden.wanted == 0
+			if isWanted && !yield(Argument{Kind: h.kind, Offset: k.hidden.start + h.offset, Size: h.size}) {
+				return
+			}
 		}
 	}
-	k.SegmentBytes, k.SegmentAlign = start+size, max(k.SegmentAlign, abi.HiddenAlign)
 }

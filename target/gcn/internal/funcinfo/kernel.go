@@ -23,7 +23,8 @@ type Kernel struct {
 	// StartSGPRs is how many SGPRs it must be given even if its code names fewer.
 	StartSGPRs int
 
-	Arguments                  []Argument // the parameters, and then the hidden ones
+	params                     []Argument
+	hidden                     hiddenPart
 	SegmentBytes, SegmentAlign uint32
 
 	// MaxWaves is the most waves that are to share a SIMD, and GroupWaves the most that its LDS and the
@@ -81,18 +82,18 @@ func (r *Reader) describeLowered(f *dag.Function, k *Kernel) {
 	layout := r.abi.Layout(f)
 	k.Inputs, k.UserSGPRs = layout.Registers, layout.UserRegisters
 	k.GroupSize, k.UniformGroups = f.Kernel.GroupSize, true
-	hidden, count := uint32(0), len(f.Params)
+	var hidden uint32
 	if layout.Has(abi.HiddenArguments) {
-		hidden, count = abi.HiddenBytes, count+len(hiddenArguments)
+		hidden = abi.HiddenBytes
 	}
-	k.Arguments = make([]Argument, 0, count)
+	k.params = make([]Argument, 0, len(f.Params))
 	for i, at := range abi.Arguments(f.Params) {
 		param := &f.Params[i]
 		a := Argument{Name: param.Name, Offset: uint32(at.Offset), Size: uint32(at.Size), Kind: "by_value"}
 		if param.Pointer {
 			a.pointTo(uint32(param.Space), abi.LocalPointerAlign)
 		}
-		k.Arguments = append(k.Arguments, a)
+		k.params = append(k.params, a)
 		k.SegmentBytes, k.SegmentAlign = a.Offset+a.Size, max(k.SegmentAlign, uint32(at.Align))
 	}
 	k.endSegment(hidden, 0)

@@ -139,3 +139,16 @@ func (m *Model) groupsThatFit(ldsBytes, wavesEach int) int {
 	}
 	return groups
 }
+
+// MaxScratchBytes returns the most scratch memory that a lane can have. The limit is the width of
+// the field in which the runtime gives a wave's.
+func MaxScratchBytes(generation chip.Generation, waveSize int) int64 {
+	bits, unit := 13, int64(1024)
+	switch generation {
+	case chip.GFX11:
+		bits, unit = 15, 256
+	case chip.GFX12:
+		bits, unit = 18, 256
+	}
+	return (1<<bits - 1) * unit / int64(waveSize)
+}

@@ -13,8 +13,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
 
 const (
@@ -75,14 +75,7 @@ func placeObjects(u *unit.Unit) {
 
 // fits refuses a frame that is larger than a wave can be given.
 func fits(u *unit.Unit, bytes int64) bool {
-	limit := int64(1<<13-1) * 1024
-	switch u.Generation {
-	case chip.GFX11:
-		limit = (1<<15 - 1) * 256
-	case chip.GFX12:
-		limit = (1<<18 - 1) * 256
-	}
-	if limit /= int64(u.Wave.Lanes); bytes < 0 || bytes > limit {
+	if limit := occupancy.MaxScratchBytes(u.Generation, u.Wave.Lanes); bytes < 0 || bytes > limit {
 		u.Fail(nil, "its stack frame is larger than the %d bytes that a lane can have on %s", limit, u.ISA.Chip.CPU)
 		return false
 	}

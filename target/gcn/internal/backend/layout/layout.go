@@ -30,7 +30,7 @@ func Run(u *unit.Unit) {
 	}
 	for i, b := range order {
 		if fallsInto(u, b, b+1) && (i+1 == len(order) || order[i+1] != b+1) {
-			appendBranch(u, b, b+1)
+			u.AppendBranch(b, b+1)
 		}
 		if len(order) < len(u.Blocks) {
 			dropUnreachableInputs(u, b)
@@ -88,15 +88,6 @@ func fallsInto(u *unit.Unit, b, next machine.BlockID) bool {
 		}
 	}
 	return slices.Contains(u.Flow.Successors(b), next)
-}
-
-// appendBranch moves a block's body to the end of the instructions, where it can grow.
-func appendBranch(u *unit.Unit, b, to machine.BlockID) {
-	branch := machine.Instr{Op: op.S_BRANCH, Node: machine.NoNode}
-	u.SetOperands(&branch, to.Operand())
-	start := uint32(len(u.Instrs))
-	u.Instrs = append(append(u.Instrs, u.Body(b)...), branch)
-	u.Blocks[b].Body = machine.Span[machine.Instr]{Start: start, End: uint32(len(u.Instrs))}
 }
 
 func dropUnreachableInputs(u *unit.Unit, b machine.BlockID) {

@@ -148,6 +148,15 @@ func (u *Unit) BranchTarget(in *machine.Instr) *machine.Operand {
 	return nil
 }
 
+// AppendBranch moves a block's body to the end of the instructions, and adds a branch there.
+func (u *Unit) AppendBranch(b, to machine.BlockID) {
+	branch := machine.Instr{Op: op.S_BRANCH, Node: machine.NoNode}
+	u.SetOperands(&branch, to.Operand())
+	start := uint32(len(u.Instrs))
+	u.Instrs = append(append(u.Instrs, u.Body(b)...), branch)
+	u.Blocks[b].Body = machine.Span[machine.Instr]{Start: start, End: uint32(len(u.Instrs))}
+}
+
 // Recast gives an instruction the opcode of a relative that has fewer operands, in the same slots.
 func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode) {
 	from, to := u.Info(in), u.ISA.Of(opcode)
