@@ -15,6 +15,8 @@ let Constraints = "@earlyclobber $vdst" in {
   defm V_MQSAD_U32_U8 : ByteOp<Shape<v4i32, [I64, I32, Source<v4i32, VReg_128>], Clamp>, [i64, i32, v4i32]>;
 }
 defm V_CVT_PK_U8_F32 : ByteOp<FloatShape<i32, [F32, I32M, I32M], Clamp>, [f32, i32, i32]>;
+let SubtargetPredicate = HasGFX950Insts in foreach type = ["I8", "U8"] in
+  defm V_ASHR_PK_#type#_I32 : ByteOp<Shape<i16, [I32M, I32M, I32M], OpSel>, [i32, i32, i32]>;
 defm V_CVT_OFF_F32_I4 : ByteOp<Shape<f32, [I32], ClampOMod>, [i32]>;
 
 //===-- 8-bit floats ------------------------------------------------------===//

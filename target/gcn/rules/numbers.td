@@ -253,6 +253,7 @@ defm V_ : Run<VOP3Format, [0x206, 0x34b, 0x248, 0x248], ["FMA_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x207, 0x35f, 0x254, 0x254], ["DIV_FIXUP_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x208, No, No, No], ["LSHL_ADD_U64"]>;
 defm V_ : Run<VOP3Format, [0x234, No, No, No], ["BITOP3_B32"]>;
+defm V_ : Run<VOP3Format, [0x265, No, No, No], ["ASHR_PK_I8_I32", "ASHR_PK_U8_I32"]>;
 defm V_ : Run<VOP3Format, [0x267, No, No, No], ["CVT_PK_F16_F32", "CVT_PK_BF16_F32"]>;
 defm V_ : Run<VOP3Format, [0x280, 0x164, 0x327, No], ["ADD_F64", "MUL_F64", "MIN_F64", "MAX_F64"]>;
 defm V_ : Run<VOP3Format, [0x284, 0x168, 0x32b, 0x32b], ["LDEXP_F64", "MUL_LO_U32", "MUL_HI_U32"]>;

@@ -39,6 +39,7 @@ let SubtargetPredicate = HasScalarStores in defm S_DCACHE_WB : Bare;
 let SubtargetPredicate = isGFX8GFX9 in defm S_DCACHE_WB_VOL : Bare;
 let SubtargetPredicate = isNotGFX10Plus, Predicates = [isNotGFX940Plus], Uses = [EXEC] in {
   defm BUFFER_WBINVL1 : Bare;
+  let OtherPredicates = [isGFX6] in defm BUFFER_WBINVL1_SC : Bare;
   let OtherPredicates = [isGFX7Plus] in defm BUFFER_WBINVL1_VOL : Bare;
 }
 

@@ -48,6 +48,18 @@ var mistakes = []struct{ name, cpu, result, dag, right, wrong string }{
 		"t1: i1,ch = CopyFromReg # D:1 t0, Register:i1 %1\nt8: i32 = llvm.amdgcn.ballot TargetConstant:i64<0>, t1",
 		"%9:sreg_32 = S_AND_B32 %1:sreg_32, $exec_lo",
 		"%9:sreg_32 = COPY %1:sreg_32"},
+	{"byte of a scaled float", "gfx950", "f32", twoFloats + `t3: i32 = bitcast # D:1 t1
+t8: f32 = llvm.amdgcn.cvt.scalef32.f32.fp8 # D:1 TargetConstant:i64<0>, t3, t2, TargetConstant:i32<2>`,
+		"%9:vgpr_32 = V_CVT_SCALEF32_F32_FP8_e64 0, %1:vgpr_32, 4, %2:vgpr_32, 0",
+		"%9:vgpr_32 = V_CVT_SCALEF32_F32_FP8_e64 4, %1:vgpr_32, 0, %2:vgpr_32, 0"},
+	{"half of a parameter", "gfx1200", "f32", twoFloats +
+		"t8: f32 = llvm.amdgcn.interp.inreg.p10.f16 # D:1 TargetConstant:i64<0>, t1, t2, t1, TargetConstant:i1<-1>",
+		"%9:vgpr_32 = V_INTERP_P10_F16_F32_inreg_fake16 4, %1:vgpr_32, 0, %2:vgpr_32, 4, %1, 0, 0, 7",
+		"%9:vgpr_32 = V_INTERP_P10_F16_F32_inreg_fake16 4, %1:vgpr_32, 0, %2:vgpr_32, 0, %1, 0, 0, 7"},
+	{"swapped rows", "gfx950", "i32", word + `t8: i32,i32 = llvm.amdgcn.permlane16.swap # D:1 ` +
+		`TargetConstant:i64<0>, t1, Constant:i32<0>, TargetConstant:i1<0>, TargetConstant:i1<0>`,
+		"%3:vgpr_32 = V_MOV_B32_e32 0\n%9:vgpr_32, %4:vgpr_32 = V_PERMLANE16_SWAP_B32_e32 %1:vgpr_32, %3",
+		"%3:vgpr_32 = V_MOV_B32_e32 0\n%9:vgpr_32, %4:vgpr_32 = V_PERMLANE32_SWAP_B32_e32 %1:vgpr_32, %3"},
 	{"wrong offset", "gfx900", "i32", scratchLoad,
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %1:vgpr_32, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 16, 0, 0",
 		"%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFEN %1:vgpr_32, $sgpr0_sgpr1_sgpr2_sgpr3, 0, 12, 0, 0"},

@@ -25,6 +25,11 @@ func (n *node) assembly() (func(), error) {
 				return nil, errNoModel
 			case group.IsOutput():
 				outputs = append(outputs, v)
+			case n.isScalarRegister(operand): // which cannot hold a value for each lane
+				word, low := firstWordOf(v), v.words(0, 1)
+				inputs = append(inputs, func(lane int) field {
+					return word(lane).poisonedIf(low.uniform(n.Exec).undefined == allBits)
+				})
 			default:
 				inputs = append(inputs, firstWordOf(v))
 			}
@@ -42,6 +47,12 @@ func (n *node) assembly() (func(), error) {
 			}
 		}
 	}, nil
+}
+
+func (n *node) isScalarRegister(operand dag.Value) bool {
+	leaf := n.f.Def(operand)
+	r := dag.Reg(leaf.Bits())
+	return leaf.Op == dag.Register && r.IsVirtual() && strings.HasPrefix(n.f.Regs[r].Class, "s")
 }
 
 func (n *node) isExec(operand dag.Value) bool {

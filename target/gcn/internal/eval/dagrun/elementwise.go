@@ -82,6 +82,7 @@ var wholeNodes = map[string]string{
 	"CVT_PKNORM_U16_F32": "CVT_PKNORM_U16_F32", "cvt.pknorm.u16": "CVT_PKNORM_U16_F32",
 	"CVT_PK_I16_I32": "CVT_PK_I16_I32", "cvt.pk.i16": "CVT_PK_I16_I32",
 	"CVT_PK_U16_U32": "CVT_PK_U16_U32", "cvt.pk.u16": "CVT_PK_U16_U32", "cvt.pk.u8.f32": "CVT_PK_U8_F32",
+	"ashr.pk.i8.i32": "ASHR_PK_I8_I32", "ashr.pk.u8.i32": "ASHR_PK_U8_I32",
 	"sad.u8": "SAD_U8", "sad.hi.u8": "SAD_HI_U8", "sad.u16": "SAD_U16", "msad.u8": "MSAD_U8", "lerp": "LERP_U8",
 	"qsad.pk.u16.u8": "QSAD_PK_U16_U8", "mqsad.pk.u16.u8": "MQSAD_PK_U16_U8",
 	"sdot2": "DOT2_I32_I16", "udot2": "DOT2_U32_U16", "sdot4": "DOT4_I32_I8", "udot4": "DOT4_U32_U8",

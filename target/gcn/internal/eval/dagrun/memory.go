@@ -111,7 +111,7 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 	case chip.Private:
 		return p.PrivateAt(lane, pointer.bits)
 	case chip.Constant32:
-		pointer.bits &= ops.Ones(32)
+		pointer.bits = p.widenedConstant(pointer.bits)
 	}
 	if wave.Aperture(pointer.bits) != wave.Global {
 		return nowhere // no global object lies in an aperture

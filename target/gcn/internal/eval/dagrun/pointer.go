@@ -5,6 +5,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 )
 
 // pointerNodes tell the kinds of pointer apart, and turn one into another.
@@ -16,6 +17,11 @@ var pointerNodes = map[string]compiler{
 
 func isShortPointer(space dag.AddrSpace) bool {
 	return space == chip.Local || space == chip.Region || space == chip.Private || space == chip.Constant32
+}
+
+// widenedConstant returns the address that a 32-bit constant pointer stands for.
+func (p *Program) widenedConstant(pointer uint64) uint64 {
+	return pointer&ops.Ones(32) | uint64(hooks.HighAddressBits(p.f))<<32
 }
 
 func leadsTo(space wave.Space) compiler {
@@ -36,6 +42,8 @@ func (n *node) castPointer() func() {
 	return n.scalarResult(func(lane int) field {
 		x := n.in[0].scalar(lane)
 		switch {
+		case dag.AddrSpace(n.Detail()>>8) == chip.Constant32:
+			x.bits = n.widenedConstant(x.bits)
 		case from == to:
 		case from != 0 && to != 0 || x.undefined != 0:
 			return poison

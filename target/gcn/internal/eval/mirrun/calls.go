@@ -137,7 +137,9 @@ func (in *instruction) call() func() {
 	var changed []machine.PhysReg // known once the whole program has named its registers
 	return func() {
 		if changed == nil {
-			survives := func(r machine.PhysReg) bool { return in.CPU.SurvivesCall(mask, r) && !includes(results, r) }
+			survives := func(r machine.PhysReg) bool {
+				return (in.CPU.SurvivesCall(mask, r) || in.standsForScratch(r)) && !includes(results, r)
+			}
 			changed = slices.DeleteFunc(slices.Clone(in.file.Named), survives)
 		}
 		if in.observeCall(arguments, callee); in.Final {
@@ -152,6 +154,14 @@ func (in *instruction) call() func() {
 			in.spoil(in.first)
 		}
 	}
+}
+
+// standsForScratch reports whether a register only stands for a part of an entry function's scratch descriptor,
+// which a back end then puts where calls leave it alone.
+func (in *instruction) standsForScratch(r machine.PhysReg) bool {
+	name, _ := in.routine.Info.StackRegisters()
+	descriptor, _ := in.CPU.Names.Register(name)
+	return !in.Final && !in.CPU.FlatScratch && in.routine.Info.IsEntry && descriptor.Overlaps(r.Words(1))
 }
 
 // realCall decodes a call in a launch.

@@ -32,6 +32,8 @@ var special = map[string]definition{
 	"CVT_PK_I16_F32":     def("U32 F32 F32", saturatedPair(i16)),
 	"CVT_PK_U16_F32":     def("U32 F32 F32", saturatedPair(u16)),
 	"CVT_PK_U8_F32":      def("U32 F32 U2 U32", convertIntoByte),
+	"ASHR_PK_I8_I32":     def("U16 I32 I32 U5", shiftedBytes(i8)),
+	"ASHR_PK_U8_I32":     def("U16 I32 I32 U5", shiftedBytes(u8)),
 	"SAT_PK_U8_I16":      def("U16 U32", saturateHalvesToBytes),
 
 	// The 8-bit float formats differ between processors, so their conversions are uninterpreted.
@@ -206,4 +208,12 @@ func TruthTable(width int, table uint8, env *Env) *Op {
 func integerReciprocal(_ *Op, a, _, _ uint64) uint64 {
 	const belowTwoTo32 = 1<<32 - 512
 	return U32.truncate(float64(float32(1/float32(a)) * belowTwoTo32))
+}
+
+// shiftedBytes shifts two words right by one amount, and saturates each to a byte of type t.
+func shiftedBytes(t Type) Func {
+	return func(_ *Op, a, b, amount uint64) uint64 {
+		toByte := func(x uint64) uint64 { return t.truncate(float64(I32.Int(x)>>amount)) & t.Mask() }
+		return toByte(a) | toByte(b)<<8
+	}
 }

@@ -80,6 +80,7 @@ var Effects = []Effect{
 	{"llvm.amdgcn.s.dcache.wb", "S_DCACHE_WB", 0, 0, 0},
 	{"llvm.amdgcn.s.dcache.wb.vol", "S_DCACHE_WB_VOL", 0, 0, 0},
 	{"llvm.amdgcn.buffer.wbinvl1", "BUFFER_WBINVL1", 0, 0, Fleeting},
+	{"llvm.amdgcn.buffer.wbinvl1.sc", "BUFFER_WBINVL1_SC", 0, 0, Fleeting},
 	{"llvm.amdgcn.buffer.wbinvl1.vol", "BUFFER_WBINVL1_VOL", 0, 0, Fleeting},
 	{"AMDGPUISD::TRAP", "S_TRAP", 1, 16, NeedsLanes},
 	{"AMDGPUISD::SIMULATED_TRAP", "SIMULATED_TRAP", 0, 0, Halts},
