@@ -16,7 +16,8 @@ const (
 
 type passedShape struct {
 	shape
-	part flowPart
+	access uint64 // 0 for a node with no memory operand
+	part   flowPart
 }
 
 // flowPart says which checks of control flow concern a node.
@@ -41,8 +42,14 @@ func (s *store) operandsOfShape(n *Node) (operands uint64) {
 	return operands
 }
 
-func (key shape) slot() uint64 {
-	return (key.operation*hashMultiplier + key.operands) * hashMultiplier >> (64 - shapeSlotBits)
+// accessShape is all that checkMemory looks at, and is not 0.
+func (m *MemOperand) accessShape() uint64 {
+	kind := uint64(m.Flags&(Reads|Writes))<<1 | 1 | uint64(m.Extension&7)<<3
+	return uint64(m.Bits)<<32 | uint64(m.Space)<<24 | uint64(m.Type)<<16 | uint64(m.Ordering)<<8 | kind
+}
+
+func (key shape) slot(access uint64) uint64 {
+	return (key.operation*hashMultiplier + key.operands + access) * hashMultiplier >> (64 - shapeSlotBits)
 }
 
 // skipPlain returns the first node from id on that needs more than a look at its shape, or end.
@@ -53,7 +60,8 @@ func (c *checker) skipPlain(id, end NodeID) NodeID {
 		switch n := &nodes[at]; {
 		case !n.Op.IsLeaf():
 			key := shape{n.operationOfShape(), own.operandsOfShape(n)}
-			if passed := &c.passed[key.slot()]; passed.shape != key || passed.part != 0 || n.Flags&HasMemory != 0 {
+			passed := &c.passed[key.slot(0)]
+			if passed.shape != key || passed.access != 0 || passed.part != 0 || n.Flags&HasMemory != 0 {
 				return NodeID(at)
 			}
 		case n.Op == Register: // it is mostly virtual, and has the very type of its first use
@@ -71,8 +79,12 @@ func (c *checker) skipPlain(id, end NodeID) NodeID {
 func (c *checker) checkShape(id NodeID, n *Node) (part flowPart, err *Error) {
 	f := c.f
 	key := shape{n.operationOfShape(), f.own.operandsOfShape(n)}
-	passed := &c.passed[key.slot()]
-	if passed.shape == key && n.Flags&HasMemory == 0 {
+	var access uint64
+	if m := f.MemOperand(n); m != nil {
+		access = m.accessShape()
+	}
+	passed := &c.passed[key.slot(access)]
+	if passed.shape == key && passed.access == access {
 		return passed.part, nil
 	}
 	if err := c.checkInner(id, n); err != nil {
@@ -85,8 +97,8 @@ func (c *checker) checkShape(id NodeID, n *Node) (part flowPart, err *Error) {
 		part |= takesMask
 	}
 	isKnown := f.info(n.Op) != nil // the number of an unknown operation means another in the next function
-	if isKnown && n.numOperands <= shapeOperands && n.Flags&HasMemory == 0 && !looksAtDetails(n.Op) {
-		*passed = passedShape{key, part}
+	if isKnown && n.numOperands <= shapeOperands && !looksAtDetails(n.Op) {
+		*passed = passedShape{key, access, part}
 	}
 	return part, nil
 }

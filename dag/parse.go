@@ -41,7 +41,8 @@ type Parser struct {
 	strings          stringPool
 	heads            phraseCache[head]
 	leaves           phraseCache[leafName]
-	names            phraseCache[string] // of registers and classes
+	names            phraseCache[string]     // of registers and classes
+	accesses         phraseCache[MemOperand] // up to the size
 	probabilities    phraseCache[uint32]
 	singles, doubles phraseCache[float64] // decimals, rounded to 32 and to 64 bits
 	lastMode         modeLine

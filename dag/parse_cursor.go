@@ -279,7 +279,8 @@ func byteAt(text []byte, at int) byte {
 func (c *cursor) label() (found label, ok bool) {
 	const maxDigits = 18 // so that the number cannot overflow
 	number, end := decimalAt(c.text, c.pos+1)
-	if digits := end - c.pos - 1; c.peek(0) == 't' && digits > 0 && digits <= maxDigits && !nameBytes[byteAt(c.text, end)] {
+	digits := end - c.pos - len("t")
+	if c.peek(0) == 't' && digits > 0 && digits <= maxDigits && !nameBytes[byteAt(c.text, end)] {
 		c.pos = end
 		return label{number: number}, true
 	}

@@ -33,10 +33,23 @@ func (p *Parser) readMemoryDetail(op Op) MemOperand {
 	return m
 }
 
-func (p *Parser) readMemOperand() (m MemOperand) {
+// readMemOperandStart reads "(volatile load (s32)".
+func (p *Parser) readMemOperandStart() (m MemOperand) {
+	w, start := p.window(), p.pos
+	if known := p.accesses.find(w); known != nil {
+		p.pos += int(known.length)
+		return known.meaning
+	}
 	p.expect("(")
 	p.readAccess(&m)
-	p.readAccessSize(&m)
+	if p.readAccessSize(&m); p.err == nil {
+		p.accesses.remember(w, p.pos-start, m)
+	}
+	return m
+}
+
+func (p *Parser) readMemOperand() MemOperand {
+	m := p.readMemOperandStart()
 	if p.skipSpace(); p.accept("from ") || p.accept("into ") || p.accept("on ") {
 		m.Pointer = p.readPointer()
 	}
@@ -144,7 +157,7 @@ func (p *Parser) readAccessSize(m *MemOperand) {
 // memoryItem reads up to the comma or parenthesis that ends one item of a memory operand.
 func (p *Parser) memoryItem() []byte {
 	start := p.pos
-	for p.pos < len(p.text) {
+	for p.span(&nameBytes); p.pos < len(p.text); p.span(&nameBytes) {
 		switch p.text[p.pos] {
 		case ',', ')':
 			return bytes.TrimRight(p.text[start:p.pos], " \t")

@@ -211,8 +211,9 @@ func (s *Scanner) note(c *Chunk, kind lineKind, content int) (opensFunction bool
 
 // addText appends text, and leaves room for a line feed and the parser's window after it.
 func (c *Chunk) addText(text []byte) {
+	const leastBytes = 4 << 10
 	if need := len(text) + 1 + len(window{}); cap(c.text)-len(c.text) < need {
-		c.text = append(make([]byte, 0, len(c.text)+need+roomToGrow(cap(c.text))), c.text...)
+		c.text = append(make([]byte, 0, 3*len(c.text)+need+leastBytes), c.text...)
 	}
 	c.text = append(c.text, text...)
 }

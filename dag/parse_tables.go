@@ -112,19 +112,28 @@ type leafKey struct {
 
 // leafTable finds a block's leaves by open addressing.
 type leafTable struct {
-	generation uint64
+	generation uint16
 	count      int
 	slots      []leafSlot // a power of two long, and at most half full
 }
 
 type leafSlot struct {
-	key        leafKey
-	generation uint64
-	value      Value
+	bits  int64
+	tag   leafTag
+	value Value
 }
 
+// leafTag is a generation, a leaf's Op and its Type. Packed, they are compared at once, and four slots
+// share a cache line.
+type leafTag uint32
+
+func (tag leafTag) generation() uint16 { return uint16(tag >> 16) }
+
+// reset empties the table. It must be called before the first use.
 func (t *leafTable) reset() {
-	t.generation++
+	if t.generation++; t.generation == 0 {
+		*t = leafTable{generation: 1}
+	}
 	t.count = 0
 }
 
@@ -133,26 +142,31 @@ func (t *leafTable) find(key leafKey) *Value {
 	if 2*t.count >= len(t.slots) {
 		t.grow()
 	}
-	hash := (uint64(key.bits) ^ uint64(key.bits)>>32 ^ uint64(key.op)<<24 ^ uint64(key.typ)<<16) * hashMultiplier >> 32
-	for ; ; hash++ {
-		slot := &t.slots[hash&uint64(len(t.slots)-1)]
-		if slot.generation != t.generation {
-			*slot = leafSlot{key, t.generation, NoValue}
-			t.count++
-			return &slot.value
-		}
-		if slot.key == key {
-			return &slot.value
+	tag := leafTag(t.generation)<<16 | leafTag(key.op)<<8 | leafTag(key.typ)
+	slot := t.slotOf(key.bits, tag)
+	if slot.tag != tag {
+		*slot = leafSlot{key.bits, tag, NoValue}
+		t.count++
+	}
+	return &slot.value
+}
+
+// slotOf returns the slot that holds a leaf, or else the empty one where it belongs.
+func (t *leafTable) slotOf(bits int64, tag leafTag) *leafSlot {
+	for at := uint64(bits^bits>>32^int64(uint16(tag))<<16) * hashMultiplier >> 32; ; at++ {
+		slot := &t.slots[at&uint64(len(t.slots)-1)]
+		if slot.tag.generation() != t.generation || slot.tag == tag && slot.bits == bits {
+			return slot
 		}
 	}
 }
 
 func (t *leafTable) grow() {
 	old := t.slots
-	t.slots, t.count = make([]leafSlot, max(32, 4*len(old))), 0
+	t.slots = make([]leafSlot, max(32, 4*len(old)))
 	for _, slot := range old {
-		if slot.generation == t.generation {
-			*t.find(slot.key) = slot.value
+		if slot.tag.generation() == t.generation {
+			*t.slotOf(slot.bits, slot.tag) = slot
 		}
 	}
 }

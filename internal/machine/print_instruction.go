@@ -64,7 +64,7 @@ func (p *printer) writeInstr(w pen, in *Instr, operands []Operand) pen {
 	if spelt == nil {
 		spelt = p.spell(in.Op)
 	}
-	w, operands = p.writeDeclared(w, spelt.leads, in.Modifiers, operands)
+	w, operands = p.writeDeclared(w, &spelt.first, in.Modifiers, operands)
 	implicit := &spelt.implicit
 	if in.Flags&FlagIsRead != 0 {
 		implicit = &spelt.implicitIfFlagIsRead
@@ -83,14 +83,14 @@ func (p *printer) writeInstr(w pen, in *Instr, operands []Operand) pen {
 	return w
 }
 
-func (o Operand) isExplicitResult() bool { return o.Role&(Result|Implicit) == Result }
+func isExplicitResult(o *Operand) bool { return o.Role&(Result|Implicit) == Result }
 
 // isWhole reports whether an operand is a whole virtual register in a role.
-func (o Operand) isWhole(role Role) bool { return o.Kind == Virtual && o.Role == role && o.Size == 0 }
+func isWhole(o *Operand, role Role) bool { return o.Kind == Virtual && o.Role == role && o.Size == 0 }
 
 // writeResults writes the explicit results that operands starts with, and returns the others.
 func (p *printer) writeResults(w pen, operands []Operand) (pen, []Operand) {
-	if len(operands) > 1 && operands[0].isWhole(Result) && !operands[1].isExplicitResult() {
+	if len(operands) > 1 && isWhole(&operands[0], Result) && !isExplicitResult(&operands[1]) {
 		r := operands[0].Reg()
 		n, class := p.Number(r), &p.spellings.classes[p.Regs[r].Class%table.MaxClasses]
 		if n < million && class.isShort() {
@@ -98,7 +98,7 @@ func (p *printer) writeResults(w pen, operands []Operand) (pen, []Operand) {
 		}
 	}
 	buf, count := p.close(w), 0
-	for ; count < len(operands) && operands[count].isExplicitResult(); count++ {
+	for ; count < len(operands) && isExplicitResult(&operands[count]); count++ {
 		if count > 0 {
 			buf = append(buf, ", "...)
 		}
@@ -111,23 +111,44 @@ func (p *printer) writeResults(w pen, operands []Operand) (pen, []Operand) {
 }
 
 // writeDeclared writes an opcode and the inputs that it declares, and returns the other inputs.
-func (p *printer) writeDeclared(w pen, leads []lead, modifiers Modifiers, inputs []Operand) (pen, []Operand) {
-	for i := range leads {
-		if lead := &leads[i]; modifiers&lead.mask == 0 && lead.zeros.isShort() && !w.isFull() {
-			w = w.text(&lead.zeros)
-		} else {
-			w = p.open(lead.appendModified(p.close(w), modifiers))
+func (p *printer) writeDeclared(w pen, next *lead, modifiers Modifiers, inputs []Operand) (pen, []Operand) {
+	for {
+		var written int
+		w, next, written = p.writeUsual(w, next, modifiers, inputs)
+		if inputs = inputs[written:]; next == nil {
+			return w, inputs
 		}
-		if i == len(leads)-1 || i >= len(inputs) {
-			return w, inputs[i:]
+		buf := next.appendModified(p.close(w), modifiers)
+		if next = next.next; next == nil || len(inputs) == 0 {
+			return p.open(buf), inputs
 		}
-		if o := &inputs[i]; !o.isWhole(Input) || p.Number(o.Reg()) >= million {
-			w = p.open(p.appendInRole(p.close(w), *o))
-		} else {
-			w = w.byte('%').digits(digitsOf(p.Number(o.Reg())))
-		}
+		w, inputs = p.open(p.appendInRole(buf, inputs[0])), inputs[1:]
 	}
-	return w, inputs
+}
+
+// writeUsual writes leads, each with its input, for as long as a pen can. It calls nothing, and so stays in
+// registers. It returns the lead at which it stopped, or nil, and the number of inputs that it wrote.
+func (p *printer) writeUsual(w pen, next *lead, modifiers Modifiers, inputs []Operand) (_ pen, _ *lead, written int) {
+	for ; modifiers&next.mask == 0 && next.zeros.isShort() && !w.isFull(); next, written = next.next, written+1 {
+		if next.next == nil || uint(written) >= uint(len(inputs)) {
+			return w.text(&next.zeros), nil, written
+		}
+		o := &inputs[written]
+		n := uint32(o.Value)
+		if isWhole(o, Input) {
+			n = p.Number(o.Reg())
+		} else if o.Kind != Immediate || o.Role != Input {
+			break
+		}
+		if n >= million {
+			break
+		}
+		if w = w.text(&next.zeros); o.Kind == Virtual {
+			w = w.byte('%')
+		}
+		w = w.digits(digitsOf(n))
+	}
+	return w, next, written
 }
 
 func (p *printer) appendMemory(buf []byte, in *Instr) []byte {

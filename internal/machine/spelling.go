@@ -29,9 +29,9 @@ func (s *Set) newSpellings() *spellings {
 
 // spelling is the text that all instructions with one opcode share.
 type spelling struct {
-	// leads has one lead for each stored input that the opcode declares, and one for what is left.
+	// There is one lead for each stored input that the opcode declares, and one for what is left.
 	// The first starts with the opcode's name.
-	leads []lead
+	first lead
 	// implicit lists the operands that the opcode always has, each after ", ".
 	implicit, implicitIfFlagIsRead text
 	isBare                         bool // it declares no input, so the first operand has no comma
@@ -42,6 +42,7 @@ type lead struct {
 	mask   Modifiers // of its fields
 	zeros  text      // the whole of it, if those are zero
 	fields []leadField
+	next   *lead
 }
 
 // leadField is a modifier, and the place of its zero in a lead's text.
@@ -52,32 +53,26 @@ type leadField struct {
 
 func (s *Set) newSpelling(inst *table.Instruction) *spelling {
 	spelt := &spelling{
-		leads:                make([]lead, 0, inst.Inputs.Len()+1),
 		implicit:             newText(s.implicitText(inst, "dead ")),
 		implicitIfFlagIsRead: newText(s.implicitText(inst, "")),
 		isBare:               true,
 	}
-	var next lead
-	zeros := []byte(inst.Name)
-	endLead := func() {
-		next.zeros = newText(string(zeros))
-		spelt.leads = append(spelt.leads, next)
-		next, zeros = lead{}, zeros[:0]
-	}
+	next, zeros := &spelt.first, []byte(inst.Name)
 	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
 		if isResult {
 			return
 		}
 		zeros, spelt.isBare = appendSeparator(zeros, spelt.isBare), false
 		if declared.Packed.Width == 0 {
-			endLead()
+			next.zeros, next.next = newText(string(zeros)), new(lead)
+			next, zeros = next.next, zeros[:0]
 			return
 		}
 		next.fields = append(next.fields, leadField{declared.Packed, len(zeros)})
 		next.mask |= Modifiers(declared.Packed.Mask())
 		zeros = append(zeros, '0')
 	})
-	endLead()
+	next.zeros = newText(string(zeros))
 	return spelt
 }
 

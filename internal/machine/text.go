@@ -64,7 +64,7 @@ type digits uint64
 
 const (
 	million    = 1_000_000
-	asciiZeros = 0x303030303030
+	asciiZeros = 0x3030303030303030
 )
 
 var threeDigits = func() (table [1 << 10]uint32) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
@@ -55,8 +56,8 @@ func (s *Selector) appendHeader(buf []byte, code *isel.Function) []byte {
 	buf = yamltext.AppendQuoted(append(buf, "---\nname: "...), plainName(f))
 	// If llc infers the last two from the body, it fails once it expands a wave reduction or a trap into a loop.
 	buf = append(buf, "\ntracksRegLiveness: true\nnoPhis: false\nnoVRegs: false\n"...)
-	buf = appendLiveIns(buf, code.Machine())
-	buf = appendStack(buf, code.Machine().Stack, s.stackNames(f))
+	buf = appendLiveIns(buf, backstage.MachineOf(code))
+	buf = appendStack(buf, backstage.MachineOf(code).Stack, s.stackNames(f))
 	if f.Carried != "" {
 		buf = append(buf, f.Carried...)
 	} else {

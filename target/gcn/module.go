@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -59,10 +60,10 @@ func (s *Selector) Declare(code *isel.Function) Declaration {
 
 // checkSelected reports code that is not the whole work of a selector for this processor.
 func (s *Selector) checkSelected(code *isel.Function) error {
-	if code == nil || len(code.Machine().Blocks) == 0 {
+	if code == nil || len(backstage.MachineOf(code).Blocks) == 0 {
 		return errors.New("a function has no code: it was never selected, or its selection failed")
 	}
-	if target := code.Machine().Set.Processor; target != s.chip.Target {
+	if target := backstage.MachineOf(code).Set.Processor; target != s.chip.Target {
 		return fmt.Errorf("@%s was selected for %s, and this selector is for %s",
 			plainName(code.Source()), describeTarget(target), describeTarget(s.chip.Target))
 	}

@@ -69,20 +69,22 @@ func (o Options) OpenInput(path string) (io.ReadCloser, string, error) {
 
 func isStdout(path string) bool { return path == "" || path == "-" }
 
-// outputBytes is how much is written to a file at once. The system takes whole, aligned runs of pages
-// at half the cost of odd ones.
-const outputBytes = 256 << 10
+// writeBuffered writes in large pieces. The system takes whole, aligned runs of pages at half the cost of
+// odd ones.
+func writeBuffered(w io.Writer, write func(io.Writer) error) error {
+	buffered := bufio.NewWriterSize(w, 256<<10)
+	return cmp.Or(write(buffered), buffered.Flush())
+}
 
 // WriteOutput calls write with standard output or, if path names a file, with a new file. That takes
 // the old one's place only if write succeeds, and the old one was not an input.
 func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 	if isStdout(path) {
-		return write(o.Stdout)
+		return writeBuffered(o.Stdout, write)
 	}
 	cleanUpOnSignal()
 	return hostfile.Replace(path, func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(w, outputBytes)
-		if err := cmp.Or(write(buffered), buffered.Flush()); err != nil || !o.Inputs.has(path) {
+		if err := writeBuffered(w, write); err != nil || !o.Inputs.has(path) {
 			return err
 		}
 		return &dag.Error{File: path, Msg: "the output would overwrite an input; give -o another name"}

@@ -61,7 +61,9 @@ type batch struct {
 	done   chan struct{}
 }
 
-const batchBytes = 64 << 10
+// parallelBytes is the size of a batch for another goroutine. One job has one function in a batch, so that its
+// text and its code stay in the processor's cache.
+const parallelBytes = 64 << 10
 
 // Stream runs a task on every function of the files, and passes the results to consume in input
 // order. It stops at consume's first error. If any function failed it returns [ErrReported].
@@ -75,7 +77,7 @@ func (s *Session) Stream(paths []string, task Task, consume func(*Result) error)
 		r.inParallel(paths)
 	} else {
 		w, b := r.newWorker(), new(batch)
-		for range r.batches(paths, func() *batch { return b }) {
+		for range r.batches(paths, 1, func() *batch { return b }) {
 			r.work(w, b)
 			if r.finish(b); r.err != nil {
 				break
@@ -127,7 +129,7 @@ func (r *run) inParallel(paths []string) {
 	go func() {
 		defer close(ordered)
 		defer close(todo)
-		for b := range r.batches(paths, func() *batch { return <-free }) {
+		for b := range r.batches(paths, parallelBytes, func() *batch { return <-free }) {
 			select {
 			case <-stop:
 				return
@@ -149,8 +151,8 @@ func (r *run) inParallel(paths []string) {
 	workers.Wait()
 }
 
-// batches cuts the files into batches, each in memory that it gets from next.
-func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
+// batches cuts the files into batches of at least a size, each in memory that it gets from next.
+func (r *run) batches(paths []string, size int, next func() *batch) iter.Seq[*batch] {
 	return func(yield func(*batch) bool) {
 		for _, path := range paths {
 			file, name, err := r.openDAG(path)
@@ -165,7 +167,7 @@ func (r *run) batches(paths []string, next func() *batch) iter.Seq[*batch] {
 			scanner, more, wanted := dag.NewScanner(name, file), true, true
 			for more && wanted {
 				b := next()
-				more = b.fill(scanner)
+				more = b.fill(scanner, size)
 				wanted = yield(b)
 			}
 			_ = file.Close() // it was only read
@@ -183,10 +185,10 @@ func (r *run) openDAG(path string) (io.ReadCloser, string, error) {
 	return r.OpenInput(path)
 }
 
-func (b *batch) fill(scanner *dag.Scanner) (more bool) {
+func (b *batch) fill(scanner *dag.Scanner, wanted int) (more bool) {
 	defer func() { clear(b.chunks[len(b.errors):]) }() // an idle one must not keep an old module alive
 	b.text, b.errors = b.text[:0], b.errors[:0]
-	for size := 0; size < batchBytes; {
+	for size := 0; size < wanted; {
 		if len(b.errors) >= len(b.chunks) {
 			b.chunks = append(b.chunks, dag.Chunk{})
 		}
