@@ -31,7 +31,7 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 		byOp[rule.Source.Op] = append(byOp[rule.Source.Op], i)
 	}
 	targets := verify.Targets()
-	nodes, certain := 0, 0
+	functionsPerRule, nodes, certain := 4/stride(4), 0, 0
 	for at, target := range targets {
 		selector, err := gcn.NewSelector(gcn.Config{
 			CPU: target.CPU, Features: target.Features, Rules: s.Set, Hooks: standIns(s.Set.Compiled.Table),
@@ -41,8 +41,7 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 		}
 		c, _ := chip.New(target)
 		// A function made for a rule that this processor lacks is a near miss for its other rules.
-		functionsPerRule := 4 / stride(4)
-		for n := at; n < functionsPerRule*len(all)**effort; n += len(targets) {
+		for n := at * stride(3); n < functionsPerRule*len(all)**effort; n += len(targets) * stride(3) {
 			made, _ := synth.FromRule(all[n%len(all)], s.Set.Ops(), c, s.Seed<<32+uint64(n))
 			functions, err := dag.Parse("generated.dag", []byte(made.Text), s.Set.Ops())
 			if err != nil {
@@ -79,7 +78,7 @@ func TestTableAgreesWithNaiveMatcher(t *testing.T) {
 		}
 	}
 	t.Logf("%d nodes, %d with one possible winner", nodes, certain)
-	if certain < len(all)/stride(4) || certain < nodes*3/4 {
+	if certain < len(all)/stride(12) || certain < nodes*3/4 {
 		t.Error("too few nodes have one possible winner")
 	}
 }

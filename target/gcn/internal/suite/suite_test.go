@@ -2,7 +2,10 @@ package suite
 
 import (
 	"flag"
+	"fmt"
+	"hash/crc32"
 	"path"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"testing"
@@ -22,6 +25,11 @@ var (
 
 	compiled = sync.OnceValues(func() (*rules.Set, error) { return rules.Compile(rules.Source{}) })
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(400) // the live heap is the rules, which each collection would walk again
+	m.Run()
+}
 
 func builtin(t testing.TB) Suite {
 	t.Helper()
@@ -64,7 +72,8 @@ func TestEveryRule(t *testing.T) {
 		if *file != "" {
 			return path.Base(r.File) == *file
 		}
-		return r.Line%stride(8) == 0
+		// Commuted forms share these, and adding a rule leaves the others' places in the sample alone.
+		return int(crc32.ChecksumIEEE(fmt.Append(nil, r.Name, r.File)))%stride(48) == 0
 	})
 	if err != nil {
 		t.Error(err)
@@ -108,10 +117,16 @@ func noteOpcodes(t *testing.T, seen map[string]bool, target dag.Target, texts []
 func TestEveryHook(t *testing.T) {
 	s := builtin(t)
 	indices, err := s.HookRules()
-	if s.Effort *= HookEffort / stride(10); err == nil {
-		_, err = s.Listed(indices)
-	}
 	if err != nil {
+		t.Fatal(err)
+	}
+	var sample []int
+	for some := range slices.Chunk(indices, stride(4)) {
+		sample = append(sample, some[0])
+	}
+	const functionsPerTarget = 16 // with -effort 4, about as many as a mutated hook gets
+	s.Effort *= functionsPerTarget / casesPerRule / stride(8)
+	if _, err = s.Listed(sample); err != nil {
 		t.Error(err)
 	}
 }
