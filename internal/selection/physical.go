@@ -64,7 +64,7 @@ func (w *Worker) bankOfPhysical(o machine.Operand) table.Bank {
 func (w *Worker) physicalClass(o machine.Operand, t dag.Type) table.ClassID {
 	bank, bits := w.set.Names.Bank(o.PhysReg()), int(o.Size)*machine.UnitBits
 	if bank == table.Vector {
-		return w.set.ClassFor(table.Vector, bits)
+		return cmp.Or(w.set.ClassNamed(w.s.target.OwnClass(o)), w.set.ClassFor(table.Vector, bits))
 	}
 	isMask := t == dag.I1 && bits == int(w.set.Class(w.set.Mask).Bits)
 	if isMask || bank == table.Flag || w.set.Names.IsReserved(o.PhysReg()) {

@@ -38,6 +38,8 @@ type Target struct {
 	// Argument returns the register in which a value from outside the function arrives. next is
 	// the caller's count of the bank's 32-bit registers given out so far.
 	Argument func(bank isel.Bank, bits int, next *int) (register machine.Operand, ok bool)
+	// OwnClass names the class that holds a physical vector register, if the default one does not.
+	OwnClass func(register machine.Operand) string
 	// CheckMember says why a node that a rule emits as it is written cannot be that instruction. inputs
 	// describes each of its operands but the chain.
 	CheckMember func(f *dag.Function, n *dag.Node, inputs []table.Operand) error

@@ -55,6 +55,7 @@ func Rules(t testing.TB, more string) *patterns.RuleSet {
 // Target describes a processor with the given features.
 func Target(features ...string) selection.Target {
 	return selection.Target{
+		OwnClass:      func(machine.Operand) string { return "" },
 		Name:          "toy",
 		HasFeature:    func(name string) bool { return slices.Contains(features, name) },
 		Hooks:         []isel.Hooks{{ComplexPatterns: map[string]isel.ComplexPattern{"Negated": negated}}},

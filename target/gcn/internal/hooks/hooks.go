@@ -40,6 +40,7 @@ func Target(c *chip.Chip, ops *dag.OpSet) selection.Target {
 		Name: h.description(), HasFeature: c.Has, Hooks: []isel.Hooks{h.Hooks}, BusLimit: c.BusLimit(),
 		Encode: h.encode, KnownBits: h.knownBits, Argument: h.argument, Unsupported: unsupported,
 		Processor: c.Target, Names: spelling.For(c), FrameRegister: h.frameRegister,
+		OwnClass: ownClass,
 		CheckMember: func(f *dag.Function, n *dag.Node, inputs []table.Operand) error {
 			return image.Check(c, f, n, inputs)
 		},

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -44,6 +45,17 @@ func IsEntryPoint(convention string) bool {
 	kind, isAMDGPU := strings.CutPrefix(convention, "amdgpu_")
 	isCalled := strings.HasPrefix(kind, "gfx") || strings.HasPrefix(kind, "cs_chain")
 	return convention == "spir_kernel" || isAMDGPU && !isCalled
+}
+
+// ownClass keeps what is read from accumulator registers in such registers, until something needs it elsewhere.
+func ownClass(register machine.Operand) string {
+	switch {
+	case !isa.IsAGPR(register.PhysReg()):
+		return ""
+	case register.NumWords() == 1:
+		return "agpr_32"
+	}
+	return "areg_" + strconv.Itoa(machine.WordBits*register.NumWords())
 }
 
 // argument returns the next register, or tuple, in which a value from outside can arrive.
@@ -89,7 +101,7 @@ func unsupported(name string) string {
 		"llvm.amdgcn.kernarg.segment.ptr", "llvm.amdgcn.implicitarg.ptr"):
 		return "only a kernel has this input: declare 'function @name amdgpu_kernel', with no module and no live-ins"
 	case has("inlineasm", "INLINEASM"):
-		return "inline assembly is not supported"
+		return "of inline assembly, only the node inlineasm is supported, and not asm goto"
 	case has("DBG_", "llvm.dbg.", "eh_label"):
 		return "debug info is not supported"
 	}
