@@ -35,6 +35,8 @@ type RuleSet struct {
 	// InstructionNames has the record name of each of Table.Instructions, which may share an opcode.
 	InstructionNames []string
 
+	// Added has the indices, in order, of the rules that [Extend] has put among those of its table.
+	Added []int
 	// Warnings are lines about records that compile, and may not do what their author expects.
 	Warnings []string
 
@@ -93,7 +95,7 @@ func (c *compiler) ruleSet(rules []*Rule) *RuleSet {
 	for r, inst := range c.instructions {
 		names[inst.id] = r.Name()
 	}
-	return &RuleSet{c.table, c.ops, rules, names, c.warnings, c.records}
+	return &RuleSet{c.table, c.ops, rules, names, nil, c.warnings, c.records}
 }
 
 func newCompiler(records *tablegen.Records) *compiler {
@@ -163,7 +165,7 @@ func (c *compiler) merge(rules []*Rule, compare func(earlier, added *table.Rule)
 		ahead := sort.Search(len(earlier), func(i int) bool { return compare(&earlier[i], &rule.compiled) > 0 })
 		t.Rules = append(append(t.Rules, earlier[:ahead]...), rule.compiled)
 		t.AboutAt = append(append(t.AboutAt, earlierAt[:ahead]...), uint32(len(t.Abouts)+len(abouts)))
-		earlier, earlierAt = earlier[ahead:], earlierAt[ahead:]
+		earlier, earlierAt, rule.index = earlier[ahead:], earlierAt[ahead:], len(t.Rules)-1
 		abouts = c.about(rule).Append(abouts)
 	}
 	t.Rules, t.AboutAt = append(t.Rules, earlier...), append(t.AboutAt, earlierAt...)

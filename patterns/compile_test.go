@@ -185,11 +185,16 @@ func TestIllFormedRules(t *testing.T) {
 		"def : Pat<(i32 (abs $a)), (COPY_TO_REGCLASS $a, Flags)>;":    "nothing can be copied to Flags",
 		"def X : Inst<(outs), (ins add:$a)>;":                         "add is not a register class",
 
-		"def : Pat<(abs ImmLeaf<i32, [{ return Imm > 0; }]>:$a), (MOV $a)>;":                        "code in [{ }] is not run",
-		"def Twice : SDNodeXForm<imm, [{ C++ }]>; def : Pat<(i32 (abs $a)), (MOV (Twice $a))>;":     "the hook named Twice belongs to the record at machine.td",
-		"def Few : ComplexPattern<i32, 1, \"SelectSplit\">; def : Pat<(abs (Few $a)), (MOV $a)>;":   "the hook of Split gives 2",
-		"def : Pat<(i32 (abs $a)), (MOV $a)> { let AddedComplexity = 40000; }":                      "the complexity 40003 is outside",
-		"def loop : PatFrag<(ops node:$x), (abs (loop $x))>; def : Pat<(i32 (loop $a)), (MOV $a)>;": "is a PatFrag defined by itself?",
+		"def : Pat<(abs ImmLeaf<i32, [{ return Imm > 0; }]>:$a), (MOV $a)>;": "" +
+			"code in [{ }] is not run",
+		"def Twice : SDNodeXForm<imm, [{ C++ }]>; def : Pat<(i32 (abs $a)), (MOV (Twice $a))>;": "" +
+			"the hook named Twice belongs to the record at machine.td",
+		"def Few : ComplexPattern<i32, 1, \"SelectSplit\">; def : Pat<(abs (Few $a)), (MOV $a)>;": "" +
+			"the hook of Split gives 2",
+		"def : Pat<(i32 (abs $a)), (MOV $a)> { let AddedComplexity = 40000; }": "" +
+			"the complexity 40003 is outside",
+		"def loop : PatFrag<(ops node:$x), (abs (loop $x))>; def : Pat<(i32 (loop $a)), (MOV $a)>;": "" +
+			"is a PatFrag defined by itself?",
 		"def either : PatFrags<(ops node:$x), [(abs $x), (ctpop $x)]>; def : Pat<" + wide +
 			", (MOV $a)>;": "more than 4096 alternatives",
 	} {

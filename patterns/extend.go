@@ -47,6 +47,9 @@ func Extend(base *table.Table, records *tablegen.Records) (*RuleSet, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, rule := range set.Rules {
+		set.Added = append(set.Added, rule.index)
+	}
 	set.Rules = nil
 	return set, nil
 }

@@ -28,6 +28,7 @@ type Rule struct {
 
 	alternative uint16
 	compiled    table.Rule
+	index       int // in the table
 }
 
 // rulesOf compiles a Pattern record, or the Pattern field of an instruction.

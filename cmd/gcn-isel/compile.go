@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/workbench"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 )
 
@@ -18,6 +19,7 @@ loads. With no file, or for -, it reads standard input.`,
   gcn-isel compile --emit asm --print-after allocate kernel.dag`,
 	}
 	options, compiling := addTargetFlags(cmd), driver.CompileOptions{}
+	options.Review = workbench.WarnOfLosers
 	addJobsFlag(cmd, options)
 	formats := map[string]gcn.Format{}
 	var names []string

@@ -21,7 +21,7 @@ func newRules() *cobra.Command {
 
 func newRulesList() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "list [DAG...]",
+		Use:   "list [FILE.td...] [DAG...]",
 		Short: "List rules, and count how often each wins on DAGs",
 		Long: `List the rules in the order in which they are tried, or with --mcpu those that apply on one
 processor. Given DAG files, start each line with the number of nodes at which the rule won.

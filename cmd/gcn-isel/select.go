@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/driver"
+	"github.com/gcn-isel/gcn-isel/cmd/gcn-isel/internal/workbench"
 )
 
 func newSelect() *cobra.Command {
@@ -17,6 +18,7 @@ pasted LLVM dumps. With no file, or for -, it reads standard input.`,
   gcn-isel select --emit mir k.dag | llc-22 -x mir -start-after=amdgpu-isel -mcpu=gfx900`,
 	}
 	options, selecting := addTargetFlags(cmd), driver.SelectOptions{Format: driver.Text}
+	options.Review = workbench.WarnOfLosers
 	addJobsFlag(cmd, options)
 	addChoice(cmd, &selecting.Format, "emit", "the output format", string(driver.Text), string(driver.MIR),
 		string(driver.JSON))

@@ -11,6 +11,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // Variant is a processor with one choice of its options.
@@ -64,6 +65,9 @@ func Processor(target dag.Target) (Variant, error) {
 	answer := func(k *table.Condition) bool { return k.Kind == table.AskHook || c.Has(k.Feature) }
 	return Variant{c.CPU, c.Features, answer}, nil
 }
+
+// ModeKeys names the bits of a function's mode, from the lowest up.
+func ModeKeys() []string { return spelling.ModeKeys }
 
 // Question returns the name of the feature or the hook that a condition asks about, or "".
 func Question(c *table.Condition) string {

@@ -46,11 +46,18 @@ func Capture(ctx context.Context, options Options, capturing CaptureOptions) err
 	defer input.Close()
 	return options.WriteOutput(capturing.Output, func(out io.Writer) error {
 		dagcap := exec.CommandContext(ctx, tool, args...)
-		dagcap.Stdin, dagcap.Stdout, dagcap.Stderr = input, out, options.Stderr
-		if err := dagcap.Run(); err != nil {
-			return &dag.Error{File: name, Msg: "LLVM could not select this module: " + err.Error()}
+		var messages strings.Builder
+		dagcap.Stdin, dagcap.Stdout, dagcap.Stderr = input, out, &messages
+		err := dagcap.Run()
+		beforeBacktrace, _, _ := strings.Cut(messages.String(), "PLEASE submit a bug report")
+		fmt.Fprint(options.Stderr, beforeBacktrace)
+		switch {
+		case err == nil:
+			return nil
+		case options.CPU == "":
+			err = fmt.Errorf("%w; if the IR names no processor, give --mcpu", err)
 		}
-		return nil
+		return &dag.Error{File: name, Msg: "LLVM could not select this module: " + err.Error()}
 	})
 }
 

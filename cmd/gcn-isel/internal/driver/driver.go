@@ -39,6 +39,8 @@ type Options struct {
 	RuleFiles     []string
 	IncludeDirs   []string
 	Jobs          int
+	// Review, if it is not nil, is shown each selector that is made with added rules.
+	Review func(*Session, *gcn.Selector)
 
 	Inputs         *Inputs
 	Stdin          io.Reader
@@ -112,6 +114,9 @@ func (s *Session) SelectorFor(f *dag.Function) (*gcn.Selector, error) {
 			err = &dag.Error{File: f.File, Line: max(f.Line, 1), Msg: err.Error()}
 		}
 		return nil, err
+	}
+	if s.Review != nil && len(s.Rules.Compiled.Added) > 0 {
+		s.Review(s, selector)
 	}
 	s.selectors[target] = selector
 	return selector, nil

@@ -27,7 +27,9 @@ func Check(options driver.Options, files []string) error {
 		c.checkTree()
 	} else {
 		c.checkHooks()
-		c.checkAmbiguity(c.checkReach())
+		live := c.checkReach()
+		c.checkAmbiguity(live)
+		c.noteLosses(live)
 	}
 	slices.SortStableFunc(c.findings, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(a.kind, b.kind), comparePlaces(a.pos, b.pos))
@@ -35,7 +37,7 @@ func Check(options driver.Options, files []string) error {
 	var report strings.Builder
 	faults := 0
 	for _, f := range c.findings {
-		if f.write(&report); f.kind != overridden {
+		if f.write(&report); !f.isNote() {
 			faults++
 		}
 	}
@@ -62,6 +64,7 @@ const (
 	duplicate
 	redundant  // a more general rule gives the same
 	overridden // not a fault: replacing a built-in rule is what added rules are for
+	partlyLost // not a fault: an added rule wins only on some of its processors
 )
 
 type finding struct {
@@ -103,11 +106,13 @@ func (c *checker) add(f *finding) {
 	}
 }
 
+func (f *finding) isNote() bool { return f.kind >= overridden }
+
 func (f *finding) write(out *strings.Builder) {
 	if len(f.alike) > 0 {
 		f.message += fmt.Sprintf(" (and %s from this line)", count(len(f.alike), "more record"))
 	}
-	if f.kind == overridden {
+	if f.isNote() {
 		fmt.Fprintf(out, "%s: note: %s\n", f.pos, f.message)
 		return
 	}
@@ -230,6 +235,23 @@ func (c *checker) reportDead(r *rule, blockers []*rule) {
 		c.report(shadowed, r, blockers,
 			"%s is shadowed by %s and %s, which between them match every node that it does%s",
 			r.name, first, count(len(blockers)-1, "other rule"), adviceToWin(r, slices.MinFunc(blockers, compareIndex)))
+	}
+}
+
+// noteLosses tells of the added rules that can win, but on some processors lose every node to a built-in one.
+func (c *checker) noteLosses(live []*rule) {
+	for _, r := range live {
+		if r.isBuiltin() || r.commuted {
+			continue
+		}
+		own := withPointerType(r.meaning, c.compiled.Ops(), c.Rules[r.index].Op)
+		at := slices.IndexFunc(c.groups[r.root], func(earlier *rule) bool {
+			return earlier == r || earlier.isBuiltin() && shareProcessor(earlier, r) && earlier.covers(&own)
+		})
+		if winner := c.groups[r.root][at]; winner.result != r.result {
+			where := new(big.Int).And(r.where, winner.where)
+			c.report(partlyLost, r, nil, "%s", loss{r, winner}.on(c.variants.names(where)))
+		}
 	}
 }
 

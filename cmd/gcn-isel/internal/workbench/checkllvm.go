@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
+	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 )
 
 // checkTree reports the faults of one of LLVM's trees. Such a tree lets source order decide between many
@@ -48,7 +49,11 @@ func isVariantName(name, base string) bool {
 func (d deadRule) finding() *finding {
 	winner := d.mainBlocker()
 	f := &finding{origin: d.origin, subject: d.rule, others: d.blockers}
-	switch {
+	switch isSwapped := winner.commuted != d.commuted; {
+	case winner.result != d.result && (isSwapped || winner.sourceText == d.sourceText) &&
+		sameCode(winner.pattern.Result, d.pattern.Result, isSwapped):
+		f.kind, f.message = redundant, fmt.Sprintf("%s adds nothing to %s, which gives the same instructions for "+
+			"the same nodes", d.name, winner)
 	case winner.result != d.result:
 		if winner.rank != d.rank || winner.name == d.name {
 			f.kind = outranked
@@ -62,6 +67,23 @@ func (d deadRule) finding() *finding {
 	}
 	f.pos = d.partsFrom(winner.origin)
 	return f
+}
+
+// sameCode reports whether two results differ only in their register classes, which LLVM settles later, or
+// for sources with swapped operands in which value goes where.
+func sameCode(a, b *llvmtree.Node, isSwapped bool) bool {
+	switch {
+	case a.Kind != b.Kind || a.Value != b.Value || len(a.Children) != len(b.Children):
+		return false
+	case a.Kind == llvmtree.Variable:
+		return isSwapped || slices.Equal(a.Names, b.Names)
+	}
+	same := func(a, b *llvmtree.Node) bool { return sameCode(a, b, isSwapped) }
+	class := 0
+	if a.Record == "REG_SEQUENCE" {
+		class = min(1, len(a.Children))
+	}
+	return a.Record == b.Record && slices.EqualFunc(a.Children[class:], b.Children[class:], same)
 }
 
 // mainBlocker returns a blocker that gives the same code, or else one that takes all the nodes by itself.

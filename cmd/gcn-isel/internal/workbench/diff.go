@@ -56,17 +56,29 @@ type differences struct {
 type difference struct {
 	defm  tablegen.Pos // the outermost that made the rule, if any did
 	lines []string
+	// record made the rule. Its further alternatives that differ in the same way are only counted.
+	record recordID
+	alike  int
 }
 
 func (d *differences) add(lines ...string) { d.list = append(d.list, difference{lines: lines}) }
 
 // addRule adds a difference in a rule, which shows on the variants in where.
 func (d *differences) addRule(r *rule, where *big.Int, lines ...string) {
-	entry := difference{lines: append(lines, "on "+d.variants.names(where))}
+	entry := difference{lines: append(lines, "on "+d.variants.names(where)), record: r.id()}
+	if len(d.list) > 0 && d.list[len(d.list)-1].isLike(entry) {
+		d.list[len(d.list)-1].alike++
+		return
+	}
 	if len(r.trail) > 0 {
 		entry.defm = r.outermost()
 	}
 	d.list = append(d.list, entry)
+}
+
+// isLike reports whether two differences are about one record, with the same heading and processors.
+func (e difference) isLike(o difference) bool {
+	return e.record == o.record && e.lines[0] == o.lines[0] && e.lines[len(e.lines)-1] == o.lines[len(o.lines)-1]
 }
 
 // String lists the differences, with those of one defm together under its line.
@@ -82,6 +94,10 @@ func (d *differences) String() string {
 		if entry.defm != defm {
 			defm = entry.defm
 			fmt.Fprintf(&text, "in the defm at %s:\n", line(defm))
+		}
+		if entry.alike > 0 {
+			entry.lines[len(entry.lines)-1] += fmt.Sprintf("; so too %s of its PatFrags",
+				count(entry.alike, "more alternative"))
 		}
 		fmt.Fprintln(&text, indent+strings.Join(entry.lines, "\n  "+indent))
 	}
@@ -120,11 +136,27 @@ func changedFacts(old, now []fact) (details []string) {
 		case was.meaning == is.meaning:
 		case was.text == is.text:
 			details = append(details, is.label+": "+is.text+"; the names are the same, but not what they stand for")
+		case is.label == featuresLabel:
+			details = append(details, changedWords(is.label, was.text, is.text)...)
 		default:
 			details = append(details,
 				"- "+was.label+": "+cmp.Or(was.text, "none"), "+ "+is.label+": "+cmp.Or(is.text, "none"))
 		}
 	}
+	return details
+}
+
+// changedWords lists only the words that one of two long lists has.
+func changedWords(label, was, is string) (details []string) {
+	only := func(sign, list, other string) {
+		others := strings.Split(other, ", ")
+		words := slices.DeleteFunc(strings.Split(list, ", "), func(w string) bool { return slices.Contains(others, w) })
+		if text := strings.Join(words, ", "); text != "" {
+			details = append(details, sign+label+": "+text)
+		}
+	}
+	only("- ", was, is)
+	only("+ ", is, was)
 	return details
 }
 
@@ -188,17 +220,25 @@ func (d *differences) compareRules(before, after distinct) (kept []pair) {
 		} else if narrower := after.byKey[old.key()]; len(narrower) > 0 {
 			changed(old, narrower[0])
 		} else {
-			d.addRule(old, old.where, "removed rule "+old.String(), "- "+old.guardedText())
+			d.addRule(old, old.where, "removed "+kindOfRule(old)+old.String(), "- "+old.guardedText())
 		}
 	}
 	for _, now := range added {
 		if narrower := before.byKey[now.key()]; len(narrower) > 0 {
 			changed(narrower[0], now)
 		} else {
-			d.addRule(now, now.where, "added rule "+now.String(), "+ "+now.guardedText())
+			d.addRule(now, now.where, "added "+kindOfRule(now)+now.String(), "+ "+now.guardedText())
 		}
 	}
 	return kept
+}
+
+// kindOfRule tells a whole rule from a form that comes or goes with the commutativity of a node.
+func kindOfRule(r *rule) string {
+	if r.commuted {
+		return "commuted form of "
+	}
+	return "rule "
 }
 
 func (d *differences) addChanged(old, now *rule, where *big.Int) {
@@ -210,13 +250,17 @@ func (d *differences) addChanged(old, now *rule, where *big.Int) {
 		lines = append(lines, "  "+is)
 	}
 	redefined := redefinedCode(old.code, now.code)
-	if was == is && len(redefined) == 0 {
-		redefined = []string{"its types, its nodes, its demands on operands or the meaning of a predicate changed"}
+	switch {
+	case was != is || len(redefined) > 0:
+	case old.key() == now.key():
+		redefined = []string{"it is the same, but its predicates hold on other processors"}
+	default:
+		redefined = []string{"its types, its nodes or its demands on operands changed"}
 	}
 	d.addRule(now, where, append(lines, redefined...)...)
 }
 
-// redefinedCode returns both forms of the C++ that two rules have under one name, and with different text.
+// redefinedCode returns both forms of each piece of code that two rules have under one name, if they differ.
 func redefinedCode(old, now []string) (lines []string) {
 	for _, was := range old {
 		name, _, _ := strings.Cut(was, " ")
@@ -254,6 +298,13 @@ func pairUp(removed, added []*rule) (successors map[*rule]*rule, left []*rule) {
 	return successors, added
 }
 
+// areSwappedForms reports whether two rules are forms of one pattern, with some operands swapped. The
+// pattern's author has said that either will do.
+func areSwappedForms(a, b pair) bool {
+	return a.old.id() == b.old.id() && a.now.id() == b.now.id() &&
+		(a.old.commuted || b.old.commuted || a.now.commuted || b.now.commuted)
+}
+
 // compareOrder lists each record that overtook another, where that may change what a node becomes.
 func (d *differences) compareOrder(kept []pair, after distinct) {
 	groups, nowGroups := map[string][]pair{}, byRoot(after.rules)
@@ -266,7 +317,7 @@ func (d *differences) compareOrder(kept []pair, after distinct) {
 			earlier := nowGroups[root][:slices.Index(nowGroups[root], second.now)]
 			for _, first := range groups[root][:i] {
 				if first.now.index <= second.now.index || first.old.result == second.old.result ||
-					reported[second.now.id()] || !mayCompete(first.now, second.now) {
+					areSwappedForms(first, second) || reported[second.now.id()] || !mayCompete(first.now, second.now) {
 					continue
 				}
 				where := contested(first.now, second.now, earlier)

@@ -13,6 +13,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
 // ExplainOptions are the options of the explain command.
@@ -30,13 +31,14 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 	if err != nil {
 		return err
 	}
-	found := map[string]bool{}
+	found, spelt := map[string]bool{}, opsAsRulesSpellThem(s.Rules, explaining.Nodes)
 	_, err = s.Stream(paths, func(w *driver.Worker, result *driver.Result) error {
 		lowered, err := w.Selector.Lower(&w.Func)
 		if err != nil {
 			return err
 		}
-		e := &explainer{ExplainOptions: explaining, table: s.Rules.Compiled.Table, isLLVMTree: s.IsLLVMTree, f: lowered}
+		e := &explainer{ExplainOptions: explaining, table: s.Rules.Compiled.Table, isLLVMTree: s.IsLLVMTree,
+			spelt: spelt, f: lowered}
 		blocks, wanted := e.blocks(e.f), map[dag.NodeID]bool{}
 		for _, b := range blocks {
 			for id := b.First; id < b.End; id++ {
@@ -77,11 +79,27 @@ func Explain(options driver.Options, explaining ExplainOptions, paths []string) 
 	return err
 }
 
+// opsAsRulesSpellThem returns the operations among some names that only rules call so, such as atomic_load_add.
+func opsAsRulesSpellThem(set *rules.Set, names []string) map[string]dag.Op {
+	t, ops := set.Compiled.Table, map[string]dag.Op{}
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		isID := strings.Trim(name, "t0123456789") == ""
+		return isID || set.Ops().Lookup(name) != dag.NoOp
+	})
+	for i := 0; i < len(t.Rules) && len(ops) < len(names); i++ {
+		if words := operators(t.About(i).Source); len(words) > 0 && slices.Contains(names, words[0]) {
+			ops[words[0]] = table.Canonical(t.Rules[i].Op)
+		}
+	}
+	return ops
+}
+
 // explainer writes about one function.
 type explainer struct {
 	ExplainOptions
 	table      *table.Table
 	isLLVMTree bool
+	spelt      map[string]dag.Op
 	f          *dag.Function
 	trace      *isel.Trace
 	code       map[dag.NodeID][]isel.Instruction
@@ -100,6 +118,7 @@ func (e *explainer) asksFor(id dag.NodeID) (name string, ok bool) {
 	own, op := e.f.NodeName(id), e.f.Node(id).Op
 	names := func(name string) bool {
 		return strings.EqualFold(name, own) || "t"+name == own || name == e.f.OpName(op) ||
+			e.spelt[name] == table.Canonical(op) ||
 			int(op) < e.f.Ops.Len() && isNamed(e.f.Ops, op, name)
 	}
 	if i := slices.IndexFunc(e.Nodes, names); i >= 0 {

@@ -118,11 +118,15 @@ const (
 )
 
 const graphHeader = `digraph dag {
-  graph [fontname="Helvetica", fontsize=11, bgcolor="white", pad=0.2, nodesep=0.3, ranksep=0.65, newrank=true, compound=true, labelloc=b, label=<<table border="0" cellspacing="8" cellpadding="3"><tr>` +
+  graph [fontname="Helvetica", fontsize=11, bgcolor="white", pad=0.2, nodesep=0.3, ranksep=0.65, ` +
+	`newrank=true, compound=true, labelloc=b, label=<<table border="0" cellspacing="8" cellpadding="3"><tr>` +
 	`<td bgcolor="` + divergentFill + `">divergent</td><td bgcolor="` + uniformFill + `">uniform</td>` +
-	`<td><font color="` + valueColor + `">value (solid)</font></td><td><font color="` + chainColor + `">chain (dashed)</font></td>` +
-	`<td><font color="` + glueColor + `">glue (bold)</font></td><td bgcolor="` + groupFill + `" border="1" color="` + groupColor + `">one rule</td></tr></table>>];
-  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", color="#8a949e", margin="0.1,0.04", height=0.3];
+	`<td><font color="` + valueColor + `">value (solid)</font></td>` +
+	`<td><font color="` + chainColor + `">chain (dashed)</font></td>` +
+	`<td><font color="` + glueColor + `">glue (bold)</font></td>` +
+	`<td bgcolor="` + groupFill + `" border="1" color="` + groupColor + `">one rule</td></tr></table>>];
+  node [fontname="Helvetica", fontsize=11, shape=box, style="rounded,filled", color="#8a949e", ` +
+	`margin="0.1,0.04", height=0.3];
   edge [fontname="Helvetica", fontsize=9, arrowsize=0.7, color="` + valueColor + `", fontcolor="` + faintColor + `"];
 `
 
@@ -197,6 +201,9 @@ func (p *picture) group(root dag.NodeID, folded []dag.NodeID) {
 			lines = append(lines, "no instruction")
 		}
 		origin := path.Base(rule.File)
+		if !isBuiltinFile(rule.File) { // users cannot open those
+			origin += fmt.Sprint(":", rule.Line)
+		}
 		if !slices.Contains(names, rule.Name) {
 			origin = rule.Name + " in " + origin
 		}

@@ -31,6 +31,13 @@ type ListOptions struct {
 // how often each rule wins.
 func List(options driver.Options, listing ListOptions, paths []string) error {
 	options.Jobs = 1
+	// Rule files may be named as they are for check and diff.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		if path.Ext(name) == ".td" {
+			options.RuleFiles = append(options.RuleFiles, name)
+		}
+		return path.Ext(name) == ".td"
+	})
 	s, err := driver.Open(options)
 	if err != nil {
 		return err
@@ -136,7 +143,9 @@ func countWins(s *driver.Session, paths []string) (wins map[formID]int, err erro
 }
 
 func (l ListOptions) hasNode(set *rules.Set, r *rule) bool {
-	if l.Node == "" || matches(l.Node, operators(r.sourceText)...) {
+	// In LLVM's tree, many a node has that suffix, and its plain name is a fragment's.
+	if l.Node == "" || matches(l.Node, operators(strings.ReplaceAll(r.sourceText, "_impl", ""))...) ||
+		matches(l.Node, operators(r.sourceText)...) {
 		return true
 	}
 	t := set.Compiled.Table

@@ -53,6 +53,7 @@ func (r *patternReading) read(p *llvmtree.Pattern, source *llvmtree.Node, ids ma
 	for _, name := range p.Predicates {
 		if id, known := ids[name]; known {
 			r.rule.conditions = append(r.rule.conditions, id)
+			r.noteCode(name, r.Predicates[name].String())
 		} else {
 			r.requireCode("function", name, r.Predicates[name].String())
 		}
@@ -99,10 +100,12 @@ func (r *patternReading) source(n *llvmtree.Node, place string) {
 		r.require(test{kind: table.CheckInt, number: n.Value}, place, fmt.Sprint(n.Value))
 	case llvmtree.Op:
 		r.require(test{kind: table.CheckOp}, place, r.operator(n))
-		if o := r.Operations[n.Record]; o.Operands < 0 {
+		o := r.Operations[n.Record]
+		if o.Operands < 0 {
 			r.require(test{kind: table.CheckCount}, place, fmt.Sprint(len(n.Children)))
 		}
-		r.effects = append(r.effects, r.Operations[n.Record].Properties...)
+		r.effects = append(r.effects, o.Properties...)
+		r.noteCode(n.Record, fmt.Sprint(o.Opcode, " ", o.Properties))
 	case llvmtree.Symbol:
 		r.require(test{kind: table.CheckOp}, place, n.Record)
 	case llvmtree.Register:
@@ -189,6 +192,8 @@ func (r *patternReading) result(n *llvmtree.Node, isRoot bool) string {
 	return text + "(" + strings.Join(operands, ", ") + ")"
 }
 
+const featuresLabel = "features"
+
 // treeDefinitions returns all of a tree that bears on selection, but its rules.
 func treeDefinitions(tree *llvmtree.Tree) definitions {
 	d := definitions{}
@@ -201,7 +206,7 @@ func treeDefinitions(tree *llvmtree.Tree) definitions {
 		}}
 	}
 	for _, p := range tree.Processors {
-		d["processor "+p.Name] = definition{facts: []fact{words("features", p.Features)}}
+		d["processor "+p.Name] = definition{facts: []fact{words(featuresLabel, p.Features)}}
 	}
 	for _, fault := range tree.Faults {
 		d["pattern that cannot be read: "+fault.Text] = definition{place: originInTree(fault.Origin).place()}

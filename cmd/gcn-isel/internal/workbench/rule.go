@@ -11,6 +11,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/patterns"
 	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
+	"github.com/gcn-isel/gcn-isel/target/gcn/survey"
 )
 
 // rule is what the commands know of a rule, whether it is one of a table or a pattern of LLVM's.
@@ -28,7 +29,7 @@ type rule struct {
 	meaning
 	root          string // its operation
 	isCommutative bool
-	code          []string          // the C++ that it depends on, each piece after its name
+	code          []string          // the C++ and the nodes that it depends on, each piece after its name
 	pattern       *llvmtree.Pattern // nil unless it is one of LLVM's
 	index         int
 	where         *big.Int // has a bit for each of the variants on which it applies
@@ -75,7 +76,9 @@ func (o origin) place() string {
 func line(pos tablegen.Pos) string { return fmt.Sprintf("%s:%d", pos.File, pos.Line) }
 
 // isBuiltin reports whether a record comes wholly from the built-in description.
-func (o origin) isBuiltin() bool { return strings.HasPrefix(o.outermost().File, "target/gcn/rules/") }
+func (o origin) isBuiltin() bool { return isBuiltinFile(o.outermost().File) }
+
+func isBuiltinFile(name string) bool { return strings.HasPrefix(name, "target/gcn/rules/") }
 
 // formID is the same for the rules that differ only in the order of commutative operands.
 type formID struct {
@@ -130,9 +133,7 @@ func guardText(t *table.Table, guard patterns.Guard) string {
 			names = append(names, name)
 		}
 	}
-	modes := []string{"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
-		"fp64-fp16-input-denormals", "fp64-fp16-output-denormals"}
-	for i, name := range modes {
+	for i, name := range survey.ModeKeys() {
 		if guard.ModeMask>>i&1 != 0 {
 			names = append(names, fmt.Sprintf("%s=%t", name, guard.Mode>>i&1 == 0))
 		}

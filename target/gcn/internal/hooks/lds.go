@@ -16,11 +16,14 @@ func (h *hooks) addLDS() {
 	h.Transforms["GDSWindow"] = func(m *isel.Match, _ []isel.Binding) isel.Binding {
 		return isel.Imm(cmp.Or(carriedNumber(m.Func(), "gdsSize:"), math.MaxUint16))
 	}
-	h.ComplexPatterns["PermuteAddress"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
-		fits := func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }
-		out[1] = isel.Imm(h.splitLDS(m, v, fits, &out[0]))
-		return true
-	}
+	h.ComplexPatterns["PermuteAddress"] = h.ldsAnyAccess
+}
+
+// ldsAnyAccess binds (addr, offset) for an instruction that asks nothing of the address.
+func (h *hooks) ldsAnyAccess(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+	fits := func(offset int64) bool { return offset >= 0 && offset <= math.MaxUint16 }
+	out[1] = isel.Imm(h.splitLDS(m, v, fits, &out[0]))
+	return true
 }
 
 // splitLDS binds the base of an LDS address, and returns the constant that is added to it.
@@ -51,6 +54,9 @@ func (h *hooks) splitLDS(m *isel.Match, v dag.Value, fits func(offset int64) boo
 // ldsSingle binds (addr, offset) for an access that one instruction does best in one piece.
 func (h *hooks) ldsSingle(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	access := m.Memory()
+	if access == nil { // LLVM's patterns use this mode for permutes too
+		return h.ldsAnyAccess(m, v, out)
+	}
 	size, align := int64(access.Bits/8), int64(access.Align)
 	if size == 12 {
 		size = 16
