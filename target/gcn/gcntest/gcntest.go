@@ -11,7 +11,6 @@ package gcntest
 import (
 	"flag"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -33,8 +32,6 @@ type Options struct {
 	Hooks isel.Hooks
 	// Verify also runs each DAG and its code. A case fails if they differ, or cannot be run.
 	Verify bool
-	// Unchecked names the cases that pass Verify though they cannot be run. A mismatch still fails them.
-	Unchecked []string
 	// Check, if set, is given all the code that each selector made for a file. If it fails the
 	// test, the file is not updated.
 	Check func(t *testing.T, selector *gcn.Selector, code []*isel.Function)
@@ -73,9 +70,8 @@ func runFile(t *testing.T, path string, options Options) {
 			if result.Err != nil {
 				t.Error(result.Err)
 			}
-			mustRun := options.Verify && !slices.Contains(options.Unchecked, c.Name)
 			for _, s := range result.Selections {
-				if mustRun && s.Verdict.Status == verify.Unchecked && !t.Failed() {
+				if options.Verify && s.Verdict.Status == verify.Unchecked && !t.Failed() {
 					t.Errorf("%s:%d: on %s: %s", path, c.Line, s.Target, s.Verdict)
 				}
 				if code[s.Selector] == nil {
