@@ -23,7 +23,10 @@ func (p *Parser) readNode() {
 	} else if id = p.readOtherID(); p.err != nil {
 		return
 	}
-	entry := b.ids.entry(id)
+	entry := b.ids.denseEntry(id)
+	if entry == nil {
+		entry = b.ids.entry(id)
+	}
 	if b.ids.holds(entry) {
 		p.checkRepeat(id, entry.value, start)
 		return
@@ -41,12 +44,10 @@ func (p *Parser) readNode() {
 	firstOperand := len(p.f.own.operands)
 	if !p.readEarlierValues(firstOperand) || head.Flags&HasMemory != 0 {
 		p.readOperands(head, firstOperand)
+		p.finishOperands(head, firstOperand, start)
 	}
 	b.lastInner = p.addNode(&head.Node, firstOperand, Origin{id.number, line, columnOf(start), id.hex})
 	b.ids.fill(entry, definition{b.lastInner, lineIndex})
-	for i := len(b.forward) - 1; i >= 0 && b.forward[i].user == NoNode; i-- {
-		b.forward[i].user = b.lastInner
-	}
 }
 
 // readOtherID reads an id that is not written just as "t3: ".
@@ -93,9 +94,6 @@ func columnOf(pos int) int16 { return int16(min(pos+1, math.MaxInt16)) }
 func (p *Parser) addNode(like *Node, firstOperand int, origin Origin) NodeID {
 	f := p.f
 	id, count := NodeID(len(f.own.nodes)), len(f.own.operands)-firstOperand
-	if count > MaxOperands {
-		p.failAt(int(origin.Column)-1, "the node has more than the limit of %d operands", MaxOperands)
-	}
 	f.Origins = append(f.Origins, origin)
 	f.own.nodes = append(f.own.nodes, *like)
 	n := &f.own.nodes[len(f.own.nodes)-1]

@@ -52,11 +52,22 @@ func (p *Parser) readOperands(user *head, first int) {
 		}
 		isFinished = p.pos == len(p.text) || !p.readComma() || p.peek(0) == 't' && p.readEarlierValues(first)
 	}
+}
+
+// finishOperands completes the operands of the node that is to be added next, and whose line starts at pos.
+func (p *Parser) finishOperands(user *head, first, pos int) {
 	if p.heldID.held {
 		p.settleIntrinsicID(user, first)
 	}
 	if user.Op == Load || user.Op == Store {
 		p.addOmittedOffset(user, first)
+	}
+	own, forward := &p.f.own, p.block.forward
+	if len(own.operands)-first > MaxOperands {
+		p.failAt(pos, "the node has more than the limit of %d operands", MaxOperands)
+	}
+	for i := len(forward) - 1; i >= 0 && forward[i].user == NoNode; i-- {
+		forward[i].user = NodeID(len(own.nodes))
 	}
 }
 

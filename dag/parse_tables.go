@@ -46,8 +46,16 @@ func (t *labelTable[T]) reserve(n int) {
 
 // entry returns the place for a label's value, which may be empty. It is valid until the next call.
 func (t *labelTable[T]) entry(key label) *labelEntry[T] {
+	if entry := t.denseEntry(key); entry != nil {
+		return entry
+	}
+	return t.entryBeyond(key)
+}
+
+// denseEntry is entry, at the cost of no call, for a label that the slice has room for. It is nil for any other.
+func (t *labelTable[T]) denseEntry(key label) *labelEntry[T] {
 	if key.hex || key.number >= uint64(len(t.dense)) {
-		return t.entryBeyond(key)
+		return nil
 	}
 	return &t.dense[key.number]
 }
@@ -76,11 +84,11 @@ func (t *labelTable[T]) fill(e *labelEntry[T], value T) { e.generation, e.value 
 func (t *labelTable[T]) set(key label, value T) { t.fill(t.entry(key), value) }
 
 func (t *labelTable[T]) get(key label) (value T, found bool) {
-	var entry *labelEntry[T]
-	if !key.hex && key.number < uint64(len(t.dense)) {
-		entry = &t.dense[key.number]
-	} else if entry = t.sparse[key]; entry == nil {
-		return value, false
+	entry := t.denseEntry(key)
+	if entry == nil {
+		if entry = t.sparse[key]; entry == nil {
+			return value, false
+		}
 	}
 	return entry.value, t.holds(entry)
 }

@@ -222,7 +222,7 @@ func TestClasses(t *testing.T) {
 }
 
 func TestNumbers(t *testing.T) {
-	numbers := []int64{math.MinInt64, math.MaxInt64, math.MaxUint32, 1 << 32, 1_000_000, 1_002_003, 999_999}
+	numbers := []int64{math.MinInt64, math.MaxInt64, -1e12 - 7, math.MaxUint32, 1 << 32, 1_000_000, 1_002_003, 999_999}
 	for n := range int64(2100) {
 		numbers = append(numbers, n, -n)
 	}

@@ -30,8 +30,7 @@ func (f *Function) String() string { return string(f.AppendBody(nil, Style{WithI
 
 // AppendBody appends the function's blocks in the syntax of a MIR body, one instruction a line.
 func (f *Function) AppendBody(buf []byte, style Style) []byte {
-	p := printer{Function: f, Style: style, spellings: f.Set.spellings()}
-	p.lineStart = newText(style.Indent + "  ")
+	p := printer{Function: f, Style: style, spellings: f.Set.spellingsFor(style.Indent + "  ")}
 	if f.Stage == Allocated {
 		p.live = newLiveness(f)
 	}
@@ -45,15 +44,14 @@ func (f *Function) AppendBody(buf []byte, style Style) []byte {
 
 // AppendInstr appends an instruction as a line of MIR, with no indent and no newline.
 func (f *Function) AppendInstr(buf []byte, in *Instr) []byte {
-	p := printer{Function: f, Style: Style{WithIR: true}, spellings: f.Set.spellings()}
-	return p.close(p.writeInstr(p.open(buf), in, f.OperandsOf(in)))
+	p := printer{Function: f, Style: Style{WithIR: true}, spellings: f.Set.spellingsFor("")}
+	return p.close(p.writeInstr(p.open(buf), in))
 }
 
 type printer struct {
 	*Function
 	Style
 	spellings *spellings
-	lineStart text
 	buf       []byte    // what has been written before the open pen
 	live      *liveness // nil unless the function is allocated
 }
@@ -108,21 +106,6 @@ func appendSeparator(buf []byte, isFirst bool) []byte {
 		return append(buf, ' ')
 	}
 	return append(buf, ", "...)
-}
-
-// appendUndeclared appends the explicit operands that an opcode does not declare, the implicit
-// ones that it always has, and then the other implicit ones.
-func (p *printer) appendUndeclared(buf []byte, operands []Operand, always string, isFirst bool) []byte {
-	for ; len(operands) > 0 && operands[0].Role&Implicit == 0; operands = operands[1:] {
-		buf, isFirst = p.appendInRole(appendSeparator(buf, isFirst), operands[0]), false
-	}
-	if always != "" {
-		buf, isFirst = append(appendSeparator(buf, isFirst), always[len(", "):]...), false
-	}
-	for _, o := range operands {
-		buf, isFirst = p.appendInRole(appendSeparator(buf, isFirst), o), false
-	}
-	return buf
 }
 
 // appendInRole appends an operand with the words for its role.

@@ -1,13 +1,9 @@
 package machine
 
-import (
-	"math/bits"
+import "github.com/gcn-isel/gcn-isel/internal/table"
 
-	"github.com/gcn-isel/gcn-isel/internal/table"
-)
-
-// An instruction's line is written with a pen. For a piece that a pen cannot write, the printer closes it,
-// appends the piece, and opens another.
+// An instruction's line is its form's spelling, with its operands written in by a pen. For a piece that
+// a pen cannot write, the printer closes it, appends the piece, and opens another.
 
 func (p *printer) open(buf []byte) pen {
 	p.buf = WithRoom(buf)
@@ -22,137 +18,106 @@ func (p *printer) appendLines(buf []byte, instrs []Instr) []byte {
 	}
 	w := p.open(buf)
 	for i := range instrs {
-		in := &instrs[i]
-		operands := p.OperandsOf(in)
-		if p.live != nil {
-			operands = p.live.markUndefined(in)
-		}
-		if w.isFull() || !p.lineStart.isShort() {
-			w = p.open(append(p.close(w), p.lineStart.whole...))
-		} else {
-			w = w.text(&p.lineStart)
-		}
-		if w = p.writeInstr(w, in, operands); p.Comment != nil {
-			w = p.open(p.Comment(p.close(w), in))
+		if w = p.writeInstr(w, &instrs[i]); p.Comment != nil {
+			w = p.open(p.Comment(p.close(w), &instrs[i]))
 		}
 		w = w.byte('\n')
 	}
 	return p.close(w)
 }
 
-func (p *printer) spellingOf(op Opcode) *spelling {
-	if int(op) < len(p.spellings.opcodes) {
-		return p.spellings.opcodes[op].Load()
+func (p *printer) writeInstr(w pen, in *Instr) pen {
+	operands := p.OperandsOf(in)
+	if p.live != nil {
+		operands = p.live.markUndefined(in)
 	}
-	return nil
+	form := formOf(in, operands)
+	spelt := p.spellings.find(form)
+	if spelt == nil {
+		if in.Op == table.InlineAsm {
+			return p.open(p.appendMemory(p.appendStatement(p.close(w), in, operands), in))
+		}
+		spelt = p.spell(form)
+	}
+	w, written := p.writeUsual(w, spelt.leads, operands, 0)
+	if written < len(operands) || in.Memory != 0 || !spelt.end.isShort() || w.isFull() {
+		return p.open(p.appendMemory(p.appendRest(w, spelt, operands, written), in))
+	}
+	return w.text(&spelt.end)
 }
 
-func (p *printer) spell(op Opcode) *spelling {
-	spelt := p.Set.newSpelling(p.Describe(op))
-	if int(op) < len(p.spellings.opcodes) {
-		p.spellings.opcodes[op].Store(spelt)
+func (p *printer) spell(f form) *spelling {
+	spelt := p.Set.newSpelling(f, p.Describe(f.op), p.spellings.lineStart)
+	if int(f.op) < len(p.Set.Table.Instructions) { // the number of a foreign one is the function's own
+		p.spellings.add(spelt)
 	}
 	return spelt
 }
 
-func (p *printer) writeInstr(w pen, in *Instr, operands []Operand) pen {
-	w, operands = p.writeResults(w, operands)
-	for flags := uint16(in.Flags & ArithmeticFlags); flags != 0; flags &= flags - 1 {
-		w = w.text(&p.spellings.flags[bits.TrailingZeros16(flags)%16])
+// writeUsual writes explicit operands from an index on, each after its lead, for as long as they are whole
+// virtual registers, numbers or blocks. It returns the index at which it stopped. It calls nothing, and so
+// stays in registers.
+func (p *printer) writeUsual(w pen, leads []text, operands []Operand, at int) (pen, int) {
+	for ; uint(at) < uint(len(leads)) && leads[at].isShort() && !w.isFull(); at++ {
+		o := &operands[at]
+		n, led := uint32(o.Value), w.text(&leads[at])
+		switch {
+		case o.Kind == Virtual && o.Role <= Result && o.Size == 0:
+			n, led = p.Number(o.Reg()), led.byte('%')
+		case o.Kind == Immediate && o.Role == Input && o.Value < 0:
+			n, led = -n, led.byte('-')
+		case o.Kind == Immediate && o.Role == Input:
+		case o.Kind == BlockRef && o.Role == Input:
+			n, led = p.Blocks[o.Value].Number, led.byte('%').byte('b').byte('b').byte('.')
+		default:
+			return w, at
+		}
+		if n < million {
+			led = led.word(digitsOf(n).trimmed())
+		} else {
+			led = led.word(digitsOf(n / million).trimmed()).word(digitsOf(n % million).padded())
+		}
+		if o.Role == Result {
+			class := &p.spellings.classes[p.Regs[o.Value].Class%table.MaxClasses]
+			if !class.isShort() {
+				return w, at
+			}
+			led = led.text(class)
+		}
+		w = led
 	}
-	spelt := p.spellingOf(in.Op)
-	if spelt == nil {
-		spelt = p.spell(in.Op)
-	}
-	w, operands = p.writeDeclared(w, &spelt.first, in.Modifiers, operands)
-	implicit := &spelt.implicit
-	if in.Flags&FlagIsRead != 0 {
-		implicit = &spelt.implicitIfFlagIsRead
-	}
-	switch {
-	case len(operands) == 0 && !spelt.isBare && implicit.isShort():
-		w = w.text(implicit)
-	case in.Op == table.InlineAsm:
-		w = p.open(p.appendAssembly(p.close(w), operands))
-	default:
-		w = p.open(p.appendUndeclared(p.close(w), operands, implicit.whole, spelt.isBare))
-	}
-	if in.Memory != 0 {
-		w = p.open(p.appendMemory(p.close(w), in))
-	}
-	return w
+	return w, at
 }
 
-func isExplicitResult(o *Operand) bool { return o.Role&(Result|Implicit) == Result }
-
-// isWhole reports whether an operand is a whole virtual register in a role.
-func isWhole(o *Operand, role Role) bool { return o.Kind == Virtual && o.Role == role && o.Size == 0 }
-
-// writeResults writes the explicit results that operands starts with, and returns the others.
-func (p *printer) writeResults(w pen, operands []Operand) (pen, []Operand) {
-	if len(operands) > 1 && isWhole(&operands[0], Result) && !isExplicitResult(&operands[1]) {
-		r := operands[0].Reg()
-		n, class := p.Number(r), &p.spellings.classes[p.Regs[r].Class%table.MaxClasses]
-		if n < million && class.isShort() {
-			return w.byte('%').digits(digitsOf(n)).text(class), operands[1:]
+// appendRest appends a line's operands from the one that writeUsual stopped at, and closes the pen.
+func (p *printer) appendRest(w pen, spelt *spelling, operands []Operand, at int) []byte {
+	buf := p.close(w)
+	for at < len(spelt.leads) {
+		buf = p.appendInRole(append(buf, spelt.leads[at].whole...), operands[at])
+		if at++; at < len(spelt.leads) {
+			w, at = p.writeUsual(p.open(buf), spelt.leads, operands, at)
+			buf = p.close(w)
 		}
 	}
-	buf, count := p.close(w), 0
-	for ; count < len(operands) && isExplicitResult(&operands[count]); count++ {
-		if count > 0 {
-			buf = append(buf, ", "...)
-		}
-		buf = p.appendInRole(buf, operands[count])
+	buf = append(buf, spelt.end.whole...)
+	for i, implicit := range operands[at:] {
+		buf = p.appendInRole(appendSeparator(buf, spelt.isBare && i == 0), implicit)
 	}
-	if count > 0 {
-		buf = append(buf, " = "...)
-	}
-	return p.open(buf), operands[count:]
+	return buf
 }
 
-// writeDeclared writes an opcode and the inputs that it declares, and returns the other inputs.
-func (p *printer) writeDeclared(w pen, next *lead, modifiers Modifiers, inputs []Operand) (pen, []Operand) {
-	for {
-		var written int
-		w, next, written = p.writeUsual(w, next, modifiers, inputs)
-		if inputs = inputs[written:]; next == nil {
-			return w, inputs
-		}
-		buf := next.appendModified(p.close(w), modifiers)
-		if next = next.next; next == nil || len(inputs) == 0 {
-			return p.open(buf), inputs
-		}
-		w, inputs = p.open(p.appendInRole(buf, inputs[0])), inputs[1:]
-	}
-}
-
-// writeUsual writes leads, each with its input, for as long as a pen can. It calls nothing, and so stays in
-// registers. It returns the lead at which it stopped, or nil, and the number of inputs that it wrote.
-func (p *printer) writeUsual(w pen, next *lead, modifiers Modifiers, inputs []Operand) (_ pen, _ *lead, written int) {
-	for ; modifiers&next.mask == 0 && next.zeros.isShort() && !w.isFull(); next, written = next.next, written+1 {
-		if next.next == nil || uint(written) >= uint(len(inputs)) {
-			return w.text(&next.zeros), nil, written
-		}
-		o := &inputs[written]
-		n := uint32(o.Value)
-		if isWhole(o, Input) {
-			n = p.Number(o.Reg())
-		} else if o.Kind != Immediate || o.Role != Input {
-			break
-		}
-		if n >= million {
-			break
-		}
-		if w = w.text(&next.zeros); o.Kind == Virtual {
-			w = w.byte('%')
-		}
-		w = w.digits(digitsOf(n))
-	}
-	return w, next, written
+// appendStatement appends the line of an InlineAsm instruction, whose results stand among its inputs.
+func (p *printer) appendStatement(buf []byte, in *Instr, operands []Operand) []byte {
+	buf = appendFlags(append(buf, p.spellings.lineStart...), in.Flags)
+	return p.appendAssembly(append(buf, p.Describe(in.Op).Name...), operands)
 }
 
 func (p *printer) appendMemory(buf []byte, in *Instr) []byte {
-	m, words := p.MemoryOf(in), p.Set.Names.MemFlagWords()
+	m := p.MemoryOf(in)
+	if m == nil {
+		return buf
+	}
+	words := p.Set.Names.MemFlagWords()
 	buf = m.Append(append(buf, " :: "...), words, p.WithIR)
 	if m.Second != nil {
 		buf = m.Second.Append(append(buf, ", "...), words, p.WithIR)

@@ -22,7 +22,7 @@ type Set struct {
 	fixed        []Operand // by table.RegisterID
 
 	opcodes   func() map[string]Opcode
-	spellings func() *spellings
+	spellings sync.Map // from the start of a line to its *spellings
 }
 
 // Names is what a target tells of the things that have a number in a function and a name in MIR.
@@ -72,7 +72,6 @@ func NewSet(t *table.Table, processor dag.Target, holds []bool, names Names) *Se
 		s.fixed[id], _ = names.Register(register.Name)
 	}
 	s.opcodes = sync.OnceValue(s.indexOpcodes)
-	s.spellings = sync.OnceValue(s.newSpellings)
 	return s
 }
 

@@ -7,98 +7,143 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// spellings holds the text that a set's instructions share.
-type spellings struct {
-	// A run meets few of the opcodes, so each is spelt when it is first printed. Goroutines that
-	// race to do so get equal values.
-	opcodes []atomic.Pointer[spelling]
-	classes [table.MaxClasses]text // each as in ":name = "
-	flags   [16]text               // each before a space
+// form is all that an instruction's line depends on, but for the operands that it stores. A long run
+// meets a few hundred, so each is spelt when it is first printed.
+type form struct {
+	op        Opcode
+	flags     Flags
+	modifiers Modifiers
+	counts    operandCounts
 }
 
-func (s *Set) newSpellings() *spellings {
-	all := &spellings{opcodes: make([]atomic.Pointer[spelling], len(s.Table.Instructions))}
-	for id := range s.Table.Classes {
-		all.classes[id] = newText(":" + s.Table.Classes[id].Name + " = ")
+type operandCounts struct{ results, explicit uint16 }
+
+func formOf(in *Instr, operands []Operand) form {
+	results, explicit := 0, len(operands)
+	for explicit > 0 && operands[explicit-1].Role&Implicit != 0 {
+		explicit--
 	}
-	for bit := range all.flags {
-		all.flags[bit] = newText(FlagName(dag.Flags(1)<<bit) + " ")
+	for results < explicit && operands[results].Role&Result != 0 {
+		results++
 	}
-	return all
+	counts := operandCounts{uint16(results), uint16(explicit)}
+	return form{in.Op, in.Flags & (ArithmeticFlags | FlagIsRead), in.Modifiers, counts}
 }
 
-// spelling is the text that all instructions with one opcode share.
+const formSlotBits = 11
+
+func (f form) slot() uint32 {
+	const mix = 0x9e3779b1
+	operation := uint32(f.op) | uint32(f.flags)<<16
+	return (operation*mix + uint32(f.modifiers) + uint32(f.counts.explicit)<<20) * mix >> (32 - formSlotBits)
+}
+
+// spelling is the text that all instructions of one form share.
 type spelling struct {
-	// There is one lead for each stored input that the opcode declares, and one for what is left.
-	// The first starts with the opcode's name.
-	first lead
-	// implicit lists the operands that the opcode always has, each after ", ".
-	implicit, implicitIfFlagIsRead text
-	isBare                         bool // it declares no input, so the first operand has no comma
+	form
+	leads  []text // what goes before each explicit operand: separators, the opcode and modifiers
+	end    text   // the last modifiers, and the implicit operands that the opcode always has
+	isBare bool   // nothing follows the opcode, so a further operand has no comma
+
+	earlier *spelling // in the same slot
+	depth   int       // how many such spellings there are
 }
 
-// lead is what goes before a stored operand: the modifiers since the last one, and separators.
-type lead struct {
-	mask   Modifiers // of its fields
-	zeros  text      // the whole of it, if those are zero
-	fields []leadField
-	next   *lead
+// spellings holds the text that a set's instructions share, on lines that start alike. Goroutines that race
+// to add a spelling get equal ones.
+type spellings struct {
+	lineStart string
+	forms     [1 << formSlotBits]atomic.Pointer[spelling]
+	classes   [table.MaxClasses]text // each after a colon
 }
 
-// leadField is a modifier, and the place of its zero in a lead's text.
-type leadField struct {
-	table.BitField
-	at int
-}
-
-func (s *Set) newSpelling(inst *table.Instruction) *spelling {
-	spelt := &spelling{
-		implicit:             newText(s.implicitText(inst, "dead ")),
-		implicitIfFlagIsRead: newText(s.implicitText(inst, "")),
-		isBare:               true,
+func (s *Set) spellingsFor(lineStart string) *spellings {
+	known, ok := s.spellings.Load(lineStart)
+	if !ok {
+		all := &spellings{lineStart: lineStart}
+		for id := range s.Table.Classes {
+			all.classes[id] = newText(":" + s.Table.Classes[id].Name)
+		}
+		known, _ = s.spellings.LoadOrStore(lineStart, all)
 	}
-	next, zeros := &spelt.first, []byte(inst.Name)
-	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
-		if isResult {
-			return
-		}
-		zeros, spelt.isBare = appendSeparator(zeros, spelt.isBare), false
-		if declared.Packed.Width == 0 {
-			next.zeros, next.next = newText(string(zeros)), new(lead)
-			next, zeros = next.next, zeros[:0]
-			return
-		}
-		next.fields = append(next.fields, leadField{declared.Packed, len(zeros)})
-		next.mask |= Modifiers(declared.Packed.Mask())
-		zeros = append(zeros, '0')
-	})
-	next.zeros = newText(string(zeros))
+	return known.(*spellings)
+}
+
+// find returns nil for a form that has yet to be spelt.
+func (all *spellings) find(f form) *spelling {
+	spelt := all.forms[f.slot()].Load()
+	for spelt != nil && spelt.form != f {
+		spelt = spelt.earlier
+	}
 	return spelt
 }
 
-// implicitText lists an opcode's implicit operands, with flagMark before a written flag register.
-func (s *Set) implicitText(inst *table.Instruction, flagMark string) (text string) {
-	for _, id := range s.Table.RegisterLists.At(inst.Defs) {
-		mark := ""
-		if s.isFlag(id) {
-			mark = flagMark
-		}
-		text += ", implicit-def " + mark + "$" + s.Table.Registers[id].Name
+// add keeps a spelling, within limits that bound the memory and the time of a search.
+func (all *spellings) add(spelt *spelling) {
+	const mostInSlot, mostOperands = 4, 80
+	if len(spelt.leads) > mostOperands {
+		return
 	}
-	for _, id := range s.Table.RegisterLists.At(inst.Uses) {
-		text += ", implicit $" + s.Table.Registers[id].Name
+	slot := &all.forms[spelt.slot()]
+	if earlier := slot.Load(); earlier != nil && earlier.depth < mostInSlot {
+		spelt.earlier, spelt.depth = earlier, earlier.depth+1
 	}
-	return text
+	slot.Store(spelt)
 }
 
-// appendModified appends a lead with the modifiers that are set.
-func (l *lead) appendModified(buf []byte, modifiers Modifiers) []byte {
-	from := 0
-	for _, field := range l.fields {
-		if n := modifiers.Get(field.BitField); n != 0 {
-			buf = AppendSigned(append(buf, l.zeros.whole[from:field.at]...), int64(n))
-			from = field.at + len("0")
+func (s *Set) newSpelling(f form, inst *table.Instruction, lineStart string) *spelling {
+	spelt := &spelling{form: f, leads: make([]text, 0, f.counts.explicit), isBare: true}
+	line := append(make([]byte, 0, 2*textBytes), lineStart...) // since the last stored operand
+	endLead := func() { spelt.leads, line = append(spelt.leads, newText(string(line))), line[:0] }
+	separate := func() { line, spelt.isBare = appendSeparator(line, spelt.isBare), false }
+	for result := range f.counts.results {
+		if endLead(); result < f.counts.results-1 {
+			line = append(line, ", "...)
+		} else {
+			line = append(line, " = "...)
 		}
 	}
-	return append(buf, l.zeros.whole[from:]...)
+	line = append(appendFlags(line, f.flags), inst.Name...)
+	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
+		switch {
+		case isResult:
+		case declared.Packed.Width != 0:
+			separate()
+			line = AppendSigned(line, int64(f.modifiers.Get(declared.Packed)))
+		case len(spelt.leads) < int(f.counts.explicit):
+			separate()
+			endLead()
+		}
+	})
+	for len(spelt.leads) < int(f.counts.explicit) { // those that the opcode does not declare
+		separate()
+		endLead()
+	}
+	s.implicitWords(inst, f.flags, func(role, register string) {
+		separate()
+		line = append(append(line, role...), register...)
+	})
+	spelt.end = newText(string(line))
+	return spelt
+}
+
+func appendFlags(buf []byte, flags Flags) []byte {
+	for rest := flags & ArithmeticFlags; rest != 0; rest &= rest - 1 {
+		buf = append(append(buf, FlagName(dag.Flags(rest))...), ' ')
+	}
+	return buf
+}
+
+// implicitWords yields the words for each implicit operand that an opcode always has.
+func (s *Set) implicitWords(inst *table.Instruction, flags Flags, yield func(role, register string)) {
+	for _, id := range s.Table.RegisterLists.At(inst.Defs) {
+		if s.isFlag(id) && flags&FlagIsRead == 0 {
+			yield("implicit-def dead $", s.Table.Registers[id].Name)
+		} else {
+			yield("implicit-def $", s.Table.Registers[id].Name)
+		}
+	}
+	for _, id := range s.Table.RegisterLists.At(inst.Uses) {
+		yield("implicit $", s.Table.Registers[id].Name)
+	}
 }

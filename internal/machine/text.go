@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"strconv"
 )
@@ -53,8 +54,8 @@ func (w pen) byte(b byte) pen {
 	return pen{w.room, w.at + 1}
 }
 
-func (w pen) digits(d digits) pen {
-	word, length := d.trimmed()
+// word writes the first bytes of a word.
+func (w pen) word(word uint64, length uint) pen {
 	binary.LittleEndian.PutUint64(w.room[w.at%penReach:], word)
 	return pen{w.room, w.at + length}
 }
@@ -87,6 +88,9 @@ func (d digits) trimmed() (word uint64, length uint) {
 	return uint64(d|asciiZeros) >> (8 * zeros % 64), 6 - zeros
 }
 
+// padded returns all six digits as text.
+func (d digits) padded() (word uint64, length uint) { return uint64(d | asciiZeros), 6 }
+
 func appendWord(buf []byte, word uint64, length uint) []byte {
 	return binary.LittleEndian.AppendUint64(buf, word)[:uint(len(buf))+length]
 }
@@ -94,7 +98,8 @@ func appendWord(buf []byte, word uint64, length uint) []byte {
 // AppendNumber is strconv.AppendUint at a quarter of its cost.
 func AppendNumber(buf []byte, n uint32) []byte {
 	if n >= million {
-		return appendWord(AppendNumber(buf, n/million), uint64(digitsOf(n%million)|asciiZeros), 6)
+		word, length := digitsOf(n % million).padded()
+		return appendWord(AppendNumber(buf, n/million), word, length)
 	}
 	word, length := digitsOf(n).trimmed()
 	return appendWord(buf, word, length)
@@ -105,8 +110,11 @@ func AppendSigned(buf []byte, n int64) []byte {
 	switch {
 	case n == int64(uint32(n)):
 		return AppendNumber(buf, uint32(n))
-	case -n == int64(uint32(-n)):
-		return AppendNumber(append(buf, '-'), uint32(-n))
+	case n < 0 && n != math.MinInt64:
+		return AppendSigned(append(buf, '-'), -n)
+	case n > 0:
+		word, length := digitsOf(uint32(n % million)).padded()
+		return appendWord(AppendSigned(buf, n/million), word, length)
 	}
 	return strconv.AppendInt(buf, n, 10)
 }
