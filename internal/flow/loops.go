@@ -15,13 +15,18 @@ func (g *Graph[B]) InLoop(b, header B) bool {
 	return inner != None && g.blocks[header].nested.contains(g.blocks[inner].nested)
 }
 
-// OutermostLeft returns the header of the outermost loop that holds from and not to, or None.
-func (g *Graph[B]) OutermostLeft(from, to B) (header B) {
-	isLeft := func(header B) bool { return !g.InLoop(to, header) }
-	if header = g.Loop(from); header == None || !isLeft(header) {
+// OutermostLoop returns the header of the outermost loop around a block for which a condition holds, or
+// None. The condition must hold for all the loops between that one and the block.
+func (g *Graph[B]) OutermostLoop(b B, holds func(header B) bool) (header B) {
+	if header = g.Loop(b); header == None || !holds(header) {
 		return None
 	}
-	return g.climb(&g.loopTree, g.OuterLoop, header, isLeft)
+	return g.climb(&g.loopTree, g.OuterLoop, header, holds)
+}
+
+// OutermostLeft returns the header of the outermost loop that holds from and not to, or None.
+func (g *Graph[B]) OutermostLeft(from, to B) (header B) {
+	return g.OutermostLoop(from, func(header B) bool { return !g.InLoop(to, header) })
 }
 
 // Irreducible reports whether some loop can be entered at a block other than its header.

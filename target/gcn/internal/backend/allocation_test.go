@@ -15,7 +15,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
-func randomUnit(set *isa.Set, seed uint64) *unit.Unit {
+func randomUnit(set *isa.Set, seed uint64, leastSteps int) *unit.Unit {
 	random := rand.New(rand.NewPCG(seed, 0))
 	facts := unit.Facts{
 		Convention: []unit.Convention{unit.Kernel, unit.Callable}[random.IntN(2)],
@@ -31,7 +31,7 @@ func randomUnit(set *isa.Set, seed uint64) *unit.Unit {
 	f, u := new(machine.Function), new(unit.Unit)
 	f.Reset(set.Machine)
 	u.Reset(f, set, facts)
-	randomProgram(u, random, 10+random.IntN(90))
+	randomProgram(u, random, leastSteps+random.IntN(90))
 	return u
 }
 
@@ -63,7 +63,7 @@ func TestAllocationOfRandomPrograms(t *testing.T) {
 		set := isatest.Set(t, cpu, "")
 		var spilledSGPRs, spilledVGPRs int
 		for seed := range seeds {
-			u := randomUnit(set, seed)
+			u := randomUnit(set, seed, 10)
 			if err := compileChecked(u, func() {}); err != nil {
 				t.Fatalf("%s, seed %d: %v\n%s", cpu, seed, err, u.Function)
 			}
@@ -76,10 +76,24 @@ func TestAllocationOfRandomPrograms(t *testing.T) {
 	}
 }
 
+// So many values are live through so many blocks that the allocator follows only some of them exactly.
+func TestAllocationOfLongPrograms(t *testing.T) {
+	seeds := uint64(2)
+	if llvmtest.Long() {
+		seeds = 12
+	}
+	set := isatest.Set(t, "gfx1100", "")
+	for seed := range seeds {
+		if err := compileChecked(randomUnit(set, seed, 300), func() {}); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+	}
+}
+
 func TestCheckerCatchesWrongRegisters(t *testing.T) {
 	set := isatest.Set(t, "gfx1100", "")
 	for seed := range uint64(10) {
-		u := randomUnit(set, seed)
+		u := randomUnit(set, seed, 10)
 		storeFromUnusedRegister := func() {
 			for i := range u.Instrs {
 				if in := &u.Instrs[i]; in.Op == op.GLOBAL_STORE_DWORD {

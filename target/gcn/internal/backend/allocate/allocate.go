@@ -36,6 +36,7 @@ type Pass struct {
 	liveness
 	coalescer
 	assigner
+	evictor
 	spiller
 }
 

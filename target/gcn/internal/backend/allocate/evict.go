@@ -4,6 +4,7 @@ import (
 	"container/heap"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -18,6 +19,13 @@ func (p *Pass) usableRows(kind isa.File) int {
 		}
 	}
 	return int(usable)
+}
+
+// evictor chooses the bundles to spill.
+type evictor struct {
+	weights      []float32 // by root: how often the bundle is read and written
+	candidates   []candidate
+	starts, ends changes
 }
 
 type candidate struct {
@@ -35,6 +43,10 @@ type changes struct {
 
 type change struct{ candidate, next int32 }
 
+func (c *changes) reset(points point) {
+	c.first, c.all = reuse.Cleared(c.first, int(points)+1), c.all[:0]
+}
+
 func (c *changes) add(at point, candidate int) {
 	c.all = append(c.all, change{int32(candidate), c.first[at]})
 	c.first[at] = int32(len(c.all))
@@ -43,8 +55,9 @@ func (c *changes) add(at point, candidate int) {
 // relieve sweeps the function, and where more cells are live than target, evicts the live bundles
 // that gain the most.
 func (p *Pass) relieve(kind isa.File, target int) (victims []machine.Reg) {
-	all, starts, ends := p.findCandidates(kind)
-	var live candidates
+	p.findCandidates(kind)
+	all, starts, ends := p.candidates, &p.starts, &p.ends
+	var live byGain
 	pressure := 0
 	for at := range p.points {
 		for i := ends.first[at]; i != 0; i = ends.all[i-1].next {
@@ -77,57 +90,57 @@ func (p *Pass) relieve(kind isa.File, target int) (victims []machine.Reg) {
 	return victims
 }
 
-func (p *Pass) findCandidates(kind isa.File) (all []candidate, starts, ends changes) {
-	weights := p.weigh()
-	starts.first, ends.first = make([]int32, p.points+1), make([]int32, p.points+1)
+func (p *Pass) findCandidates(kind isa.File) {
+	p.weigh()
+	p.candidates = p.candidates[:0]
+	p.starts.reset(p.points)
+	p.ends.reset(p.points)
 	for _, queue := range &p.queues[kind] {
 		for _, root := range queue {
 			var length point
 			cells := p.cellsOf(&p.regs[root], machine.Part{})
 			for i := range cells {
 				for _, s := range p.segmentsOf(&cells[i]) {
-					starts.add(s.start, len(all))
-					ends.add(s.end, len(all))
+					p.starts.add(s.start, len(p.candidates))
+					p.ends.add(s.end, len(p.candidates))
 					length += s.end - s.start
 				}
 			}
 			c := candidate{root: root}
 			if p.maySpill(root) {
-				c.gain = float32(length) / weights[root]
+				c.gain = float32(length) / p.weights[root]
 			}
-			all = append(all, c)
+			p.candidates = append(p.candidates, c)
 		}
 	}
-	return all, starts, ends
 }
 
-// weigh returns, by root, how often each bundle is read and written.
-func (p *Pass) weigh() []float32 {
+func (p *Pass) weigh() {
 	const log2Trips = 3 // of a loop, at a guess
-	u, weights := p.u, make([]float32, len(p.regs))
+	u := p.u
+	p.weights = reuse.Cleared(p.weights, len(p.regs))
 	for b := range u.NumBlocks() {
 		frequency, body := float32(int(1)<<(log2Trips*p.blocks[b].depth)), u.Body(b)
 		for i := range body {
 			for _, o := range u.OperandsOf(&body[i]) {
 				if o.Kind == machine.Virtual && o.Role&machine.Undefined == 0 {
 					root, _ := p.find(o.Reg())
-					weights[root] += frequency
+					p.weights[root] += frequency
 				}
 			}
 		}
 	}
-	return weights
 }
 
-// candidates is a heap with the greatest gain on top.
-type candidates []*candidate
+// byGain is a heap with the greatest gain on top.
+type byGain []*candidate
 
-func (h candidates) Len() int           { return len(h) }
-func (h candidates) Less(i, j int) bool { return h[i].gain > h[j].gain }
-func (h candidates) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *candidates) Push(c any)        { *h = append(*h, c.(*candidate)) }
+func (h byGain) Len() int           { return len(h) }
+func (h byGain) Less(i, j int) bool { return h[i].gain > h[j].gain }
+func (h byGain) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *byGain) Push(c any)        { *h = append(*h, c.(*candidate)) }
 
-func (h *candidates) Pop() any {
+func (h *byGain) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
 	return last

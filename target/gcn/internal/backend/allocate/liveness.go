@@ -3,6 +3,7 @@ package allocate
 import (
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -21,6 +22,8 @@ type liveness struct {
 	blocks   []blockState
 	pending  []machine.BlockID
 	visit    int32
+	steps    int // that are left for following cells back
+	spans    flow.Ancestry[machine.BlockID]
 
 	// These follow the scan.
 	block      machine.BlockID
@@ -44,11 +47,7 @@ func (p *Pass) findLiveness() {
 		}
 	}
 	p.storeLatest()
-	for _, r := range p.crossing {
-		for i := range cellID(p.regs[r].cells) {
-			p.followBack(r, &p.cells[p.regs[r].firstCell+i])
-		}
-	}
+	p.followCrossings()
 }
 
 func (p *Pass) resetCells() {

@@ -116,18 +116,22 @@ func (l *liveness) unite(into, from *cell) {
 	if from.count == 0 {
 		return
 	}
-	// The segments that end before the first new one starts stay where they are.
+	// Only the segments that lie among the new ones are merged. Those after them are moved as they are.
 	old, added := l.segmentsOf(into), l.segmentsOf(from)
 	stay := firstEndingAfter(old, added[0].start-1)
-	later, merged := old[stay:], l.scratch[:0]
-	for len(later)+len(added) > 0 {
-		if len(added) == 0 || len(later) > 0 && later[0].start <= added[0].start {
-			merged, later = appendJoined(merged, later[0]), later[1:]
+	among, merged := old[stay:], l.scratch[:0]
+	for len(added) > 0 || len(among) > 0 && among[0].start <= merged[len(merged)-1].end {
+		if len(added) == 0 || len(among) > 0 && among[0].start <= added[0].start {
+			merged, among = appendJoined(merged, among[0]), among[1:]
 		} else {
 			merged, added = appendJoined(merged, added[0]), added[1:]
 		}
 	}
-	copy(l.resize(into, int32(stay+len(merged)))[stay:], merged)
+	all := l.resize(into, int32(stay+len(merged)+len(among)))
+	if len(among) > 0 {
+		copy(all[stay+len(merged):], among)
+	}
+	copy(all[stay:], merged)
 	from.count, l.scratch = 0, merged
 }
 

@@ -30,8 +30,9 @@ type Pass struct {
 }
 
 type block struct {
-	isJoin          bool // lanes arrive here at different times
-	isDivergentLoop bool // it heads a loop that lanes leave at different times
+	isJoin          bool  // lanes arrive here at different times
+	isDivergentLoop bool  // it heads a loop that lanes leave at different times
+	divergentLoops  int32 // of a header: how many of the loops that hold it are divergent
 	// lastMerge and lastPhi start the lists of what to add to the block. Each is one more than an index.
 	lastMerge, lastPhi int32
 
@@ -179,18 +180,39 @@ func (p *Pass) forEachUse(visit func(use *machine.Operand, of *value, in machine
 
 // loopLeft returns the outermost divergent loop that holds one block and not another, or flow.None.
 func (p *Pass) loopLeft(from, to machine.BlockID) machine.BlockID {
-	graph, left := &p.u.Flow, machine.BlockID(flow.None)
-	for loop := graph.Loop(from); loop != flow.None && !graph.InLoop(to, loop); loop = graph.OuterLoop(loop) {
-		if p.blocks[loop].isDivergentLoop {
-			left = loop
+	graph := &p.u.Flow
+	left := graph.OutermostLeft(from, to)
+	if left == flow.None || p.blocks[left].isDivergentLoop {
+		return left
+	}
+	// Only a divergent loop within that one, and the loops within it in turn, have a higher count.
+	return graph.OutermostLoop(from, func(header machine.BlockID) bool {
+		return p.blocks[header].divergentLoops > p.blocks[left].divergentLoops
+	})
+}
+
+// countDivergentLoops reports whether there are any.
+func (p *Pass) countDivergentLoops() (exist bool) {
+	graph := &p.u.Flow
+	for b := range p.u.NumBlocks() {
+		if graph.Loop(b) != b {
+			continue
+		}
+		header := &p.blocks[b]
+		if outer := graph.OuterLoop(b); outer != flow.None {
+			header.divergentLoops = p.blocks[outer].divergentLoops
+		}
+		if header.isDivergentLoop {
+			header.divergentLoops++
+			exist = true
 		}
 	}
-	return left
+	return exist
 }
 
 // gatherAfterLoops gives each lane, after a divergent loop, the boolean of its own last trip.
 func (p *Pass) gatherAfterLoops() {
-	if !slices.ContainsFunc(p.blocks, func(b block) bool { return b.isDivergentLoop }) {
+	if !p.countDivergentLoops() {
 		return
 	}
 	anyEscapes := false
@@ -221,7 +243,7 @@ func (p *Pass) gatherAfterLoops() {
 func (p *Pass) gatherPhis(join machine.BlockID) {
 	u := p.u
 	top := u.Flow.Dominator(join)
-	for loop := u.Flow.Loop(top); loop != flow.None && !u.Flow.InLoop(join, loop); loop = u.Flow.Loop(top) {
+	for loop := u.Flow.OutermostLeft(top, join); loop != flow.None; loop = u.Flow.OutermostLeft(top, join) {
 		top = u.Flow.Dominator(loop)
 	}
 	head := u.Head(join)

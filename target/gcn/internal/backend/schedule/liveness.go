@@ -119,9 +119,9 @@ func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) 
 	}
 	if v.written != 0 && v.written < p.blockStart[b]-1 {
 		// It comes from another block, so it lives through each loop that it enters.
-		g := &p.u.Flow
-		for h := g.Loop(b); h != flow.None && v.written < p.blockStart[h]-1; h = g.OuterLoop(h) {
-			position = max(position, p.loopEnd[h])
+		isEntered := func(header machine.BlockID) bool { return v.written < p.blockStart[header]-1 }
+		if loop := p.u.Flow.OutermostLoop(b, isEntered); loop != flow.None {
+			position = max(position, p.loopEnd[loop])
 		}
 	}
 	v.lastRead = max(v.lastRead, position)

@@ -1,0 +1,141 @@
+package allocate
+
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+)
+
+// To follow every cell through every block takes quadratic time in a function such as a thousand
+// nested ifs. So each cell has a few steps of its own, and all share some more. Real functions use
+// a small part of those.
+const (
+	ownSteps      = 8
+	leastSteps    = 2048
+	stepsPerInstr = 3
+)
+
+// followCrossings completes the cells that are live into a block.
+func (p *Pass) followCrossings() {
+	p.steps = leastSteps + stepsPerInstr*len(p.u.Instrs)
+	hasSpans := false
+	for _, id := range p.crossing {
+		r := &p.regs[id]
+		cells := p.cellsOf(r, machine.Part{})
+		for i := range cells {
+			if p.followBack(&cells[i], r.file != isa.Scalars && r.traits&isWholeWave == 0) {
+				continue
+			}
+			if !hasSpans {
+				p.findSpans()
+				hasSpans = true
+			}
+			p.fillGaps(&cells[i])
+		}
+	}
+}
+
+// fillGaps makes a cell live all the way from its write to the last block that may lead to a read.
+func (p *Pass) fillGaps(c *cell) {
+	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
+	written, last := p.scratch[0].block, &p.scratch[len(p.scratch)-1]
+	span := p.spans.Highest(last.block, func(b machine.BlockID) bool { return b > written })
+	last.end = p.endOf(p.blocks[span].spanEnd)
+	for i := 1; i < len(p.scratch); i++ {
+		p.scratch[i-1].end = p.scratch[i].start
+	}
+	p.storeScratch(c)
+}
+
+// storeScratch gives a cell the segments in p.scratch, which are in order.
+func (p *Pass) storeScratch(c *cell) {
+	joined := p.scratch[:0]
+	for _, s := range p.scratch {
+		joined = appendJoined(joined, s)
+	}
+	copy(p.resize(c, int32(len(joined))), joined)
+}
+
+// followBack adds the blocks through which a cell is live on the way to those that read it. If it runs
+// out of steps, it leaves the cell as it was and reports false.
+func (p *Pass) followBack(c *cell, isPerLane bool) bool {
+	p.visit++
+	value := c.latest[0].value
+	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
+	p.pending = p.pending[:0]
+	for i, s := range p.scratch {
+		state := &p.blocks[s.block]
+		state.hasSegment, state.lastSegment = p.visit, int32(i)
+		if s.start != p.startOf(s.block) {
+			state.isWritten = p.visit
+		} else {
+			state.isLiveIn = p.visit
+			p.pending = append(p.pending, s.block)
+		}
+	}
+	for next, own := 0, ownSteps; next < len(p.pending); next++ {
+		b := p.pending[next]
+		predecessors := p.u.Flow.Predecessors(b)
+		if own > 0 && len(predecessors) <= ownSteps {
+			own--
+		} else if p.steps -= len(predecessors); p.steps < 0 {
+			return false
+		}
+		if ifBlock := p.blocks[b].ifBlock; ifBlock != 0 && isPerLane {
+			// The lanes that run an else come straight from its if, so the first arm need not keep the value.
+			if p.liveOutOf(predecessors[0], value) {
+				p.liveThrough(ifBlock-1, value)
+			}
+			continue
+		}
+		for _, from := range predecessors {
+			p.liveThrough(from, value)
+		}
+	}
+	slices.Reverse(p.scratch[c.count:]) // which leaves them nearly in order
+	slices.SortFunc(p.scratch, func(x, y segment) int { return int(x.start - y.start) })
+	p.storeScratch(c)
+	return true
+}
+
+// liveOutOf makes the cell live to the end of a block, and reports whether it comes from before the block.
+func (p *Pass) liveOutOf(b machine.BlockID, value valueID) (isLiveIn bool) {
+	state := &p.blocks[b]
+	if state.hasSegment != p.visit {
+		state.hasSegment, state.lastSegment = p.visit, int32(len(p.scratch))
+		p.scratch = append(p.scratch, segment{start: p.startOf(b), value: value, block: b})
+	}
+	p.scratch[state.lastSegment].end = p.endOf(b)
+	return state.isWritten != p.visit
+}
+
+func (p *Pass) liveThrough(b machine.BlockID, value valueID) {
+	if loop := p.loopAround(b); loop == flow.None {
+		if !p.liveOutOf(b, value) {
+			return
+		}
+	} else if b = loop; p.blocks[loop].isLiveThroughout != p.visit {
+		p.blocks[loop].isLiveThroughout = p.visit
+		p.scratch = append(p.scratch, segment{p.startOf(loop), p.endOf(p.blocks[loop].loopEnd), value, loop})
+	}
+	if state := &p.blocks[b]; state.isLiveIn != p.visit {
+		state.isLiveIn = p.visit
+		p.pending = append(p.pending, b)
+	}
+}
+
+// loopAround returns the outermost loop that holds a block and not the cell's write, if its blocks
+// stand together. The cell is live in all of it, so it takes one segment however deep the nest within.
+func (p *Pass) loopAround(b machine.BlockID) machine.BlockID {
+	graph := &p.u.Flow
+	if graph.Loop(b) == flow.None || graph.Irreducible() {
+		return flow.None
+	}
+	loop := graph.OutermostLeft(b, p.scratch[0].block)
+	if loop == flow.None || p.blocks[loop].loopEnd-loop+1 != p.blocks[loop].loopBlocks {
+		return flow.None
+	}
+	return loop
+}
