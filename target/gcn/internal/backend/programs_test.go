@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -84,7 +85,7 @@ func TestCompiledProgramsComputeWhatTheirDAGsDo(t *testing.T) {
 	}
 }
 
-func TestCodeIsAsShortAsExpected(t *testing.T) {
+func TestCodeHasWhatIsExpected(t *testing.T) {
 	for _, test := range []struct{ file, target, function, has, lacks string }{
 		{"merges.ll", "gfx900", "loads", `global_load_dwordx2`, `global_load_dword `},
 		{"merges.ll", "gfx900", "lds_pairs", `ds_read2_b32(?s:.*)ds_write2_b32`, `ds_(read|write)_b32`},
@@ -92,6 +93,7 @@ func TestCodeIsAsShortAsExpected(t *testing.T) {
 		{"merges.ll", "gfx900", "load_between", `ds_write_b32`, `ds_write2`},
 		{"lanes.ll", "gfx900", "uniform_index", `s_set_gpr_idx_on`, `v_cndmask`},
 		{"lanes.ll", "gfx1100", "uniform_index", `v_movreld`, `v_cndmask`},
+		{"descriptor.ll", "gfx900", "private_without_stack", `s\[2:3\]\n.*s_add_u32(?s:.*)buffer_store`, `s32`},
 		{"accumulator.ll", "gfx942", "accumulate", `v_mfma`, `\.bb\d+:\n(\t.*\n)*\tv_accvgpr.*\n(\t.*\n)*\ts_cbranch`},
 	} {
 		t.Run(test.function+"/"+test.target, func(t *testing.T) {
@@ -103,5 +105,13 @@ func TestCodeIsAsShortAsExpected(t *testing.T) {
 				t.Errorf("want %s and no %s in:\n%s", test.has, test.lacks, text)
 			}
 		})
+	}
+}
+
+func TestArgumentInTheScratchDescriptorIsRefused(t *testing.T) {
+	selector, functions := capture(t, "descriptor.ll", "gfx900")
+	_, err := selector.Compile(functions...)
+	if err == nil || !strings.Contains(err.Error(), "in @passes_scalar: the call passes an argument in s[0:3]") {
+		t.Errorf("got %v, want the call refused", err)
 	}
 }

@@ -105,7 +105,7 @@ func (p *Pass) reserveFixed() {
 // rename puts the physical registers in the operands.
 func (p *Pass) rename() {
 	u := p.u
-	p.names = reuse.Resized(p.names, len(p.regs))
+	p.names = reuse.Cleared(p.names, len(p.regs))
 	for _, r := range p.order {
 		p.names[r] = p.physical(r)
 	}

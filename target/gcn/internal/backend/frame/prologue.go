@@ -1,6 +1,9 @@
 package frame
 
 import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
@@ -18,7 +21,7 @@ var (
 // Run writes the prologue and the epilogues of an allocated function, and turns its returns into jumps.
 func Run(u *unit.Unit) {
 	if u.IsKernel() {
-		if u.Usage.FrameBytes > 0 || u.Usage.Calls || u.Usage.DynamicStack {
+		if u.Usage.FrameBytes > 0 || u.Usage.Calls || u.Usage.DynamicStack || reachesScratch(u) {
 			surround(u, func(w *unit.Writer) { startKernel(u, w) }, nil)
 		}
 		return
@@ -43,6 +46,18 @@ func Run(u *unit.Unit) {
 		u.Usage.FrameBytes = uint32(round.Up(int64(u.Usage.FrameBytes), stackAlign))
 	}
 	surround(u, saver.prologue, saver.epilogue)
+}
+
+// reachesScratch reports whether a function has an access to private memory. Without a frame its address
+// is astray, but it must not go through a descriptor of garbage.
+func reachesScratch(u *unit.Unit) bool {
+	isPrivate := func(m dag.MemOperand) bool { return m.Space == chip.Private }
+	if u.ScratchIsSetUp || !slices.ContainsFunc(u.Memory, isPrivate) {
+		return false
+	}
+	return slices.ContainsFunc(u.Instrs, func(in machine.Instr) bool {
+		return in.Memory != 0 && isPrivate(*u.MemoryOf(&in))
+	})
 }
 
 // surround writes code at the function's entry, and before each instruction that leaves it.
