@@ -17,6 +17,17 @@ let Constraints = "@earlyclobber $vdst" in {
 defm V_CVT_PK_U8_F32 : ByteOp<FloatShape<i32, [F32, I32M, I32M], Clamp>, [f32, i32, i32]>;
 let SubtargetPredicate = HasGFX950Insts in foreach type = ["I8", "U8"] in
   defm V_ASHR_PK_#type#_I32 : ByteOp<Shape<i16, [I32M, I32M, I32M], OpSel>, [i32, i32, i32]>;
+// The instruction gives 16 bits, which the source extends.
+class ShiftedByte<int least, int most>
+    : PatFrag<Two, (HasOneUseTernaryOp<AMDGPUsmed3> (sra $a, (i32 $b)), least, most)>;
+defvar SignedByte = ShiftedByte<-128, 127>;
+defvar UnsignedByte = ShiftedByte<0, 255>;
+let SubtargetPredicate = HasGFX950Insts in {
+  def : GCNPat<(i32 (or (shl_oneuse (SignedByte $b, $n), (i32 8)), (and_oneuse (SignedByte $a, $n), 255))),
+      (sext (int_amdgcn_ashr_pk_i8_i32 $a, $b, $n))>;
+  def : GCNPat<(i32 (or (shl_oneuse (UnsignedByte $b, $n), (i32 8)), (UnsignedByte $a, $n))),
+      (zext (int_amdgcn_ashr_pk_u8_i32 $a, $b, $n))>;
+}
 defm V_CVT_OFF_F32_I4 : ByteOp<Shape<f32, [I32], ClampOMod>, [i32]>;
 
 //===-- 8-bit floats ------------------------------------------------------===//

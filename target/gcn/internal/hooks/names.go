@@ -9,6 +9,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -95,6 +96,10 @@ func unsupported(name string) string {
 		return false
 	}
 	switch {
+	case has("IMAGE_BVH8_"):
+		return image.ErrReturnsRay.Error()
+	case image.Is(name):
+		return "no image instruction has this name"
 	case has("llvm.amdgcn.image."):
 		return "an image intrinsic must be written as the instruction that LLVM lowers it to, such as IMAGE_LOAD_V4_V2"
 	case has("llvm.amdgcn.workitem.id.", "llvm.amdgcn.workgroup.id.", "llvm.amdgcn.dispatch.", "llvm.amdgcn.queue.ptr",

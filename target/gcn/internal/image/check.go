@@ -28,6 +28,9 @@ func (o Opcode) EncodingOn(c *chip.Chip) string {
 	return "si"
 }
 
+// ErrReturnsRay refuses the instructions that have three results, where a rule has at most two.
+var ErrReturnsRay = errors.New("the ray tests that also return the ray are not supported")
+
 const allChannels = 0b1111
 
 // instruction is a node, with the names that its rule gives to its operands.
@@ -49,6 +52,8 @@ func Check(c *chip.Chip, f *dag.Function, n *dag.Node, inputs []table.Operand) e
 		return nil
 	case !ok:
 		return errors.New("no image instruction has this name")
+	case n.Types[1].IsValue():
+		return ErrReturnsRay
 	case opcode.encoding != opcode.EncodingOn(c):
 		return fmt.Errorf("the opcode is not in the image encoding of %s; capture the function for it", c.CPU)
 	case opcode.IsQuery() && f.MemOperand(n) != nil:
