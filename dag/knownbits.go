@@ -99,7 +99,7 @@ func (q *bitsQuery) generic() KnownBits {
 	switch q.n.Op {
 	case And, Or, Xor, Add, AddC, UAddO, Sub, SubC, USubO,
 		Mul, UMulLoHi, SMulLoHi, MulHU, UDiv, URem, UMin, UMax, SMin, SMax:
-		return q.binary(q.operand(0), q.operand(1))
+		return q.ofTwoOperands()
 	case Shl, Srl, Sra:
 		return q.shift(q.operand(0), q.operand(1))
 	case Select:
@@ -139,6 +139,19 @@ func (q *bitsQuery) generic() KnownBits {
 		}
 	}
 	return KnownBits{}
+}
+
+// ofTwoOperands looks at the second operand only if that can add something, as a chain of nodes with two
+// deep operands would otherwise double the work at each level.
+func (q *bitsQuery) ofTwoOperands() KnownBits {
+	first, op := q.operand(0), q.n.Op
+	switch {
+	case first == KnownBits{} && (op == Xor || op == Sub || op == Add && q.n.Flags&NoUnsignedWrap == 0):
+		return KnownBits{}
+	case q.value(0) == q.value(1):
+		return q.binary(first, first)
+	}
+	return q.binary(first, q.operand(1))
 }
 
 // shiftUp moves knowledge to higher bits, and says nothing of those below.
