@@ -1,10 +1,15 @@
 package mir
 
 import (
+	"bytes"
 	"fmt"
+	"hash/maphash"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"go.yaml.in/yaml/v3"
 
@@ -30,16 +35,30 @@ type header struct {
 	FrameInfo  struct {
 		StackSize uint32 `yaml:"stackSize"`
 	} `yaml:"frameInfo"`
-	FunctionInfo struct {
-		IsEntry      bool                `yaml:"isEntryFunction"`
-		KernargBytes uint32              `yaml:"explicitKernArgSize"`
-		LDSBytes     uint32              `yaml:"ldsSize"`
-		Resource     string              `yaml:"scratchRSrcReg"`
-		StackPointer string              `yaml:"stackPtrOffsetReg"`
-		Arguments    map[string]Argument `yaml:"argumentInfo"`
-		Mode         map[string]bool
-	} `yaml:"machineFunctionInfo"`
+	FunctionInfo functionInfo `yaml:"machineFunctionInfo"`
 }
+
+type functionInfo struct {
+	IsEntry      bool                `yaml:"isEntryFunction"`
+	KernargBytes uint32              `yaml:"explicitKernArgSize"`
+	LDSBytes     uint32              `yaml:"ldsSize"`
+	Resource     string              `yaml:"scratchRSrcReg"`
+	StackPointer string              `yaml:"stackPtrOffsetReg"`
+	Arguments    map[string]Argument `yaml:"argumentInfo"`
+	Mode         map[string]bool
+}
+
+// readInfo is a functionInfo and its text.
+type readInfo struct {
+	text string
+	functionInfo
+}
+
+// recentInfos spares most functions the reading of their longest field, of which a file has few variants.
+var (
+	recentInfos [128]atomic.Pointer[readInfo]
+	infoSeed    = maphash.MakeSeed()
+)
 
 type stackEntry struct {
 	ID                      uint16
@@ -48,17 +67,35 @@ type stackEntry struct {
 	Size, Alignment, Offset int64
 }
 
-// readHeader reads a document's lines around its body. Blank lines stand for the body's, so that a
-// message has the right place.
+// readHeader reads a document's lines around its body.
 func (p *parser) readHeader(document, body lineRange) (*header, error) {
-	var text []byte
-	for at := document.first; at < document.end; at++ {
-		if at < body.first || at >= body.end {
-			text = append(append(text, p.lines[at]...), '\n')
-		} else if body.end < document.end {
-			text = append(text, '\n')
+	info := p.findField(document, "machineFunctionInfo:")
+	text := strings.Join(p.lines[info.first:info.end], "\n")
+	slot := &recentInfos[maphash.String(infoSeed, text)%uint64(len(recentInfos))]
+	if known := slot.Load(); known != nil && known.text == text {
+		if h, err := p.readFields(document, body, info); err == nil {
+			h.FunctionInfo = known.functionInfo
+			return h, nil
 		}
 	}
+	h, err := p.readFields(document, body)
+	if err == nil {
+		slot.Store(&readInfo{strings.Clone(text), h.FunctionInfo})
+	}
+	return h, err
+}
+
+// readFields reads a document but for some of its lines. Blank ones stand for those, so that a message has
+// the right place.
+func (p *parser) readFields(document lineRange, skipped ...lineRange) (*header, error) {
+	var text []byte
+	for at := document.first; at < document.end; at++ {
+		if !slices.ContainsFunc(skipped, func(r lineRange) bool { return r.first <= at && at < r.end }) {
+			text = append(text, p.lines[at]...)
+		}
+		text = append(text, '\n')
+	}
+	text = append(bytes.TrimRight(text, "\n"), '\n')
 	h := new(header)
 	err := yaml.Unmarshal(text, h)
 	if err == nil {
@@ -88,7 +125,7 @@ func (h *header) info() Info {
 		FrameBytes:   h.FrameInfo.StackSize,
 		Resource:     strings.TrimPrefix(given.Resource, "$"),
 		StackPointer: strings.TrimPrefix(given.StackPointer, "$"),
-		Arguments:    given.Arguments,
+		Arguments:    maps.Clone(given.Arguments),
 	}
 	for bit, key := range spelling.ModeKeys {
 		if isOn, isGiven := given.Mode[key]; isGiven && !isOn {

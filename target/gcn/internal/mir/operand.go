@@ -18,9 +18,16 @@ import (
 // annotations start the items that MIR lists among the operands, but that are none.
 var annotations = []string{"debug-", "pre-instr-symbol", "post-instr-symbol", "pcsections", "mmra"}
 
+func isAnnotation(item string) bool {
+	starts := func(prefix string) bool { return strings.HasPrefix(item, prefix) }
+	return startsWord(item) && slices.ContainsFunc(annotations, starts)
+}
+
+func startsWord(text string) bool { return text != "" && text[0] >= 'a' }
+
 func (b *bodyReader) readOperands(list string, role machine.Role) error {
 	for item := range items(list) {
-		if slices.ContainsFunc(annotations, func(start string) bool { return strings.HasPrefix(item, start) }) {
+		if isAnnotation(item) {
 			continue
 		}
 		o, err := b.operand(item)
@@ -58,7 +65,7 @@ func roleOf(word string) (role machine.Role, ok bool) {
 func (b *bodyReader) operand(text string) (o machine.Unpacked, err error) {
 	var role machine.Role
 	var symbolFlags uint8
-	for {
+	for startsWord(text) {
 		word, rest, _ := strings.Cut(text, " ")
 		if flags, ok := strings.CutPrefix(word, "target-flags("); ok {
 			symbolFlags, _ = b.names.SymbolFlagNamed(strings.TrimSuffix(flags, ")"))
@@ -261,6 +268,9 @@ func indexOutside(s string, wanted byte) int {
 	if first < 0 {
 		return len(s)
 	}
+	if !nests(s[:first]) {
+		return first
+	}
 	depth, quote := 0, byte(0)
 	for i := range len(s) {
 		switch c := s[i]; {
@@ -279,6 +289,16 @@ func indexOutside(s string, wanted byte) int {
 		}
 	}
 	return len(s)
+}
+
+// nests reports whether some text has a quote or a parenthesis.
+func nests(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c <= ')' && (c >= '\'' || c == '"') || c == '`' {
+			return true
+		}
+	}
+	return false
 }
 
 // items yields what lies between the commas of a list, trimmed.

@@ -108,23 +108,23 @@ func startsField(line string) bool {
 	return line != "" && !strings.ContainsRune(" \t\r#;-", rune(line[0]))
 }
 
-// findBody returns the lines of a document's body, the first of which has the key.
-func (p *parser) findBody(document lineRange) lineRange {
-	body := lineRange{document.first, document.end}
-	for body.first < document.end && !strings.HasPrefix(p.lines[body.first], "body:") {
-		body.first++
+// findField returns the lines of one of a document's fields, the first of which has the key.
+func (p *parser) findField(document lineRange, key string) lineRange {
+	field := document
+	for field.first < document.end && !strings.HasPrefix(p.lines[field.first], key) {
+		field.first++
 	}
-	for at := body.first + 1; at < document.end; at++ {
+	for at := field.first + 1; at < document.end; at++ {
 		if startsField(p.lines[at]) {
-			body.end = at
+			field.end = at
 			break
 		}
 	}
-	return body
+	return field
 }
 
 func (p *parser) readDocument(document lineRange) error {
-	body := p.findBody(document)
+	body := p.findField(document, "body:")
 	h, err := p.readHeader(document, body)
 	switch {
 	case err != nil:

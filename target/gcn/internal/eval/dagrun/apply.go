@@ -17,6 +17,7 @@ type application struct {
 	widths, strides   [3]int
 	carryIn, carryOut *Value
 	freedom
+	rows ops.Rows // for runInRows
 }
 
 func (n *node) apply(op *ops.Op, whole bool) func() {
@@ -30,7 +31,11 @@ func (n *node) apply(op *ops.Op, whole bool) func() {
 		a.strides[i] = a.widths[i] * int(ops.Bit(v.Type.IsVector()))
 	}
 	a.carryIn, a.carryOut = n.carries(op)
-	return a.run
+	if !a.fitsRows() {
+		return a.run
+	}
+	a.useRows()
+	return a.runInRows
 }
 
 // carries returns where a node's carry comes from and goes to: an i1, or its glue.
@@ -72,6 +77,9 @@ func (a *application) run() {
 		a.out.Bits.Scatter(&b.Out, lanes, element*a.width, a.width)
 		a.out.Undefined.Scatter(open, lanes, element*a.width, a.width)
 	}
+	if a.out.open != nil {
+		a.summarize(lanes)
+	}
 }
 
 // gather puts one element of the operands in the batch, and reports which of them have undefined bits.
@@ -87,7 +95,11 @@ func (a *application) gather(element int, lanes []uint8) (isOpen [3]bool) {
 			continue
 		}
 		v.Bits.Gather(&p.Batch.In[i], lanes, at, a.widths[i])
-		isOpen[i] = v.Undefined.Gather(&p.open[i], lanes, at, a.widths[i]) != 0
+		if v.open != nil && v.open.some&p.focus == 0 {
+			clear(p.open[i][:len(lanes)])
+		} else {
+			isOpen[i] = v.Undefined.Gather(&p.open[i], lanes, at, a.widths[i]) != 0
+		}
 	}
 	return isOpen
 }

@@ -11,6 +11,7 @@ import (
 var arithmeticNodes = withWholeNodes(map[string]compiler{
 	"setcc": {3, (*node).compare}, "fsetcc": {3, (*node).compare}, "fsetccs": {3, (*node).compare},
 	"fadd": {2, contractible("ADD_%")}, "fsub": {2, contractible("SUB_%")},
+	"fneg": {1, (*node).changeSign}, "fabs": {1, (*node).changeSign},
 	"umul_lohi": {2, wideMultiply("U#")}, "smul_lohi": {2, wideMultiply("I#")},
 	"sign_extend_inreg": {2, func(n *node) (func(), error) {
 		return n.elementwise(fmt.Sprint("SEXT_I#_I", n.operand(1).Width()/n.valueTypeLanes()))

@@ -65,11 +65,12 @@ func (p *Program) mask(v *Value) wave.Mask {
 
 // condition returns the active lanes in which an i1 is true.
 func (p *Program) condition(v *Value) (lanes wave.Mask) {
+	var open wave.Mask
+	bits, undefined := v.Bits[0], v.Undefined[0]
 	for lane := range p.Exec.Lanes() {
-		x := v.get(lane, 0, 1)
-		lanes |= wave.Mask(x.bits) << lane
-		p.Misbehaved |= wave.Mask(x.undefined) << lane
+		lanes, open = lanes|wave.Mask(bits[lane]&1)<<lane, open|wave.Mask(undefined[lane]&1)<<lane
 	}
+	p.Misbehaved |= open
 	return lanes
 }
 

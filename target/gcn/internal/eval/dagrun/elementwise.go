@@ -25,7 +25,7 @@ var elementwiseNodes = map[string]string{
 	"ctlz": "CTLZ_B#", "cttz": "CTTZ_B#", "ctlz_zero_undef": "CTLZ_B#", "cttz_zero_undef": "CTTZ_B#",
 
 	"fadd": "ADD_%", "fsub": "SUB_%", "fmul": "MUL_%", "fdiv": "DIV_%", "frem": "REM_%",
-	"fma": "FMA_%", "fmad": "MUL_ADD_%", "fneg": "NEG_%", "fabs": "ABS_%", "fcopysign": "COPYSIGN_%_?",
+	"fma": "FMA_%", "fmad": "MUL_ADD_%", "fcopysign": "COPYSIGN_%_?",
 	"fminnum": "MIN_NUM_%", "fmaxnum": "MAX_NUM_%", "fminnum_ieee": "MIN_NUM_%", "fmaxnum_ieee": "MAX_NUM_%",
 	"fminimumnum": "MIN_NUM_%", "fmaximumnum": "MAX_NUM_%", "fminimum": "MINIMUM_%", "fmaximum": "MAXIMUM_%",
 	"fsqrt": "SQRT_%", "fcanonicalize": "CANONICALIZE_%", "fexp2": "EXP_%", "flog2": "LOG_%", "fldexp": "LDEXP_%",

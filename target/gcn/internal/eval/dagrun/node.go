@@ -3,7 +3,9 @@ package dagrun
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -127,21 +129,26 @@ func (n *node) compile() (func(), error) {
 	return c.compile(n)
 }
 
-var nodeTables = []map[string]compiler{
-	controlNodes, structureNodes, arithmeticNodes, memoryNodes, systemNodes, pointerNodes,
-}
+// namedNodes has the nodes that go by their whole names and do not cross lanes.
+var namedNodes = sync.OnceValue(func() map[string]compiler {
+	all := map[string]compiler{}
+	for name, template := range elementwiseNodes {
+		all[name] = compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}
+	}
+	for _, table := range []map[string]compiler{
+		pointerNodes, systemNodes, memoryNodes, arithmeticNodes, structureNodes, controlNodes,
+	} {
+		maps.Copy(all, table)
+	}
+	return all
+})
 
 func (n *node) findCompiler() (compiler, bool) {
 	if c, ok := n.wideFamily(); ok {
 		return c, true
 	}
-	for _, table := range nodeTables {
-		if c, ok := table[n.name]; ok {
-			return c, true
-		}
-	}
-	if template, ok := elementwiseNodes[n.name]; ok {
-		return compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}, true
+	if c, ok := namedNodes()[n.name]; ok {
+		return c, true
 	}
 	if c, ok := firstFamily(n.transferFamily, n.statusFamily, n.atomicFamily, n.bufferFamily, n.abiFamily); ok {
 		return c, true

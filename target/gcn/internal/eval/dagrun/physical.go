@@ -84,13 +84,12 @@ func (n *node) copyToRegister() func() {
 		if isExec(register) {
 			n.Misbehaved |= n.Exec // the graph does not say which nodes run under the new mask
 		}
-		to.forget()
-		for lane := range n.Exec.Lanes() {
-			source := lane
-			if isa.IsScalar(register.PhysReg()) {
-				source = n.Exec.First()
+		if to.forget(); isa.IsScalar(register.PhysReg()) {
+			for lane := range n.Exec.Lanes() {
+				to.move(lane, 0, from, n.Exec.First(), 0, from.width())
 			}
-			to.move(lane, 0, from, source, 0, from.width())
+		} else if n.Exec != 0 {
+			n.moveAll(to, 0, from, 0, from.width())
 		}
 		n.markWritten(register)
 	}

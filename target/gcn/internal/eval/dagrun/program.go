@@ -15,8 +15,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
 )
 
-// MaxNodes is the size of the largest function that [New] accepts. A value takes 512 bytes a word.
-const MaxNodes = 1 << 18
+// MaxNodes is the size of the largest function that [New] accepts. A comparison takes about 2 KiB a node.
+const MaxNodes = 1 << 20
 
 // Program is a function made ready to run, with the state of its latest run.
 type Program struct {

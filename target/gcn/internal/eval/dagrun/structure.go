@@ -64,7 +64,8 @@ func (n *node) sharedResult() *Value {
 	if r, isVirtual := n.copiedRegister(n.Node); isVirtual && n.Op == dag.CopyFromReg && n.registers[r].Type == t {
 		return n.registers[r].Value
 	}
-	shared, first := &Value{Type: t}, 0
+	var shared Value
+	first := 0
 	parts := n.in[:min(len(n.in), 1)]
 	switch n.Op {
 	case dag.Bitcast:
@@ -93,9 +94,9 @@ func (n *node) sharedResult() *Value {
 	if first/32+wordsIn(t) > len(shared.Bits) {
 		return nil
 	}
-	shared = shared.words(first/32, wordsIn(t))
-	shared.Type = t
-	return shared
+	result := shared.words(first/32, wordsIn(t))
+	result.Type = t
+	return result
 }
 
 // perElement runs body for each element of the result, in each lane.
@@ -202,10 +203,11 @@ func (n *node) chooseWhole() {
 	for word := range min(len(n.out.Bits), len(n.in[1].Bits), len(n.in[2].Bits)) {
 		bits := [2]*wave.Row{n.in[2].Bits[word], n.in[1].Bits[word]}
 		undefined := [2]*wave.Row{n.in[2].Undefined[word], n.in[1].Undefined[word]}
+		toBits, toUndefined := n.out.Bits[word], n.out.Undefined[word]
 		for _, lane := range lanes {
+			lane %= wave.MaxLanes
 			which := condition[lane] & 1
-			n.out.Bits[word][lane] = bits[which][lane]
-			n.out.Undefined[word][lane] = undefined[which][lane] | -(isOpen[lane] & 1)
+			toBits[lane], toUndefined[lane] = bits[which][lane], undefined[which][lane]|-(isOpen[lane]&1)
 		}
 	}
 }

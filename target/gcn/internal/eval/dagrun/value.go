@@ -13,7 +13,8 @@ type Value struct {
 	Bits, Undefined wave.Bits
 	// wholeWave marks a control-flow mask, which is written whichever lanes are active.
 	wholeWave  bool
-	isConstant bool // every lane has the same defined bits, in every run
+	isConstant bool       // every lane has the same defined bits, in every run
+	open       *openLanes // nil unless the node that gives the value keeps this summary
 }
 
 func wordsIn(t dag.Type) int { return (max(t.Bits(), 1) + 31) / 32 }
@@ -98,6 +99,12 @@ func (p *Program) moveAll(to *Value, toBit int, from *Value, fromBit, width int)
 	lanes, room := p.LaneList(p.focus), &p.Batch.Out
 	piece := widestPiece(toBit | fromBit | width)
 	for done := 0; done < width; done += piece {
+		toWord, fromWord := (toBit+done)/32, (fromBit+done)/32
+		if piece == 32 && toWord < len(to.Bits) && fromWord < len(from.Bits) {
+			to.Bits[toWord].CopyLanes(from.Bits[fromWord], lanes)
+			to.Undefined[toWord].CopyLanes(from.Undefined[fromWord], lanes)
+			continue
+		}
 		from.Bits.Gather(room, lanes, fromBit+done, piece)
 		to.Bits.Scatter(room, lanes, toBit+done, piece)
 		from.Undefined.Gather(room, lanes, fromBit+done, piece)

@@ -46,11 +46,12 @@ type Machine struct {
 	arena     *wave.Arena
 	file      wave.File
 	routines  []*routine
-	virtuals  []*Operand // every virtual register, in a fixed order
+	virtuals  *wave.Arena // has the virtual registers
 	exec, scc *Operand
 	vcc, m0   *Operand
 	blocks    []block
 	unpacked  []machine.Unpacked // room for decoding
+	spareRows [4]ops.Words       // room for an operation's operands and its result
 
 	at       position
 	jumped   bool
@@ -112,11 +113,14 @@ func (m *Machine) Fail(format string, args ...any) {
 
 // New decodes a program. The error says what in it has no model.
 func New(program Program, setup wave.Setup) (*Machine, error) {
-	m := &Machine{program: program, arena: setup.Arena}
+	m := &Machine{program: program, arena: setup.Arena, virtuals: setup.Arena.Part()}
 	m.Init(setup)
 	m.file.Arena = setup.Arena
 	m.exec, m.vcc = m.physical(isa.Exec.Words(2)), m.physical(isa.VCC.Words(m.CPU.Lanes/machine.WordBits))
 	m.scc, m.m0 = m.physical(isa.SCC.Words(1)), m.physical(isa.M0.Words(1))
+	for i := range m.spareRows {
+		m.spareRows[i] = m.arena.NewBits(64).Words()
+	}
 	if m.Final {
 		m.loads = new(loadsInFlight)
 	}
@@ -192,9 +196,7 @@ func (m *Machine) Reset(start wave.Start) {
 			m.spoilRow(m.file.Word(r))
 		}
 	}
-	for _, r := range m.virtuals {
-		m.spoil(r)
-	}
+	m.virtuals.Spoil(m.garbage())
 	m.setExec(start.Exec)
 	if m.at = (position{}); len(m.blocks) == 0 {
 		m.at.block = finished

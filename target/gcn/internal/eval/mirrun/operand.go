@@ -79,6 +79,8 @@ func (o *Operand) Word(lane, word int, isBool bool) uint32 {
 
 func constant(value uint64) *Operand { return &Operand{constant: true, value: value, bits: 64} }
 
+var zero = constant(0)
+
 func (m *Machine) physical(r machine.Operand) *Operand {
 	o := &Operand{offset: int(r.Offset) * machine.UnitBits, bits: int(r.Size) * machine.UnitBits}
 	switch first := r.PhysReg(); {
@@ -109,8 +111,7 @@ func (in *instruction) newRegister(r machine.Reg) *Operand {
 	case class.Bank == table.Vector:
 		o.lanes = wave.MaxLanes - 1
 	}
-	o.rows = in.arena.NewBits(o.bits)
-	in.virtuals = append(in.virtuals, o)
+	o.rows = in.virtuals.NewBits(o.bits)
 	return o
 }
 
@@ -237,6 +238,10 @@ func (m *Machine) copy(to, from *Operand, lanes wave.Mask) {
 	case from.IsVector() && width >= 32:
 		for word := range width / 32 {
 			to.rows[word].CopyLanes(from.rows[word], m.LaneList(lanes))
+		}
+	case width%32 == 0 && to.offset == 0:
+		for word := range width / 32 {
+			to.rows[word].FillLanes(uint32(from.field(0, 32*word, 32)), m.LaneList(lanes))
 		}
 	default:
 		for at := 0; at < width; at += 32 {

@@ -77,7 +77,7 @@ func (in *instruction) scalarALU() func() {
 		name = renamed
 	}
 	op := in.operation(name)
-	sources := [3]*Operand{constant(0), constant(0), constant(0)}
+	sources := [3]*Operand{zero, zero, zero}
 	for i := range op.Arity {
 		sources[i] = in.source(i, op.In[i])
 	}

@@ -47,12 +47,14 @@ func (s *input) getAll(to *[ops.BatchSize]uint64, lanes []uint8) {
 			to[i] = uint64(ops.SignExtend(x, s.width)) & ops.Ones(s.extendTo)
 		}
 	}
-	if s.sign != 0 && s.has(negate|absolute) {
+	if s.changesSign() {
 		for i, x := range to[:len(lanes)] {
 			to[i] = s.apply(x, s.sign)
 		}
 	}
 }
+
+func (s *input) changesSign() bool { return s.sign != 0 && s.has(negate|absolute) }
 
 func (s *input) get(lane int) uint64 { return s.apply(s.field(lane, s.at, s.width), s.sign) }
 
@@ -93,7 +95,7 @@ func (in *instruction) inputs(op *ops.Op) (sources [3]input, next int) {
 	modified := in.hasModifiers(op)
 	for i := range sources {
 		s, t := &sources[i], op.In[i]
-		if s.Operand = constant(0); i >= op.Arity {
+		if s.Operand = zero; i >= op.Arity {
 			continue
 		}
 		if modified || i == 0 && op.Stem == "CMP_CLASS" && len(in.uses) > 2 {
@@ -143,48 +145,75 @@ func (in *instruction) truthTable() func() {
 // writer stores the results of a batch.
 type writer func(values *[ops.BatchSize]uint64, lanes []uint8)
 
+// vectorOperation is an instruction that applies one operation in each lane.
+type vectorOperation struct {
+	m                         *Machine
+	op                        *ops.Op
+	sources                   [3]input
+	result, carryIn, carryOut *Operand
+	omod                      int64
+	isCompare, setsExec       bool
+
+	write writer   // for run
+	rows  ops.Rows // for runInRows
+}
+
 // lanewise runs an operation in each lane. Its other operands start at next.
 func (in *instruction) lanewise(op *ops.Op, sources [3]input, next int) func() {
-	return in.lanewiseInto(in.resultWriter(op, sources[0].modifiers), op, sources, next)
+	v := in.vectorOperation(in.resultWriter(op, sources[0].modifiers), op, sources, next)
+	if in.failure != nil || !v.fitsRows() {
+		return v.run
+	}
+	v.useRows()
+	return v.runInRows
 }
 
 // usesVCC reports whether the encoding has no field for a lane mask.
 func (in *instruction) usesVCC() bool { return in.has("e32") || in.has("sdwa") }
 
-func (in *instruction) lanewiseInto(write writer, op *ops.Op, sources [3]input, next int) func() {
-	m, carryIn, carryOut, result := in.Machine, in.vcc, in.carryOut(op), in.first
-	if op.CarryIn && !in.usesVCC() && op.Stem != "DIV_FMAS" {
-		carryIn, next = in.use(next), next+1
+func (in *instruction) vectorOperation(write writer, op *ops.Op, sources [3]input, next int) *vectorOperation {
+	v := &vectorOperation{m: in.Machine, op: op, sources: sources, result: in.first, write: write}
+	if v.carryIn, v.carryOut = in.vcc, in.carryOut(op); op.CarryIn && !in.usesVCC() && op.Stem != "DIV_FMAS" {
+		v.carryIn, next = in.use(next), next+1
 	}
 	op.Clamp = in.optional(next) != 0
-	omod := in.optional(next+1) * int64(ops.Bit(op.Out.IsFloat()))
-	isCompare, setsExec := op.Out.Bits == 1, in.has("CMPX")
-	return func() {
-		active := m.Exec
-		if !isCompare {
-			active = m.writers(result, m.Exec)
+	v.omod = in.optional(next+1) * int64(ops.Bit(op.Out.IsFloat()))
+	v.isCompare, v.setsExec = op.Out.Bits == 1, in.has("CMPX")
+	return v
+}
+
+func (v *vectorOperation) run() {
+	m, op, active := v.m, v.op, v.m.Exec
+	if !v.isCompare {
+		active = m.writers(v.result, m.Exec)
+	}
+	b, lanes := &m.Batch, m.LaneList(active)
+	b.Len = len(lanes)
+	for i := range op.Arity {
+		v.sources[i].getAll(&b.In[i], lanes)
+	}
+	if op.CarryIn {
+		incoming := m.mask(v.carryIn)
+		for i, lane := range lanes {
+			b.Carry[i] = incoming.Has(int(lane))
 		}
-		b, lanes := &m.Batch, m.LaneList(active)
-		b.Len = len(lanes)
-		for i := range op.Arity {
-			sources[i].getAll(&b.In[i], lanes)
-		}
-		if op.CarryIn {
-			incoming := m.mask(carryIn)
-			for i, lane := range lanes {
-				b.Carry[i] = incoming.Has(int(lane))
-			}
-		}
-		if op.ApplyAll(b); !isCompare {
-			m.modifyResults(op, omod)
-			write(&b.Out, lanes)
-		}
-		if carryOut != nil {
-			m.setMask(carryOut, maskOf(b, lanes, isCompare))
-		}
-		if setsExec {
-			m.setExec(maskOf(b, lanes, isCompare))
-		}
+	}
+	if op.ApplyAll(b); !v.isCompare {
+		m.modifyResults(op, v.omod)
+		v.write(&b.Out, lanes)
+	}
+	if v.carryOut != nil || v.setsExec {
+		v.setMasks(maskOf(b, lanes, v.isCompare))
+	}
+}
+
+// setMasks writes the lanes in which a compare holds, or those that carry.
+func (v *vectorOperation) setMasks(lanes wave.Mask) {
+	if v.carryOut != nil {
+		v.m.setMask(v.carryOut, lanes)
+	}
+	if v.setsExec {
+		v.m.setExec(lanes)
 	}
 }
 
@@ -294,7 +323,7 @@ func (in *instruction) subWord(op *ops.Op, sources [3]input, next int) func() {
 	}
 	plain := *in
 	plain.uses = in.uses[:max(end, 0)]
-	run := plain.lanewiseInto(write, op, sources, next)
+	run := plain.vectorOperation(write, op, sources, next).run
 	in.refuse(plain.failure)
 	return run
 }

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"math"
-	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -55,9 +54,8 @@ func (o *Op) readAll(b *Batch, operand int) []float64 {
 			values[i] = math.Float64frombits(x)
 		}
 	case t == F16 && o.Env.Mode&dag.FlushF64F16Inputs == 0:
-		table := halves()
 		for i, x := range bits {
-			values[i] = float64(table[uint16(x)])
+			values[i] = halfValue(x)
 		}
 	default:
 		for i, x := range bits {
@@ -67,14 +65,13 @@ func (o *Op) readAll(b *Batch, operand int) []float64 {
 	return values
 }
 
-// halves has the value of every f16.
-var halves = sync.OnceValue(func() *[1 << 16]float32 {
-	table := new([1 << 16]float32)
-	for x := range table {
-		table[x] = float32(F16.Value(uint64(x)))
-	}
-	return table
-})
+// halfValue returns the value of an f16. Its exponent and fraction are those of an f32 that is too small by
+// a power of two, even if it is a denormal.
+func halfValue(x uint64) float64 {
+	const infinity, scale = 0x7c00, 0x1p112
+	bits := uint32(x&0x8000<<16 | x&0x7fff<<13 | choose(x&infinity == infinity, 0x7f80_0000, 0))
+	return float64(math.Float32frombits(bits)) * scale
+}
 
 // writeAll is [Env.Write] for the results of a batch.
 func (o *Op) writeAll(b *Batch, values []float64) {

@@ -33,7 +33,7 @@ func comparison(name string, t Type) (definition, bool) {
 		}
 		return Bit(condition&outcome(a, b) != 0)
 	}
-	return def("U1 S S", compare).batched(compareAll(condition)), condition >= 0
+	return def("U1 S S", compare).batched(compareAll(condition)).inRows(compareRows(condition)), condition >= 0
 }
 
 // outcome has no branch, as seeded operands would defeat its prediction.

@@ -7,17 +7,19 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 )
 
+var fusing = def(ternary, fusedMulAdd).batched(fuseAll).inRows(fuseRows)
+
 var floatOps = map[string]definition{
-	"ADD":        def(binary, addFloat).batched(addAll),
-	"SUB":        def(binary, subFloat).batched(subtractAll),
+	"ADD":        def(binary, addFloat).batched(addAll).inRows(addRows),
+	"SUB":        def(binary, subFloat).batched(subtractAll).inRows(subtractRows),
 	"SUBREV":     def(binary, swapped(subFloat)),
-	"MUL":        def(binary, mulFloat).batched(multiplyAll),
+	"MUL":        def(binary, mulFloat).batched(multiplyAll).inRows(multiplyRows),
 	"DIV":        def(binary, real2(func(a, b float64) float64 { return a / b })),
 	"REM":        def(binary, real2(math.Mod)),
-	"FMA":        def(ternary, fusedMulAdd).batched(fuseAll),
-	"FMAC":       def(ternary, fusedMulAdd).batched(fuseAll),
-	"FMAAK":      def(ternary, fusedMulAdd).batched(fuseAll),
-	"FMAMK":      def(ternary, fusedMulAdd).batched(fuseAll),
+	"FMA":        fusing,
+	"FMAC":       fusing,
+	"FMAAK":      fusing,
+	"FMAMK":      fusing,
 	"MUL_ADD":    def(ternary, then(mulFloat, addFloat)), // rounded twice, in the current mode
 	"MAD":        def(ternary, flushingMulAdd),
 	"MAC":        def(ternary, flushingMulAdd),
@@ -184,7 +186,7 @@ func copySign(o *Op, magnitude, sign, _ uint64) uint64 {
 
 func ignoringNaN(f Func) Func {
 	return func(o *Op, a, b, _ uint64) uint64 {
-		return f(o, choose(o.Out.Is(a, NaN), b, a), choose(o.Out.Is(b, NaN), a, b), 0)
+		return f(o, choose(o.Out.isNaN(a), b, a), choose(o.Out.isNaN(b), a, b), 0)
 	}
 }
 
@@ -192,7 +194,7 @@ func ignoringNaN(f Func) Func {
 func signaling(f Func) Func {
 	return func(o *Op, a, b, _ uint64) uint64 {
 		ieee := o.Env.Mode&dag.NoIEEE == 0 && o.Env.Generation < 12
-		if ieee && (o.Out.Is(a, SignalingNaN) || o.Out.Is(b, SignalingNaN)) {
+		if ieee && (o.Out.isSignaling(a) || o.Out.isSignaling(b)) {
 			return o.Out.QuietNaN()
 		}
 		return f(o, a, b, 0)
@@ -200,7 +202,7 @@ func signaling(f Func) Func {
 }
 
 func medianFloat(o *Op, a, b, c uint64) uint64 {
-	if o.Out.Is(a, NaN) || o.Out.Is(b, NaN) || o.Out.Is(c, NaN) {
+	if o.Out.isNaN(a) || o.Out.isNaN(b) || o.Out.isNaN(c) {
 		return then(minFloat, minFloat)(o, a, b, c)
 	}
 	return median(minimum, maximum)(o, a, b, c)
@@ -213,7 +215,16 @@ func fractionalPart(o *Op, a, _, _ uint64) uint64 {
 }
 
 func scaleByPowerOfTwo(o *Op, a, n, _ uint64) uint64 {
-	return o.write(math.Ldexp(o.read(a), int(max(min(o.In[1].Int(n), math.MaxInt16), math.MinInt16))))
+	return o.write(scaled(o.read(a), o.In[1].Int(n)))
+}
+
+// scaled is math.Ldexp. Where the power of two is itself a number, one multiplication rounds as that does.
+func scaled(v float64, exponent int64) float64 {
+	const most = 1022
+	if exponent >= -most && exponent <= most {
+		return v * powerOfTwo(int(exponent))
+	}
+	return math.Ldexp(v, int(max(min(exponent, math.MaxInt16), math.MinInt16)))
 }
 
 // divisionScale is the power of two by which the division helpers move values out of harm's way.
@@ -231,7 +242,7 @@ func (t Type) exponent(x uint64) int { return int(x & t.infinity() >> t.fraction
 func divScale(o *Op, a, denominator, numerator uint64) uint64 {
 	t := o.Out
 	v, d, n := o.read(a), o.read(denominator), o.read(numerator)
-	up, down := math.Ldexp(v, t.divisionScale()), math.Ldexp(v, -t.divisionScale())
+	up, down := v*powerOfTwo(t.divisionScale()), v*powerOfTwo(-t.divisionScale())
 	gap := t.exponent(numerator) - t.exponent(denominator)
 	smallest := t.Value(1 << t.fractionBits())
 	tinyReciprocal, tinyQuotient := math.Abs(1/d) < smallest, math.Abs(n/d) < smallest
@@ -270,10 +281,10 @@ func divFusedMulAdd(o *Op, a, b, c uint64) uint64 {
 		// The hardware rounds once, also where scaling makes the result a denormal.
 		const exactBits = 4300
 		exact := new(big.Float).SetPrec(exactBits).Mul(big.NewFloat(t.Value(a)), big.NewFloat(t.Value(b)))
-		scaled, _ := exact.SetMantExp(exact.Add(exact, big.NewFloat(t.Value(c))), scale).Float64()
-		return o.write(scaled)
+		result, _ := exact.SetMantExp(exact.Add(exact, big.NewFloat(t.Value(c))), scale).Float64()
+		return o.write(result)
 	}
-	return o.write(math.Ldexp(sum, scale))
+	return o.write(sum * powerOfTwo(scale))
 }
 
 // divFixup gives the quotient its sign, and replaces it where an operand is special.

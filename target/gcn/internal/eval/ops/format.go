@@ -74,6 +74,11 @@ func (t Type) Is(x uint64, kinds FloatClass) bool {
 	return kinds&kind&^(positiveZero-1) != 0
 }
 
+// isNaN is Is for a NaN of either kind.
+func (t Type) isNaN(x uint64) bool { return x&(t.SignBit()-1) > t.infinity() }
+
+func (t Type) isSignaling(x uint64) bool { return t.isNaN(x) && x>>(t.fractionBits()-1)&1 == 0 }
+
 // Value returns the number that the bits x stand for.
 func (t Type) Value(x uint64) float64 {
 	switch t {
@@ -81,6 +86,8 @@ func (t Type) Value(x uint64) float64 {
 		return math.Float64frombits(x)
 	case F32:
 		return float64(math.Float32frombits(uint32(x)))
+	case F16:
+		return halfValue(x)
 	}
 	if !t.IsFloat() {
 		return float64(t.Int(x))
@@ -109,12 +116,14 @@ func powerOfTwo(n int) float64 { return math.Float64frombits(uint64(n+1023) << 5
 // Round returns the bits of the value of type t that is nearest to v, with ties to even.
 func (t Type) Round(v float64) uint64 {
 	switch {
+	case t == F32:
+		return choose(v != v, quietNaN32, uint64(math.Float32bits(float32(v))))
+	case t == F64:
+		return choose(v != v, quietNaN64, math.Float64bits(v))
+	case t == F16:
+		return roundToHalf(v)
 	case math.IsNaN(v):
 		return t.QuietNaN()
-	case t == F64:
-		return math.Float64bits(v)
-	case t == F32:
-		return uint64(math.Float32bits(float32(v)))
 	}
 	sign, fraction := choose(math.Signbit(v), t.SignBit(), 0), t.fractionBits()
 	exponent := max(int(math.Float64bits(v)>>52&2047)-1023, 1-t.bias())
@@ -145,11 +154,17 @@ func (e *Env) flush(t Type, x uint64, forF32, forOthers dag.Mode) uint64 {
 
 // Read returns an operand's value in the current denormal mode.
 func (e *Env) Read(t Type, x uint64) float64 {
-	return t.Value(e.flush(t, x, dag.FlushF32Inputs, dag.FlushF64F16Inputs))
+	if e.Mode&(dag.FlushF32Inputs|dag.FlushF64F16Inputs) != 0 {
+		x = e.flush(t, x, dag.FlushF32Inputs, dag.FlushF64F16Inputs)
+	}
+	return t.Value(x)
 }
 
 // Write rounds a result in the current denormal mode.
 func (e *Env) Write(t Type, v float64) uint64 {
+	if e.Rounding == 0 && e.Mode&(dag.FlushF32Outputs|dag.FlushF64F16Outputs) == 0 {
+		return t.Round(v)
+	}
 	return e.flush(t, t.roundIn(e.rounding(t), v), dag.FlushF32Outputs, dag.FlushF64F16Outputs)
 }
 

@@ -13,7 +13,7 @@ const (
 
 var integerOps = map[string]definition{
 	"MOV":     def(unary, first).moving(1),
-	"CNDMASK": def(binary+"+", swapped(firstIfCarry)).batched(selectAll),
+	"CNDMASK": def(binary+"+", swapped(firstIfCarry)).batched(selectAll).inRows(selectRows),
 	"CSELECT": def(binary+"+", firstIfCarry),
 
 	"ADD":     def(binary, add).flowing(Upward),
@@ -41,9 +41,9 @@ var integerOps = map[string]definition{
 	"MAXMIN": def(ternary, then(maxInt, minInt)),
 	"MED3":   def(ternary, median(minInt, maxInt)),
 
-	"AND":    def(binary, and).moving(2).batched(andAll),
-	"OR":     def(binary, or).moving(2).batched(orAll),
-	"XOR":    def(binary, xor).flowing(InPlace),
+	"AND":    def(binary, and).moving(2).batched(andAll).inRows(andRows),
+	"OR":     def(binary, or).moving(2).batched(orAll).inRows(orRows),
+	"XOR":    def(binary, xor).flowing(InPlace).inRows(xorRows),
 	"NOT":    def(unary, inverted(first)),
 	"NAND":   def(binary, inverted(and)),
 	"ANDN1":  def(binary, func(_ *Op, a, b, _ uint64) uint64 { return b &^ a }),

@@ -127,6 +127,7 @@ type Op struct {
 
 	fn      Func
 	batch   batchFunc // nil for most
+	rows    rowFunc   // likewise
 	inMasks [3]uint64
 	outMask uint64
 }
@@ -150,6 +151,7 @@ type definition struct {
 	types string
 	fn    Func
 	batch batchFunc
+	rows  rowFuncs
 	flow  Flow
 	data  int
 }
@@ -159,6 +161,8 @@ func def(types string, fn Func) definition { return definition{types: types, fn:
 func (d definition) flowing(flow Flow) definition { d.flow = flow; return d }
 
 func (d definition) batched(batch batchFunc) definition { d.batch = batch; return d }
+
+func (d definition) inRows(rows rowFuncs) definition { d.rows = rows; return d }
 
 func (d definition) moving(operands int) definition { d.flow, d.data = Moved, operands; return d }
 
@@ -220,6 +224,9 @@ func parse(name string) *Op {
 		} else {
 			o.In[i-1] = t
 		}
+	}
+	if first == last {
+		o.rows = d.rows[first]
 	}
 	o.findMasks()
 	return o

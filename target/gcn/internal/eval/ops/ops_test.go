@@ -2,6 +2,7 @@ package ops
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/x448/float16"
@@ -55,12 +56,16 @@ func TestHalfPrecisionAgreesWithLibrary(t *testing.T) {
 
 func TestBatchAgreesWithSingleLanes(t *testing.T) {
 	names := []string{"CNDMASK_B32", "CMP_LT_I16", "CMP_GE_U64", "CVT_OFF_F32_I4", "AND_B16", "OR_B64"}
+	names = append(names, "AND_B32", "OR_B32", "XOR_B32")
 	names = append(names, "CVT_F16_F32", "CVT_F16_F64", "CVT_F32_F16", "CVT_F32_F64", "CVT_I32_F32")
 	for stem := range floatOps {
 		names = append(names, stem+"_F16", stem+"_F32", stem+"_F64")
 	}
 	for _, condition := range FloatConditions {
-		names = append(names, "CMP_"+condition+"_F32")
+		names = append(names, "CMP_"+condition+"_F32", "CMP_"+condition+"_F64")
+	}
+	for _, condition := range IntegerConditions {
+		names = append(names, "CMP_"+condition+"_I32", "CMP_"+condition+"_U32")
 	}
 	for _, name := range names {
 		for _, mode := range []dag.Mode{0, dag.FlushF32Inputs | dag.FlushF64F16Outputs} {
@@ -80,6 +85,47 @@ func TestBatchAgreesWithSingleLanes(t *testing.T) {
 					t.Fatalf("%s in lane %d is %#x in a batch and %#x alone", name, lane, got, want)
 				}
 			}
+			if op.HasRows() && op.CanApplyRows() {
+				checkRows(t, name, op, &b)
+			}
+		}
+	}
+}
+
+// In each case the exact sum is just off a point between two f32s, to which an f64 would round it.
+func TestFusedRowsRoundOnce(t *testing.T) {
+	op, b := Lookup("FMA_F32", &Env{}), Batch{Len: BatchSize}
+	for lane, operands := range [][3]uint64{
+		{0x3f800800, 0x3f800800, 0x00000001},
+		{0x3f801000, 0x3f800c00, 0x80000001},
+		{0x1a000001, 0x19fffffe, 0x00400001},
+	} {
+		b.In[0][lane], b.In[1][lane], b.In[2][lane] = operands[0], operands[1], operands[2]
+	}
+	op.ApplyAll(&b)
+	if want := []uint64{0x3f801001, 0x3f801c01, 0x00400001}; !slices.Equal(b.Out[:len(want)], want) {
+		t.Errorf("got %x, want %x", b.Out[:len(want)], want)
+	}
+	checkRows(t, "FMA_F32", op, &b)
+}
+
+// checkRows holds an operation on rows against a batch that has its results.
+func checkRows(t *testing.T, name string, op *Op, b *Batch) {
+	var words [4][2][BatchSize]uint32
+	r, lanes := Rows{Out: Words{&words[3][0], &words[3][1]}}, make([]uint8, BatchSize)
+	for lane := range BatchSize {
+		for i := range r.In {
+			r.In[i] = Words{&words[i][0], &words[i][1]}
+			r.In[i].Low[lane], r.In[i].High[lane] = uint32(b.In[i][lane]), uint32(b.In[i][lane]>>32)
+		}
+		lanes[lane], r.Carry = uint8(lane), r.Carry|Bit(lane%2 == 0)<<lane
+	}
+	flagged := op.ApplyRows(&r, lanes)
+	for lane, want := range b.Out {
+		isFlagged := op.Out.Bits == 1 && want == 1 || op.Out.IsFloat() && op.Out.Is(want, NaN)
+		got := uint64(r.Out.High[lane])<<32 | uint64(r.Out.Low[lane])
+		if got != want || flagged>>lane&1 != Bit(isFlagged) {
+			t.Fatalf("%s in lane %d is %#x, with the flags %#x, want %#x", name, lane, got, flagged, want)
 		}
 	}
 }

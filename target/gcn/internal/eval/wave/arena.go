@@ -1,9 +1,14 @@
 package wave
 
-import "sync"
+import (
+	"slices"
+	"sync"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+)
 
 // chunk is the unit in which an arena takes memory.
-type chunk [512]Row
+type chunk [256]Row
 
 var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
 
@@ -13,6 +18,28 @@ type Arena struct {
 	chunks   []*chunk
 	free     []Row
 	pointers []*Row
+	parts    []*Arena
+}
+
+// Part returns an arena whose rows lie together, and are released with a's.
+func (a *Arena) Part() *Arena {
+	a.parts = append(a.parts, new(Arena))
+	return a.parts[len(a.parts)-1]
+}
+
+// Spoil fills every row with arbitrary words that depend on key.
+func (a *Arena) Spoil(key uint64) {
+	pool := garbagePool()
+	for i, c := range a.chunks {
+		rows := c[:]
+		if i == len(a.chunks)-1 {
+			rows = rows[:len(rows)-len(a.free)]
+		}
+		for some := range slices.Chunk(rows, longestGarbage) {
+			key++
+			copy(some, pool[ops.Mix(key, 0)%garbageRows:])
+		}
+	}
 }
 
 // NewRow returns a row of zeros.
@@ -45,6 +72,9 @@ func (a *Arena) NewBits(width int) Bits {
 func (a *Arena) Release() {
 	for _, c := range a.chunks {
 		spareChunks.Put(c)
+	}
+	for _, part := range a.parts {
+		part.Release()
 	}
 	*a = Arena{}
 }

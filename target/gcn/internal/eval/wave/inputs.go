@@ -144,15 +144,22 @@ func (in *Inputs) typedWord(t dag.Type, h uint64, high int) uint32 {
 	return word
 }
 
-var garbagePool = sync.OnceValue(func() *[4096 + MaxLanes]uint32 {
-	pool := new([4096 + MaxLanes]uint32)
+// The pool of garbage has rows to start at, and more for the longest run that is taken from it at once.
+const garbageRows, longestGarbage = 96, 16
+
+var garbagePool = sync.OnceValue(func() *[garbageRows + longestGarbage]Row {
+	pool := new([garbageRows + longestGarbage]Row)
 	for i := range pool {
-		pool[i] = uint32(ops.Mix(uint64(i), 0))
+		for lane := range pool[i] {
+			pool[i][lane] = uint32(ops.Mix(uint64(i), uint64(lane)))
+		}
 	}
 	return pool
 })
 
 // Garbage fills a row with arbitrary words that depend on key.
 func Garbage(row *Row, key uint64) {
-	*row = Row(garbagePool()[key*0x9e3779b97f4a7c15>>52:])
+	pool, h := garbagePool(), ops.Mix(key, 0)
+	first, turn := h%garbageRows, h>>32%MaxLanes
+	copy(row[copy(row[:], pool[first][turn:]):], pool[first+1][:])
 }

@@ -1,6 +1,7 @@
 package wave
 
 import (
+	"encoding/binary"
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -259,10 +260,14 @@ type Update struct {
 
 // Put sets what memory holds, which is no access by the program.
 func (m *Memory) Put(at Location, data []byte) {
-	for i, b := range data {
-		to := at.Plus(i)
-		c, shift := m.cell(to.word()), 8*(to.Address&3)
-		m.cells[to.word()] = cell{value: c.value&^(0xff<<shift) | uint32(b)<<shift}
+	for done := 0; done < len(data); {
+		var word [4]byte
+		to := at.Plus(done)
+		if to.Address&3 != 0 || len(data)-done < len(word) {
+			binary.LittleEndian.PutUint32(word[:], m.cell(to.word()).value)
+		}
+		done += copy(word[to.Address&3:], data[done:])
+		m.cells[to.word()] = cell{value: binary.LittleEndian.Uint32(word[:])}
 	}
 }
 

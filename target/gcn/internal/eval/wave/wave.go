@@ -4,9 +4,11 @@
 package wave
 
 import (
+	"encoding/binary"
 	"errors"
 	"iter"
 	"math/bits"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -40,12 +42,29 @@ func (m Mask) Lanes() iter.Seq[int] {
 // is several times as fast as one over the mask.
 func (s *State) LaneList(m Mask) []uint8 {
 	if m != s.listed {
-		s.listed, s.list = m, s.listRoom[:0]
-		for lane := range m.Lanes() {
-			s.list = append(s.list, uint8(lane))
-		}
+		s.relist(m)
 	}
 	return s.list
+}
+
+// lanesOfByte has, for each set of eight lanes, their numbers from the lowest byte on.
+var lanesOfByte = sync.OnceValue(func() *[256]uint64 {
+	lists := new([256]uint64)
+	for set := 1; set < len(lists); set++ {
+		lists[set] = lists[set&(set-1)]<<8 | uint64(bits.TrailingZeros(uint(set)))
+	}
+	return lists
+})
+
+func (s *State) relist(m Mask) {
+	const eachByte = 0x0101_0101_0101_0101
+	lists, count := lanesOfByte(), 0
+	for first := uint64(0); first < MaxLanes; first += 8 {
+		set := uint8(m >> first)
+		binary.LittleEndian.PutUint64(s.listRoom[count:], lists[set]+first*eachByte)
+		count += bits.OnesCount8(set)
+	}
+	s.listed, s.list = m, s.listRoom[:count]
 }
 
 // Row is one 32-bit register across a wave.
@@ -60,15 +79,42 @@ func (r *Row) Fill(word uint32) {
 	}
 }
 
+// FillLanes gives some lanes the same word.
+func (r *Row) FillLanes(word uint32, lanes []uint8) {
+	if len(lanes) == MaxLanes {
+		r.Fill(word)
+		return
+	}
+	for _, lane := range lanes {
+		r[lane%MaxLanes] = word
+	}
+}
+
 // CopyLanes copies some lanes of another row.
 func (r *Row) CopyLanes(from *Row, lanes []uint8) {
+	if len(lanes) == MaxLanes {
+		*r = *from
+		return
+	}
 	for _, lane := range lanes {
 		r[lane%MaxLanes] = from[lane%MaxLanes]
 	}
 }
 
+// MaskLanes is [Row.CopyLanes] that keeps only some bits, and then flips some.
+func (r *Row) MaskLanes(from *Row, kept, flipped uint32, lanes []uint8) {
+	for _, lane := range lanes {
+		r[lane%MaxLanes] = from[lane%MaxLanes]&kept ^ flipped
+	}
+}
+
 // Bits is a value of any width across a wave, low word first.
 type Bits []*Row
+
+// Words returns the first two words, for an operation on whole rows. If there is one, it is both.
+func (b Bits) Words() ops.Words {
+	return ops.Words{Low: (*[MaxLanes]uint32)(b[0]), High: (*[MaxLanes]uint32)(b[min(1, len(b)-1)])}
+}
 
 // Get returns a field of one lane. The field is within a word, or is two whole words.
 // Bits past the end are zero.
@@ -109,6 +155,16 @@ func (b Bits) Gather(to *[ops.BatchSize]uint64, lanes []uint8, offset, width int
 		for i, lane := range lanes {
 			x := uint64(low[lane%MaxLanes]) | uint64(high[lane%MaxLanes])<<32
 			out[i], union = x&field, union|x
+		}
+	case width == 32 && shift == 0 && len(lanes) == MaxLanes:
+		for lane, x := range b[word] {
+			to[lane], union = uint64(x), union|uint64(x)
+		}
+	case width == 32 && shift == 0:
+		row := b[word]
+		for i, lane := range lanes {
+			x := uint64(row[lane%MaxLanes])
+			out[i], union = x, union|x
 		}
 	default:
 		row := b[word]
