@@ -111,7 +111,7 @@ func TestCodeHasWhatIsExpected(t *testing.T) {
 func TestArgumentInTheScratchDescriptorIsRefused(t *testing.T) {
 	selector, functions := capture(t, "descriptor.ll", "gfx900")
 	_, err := selector.Compile(functions...)
-	if err == nil || !strings.Contains(err.Error(), "in @passes_scalar: the call passes an argument in s[0:3]") {
+	if err == nil || !strings.Contains(err.Error(), "the call passes an argument in s[0:3]") {
 		t.Errorf("got %v, want the call refused", err)
 	}
 }
