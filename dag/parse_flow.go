@@ -83,17 +83,12 @@ func (p *Parser) readBlockHeader() {
 
 // readProbability reads "(0x40000000)".
 func (p *Parser) readProbability() uint32 {
-	w, start := p.window(), p.pos
-	if known := p.probabilities.find(w); known != nil {
-		p.pos += int(known.length)
-		return known.meaning
-	}
-	p.expect("(")
-	probability := uint32(p.unsigned(math.MaxUint32))
-	if p.expect(")"); p.err == nil {
-		p.probabilities.remember(w, p.pos-start, probability)
-	}
-	return probability
+	return recall(p, &p.probabilities, func() uint32 {
+		p.expect("(")
+		probability := p.unsigned(math.MaxUint32)
+		p.expect(")")
+		return uint32(probability)
+	})
 }
 
 func (p *Parser) readPhi() {

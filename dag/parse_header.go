@@ -52,18 +52,13 @@ func (p *Parser) readDirective() {
 
 func (p *Parser) name(what string) string {
 	p.skipSpace()
-	w := p.window()
-	if known := p.names.find(w); known != nil {
-		p.pos += int(known.length)
-		return known.meaning
-	}
-	word := p.strings.get(p.span(&nameBytes))
-	if word == "" {
-		p.expected(what)
-	} else {
-		p.names.remember(w, len(word), word)
-	}
-	return word
+	return recall(p, &p.names, func() string {
+		word := p.span(&nameBytes)
+		if len(word) == 0 {
+			p.expected(what)
+		}
+		return p.strings.get(word)
+	})
 }
 
 // modeLine is a mode line that has been read. Nearly every function of a file has the same long one.

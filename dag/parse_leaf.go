@@ -111,20 +111,18 @@ func (p *Parser) readFloat(t Type) uint64 {
 
 // readDecimal reads "<1.000000e+00>" as a value that fits in a type.
 func (p *Parser) readDecimal(t Type) float64 {
-	w, start, cache := p.window(), p.pos, &p.singles
-	if t == F64 {
-		cache = &p.doubles
+	read := func() float64 {
+		start := p.pos + len("<")
+		_, value := p.floatNamed(p.bracketed('<', '>'), t, start)
+		return value
 	}
-	isCached := t == F32 || t == F64 // LLVM writes the narrower types as bits
-	if known := cache.find(w); known != nil && isCached {
-		p.pos += int(known.length)
-		return known.meaning
+	switch t {
+	case F32:
+		return recall(p, &p.singles, read)
+	case F64:
+		return recall(p, &p.doubles, read)
 	}
-	_, value := p.floatNamed(p.bracketed('<', '>'), t, start+len("<"))
-	if p.err == nil && isCached {
-		cache.remember(w, p.pos-start, value)
-	}
-	return value
+	return read() // LLVM writes the narrower types as bits
 }
 
 // floatNamed returns the nearest value of a type to a decimal, which stands at pos in the line.

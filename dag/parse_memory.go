@@ -33,23 +33,13 @@ func (p *Parser) readMemoryDetail(op Op) MemOperand {
 	return m
 }
 
-// readMemOperandStart reads "(volatile load (s32)".
-func (p *Parser) readMemOperandStart() (m MemOperand) {
-	w, start := p.window(), p.pos
-	if known := p.accesses.find(w); known != nil {
-		p.pos += int(known.length)
-		return known.meaning
-	}
-	p.expect("(")
-	p.readAccess(&m)
-	if p.readAccessSize(&m); p.err == nil {
-		p.accesses.remember(w, p.pos-start, m)
-	}
-	return m
-}
-
 func (p *Parser) readMemOperand() MemOperand {
-	m := p.readMemOperandStart()
+	m := recall(p, &p.accesses, func() (m MemOperand) {
+		p.expect("(")
+		p.readAccess(&m)
+		p.readAccessSize(&m)
+		return m
+	})
 	if p.skipSpace(); p.accept("from ") || p.accept("into ") || p.accept("on ") {
 		m.Pointer = p.readPointer()
 	}

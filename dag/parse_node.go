@@ -42,7 +42,8 @@ func (p *Parser) readNode() {
 		return
 	}
 	firstOperand := len(p.f.own.operands)
-	if !p.readEarlierValues(firstOperand) || head.Flags&HasMemory != 0 {
+	mayOmitOffset := head.Flags&HasMemory != 0
+	if !p.readEarlierValues(firstOperand) || mayOmitOffset {
 		p.readOperands(head, firstOperand)
 		p.finishOperands(head, firstOperand, start)
 	}

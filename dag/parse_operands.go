@@ -19,7 +19,7 @@ func (p *Parser) readEarlierValues(first int) (isFinished bool) {
 			break
 		}
 		isFinished = w[end] == '\n'
-		if !isFinished && (w[end] != ',' || w[end+1] != ' ' || w[end+2] <= ' ') {
+		if !isFinished && !w.hasPlainComma(end) {
 			break
 		}
 		id := ids[number].value.node
@@ -50,7 +50,10 @@ func (p *Parser) readOperands(user *head, first int) {
 		if own.operands = append(own.operands, v); v != NoValue {
 			p.block.noteUse(&own.nodes[v.Node()], v.Result(), v.Node(), index)
 		}
-		isFinished = p.pos == len(p.text) || !p.readComma() || p.peek(0) == 't' && p.readEarlierValues(first)
+		if p.pos == len(p.text) || !p.readComma() {
+			break
+		}
+		isFinished = p.peek(0) == 't' && p.readEarlierValues(first)
 	}
 }
 
@@ -86,7 +89,7 @@ func (b *blockReader) noteUse(n *Node, result int, id NodeID, index int) {
 
 // readComma reads the comma after an operand, or else the rest of the line.
 func (p *Parser) readComma() (found bool) {
-	if p.peek(2) > ' ' && p.peek(0) == ',' && p.peek(1) == ' ' {
+	if p.window().hasPlainComma(0) {
 		p.pos += len(", ")
 		return true
 	}

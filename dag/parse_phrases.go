@@ -29,6 +29,9 @@ func (w *window) nodeID(start uint8) (number uint64, end uint8) {
 	return number, end
 }
 
+// hasPlainComma reports whether ", " stands at a place, and more than space after it.
+func (w *window) hasPlainComma(at uint8) bool { return w[at] == ',' && w[at+1] == ' ' && w[at+2] > ' ' }
+
 // phraseStart is the part of a phrase that is compared by words.
 type phraseStart [32]byte
 
@@ -108,4 +111,19 @@ func (c *phraseCache[T]) remember(w *window, length int, meaning T) {
 	}
 	c.phrases = append(c.phrases, added)
 	*latest = uint16(len(c.phrases))
+}
+
+// recall reads a phrase at the cursor, and calls read only for one that the cache lacks. What read returns,
+// and where it stops, must depend on nothing but that text and the byte after it.
+func recall[T any](p *Parser, cache *phraseCache[T], read func() T) T {
+	w, start := p.window(), p.pos
+	if known := cache.find(w); known != nil {
+		p.pos += int(known.length)
+		return known.meaning
+	}
+	meaning := read()
+	if p.err == nil {
+		cache.remember(w, p.pos-start, meaning)
+	}
+	return meaning
 }

@@ -269,14 +269,17 @@ func (s *Scanner) skimModule(text []byte) (taken int) {
 	if len(text) > s.module.Cap()-s.module.Len() {
 		return 0
 	}
-	for rest := text; ; s.line++ {
-		length := bytes.IndexByte(rest, '\n')
-		if length < 1 || rest[0] != '|' || rest[length-1] == '\r' {
-			return len(text) - len(rest)
+	lines := 0
+	for ; taken < len(text) && text[taken] == '|'; lines++ {
+		end := taken + bytes.IndexByte(text[taken:], '\n')
+		if end < taken || text[end-1] == '\r' {
+			break
 		}
-		s.module.Write(carriedText(rest[:length+1], 0))
-		rest = rest[length+1:]
+		s.module.Write(carriedText(text[:end+1], taken))
+		taken = end + 1
 	}
+	s.line += lines
+	return taken
 }
 
 func parseTarget(c *cursor) (target Target) {

@@ -1,7 +1,6 @@
 package dag
 
 import (
-	"encoding/binary"
 	"hash/maphash"
 	"strings"
 )
@@ -189,12 +188,8 @@ type stringPool struct {
 var textSeed = maphash.MakeSeed()
 
 func (p *stringPool) get(text []byte) string {
-	const slabBytes, longText = 8 << 10, 64
-	hash := hashText(text)
-	if len(text) > longText { // such as carried fields, which differ only in the middle
-		hash = uint32(maphash.Bytes(textSeed, text))
-	}
-	slot := &p.recent[hash%uint32(len(p.recent))]
+	const slabBytes = 8 << 10
+	slot := &p.recent[maphash.Bytes(textSeed, text)%uint64(len(p.recent))]
 	if *slot != string(text) {
 		if p.slab.Cap()-p.slab.Len() < len(text) {
 			p.slab.Reset()
@@ -204,22 +199,4 @@ func (p *stringPool) get(text []byte) string {
 		*slot = p.slab.String()[p.slab.Len()-len(text):]
 	}
 	return *slot
-}
-
-// hashText is for caches, where a collision costs only time: it looks at both ends of the text.
-func hashText(text []byte) uint32 {
-	hash := uint64(len(text))
-	switch n := len(text); {
-	case n >= 16: // the digits that tell constants apart come before an exponent
-		hash += binary.LittleEndian.Uint64(text[n-16:]) * hashMultiplier >> 7
-		fallthrough
-	case n >= 8:
-		hash += binary.LittleEndian.Uint64(text)*hashMultiplier ^ binary.LittleEndian.Uint64(text[n-8:])
-		hash ^= hash >> 29
-	case n >= 4:
-		hash += uint64(binary.LittleEndian.Uint32(text))<<3 ^ uint64(binary.LittleEndian.Uint32(text[n-4:]))<<16
-	case n > 0:
-		hash += uint64(text[0])<<8 | uint64(text[n/2])<<16 | uint64(text[n-1])<<24
-	}
-	return uint32(hash * hashMultiplier >> 44)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tinylib/msgp/msgp"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/yamltext"
 )
 
 // appendYAML appends the metadata as the YAML that an assembler reads. The document is our own, so
@@ -75,5 +77,5 @@ func appendYAMLText(buf []byte, text string) []byte {
 	if isWord && text != "infinity" {
 		return append(buf, text...)
 	}
-	return strconv.AppendQuote(append(buf, "!str "...), text)
+	return yamltext.AppendQuoted(append(buf, "!str "...), text)
 }
