@@ -2,6 +2,7 @@ package mirrun
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -21,16 +22,18 @@ type shape struct {
 }
 
 // shapes goes by the word of an opcode that gives the size.
-var shapes = map[string]shape{
-	"UBYTE": {1, 1, 32, false, false}, "SBYTE": {1, 1, 32, true, false}, "BYTE": {1, 1, 32, false, false},
-	"USHORT": {1, 2, 32, false, false}, "SSHORT": {1, 2, 32, true, false}, "SHORT": {1, 2, 32, false, false},
-	"U8": {1, 1, 32, false, false}, "I8": {1, 1, 32, true, false}, "B8": {1, 1, 32, false, false},
-	"U16": {1, 2, 32, false, false}, "I16": {1, 2, 32, true, false}, "B16": {1, 2, 32, false, false},
-	"DWORD": words(1), "DWORDX2": words(2), "DWORDX3": words(3), "DWORDX4": words(4),
-	"DWORDX8": words(8), "DWORDX16": words(16),
-	"B32": words(1), "B64": words(2), "B96": words(3), "B128": words(4),
-	"X": words(1), "XY": words(2), "XYZ": words(3), "XYZW": words(4),
-}
+var shapes = sync.OnceValue(func() map[string]shape {
+	return map[string]shape{
+		"UBYTE": {1, 1, 32, false, false}, "SBYTE": {1, 1, 32, true, false}, "BYTE": {1, 1, 32, false, false},
+		"USHORT": {1, 2, 32, false, false}, "SSHORT": {1, 2, 32, true, false}, "SHORT": {1, 2, 32, false, false},
+		"U8": {1, 1, 32, false, false}, "I8": {1, 1, 32, true, false}, "B8": {1, 1, 32, false, false},
+		"U16": {1, 2, 32, false, false}, "I16": {1, 2, 32, true, false}, "B16": {1, 2, 32, false, false},
+		"DWORD": words(1), "DWORDX2": words(2), "DWORDX3": words(3), "DWORDX4": words(4),
+		"DWORDX8": words(8), "DWORDX16": words(16),
+		"B32": words(1), "B64": words(2), "B96": words(3), "B128": words(4),
+		"X": words(1), "XY": words(2), "XYZ": words(3), "XYZW": words(4),
+	}
+})
 
 func words(count int) shape { return shape{count: count, size: 4, stride: 32} }
 
@@ -39,7 +42,7 @@ func (in *instruction) shape() shape {
 		in.refuse(errNoModel)
 	}
 	for word := range strings.SplitSeq(in.name, "_") {
-		if s, ok := shapes[word]; ok {
+		if s, ok := shapes()[word]; ok {
 			if in.has("D16") {
 				s.size, s.stride, s.high = min(s.size, 2), 16<<ops.Bit(in.has("gfx80")), in.has("HI")
 			}

@@ -3,27 +3,30 @@ package mirrun
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
-var callOpcodes = map[string]decoder{
-	"S_ENDPGM":            (*instruction).end,
-	"ENDPGM_TRAP":         (*instruction).end,
-	"SI_RETURN":           (*instruction).returning,
-	"SI_RETURN_TO_EPILOG": (*instruction).returning,
-	"S_SETPC_B64_return":  (*instruction).returning,
-	"SI_CALL":             (*instruction).call,
-	"SI_CALL_ISEL":        (*instruction).call,
-	"S_SWAPPC_B64":        (*instruction).call,
-	"SI_TCRETURN":         (*instruction).tailCall,
-	"SI_TCRETURN_GFX":     (*instruction).tailCall,
+var callOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"S_ENDPGM":            (*instruction).end,
+		"ENDPGM_TRAP":         (*instruction).end,
+		"SI_RETURN":           (*instruction).returning,
+		"SI_RETURN_TO_EPILOG": (*instruction).returning,
+		"S_SETPC_B64_return":  (*instruction).returning,
+		"SI_CALL":             (*instruction).call,
+		"SI_CALL_ISEL":        (*instruction).call,
+		"S_SWAPPC_B64":        (*instruction).call,
+		"SI_TCRETURN":         (*instruction).tailCall,
+		"SI_TCRETURN_GFX":     (*instruction).tailCall,
 
-	"SI_WHOLE_WAVE_FUNC_RETURN": afterSavedExec((*instruction).returning),
-	"SI_TCRETURN_GFX_WholeWave": afterSavedExec((*instruction).tailCall),
-}
+		"SI_WHOLE_WAVE_FUNC_RETURN": afterSavedExec((*instruction).returning),
+		"SI_TCRETURN_GFX_WholeWave": afterSavedExec((*instruction).tailCall),
+	}
+})
 
 // linkage is what a machine keeps for calls and returns in final code.
 type linkage struct {

@@ -1,42 +1,46 @@
 package mirrun
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
-var controlOpcodes = map[string]decoder{
-	"S_BRANCH":          branchIf(func(*Machine) bool { return true }),
-	"SI_BR_UNDEF":       branchIf(func(m *Machine) bool { return m.garbage()&1 != 0 }),
-	"S_CBRANCH_SCC0":    branchIf(func(m *Machine) bool { return !m.readSCC() }),
-	"S_CBRANCH_SCC1":    branchIf((*Machine).readSCC),
-	"S_CBRANCH_VCCZ":    branchIf(func(m *Machine) bool { return m.mask(m.vcc) == 0 }),
-	"S_CBRANCH_VCCNZ":   branchIf(func(m *Machine) bool { return m.mask(m.vcc) != 0 }),
-	"S_CBRANCH_EXECZ":   branchIf(func(m *Machine) bool { return m.Exec == 0 }),
-	"S_CBRANCH_EXECNZ":  branchIf(func(m *Machine) bool { return m.Exec != 0 }),
-	"SI_WATERFALL_LOOP": branchIf(func(m *Machine) bool { return m.Exec != 0 }),
+var controlOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"S_BRANCH":          branchIf(func(*Machine) bool { return true }),
+		"SI_BR_UNDEF":       branchIf(func(m *Machine) bool { return m.garbage()&1 != 0 }),
+		"S_CBRANCH_SCC0":    branchIf(func(m *Machine) bool { return !m.readSCC() }),
+		"S_CBRANCH_SCC1":    branchIf((*Machine).readSCC),
+		"S_CBRANCH_VCCZ":    branchIf(func(m *Machine) bool { return m.mask(m.vcc) == 0 }),
+		"S_CBRANCH_VCCNZ":   branchIf(func(m *Machine) bool { return m.mask(m.vcc) != 0 }),
+		"S_CBRANCH_EXECZ":   branchIf(func(m *Machine) bool { return m.Exec == 0 }),
+		"S_CBRANCH_EXECNZ":  branchIf(func(m *Machine) bool { return m.Exec != 0 }),
+		"SI_WATERFALL_LOOP": branchIf(func(m *Machine) bool { return m.Exec != 0 }),
 
-	"SI_IF":       (*instruction).narrow,
-	"SI_ELSE":     func(in *instruction) func() { return both(in.rejoin(), in.narrow()) },
-	"SI_IF_BREAK": (*instruction).ifBreak,
-	"SI_LOOP":     (*instruction).loop,
-	"SI_END_CF":   (*instruction).rejoin,
+		"SI_IF":       (*instruction).narrow,
+		"SI_ELSE":     func(in *instruction) func() { return both(in.rejoin(), in.narrow()) },
+		"SI_IF_BREAK": (*instruction).ifBreak,
+		"SI_LOOP":     (*instruction).loop,
+		"SI_END_CF":   (*instruction).rejoin,
 
-	"S_SETPC_B64": (*instruction).farBranch,
+		"S_SETPC_B64": (*instruction).farBranch,
 
-	"S_SETREG_B32":       (*instruction).setRegister,
-	"S_SETREG_IMM32_B32": (*instruction).setRegister,
-	"S_DENORM_MODE": func(in *instruction) func() {
-		field := uint64(in.imm(0))
-		return func() { in.SetDenormals(field) }
-	},
-	"S_ROUND_MODE": func(in *instruction) func() {
-		field := uint8(in.imm(0) & 15)
-		return func() { in.Rounding = field }
-	},
-}
+		"S_SETREG_B32":       (*instruction).setRegister,
+		"S_SETREG_IMM32_B32": (*instruction).setRegister,
+		"S_DENORM_MODE": func(in *instruction) func() {
+			field := uint64(in.imm(0))
+			return func() { in.SetDenormals(field) }
+		},
+		"S_ROUND_MODE": func(in *instruction) func() {
+			field := uint8(in.imm(0) & 15)
+			return func() { in.Rounding = field }
+		},
+	}
+})
 
 func branchIf(taken func(m *Machine) bool) decoder {
 	return func(in *instruction) func() {

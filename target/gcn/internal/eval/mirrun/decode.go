@@ -67,14 +67,14 @@ func (f *form) has(word string) bool { return slices.Contains(f.words, word) }
 func (f *form) starts(prefix string) bool { return strings.HasPrefix(f.name, prefix) }
 
 // decoders holds the tables that go by an opcode's whole name.
-var decoders = []map[string]decoder{
+var decoders = []func() map[string]decoder{
 	genericOpcodes, controlOpcodes, callOpcodes, laneOpcodes, scalarOpcodes, vectorOpcodes, systemOpcodes,
 	tracedOpcodes,
 }
 
 func (f *form) findDecoder() decoder {
 	for _, table := range decoders {
-		if d, ok := table[f.name]; ok {
+		if d, ok := table()[f.name]; ok {
 			return d
 		}
 	}

@@ -2,6 +2,7 @@ package mirrun
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -13,42 +14,46 @@ func ignored(*instruction) func() { return nil }
 func plainCopy(in *instruction) func() { return in.copyRegister() }
 
 // genericOpcodes are the instructions that only move registers about, or do nothing.
-var genericOpcodes = map[string]decoder{
-	"COPY": plainCopy, "WWM_COPY": plainCopy,
-	"WQM": plainCopy, "SOFT_WQM": plainCopy, "STRICT_WWM": plainCopy, "STRICT_WQM": plainCopy,
-	"V_ACCVGPR_WRITE_B32": plainCopy, "V_ACCVGPR_READ_B32": plainCopy, "V_ACCVGPR_MOV_B32": plainCopy,
-	"V_MOV_B64_PSEUDO": plainCopy, "S_MOV_B64_IMM_PSEUDO": plainCopy,
-	"AV_MOV_B32_IMM_PSEUDO": plainCopy, "AV_MOV_B64_IMM_PSEUDO": plainCopy,
-	"S_INVERSE_BALLOT_U32": plainCopy, "S_INVERSE_BALLOT_U64": plainCopy,
+var genericOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"COPY": plainCopy, "WWM_COPY": plainCopy,
+		"WQM": plainCopy, "SOFT_WQM": plainCopy, "STRICT_WWM": plainCopy, "STRICT_WQM": plainCopy,
+		"V_ACCVGPR_WRITE_B32": plainCopy, "V_ACCVGPR_READ_B32": plainCopy, "V_ACCVGPR_MOV_B32": plainCopy,
+		"V_MOV_B64_PSEUDO": plainCopy, "S_MOV_B64_IMM_PSEUDO": plainCopy,
+		"AV_MOV_B32_IMM_PSEUDO": plainCopy, "AV_MOV_B64_IMM_PSEUDO": plainCopy,
+		"S_INVERSE_BALLOT_U32": plainCopy, "S_INVERSE_BALLOT_U64": plainCopy,
 
-	"IMPLICIT_DEF":  ignored, // every register starts as garbage
-	"PHI":           (*instruction).phi,
-	"REG_SEQUENCE":  (*instruction).sequence,
-	"INSERT_SUBREG": (*instruction).insertPart,
-	"SI_INIT_M0":    func(in *instruction) func() { return in.copying(in.m0, in.use(0)) },
-	"V_SWAP_B32":    (*instruction).swap,
-	"V_SWAP_B16":    (*instruction).swap,
+		"IMPLICIT_DEF":  ignored, // every register starts as garbage
+		"PHI":           (*instruction).phi,
+		"REG_SEQUENCE":  (*instruction).sequence,
+		"INSERT_SUBREG": (*instruction).insertPart,
+		"SI_INIT_M0":    func(in *instruction) func() { return in.copying(in.m0, in.use(0)) },
+		"V_SWAP_B32":    (*instruction).swap,
+		"V_SWAP_B16":    (*instruction).swap,
 
-	"V_MOVRELS_B32": (*instruction).moveRelative, "V_MOVRELD_B32": (*instruction).moveRelative,
-	"S_MOVRELS_B32": (*instruction).moveRelative, "S_MOVRELD_B32": (*instruction).moveRelative,
-	"S_MOVRELS_B64": (*instruction).moveRelative, "S_MOVRELD_B64": (*instruction).moveRelative,
-	"V_MOV_B32_indirect_read":  (*instruction).moveRelative,
-	"V_MOV_B32_indirect_write": (*instruction).moveRelative,
-	"S_SET_GPR_IDX_ON":         (*instruction).startIndexing,
-	"S_SET_GPR_IDX_OFF":        func(in *instruction) func() { return func() { in.indexing = false } },
+		"V_MOVRELS_B32": (*instruction).moveRelative, "V_MOVRELD_B32": (*instruction).moveRelative,
+		"S_MOVRELS_B32": (*instruction).moveRelative, "S_MOVRELD_B32": (*instruction).moveRelative,
+		"S_MOVRELS_B64": (*instruction).moveRelative, "S_MOVRELD_B64": (*instruction).moveRelative,
+		"V_MOV_B32_indirect_read":  (*instruction).moveRelative,
+		"V_MOV_B32_indirect_write": (*instruction).moveRelative,
+		"S_SET_GPR_IDX_ON":         (*instruction).startIndexing,
+		"S_SET_GPR_IDX_OFF":        func(in *instruction) func() { return func() { in.indexing = false } },
 
-	"KILL": ignored, "LIFETIME_START": ignored, "LIFETIME_END": ignored, "FAKE_USE": ignored,
-	"DBG_VALUE": ignored, "DBG_VALUE_LIST": ignored, "DBG_LABEL": ignored, "CFI_INSTRUCTION": ignored,
-	"ADJCALLSTACKUP": ignored, "ADJCALLSTACKDOWN": ignored, "SI_MASKED_UNREACHABLE": ignored,
+		"KILL": ignored, "LIFETIME_START": ignored, "LIFETIME_END": ignored, "FAKE_USE": ignored,
+		"DBG_VALUE": ignored, "DBG_VALUE_LIST": ignored, "DBG_LABEL": ignored, "CFI_INSTRUCTION": ignored,
+		"ADJCALLSTACKUP": ignored, "ADJCALLSTACKDOWN": ignored, "SI_MASKED_UNREACHABLE": ignored,
 
-	// These concern only time and caches.
-	"V_NOP": ignored, "S_CLAUSE": ignored, "S_DELAY_ALU": ignored, "S_INST_PREFETCH": ignored, "S_CODE_END": ignored,
-	"S_WAITCNT_DEPCTR": ignored, "S_WAITCNT_VSCNT": ignored, "S_WAITCNT_VMCNT": ignored, "S_WAITCNT_LGKMCNT": ignored,
-	"S_WAITCNT_EXPCNT": ignored, "S_WAIT_LOADCNT_DSCNT": ignored, "S_WAIT_STORECNT_DSCNT": ignored,
-	"S_WAIT_IDLE": ignored, "BUFFER_GL0_INV": ignored, "BUFFER_GL1_INV": ignored, "BUFFER_INV": ignored,
-	"BUFFER_INVL2": ignored, "BUFFER_WBL2": ignored, "GLOBAL_INV": ignored, "GLOBAL_WB": ignored,
-	"GLOBAL_WBINV": ignored,
-}
+		// These concern only time and caches.
+		"V_NOP": ignored, "S_CLAUSE": ignored, "S_DELAY_ALU": ignored,
+		"S_INST_PREFETCH": ignored, "S_CODE_END": ignored,
+		"S_WAITCNT_DEPCTR": ignored, "S_WAITCNT_VSCNT": ignored,
+		"S_WAITCNT_VMCNT": ignored, "S_WAITCNT_LGKMCNT": ignored,
+		"S_WAITCNT_EXPCNT": ignored, "S_WAIT_LOADCNT_DSCNT": ignored, "S_WAIT_STORECNT_DSCNT": ignored,
+		"S_WAIT_IDLE": ignored, "BUFFER_GL0_INV": ignored, "BUFFER_GL1_INV": ignored, "BUFFER_INV": ignored,
+		"BUFFER_INVL2": ignored, "BUFFER_WBL2": ignored, "GLOBAL_INV": ignored, "GLOBAL_WB": ignored,
+		"GLOBAL_WBINV": ignored,
+	}
+})
 
 func (in *instruction) copying(to, from *Operand) func() {
 	m := in.Machine

@@ -2,32 +2,36 @@ package mirrun
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
 
-var graphicsOpcodes = map[string]decoder{
-	"EXP": (*instruction).export, "EXP_DONE": (*instruction).export,
-	"EXP_ROW": (*instruction).export, "EXP_ROW_DONE": (*instruction).export,
+var graphicsOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"EXP": (*instruction).export, "EXP_DONE": (*instruction).export,
+		"EXP_ROW": (*instruction).export, "EXP_ROW_DONE": (*instruction).export,
 
-	"V_INTERP_MOV_F32": interpolation("V_INTERP_MOV_F32", 3), "V_INTERP_P2_F32": interpolation("V_INTERP_P2_F32", 4),
-	"V_INTERP_P1_F32":        interpolation("V_INTERP_P1_F32", 3),
-	"V_INTERP_P1_F32_16bank": interpolation("V_INTERP_P1_F32", 3),
-	"LDS_PARAM_LOAD":         interpolation("PARAM_LOAD", 2), "DS_PARAM_LOAD": interpolation("PARAM_LOAD", 2),
-	"LDS_DIRECT_LOAD": (*instruction).directLoad, "DS_DIRECT_LOAD": (*instruction).directLoad,
+		"V_INTERP_MOV_F32":       interpolation("V_INTERP_MOV_F32", 3),
+		"V_INTERP_P2_F32":        interpolation("V_INTERP_P2_F32", 4),
+		"V_INTERP_P1_F32":        interpolation("V_INTERP_P1_F32", 3),
+		"V_INTERP_P1_F32_16bank": interpolation("V_INTERP_P1_F32", 3),
+		"LDS_PARAM_LOAD":         interpolation("PARAM_LOAD", 2), "DS_PARAM_LOAD": interpolation("PARAM_LOAD", 2),
+		"LDS_DIRECT_LOAD": (*instruction).directLoad, "DS_DIRECT_LOAD": (*instruction).directLoad,
 
-	"V_INTERP_P1LL_F16": (*instruction).halfInterpolation, "V_INTERP_P1LV_F16": (*instruction).halfInterpolation,
-	"V_INTERP_P2_F16": (*instruction).halfInterpolation,
+		"V_INTERP_P1LL_F16": (*instruction).halfInterpolation, "V_INTERP_P1LV_F16": (*instruction).halfInterpolation,
+		"V_INTERP_P2_F16": (*instruction).halfInterpolation,
 
-	"V_INTERP_P10_F32_inreg":         inRegisters("V_INTERP_P10", 32, 32, 32),
-	"V_INTERP_P2_F32_inreg":          inRegisters("V_INTERP_P2", 32, 32, 32),
-	"V_INTERP_P10_F16_F32_inreg":     inRegisters("V_INTERP_P10_F16", 16, 32, 16),
-	"V_INTERP_P10_RTZ_F16_F32_inreg": inRegisters("V_INTERP_P10_RTZ_F16", 16, 32, 16),
-	"V_INTERP_P2_F16_F32_inreg":      inRegisters("V_INTERP_P2_F16", 16, 32, 32),
-	"V_INTERP_P2_RTZ_F16_F32_inreg":  inRegisters("V_INTERP_P2_RTZ_F16", 16, 32, 32),
-}
+		"V_INTERP_P10_F32_inreg":         inRegisters("V_INTERP_P10", 32, 32, 32),
+		"V_INTERP_P2_F32_inreg":          inRegisters("V_INTERP_P2", 32, 32, 32),
+		"V_INTERP_P10_F16_F32_inreg":     inRegisters("V_INTERP_P10_F16", 16, 32, 16),
+		"V_INTERP_P10_RTZ_F16_F32_inreg": inRegisters("V_INTERP_P10_RTZ_F16", 16, 32, 16),
+		"V_INTERP_P2_F16_F32_inreg":      inRegisters("V_INTERP_P2_F16", 16, 32, 32),
+		"V_INTERP_P2_RTZ_F16_F32_inreg":  inRegisters("V_INTERP_P2_RTZ_F16", 16, 32, 32),
+	}
+})
 
 // export traces the fields, and then the registers that they say are read.
 func (in *instruction) export() func() {

@@ -2,35 +2,40 @@ package mirrun
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // laneOpcodes are the instructions whose result in one lane depends on other lanes.
-var laneOpcodes = map[string]decoder{
-	"V_READFIRSTLANE_B32": func(in *instruction) func() { return in.copying(in.def(0), in.use(0)) },
-	"V_READLANE_B32":      (*instruction).readLane,
-	"V_WRITELANE_B32":     (*instruction).writeLane,
-	"V_MBCNT_LO_U32_B32":  (*instruction).countBelow,
-	"V_MBCNT_HI_U32_B32":  (*instruction).countBelow,
-	"V_SET_INACTIVE_B32":  (*instruction).setInactive,
+var laneOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"V_READFIRSTLANE_B32": func(in *instruction) func() { return in.copying(in.def(0), in.use(0)) },
+		"V_READLANE_B32":      (*instruction).readLane,
+		"V_WRITELANE_B32":     (*instruction).writeLane,
+		"V_MBCNT_LO_U32_B32":  (*instruction).countBelow,
+		"V_MBCNT_HI_U32_B32":  (*instruction).countBelow,
+		"V_SET_INACTIVE_B32":  (*instruction).setInactive,
 
-	"DS_BPERMUTE_B32":    func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
-	"DS_BPERMUTE_FI_B32": func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
-	"DS_PERMUTE_B32":     func(in *instruction) func() { return in.routed(1, 1, in.Push(in.permuteAddress())) },
-	"DS_SWIZZLE_B32":     func(in *instruction) func() { return in.routed(0, 0, in.Swizzle(int(in.imm(1)&0xffff))) },
+		"DS_BPERMUTE_B32":    func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
+		"DS_BPERMUTE_FI_B32": func(in *instruction) func() { return in.routed(1, 1, in.Pull(in.permuteAddress())) },
+		"DS_PERMUTE_B32":     func(in *instruction) func() { return in.routed(1, 1, in.Push(in.permuteAddress())) },
+		"DS_SWIZZLE_B32": func(in *instruction) func() {
+			return in.routed(0, 0, in.Swizzle(int(in.imm(1)&0xffff)))
+		},
 
-	"V_MOV_B32_dpp":        (*instruction).dpp,
-	"V_MOV_B64_dpp":        (*instruction).dpp,
-	"V_MOV_B64_DPP_PSEUDO": (*instruction).dpp,
-	"V_MOV_B32_dpp8":       (*instruction).dpp8,
+		"V_MOV_B32_dpp":        (*instruction).dpp,
+		"V_MOV_B64_dpp":        (*instruction).dpp,
+		"V_MOV_B64_DPP_PSEUDO": (*instruction).dpp,
+		"V_MOV_B32_dpp8":       (*instruction).dpp8,
 
-	"V_PERMLANE64_B32": func(in *instruction) func() { return in.routed(0, 0, in.SwapHalves()) },
-	"V_PERMLANE16_B32": (*instruction).permlane, "V_PERMLANE16_VAR_B32": (*instruction).permlane,
-	"V_PERMLANEX16_B32": (*instruction).permlane, "V_PERMLANEX16_VAR_B32": (*instruction).permlane,
-	"V_PERMLANE16_SWAP_B32": swapLanes(16), "V_PERMLANE32_SWAP_B32": swapLanes(32),
-}
+		"V_PERMLANE64_B32": func(in *instruction) func() { return in.routed(0, 0, in.SwapHalves()) },
+		"V_PERMLANE16_B32": (*instruction).permlane, "V_PERMLANE16_VAR_B32": (*instruction).permlane,
+		"V_PERMLANEX16_B32": (*instruction).permlane, "V_PERMLANEX16_VAR_B32": (*instruction).permlane,
+		"V_PERMLANE16_SWAP_B32": swapLanes(16), "V_PERMLANE32_SWAP_B32": swapLanes(32),
+	}
+})
 
 func (m *Machine) laneNumber(o *Operand) int { return int(m.scalar(o, 32)) % m.CPU.Lanes }
 

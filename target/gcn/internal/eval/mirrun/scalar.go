@@ -3,27 +3,32 @@ package mirrun
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
-var scalarOpcodes = map[string]decoder{
-	"S_UADDO_PSEUDO": carryPseudo("ADD_U"), "S_ADD_CO_PSEUDO": carryPseudo("ADDC_U"),
-	"S_USUBO_PSEUDO": carryPseudo("SUB_U"), "S_SUB_CO_PSEUDO": carryPseudo("SUBB_U"),
-	"S_CMOV_B32": (*instruction).moveIfSCC, "S_CMOV_B64": (*instruction).moveIfSCC,
-	"SI_PC_ADD_REL_OFFSET": func(in *instruction) func() {
-		return in.copying(in.def(0), constant(uint64(uint32(in.imm(0)))|uint64(in.imm(1))<<32))
-	},
-}
+var scalarOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"S_UADDO_PSEUDO": carryPseudo("ADD_U"), "S_ADD_CO_PSEUDO": carryPseudo("ADDC_U"),
+		"S_USUBO_PSEUDO": carryPseudo("SUB_U"), "S_SUB_CO_PSEUDO": carryPseudo("SUBB_U"),
+		"S_CMOV_B32": (*instruction).moveIfSCC, "S_CMOV_B64": (*instruction).moveIfSCC,
+		"SI_PC_ADD_REL_OFFSET": func(in *instruction) func() {
+			return in.copying(in.def(0), constant(uint64(uint32(in.imm(0)))|uint64(in.imm(1))<<32))
+		},
+	}
+})
 
 // scalarNames gives the operations of the opcodes whose names do not.
-var scalarNames = map[string]string{
-	"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64",
-	"MUL_U64_U32_PSEUDO": "MUL_U64_U32", "MUL_I64_I32_PSEUDO": "MUL_I64_I32",
-	"MOVK_I32": "SEXT_I32_I16", "ADDK_I32": "ADD_I32", "MULK_I32": "MUL_I32",
-	"BFE_U32": "SBFE_U32", "BFE_I32": "SBFE_I32", "BFE_U64": "SBFE_U64", "BFE_I64": "SBFE_I64",
-}
+var scalarNames = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64",
+		"MUL_U64_U32_PSEUDO": "MUL_U64_U32", "MUL_I64_I32_PSEUDO": "MUL_I64_I32",
+		"MOVK_I32": "SEXT_I32_I16", "ADDK_I32": "ADD_I32", "MULK_I32": "MUL_I32",
+		"BFE_U32": "SBFE_U32", "BFE_I32": "SBFE_I32", "BFE_U64": "SBFE_U64", "BFE_I64": "SBFE_I64",
+	}
+})
 
 // The scalar operations that set SCC, by what they set it to.
 var (
@@ -73,7 +78,7 @@ func (in *instruction) scalarALU() func() {
 	if stem, width, found := strings.Cut(name, "_SAVEEXEC"); found {
 		return in.saveExec(in.operation(stem + width))
 	}
-	if renamed, ok := scalarNames[name]; ok {
+	if renamed, ok := scalarNames()[name]; ok {
 		name = renamed
 	}
 	op := in.operation(name)

@@ -1,18 +1,22 @@
 package mirrun
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // systemOpcodes concern the wave's own settings, or are too rare for a family.
-var systemOpcodes = map[string]decoder{
-	"GET_GROUPSTATICSIZE": setting(wave.LDSSize), "SI_PS_LIVE": setting(wave.PixelLanes),
+var systemOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"GET_GROUPSTATICSIZE": setting(wave.LDSSize), "SI_PS_LIVE": setting(wave.PixelLanes),
 
-	"V_MQSAD_U32_U8":               (*instruction).wideMaskedSums,
-	"FPTRUNC_ROUND_F16_F32_PSEUDO": narrowRounded(ops.F32, ops.F16),
-	"FPTRUNC_ROUND_F32_F64_PSEUDO": narrowRounded(ops.F64, ops.F32),
-}
+		"V_MQSAD_U32_U8":               (*instruction).wideMaskedSums,
+		"FPTRUNC_ROUND_F16_F32_PSEUDO": narrowRounded(ops.F32, ops.F16),
+		"FPTRUNC_ROUND_F32_F64_PSEUDO": narrowRounded(ops.F64, ops.F32),
+	}
+})
 
 func setting(name string) decoder {
 	return func(in *instruction) func() {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -93,43 +94,45 @@ func withM0(gives resultKind) decoder {
 	}
 }
 
-var tracedOpcodes = map[string]decoder{
-	"INLINEASM": (*instruction).assembly,
+var tracedOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"INLINEASM": (*instruction).assembly,
 
-	"DS_APPEND": (*instruction).counter, "DS_CONSUME": (*instruction).counter,
-	"DS_ORDERED_COUNT":  (*instruction).orderedCount,
-	"DS_ADD_GS_REG_RTN": asWritten(forLanes), "DS_SUB_GS_REG_RTN": asWritten(forLanes),
+		"DS_APPEND": (*instruction).counter, "DS_CONSUME": (*instruction).counter,
+		"DS_ORDERED_COUNT":  (*instruction).orderedCount,
+		"DS_ADD_GS_REG_RTN": asWritten(forLanes), "DS_SUB_GS_REG_RTN": asWritten(forLanes),
 
-	"S_PREFETCH_DATA": (*instruction).prefetch, "S_BUFFER_PREFETCH_DATA": (*instruction).prefetch,
+		"S_PREFETCH_DATA": (*instruction).prefetch, "S_BUFFER_PREFETCH_DATA": (*instruction).prefetch,
 
-	"S_BARRIER_INIT_M0": withM0(forWave), "S_BARRIER_SIGNAL_M0": withM0(forWave),
-	"S_BARRIER_JOIN_M0":      withM0(forWave),
-	"S_GET_BARRIER_STATE_M0": withM0(forWave), "S_GET_BARRIER_STATE_IMM": asWritten(forWave),
-	"S_BARRIER_JOIN_IMM": asWritten(forWave), "S_BARRIER_LEAVE": asWritten(forWave),
+		"S_BARRIER_INIT_M0": withM0(forWave), "S_BARRIER_SIGNAL_M0": withM0(forWave),
+		"S_BARRIER_JOIN_M0":      withM0(forWave),
+		"S_GET_BARRIER_STATE_M0": withM0(forWave), "S_GET_BARRIER_STATE_IMM": asWritten(forWave),
+		"S_BARRIER_JOIN_IMM": asWritten(forWave), "S_BARRIER_LEAVE": asWritten(forWave),
 
-	"S_WAIT_EVENT": (*instruction).waitEvent, "GET_SHADERCYCLESHILO": asWritten(forWave),
-	"S_GET_WAVEID_IN_WORKGROUP": asWritten(forWave),
-	"S_MOV_B32_sideeffects":     func(in *instruction) func() { return in.trace(in.name, forWave) },
+		"S_WAIT_EVENT": (*instruction).waitEvent, "GET_SHADERCYCLESHILO": asWritten(forWave),
+		"S_GET_WAVEID_IN_WORKGROUP": asWritten(forWave),
+		"S_MOV_B32_sideeffects":     func(in *instruction) func() { return in.trace(in.name, forWave) },
 
-	"SI_KILL_I1_PSEUDO": kill(wave.KillEvent), "SI_KILL_I1_TERMINATOR": kill(wave.KillEvent),
-	"SI_DEMOTE_I1":                    kill("SI_DEMOTE_I1"),
-	"SI_KILL_F32_COND_IMM_PSEUDO":     (*instruction).killUnless,
-	"SI_KILL_F32_COND_IMM_TERMINATOR": (*instruction).killUnless,
+		"SI_KILL_I1_PSEUDO": kill(wave.KillEvent), "SI_KILL_I1_TERMINATOR": kill(wave.KillEvent),
+		"SI_DEMOTE_I1":                    kill("SI_DEMOTE_I1"),
+		"SI_KILL_F32_COND_IMM_PSEUDO":     (*instruction).killUnless,
+		"SI_KILL_F32_COND_IMM_TERMINATOR": (*instruction).killUnless,
 
-	"SI_LIVE_MASK": asWritten(asMask), "SI_INIT_WHOLE_WAVE": asWritten(asMask),
-	"SI_WHOLE_WAVE_FUNC_SETUP": asWritten(asMask),
-	"SI_INIT_EXEC":             (*instruction).initExec,
-	"SI_INIT_EXEC_FROM_INPUT":  asWritten(forWave),
+		"SI_LIVE_MASK": asWritten(asMask), "SI_INIT_WHOLE_WAVE": asWritten(asMask),
+		"SI_WHOLE_WAVE_FUNC_SETUP": asWritten(asMask),
+		"SI_INIT_EXEC":             (*instruction).initExec,
+		"SI_INIT_EXEC_FROM_INPUT":  asWritten(forWave),
 
-	"SI_CS_CHAIN_TC_W32": chainCall(0), "SI_CS_CHAIN_TC_W64": chainCall(0),
-	"SI_CS_CHAIN_TC_W32_DVGPR": chainCall(3),
-}
+		"SI_CS_CHAIN_TC_W32": chainCall(0), "SI_CS_CHAIN_TC_W64": chainCall(0),
+		"SI_CS_CHAIN_TC_W32_DVGPR": chainCall(3),
+	}
+})
 
 // tracedFamily finds the decoder of a traced instruction that has several forms.
 func (f *form) tracedFamily() (decoder, bool) {
 	switch starts := f.starts; {
-	case graphicsOpcodes[f.name] != nil:
-		return graphicsOpcodes[f.name], true
+	case graphicsOpcodes()[f.name] != nil:
+		return graphicsOpcodes()[f.name], true
 	case starts("IMAGE_"):
 		return (*instruction).image, true
 	case starts("DS_READ_") && f.has("TR"):

@@ -3,6 +3,7 @@ package mirrun
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -59,26 +60,30 @@ func (s *input) changesSign() bool { return s.sign != 0 && s.has(negate|absolute
 func (s *input) get(lane int) uint64 { return s.apply(s.field(lane, s.at, s.width), s.sign) }
 
 // vectorNames gives the operations of the opcodes whose names do not.
-var vectorNames = map[string]string{
-	"ADD_CO_U32": "ADD_U32", "SUB_CO_U32": "SUB_U32", "SUBREV_CO_U32": "SUBREV_U32",
-	"ADD_NC_U16": "ADD_U16", "SUB_NC_U16": "SUB_U16",
-	"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64", "CNDMASK_B64_PSEUDO": "CNDMASK_B64",
-	"CVT_F32_FP8_OP_SEL": "CVT_F32_FP8", "CVT_F32_BF8_OP_SEL": "CVT_F32_BF8",
-}
+var vectorNames = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"ADD_CO_U32": "ADD_U32", "SUB_CO_U32": "SUB_U32", "SUBREV_CO_U32": "SUBREV_U32",
+		"ADD_NC_U16": "ADD_U16", "SUB_NC_U16": "SUB_U16",
+		"ADD_U64_PSEUDO": "ADD_U64", "SUB_U64_PSEUDO": "SUB_U64", "CNDMASK_B64_PSEUDO": "CNDMASK_B64",
+		"CVT_F32_FP8_OP_SEL": "CVT_F32_FP8", "CVT_F32_BF8_OP_SEL": "CVT_F32_BF8",
+	}
+})
 
-var vectorOpcodes = map[string]decoder{
-	"V_FMA_MIX_F32": mix("FMA_F32"), "V_FMA_MIXLO_F16": mix("FMA_F32"),
-	"V_FMA_MIXHI_F16": mix("FMA_F32"), "V_FMA_MIX_F16": mix("FMA_F32"),
-	"V_MAD_MIX_F32": mix("MAD_F32"), "V_MAD_MIXLO_F16": mix("MAD_F32"), "V_MAD_MIXHI_F16": mix("MAD_F32"),
+var vectorOpcodes = sync.OnceValue(func() map[string]decoder {
+	return map[string]decoder{
+		"V_FMA_MIX_F32": mix("FMA_F32"), "V_FMA_MIXLO_F16": mix("FMA_F32"),
+		"V_FMA_MIXHI_F16": mix("FMA_F32"), "V_FMA_MIX_F16": mix("FMA_F32"),
+		"V_MAD_MIX_F32": mix("MAD_F32"), "V_MAD_MIXLO_F16": mix("MAD_F32"), "V_MAD_MIXHI_F16": mix("MAD_F32"),
 
-	"V_CVT_F32_FP8_sdwa":    (*instruction).fromSelectedPart,
-	"V_CVT_PK_F32_FP8_sdwa": (*instruction).fromSelectedPart,
-	"V_CVT_F32_BF8_sdwa":    (*instruction).fromSelectedPart,
-	"V_CVT_PK_F32_BF8_sdwa": (*instruction).fromSelectedPart,
+		"V_CVT_F32_FP8_sdwa":    (*instruction).fromSelectedPart,
+		"V_CVT_PK_F32_FP8_sdwa": (*instruction).fromSelectedPart,
+		"V_CVT_F32_BF8_sdwa":    (*instruction).fromSelectedPart,
+		"V_CVT_PK_F32_BF8_sdwa": (*instruction).fromSelectedPart,
 
-	"V_CVT_PK_FP8_F32": (*instruction).toSmallFloat, "V_CVT_SR_FP8_F32": (*instruction).toSmallFloat,
-	"V_CVT_PK_BF8_F32": (*instruction).toSmallFloat, "V_CVT_SR_BF8_F32": (*instruction).toSmallFloat,
-}
+		"V_CVT_PK_FP8_F32": (*instruction).toSmallFloat, "V_CVT_SR_FP8_F32": (*instruction).toSmallFloat,
+		"V_CVT_PK_BF8_F32": (*instruction).toSmallFloat, "V_CVT_SR_BF8_F32": (*instruction).toSmallFloat,
+	}
+})
 
 // hasModifiers tells from the count of operands whether a modifier comes before each source.
 func (in *instruction) hasModifiers(op *ops.Op) bool {
@@ -117,7 +122,7 @@ func (in *instruction) inputs(op *ops.Op) (sources [3]input, next int) {
 func (in *instruction) vectorALU() func() {
 	name := strings.TrimPrefix(strings.TrimPrefix(in.name, "V_"), "S_")
 	name = strings.Replace(strings.TrimSuffix(name, "_sdwa"), "CMPX_", "CMP_", 1)
-	if renamed, ok := vectorNames[name]; ok {
+	if renamed, ok := vectorNames()[name]; ok {
 		name = renamed
 	}
 	op := in.operation(name)

@@ -3,19 +3,22 @@ package ops
 import (
 	"math"
 	"math/bits"
+	"sync"
 )
 
 // conversions holds the families whose operands and results may be of any class.
-var conversions = map[string]definition{
-	"CVT":        def(unary, convert).batched(convertAll),
-	"CVT_FLR":    def(unary, roundedToInt(math.Floor)),
-	"CVT_RPI":    def(unary, roundedToInt(func(v float64) float64 { return math.Floor(v + 0.5) })),
-	"CVT_NORM":   def(unary, func(o *Op, a, _, _ uint64) uint64 { return normalized(o.Out, o.read(a)) }),
-	"CVT_OFF":    ofReal(func(v float64) float64 { return v / 16 }),
-	"CVT_HI":     def("R U32", func(o *Op, a, _, _ uint64) uint64 { return o.write(o.Env.Read(F16, a>>16)) }),
-	"CVT_PKRTZ":  def("U32 S S", pair(towardZeroF16)),
-	"CVT_PK_RTZ": def("U32 S S", pair(towardZeroF16)),
-}
+var conversions = sync.OnceValue(func() map[string]definition {
+	return map[string]definition{
+		"CVT":        def(unary, convert).batched(convertAll),
+		"CVT_FLR":    def(unary, roundedToInt(math.Floor)),
+		"CVT_RPI":    def(unary, roundedToInt(func(v float64) float64 { return math.Floor(v + 0.5) })),
+		"CVT_NORM":   def(unary, func(o *Op, a, _, _ uint64) uint64 { return normalized(o.Out, o.read(a)) }),
+		"CVT_OFF":    ofReal(func(v float64) float64 { return v / 16 }),
+		"CVT_HI":     def("R U32", func(o *Op, a, _, _ uint64) uint64 { return o.write(o.Env.Read(F16, a>>16)) }),
+		"CVT_PKRTZ":  def("U32 S S", pair(towardZeroF16)),
+		"CVT_PK_RTZ": def("U32 S S", pair(towardZeroF16)),
+	}
+})
 
 func convert(o *Op, a, _, _ uint64) uint64 {
 	from, to := o.In[0], o.Out

@@ -3,96 +3,106 @@ package ops
 import (
 	"math"
 	"math/big"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
 
 var fusing = def(ternary, fusedMulAdd).batched(fuseAll).inRows(fuseRows)
 
-var floatOps = map[string]definition{
-	"ADD":        def(binary, addFloat).batched(addAll).inRows(addRows),
-	"SUB":        def(binary, subFloat).batched(subtractAll).inRows(subtractRows),
-	"SUBREV":     def(binary, swapped(subFloat)),
-	"MUL":        def(binary, mulFloat).batched(multiplyAll).inRows(multiplyRows),
-	"DIV":        def(binary, real2(func(a, b float64) float64 { return a / b })),
-	"REM":        def(binary, real2(math.Mod)),
-	"FMA":        fusing,
-	"FMAC":       fusing,
-	"FMAAK":      fusing,
-	"FMAMK":      fusing,
-	"MUL_ADD":    def(ternary, then(mulFloat, addFloat)), // rounded twice, in the current mode
-	"MAD":        def(ternary, flushingMulAdd),
-	"MAC":        def(ternary, flushingMulAdd),
-	"MADAK":      def(ternary, flushingMulAdd),
-	"MADMK":      def(ternary, flushingMulAdd),
-	"MUL_LEGACY": def(binary, legacy(mulFloat)),
-	"MAD_LEGACY": def(ternary, legacy(flushingMulAdd)),
-	"MAC_LEGACY": def(ternary, legacy(flushingMulAdd)),
-	"FMA_LEGACY": def(ternary, legacy(fusedMulAdd)),
+var floatOps = sync.OnceValue(func() map[string]definition {
+	return map[string]definition{
+		"ADD":        def(binary, addFloat).batched(addAll).inRows(addRows),
+		"SUB":        def(binary, subFloat).batched(subtractAll).inRows(subtractRows),
+		"SUBREV":     def(binary, swapped(subFloat)),
+		"MUL":        def(binary, mulFloat).batched(multiplyAll).inRows(multiplyRows),
+		"DIV":        def(binary, real2(func(a, b float64) float64 { return a / b })),
+		"REM":        def(binary, real2(math.Mod)),
+		"FMA":        fusing,
+		"FMAC":       fusing,
+		"FMAAK":      fusing,
+		"FMAMK":      fusing,
+		"MUL_ADD":    def(ternary, then(mulFloat, addFloat)), // rounded twice, in the current mode
+		"MAD":        def(ternary, flushingMulAdd),
+		"MAC":        def(ternary, flushingMulAdd),
+		"MADAK":      def(ternary, flushingMulAdd),
+		"MADMK":      def(ternary, flushingMulAdd),
+		"MUL_LEGACY": def(binary, legacy(mulFloat)),
+		"MAD_LEGACY": def(ternary, legacy(flushingMulAdd)),
+		"MAC_LEGACY": def(ternary, legacy(flushingMulAdd)),
+		"FMA_LEGACY": def(ternary, legacy(fusedMulAdd)),
 
-	"FMAC_LEGACY": def(ternary, legacy(fusedMulAdd)),
+		"FMAC_LEGACY": def(ternary, legacy(fusedMulAdd)),
 
-	"NEG":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a ^ o.Out.SignBit() }).moving(1),
-	"ABS":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a &^ o.Out.SignBit() }).moving(1),
-	"COPYSIGN":     def("R R S", copySign).moving(2),
-	"CANONICALIZE": ofReal(func(a float64) float64 { return a }),
-	"CLAMP":        def(unary, func(o *Op, a, _, _ uint64) uint64 { return o.Env.ClampUnit(o.Out, a) }),
-	"CMP_CLASS":    def("U1 S U10", isOfClass),
+		"NEG":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a ^ o.Out.SignBit() }).moving(1),
+		"ABS":          def(unary, func(o *Op, a, _, _ uint64) uint64 { return a &^ o.Out.SignBit() }).moving(1),
+		"COPYSIGN":     def("R R S", copySign).moving(2),
+		"CANONICALIZE": ofReal(func(a float64) float64 { return a }),
+		"CLAMP":        def(unary, func(o *Op, a, _, _ uint64) uint64 { return o.Env.ClampUnit(o.Out, a) }),
+		"CMP_CLASS":    def("U1 S U10", isOfClass),
 
-	"MIN":            def(binary, minFloat),
-	"MAX":            def(binary, maxFloat),
-	"MIN_NUM":        def(binary, ignoringNaN(minimum)),
-	"MAX_NUM":        def(binary, ignoringNaN(maximum)),
-	"MIN3":           def(ternary, then(minFloat, minFloat)),
-	"MAX3":           def(ternary, then(maxFloat, maxFloat)),
-	"MINMAX":         def(ternary, then(minFloat, maxFloat)),
-	"MAXMIN":         def(ternary, then(maxFloat, minFloat)),
-	"MED3":           def(ternary, medianFloat),
-	"MINIMUM":        def(binary, minimum),
-	"MAXIMUM":        def(binary, maximum),
-	"MINIMUM3":       def(ternary, then(minimum, minimum)),
-	"MAXIMUM3":       def(ternary, then(maximum, maximum)),
-	"MINIMUMMAXIMUM": def(ternary, then(minimum, maximum)),
-	"MAXIMUMMINIMUM": def(ternary, then(maximum, minimum)),
-	"MIN_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) < o.read(b), a, b) }),
-	"MAX_LEGACY":     def(binary, func(o *Op, a, b, _ uint64) uint64 { return choose(o.read(a) >= o.read(b), a, b) }),
+		"MIN":            def(binary, minFloat),
+		"MAX":            def(binary, maxFloat),
+		"MIN_NUM":        def(binary, ignoringNaN(minimum)),
+		"MAX_NUM":        def(binary, ignoringNaN(maximum)),
+		"MIN3":           def(ternary, then(minFloat, minFloat)),
+		"MAX3":           def(ternary, then(maxFloat, maxFloat)),
+		"MINMAX":         def(ternary, then(minFloat, maxFloat)),
+		"MAXMIN":         def(ternary, then(maxFloat, minFloat)),
+		"MED3":           def(ternary, medianFloat),
+		"MINIMUM":        def(binary, minimum),
+		"MAXIMUM":        def(binary, maximum),
+		"MINIMUM3":       def(ternary, then(minimum, minimum)),
+		"MAXIMUM3":       def(ternary, then(maximum, maximum)),
+		"MINIMUMMAXIMUM": def(ternary, then(minimum, maximum)),
+		"MAXIMUMMINIMUM": def(ternary, then(maximum, minimum)),
+		"MIN_LEGACY": def(binary, func(o *Op, a, b, _ uint64) uint64 {
+			return choose(o.read(a) < o.read(b), a, b)
+		}),
+		"MAX_LEGACY": def(binary, func(o *Op, a, b, _ uint64) uint64 {
+			return choose(o.read(a) >= o.read(b), a, b)
+		}),
 
-	"CEIL":  ofReal(math.Ceil),
-	"FLOOR": ofReal(math.Floor),
-	"TRUNC": ofReal(math.Trunc),
-	"RNDNE": ofReal(math.RoundToEven),
-	"ROUND": ofReal(math.Round),
-	"FRACT": def(unary, fractionalPart),
+		"CEIL":  ofReal(math.Ceil),
+		"FLOOR": ofReal(math.Floor),
+		"TRUNC": ofReal(math.Trunc),
+		"RNDNE": ofReal(math.RoundToEven),
+		"ROUND": ofReal(math.Round),
+		"FRACT": def(unary, fractionalPart),
 
-	"RCP":        ofReal(reciprocal),
-	"RCP_IFLAG":  ofReal(reciprocal),
-	"RSQ":        ofReal(func(a float64) float64 { return 1 / math.Sqrt(a) }),
-	"SQRT":       ofReal(math.Sqrt),
-	"EXP":        ofReal(math.Exp2),
-	"LOG":        ofReal(math.Log2),
-	"SIN":        ofReal(func(turns float64) float64 { return math.Sin(2 * math.Pi * math.Mod(turns, 1)) }),
-	"COS":        ofReal(func(turns float64) float64 { return math.Cos(2 * math.Pi * math.Mod(turns, 1)) }),
-	"RCP_LEGACY": def(unary, opaque),
-	"RSQ_LEGACY": def(unary, opaque),
-	"RSQ_CLAMP":  def(unary, opaque),
-	"LOG_CLAMP":  def(unary, opaque),
+		"RCP":        ofReal(reciprocal),
+		"RCP_IFLAG":  ofReal(reciprocal),
+		"RSQ":        ofReal(func(a float64) float64 { return 1 / math.Sqrt(a) }),
+		"SQRT":       ofReal(math.Sqrt),
+		"EXP":        ofReal(math.Exp2),
+		"LOG":        ofReal(math.Log2),
+		"SIN":        ofReal(func(turns float64) float64 { return math.Sin(2 * math.Pi * math.Mod(turns, 1)) }),
+		"COS":        ofReal(func(turns float64) float64 { return math.Cos(2 * math.Pi * math.Mod(turns, 1)) }),
+		"RCP_LEGACY": def(unary, opaque),
+		"RSQ_LEGACY": def(unary, opaque),
+		"RSQ_CLAMP":  def(unary, opaque),
+		"LOG_CLAMP":  def(unary, opaque),
 
-	"POW":        def(binary, power),
-	"LDEXP":      def("R R I32", scaleByPowerOfTwo),
-	"FREXP_MANT": ofReal(func(a float64) float64 { m, _ := math.Frexp(a); return m }),
-	"FREXP_EXP":  def(unary, func(o *Op, a, _, _ uint64) uint64 { _, e := math.Frexp(o.read(a)); return uint64(e) }),
-	"TRIG_PREOP": def("R R U32", opaque),
+		"POW":        def(binary, power),
+		"LDEXP":      def("R R I32", scaleByPowerOfTwo),
+		"FREXP_MANT": ofReal(func(a float64) float64 { m, _ := math.Frexp(a); return m }),
+		"FREXP_EXP": def(unary, func(o *Op, a, _, _ uint64) uint64 {
+			_, e := math.Frexp(o.read(a))
+			return uint64(e)
+		}),
+		"TRIG_PREOP": def("R R U32", opaque),
 
-	"DIV_SCALE": def(ternary, divScale),
-	"DIV_FMAS":  def(ternary+"+", divFusedMulAdd),
-	"DIV_FIXUP": def(ternary, divFixup),
+		"DIV_SCALE": def(ternary, divScale),
+		"DIV_FMAS":  def(ternary+"+", divFusedMulAdd),
+		"DIV_FIXUP": def(ternary, divFixup),
 
-	"CUBEID": def(ternary, opaque),
-	"CUBEMA": def(ternary, opaque),
-	"CUBESC": def(ternary, opaque),
-	"CUBETC": def(ternary, opaque),
-	"MULLIT": def(ternary, opaque),
-}
+		"CUBEID": def(ternary, opaque),
+		"CUBEMA": def(ternary, opaque),
+		"CUBESC": def(ternary, opaque),
+		"CUBETC": def(ternary, opaque),
+		"MULLIT": def(ternary, opaque),
+	}
+})
 
 func (o *Op) read(x uint64) float64  { return o.Env.Read(o.In[0], x) }
 func (o *Op) write(v float64) uint64 { return o.Env.Write(o.Out, v) }

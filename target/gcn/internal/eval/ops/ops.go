@@ -202,7 +202,7 @@ func parse(name string) *Op {
 			last = t
 		}
 	}
-	d, found := special[name]
+	d, found := special()[name]
 	if !found && last.Bits != 0 {
 		d, found = familyOf(stem, first, last)
 	}
@@ -236,12 +236,12 @@ func familyOf(stem string, first, last Type) (definition, bool) {
 	if condition, ok := strings.CutPrefix(stem, "CMP_"); ok && condition != "CLASS" {
 		return comparison(condition, last)
 	}
-	if d, ok := conversions[stem]; ok {
+	if d, ok := conversions()[stem]; ok {
 		return d, true
 	}
-	table := integerOps
+	table := integerOps()
 	if first.IsFloat() || last.IsFloat() {
-		table = floatOps
+		table = floatOps()
 	}
 	d, ok := table[stem]
 	return d, ok

@@ -1,6 +1,9 @@
 package ops
 
-import "math"
+import (
+	"math"
+	"sync"
+)
 
 var (
 	u4, i4   = Type{Unsigned, 4}, Type{Signed, 4}
@@ -13,76 +16,78 @@ const words = "U32 U32 U32 U32"
 
 // special holds, by their whole names, the operations whose names do not give their types. Most
 // treat a word as several small values.
-var special = map[string]definition{
-	"LDEXP_F16":    def("F16 F16 I16", scaleByPowerOfTwo),
-	"PACK_B32_F16": def("U32 F16 F16", pair(flushedHalf)),
+var special = sync.OnceValue(func() map[string]definition {
+	return map[string]definition{
+		"LDEXP_F16":    def("F16 F16 I16", scaleByPowerOfTwo),
+		"PACK_B32_F16": def("U32 F16 F16", pair(flushedHalf)),
 
-	"CVT_F32_UBYTE0":     def("F32 U8", byteToFloat),
-	"CVT_F32_UBYTE1":     def("F32 U16", byteToFloat),
-	"CVT_F32_UBYTE2":     def("F32 U24", byteToFloat),
-	"CVT_F32_UBYTE3":     def("F32 U32", byteToFloat),
-	"CVT_PKNORM_I16_F32": def("U32 F32 F32", normalizedPair(i16)),
-	"CVT_PKNORM_U16_F32": def("U32 F32 F32", normalizedPair(u16)),
-	"CVT_PKNORM_I16_F16": def("U32 F16 F16", normalizedPair(i16)),
-	"CVT_PKNORM_U16_F16": def("U32 F16 F16", normalizedPair(u16)),
-	"CVT_PK_F16_F32":     def("U32 F32 F32", roundedPair(F16)),
-	"CVT_PK_BF16_F32":    def("U32 F32 F32", roundedPair(BF16)),
-	"CVT_PK_I16_I32":     def("U32 I32 I32", saturatedPair(i16)),
-	"CVT_PK_U16_U32":     def("U32 U32 U32", saturatedPair(u16)),
-	"CVT_PK_I16_F32":     def("U32 F32 F32", saturatedPair(i16)),
-	"CVT_PK_U16_F32":     def("U32 F32 F32", saturatedPair(u16)),
-	"CVT_PK_U8_F32":      def("U32 F32 U2 U32", convertIntoByte),
-	"ASHR_PK_I8_I32":     def("U16 I32 I32 U5", shiftedBytes(i8)),
-	"ASHR_PK_U8_I32":     def("U16 I32 I32 U5", shiftedBytes(u8)),
-	"SAT_PK_U8_I16":      def("U16 U32", saturateHalvesToBytes),
+		"CVT_F32_UBYTE0":     def("F32 U8", byteToFloat),
+		"CVT_F32_UBYTE1":     def("F32 U16", byteToFloat),
+		"CVT_F32_UBYTE2":     def("F32 U24", byteToFloat),
+		"CVT_F32_UBYTE3":     def("F32 U32", byteToFloat),
+		"CVT_PKNORM_I16_F32": def("U32 F32 F32", normalizedPair(i16)),
+		"CVT_PKNORM_U16_F32": def("U32 F32 F32", normalizedPair(u16)),
+		"CVT_PKNORM_I16_F16": def("U32 F16 F16", normalizedPair(i16)),
+		"CVT_PKNORM_U16_F16": def("U32 F16 F16", normalizedPair(u16)),
+		"CVT_PK_F16_F32":     def("U32 F32 F32", roundedPair(F16)),
+		"CVT_PK_BF16_F32":    def("U32 F32 F32", roundedPair(BF16)),
+		"CVT_PK_I16_I32":     def("U32 I32 I32", saturatedPair(i16)),
+		"CVT_PK_U16_U32":     def("U32 U32 U32", saturatedPair(u16)),
+		"CVT_PK_I16_F32":     def("U32 F32 F32", saturatedPair(i16)),
+		"CVT_PK_U16_F32":     def("U32 F32 F32", saturatedPair(u16)),
+		"CVT_PK_U8_F32":      def("U32 F32 U2 U32", convertIntoByte),
+		"ASHR_PK_I8_I32":     def("U16 I32 I32 U5", shiftedBytes(i8)),
+		"ASHR_PK_U8_I32":     def("U16 I32 I32 U5", shiftedBytes(u8)),
+		"SAT_PK_U8_I16":      def("U16 U32", saturateHalvesToBytes),
 
-	// The 8-bit float formats differ between processors, so their conversions are uninterpreted.
-	// Each side picks the source's byte or half, and merges the result into the old word, itself.
-	"CVT_F32_FP8":    def("F32 U8", opaqueAs("from fp8")),
-	"CVT_F32_BF8":    def("F32 U8", opaqueAs("from bf8")),
-	"CVT_PK_F32_FP8": def("U64 U16", opaqueAs("from fp8")),
-	"CVT_PK_F32_BF8": def("U64 U16", opaqueAs("from bf8")),
-	"CVT_PK_FP8_F32": def("U16 F32 F32", opaqueAs("to fp8")),
-	"CVT_PK_BF8_F32": def("U16 F32 F32", opaqueAs("to bf8")),
-	"CVT_SR_FP8_F32": def("U8 F32 U32", opaqueAs("to fp8")),
-	"CVT_SR_BF8_F32": def("U8 F32 U32", opaqueAs("to bf8")),
+		// The 8-bit float formats differ between processors, so their conversions are uninterpreted.
+		// Each side picks the source's byte or half, and merges the result into the old word, itself.
+		"CVT_F32_FP8":    def("F32 U8", opaqueAs("from fp8")),
+		"CVT_F32_BF8":    def("F32 U8", opaqueAs("from bf8")),
+		"CVT_PK_F32_FP8": def("U64 U16", opaqueAs("from fp8")),
+		"CVT_PK_F32_BF8": def("U64 U16", opaqueAs("from bf8")),
+		"CVT_PK_FP8_F32": def("U16 F32 F32", opaqueAs("to fp8")),
+		"CVT_PK_BF8_F32": def("U16 F32 F32", opaqueAs("to bf8")),
+		"CVT_SR_FP8_F32": def("U8 F32 U32", opaqueAs("to fp8")),
+		"CVT_SR_BF8_F32": def("U8 F32 U32", opaqueAs("to bf8")),
 
-	"SAD_U8":          def(words, sumOfDistances(u8, 0)),
-	"SAD_HI_U8":       def(words, sumOfDistances(u8, 16)),
-	"SAD_U16":         def(words, sumOfDistances(u16, 0)),
-	"SAD_U32":         def(words, sumOfDistances(U32, 0)),
-	"MSAD_U8":         def(words, maskedSumOfDistances),
-	"QSAD_PK_U16_U8":  def("U64 U64 U32 U64", slidingSums(sumOfDistances(u8, 0))),
-	"MQSAD_PK_U16_U8": def("U64 U64 U32 U64", slidingSums(maskedSumOfDistances)),
-	"URECIP_U32":      def("U32 U32", integerReciprocal),
-	"LERP_U8":         def(words, averageBytes),
+		"SAD_U8":          def(words, sumOfDistances(u8, 0)),
+		"SAD_HI_U8":       def(words, sumOfDistances(u8, 16)),
+		"SAD_U16":         def(words, sumOfDistances(u16, 0)),
+		"SAD_U32":         def(words, sumOfDistances(U32, 0)),
+		"MSAD_U8":         def(words, maskedSumOfDistances),
+		"QSAD_PK_U16_U8":  def("U64 U64 U32 U64", slidingSums(sumOfDistances(u8, 0))),
+		"MQSAD_PK_U16_U8": def("U64 U64 U32 U64", slidingSums(maskedSumOfDistances)),
+		"URECIP_U32":      def("U32 U32", integerReciprocal),
+		"LERP_U8":         def(words, averageBytes),
 
-	"DOT2_I32_I16":     def("I32 U32 U32 I32", integerDot(i16, i16)),
-	"DOT2_U32_U16":     def(words, integerDot(u16, u16)),
-	"DOT4_I32_I8":      def("I32 U32 U32 I32", integerDot(i8, i8)),
-	"DOT4_I32_I8_U8":   def("I32 U32 U32 I32", integerDot(i8, u8)),
-	"DOT4_I32_U8_I8":   def("I32 U32 U32 I32", integerDot(u8, i8)),
-	"DOT4_I32_I8_I8":   def("I32 U32 U32 I32", integerDot(i8, i8)),
-	"DOT4_I32_U8_U8":   def("I32 U32 U32 I32", integerDot(u8, u8)),
-	"DOT4_U32_U8":      def(words, integerDot(u8, u8)),
-	"DOT8_I32_I4":      def("I32 U32 U32 I32", integerDot(i4, i4)),
-	"DOT8_I32_I4_U4":   def("I32 U32 U32 I32", integerDot(i4, u4)),
-	"DOT8_I32_U4_I4":   def("I32 U32 U32 I32", integerDot(u4, i4)),
-	"DOT8_I32_I4_I4":   def("I32 U32 U32 I32", integerDot(i4, i4)),
-	"DOT8_I32_U4_U4":   def("I32 U32 U32 I32", integerDot(u4, u4)),
-	"DOT8_U32_U4":      def(words, integerDot(u4, u4)),
-	"DOT2_F32_F16":     def("F32 U32 U32 F32", floatDot(F16, F16)),
-	"DOT2_F32_BF16":    def("F32 U32 U32 F32", floatDot(BF16, BF16)),
-	"DOT2_F16_F16":     def("F16 U32 U32 F16", floatDot(F16, F16)),
-	"DOT2_BF16_BF16":   def("BF16 U32 U32 BF16", floatDot(BF16, BF16)),
-	"DOT4_F32_FP8_FP8": def("F32 U32 U32 F32", floatDot(fp8, fp8)),
-	"DOT4_F32_FP8_BF8": def("F32 U32 U32 F32", floatDot(fp8, bf8)),
-	"DOT4_F32_BF8_FP8": def("F32 U32 U32 F32", floatDot(bf8, fp8)),
-	"DOT4_F32_BF8_BF8": def("F32 U32 U32 F32", floatDot(bf8, bf8)),
+		"DOT2_I32_I16":     def("I32 U32 U32 I32", integerDot(i16, i16)),
+		"DOT2_U32_U16":     def(words, integerDot(u16, u16)),
+		"DOT4_I32_I8":      def("I32 U32 U32 I32", integerDot(i8, i8)),
+		"DOT4_I32_I8_U8":   def("I32 U32 U32 I32", integerDot(i8, u8)),
+		"DOT4_I32_U8_I8":   def("I32 U32 U32 I32", integerDot(u8, i8)),
+		"DOT4_I32_I8_I8":   def("I32 U32 U32 I32", integerDot(i8, i8)),
+		"DOT4_I32_U8_U8":   def("I32 U32 U32 I32", integerDot(u8, u8)),
+		"DOT4_U32_U8":      def(words, integerDot(u8, u8)),
+		"DOT8_I32_I4":      def("I32 U32 U32 I32", integerDot(i4, i4)),
+		"DOT8_I32_I4_U4":   def("I32 U32 U32 I32", integerDot(i4, u4)),
+		"DOT8_I32_U4_I4":   def("I32 U32 U32 I32", integerDot(u4, i4)),
+		"DOT8_I32_I4_I4":   def("I32 U32 U32 I32", integerDot(i4, i4)),
+		"DOT8_I32_U4_U4":   def("I32 U32 U32 I32", integerDot(u4, u4)),
+		"DOT8_U32_U4":      def(words, integerDot(u4, u4)),
+		"DOT2_F32_F16":     def("F32 U32 U32 F32", floatDot(F16, F16)),
+		"DOT2_F32_BF16":    def("F32 U32 U32 F32", floatDot(BF16, BF16)),
+		"DOT2_F16_F16":     def("F16 U32 U32 F16", floatDot(F16, F16)),
+		"DOT2_BF16_BF16":   def("BF16 U32 U32 BF16", floatDot(BF16, BF16)),
+		"DOT4_F32_FP8_FP8": def("F32 U32 U32 F32", floatDot(fp8, fp8)),
+		"DOT4_F32_FP8_BF8": def("F32 U32 U32 F32", floatDot(fp8, bf8)),
+		"DOT4_F32_BF8_FP8": def("F32 U32 U32 F32", floatDot(bf8, fp8)),
+		"DOT4_F32_BF8_BF8": def("F32 U32 U32 F32", floatDot(bf8, bf8)),
 
-	"PK_ADD_F16":  def("U32 U32 U32", addHalves(F16)), // the atomics
-	"PK_ADD_BF16": def("U32 U32 U32", addHalves(BF16)),
-}
+		"PK_ADD_F16":  def("U32 U32 U32", addHalves(F16)), // the atomics
+		"PK_ADD_BF16": def("U32 U32 U32", addHalves(BF16)),
+	}
+})
 
 func opaqueAs(identity string) Func {
 	salt := Hash(identity)
