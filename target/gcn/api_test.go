@@ -102,7 +102,7 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 		}
 	}
 	command := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-v", ".")
-	command.Dir, command.Env = dir, append(os.Environ(), "CGO_ENABLED=0", "GOPROXY=off", "GOWORK=off", "GOFLAGS=")
+	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=")
 	out, err := command.CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("--- PASS: Example_extension")) ||
 		!bytes.Contains(out, []byte("--- PASS: Example_fiveKernels")) {
