@@ -55,8 +55,8 @@ func TestParametersOfEverySize(t *testing.T) {
 	values := []uint64{0x81, 0x8283, 0x84, 0x85868788898a8b8c, 0x8d8e8f90, 0x9192939495969798, 0x999a9b9c, 0x9d9e}
 	for _, target := range []string{"gfx700", "gfx1100"} {
 		s := kerneltest.Selector(t, target)
-		for used := 0; used < 1<<len(types); used += kerneltest.Count(11,
-			1) { // which are read decides how loads are merged
+		// Which are read decides how loads are merged.
+		for used := 0; used < 1<<len(types); used += kerneltest.Count(11, 1) {
 			b := kernel.New(s, "k", kernel.Options{})
 			out, want := b.Pointer("out", kernel.Global), make([]byte, 8*len(types))
 			for i, typ := range types {

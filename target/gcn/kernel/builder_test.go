@@ -121,6 +121,9 @@ var shapes = []struct {
 		b.Set(i, b.Add(b.item, b.I32(10)))
 		b.If(b.below(b.n), func() { b.Store(b.Index(b.out, dag.I32, b.Get(i)), b.n) })
 	}},
+	{"constant_part_beyond_the_offset_field", "GLOBAL_STORE_DWORD_SADDR ,40, !V_ADD", func(b *fixture) {
+		b.Store(b.Index(b.out, dag.I32, b.Add(b.item, b.I32(1<<16+10))), b.n)
+	}},
 	{"short_arm", "V_CNDMASK !SI_IF", func(b *fixture) {
 		v := b.Var(dag.I32)
 		b.If(b.below(b.item), func() { b.Set(v, b.Add(b.item, b.n)) })

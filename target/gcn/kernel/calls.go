@@ -1,11 +1,13 @@
 package kernel
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/irtext"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
@@ -25,20 +27,36 @@ var argumentNames = func() (names [argumentRegisters]string) {
 	return names
 }()
 
-// wordsOf returns i32, or the vector of it, in which registers hold a t. A narrow scalar takes a word.
-func wordsOf(t dag.Type) (whole dag.Type, ok bool) {
+// wordsOf returns i32, or the vector of it, that holds the bits of a t, and whether they fill it.
+func wordsOf(t dag.Type) (whole dag.Type, isFull bool) {
 	if whole = dag.I32; t.Bits() > wordBits {
-		whole = dag.Vector(dag.I32, t.Bits()/wordBits)
+		whole = dag.Vector(dag.I32, round.DivideUp(t.Bits(), wordBits))
 	}
-	return whole, isData(t) && (!t.IsVector() || whole.Bits() == t.Bits() && t.Elem() != dag.I1)
+	return whole, whole.Bits() == t.Bits() && t.Elem() != dag.I1
 }
 
-// toWords appends the words of a value whose type [wordsOf] accepts.
+// withLanes returns a vector with undefined elements added, or with its last ones dropped.
+func (b *Builder) withLanes(v dag.Value, lanes int) dag.Value {
+	t := b.g.Type(v)
+	if t.Lanes() == lanes {
+		return v
+	}
+	elements := slices.Repeat([]dag.Value{b.leaf(dag.Undef, t.Elem(), 0)}, lanes)
+	for i := range min(lanes, t.Lanes()) {
+		elements[i] = b.extract(v, b.constant(dag.I32, int64(i)))
+	}
+	return b.buildVector(dag.Vector(t.Elem(), lanes), elements)
+}
+
+// toWords appends the words that hold the bits of a value, which is no vector of i1.
 func (b *Builder) toWords(words []dag.Value, v dag.Value) []dag.Value {
 	t := b.g.Type(v)
 	whole, _ := wordsOf(t)
-	if t.Bits() <= wordBits {
-		return append(words, b.resize(dag.I32, b.convert(dag.Bitcast, dag.Int(t.Bits()), v)))
+	if t.IsVector() {
+		v = b.withLanes(v, whole.Bits()/t.Elem().Bits())
+	}
+	if !whole.IsVector() {
+		return append(words, b.resize(dag.I32, b.convert(dag.Bitcast, dag.Int(b.g.Type(v).Bits()), v)))
 	}
 	v = b.convert(dag.Bitcast, whole, v)
 	for i := range whole.Lanes() {
@@ -49,36 +67,73 @@ func (b *Builder) toWords(words []dag.Value, v dag.Value) []dag.Value {
 
 // fromWords is the reverse of [Builder.toWords].
 func (b *Builder) fromWords(t dag.Type, words []dag.Value) dag.Value {
-	if t.Bits() <= wordBits {
-		return b.convert(dag.Bitcast, t, b.resize(dag.Int(t.Bits()), words[0]))
-	}
 	whole, _ := wordsOf(t)
-	return b.convert(dag.Bitcast, t, b.pure(dag.BuildVector, whole, 0, words...))
+	v := words[0]
+	if whole.IsVector() {
+		v = b.pure(dag.BuildVector, whole, 0, words...)
+	}
+	if !t.IsVector() {
+		if t.Bits() < wordBits {
+			v = b.resize(dag.Int(t.Bits()), v)
+		}
+		return b.convert(dag.Bitcast, t, v)
+	}
+	return b.withLanes(b.convert(dag.Bitcast, dag.Vector(t.Elem(), whole.Bits()/t.Elem().Bits()), v), t.Lanes())
 }
 
-// countWords returns how many registers a t takes after some that are used, or fails if it does not fit.
-func (b *Builder) countWords(t dag.Type, used int, verb string) int {
-	whole, ok := wordsOf(t)
-	if !ok || used+whole.Lanes() > argumentRegisters {
-		b.fail(nil, "a device function %s scalars, and vectors of whole 32-bit words, at most %d words in all, "+
-			"so not this %s", verb, argumentRegisters, t)
+// goesByElement reports whether the convention gives each element of a vector a register of its own.
+func goesByElement(t dag.Type) bool { return t.IsVector() && t.Elem().Bits() < 16 }
+
+func registersFor(t dag.Type) int {
+	if goesByElement(t) {
+		return t.Lanes()
 	}
-	return whole.Lanes()
+	return round.DivideUp(t.Bits(), wordBits)
+}
+
+// countRegisters returns how many a t takes after some that are used, or fails if it does not fit.
+func (b *Builder) countRegisters(t dag.Type, used int, verb string) int {
+	if !isData(t) {
+		b.fail(nil, "no value has the type %s", t)
+	} else if used+registersFor(t) > argumentRegisters {
+		b.fail(nil, "a device function %s at most %d registers, which leaves no room for this %s; "+
+			"put it in a PrivateArray, and pass a pointer", verb, argumentRegisters, t)
+	}
+	return registersFor(t)
 }
 
 func (b *Builder) toRegisters(values []Value, verb string) (words []dag.Value) {
 	for _, v := range values {
-		if b.countWords(v.Type(), len(words), verb); b.err != nil {
+		count := b.countRegisters(v.Type(), len(words), verb)
+		switch {
+		case b.err != nil:
 			return nil
+		case goesByElement(v.Type()):
+			for i := range int64(count) {
+				words = b.toWords(words, b.extract(v.v, b.constant(dag.I32, i)))
+			}
+		default:
+			words = b.toWords(words, v.v)
 		}
-		words = b.toWords(words, v.v)
 	}
 	return words
 }
 
+// fromRegisters is the reverse of [Builder.toRegisters], for one value.
+func (b *Builder) fromRegisters(t dag.Type, words []dag.Value) Value {
+	if !goesByElement(t) {
+		return b.value(b.fromWords(t, words))
+	}
+	elements := make([]dag.Value, len(words))
+	for i := range elements {
+		elements[i] = b.fromWords(t.Elem(), words[i:i+1])
+	}
+	return b.value(b.buildVector(t, elements))
+}
+
 // argument takes a device function's next parameter from vector registers.
 func (b *Builder) argument(t dag.Type) Value {
-	words := make([]dag.Value, b.countWords(t, b.argumentRegs, "takes"))
+	words := make([]dag.Value, b.countRegisters(t, b.argumentRegs, "takes"))
 	if b.err != nil {
 		return Value{}
 	}
@@ -90,7 +145,7 @@ func (b *Builder) argument(t dag.Type) Value {
 		words[i] = b.add(typed(opRegister, dag.I32, 0), uint32(reg), floating|perLane)
 		b.argumentRegs++
 	}
-	return b.value(b.fromWords(t, words))
+	return b.fromRegisters(t, words)
 }
 
 // Call calls the device function with the given name, and returns its results, which have the given
@@ -118,7 +173,7 @@ func (b *Builder) CallPointer(target Value, results []dag.Type, args ...Value) [
 	}
 	operands, count := append([]dag.Value{target.v}, b.toRegisters(args, "takes")...), 0
 	for _, t := range results {
-		count += b.countWords(t, count, "returns")
+		count += b.countRegisters(t, count, "returns")
 	}
 	if b.err != nil {
 		return values
@@ -129,8 +184,7 @@ func (b *Builder) CallPointer(target Value, results []dag.Type, args ...Value) [
 		words[i] = b.add(typed(opResult, dag.I32, 0), uint32(i), anchored, call)
 	}
 	for i, t := range results {
-		whole, _ := wordsOf(t)
-		values[i], words = b.value(b.fromWords(t, words[:whole.Lanes()])), words[whole.Lanes():]
+		values[i], words = b.fromRegisters(t, words[:registersFor(t)]), words[registersFor(t):]
 	}
 	return values
 }
@@ -231,8 +285,7 @@ func (w *writer) writeReturn(words []dag.Value) {
 	}
 	var results []dag.Value
 	for _, v := range w.results {
-		whole, _ := wordsOf(v.Type())
-		for range whole.Lanes() {
+		for range registersFor(v.Type()) {
 			if len(words) == 0 {
 				results = append(results, w.out.Leaf(dag.Undef, dag.I32, 0))
 			} else {

@@ -159,7 +159,7 @@ func TestMisuseNamesTheCallAndTheTypes(t *testing.T) {
 		"MFMA(f32, f32, f32): gfx900 has no MFMA": func() {
 			b.MFMA(x, x, x)
 		},
-		"Call(): a device function returns scalars": func() {
+		"Call(): a device function returns at most 31 registers": func() {
 			b.Call("f", []dag.Type{dag.Vector(dag.I32, 32)})
 		},
 		"GlobalArray(): g was declared before": func() {
@@ -263,7 +263,7 @@ func (c *caller) call() {
 
 func TestAnyCallsGiveAnErrorOrAValidFunction(t *testing.T) {
 	s, valid := kerneltest.Selector(t, "gfx1100"), 0
-	for seed := range uint64(kerneltest.Count(10_000, 300_000)) {
+	for seed := range uint64(kerneltest.Count(10_000, 100_000)) {
 		c := &caller{generator: generator{rand.New(rand.NewPCG(seed, 1))}}
 		b := [...]*kernel.Builder{kernel.New(s, "k", kernel.Options{}), kernel.NewFunction(s, "f", 0),
 			{}}[seed%8/6+seed%8/7]

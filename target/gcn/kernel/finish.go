@@ -95,64 +95,6 @@ func (b *Builder) reached(yield func(blockID) bool) {
 	}
 }
 
-// markFloating picks the nodes that are of more use beside their users than in a register: the
-// parts of an address that an instruction can take whole, and those that cost nothing.
-func (b *Builder) markFloating() {
-	hasScalarBase := b.has("flat-global-insts")
-	for at := range b.reached {
-		for id := b.blocks[at].first; id != dag.NoNode; id = b.nodes[id].next {
-			switch n, v := b.g.Node(id), id.Value(0); {
-			case n.Op == dag.SetCC && !b.isMarked(v, perLane) && b.g.Type(b.g.Operand(n, 0)) == dag.I32:
-				// A scalar compare is cheaper to repeat than its condition code is to keep.
-				b.floatIfShallow(v)
-			case n.Op == dag.Store || n.Op == dag.AtomicStore:
-				b.floatAddress(b.g.Operand(n, 1), hasScalarBase)
-			case n.Flags&dag.HasMemory != 0 && n.Op < dag.FirstTargetOp:
-				b.floatAddress(b.g.Operand(n, 0), hasScalarBase)
-			}
-		}
-	}
-}
-
-// floatIfShallow makes a node float, unless that would let a long chain be computed again at each use.
-func (b *Builder) floatIfShallow(v dag.Value) {
-	const deepest = 3
-	if b.floatingDepth(v, deepest) < deepest {
-		b.info(v).marks |= floating
-	}
-}
-
-// floatingDepth returns how many levels of floating nodes lie below v, up to most.
-func (b *Builder) floatingDepth(v dag.Value, most int) (depth int) {
-	for _, operand := range b.g.Operands(b.g.Def(v)) {
-		if b.isMarked(operand, floating) && b.g.Def(operand).NumOperands() > 0 && most > 0 {
-			depth = max(depth, 1+b.floatingDepth(operand, most-1))
-		}
-	}
-	return depth
-}
-
-func (b *Builder) floatAddress(address dag.Value, hasScalarBase bool) {
-	base, _, hasOffset := b.constantOperand(address, dag.Add)
-	if !hasOffset {
-		base = address
-	}
-	if sum := b.g.Def(base); sum.Op == dag.Add && hasScalarBase {
-		for side, offset := range b.g.Operands(sum) {
-			n := b.g.Def(offset)
-			isLaneOffset := n.Op == dag.ZeroExtend && b.isMarked(offset, perLane) &&
-				b.g.Type(b.g.Operand(n, 0)) == dag.I32
-			if isLaneOffset && !b.isMarked(b.g.Operand(sum, 1-side), perLane) {
-				b.floatIfShallow(offset)
-				b.floatIfShallow(base)
-			}
-		}
-	}
-	if hasOffset {
-		b.floatIfShallow(address)
-	}
-}
-
 // markLive counts the uses of each node that an effect or a result needs, and finds the ifs and
 // loops that those need in turn.
 func (b *Builder) markLive() {

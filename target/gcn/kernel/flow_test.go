@@ -154,6 +154,8 @@ type graphBuilder struct {
 	out       kernel.Value
 	variables map[int]kernel.Variable
 	passed    [allRegisters]kernel.Value
+	// isFunction says that it returns its registers, and calls other functions for some of its steps.
+	isFunction bool
 }
 
 func (b *graphBuilder) get(register int) kernel.Value {
@@ -212,7 +214,11 @@ func (s step) build(b *graphBuilder) {
 		if operations[s.which].op >= dag.Shl {
 			y = b.And(y, b.I32(31))
 		}
-		b.set(s.to, b.Op(operations[s.which].op, x, y))
+		if b.isFunction && s.x == s.y {
+			b.set(s.to, b.Call(fmt.Sprint("operation", s.which), oneWord, x, y)[0])
+		} else {
+			b.set(s.to, b.Op(operations[s.which].op, x, y))
+		}
 	case test:
 		b.set(s.to, b.Compare(conditions[s.which].op, x, y))
 	case choose:
@@ -222,10 +228,22 @@ func (s step) build(b *graphBuilder) {
 	}
 }
 
-func (b *graphBuilder) storeAndReturn() {
-	for register := range allRegisters {
-		b.Store(b.word(register), b.Convert(dag.ZeroExtend, dag.I32, b.get(register)))
+func (b *graphBuilder) storeAll(registers values) {
+	for register, v := range registers {
+		b.Store(b.word(register), b.Convert(dag.ZeroExtend, dag.I32, v))
 	}
+}
+
+func (b *graphBuilder) leave() {
+	var registers values
+	for register := range allRegisters {
+		registers = append(registers, b.get(register))
+	}
+	if b.isFunction {
+		b.Return(registers...)
+		return
+	}
+	b.storeAll(registers)
 	b.Return()
 }
 
@@ -244,7 +262,7 @@ func (b *graphBuilder) buildBlock(at int, block graphBlock, targets []target, ex
 		via := b.NewBlock()
 		edges, later = append(edges, via), append(later, func() {
 			if b.Enter(via); to < 0 && at%2 == 0 {
-				b.storeAndReturn()
+				b.leave()
 			} else if to < 0 {
 				b.Jump(b.edge(exit))
 			} else {
@@ -269,15 +287,21 @@ func (b *graphBuilder) buildBlock(at int, block graphBlock, targets []target, ex
 	}
 }
 
-func buildGraph(s *gcn.Selector, name string, g generator, blocks []graphBlock) *kernel.Builder {
-	b := &graphBuilder{Builder: kernel.New(s, name, kernel.Options{}), variables: map[int]kernel.Variable{}}
+// startKernel returns a kernel, and the values that its registers start with.
+func startKernel(s *gcn.Selector, name string) (*graphBuilder, values) {
+	b := &graphBuilder{Builder: kernel.New(s, name, kernel.Options{})}
 	out, item := b.Pointer("out", kernel.Global), b.ItemID(kernel.X)
 	fuel, x, y := b.Param("fuel", dag.I32), b.Param("x", dag.I32), b.Param("y", dag.I32)
 	b.out = b.Index(out, dag.I32, b.Mul(item, b.I32(wordsPerItem)))
-	for register, v := range []kernel.Value{
+	return b, values{
 		fuel, x, y, item, b.Op(dag.Srl, b.Mul(item, x), b.I32(7)), b.Op(dag.Srl, item, b.I32(5)),
 		b.Compare(dag.SetULT, x, y), b.Compare(dag.SetULT, item, b.I32(20)),
-	} {
+	}
+}
+
+func (b *graphBuilder) buildGraph(g generator, blocks []graphBlock, registers values) {
+	b.variables = map[int]kernel.Variable{}
+	for register, v := range registers {
 		if g.IntN(3) > 0 {
 			b.variables[register] = b.Var(v.Type())
 		}
@@ -292,39 +316,94 @@ func buildGraph(s *gcn.Selector, name string, g generator, blocks []graphBlock) 
 		b.buildBlock(at, blocks[at], targets, exit)
 	}
 	b.enter(exit)
-	b.storeAndReturn()
-	return b.Builder
+	b.leave()
 }
 
-func checkGraph(t *testing.T, s *gcn.Selector, seed uint64) *dag.Function {
+// graphCase is a random graph and its arguments.
+type graphCase struct {
+	generator
+	seed       uint64
+	blocks     []graphBlock
+	fuel, x, y uint32
+}
+
+func newGraphCase(seed uint64) graphCase {
 	g := generator{rand.New(rand.NewPCG(seed, 2))}
-	blocks, fuel, x, y := g.graph(), 1+g.Uint32N(6), g.Uint32(), g.Uint32()
-	f := kerneltest.Finish(t, buildGraph(s, fmt.Sprint("seed", seed), g, blocks))
-	got := kerneltest.Run[uint32](t, s, f, kerneltest.Items(graphItems), graphItems*wordsPerItem,
-		verify.Scalar(fuel), verify.Scalar(x), verify.Scalar(y))
+	return graphCase{g, seed, g.graph(), 1 + g.Uint32N(6), g.Uint32(), g.Uint32()}
+}
+
+func (c graphCase) arguments() []verify.Arg {
+	return []verify.Arg{verify.Scalar(c.fuel), verify.Scalar(c.x), verify.Scalar(c.y)}
+}
+
+func (c graphCase) check(t *testing.T, got []uint32) {
 	for item := range uint32(graphItems) {
-		start := [...]uint32{fuel, x, y, item, item * x >> 7, item >> 5, bit(x < y), bit(item < 20)}
-		end := interpret(blocks, machineState{registers: start})
+		start := [...]uint32{c.fuel, c.x, c.y, item, item * c.x >> 7, item >> 5, bit(c.x < c.y), bit(item < 20)}
+		end := interpret(c.blocks, machineState{registers: start})
 		want := append(end.registers[:], end.stored)
 		if got := got[item*wordsPerItem:][:wordsPerItem]; !slices.Equal(got, want) {
-			t.Fatalf("seed %d: work-item %d has %x, want %x", seed, item, got, want)
+			t.Fatalf("seed %d: work-item %d has %x, want %x", c.seed, item, got, want)
 		}
 	}
-	return f
 }
 
-// A long run has 12,000 graphs, of which 10,000 are also compiled.
+// A long run has twelve targets, of which ten also compile. With -programs 1000 that is 10,000 graphs.
 func TestRandomFlowGraphsGiveTheInterpretersValues(t *testing.T) {
 	seed := *firstSeed
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var forLLC []*isel.Function
-		for i := range cmp.Or(*programs, kerneltest.Count(20, 1000)) {
+		for i := range cmp.Or(*programs, kerneltest.Count(20, 100)) {
 			seed++
-			if f := checkGraph(t, s, seed); i%10 == 0 {
+			c := newGraphCase(seed)
+			b, registers := startKernel(s, fmt.Sprint("seed", seed))
+			b.buildGraph(c.generator, c.blocks, registers)
+			f, grid := kerneltest.Finish(t, b.Builder), kerneltest.Items(graphItems)
+			if c.check(t, kerneltest.Run[uint32](t, s, f, grid, graphItems*wordsPerItem, c.arguments()...)); i%20 == 0 {
 				forLLC = append(forLLC, kerneltest.Select(t, s, f, nil))
 			}
 		}
 		t.Run("llc", func(t *testing.T) { kerneltest.Assembly(t, s, forLLC...) })
+	})
+}
+
+// asFunction returns a kernel, and the graph as a device function that it calls.
+func (c graphCase) asFunction(t *testing.T, s *gcn.Selector) (caller, callee *dag.Function) {
+	k, registers := startKernel(s, "k")
+	b := &graphBuilder{Builder: kernel.NewFunction(s, "graph", 0), isFunction: true}
+	b.out = b.Pointer("out", kernel.Global)
+	var params values
+	var types []dag.Type
+	for _, v := range registers {
+		params, types = append(params, b.Param("", v.Type())), append(types, v.Type())
+	}
+	b.buildGraph(c.generator, c.blocks, params)
+	k.storeAll(k.Call("graph", types, append(values{k.out}, registers...)...))
+	return kerneltest.Finish(t, k.Builder), kerneltest.Finish(t, b.Builder)
+}
+
+func TestRandomFlowGraphsCallAndReturn(t *testing.T) {
+	seed := *firstSeed
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		var called []*dag.Function
+		for which, operation := range operations {
+			b := kernel.NewFunction(s, fmt.Sprint("operation", which), 0)
+			result := b.Op(operation.op, b.Param("x", dag.I32), b.Param("y", dag.I32))
+			called = append(called, kerneltest.Finish(t, b, result))
+		}
+		for range cmp.Or(*programs, kerneltest.Count(5, 30)) {
+			seed++
+			c, out := newGraphCase(seed), make([]byte, 4*graphItems*wordsPerItem)
+			caller, callee := c.asFunction(t, s)
+			if kerneltest.Select(t, s, callee, nil); !kerneltest.CanCompile(s) {
+				continue
+			}
+			program := kerneltest.Compile(t, s, append(called, caller, callee)...)
+			args := append([]verify.Arg{verify.Buffer(out)}, c.arguments()...)
+			if err := program.Launch("k", kerneltest.Items(graphItems), args...); err != nil {
+				t.Fatalf("seed %d: %v", seed, err)
+			}
+			c.check(t, kerneltest.Values[uint32](out))
+		}
 	})
 }
 

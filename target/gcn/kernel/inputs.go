@@ -13,7 +13,7 @@ import (
 // Param declares the next parameter, which is passed by value. The name goes in the code object's
 // metadata; it may be empty, and must have no spaces.
 func (b *Builder) Param(name string, t dag.Type) Value {
-	if !b.usable() || !isData(t) || t != dag.I1 && t.Elem() == dag.I1 {
+	if !b.usable() || !isData(t) || t != dag.I1 && t.Elem() == dag.I1 && b.isKernel() {
 		return b.fail(nil, "a parameter cannot have the type %s", t)
 	}
 	return b.param(dag.Param{Name: name, Type: t}, 0)

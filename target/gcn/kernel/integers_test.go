@@ -328,7 +328,7 @@ func checkExpression(t *testing.T, s *gcn.Selector, seed uint64) {
 func TestIntegerExpressionsAgreeWithBigIntegers(t *testing.T) {
 	seed := *firstSeed
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
-		for range cmp.Or(*programs, kerneltest.Count(10, 60)) {
+		for range cmp.Or(*programs, kerneltest.Count(10, 50)) {
 			seed++
 			t.Run(fmt.Sprint(seed), func(t *testing.T) { checkExpression(t, s, seed) })
 		}

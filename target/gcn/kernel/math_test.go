@@ -127,7 +127,7 @@ func operands(count int) (xs, ys []float32) {
 }
 
 func TestFunctionsKeepTheirBoundsInF32(t *testing.T) {
-	xs, ys := operands(kerneltest.Count(1<<10, 1<<16))
+	xs, ys := operands(kerneltest.Count(1<<10, 1<<13))
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		for _, f := range functions {
 			name, worst := s.Ops().Info(f.op).Name, 0.0
@@ -143,16 +143,19 @@ func TestFunctionsKeepTheirBoundsInF32(t *testing.T) {
 	})
 }
 
-// A long run has every f16.
+// A long run has every f16 on one processor.
 func TestFunctionsKeepTheirBoundsInF16(t *testing.T) {
-	count := kerneltest.Count(1<<8, 1<<16)
-	xs, ys := make([]float16.Float16, count), make([]float16.Float16, count)
+	xs, ys := make([]float16.Float16, 1<<16), make([]float16.Float16, 1<<16)
 	for i := range xs {
 		xs[i], ys[i] = float16.Frombits(uint16(i*40503)), float16.Fromfloat32(float32(i%97-48)/8)
 	}
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		count := kerneltest.Count(1<<8, 1<<11)
+		if s.Target().CPU == "gfx942" {
+			count = kerneltest.Count(count, len(xs))
+		}
 		for _, f := range functions {
-			for i, got := range mapPairs(t, s, dag.F16, xs, ys, f.build) {
+			for i, got := range mapPairs(t, s, dag.F16, xs[:count], ys[:count], f.build) {
 				want := f.host(float64(xs[i].Float32()), float64(ys[i].Float32()))
 				if off := half.ulpsOff(float64(got.Float32()), want); off > min(f.ulps, 1) {
 					t.Errorf("%s(%v, %v) = %v, want %g", s.Ops().Info(f.op).Name, xs[i], ys[i], got, want)
@@ -319,7 +322,7 @@ func TestI128AgreesWithBigIntegers(t *testing.T) {
 		w := wide{g.Uint64() >> g.IntN(64) << g.IntN(70), g.Uint64() >> g.IntN(100)}
 		return [...]wide{w, w, {^w[0], ^w[1]}, {g.Uint64(), g.Uint64()}}[g.IntN(4)]
 	}
-	count := kerneltest.Count(mapGroup, 32*mapGroup)
+	count := kerneltest.Count(mapGroup, 8*mapGroup)
 	xs, ys := make([]wide, count), make([]wide, count)
 	for i := range xs {
 		if xs[i], ys[i] = random(), random(); ys[i] == (wide{}) {

@@ -1,6 +1,7 @@
 package kernel_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
@@ -95,6 +97,74 @@ func TestRecursionAndFunctionPointers(t *testing.T) {
 			first := [...]uint32{[]uint32{0, 1, 1, 2, 3, 5, 8, 13}[item%8], item % 8 * 3}[item/8%2]
 			return first + uint32([...]int32{-99, 1000}[item/16%2])
 		}, fib, triple, mixed)
+	})
+}
+
+var narrowVectors = []dag.Type{
+	dag.Vector(dag.I8, 2), dag.Vector(dag.I8, 4), dag.Vector(dag.I8, 5), dag.Vector(dag.I16, 3), dag.Vector(dag.I1, 3),
+}
+
+func TestNarrowVectorsGoThroughCallsAndBetweenLanes(t *testing.T) {
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		f, b := kernel.NewFunction(s, "same", 0), newPerItem(s)
+		var params, args values
+		for _, typ := range narrowVectors {
+			last, item := b.I32(int64(typ.Lanes()-1)), b.Convert(dag.Truncate, typ.Elem(), b.item)
+			params, args = append(params, f.Param("", typ)), append(args, b.Insert(b.Int(typ, 0), last, item))
+		}
+		sum := b.I32(0)
+		for _, v := range b.Call("same", narrowVectors, args...) {
+			if v.Type().Elem() != dag.I1 {
+				v = b.Shuffle(v, b.Op(dag.Xor, b.item, b.I32(1)))
+			}
+			sum = b.Add(sum, b.Convert(dag.ZeroExtend, dag.I32, b.Extract(v, b.I32(int64(v.Type().Lanes()-1)))))
+		}
+		b.give(sum)
+		want := func(item uint32) uint32 { return 4*(item^1) + item%2 }
+		b.checkCompiled(t, s, want, kerneltest.Finish(t, f, params...))
+	})
+}
+
+func TestParametersTakeAsManyRegistersAsLLVMs(t *testing.T) {
+	s, types := kerneltest.Selector(t, "gfx900"), append(slices.Clone(narrowVectors), dag.I128, dag.I1)
+	module := fmt.Sprintf("target triple = %q\n", llvmtest.Triple)
+	for _, typ := range types {
+		spelled := typ.String()
+		if typ.IsVector() {
+			spelled = fmt.Sprintf("<%d x %s>", typ.Lanes(), typ.Elem())
+		}
+		module += fmt.Sprintf("define i32 @%s(%s %%x, i32 %%next) { ret i32 %%next }\n", typ, spelled)
+	}
+	theirs, err := llvmtest.Require(t).CompileIR(t.Context(), module, llvmtest.Target{CPU: "gfx900"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	moves := regexp.MustCompile(`v_mov_b32_e32 v0, v(\d+)`).FindAllStringSubmatch(theirs, -1)
+	for i, typ := range types {
+		b, move := kernel.NewFunction(s, "f", 0), moves[i]
+		b.Param("x", typ)
+		f := kerneltest.Finish(t, b, b.Param("next", dag.I32))
+		if got := f.PhysicalName(f.LiveIns[len(f.LiveIns)-1].Physical); got != "vgpr"+move[1] {
+			t.Errorf("the parameter after a %s is in %s, and for LLVM in v%s", typ, got, move[1])
+		}
+	}
+}
+
+func TestFarOffsetsReachTheirElements(t *testing.T) {
+	const words, far = 1 << 13, 1<<12 + 3
+	data := make([]uint32, words)
+	for i := range data {
+		data[i] = uint32(i)
+	}
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		b := newPerItem(s)
+		table := b.Pointer("table", kernel.Global)
+		at := func(p kernel.Value, i int64) kernel.Value { return b.Load(dag.I32, b.Offset(p, b.I32(4*i))) }
+		mine := b.Index(table, dag.I32, b.item)
+		beyond := b.Index(table, dag.I32, at(mine, far))
+		b.give(b.Add(b.Add(at(mine, far+1), at(beyond, 2048)), b.Mul(at(beyond, -far), b.I32(1000))))
+		want := func(item uint32) uint32 { return item + far + 1 + item + far + 2048 + 1000*item }
+		b.check(t, s, want, verify.Buffer(kerneltest.Bytes(data)))
 	})
 }
 

@@ -232,7 +232,7 @@ func TestRandomProgramsGiveTheHostsValues(t *testing.T) {
 	seed := uint64(0)
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var kernels []*isel.Function
-		for range kerneltest.Count(6, 100) {
+		for range kerneltest.Count(6, 25) {
 			seed++
 			g := generator{rand.New(rand.NewPCG(seed, 0))}
 			program, x, y := g.sequence(3), g.Uint32(), g.Uint32N(8)

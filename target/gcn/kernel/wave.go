@@ -44,8 +44,9 @@ func (b *Builder) activeLanes() Value { return b.Ballot(b.Int(dag.I1, 1)) }
 
 // movesWords checks a value that is to go between lanes, which is the first operand.
 func (b *Builder) movesWords(operands ...Value) bool {
-	_, ok := wordsOf(operands[0].Type())
-	return b.usable(operands...) && b.require(ok, "a vector must be a whole number of 32-bit words", operands...)
+	t := operands[0].Type()
+	return b.usable(operands...) &&
+		b.require(t == dag.I1 || t.Elem() != dag.I1, "a vector of i1 must first be extended", operands...)
 }
 
 // eachWord applies an intrinsic to each word of x, which goes between the other operands.

@@ -9,7 +9,6 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/examples"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/internal/kerneltest"
@@ -132,26 +131,4 @@ func checkTileProduct(t *testing.T, launch launcher, waveSize uint32) {
 	launch(1, waveSize, verify.Buffer(kerneltest.Bytes(halves[:side*k])),
 		verify.Buffer(kerneltest.Bytes(halves[side*k:])), verify.Buffer(d), verify.Scalar[int32](k))
 	expect(t, d, want)
-}
-
-func BenchmarkBuildAndSelect(b *testing.B) {
-	s, err := gcn.NewSelector(gcn.Config{CPU: "gfx1100"})
-	if err != nil {
-		b.Fatal(err)
-	}
-	for _, e := range examplesFor(s) {
-		b.Run(e.name, func(b *testing.B) {
-			b.ReportAllocs()
-			var code isel.Function
-			for b.Loop() {
-				f, err := e.build(s)
-				if err == nil {
-					err = s.SelectInto(f, &code)
-				}
-				if err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
 }

@@ -60,12 +60,11 @@ func TestKernelsLinkAndMatchClang(t *testing.T) {
 			if diff := cmp.Diff(interfaceOf(t, theirs, e.name), interfaceOf(t, ours, e.name)); diff != "" {
 				t.Errorf("%s: descriptor and metadata (-clang +ours):\n%s", e.name, diff)
 			}
-			got, want := len(llvmtest.Instructions(codeOf(t, ours, e.name))),
-				len(llvmtest.Instructions(codeOf(t, theirs, e.name)))
-			if t.Logf("%s: %d instructions, clang %d", e.name, got,
-				want); float64(got) > mostInstructions*float64(want) {
-				t.Errorf("%s is too long.\nOurs:%s\nclang's:%s", e.name, codeOf(t, ours, e.name),
-					codeOf(t, theirs, e.name))
+			ours, theirs := codeOf(t, ours, e.name), codeOf(t, theirs, e.name)
+			got, want := len(llvmtest.Instructions(ours)), len(llvmtest.Instructions(theirs))
+			t.Logf("%s: %d instructions, clang %d", e.name, got, want)
+			if float64(got) > mostInstructions*float64(want) {
+				t.Errorf("%s is too long.\nOurs:%s\nclang's:%s", e.name, ours, theirs)
 			}
 		}
 	})
