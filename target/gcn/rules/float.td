@@ -23,6 +23,7 @@ foreach s = [SignOp<fneg, xor, 0>, SignOp<fabs, and, 1>, SignOp<fneg_fabs, or, 0
 def SignAt31 : Transform;
 def SignAt15 : Transform<any>;
 def : GCNPat<(f32 (fcopysign $a, $sign)), (V_BFI_B32_e64 0x7fffffff, $a, (SignAt31 $sign))>;
+def : VectorPat<(f32 (fcopysign 0, $sign)), (V_AND_B32_e64 0x80000000, (SignAt31 $sign))>;
 def : GCNPat<(TypeSet<[f16, bf16]> (fcopysign $a, $sign)), (V_BFI_B32_e64 0x7fff, $a, (SignAt15 $sign))>;
 def : GCNPat<(TypeSet<[v2f16, v2bf16]> (fcopysign $a, Packed16:$sign)), (V_BFI_B32_e64 0x7fff7fff, $a, $sign)>;
 def : GCNPat<(f64 (fcopysign $a, $sign)), (words (Lo32 $a), (AMDGPUbfi 0x7fffffff, (Hi32 $a), (SignAt31 $sign)))>;
@@ -196,9 +197,10 @@ let True16Predicate = UseFakeTrue16Insts in def V_FMAC_F16_fake16_e64 : Accumula
 let True16Predicate = UseRealTrue16Insts in def V_FMAC_F16_t16_e64 : Accumulate<F16T, VGPR_16, any_fma, ClampOModOpSel>;
 let SubtargetPredicate = isGFX8GFX9 in def V_MAC_F16_e64 : Accumulate<F16, VGPR_32, fmad_like>;
 // Those instructions and the ones below always flush. Where the mode keeps denormals, so must fmad.
+def fmad_of_any_size : PatFrag<Three, (fmad $a, $b, $c), GoHook>; // not known to meet no denormal
 foreach vt = [f32, f16] in foreach outputs = [0, 1] in
   let OtherPredicates = [ModePredicate<!shl(!if(!eq(vt, f32), 4, 16), outputs), 0>], AddedComplexity = 100 in
-  def : GCNPat<(vt (fmad $a, $b, $c)), (fadd (fmul $a, $b), $c)>;
+  def : GCNPat<(vt (fmad_of_any_size $a, $b, $c)), (fadd (fmul $a, $b), $c)>;
 let SubtargetPredicate = HasMadMacF32Insts, mayRaiseFPException = 0 in {
   def V_MAC_F32_e64 : Accumulate<F32, VGPR_32, fmad_like>;
   defm V_MAD_F32 : VOP<F32_3, fmad_like>;

@@ -13,6 +13,11 @@ func (h *hooks) addDivision() {
 		n, ok := m.Func().Constant(v)
 		return ok && bits.OnesCount64(uint64(n)<<(64-m.Func().Type(v).Bits())) == 1
 	}
+	h.Predicates["fmad_of_any_size"] = func(m *isel.Match, v dag.Value) bool {
+		_, isResidual := h.halfResidual(m.Func(), v, 1)
+		_, isQuotient := h.halfQuotient(m.Func(), v, 1)
+		return !isResidual && !isQuotient || m.Reject("it is a step of an f16 division, which meets no denormal")
+	}
 	h.Transforms["OneLess"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
 		return isel.Val(m.NewConstant(m.Root().Types[0], m.MustInt(in[0])-1))
 	}
@@ -22,6 +27,43 @@ func (h *hooks) addDivision() {
 	h.Transforms["SignedQuotient"] = func(m *isel.Match, in []isel.Binding) isel.Binding {
 		return isel.Val(divider{m, m.Root().Types[0]}.signed(in[0].Value(), m.MustInt(in[1])))
 	}
+}
+
+// halfDivision is n / d, of two f16 values that have been extended to f32. LLVM refines the quotient once, with
+// multiply-adds that flush. Unless it is zero, a quotient is above 2^-42, a residual is a multiple of 2^-48, and
+// their products are larger than 2^-66, so none of them is a denormal.
+type halfDivision struct{ n, d dag.Value }
+
+// halfQuotient recognizes n * rcp(d) or, with refinements left, residual * rcp(d) + quotient.
+func (h *hooks) halfQuotient(f *dag.Function, v dag.Value, refinements int) (x halfDivision, ok bool) {
+	node := f.Def(v)
+	if node.Op != dag.FMul && (node.Op != dag.FMAD || refinements == 0) {
+		return x, false
+	}
+	d, isReciprocal := operand(f, f.Operand(node, 1), h.ops.rcp)
+	if node.Op == dag.FMul {
+		x = halfDivision{f.Operand(node, 0), d}
+		return x, isReciprocal && isExtendedHalf(f, x.n) && isExtendedHalf(f, d)
+	}
+	residual := f.Operand(node, 0)
+	x, ok = h.halfResidual(f, residual, refinements-1)
+	return x, ok && isReciprocal && x.d == d && f.Operand(f.Def(residual), 1) == f.Operand(node, 2)
+}
+
+// halfResidual recognizes -d * quotient + n.
+func (h *hooks) halfResidual(f *dag.Function, v dag.Value, refinements int) (x halfDivision, ok bool) {
+	node := f.Def(v)
+	if node.Op != dag.FMAD {
+		return x, false
+	}
+	d, isNegated := operand(f, f.Operand(node, 0), dag.FNeg)
+	x, ok = h.halfQuotient(f, f.Operand(node, 1), refinements)
+	return x, ok && isNegated && x == halfDivision{f.Operand(node, 2), d}
+}
+
+func isExtendedHalf(f *dag.Function, v dag.Value) bool {
+	half, ok := operand(f, v, dag.FPExtend)
+	return ok && f.Type(half) == dag.F16
 }
 
 // divider divides by constants, by the method of Granlund and Montgomery.

@@ -25,7 +25,7 @@ type hooks struct {
 
 // targetOps are the target's nodes that hooks look for or make.
 type targetOps struct {
-	word dag.Op
+	word, rcp dag.Op
 	// facts says, by operation, how to find the known bits of its result.
 	facts []bitFact
 	// canonical marks the operations whose result is never a signalling NaN or an unflushed denormal.
@@ -49,8 +49,10 @@ func Target(c *chip.Chip, ops *dag.OpSet) selection.Target {
 
 func newHooks(c *chip.Chip, ops *dag.OpSet) *hooks {
 	h := &hooks{
-		Chip:          c,
-		ops:           targetOps{word: ops.Lookup("word"), facts: bitFacts(ops), canonical: canonicalOps(ops)},
+		Chip: c,
+		ops: targetOps{
+			word: ops.Lookup("word"), rcp: ops.Lookup("AMDGPUISD::RCP"), facts: bitFacts(ops), canonical: canonicalOps(ops),
+		},
 		hasAllInlines: c.Has("inv-2pi-inline-imm"),
 		true16:        c.Has("real-true16"),
 		unalignedLDS:  c.Has("unaligned-ds-access") && c.Has("unaligned-access-mode"),
