@@ -96,10 +96,11 @@ func (p *Parser) addNode(like *Node, firstOperand int, origin Origin) NodeID {
 	f := p.f
 	id, count := NodeID(len(f.own.nodes)), len(f.own.operands)-firstOperand
 	f.Origins = append(f.Origins, origin)
-	f.own.nodes = append(f.own.nodes, *like)
+	f.own.nodes = append(f.own.nodes, Node{}) // appending the node itself would copy it twice, and stall
 	n := &f.own.nodes[len(f.own.nodes)-1]
+	*n = *like
 	n.first, n.numOperands = uint32(firstOperand), uint16(count)
-	if n.mayBeIncomplete() {
+	if like.mayBeIncomplete() {
 		p.block.incomplete = append(p.block.incomplete, id)
 	}
 	return id

@@ -54,21 +54,20 @@ type phrase[T any] struct {
 	start, mask phraseStart // the mask has the bits of start that the text takes
 	rest        string      // what does not fit in start
 	length      int32       // without the byte that ended it
-	earlier     uint16      // the phrase before it in its slot, counted from 1
-	depth       uint8       // how many such phrases there are
+	next        uint16      // in its slot, counted from 1
 	meaning     T
 }
 
 // phraseCache finds the remembered phrase that a text starts with.
 type phraseCache[T any] struct {
-	latest  [1 << phraseSlotBits]uint16 // counted from 1
+	first   [1 << phraseSlotBits]uint16 // by slot, counted from 1
 	phrases []phrase[T]
 }
 
 // find returns nil if the window starts with no phrase.
 func (c *phraseCache[T]) find(w *window) *phrase[T] {
 	text := (*phraseStart)(w[:])
-	for at := c.latest[text.slot()]; at != 0; {
+	for at := c.first[text.slot()]; at != 0; {
 		known := &c.phrases[at-1]
 		start, mask := &known.start, &known.mask
 		differences := (text.word(0)^start.word(0))&mask.word(0) | (text.word(1)^start.word(1))&mask.word(1) |
@@ -76,7 +75,7 @@ func (c *phraseCache[T]) find(w *window) *phrase[T] {
 		if differences == 0 && (known.rest == "" || w.continuesWith(known.rest)) {
 			return known
 		}
-		at = known.earlier
+		at = known.next
 	}
 	return nil
 }
@@ -105,12 +104,13 @@ func (c *phraseCache[T]) remember(w *window, length int, meaning T) {
 		added.mask[i] = 0xff
 	}
 	added.rest = string(w[inStart : length+1])
-	latest := &c.latest[added.start.slot()]
-	if *latest != 0 && c.phrases[*latest-1].depth < maxPhraseDepth {
-		added.earlier, added.depth = *latest, c.phrases[*latest-1].depth+1
-	}
 	c.phrases = append(c.phrases, added)
-	*latest = uint16(len(c.phrases))
+	// The common phrases tend to be met first, so a new one goes last.
+	link := &c.first[added.start.slot()]
+	for depth := 1; *link != 0 && depth < maxPhraseDepth; depth++ {
+		link = &c.phrases[*link-1].next
+	}
+	*link = uint16(len(c.phrases))
 }
 
 // recall reads a phrase at the cursor, and calls read only for one that the cache lacks. What read returns,

@@ -47,8 +47,8 @@ func (p *printer) writeInstr(w pen, in *Instr) pen {
 }
 
 func (p *printer) spell(f form) *spelling {
-	spelt := p.Set.newSpelling(f, p.Describe(f.op), p.spellings.lineStart)
-	if int(f.op) < len(p.Set.Table.Instructions) { // the number of a foreign one is the function's own
+	spelt := p.Set.newSpelling(f, p.Describe(f.op()), p.spellings.lineStart)
+	if int(f.op()) < len(p.Set.Table.Instructions) { // the number of a foreign one is the function's own
 		p.spellings.add(spelt)
 	}
 	return spelt

@@ -9,14 +9,18 @@ import (
 
 // form is all that an instruction's line depends on, but for the operands that it stores. A long run
 // meets a few hundred, so each is spelt when it is first printed.
+//
+// It is packed into words because comparing five small fields at once stalls the processor.
 type form struct {
-	op        Opcode
-	flags     Flags
-	modifiers Modifiers
-	counts    operandCounts
+	operation uint64 // the opcode, the flags and the modifiers
+	counts    uint32 // of the results, and of all explicit operands
 }
 
-type operandCounts struct{ results, explicit uint16 }
+func (f form) op() Opcode           { return Opcode(f.operation) }
+func (f form) flags() Flags         { return Flags(f.operation >> 16) }
+func (f form) modifiers() Modifiers { return Modifiers(f.operation >> 32) }
+func (f form) results() int         { return int(f.counts >> 16) }
+func (f form) explicit() int        { return int(uint16(f.counts)) }
 
 func formOf(in *Instr, operands []Operand) form {
 	results, explicit := 0, len(operands)
@@ -26,16 +30,15 @@ func formOf(in *Instr, operands []Operand) form {
 	for results < explicit && operands[results].Role&Result != 0 {
 		results++
 	}
-	counts := operandCounts{uint16(results), uint16(explicit)}
-	return form{in.Op, in.Flags & (ArithmeticFlags | FlagIsRead), in.Modifiers, counts}
+	flags := in.Flags & (ArithmeticFlags | FlagIsRead)
+	return form{uint64(in.Op) | uint64(flags)<<16 | uint64(in.Modifiers)<<32, uint32(results<<16 | explicit)}
 }
 
 const formSlotBits = 11
 
-func (f form) slot() uint32 {
-	const mix = 0x9e3779b1
-	operation := uint32(f.op) | uint32(f.flags)<<16
-	return (operation*mix + uint32(f.modifiers) + uint32(f.counts.explicit)<<20) * mix >> (32 - formSlotBits)
+func (f form) slot() uint64 {
+	const mix = 0x9e3779b97f4a7c15
+	return (f.operation*mix + uint64(f.counts)) * mix >> (64 - formSlotBits)
 }
 
 // spelling is the text that all instructions of one form share.
@@ -92,34 +95,34 @@ func (all *spellings) add(spelt *spelling) {
 }
 
 func (s *Set) newSpelling(f form, inst *table.Instruction, lineStart string) *spelling {
-	spelt := &spelling{form: f, leads: make([]text, 0, f.counts.explicit), isBare: true}
+	spelt := &spelling{form: f, leads: make([]text, 0, f.explicit()), isBare: true}
 	line := append(make([]byte, 0, 2*textBytes), lineStart...) // since the last stored operand
 	endLead := func() { spelt.leads, line = append(spelt.leads, newText(string(line))), line[:0] }
 	separate := func() { line, spelt.isBare = appendSeparator(line, spelt.isBare), false }
-	for result := range f.counts.results {
-		if endLead(); result < f.counts.results-1 {
+	for result := range f.results() {
+		if endLead(); result < f.results()-1 {
 			line = append(line, ", "...)
 		} else {
 			line = append(line, " = "...)
 		}
 	}
-	line = append(appendFlags(line, f.flags), inst.Name...)
+	line = append(appendFlags(line, f.flags()), inst.Name...)
 	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
 		switch {
 		case isResult:
 		case declared.Packed.Width != 0:
 			separate()
-			line = AppendSigned(line, int64(f.modifiers.Get(declared.Packed)))
-		case len(spelt.leads) < int(f.counts.explicit):
+			line = AppendSigned(line, int64(f.modifiers().Get(declared.Packed)))
+		case len(spelt.leads) < f.explicit():
 			separate()
 			endLead()
 		}
 	})
-	for len(spelt.leads) < int(f.counts.explicit) { // those that the opcode does not declare
+	for len(spelt.leads) < f.explicit() { // those that the opcode does not declare
 		separate()
 		endLead()
 	}
-	s.implicitWords(inst, f.flags, func(role, register string) {
+	s.implicitWords(inst, f.flags(), func(role, register string) {
 		separate()
 		line = append(append(line, role...), register...)
 	})
