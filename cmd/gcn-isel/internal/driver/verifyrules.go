@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
+
+// searchGCPercent suits a search that makes much garbage beside a large set of rules.
+const searchGCPercent = 150
 
 // verifyRules tests the rules that the options add or, if they add none, the built-in ones.
 func verifyRules(options Options, verifying VerifyOptions) error {
@@ -22,6 +26,7 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	if err != nil {
 		return err
 	}
+	debug.SetGCPercent(searchGCPercent)
 	testing := verify.RuleOptions{Options: verifying.Options, Cases: verifying.Cases, Jobs: options.Jobs}
 	switch {
 	case options.CPU != "":

@@ -137,8 +137,9 @@ func (n *node) breaksPromise(t ops.Type, result, a, b uint64) bool {
 	case dag.SDiv, dag.UDiv:
 		return has(dag.Exact) && result*b&t.Mask() != a
 	case dag.Add:
-		// No object lies across the edge of an aperture.
-		return has(dag.InBounds) && t.Bits == 64 && wave.Aperture(a) != wave.Aperture(result)
+		// No object lies across the edge of an aperture, or on both sides of one.
+		start, halfway := wave.Aperture(a), wave.Aperture(a+uint64(int64(b)/2))
+		return has(dag.InBounds) && t.Bits == 64 && (start != wave.Aperture(result) || start != halfway)
 	}
 	return false
 }

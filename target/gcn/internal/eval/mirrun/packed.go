@@ -86,6 +86,9 @@ func (in *instruction) dot() func() {
 		return in.lanewise(op, [3]input{a, b, addend}, len(in.uses))
 	}
 	sources, next := in.inputs(op)
+	if op.Stem == "DOT2" && op.Out.Bits == 16 && (sources[0].has(negate|absolute) || sources[1].has(negate|absolute)) {
+		return in.unknown() // which halves of a pair those change is not documented
+	}
 	if op.Stem != "DOT2" || accumulates || op.Out.Bits == 16 {
 		return in.lanewise(op, sources, next)
 	}
