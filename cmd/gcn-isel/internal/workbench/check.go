@@ -168,7 +168,7 @@ type deadRule struct {
 func (c *checker) reach() (live []*rule, dead []deadRule) {
 	settled := map[recordID]bool{}
 	for _, r := range c.rules {
-		if blockers, isDead := c.blockersOf(r); isDead {
+		if blockers, isDead := blockersOf(r, r.where, c.groups[r.root]); isDead {
 			dead = append(dead, deadRule{r, blockers})
 		} else {
 			live, settled[r.id()] = append(live, r), true
@@ -181,12 +181,13 @@ func (c *checker) reach() (live []*rule, dead []deadRule) {
 	})
 }
 
-// blockersOf reports whether a rule never wins, and which earlier rules take its nodes.
-func (c *checker) blockersOf(r *rule) (blockers []*rule, isDead bool) {
+// blockersOf reports whether a rule never wins anywhere among some variants, and which earlier rules of its
+// group take its nodes.
+func blockersOf(r *rule, where *big.Int, group []*rule) (blockers []*rule, isDead bool) {
 	left, rest := new(big.Int), new(big.Int)
 	for _, part := range r.cases() {
-		left.Set(r.where)
-		for _, earlier := range c.groups[r.root] {
+		left.Set(where)
+		for _, earlier := range group {
 			if earlier == r || left.Sign() == 0 {
 				break
 			}

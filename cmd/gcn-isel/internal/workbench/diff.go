@@ -36,10 +36,13 @@ func Diff(options driver.Options, oldFile, newFile string) error {
 	if err := imagineProcessors(before, after); err != nil {
 		return err
 	}
-	d := differences{variants: after.variants}
+	d := differences{variants: after.variants, listed: map[differenceKey]int{}}
 	d.compareDefinitions(definitionsOf(before), definitionsOf(after))
 	old, now := distinctRules(before), distinctRules(after)
 	d.compareOrder(d.compareRules(old, now), now)
+	if len(d.unselected) > 0 {
+		d.noteUnselected(options.Stderr)
+	}
 	if len(d.list) == 0 {
 		_, err := fmt.Fprintln(options.Stdout, "no differences")
 		return err
@@ -51,34 +54,46 @@ func Diff(options driver.Options, oldFile, newFile string) error {
 type differences struct {
 	variants variants
 	list     []difference
+	listed   map[differenceKey]int // the place in list
+	// unselected has the lines of LLVM's patterns that only one side has, and that never win there.
+	unselected []string
 }
 
 type difference struct {
 	defm  tablegen.Pos // the outermost that made the rule, if any did
 	lines []string
-	// record made the rule. Its further alternatives that differ in the same way are only counted.
-	record recordID
-	alike  int
+	alike int // how many more alternatives of the rule's record differ in the same way
+}
+
+type differenceKey struct {
+	record              recordID
+	heading, processors string
 }
 
 func (d *differences) add(lines ...string) { d.list = append(d.list, difference{lines: lines}) }
 
 // addRule adds a difference in a rule, which shows on the variants in where.
 func (d *differences) addRule(r *rule, where *big.Int, lines ...string) {
-	entry := difference{lines: append(lines, "on "+d.variants.names(where)), record: r.id()}
-	if len(d.list) > 0 && d.list[len(d.list)-1].isLike(entry) {
-		d.list[len(d.list)-1].alike++
+	key := differenceKey{r.id(), lines[0], d.variants.names(where)}
+	if at, ok := d.listed[key]; ok {
+		d.list[at].alike++
 		return
 	}
+	d.listed[key] = len(d.list)
+	entry := difference{lines: append(lines, "on "+key.processors)}
 	if len(r.trail) > 0 {
 		entry.defm = r.outermost()
 	}
 	d.list = append(d.list, entry)
 }
 
-// isLike reports whether two differences are about one record, with the same heading and processors.
-func (e difference) isLike(o difference) bool {
-	return e.record == o.record && e.lines[0] == o.lines[0] && e.lines[len(e.lines)-1] == o.lines[len(o.lines)-1]
+func (d *differences) noteUnselected(out io.Writer) {
+	const mostShown = 8
+	places := slices.Compact(slices.Sorted(slices.Values(d.unselected)))
+	if len(places) > mostShown {
+		places = append(places[:mostShown], fmt.Sprint("and ", len(places)-mostShown, " more"))
+	}
+	fmt.Fprintln(out, "note: patterns that never win came or went:", strings.Join(places, ", "))
 }
 
 // String lists the differences, with those of one defm together under its line.
@@ -162,8 +177,9 @@ func changedWords(label, was, is string) (details []string) {
 
 // distinct holds a set's rules, less those that apply nowhere or only repeat earlier ones.
 type distinct struct {
-	rules []*rule
-	byKey map[string][]*rule
+	rules  []*rule
+	byKey  map[string][]*rule
+	groups map[string][]*rule // by their root
 }
 
 func distinctRules(set *ruleSet) distinct {
@@ -173,6 +189,7 @@ func distinctRules(set *ruleSet) distinct {
 			d.rules, d.byKey[r.key()] = append(d.rules, r), append(d.byKey[r.key()], r)
 		}
 	}
+	d.groups = byRoot(d.rules)
 	return d
 }
 
@@ -186,14 +203,27 @@ func (d distinct) lacks(r *rule) *big.Int {
 }
 
 // lackedBy returns the rules that apply somewhere where the other side has none of that meaning.
-// Of a rule's commuted forms it returns one.
+// Of a rule's commuted forms it returns one, and if it can one that may win.
 func (d distinct) lackedBy(other distinct) (lacked []*rule) {
 	for _, r := range d.rules {
-		if other.lacks(r).Sign() != 0 && (len(lacked) == 0 || lacked[len(lacked)-1].form() != r.form()) {
+		switch last := len(lacked) - 1; {
+		case other.lacks(r).Sign() == 0:
+		case last < 0 || lacked[last].form() != r.form():
 			lacked = append(lacked, r)
+		case d.neverWins(lacked[last], other) && !d.neverWins(r, other):
+			lacked[last] = r
 		}
 	}
 	return lacked
+}
+
+// neverWins reports whether a pattern of LLVM's loses all its nodes wherever the other side lacks it.
+func (d distinct) neverWins(r *rule, other distinct) bool {
+	if r.pattern == nil {
+		return false
+	}
+	_, isDead := blockersOf(r, other.lacks(r), d.groups[r.root])
+	return isDead
 }
 
 // pair is one rule in the old set and in the new.
@@ -217,6 +247,8 @@ func (d *differences) compareRules(before, after distinct) (kept []pair) {
 	for _, old := range removed {
 		if now := successors[old]; now != nil {
 			changed(old, now)
+		} else if before.neverWins(old, after) {
+			d.unselected = append(d.unselected, line(old.outermost()))
 		} else if narrower := after.byKey[old.key()]; len(narrower) > 0 {
 			changed(old, narrower[0])
 		} else {
@@ -224,7 +256,9 @@ func (d *differences) compareRules(before, after distinct) (kept []pair) {
 		}
 	}
 	for _, now := range added {
-		if narrower := before.byKey[now.key()]; len(narrower) > 0 {
+		if after.neverWins(now, before) {
+			d.unselected = append(d.unselected, line(now.outermost()))
+		} else if narrower := before.byKey[now.key()]; len(narrower) > 0 {
 			changed(narrower[0], now)
 		} else {
 			d.addRule(now, now.where, "added "+kindOfRule(now)+now.String(), "+ "+now.guardedText())
@@ -307,7 +341,7 @@ func areSwappedForms(a, b pair) bool {
 
 // compareOrder lists each record that overtook another, where that may change what a node becomes.
 func (d *differences) compareOrder(kept []pair, after distinct) {
-	groups, nowGroups := map[string][]pair{}, byRoot(after.rules)
+	groups, nowGroups := map[string][]pair{}, after.groups
 	for _, p := range kept {
 		groups[p.now.root] = append(groups[p.now.root], p)
 	}
