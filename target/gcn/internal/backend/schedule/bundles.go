@@ -29,10 +29,11 @@ func (p *Pass) bundle() {
 	p.bundles = reuse.Resized(p.bundles, len(p.body))[:0]
 	sccWrite, getPC := int32(0), int32(none)
 	isReadLater := false // SCC is for another block to read
-	for i := range int32(len(p.body)) {
-		in := &p.body[i]
-		o := p.model.Of(in)
-		if isPlain(in, o) && !p.namesPhysical[p.start+i] {
+	body, model := p.body, p.model
+	for at, namesPhysical := range p.namesPhysical[p.start:][:len(body)] {
+		i, in := int32(at), &body[at]
+		o := model.Of(in)
+		if !namesPhysical && isPlain(in, o) {
 			p.bundles = append(p.bundles, bundle{first: i, end: i + 1})
 			continue
 		}
@@ -62,7 +63,9 @@ func (p *Pass) bundle() {
 
 // isPlain reports whether nothing but its operands holds a vector instruction back, as is true of most.
 func isPlain(in *machine.Instr, o *timing.Op) bool {
-	return o.In(timing.VALU) && o.Writes|o.Reads&^(isa.UsesExec|isa.UsesMode) == 0 && !isFixed(in, o)
+	const holdBack = isa.Terminator | isa.Call | isa.SideEffects | isa.Meta
+	return o.Traits&(isa.VALU|holdBack) == isa.VALU && o.Writes|o.Reads&^(isa.UsesExec|isa.UsesMode) == 0 &&
+		in.Flags&(machine.OpensBlock|machine.ClosesBlock) == 0
 }
 
 // joinFrom makes one bundle of all from that of an instruction on.

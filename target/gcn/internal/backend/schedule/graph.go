@@ -85,20 +85,21 @@ func (p *Pass) build(bundles []bundle) {
 		n.first, n.end, n.kind, n.earliest = b.first, b.end, free, p.clock
 		n.reads.Start, n.predecessors.Start = uint32(len(p.reads)), uint32(len(p.edges))
 		for at := b.first; at < b.end; at++ {
-			p.addInstr(id, at)
+			p.addInstr(id, n, at)
 		}
 		if b.usesShared {
-			p.addDataEdge(p.lastShared, id)
+			if p.lastShared != noNode {
+				p.addDataEdge(p.lastShared, id, n)
+			}
 			p.lastShared = id
 		}
 		n.reads.End, n.predecessors.End = uint32(len(p.reads)), uint32(len(p.edges))
 	}
 }
 
-func (p *Pass) addInstr(id nodeID, at int32) {
+func (p *Pass) addInstr(id nodeID, n *node, at int32) {
 	in := &p.body[at]
-	n, o := &p.nodes[id], p.model.Of(in)
-	operands := p.u.OperandsOf(in)
+	o, operands := p.model.Of(in), p.u.OperandsOf(in)
 	for i := range operands {
 		operand := &operands[i]
 		if operand.Kind != machine.Virtual {
@@ -110,7 +111,7 @@ func (p *Pass) addInstr(id nodeID, at int32) {
 			continue
 		}
 		if v.written >= p.regionStart && v.written < p.start+at {
-			p.addDataEdge(v.writer, id)
+			p.addDataEdge(v.writer, id, n)
 		} else {
 			n.earliest = max(n.earliest, v.arrival)
 		}
@@ -181,41 +182,42 @@ func kindOfAccess(o *timing.Op) kind {
 	return arithmetic
 }
 
-func (g *graph) addDataEdge(from, to nodeID) {
-	if from != noNode {
-		n := &g.nodes[from]
-		g.addEdge(from, to, n.latency)
-		if n.kind == farLoad || n.kind == free && n.awaitsFar {
-			g.nodes[to].awaitsFar = true
-		}
+func (g *graph) addDataEdge(from, to nodeID, reader *node) {
+	writer := &g.nodes[from]
+	if writer.kind == farLoad || writer.kind == free && writer.awaitsFar {
+		reader.awaitsFar = true
 	}
+	g.link(edge{from: from, to: to, latency: writer.latency}, writer, reader)
 }
 
 func (g *graph) addOrderEdge(from, to nodeID) { g.addEdge(from, to, g.nodes[from].duration) }
 
 func (g *graph) addEdge(from, to nodeID, latency int32) {
-	if from == to {
-		return
+	g.link(edge{from: from, to: to, latency: latency}, &g.nodes[from], &g.nodes[to])
+}
+
+func (g *graph) link(e edge, from, to *node) {
+	if from != to {
+		e.next, from.successors = from.successors, int32(len(g.edges))
+		g.edges = append(g.edges, e)
+		to.waitsFor, to.earliest = to.waitsFor+1, max(to.earliest, from.earliest+e.latency)
 	}
-	n := &g.nodes[from]
-	g.edges = append(g.edges, edge{from, to, n.successors, latency})
-	n.successors = int32(len(g.edges) - 1)
-	next := &g.nodes[to]
-	next.waitsFor, next.earliest = next.waitsFor+1, max(next.earliest, n.earliest+latency)
 }
 
 // measurePaths finds the height of each node, and whether a load depends on it.
 func (g *graph) measurePaths() {
 	const soon = 64
-	for i := len(g.nodes) - 1; i >= 0; i-- {
-		n := &g.nodes[i]
+	nodes, edges := g.nodes, g.edges
+	for i := len(nodes) - 1; i >= 0; i-- {
+		n := &nodes[i]
 		n.height, n.loadStart = n.latency, math.MaxInt32
 		if n.kind == nearLoad || n.kind == farLoad {
 			n.loadStart = n.earliest
 		}
-		for at := n.successors; at != 0; at = g.edges[at].next {
-			e := &g.edges[at]
-			next := &g.nodes[e.to]
+		for at := n.successors; at != 0; {
+			e := &edges[at]
+			next := &nodes[e.to]
+			at = e.next
 			n.height = max(n.height, e.latency+next.height)
 			n.loadStart = min(n.loadStart, next.loadStart)
 			n.feedsFar = n.feedsFar || next.kind == farLoad || next.feedsFar

@@ -56,21 +56,26 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 		n := &p.nodes[i]
 		p.after[i] = p.live[p.start+n.end-1]
 		if n.waitsFor == 0 {
-			p.makeReady(nodeID(i))
+			p.makeReady(nodeID(i), n)
 		}
 	}
-	for out = out[:0]; int(p.next) < len(p.nodes); {
-		out = p.issue(p.choose(), out)
+	for body, at := p.body, 0; at < len(out); {
+		id := p.choose()
+		n := &p.nodes[id]
+		p.issue(id, n)
+		for from := n.first; from < n.end; from, at = from+1, at+1 {
+			out[at] = body[from]
+		}
 	}
 }
 
-func (p *Pass) makeReady(id nodeID) {
+func (p *Pass) makeReady(id nodeID, n *node) {
 	p.ready.add(id)
 	p.numReady++
-	if p.nodes[id].feedsLoad {
+	if n.feedsLoad {
 		p.readyLoads.add(id)
 		p.loadsReady++
-		p.farReady += timing.When(p.nodes[id].kind == farLoad, 1)
+		p.farReady += timing.When(n.kind == farLoad, 1)
 	}
 }
 
@@ -201,10 +206,9 @@ func (p *Pass) fits(id nodeID, tier tier) bool {
 	return true
 }
 
-// issue appends a node's instructions to out, and makes ready what waited only for it.
-func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
-	n := &p.nodes[id]
-	start := n.earliest
+// issue gives a node the next place, and makes ready what waited only for it.
+func (p *Pass) issue(id nodeID, n *node) {
+	nodes, edges, start := p.nodes, p.edges, n.earliest
 	if n.kind != free {
 		start = max(start, p.clock)
 		p.clock, p.lastKind = start+n.duration, n.kind
@@ -214,12 +218,13 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 	if taken := p.now.vectors(); taken > p.budgets[thrifty].vectors() {
 		p.budgets[thrifty] = p.ceiling.withVectors(min(taken, p.budgets[generous].vectors()))
 	}
-	for at := n.successors; at != 0; at = p.edges[at].next {
-		e := &p.edges[at]
-		next := &p.nodes[e.to]
+	for at := n.successors; at != 0; {
+		e := &edges[at]
+		next := &nodes[e.to]
+		at = e.next
 		next.earliest = max(next.earliest, start+e.latency)
 		if next.waitsFor--; next.waitsFor == 0 {
-			p.makeReady(e.to)
+			p.makeReady(e.to, next)
 		}
 	}
 	p.ready.remove(id)
@@ -231,16 +236,15 @@ func (p *Pass) issue(id nodeID, out []machine.Instr) []machine.Instr {
 	}
 	p.after[id], n.waitsFor = gone, scheduled
 	if id == p.next {
-		for p.next++; int(p.next) < len(p.nodes) && p.nodes[p.next].waitsFor == scheduled; p.next++ {
+		left := int(id) + 1
+		for left < len(nodes) && nodes[left].waitsFor == scheduled {
+			left++
 		}
-	}
-	for at := n.first; at < n.end; at++ {
-		out = append(out, p.body[at])
+		p.next = nodeID(left)
 	}
 	if n.kind == farLoad || n.kind == nearLoad {
 		if result := p.u.OperandsOf(&p.body[n.end-1])[0]; result.Kind == machine.Virtual {
 			p.values[result.Value].arrival = start + n.latency
 		}
 	}
-	return out
 }

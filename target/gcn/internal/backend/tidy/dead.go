@@ -22,12 +22,14 @@ func (p *Pass) removeDeadCode() {
 // sweep moves the live instructions of a span up to its end.
 func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
 	u := p.u
-	sccIsRead, kept := false, span.End
-	for at := span.End; at > span.Start; at-- {
-		in := &u.Instrs[at-1]
+	instrs, isRead := u.Instrs[span.Start:span.End], p.isRead
+	sccIsRead, kept := false, len(instrs)
+	for at := len(instrs) - 1; at >= 0; at-- {
+		in := &instrs[at]
 		info, operands := u.Info(in), u.OperandsOf(in)
 		writesSCC := info.Writes&isa.UsesSCC != 0
-		if (!writesSCC || !sccIsRead) && !p.givesReadValue(operands) && p.isDead(in, info) {
+		isWanted := writesSCC && sccIsRead || len(operands) > 0 && operands[0].IsResult() && p.hasReader(operands[0])
+		if !isWanted && p.isDead(in, info) {
 			continue
 		}
 		if writesSCC && !sccIsRead {
@@ -42,32 +44,26 @@ func (p *Pass) sweep(span *machine.Span[machine.Instr]) {
 		}
 		for i := range operands {
 			if o := &operands[i]; o.Kind == machine.Virtual {
-				p.values[o.Reg()].isRead = true
+				isRead[o.Reg()] = true
 			}
 		}
-		if kept--; kept != at-1 {
-			u.Instrs[kept] = *in
-		}
+		kept--
+		instrs[kept] = *in
 	}
-	span.Start = kept
+	span.Start += uint32(kept)
 }
 
 // markCarried keeps what a phi takes from a later block, which the search passes before it comes to the phi.
 func (p *Pass) markCarried(phi *machine.Instr, b machine.BlockID) {
 	for input := range slices.Chunk(p.u.OperandsOf(phi)[1:], 2) {
 		if input[0].Kind == machine.Virtual && input[1].Block() >= b {
-			p.values[input[0].Reg()].isRead = true
+			p.isRead[input[0].Reg()] = true
 		}
 	}
 }
 
-// givesReadValue is the quick reason for which most instructions stay.
-func (p *Pass) givesReadValue(operands []machine.Operand) bool {
-	return len(operands) > 0 && operands[0].IsResult() && p.isRead(operands[0])
-}
-
-func (p *Pass) isRead(o machine.Operand) bool {
-	return o.Kind == machine.Virtual && p.values[o.Reg()].isRead
+func (p *Pass) hasReader(o machine.Operand) bool {
+	return o.Kind == machine.Virtual && p.isRead[o.Reg()]
 }
 
 func (p *Pass) isDead(in *machine.Instr, info *isa.Info) bool {
@@ -80,7 +76,7 @@ func (p *Pass) isDead(in *machine.Instr, info *isa.Info) bool {
 		if o.Kind != machine.Virtual {
 			return in.Op == op.COPY && o.As(machine.Input) == operands[1]
 		}
-		if p.isRead(o) {
+		if p.hasReader(o) {
 			return false
 		}
 		hasResult = true
@@ -100,7 +96,7 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 		return
 	}
 	carry := &p.u.OperandsOf(in)[info.Slot[isa.SDst]]
-	if carry.Kind == machine.Virtual && !p.isRead(*carry) {
+	if carry.Kind == machine.Virtual && !p.hasReader(*carry) {
 		*carry = isa.Null.Words(p.u.Wave.Exec.NumWords()).As(machine.Result)
 	}
 }
@@ -109,7 +105,7 @@ func (p *Pass) discardCarry(in *machine.Instr, info *isa.Info) {
 func (p *Pass) untieMatrix(in *machine.Instr, info *isa.Info) {
 	operands := p.u.OperandsOf(in)
 	if info.Is(isa.Matrix) && info.ThreeAddress != 0 {
-		if accumulator := operands[info.Slot[isa.Src2]]; p.isRead(accumulator) {
+		if accumulator := operands[info.Slot[isa.Src2]]; p.hasReader(accumulator) {
 			in.Op = info.ThreeAddress
 			operands[0].Role |= machine.EarlyClobber
 		}

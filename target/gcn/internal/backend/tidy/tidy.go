@@ -16,6 +16,8 @@ import (
 type Pass struct {
 	u      *unit.Unit
 	values []value // by register
+	// isRead says, by register, that an instruction which the search for dead code has kept reads it.
+	isRead []bool
 	block  machine.BlockID
 	// epoch changes whenever the active lanes may.
 	epoch   epoch
@@ -30,8 +32,6 @@ type epoch int32
 type value struct {
 	source machine.Operand
 	kind   kind
-	// isRead says that an instruction which the search for dead code has kept reads it.
-	isRead bool
 	block  machine.BlockID
 	// within is the epoch during which this mask has no bit set for an inactive lane.
 	within epoch
@@ -51,7 +51,7 @@ const (
 // Run tidies the function.
 func (p *Pass) Run(u *unit.Unit) {
 	p.u, p.epoch, p.repeats, p.hasTiedMatrices = u, 0, [repeatSlots]seen{}, false
-	p.values = reuse.Cleared(p.values, len(u.Regs))
+	p.values, p.isRead = reuse.Cleared(p.values, len(u.Regs)), reuse.Cleared(p.isRead, len(u.Regs))
 	for b := range u.NumBlocks() {
 		p.block = b
 		p.epoch++
@@ -102,8 +102,10 @@ func (p *Pass) visit(at uint32) {
 	if info.Writes&isa.UsesSCC != 0 {
 		p.simplifyMask(at)
 	}
-	p.noteResult(at, info)
-	if u.WritesExec(in, info) || info.Is(isa.Call) {
+	if len(operands) > 0 && operands[0].IsResult() {
+		p.noteResult(at, in, info, &operands[0])
+	}
+	if info.Writes&isa.UsesExec != 0 || info.Is(isa.Call) {
 		p.epoch++
 	}
 }
@@ -116,33 +118,36 @@ func (p *Pass) kindOf(o machine.Operand) kind {
 }
 
 // noteResult records what an instruction's result is.
-func (p *Pass) noteResult(at uint32, info *isa.Info) {
-	in := &p.u.Instrs[at]
-	operands := p.u.OperandsOf(in)
+func (p *Pass) noteResult(at uint32, in *machine.Instr, info *isa.Info, result *machine.Operand) {
+	changesLanes := unit.IsExec(*result)
 	switch in.Op {
 	case op.COPY:
-		if p.noteCopy(operands[0], &operands[1]); p.kindOf(operands[0]) == moved {
+		if p.noteCopy(*result, &p.u.OperandsOf(in)[1]); p.kindOf(*result) == moved {
 			p.noteRepeat(at)
 			p.buildInPlace(in)
 		}
 	case op.S_MOV_B32, op.S_MOV_B64, op.S_MOV_B64_IMM_PSEUDO, op.V_MOV_B32_e32, op.V_MOV_B64_PSEUDO,
 		op.V_MOV_B16_t16_e64:
 		// A move between vector registers is there to be done, in the lanes that are active at the time.
-		isPlain := in.Modifiers == 0 && operands[0].Kind == machine.Virtual && !p.u.IsVector(operands[1])
-		if isPlain && operands[1].Kind <= machine.Physical {
+		source := &p.u.OperandsOf(in)[1]
+		isPlain := in.Modifiers == 0 && result.Kind == machine.Virtual && !p.u.IsVector(*source)
+		if isPlain && source.Kind <= machine.Physical {
 			in.Op = op.COPY
-			p.noteCopy(operands[0], &operands[1])
+			p.noteCopy(*result, source)
 		}
 	case op.IMPLICIT_DEF:
-		if operands[0].Kind == machine.Virtual {
-			p.values[operands[0].Reg()].kind = undefined
+		if result.Kind == machine.Virtual {
+			p.values[result.Reg()].kind = undefined
 		}
 	case op.REG_SEQUENCE, op.INSERT_SUBREG:
 		p.noteTuple(at)
 	default:
-		if info.Is(isa.Compare) && info.Results > 0 && operands[0].Kind == machine.Virtual {
-			p.values[operands[0].Reg()].within = p.epoch
+		if info.Is(isa.Compare) && result.Kind == machine.Virtual {
+			p.values[result.Reg()].within = p.epoch
 		}
+	}
+	if changesLanes {
+		p.epoch++
 	}
 }
 

@@ -43,13 +43,14 @@ func (w *Writer) Emit(opcode machine.Opcode, operands ...machine.Operand) *machi
 
 // KeepUntil keeps the instructions before the first that has any of some traits, and returns the rest.
 func (w *Writer) KeepUntil(traits isa.Traits, instrs []machine.Instr) (rest []machine.Instr) {
-	n := 0
-	for n < len(instrs) && !w.u.Info(&instrs[n]).Is(traits) {
+	u, n := w.u, 0
+	for n < len(instrs) && !u.Info(&instrs[n]).Is(traits) {
 		n++
 	}
-	if n > 0 {
-		w.Keep(instrs[:n]...)
+	if n == 0 {
+		return instrs
 	}
+	w.Keep(instrs[:n]...)
 	return instrs[n:]
 }
 
