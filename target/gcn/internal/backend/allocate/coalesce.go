@@ -30,19 +30,23 @@ type affinity struct {
 	previous int32
 }
 
-// noteCopy lists a copy within one file, and returns the cells whose values it passes on.
-func (p *Pass) noteCopy(to, from machine.Operand) (sources []cell) {
-	if p.u.FileOf(to) != p.u.FileOf(from) || to.Kind != machine.Virtual && from.Kind != machine.Virtual {
-		return nil
+// noteCopy lists a copy within one file. It returns the first of the cells whose values it passes on, if it does.
+func (p *Pass) noteCopy(to, from *machine.Operand) (source cellID) {
+	u := p.u
+	if to.Kind != machine.Virtual && from.Kind != machine.Virtual || u.FileOf(*to) != u.FileOf(*from) ||
+		u.UnitsOf(*to) != u.UnitsOf(*from) {
+		return noCell
 	}
-	if p.u.UnitsOf(to) != p.u.UnitsOf(from) {
-		return nil
-	}
-	p.copies = append(p.copies, copyOf{to: to, from: from, depth: p.blocks[p.block].depth})
+	p.copies = append(p.copies, copyOf{to: *to, from: *from, depth: p.blocks[p.block].depth})
 	if from.Kind != machine.Virtual {
-		return nil
+		return noCell
 	}
-	return p.cellsOf(&p.regs[from.Reg()], from.Part)
+	r := &p.regs[from.Reg()]
+	if (to.Offset|from.Offset)&(1<<r.cellShift-1) != 0 { // their cells do not line up
+		return noCell
+	}
+	source, _ = r.cellsOf(from.Part)
+	return source
 }
 
 // noteHint asks for a result in an input's register. For the addend of a multiply-add, that has a
@@ -65,8 +69,11 @@ func (p *Pass) noteInPlace(operands []machine.Operand) {
 }
 
 // noteVCC sees whether a scalar operand would have a shorter encoding in VCC, or cannot be there.
-func (p *Pass) noteVCC(r *register, info *isa.Info, declared *isa.OperandInfo) {
-	if !p.u.ISA.Class(declared.Scalar).MayBeVCC {
+func (p *Pass) noteVCC(r *register, info *isa.Info, operand int) {
+	if operand >= len(info.Operands) {
+		return
+	}
+	if declared := &info.Operands[operand]; !p.u.ISA.Class(declared.Scalar).MayBeVCC {
 		r.shunsVCC = true
 	} else if info.Short != 0 && declared.Takes == isa.TakesSGPR {
 		r.likesVCC = true

@@ -23,7 +23,7 @@ func (p *Pass) followCrossings() {
 	hasSpans := false
 	for _, id := range p.crossing {
 		r := &p.regs[id]
-		cells := p.cellsOf(r, machine.Part{})
+		cells := p.allCells(r)
 		for i := range cells {
 			if p.followBack(&cells[i], r.file != isa.Scalars && r.traits&isWholeWave == 0) {
 				continue

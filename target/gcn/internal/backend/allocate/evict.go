@@ -98,7 +98,7 @@ func (p *Pass) findCandidates(kind isa.File) {
 	for _, queue := range &p.queues[kind] {
 		for _, root := range queue {
 			var length point
-			cells := p.cellsOf(&p.regs[root], machine.Part{})
+			cells := p.allCells(&p.regs[root])
 			for i := range cells {
 				for _, s := range p.segmentsOf(&cells[i]) {
 					p.starts.add(s.start, len(p.candidates))

@@ -1,7 +1,6 @@
 package allocate
 
 import (
-	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -56,10 +55,11 @@ func (p *Pass) findBarred(kind isa.File) {
 // trace makes the patches those of a bundle.
 func (p *Pass) trace(bundle *register) {
 	patches, stride, calls := p.patches[:0], p.calls.stride, p.calls.bits
-	cells := p.cellsOf(bundle, machine.Part{})
+	cells := p.allCells(bundle)
 	for i := range cells {
-		for _, s := range p.segmentsOf(&cells[i]) {
-			for at, mask := range s.words() {
+		segments := p.segmentsOf(&cells[i])
+		for j := range segments {
+			for at, mask := range segments[j].words() {
 				next := patch{mask: mask, word: i*stride + at, row: row(i)}
 				if at < len(calls) && calls[at]&mask != 0 {
 					next.bars = crossesCall

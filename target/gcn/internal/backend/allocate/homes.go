@@ -118,7 +118,7 @@ type life struct {
 }
 
 func (p *Pass) lifeOf(root machine.Reg) life {
-	all, cells := life{root: root, start: p.points}, p.cellsOf(&p.regs[root], machine.Part{})
+	all, cells := life{root: root, start: p.points}, p.allCells(&p.regs[root])
 	for i := range cells {
 		if segments := p.segmentsOf(&cells[i]); len(segments) > 0 {
 			all.start, all.end = min(all.start, segments[0].start), max(all.end, segments[len(segments)-1].end)

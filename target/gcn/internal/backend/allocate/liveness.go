@@ -1,6 +1,7 @@
 package allocate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
@@ -60,6 +61,7 @@ func (p *Pass) resetCells() {
 		p.files[isa.Vectors].cellShift = 0
 	}
 	p.regs, p.segments = reuse.Cleared(p.regs, len(u.Regs)), p.segments[:0]
+	clear(p.cells) // so that all its room is zero
 	p.cells, p.order = reuse.Resized(p.cells, len(u.Regs))[:0], reuse.Resized(p.order, len(u.Regs))[:0]
 }
 
@@ -74,72 +76,82 @@ func (p *Pass) see(id machine.Reg, r *register) {
 	}
 	r.cells = max(r.cells, 1)
 	p.order = append(p.order, id)
-	for range r.cells {
-		p.cells = append(p.cells, cell{})
+	if end := len(p.cells) + int(r.cells); end <= cap(p.cells) {
+		p.cells = p.cells[:end]
+	} else {
+		p.cells = append(p.cells, make([]cell, r.cells)...)
 	}
 }
 
 // cellsOf returns the cells that a part of a register lies in.
-func (p *Pass) cellsOf(r *register, part machine.Part) []cell {
-	first, end := r.firstCell, r.firstCell+cellID(r.cells)
-	if part.Size != 0 {
-		first, end = first+cellID(part.Offset>>r.cellShift), first+cellID((part.Offset+part.Size-1)>>r.cellShift)+1
+func (r *register) cellsOf(part machine.Part) (first, end cellID) {
+	if part.Size == 0 {
+		return r.firstCell, r.firstCell + cellID(r.cells)
 	}
-	return p.cells[first:end]
+	last := part.Offset + part.Size - 1
+	return r.firstCell + cellID(part.Offset>>r.cellShift), r.firstCell + cellID(last>>r.cellShift) + 1
+}
+
+func (l *liveness) allCells(r *register) []cell {
+	return l.cells[r.firstCell : r.firstCell+cellID(r.cells)]
 }
 
 func (p *Pass) scan(in *machine.Instr, reading point) {
 	info, operands := p.u.Info(in), p.u.OperandsOf(in)
-	resultsEnd := 0
+	regs, blockStart, resultsEnd := p.regs, p.blockStart, 0
 	for i := range operands {
 		o := &operands[i]
 		if o.IsResult() {
 			resultsEnd = i + 1
+			continue
 		}
 		if o.Kind != machine.Virtual {
-			if o.Kind >= machine.Physical && !o.IsResult() {
+			if o.Kind >= machine.Physical {
 				p.readOther(*o, info, reading)
 			}
 			continue
 		}
-		r := &p.regs[o.Reg()]
+		r := &regs[o.Reg()]
 		if r.cells == 0 {
 			p.see(o.Reg(), r)
 		}
-		if r.file == isa.Scalars && i < int(info.Stored) {
-			p.noteVCC(r, info, &info.Operands[i])
+		if r.file == isa.Scalars {
+			p.noteVCC(r, info, i)
 		}
-		if o.Role&(machine.Result|machine.Undefined) != 0 {
+		if o.Role&machine.Undefined != 0 {
 			continue
 		}
-		cells := p.cellsOf(r, o.Part)
-		for j := range cells {
-			if latest := &cells[j].latest[0]; latest.end > p.blockStart {
-				latest.end = max(latest.end, reading+1)
+		for at, end := r.cellsOf(o.Part); at < end; at++ {
+			if c := &p.cells[at]; c.latest[0].end > blockStart {
+				c.latest[0].end = max(c.latest[0].end, reading+1)
 			} else {
-				p.readFromOutside(o.Reg(), &cells[j], reading)
+				p.readFromOutside(o.Reg(), c, reading)
 			}
 		}
 	}
 	if (info.Reads|info.Writes)&isa.UsesVCC != 0 {
 		p.useVCC(info, reading)
 	}
-	var sources []cell
+	source := noCell
 	if in.Op == op.COPY {
-		sources = p.noteCopy(operands[0], operands[1])
-	} else if info.TwoAddress != 0 {
+		source = p.noteCopy(&operands[0], &operands[1])
+	}
+	for i := range resultsEnd {
+		switch o := &operands[i]; {
+		case !o.IsResult():
+		case o.Kind != machine.Virtual:
+			p.writeFixed(*o, reading)
+		default:
+			r := &regs[o.Reg()]
+			if p.write(o, r, reading, source); r.file == isa.Scalars {
+				p.noteVCC(r, info, i)
+			}
+		}
+	}
+	if info.TwoAddress != 0 {
 		p.noteHint(&operands[0], &operands[info.Slot[isa.Src2]])
 	} else if p.hasSpilled && info.Is(isa.VALU) {
 		p.noteInPlace(operands)
-	}
-	for i := range operands[:resultsEnd] {
-		switch o := &operands[i]; {
-		case !o.IsResult():
-		case o.Kind == machine.Virtual:
-			p.write(o, reading, sources)
-		default:
-			p.writeFixed(*o, reading)
-		}
 	}
 }
 
@@ -180,9 +192,11 @@ func (l *liveness) newValue() valueID {
 	return l.values
 }
 
-// write starts a segment in each cell of a result. For a copy, sources are the cells that it reads.
-func (p *Pass) write(o *machine.Operand, reading point, sources []cell) {
-	r := &p.regs[o.Reg()]
+// write starts a segment in each cell of a result. For a copy, source is the first cell that it reads.
+func (p *Pass) write(o *machine.Operand, r *register, reading point, source cellID) {
+	if r.cells == 0 {
+		p.see(o.Reg(), r)
+	}
 	r.isLive = true
 	written := segment{start: reading + 1, end: reading + 2, block: p.block}
 	if o.Role&machine.EarlyClobber != 0 {
@@ -191,14 +205,16 @@ func (p *Pass) write(o *machine.Operand, reading point, sources []cell) {
 	if r.traits&isCarrier != 0 {
 		written.end = p.endOf(p.block)
 	}
-	cells := p.cellsOf(r, o.Part)
-	for i := range cells {
+	for at, end := r.cellsOf(o.Part); at < end; at++ {
 		written.value = p.newValue()
-		if len(sources) == len(cells) && sources[i].latest[0].value != 0 {
-			written.value = sources[i].latest[0].value
+		if source != noCell {
+			written.value = cmp.Or(p.cells[source].latest[0].value, written.value)
+			source++
 		}
-		c := &cells[i]
-		c.latest[0].end = min(c.latest[0].end, written.start) // a result may be both tied and written early
+		c := &p.cells[at]
+		if c.count > 0 { // a result may be both tied and written early
+			c.latest[0].end = min(c.latest[0].end, written.start)
+		}
 		p.add(c, written)
 	}
 }

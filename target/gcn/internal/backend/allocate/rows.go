@@ -24,7 +24,7 @@ type rows struct {
 func (t *rows) reset(points point) { t.stride, t.bits = int(points)/64+1, t.bits[:0] }
 
 // words yields each word of a row that has bits for a segment, and those bits.
-func (s segment) words() iter.Seq2[int, uint64] {
+func (s *segment) words() iter.Seq2[int, uint64] {
 	return func(yield func(int, uint64) bool) {
 		from, to := uint(s.start), uint(s.end-1)
 		for at, mask := from/64, ^uint64(0)<<(from%64); at <= to/64; at, mask = at+1, ^uint64(0) {

@@ -23,6 +23,8 @@ type segment struct {
 // cellID numbers the cells: the words of all virtual registers, or their halves where those are written apart.
 type cellID int32
 
+const noCell cellID = -1
+
 // cell has the segments of a cell, or at a bundle's root those of the whole bundle, in order.
 type cell struct {
 	// latest is the only segment of most cells, which then have no room in liveness.segments. During
