@@ -58,3 +58,22 @@ func TestSlips(t *testing.T) {
 		})
 	}
 }
+
+// LLVM lets assembly clobber a register that the processor lacks. A hand-written function may not.
+func TestClobberOfAMissingRegister(t *testing.T) {
+	const module = "module\n| define void @f() {\n|   ret void\n| }\nfunction @f\n  | alignment: 1\n"
+	const nodes = "t0: ch,glue = EntryToken\n" +
+		"t1: ch,glue = inlineasm t0, TargetExternalSymbol:i64'', MDNode:ch<null>, TargetConstant:i64<1>, " +
+		"TargetConstant:i32<12>, Register:i32 $sgpr104\n" +
+		"t2: ch = AMDGPUISD::RET_GLUE t1\n"
+	s, err := gcn.NewSelector(gcn.Config{CPU: "gfx900"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if mir, err := toMIR(s, module+nodes); !strings.Contains(mir, "early-clobber $sgpr104") {
+		t.Errorf("captured, it gives the error %v and:\n%s", err, mir)
+	}
+	if _, err := toMIR(s, nodes); err == nil || !strings.Contains(err.Error(), "gfx900 has no register $sgpr104") {
+		t.Errorf("hand-written, it gives the error %v", err)
+	}
+}
