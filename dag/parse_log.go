@@ -131,7 +131,7 @@ func (p *Parser) checkLog() *Error {
 	for _, read := range c.reads {
 		if !c.isDefined(read.reg) && !isArgument[read.reg] {
 			return f.Errorf(read.node, "nothing defines %%%d, as a log does not show phis; add a line such as "+
-				"'%%%[1]d = phi %%A, %%bb.A, %%B, %%bb.B' to its block, or capture the function with dagcap",
+				"'%%%[1]d = phi %%A, %%bb.A, %%B, %%bb.B' to its block, or get the function from gcn-isel capture",
 				f.Regs[read.reg].Number)
 		}
 	}

@@ -300,7 +300,7 @@ func (p *Parser) readLoneIntrinsic() {
 	f, start := p.f, p.pos
 	name := p.spellings.lookup(bytes.TrimRight(p.opWord(), "."))
 	p.warn(&Error{p.file, int(p.line), start + 1, "the message names only " + name.text +
-		", so its types and operands are made up; capture the function with dagcap to see the real ones"})
+		", so its types and operands are made up; gcn-isel capture gives the real ones"})
 	call, first := Node{Op: p.opOf(name)}, len(f.own.operands)
 	var info OpInfo
 	if name.op != NoOp {

@@ -59,7 +59,7 @@ func (c *checker) forEach(check func(position, *Instr) error) error {
 // checkIndices makes sure that the function can be read and printed at all.
 func (f *Function) checkIndices() error {
 	for b, block := range f.Blocks {
-		if !block.Head.within(f.Instrs) || !block.Body.within(f.Instrs) || !block.Successors.within(f.Edges) {
+		if !isWithin(block.Head, f.Instrs) || !isWithin(block.Body, f.Instrs) || !isWithin(block.Successors, f.Edges) {
 			return fmt.Errorf("bb.%d has a span that is out of range", block.Number)
 		}
 		for _, edge := range f.Successors(BlockID(b)) {
@@ -76,7 +76,7 @@ func (f *Function) checkIndices() error {
 	return nil
 }
 
-func (s Span[T]) within(all []T) bool { return s.Start <= s.End && int(s.End) <= len(all) }
+func isWithin[T any](s Span[T], all []T) bool { return s.Start <= s.End && int(s.End) <= len(all) }
 
 func (f *Function) canRead(in *Instr) bool {
 	return int(in.Op) < len(f.Set.Table.Instructions)+len(f.Foreign) &&

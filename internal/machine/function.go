@@ -68,10 +68,7 @@ type Block struct {
 }
 
 // Span locates a run of elements in one of a function's slices.
-type Span[T any] struct{ Start, End uint32 }
-
-// Len returns the number of elements.
-func (s Span[T]) Len() int { return int(s.End - s.Start) }
+type Span[T any] = table.Span[T]
 
 // Edge leads to a successor of a block.
 type Edge struct {

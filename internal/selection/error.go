@@ -24,7 +24,8 @@ func (w *Worker) newError(id dag.NodeID, cause string) *isel.Error {
 	}
 	if id == dag.NoNode {
 		message := fmt.Sprintf("cannot select @%s: %s", source.Name, cause)
-		return &isel.Error{Place: &dag.Error{File: source.File, Line: source.Line, Msg: message}, Node: id, Cause: cause}
+		place := &dag.Error{File: source.File, Line: source.Line, Msg: message}
+		return &isel.Error{Place: place, Node: id, Cause: cause}
 	}
 	place := source.Errorf(id, "cannot select %s: %s", strings.TrimSpace(source.NodeString(id)), cause)
 	return &isel.Error{Place: place, Node: id, Cause: cause}

@@ -41,7 +41,8 @@ func (s *Selector) bindHooks() (unbound []error) {
 			*bound = bound.guarded(hook.Name)
 		}
 		bound.looksAt = filterOf(hook.LooksAt...)
-		bound.passesOthers, bound.otherOutputs = hook.PassesOthers && hook.LooksAt != nil, isel.Imm(int64(hook.OtherOutputs))
+		bound.passesOthers = hook.PassesOthers && hook.LooksAt != nil
+		bound.otherOutputs = isel.Imm(int64(hook.OtherOutputs))
 		if !found {
 			unbound = append(unbound, s.unbound(hook.Name, hook.Kind.String(), hook.Pos))
 		}

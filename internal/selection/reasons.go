@@ -2,7 +2,6 @@ package selection
 
 import (
 	"fmt"
-	"math/bits"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -44,7 +43,7 @@ func (w *Worker) describeMiss(step table.Step) string {
 	case table.CheckFlags:
 		return subject + " lacks the flag " + machine.FlagName(dag.Flags(step.Arg)&^w.f.Def(valueOf(b)).Flags)
 	case table.CheckMode:
-		return describeMode((w.f.Mode^dag.Mode(step.Arg))&dag.Mode(step.N), w.f.Mode)
+		return w.describeMode((w.f.Mode ^ dag.Mode(step.Arg)) & dag.Mode(step.N))
 	case table.CheckMemory:
 		return w.describeMemoryMiss(w.f.MemOperand(w.f.Def(valueOf(b))), t.MemoryTests[step.Arg])
 	case table.CheckScalar:
@@ -105,21 +104,18 @@ func (w *Worker) describe(b isel.Binding) string {
 	return w.nodeName(valueOf(b).Node())
 }
 
-// modeNames has MIR's name for each bit of dag.Mode. A bit is set where the field of that name is false.
-var modeNames = [8]string{
-	"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
-	"fp64-fp16-input-denormals", "fp64-fp16-output-denormals",
-}
-
 var extensionVerbs = [...]string{
 	dag.NoExtension: "does not extend or truncate", dag.AnyExtension: "extends with undefined bits",
 	dag.SignExtension: "sign-extends", dag.ZeroExtension: "zero-extends", dag.Truncation: "truncates",
 }
 
-func describeMode(differences, mode dag.Mode) string {
-	bit := differences & -differences
-	name := modeNames[bits.TrailingZeros8(uint8(bit))]
-	return fmt.Sprintf("the function's mode has %s=%t", name, mode&bit == 0)
+func (w *Worker) describeMode(differences dag.Mode) string {
+	for bit, key := range w.f.Ops.Conventions.ModeKeys {
+		if differences>>bit&1 != 0 {
+			return fmt.Sprintf("the function's mode has %s=%t", key, w.f.Mode>>bit&1 == 0)
+		}
+	}
+	return "the function has another mode"
 }
 
 func (w *Worker) describeMemoryMiss(m *dag.MemOperand, test table.MemoryTest) string {

@@ -113,7 +113,8 @@ func Example_extension() {
 		def onePastPowerOfTwo : ImmLeaf<i32, GoHook>;
 		def ExponentOf : SDNodeXForm<imm>;
 		def Thawed : ComplexPattern<i32, 1, "", [], [], 0>;
-		def : VectorPat<(i32 (mul (Thawed $x), onePastPowerOfTwo:$factor)), (V_LSHL_ADD_U32_e64 $x, (ExponentOf $factor), $x)>;`)}}
+		def : VectorPat<(i32 (mul (Thawed $x), onePastPowerOfTwo:$factor)),
+		                (V_LSHL_ADD_U32_e64 $x, (ExponentOf $factor), $x)>;`)}}
 	set, err := rules.Compile(rules.Source{FS: files, Files: []string{"shift_add.td"}})
 	if err != nil {
 		log.Fatal(err)

@@ -111,7 +111,7 @@ func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, erro
 	switch {
 	case err != nil:
 		return nil, eval.Code{}, err
-	case code == nil || code.Source() == nil || backstage.MachineOf(code).Set == nil || len(backstage.MachineOf(code).Blocks) == 0:
+	case code == nil || len(backstage.MachineOf(code).Blocks) == 0:
 		return nil, eval.Code{}, errors.New("there is no code: the function is nil, or its selection failed")
 	case backstage.MachineOf(code).Set.Processor != s.Target():
 		return nil, eval.Code{}, errors.New("the code was selected for another processor")

@@ -184,5 +184,10 @@ const (
 	Constant32 dag.AddrSpace = 6
 )
 
+// IsShort reports whether an address space's pointers have 32 bits.
+func IsShort(space dag.AddrSpace) bool {
+	return space == Region || space == Local || space == Private || space == Constant32
+}
+
 // IsWide reports whether an address space's pointers are the 64-bit addresses that the host knows too.
 func IsWide(space dag.AddrSpace) bool { return space == Flat || space == Global || space == Constant }

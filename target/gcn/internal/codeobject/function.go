@@ -26,7 +26,7 @@ type Function struct {
 // Relocation is a place in a function's code that holds a symbol's address in some form.
 type Relocation struct {
 	Offset uint32
-	Type   RelocationType
+	Type   encode.RelocationType
 	Symbol string
 	Addend int64
 }
@@ -60,7 +60,7 @@ func (f *Function) add(e *encode.Encoder, u *unit.Unit, withText bool, label str
 	for _, r := range relocations {
 		name := irmodule.PlainName(u.Symbols[u.Operands[r.Operand].Value].Name)
 		offset := uint32(len(f.Code)) + r.Offset
-		f.Relocations = append(f.Relocations, Relocation{offset, RelocationType(r.Type), name, r.Addend})
+		f.Relocations = append(f.Relocations, Relocation{offset, r.Type, name, r.Addend})
 	}
 	if f.Code = append(f.Code, code...); withText {
 		f.Text = e.AppendText(f.Text, u, ".L"+f.Name+label)

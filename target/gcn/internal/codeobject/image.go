@@ -5,27 +5,8 @@ import (
 	"encoding/binary"
 
 	"github.com/gcn-isel/gcn-isel/internal/round"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 )
-
-// RelocationType says how a symbol's address is put in a place.
-type RelocationType uint32
-
-// The relocation types, with ELF's numbers.
-const (
-	Abs32Low     RelocationType = 1
-	Abs32High    RelocationType = 2
-	abs64        RelocationType = 3
-	rel64        RelocationType = 5
-	abs32        RelocationType = 6
-	GOTPCRel     RelocationType = 7
-	GOTPCRelLow  RelocationType = 8
-	GOTPCRelHigh RelocationType = 9
-	Rel32Low     RelocationType = 10
-	Rel32High    RelocationType = 11
-	relative64   RelocationType = 13 // the loader adds the object's base address
-)
-
-func (t RelocationType) isThroughGOT() bool { return t >= GOTPCRel && t <= GOTPCRelHigh }
 
 // image is the contents of an object, before a writer has given its sections a place.
 type image struct {
@@ -77,7 +58,7 @@ type section struct {
 
 type relocation struct {
 	offset uint64
-	kind   RelocationType
+	kind   encode.RelocationType
 	symbol symbolID
 	addend int64
 }

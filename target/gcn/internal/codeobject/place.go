@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
@@ -86,7 +87,7 @@ func (o *Object) placeDescriptors() error {
 		s := &o.symbols[id]
 		s.section, s.size = readOnlySection, descriptor.Bytes
 		s.value = readOnly.reserve(s.size, descriptorAlign)
-		entry := relocation{s.value + descriptor.EntryOffset, rel64, m.symbol, descriptor.EntryOffset}
+		entry := relocation{s.value + descriptor.EntryOffset, encode.Rel64, m.symbol, descriptor.EntryOffset}
 		readOnly.relocations = append(readOnly.relocations, entry)
 		// The loader does not fill in the descriptor, so no other object may take the code's place.
 		if code := &o.symbols[m.symbol]; code.visibility == elf.STV_DEFAULT {
@@ -142,9 +143,9 @@ func (o *Object) placeVariables() error {
 func (o *Object) initialize(home *section, start uint64, d datum) {
 	copy(home.bytes[start:], d.variable.Bytes)
 	for _, pointer := range d.variable.Pointers {
-		r := relocation{start + pointer.At, abs64, o.lookUp(d.owner, pointer.To.Symbol), pointer.To.Offset}
+		r := relocation{start + pointer.At, encode.Abs64, o.lookUp(d.owner, pointer.To.Symbol), pointer.To.Offset}
 		if pointer.Bytes == wordBytes {
-			r.kind = abs32
+			r.kind = encode.Abs32
 		}
 		home.relocations = append(home.relocations, r)
 	}

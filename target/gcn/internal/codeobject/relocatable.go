@@ -49,7 +49,7 @@ func (o *Object) listSymbols(wanted func(*symbol) bool) {
 // viaSection reports whether a relocation names its symbol's section instead, as assemblers do for
 // local symbols. A slot of the global offset table must hold the symbol's own address.
 func (o *Object) viaSection(r relocation) bool {
-	return o.symbols[r.symbol].isLocal() && !r.kind.isThroughGOT()
+	return o.symbols[r.symbol].isLocal() && !r.kind.IsThroughGOT()
 }
 
 // listSectionSymbols adds a symbol for each section that a relocation names.

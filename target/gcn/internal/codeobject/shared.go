@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"debug/elf"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 )
 
 // sharedWriter writes the shared object that the runtime loads. It has the layout that ld.lld gives
@@ -61,11 +63,11 @@ func (w *sharedWriter) scanRelocations() error {
 	for i := range w.sections {
 		for _, r := range w.sections[i].relocations {
 			switch s := &w.symbols[r.symbol]; {
-			case r.kind == abs64:
+			case r.kind == encode.Abs64:
 				w.countForLoader(s)
-			case r.kind.isThroughGOT():
+			case r.kind.IsThroughGOT():
 				t.slots = append(t.slots, r.symbol)
-			case r.kind == abs32 || r.kind == Abs32Low || r.kind == Abs32High:
+			case r.kind == encode.Abs32 || r.kind == encode.Abs32Low || r.kind == encode.Abs32High:
 				return s.origin.errorf("32 bits cannot hold the address of @%s, which the loader chooses", s.name)
 			case !s.isDefined:
 				return s.origin.errorf("the weak symbol @%s is not defined, so code has no distance to it", s.name)
@@ -119,15 +121,15 @@ func (w *sharedWriter) slotOf(s *symbol) uint64 {
 func (w *sharedWriter) apply(r relocation, room []byte, place uint64) {
 	s := &w.symbols[r.symbol]
 	target := w.addressOf(s)
-	if r.kind.isThroughGOT() {
+	if r.kind.IsThroughGOT() {
 		target = w.slotOf(s)
 	}
 	switch distance := target + uint64(r.addend) - place; r.kind {
-	case abs64:
+	case encode.Abs64:
 		w.leaveToLoader(place, s, r.addend)
-	case rel64:
+	case encode.Rel64:
 		at(room).u64(distance)
-	case Rel32High, GOTPCRelHigh:
+	case encode.Rel32High, encode.GOTPCRelHigh:
 		at(room).u32(uint32(distance >> 32))
 	default:
 		at(room).u32(uint32(distance))
@@ -139,11 +141,12 @@ func (w *sharedWriter) leaveToLoader(place uint64, s *symbol, addend int64) {
 	t := &w.tables
 	switch {
 	case s.isPreemptible():
-		info := elf.R_INFO(s.dynamicIndex, uint32(abs64))
+		info := elf.R_INFO(s.dynamicIndex, uint32(encode.Abs64))
 		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: info, Addend: addend})
 	case s.isDefined:
 		addend += int64(w.addressOf(s))
-		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: elf.R_INFO(0, uint32(relative64)), Addend: addend})
+		info := elf.R_INFO(0, uint32(encode.Relative64))
+		t.loaded = append(t.loaded, elf.Rela64{Off: place, Info: info, Addend: addend})
 	}
 }
 

@@ -39,8 +39,7 @@ func isScalar(name string) bool {
 func isPerLane(space dag.AddrSpace) bool { return space == chip.Private || space == chip.Flat }
 
 func pointerType(space dag.AddrSpace) dag.Type {
-	switch space {
-	case chip.Region, chip.Local, chip.Private, chip.Constant32:
+	if chip.IsShort(space) {
 		return dag.I32
 	}
 	return dag.I64

@@ -49,8 +49,6 @@ type branch struct {
 	to machine.BlockID
 }
 
-const wordBytes = 4
-
 // Encode returns a function's bytes, and the places in them that the linker must fill in. Both are
 // valid until the next call.
 //
@@ -81,7 +79,7 @@ func (e *Encoder) encodeBlocks() bool {
 		}
 	}
 	for _, b := range e.branches {
-		words := (int(e.blockStarts[b.to]) - int(b.at+wordBytes)) / wordBytes
+		words := (int(e.blockStarts[b.to]) - int(b.at+machine.WordBytes)) / machine.WordBytes
 		if words < math.MinInt16 || words > math.MaxInt16 {
 			return false
 		}

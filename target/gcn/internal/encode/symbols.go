@@ -15,8 +15,25 @@ type Relocation struct {
 	Addend int64
 }
 
-// RelocationType is one of ELF's R_AMDGPU numbers.
+// RelocationType says how a symbol's address is put in a place.
 type RelocationType uint8
+
+// The relocation types, with ELF's R_AMDGPU numbers.
+const (
+	Abs32Low     RelocationType = 1
+	Abs32High    RelocationType = 2
+	Abs64        RelocationType = 3
+	Rel64        RelocationType = 5
+	Abs32        RelocationType = 6
+	GOTPCRelLow  RelocationType = 8
+	GOTPCRelHigh RelocationType = 9
+	Rel32Low     RelocationType = 10
+	Rel32High    RelocationType = 11
+	Relative64   RelocationType = 13 // the loader adds the object's base address
+)
+
+// IsThroughGOT reports whether the place refers to a slot that holds the address.
+func (t RelocationType) IsThroughGOT() bool { return t == GOTPCRelLow || t == GOTPCRelHigh }
 
 // A reference is one way for a literal to hold a word of a symbol's address.
 type reference struct {
@@ -27,12 +44,12 @@ type reference struct {
 }
 
 var references = [...]reference{
-	{"amdgpu-rel32-lo", "@rel32@lo", 10, true},
-	{"amdgpu-rel32-hi", "@rel32@hi", 11, true},
-	{"amdgpu-gotprel32-lo", "@gotpcrel32@lo", 8, true},
-	{"amdgpu-gotprel32-hi", "@gotpcrel32@hi", 9, true},
-	{"amdgpu-abs32-lo", "@abs32@lo", 1, false},
-	{"amdgpu-abs32-hi", "@abs32@hi", 2, false},
+	{"amdgpu-rel32-lo", "@rel32@lo", Rel32Low, true},
+	{"amdgpu-rel32-hi", "@rel32@hi", Rel32High, true},
+	{"amdgpu-gotprel32-lo", "@gotpcrel32@lo", GOTPCRelLow, true},
+	{"amdgpu-gotprel32-hi", "@gotpcrel32@hi", GOTPCRelHigh, true},
+	{"amdgpu-abs32-lo", "@abs32@lo", Abs32Low, false},
+	{"amdgpu-abs32-hi", "@abs32@hi", Abs32High, false},
 }
 
 // referenceOf returns the reference that a symbol's flags ask for, or nil.

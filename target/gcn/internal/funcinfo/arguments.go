@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -185,8 +186,6 @@ var hiddenArguments = [...]struct {
 	{"hidden_queue_ptr", abi.HiddenQueue, 8, queuePointer, ""},
 }
 
-const wordBytes = 4
-
 // servicesOf returns what a captured kernel has not said that it does without.
 func (m *Module) servicesOf(f *irmodule.Function) (wanted services) {
 	for _, hidden := range &hiddenArguments {
@@ -208,7 +207,8 @@ func (k *Kernel) endSegment(size uint32, wanted services) {
 	if size > 0 {
 		k.addHiddenArguments(size, wanted)
 	}
-	k.SegmentBytes, k.SegmentAlign = uint32(round.Up(uint64(k.SegmentBytes), wordBytes)), max(k.SegmentAlign, wordBytes)
+	k.SegmentBytes = uint32(round.Up(uint64(k.SegmentBytes), machine.WordBytes))
+	k.SegmentAlign = max(k.SegmentAlign, machine.WordBytes)
 }
 
 func (k *Kernel) addHiddenArguments(size uint32, wanted services) {

@@ -60,7 +60,7 @@ func (r *Reader) readKernel(f *dag.Function, declared *irmodule.Function, info *
 		r.describeLowered(f, k)
 	case declared == nil || registerField(f.Carried, abi.ItemX.Field()) == "":
 		return errors.New("nothing says what this kernel's registers hold when it starts; " +
-			"capture it with dagcap, or give it param lines in place of its live-ins and its module")
+			"get it from gcn-isel capture, or give it param lines in place of its live-ins and its module")
 	default:
 		if info.LDSBytes, err = numberField(f.Carried, "ldsSize"); err != nil {
 			return err

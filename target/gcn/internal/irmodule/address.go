@@ -1,6 +1,10 @@
 package irmodule
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+)
 
 // Address is a symbol's address plus an offset, or with no symbol a plain number.
 type Address struct {
@@ -95,7 +99,8 @@ func (r *reader) elementAddress() Address {
 
 // nullOf returns the value that stands for no address. In LDS, GDS and scratch, 0 is an address.
 func nullOf(t *Type) int64 {
-	if t.Space == 2 || t.Space == 3 || t.Space == 5 {
+	switch t.Space {
+	case uint32(chip.Region), uint32(chip.Local), uint32(chip.Private):
 		return 1<<32 - 1
 	}
 	return 0

@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/round"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 
 // Kind is a family of types.
@@ -67,15 +69,16 @@ func scalar(kind Kind, width uint64) *Type {
 }
 
 func pointer(space uint32) *Type {
+	const bufferPointer, bufferResource, stridedBufferPointer = 7, 8, 9
 	width := uint64(64)
-	switch space {
-	case 2, 3, 5, 6:
+	switch {
+	case space < bufferPointer && chip.IsShort(dag.AddrSpace(space)):
 		width = 32
-	case 7:
+	case space == bufferPointer:
 		width = 160
-	case 8:
+	case space == bufferResource:
 		width = 128
-	case 9:
+	case space == stridedBufferPointer:
 		width = 192
 	}
 	t := scalar(Pointer, width)

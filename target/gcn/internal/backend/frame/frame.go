@@ -19,7 +19,7 @@ import (
 
 const (
 	stackAlign = 16 // of the stack pointer at a call
-	wordBytes  = machine.WordBits / 8
+	wordBytes  = machine.WordBytes
 )
 
 // LayOut gives the stack objects their offsets, and chooses the register that they are counted from.

@@ -29,7 +29,7 @@ type Pass struct {
 }
 
 const (
-	wordBytes = machine.WordBits / 8
+	wordBytes = machine.WordBytes
 	removed   = -1
 )
 
@@ -81,7 +81,8 @@ func (p *Pass) Run(u *unit.Unit) {
 		body := u.Body(b)
 		for i := range body {
 			in := &body[i]
-			if info := u.Info(in); info.Is(isa.MayLoad|isa.MayStore|isa.SideEffects|isa.Call) || u.WritesExec(in, info) {
+			info := u.Info(in)
+			if info.Is(isa.MayLoad|isa.MayStore|isa.SideEffects|isa.Call) || u.WritesExec(in, info) {
 				p.scan(u.Blocks[b].Body.Start+uint32(i), info)
 			}
 		}

@@ -91,7 +91,7 @@ func (p *Program) locate(lane int, pointer field, memory *dag.MemOperand) wave.L
 		return nowhere
 	}
 	last := pointer.bits + uint64(max(memory.Bits/8, 1)-1)
-	wraps := last < pointer.bits || last>>32 != pointer.bits>>32 && isShortPointer(memory.Space)
+	wraps := last < pointer.bits || last>>32 != pointer.bits>>32 && chip.IsShort(memory.Space)
 	if wraps || wave.Aperture(last) != wave.Aperture(pointer.bits) {
 		return nowhere // no object lies across the edge of an aperture or of an address space
 	}

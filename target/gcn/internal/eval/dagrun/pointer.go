@@ -15,10 +15,6 @@ var pointerNodes = map[string]compiler{
 	"is.private":    leadsTo(wave.Private),
 }
 
-func isShortPointer(space dag.AddrSpace) bool {
-	return space == chip.Local || space == chip.Region || space == chip.Private || space == chip.Constant32
-}
-
 // widenedConstant returns the address that a 32-bit constant pointer stands for.
 func (p *Program) widenedConstant(pointer uint64) uint64 {
 	return pointer&ops.Ones(32) | uint64(hooks.HighAddressBits(p.f))<<32
