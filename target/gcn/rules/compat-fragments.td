@@ -59,6 +59,7 @@ def any_fmad : TernaryFrag<fmad_like>;
 def any_amdgcn_sqrt : Either<fsqrt, int_amdgcn_sqrt>;
 class is_canonicalized<SDPatternOperator op> : PatFrag<Two, (op canonical:$a, canonical:$b)>;
 def xnor : PatFrag<Two, (not (xor $a, $b))>;
+def imad : PatFrag<Three, (add (mul $a, $b), $c)>;
 def add_ctpop : PatFrag<Two, (add (ctpop $a), $b)>;
 foreach amount = 1...4 in def shl#amount#_add : PatFrag<Two, (add (shl_oneuse $a, (i32 amount)), $b)>;
 def srl_16 : PatFrag<One, (srl_oneuse $a, (i32 16))>;

@@ -45,6 +45,7 @@ def Reg128Types : RegisterTypes<[v4i32, v4f32, v2i64, v2f64, v8i16, v8f16, v8bf1
 deftype SIRegisterClass = RegisterClass;
 deftype SIRegisterClassLike = RegisterClass;
 deftype RegisterClassLike = RegisterClass;
+deftype RegOrImmOperand = RegisterOperand;
 
 // An immediate operand takes a constant of any type.
 foreach name = ["gds", "CPol", "CPol_GLC", "Clamp", "omod", "f32imm", "f64imm", "brtarget", "FP16InputMods",
@@ -157,3 +158,4 @@ deftype VOP1_Pseudo = Instruction;
 deftype VOP2_Pseudo = Instruction;
 deftype VOP3_Pseudo = Instruction;
 deftype VOP3P_Pseudo = Instruction;
+deftype MTBUF_Pseudo = Instruction;

@@ -103,6 +103,10 @@ def CONST {
 def AddrSpaces { int Flat = 0; int Global = 1; int Region = 2; int Local = 3; int Constant = 4; int Private = 5;
     int Constant32Bit = 6; }
 def HWREG { int MODE = 1; int STATUS = 2; int TRAPSTS = 3; int HW_ID = 4; int MEM_BASES = 15; int SHADER_CYCLES = 29; }
+def DPP8Mode { int FI_0 = 0xe9; int FI_1 = 0xea; }
+// The bits of the MODE register that are about floats.
+defvar fpmode_mask_gfx6plus = 0x7f3ff;
+defvar fpmode_mask_gfx9plus = 0x87f3ff;
 def CPolBit { int GLC = 0; int SLC = 1; int DLC = 2; int SCC = 4; }
 
 //===-- Classes of patterns -----------------------------------------------===//

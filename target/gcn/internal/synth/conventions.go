@@ -48,6 +48,10 @@ func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, 
 		return n.symbol(dag.TargetGlobalAddress, dag.I32, global), true
 	case name == "AMDGPUISD::DIV_SCALE" && (index == 1 && n.chance(50) || index == 2 && earlier[0] != earlier[1]):
 		return earlier[0], true // it scales one of the other two
+	case name == "llvm.amdgcn.s.prefetch.data" && index == 0:
+		v = n.address(dag.I64, chip.Constant)
+		n.bind(child, v)
+		return v, true
 	case child.Kind != patterns.Variable:
 	case name == "S_GETREG_B32" && index == 0:
 		// It takes a chain, and gives none.
