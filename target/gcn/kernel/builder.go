@@ -65,6 +65,8 @@ type workspace struct {
 	variables []variable
 	accesses  []variableAccess
 
+	knownOfSource dag.TargetKnownBits // made once, as a method value is allocated
+
 	// The rest is for Finish.
 	graph    flow.Graph[blockID]
 	reaching flow.Reaching[blockID]
@@ -73,7 +75,11 @@ type workspace struct {
 	writer   writer
 }
 
-var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+var workspaces = sync.Pool{New: func() any {
+	w := new(workspace)
+	w.knownOfSource = w.knownFromBound
+	return w
+}}
 
 func newWorkspace() *workspace {
 	w := workspaces.Get().(*workspace)

@@ -136,6 +136,9 @@ func (b *Builder) wordAt(s byteSource) dag.Value {
 	}
 }
 
+// mostTerms is how many fuseDot can find, in two sums that it looks three levels into.
+const mostTerms = 2 << (bytesPerWord - 1)
+
 // term is a part of a sum, and its factors if it is a product of bytes.
 type term struct {
 	value     dag.Value
@@ -175,13 +178,14 @@ func (b *Builder) fuseDot(x, y dag.Value) dag.Value {
 	if !b.mayEndDot(x) && !b.mayEndDot(y) {
 		return dag.NoValue
 	}
-	terms := b.appendTerms(b.appendTerms(nil, x, bytesPerWord-1), y, bytesPerWord-1)
+	var room, roomForRest [mostTerms]term
+	terms := b.appendTerms(b.appendTerms(room[:0], x, bytesPerWord-1), y, bytesPerWord-1)
 	for _, first := range terms {
 		startsWord := func(s byteSource) bool { return s.load != dag.NoValue || s.position%bytesPerWord == 0 }
 		if !first.isProduct || !startsWord(first.x) || !startsWord(first.y) {
 			continue
 		}
-		rest, ok := withoutRun(terms, first)
+		rest, ok := withoutRun(append(roomForRest[:0], terms...), first)
 		op, hasSigns := b.byteDot(first.x.isSigned, first.y.isSigned)
 		if !ok || op == dag.NoOp {
 			continue
@@ -199,9 +203,8 @@ func (b *Builder) fuseDot(x, y dag.Value) dag.Value {
 	return dag.NoValue
 }
 
-// withoutRun returns the terms less first and the products of the next three bytes, if all are there.
-func withoutRun(terms []term, first term) (rest []term, ok bool) {
-	rest = slices.Clone(terms)
+// withoutRun deletes first and the products of the next three bytes from some terms, if all are there.
+func withoutRun(rest []term, first term) (_ []term, ok bool) {
 	for distance := range int64(bytesPerWord) {
 		at := slices.IndexFunc(rest, func(t term) bool {
 			inOrder := t.x.follows(first.x, distance) && t.y.follows(first.y, distance)

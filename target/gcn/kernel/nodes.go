@@ -185,9 +185,9 @@ func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
 
 func (b *Builder) known(v dag.Value) dag.KnownBits { return b.g.KnownBits(v, 0, b.knownOfSource) }
 
-func (b *Builder) knownOfSource(_ *dag.Function, v dag.Value, _ int) dag.KnownBits {
-	if bound := b.info(v).bound; bound != 0 {
-		return dag.KnownAtMost(uint64(bound-1), b.g.Type(v).Bits())
+func (w *workspace) knownFromBound(f *dag.Function, v dag.Value, _ int) dag.KnownBits {
+	if bound := w.nodes[v.Node()].bound; bound != 0 {
+		return dag.KnownAtMost(uint64(bound-1), f.Type(v).Bits())
 	}
 	return dag.KnownBits{}
 }

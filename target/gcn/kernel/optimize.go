@@ -109,7 +109,7 @@ func (b *Builder) remakeNodes(first dag.NodeID) {
 // remake returns a node's value in the optimized graph.
 func (b *Builder) remake(v dag.Value) dag.Value {
 	n, marks := *b.g.Def(v), b.info(v).marks
-	var room [4]dag.Value
+	var room [8]dag.Value
 	in, changed := room[:0], n.Op == opIndex
 	for _, operand := range b.g.Operands(&n) {
 		in = append(in, b.operand(operand))
