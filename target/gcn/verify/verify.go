@@ -105,6 +105,8 @@ func chipOf(s *gcn.Selector) (*chip.Chip, error) {
 	return chipFor(s.Target())
 }
 
+var texts = sync.Pool{New: func() any { return new([]byte) }}
+
 // readBack goes through text, so that what is checked is what llc would be given.
 func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, error) {
 	c, err := chipOf(s)
@@ -116,8 +118,10 @@ func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, erro
 	case backstage.MachineOf(code).Set.Processor != s.Target():
 		return nil, eval.Code{}, errors.New("the code was selected for another processor")
 	}
-	text := s.AppendMIR(nil, code, gcn.MIRStyle{Origins: true})
-	functions, err := mir.ReaderFor(backstage.MachineOf(code).Set).Parse("<selected>", text)
+	text := texts.Get().(*[]byte)
+	defer texts.Put(text)
+	*text = s.AppendMIR((*text)[:0], code, gcn.MIRStyle{Origins: true})
+	functions, err := mir.ReaderFor(backstage.MachineOf(code).Set).Parse("<selected>", *text)
 	if err != nil {
 		return nil, eval.Code{}, err
 	}

@@ -29,6 +29,10 @@ func (b *bodyReader) readBody(body lineRange) error {
 	if err := b.numberBlocks(body); err != nil {
 		return err
 	}
+	const usualOperands, mostAhead = 4, 1 << 12 // of a line; lines, which may prove blank
+	f, lines := b.f, min(max(body.end-body.first, 0), mostAhead)
+	f.Instrs, f.Operands = slices.Grow(f.Instrs, lines), slices.Grow(f.Operands, usualOperands*lines)
+	f.Lines, f.Comments = slices.Grow(f.Lines, lines), slices.Grow(f.Comments, lines)
 	for at := body.first; at < body.end; at++ {
 		if err := b.readLine(strings.TrimSpace(b.lines[at]), at); err != nil {
 			return b.errorAt(at, "%v", err)

@@ -17,7 +17,7 @@ type application struct {
 	widths, strides   [3]int
 	carryIn, carryOut *Value
 	freedom
-	rows ops.Rows // for runInRows
+	rows ops.Rows // for runStrict
 }
 
 func (n *node) apply(op *ops.Op, whole bool) func() {
@@ -31,11 +31,11 @@ func (n *node) apply(op *ops.Op, whole bool) func() {
 		a.strides[i] = a.widths[i] * int(ops.Bit(v.Type.IsVector()))
 	}
 	a.carryIn, a.carryOut = n.carries(op)
-	if !a.fitsRows() {
+	if !a.isStrict() {
 		return a.run
 	}
-	a.useRows()
-	return a.runInRows
+	a.prepareStrict()
+	return a.runStrict
 }
 
 // carries returns where a node's carry comes from and goes to: an i1, or its glue.
@@ -76,9 +76,6 @@ func (a *application) run() {
 		a.allow(p, open[:b.Len])
 		a.out.Bits.Scatter(&b.Out, lanes, element*a.width, a.width)
 		a.out.Undefined.Scatter(open, lanes, element*a.width, a.width)
-	}
-	if a.out.open != nil {
-		a.summarize(lanes)
 	}
 }
 

@@ -103,11 +103,22 @@ func elementType(t dag.Type) ops.Type {
 	}
 }
 
+func upperName(t dag.Type) string {
+	switch t {
+	case dag.F32:
+		return "F32"
+	case dag.F64:
+		return "F64"
+	}
+	return strings.ToUpper(t.String())
+}
+
 // lookup finds the operation that a template of elementwiseNodes names.
 func (n *node) lookup(template string) (*ops.Op, error) {
 	template, clamp := strings.CutSuffix(template, "!")
 	result, source := n.out.Type.Elem(), n.in[0].Type.Elem()
 	var name strings.Builder
+	name.Grow(2 * len(template))
 	for _, c := range template {
 		switch c {
 		case '#':
@@ -115,11 +126,11 @@ func (n *node) lookup(template string) (*ops.Op, error) {
 		case '&':
 			name.WriteString(strconv.Itoa(source.Bits()))
 		case '%':
-			name.WriteString(strings.ToUpper(result.String()))
+			name.WriteString(upperName(result))
 		case '@':
-			name.WriteString(strings.ToUpper(source.String()))
+			name.WriteString(upperName(source))
 		case '?':
-			name.WriteString(strings.ToUpper(n.in[len(n.in)-1].Type.Elem().String()))
+			name.WriteString(upperName(n.in[len(n.in)-1].Type.Elem()))
 		default:
 			name.WriteRune(c)
 		}

@@ -49,10 +49,15 @@ func (f *freedom) allow(p *Program, open []uint64) {
 		return
 	}
 	openNaN := f.openNaN * ops.Bit(!p.SettleNaNs)
-	magnitude, infinity := f.t.SignBit()-1, f.t.QuietNaN()&(f.t.QuietNaN()-1)
+	magnitude, infinity := f.limits()
 	for i, x := range results {
 		open[i] |= openNaN&-ops.Bit(x&magnitude > infinity) | f.openZero&-ops.Bit(x&magnitude == 0) | f.unused
 	}
+}
+
+// limits returns the bits of a result's magnitude, and those of infinity.
+func (f *freedom) limits() (magnitude, infinity uint64) {
+	return f.t.SignBit() - 1, f.t.QuietNaN() & (f.t.QuietNaN() - 1)
 }
 
 // domainBreach covers the operands for which a node has no result whatever its flags.

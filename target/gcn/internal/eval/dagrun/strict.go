@@ -6,9 +6,9 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
-// This file runs the commonest nodes where their operands lie. Any undefined bit of an operand makes all
-// of such a node's result undefined, unless the operand is a quiet NaN whatever that bit is. So a mask of
-// lanes says all that one of these nodes needs to know of another's undefined bits.
+// This file runs the strict nodes, which most are. Any undefined bit of an operand makes all of such a
+// node's result undefined, unless the operand is a quiet NaN whatever that bit is. So a mask of lanes says
+// all that one of them needs to know of another's undefined bits.
 
 // openLanes is such a summary of a value's undefined bits.
 type openLanes struct {
@@ -16,18 +16,18 @@ type openLanes struct {
 	poisoned wave.Mask // those in which they spread to a result
 }
 
-// fitsRows reports whether the node applies its operation to scalars, and nothing but a NaN leaves bits open.
-func (a *application) fitsRows() bool {
+// isStrict reports whether the node applies its operation to scalars, and nothing but a NaN leaves bits open.
+func (a *application) isStrict() bool {
 	for i, v := range a.in[:a.op.Arity] {
 		if v.Type.IsVector() || v.width() != a.op.In[i].Bits {
 			return false
 		}
 	}
 	isPlain := len(a.breaches) == 0 && a.openZero|a.unused == 0 && a.carryIn == nil && a.carryOut == nil
-	return a.op.HasRows() && a.op.Flow == ops.Everywhere && isPlain && a.out.width() == a.op.Out.Bits
+	return a.op.Flow == ops.Everywhere && isPlain && !a.out.Type.IsVector() && a.out.width() == a.op.Out.Bits
 }
 
-func (a *application) useRows() {
+func (a *application) prepareStrict() {
 	for i, v := range a.in[:a.op.Arity] {
 		a.rows.In[i] = v.Bits.Words()
 	}
@@ -36,40 +36,62 @@ func (a *application) useRows() {
 	}
 }
 
-func (a *application) runInRows() {
-	if !a.op.CanApplyRows() {
-		a.run()
-		return
-	}
+func (a *application) runStrict() {
 	p := a.Program
 	lanes := p.LaneList(p.focus)
-	var poisoned wave.Mask
+	var poisoned, nans wave.Mask
 	for i, v := range a.in[:a.op.Arity] {
-		if v.open != nil {
+		switch t := a.op.In[i]; {
+		case v.isConstant:
+		case v.open == nil:
+			poisoned |= v.findOpenLanes(t, lanes).poisoned
+		case t.IsFloat():
 			poisoned |= v.open.poisoned
-		} else if !v.isConstant {
-			poisoned |= v.findOpenLanes(a.op.In[i], lanes).poisoned
+		default:
+			poisoned |= v.open.some
 		}
 	}
-	nans := wave.Mask(a.op.ApplyRows(&a.rows, lanes))
+	if a.op.HasRows() && a.op.CanApplyRows() {
+		nans = wave.Mask(a.op.ApplyRows(&a.rows, lanes))
+	} else {
+		nans = a.applyInBatch(lanes)
+	}
 	if a.openNaN == 0 || p.SettleNaNs {
 		nans = 0
 	}
 	a.out.leaveOpen(p.focus, poisoned&p.focus, nans&^poisoned, a.openNaN)
 }
 
+// applyInBatch computes the bits of the result, and returns the lanes in which it is a NaN.
+func (a *application) applyInBatch(lanes []uint8) (nans wave.Mask) {
+	b := &a.Batch
+	b.Len = len(lanes)
+	for i, v := range a.in[:a.op.Arity] {
+		v.Bits.Gather(&b.In[i], lanes, 0, a.widths[i])
+	}
+	a.op.ApplyAll(b)
+	if a.out.Bits.Scatter(&b.Out, lanes, 0, a.width); a.openNaN == 0 {
+		return 0
+	}
+	magnitude, infinity := a.limits()
+	for i, x := range b.Out[:len(lanes)] {
+		nans |= wave.Mask(ops.Bit(x&magnitude > infinity)) << (lanes[i] % wave.MaxLanes)
+	}
+	return nans
+}
+
 // findOpenLanes summarizes some lanes of a scalar that has a type.
 func (v *Value) findOpenLanes(t ops.Type, lanes []uint8) (open openLanes) {
-	low, high := v.Undefined[0], v.Undefined[len(v.Undefined)-1]
+	low, high, used := v.Undefined[0], v.Undefined[len(v.Undefined)-1], uint32(t.Mask())
 	for _, lane := range lanes {
-		isOpen := low[lane%wave.MaxLanes]|high[lane%wave.MaxLanes] != 0
+		isOpen := (low[lane%wave.MaxLanes]|high[lane%wave.MaxLanes])&used != 0
 		open.some |= wave.Mask(ops.Bit(isOpen)) << (lane % wave.MaxLanes)
 	}
 	if open.poisoned = open.some; open.some == 0 || !t.IsFloat() {
 		return open
 	}
 	// The bits that make a quiet NaN are all in the last word.
-	last, nan := v.Bits[len(v.Bits)-1], uint32(t.QuietNaN()>>(t.Bits-32))
+	last, nan := v.Bits[len(v.Bits)-1], uint32(t.QuietNaN()>>max(t.Bits-32, 0))
 	for lane := range open.some.Lanes() {
 		open.poisoned &^= wave.Mask(ops.Bit(last[lane]&^high[lane]&nan == nan)) << lane
 	}
@@ -93,12 +115,6 @@ func (v *Value) setUndefined(lanes wave.Mask, undefined uint64) {
 	for lane := range lanes.Lanes() {
 		high[lane%wave.MaxLanes], low[lane%wave.MaxLanes] = uint32(undefined>>32), uint32(undefined)
 	}
-}
-
-// summarize brings the summary of a result up to date, after its undefined bits were written one by one.
-func (a *application) summarize(lanes []uint8) {
-	found, open := a.out.findOpenLanes(a.op.Out, lanes), a.out.open
-	*open = openLanes{open.some&^a.focus | found.some, open.poisoned&^a.focus | found.poisoned}
 }
 
 // changeSign compiles an fneg or an fabs. That of a scalar changes only its last word, and shares the rest

@@ -28,11 +28,14 @@ type instruction struct {
 
 // form is what follows from the name of an opcode.
 type form struct {
-	opcode       string
-	words        []string
-	name         string // the opcode without the suffixes that only choose an encoding
-	decoder      decoder
-	isTerminator bool
+	opcode              string
+	words               []string
+	name                string // the opcode without the suffixes that only choose an encoding
+	operationName       string // of a vector instruction
+	isSubWord, setsExec bool
+	usesVCC             bool // the encoding has no field for a lane mask
+	decoder             decoder
+	isTerminator        bool
 }
 
 // decoder returns the work that an instruction does in each run, which may be nil.
@@ -54,6 +57,8 @@ func formOf(opcode string) *form {
 	f := &form{opcode: opcode, words: strings.Split(opcode, "_"), isTerminator: isTerminator(opcode)}
 	isSuffix := func(word string) bool { return slices.Contains(encodingSuffixes, word) }
 	f.name = strings.Join(slices.DeleteFunc(slices.Clone(f.words), isSuffix), "_")
+	f.operationName, f.isSubWord, f.setsExec = f.vectorName(), f.has("sdwa"), f.has("CMPX")
+	f.usesVCC = f.has("e32") || f.isSubWord
 	if f.decoder = f.findDecoder(); f.decoder == nil {
 		f.decoder = (*instruction).unknown
 		return f
@@ -161,7 +166,7 @@ func (in *instruction) decode() func() {
 // clobbersSCC reports whether the instruction is a pseudo whose expansion leaves anything in SCC.
 func (in *instruction) clobbersSCC() bool {
 	writesSCC := func(o machine.Operand) bool { return o.IsResult() && isRegister(o, isa.SCC) }
-	return (in.starts("SI_") || in.has("PSEUDO")) && slices.ContainsFunc(in.implicit, writesSCC)
+	return slices.ContainsFunc(in.implicit, writesSCC) && (in.starts("SI_") || in.has("PSEUDO"))
 }
 
 func isRegister(o machine.Operand, r machine.PhysReg) bool {

@@ -90,7 +90,7 @@ func (in *instruction) hasModifiers(op *ops.Op) bool {
 	count := len(in.uses) - int(ops.Bit(op.CarryIn && op.Stem != "DIV_FMAS"))
 	if op.Arity == 1 && !op.In[0].IsFloat() {
 		// The others have at most clamp and omod.
-		return count > 1 && (in.has("t16") || in.has("PK") && in.has("fake16") || in.has("sdwa"))
+		return count > 1 && (in.has("t16") || in.has("PK") && in.has("fake16") || in.isSubWord)
 	}
 	return count >= 2*op.Arity
 }
@@ -119,15 +119,20 @@ func (in *instruction) inputs(op *ops.Op) (sources [3]input, next int) {
 	return sources, next
 }
 
-func (in *instruction) vectorALU() func() {
-	name := strings.TrimPrefix(strings.TrimPrefix(in.name, "V_"), "S_")
+// vectorName returns the name of the operation that the opcode applies in each lane, if it is of that kind.
+func (f *form) vectorName() string {
+	name := strings.TrimPrefix(strings.TrimPrefix(f.name, "V_"), "S_")
 	name = strings.Replace(strings.TrimSuffix(name, "_sdwa"), "CMPX_", "CMP_", 1)
 	if renamed, ok := vectorNames()[name]; ok {
 		name = renamed
 	}
-	op := in.operation(name)
+	return name
+}
+
+func (in *instruction) vectorALU() func() {
+	op := in.operation(in.operationName)
 	sources, next := in.inputs(op)
-	if in.has("sdwa") {
+	if in.isSubWord {
 		return in.subWord(op, sources, next)
 	}
 	if strings.HasSuffix(in.name, "_OP_SEL") {
@@ -173,17 +178,14 @@ func (in *instruction) lanewise(op *ops.Op, sources [3]input, next int) func() {
 	return v.runInRows
 }
 
-// usesVCC reports whether the encoding has no field for a lane mask.
-func (in *instruction) usesVCC() bool { return in.has("e32") || in.has("sdwa") }
-
 func (in *instruction) vectorOperation(write writer, op *ops.Op, sources [3]input, next int) *vectorOperation {
 	v := &vectorOperation{m: in.Machine, op: op, sources: sources, result: in.first, write: write}
-	if v.carryIn, v.carryOut = in.vcc, in.carryOut(op); op.CarryIn && !in.usesVCC() && op.Stem != "DIV_FMAS" {
+	if v.carryIn, v.carryOut = in.vcc, in.carryOut(op); op.CarryIn && !in.usesVCC && op.Stem != "DIV_FMAS" {
 		v.carryIn, next = in.use(next), next+1
 	}
 	op.Clamp = in.optional(next) != 0
 	v.omod = in.optional(next+1) * int64(ops.Bit(op.Out.IsFloat()))
-	v.isCompare, v.setsExec = op.Out.Bits == 1, in.has("CMPX")
+	v.isCompare, v.setsExec = op.Out.Bits == 1, in.setsExec
 	return v
 }
 
@@ -254,11 +256,11 @@ func maskOf(b *ops.Batch, lanes []uint8, isCompare bool) (set wave.Mask) {
 func (in *instruction) carryOut(op *ops.Op) *Operand {
 	switch compares := op.Out.Bits == 1; {
 	case in.has("nosdst"):
-	case compares && (len(in.defs) > 0 || !in.usesVCC()):
+	case compares && (len(in.defs) > 0 || !in.usesVCC):
 		return in.def(0)
 	case len(in.defs) > 1:
 		return in.def(1)
-	case in.usesVCC() && (compares || in.has("CO") || op.CarryIn && op.Stem != "CNDMASK"):
+	case in.usesVCC && (compares || in.has("CO") || op.CarryIn && op.Stem != "CNDMASK"):
 		return in.vcc
 	}
 	return nil
@@ -275,14 +277,17 @@ func (in *instruction) resultWriter(op *ops.Op, first modifiers) writer {
 		return nil
 	}
 	result := in.def(0)
-	isNew := in.has("gfx9") || slices.Contains(keepsHighHalf, op.Stem) ||
-		in.name == "V_ADD_I16" || in.name == "V_SUB_I16"
-	clears := in.CPU.Generation < 9 || in.CPU.Generation == 9 && !isNew || !result.IsVector()
 	at, width := 0, min(result.bits, 64)
-	if op.Out.Bits <= 16 && !clears {
+	if op.Out.Bits <= 16 && result.IsVector() && !in.clearsHighHalf(op) {
 		at, width = 16*int(ops.Bit(first.has(highResult) && result.bits > 16)), 16
 	}
 	return func(values *[ops.BatchSize]uint64, lanes []uint8) { result.scatter(values, lanes, at, width) }
+}
+
+func (in *instruction) clearsHighHalf(op *ops.Op) bool {
+	isNew := in.has("gfx9") || slices.Contains(keepsHighHalf, op.Stem) ||
+		in.name == "V_ADD_I16" || in.name == "V_SUB_I16"
+	return in.CPU.Generation < 9 || in.CPU.Generation == 9 && !isNew
 }
 
 // selectedPart returns the bits that an SDWA operand picks: one of four bytes, of two halves, or the word.
