@@ -2,33 +2,36 @@ package dagrun
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
 
 // arithmeticNodes are the pure nodes that need more than a name to find their operation.
-var arithmeticNodes = withWholeNodes(map[string]compiler{
-	"setcc": {3, (*node).compare}, "fsetcc": {3, (*node).compare}, "fsetccs": {3, (*node).compare},
-	"fadd": {2, contractible("ADD_%")}, "fsub": {2, contractible("SUB_%")},
-	"fneg": {1, (*node).changeSign}, "fabs": {1, (*node).changeSign},
-	"umul_lohi": {2, wideMultiply("U#")}, "smul_lohi": {2, wideMultiply("I#")},
-	"sign_extend_inreg": {2, func(n *node) (func(), error) {
-		return n.elementwise(fmt.Sprint("SEXT_I#_I", n.operand(1).Width()/n.valueTypeLanes()))
-	}},
-	"s.wqm": scalarOnly("WQM_B#"), "s.quadmask": scalarOnly("QUADMASK_B#"),
-	"s.bitreplicate": scalarOnly("BITREPLICATE_B64_B32"),
-	"bitop3":         {4, (*node).truthTable},
-	"sudot4":         {6, mixedSignDot("DOT4", 8)}, "sudot8": {6, mixedSignDot("DOT8", 4)},
+var arithmeticNodes = sync.OnceValue(func() map[string]compiler {
+	return withWholeNodes(map[string]compiler{
+		"setcc": {3, (*node).compare}, "fsetcc": {3, (*node).compare}, "fsetccs": {3, (*node).compare},
+		"fadd": {2, contractible("ADD_%")}, "fsub": {2, contractible("SUB_%")},
+		"fneg": {1, (*node).changeSign}, "fabs": {1, (*node).changeSign},
+		"umul_lohi": {2, wideMultiply("U#")}, "smul_lohi": {2, wideMultiply("I#")},
+		"sign_extend_inreg": {2, func(n *node) (func(), error) {
+			return n.elementwise(fmt.Sprint("SEXT_I#_I", n.operand(1).Width()/n.valueTypeLanes()))
+		}},
+		"s.wqm": scalarOnly("WQM_B#"), "s.quadmask": scalarOnly("QUADMASK_B#"),
+		"s.bitreplicate": scalarOnly("BITREPLICATE_B64_B32"),
+		"bitop3":         {4, (*node).truthTable},
+		"sudot4":         {6, mixedSignDot("DOT4", 8)}, "sudot8": {6, mixedSignDot("DOT8", 4)},
 
-	"cvt.f32.fp8": fromSmallFloat("CVT_F32_FP8"), "cvt.pk.f32.fp8": fromSmallFloat("CVT_PK_F32_FP8"),
-	"cvt.f32.bf8": fromSmallFloat("CVT_F32_BF8"), "cvt.pk.f32.bf8": fromSmallFloat("CVT_PK_F32_BF8"),
-	"cvt.pk.fp8.f32": toSmallFloat("CVT_PK_FP8_F32"), "cvt.sr.fp8.f32": toSmallFloat("CVT_SR_FP8_F32"),
-	"cvt.pk.bf8.f32": toSmallFloat("CVT_PK_BF8_F32"), "cvt.sr.bf8.f32": toSmallFloat("CVT_SR_BF8_F32"),
+		"cvt.f32.fp8": fromSmallFloat("CVT_F32_FP8"), "cvt.pk.f32.fp8": fromSmallFloat("CVT_PK_F32_FP8"),
+		"cvt.f32.bf8": fromSmallFloat("CVT_F32_BF8"), "cvt.pk.f32.bf8": fromSmallFloat("CVT_PK_F32_BF8"),
+		"cvt.pk.fp8.f32": toSmallFloat("CVT_PK_FP8_F32"), "cvt.sr.fp8.f32": toSmallFloat("CVT_SR_FP8_F32"),
+		"cvt.pk.bf8.f32": toSmallFloat("CVT_PK_BF8_F32"), "cvt.sr.bf8.f32": toSmallFloat("CVT_SR_BF8_F32"),
+	})
 })
 
 func withWholeNodes(table map[string]compiler) map[string]compiler {
-	for name, operation := range wholeNodes {
+	for name, operation := range wholeNodes() {
 		table[name] = compiler{1, func(n *node) (func(), error) { return n.whole(operation) }}
 	}
 	return table

@@ -2,6 +2,7 @@ package dagrun
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -9,41 +10,43 @@ import (
 
 var nothing = always(0, func(*node) func() { return nil })
 
-var controlNodes = map[string]compiler{
-	"EntryToken": nothing, "TokenFactor": nothing, "DUMMY_CHAIN": nothing, "unreachable": nothing,
-	"callseq_start": nothing, "callseq_end": nothing, "lifetime.start": nothing, "lifetime.end": nothing,
-	"SI_MASKED_UNREACHABLE": nothing,
+var controlNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"EntryToken": nothing, "TokenFactor": nothing, "DUMMY_CHAIN": nothing, "unreachable": nothing,
+		"callseq_start": nothing, "callseq_end": nothing, "lifetime.start": nothing, "lifetime.end": nothing,
+		"SI_MASKED_UNREACHABLE": nothing,
 
-	"CopyFromReg":    always(1, (*node).copyFromRegister),
-	"CopyToReg":      always(2, (*node).copyToRegister),
-	"READ_REGISTER":  always(1, (*node).copyFromRegister),
-	"WRITE_REGISTER": always(2, (*node).copyToRegister),
-	"br":             always(1, func(n *node) func() { return func() { n.branch(0) } }),
-	"brcond":         always(2, (*node).conditionalBranch),
+		"CopyFromReg":    always(1, (*node).copyFromRegister),
+		"CopyToReg":      always(2, (*node).copyToRegister),
+		"READ_REGISTER":  always(1, (*node).copyFromRegister),
+		"WRITE_REGISTER": always(2, (*node).copyToRegister),
+		"br":             always(1, func(n *node) func() { return func() { n.branch(0) } }),
+		"brcond":         always(2, (*node).conditionalBranch),
 
-	"IF":   always(2, (*node).when),
-	"ELSE": always(2, (*node).otherwise),
-	"LOOP": always(2, (*node).loop),
+		"IF":   always(2, (*node).when),
+		"ELSE": always(2, (*node).otherwise),
+		"LOOP": always(2, (*node).loop),
 
-	"SI_IF_BREAK": always(2, (*node).ifBreak),
-	"if.break":    always(2, (*node).ifBreak),
-	"SI_END_CF":   always(1, (*node).rejoin),
-	"end.cf":      always(1, (*node).rejoin),
+		"SI_IF_BREAK": always(2, (*node).ifBreak),
+		"if.break":    always(2, (*node).ifBreak),
+		"SI_END_CF":   always(1, (*node).rejoin),
+		"end.cf":      always(1, (*node).rejoin),
 
-	"ENDPGM":           always(0, (*node).endProgram),
-	"ENDPGM_TRAP":      always(0, (*node).endProgram),
-	"endpgm":           always(0, (*node).endProgram),
-	"trap":             always(0, (*node).abort),
-	"RET_GLUE":         transfer(wave.ReturnEvent),
-	"RETURN_TO_EPILOG": transfer(wave.ReturnEvent),
-	"CALL":             transfer(wave.CallEvent),
-	"TC_RETURN":        transfer(wave.TailCallEvent),
-	"TC_RETURN_GFX":    transfer(wave.TailCallEvent),
+		"ENDPGM":           always(0, (*node).endProgram),
+		"ENDPGM_TRAP":      always(0, (*node).endProgram),
+		"endpgm":           always(0, (*node).endProgram),
+		"trap":             always(0, (*node).abort),
+		"RET_GLUE":         transfer(wave.ReturnEvent),
+		"RETURN_TO_EPILOG": transfer(wave.ReturnEvent),
+		"CALL":             transfer(wave.CallEvent),
+		"TC_RETURN":        transfer(wave.TailCallEvent),
+		"TC_RETURN_GFX":    transfer(wave.TailCallEvent),
 
-	"DENORM_MODE":  always(1, func(n *node) func() { return func() { n.SetDenormals(n.in[0].constant()) } }),
-	"s.setreg":     always(2, func(n *node) func() { return n.setHardwareRegister(0, 1) }),
-	"S_SETREG_B32": always(2, func(n *node) func() { return n.setHardwareRegister(1, 0) }),
-}
+		"DENORM_MODE":  always(1, func(n *node) func() { return func() { n.SetDenormals(n.in[0].constant()) } }),
+		"s.setreg":     always(2, func(n *node) func() { return n.setHardwareRegister(0, 1) }),
+		"S_SETREG_B32": always(2, func(n *node) func() { return n.setHardwareRegister(1, 0) }),
+	}
+})
 
 func (n *node) setHardwareRegister(fieldAt, valueAt int) func() {
 	return func() { n.SetRegister(n.in[fieldAt].constant(), n.required(n.in[valueAt])) }

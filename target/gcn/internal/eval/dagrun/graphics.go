@@ -1,39 +1,47 @@
 package dagrun
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
 
 // graphicsNodes are traced or opaque, with their operands in the order of the instruction's.
-var graphicsNodes = map[string]compiler{
-	"exp": always(8, func(n *node) func() {
-		return n.export("EXP", n.isSet(6), n.in[2:6], n.firstWord(0), n.firstWord(7), fixed(0), n.firstWord(1))
-	}),
-	"exp.compr": always(6, func(n *node) func() {
-		return n.export("EXP", n.isSet(4), n.in[2:4], n.firstWord(0), n.firstWord(5), fixed(1), n.firstWord(1))
-	}),
-	"exp.row": always(8, func(n *node) func() {
-		row := n.shared(n.in[7])[0]
-		return n.export("EXP_ROW", n.isSet(6), n.in[2:6], n.firstWord(0), fixed(0), fixed(0), n.firstWord(1), row)
-	}),
-	"EXPORT": always(8, (*node).loweredExport), "EXP_DONE": always(8, (*node).loweredExport),
+var graphicsNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"exp": always(8, func(n *node) func() {
+			return n.export("EXP", n.isSet(6), n.in[2:6], n.firstWord(0), n.firstWord(7), fixed(0), n.firstWord(1))
+		}),
+		"exp.compr": always(6, func(n *node) func() {
+			return n.export("EXP", n.isSet(4), n.in[2:4], n.firstWord(0), n.firstWord(5), fixed(1), n.firstWord(1))
+		}),
+		"exp.row": always(8, func(n *node) func() {
+			row := n.shared(n.in[7])[0]
+			return n.export("EXP_ROW", n.isSet(6), n.in[2:6], n.firstWord(0), fixed(0), fixed(0), n.firstWord(1), row)
+		}),
+		"EXPORT": always(8, (*node).loweredExport), "EXP_DONE": always(8, (*node).loweredExport),
 
-	"interp.mov":       interpolation("V_INTERP_MOV_F32", 0, 2, 1, 3),
-	"interp.p1":        interpolation("V_INTERP_P1_F32", 0, 2, 1, 3),
-	"interp.p2":        interpolation("V_INTERP_P2_F32", 0, 1, 3, 2, 4),
-	"lds.param.load":   interpolation("PARAM_LOAD", 1, 0, 2),
-	"interp.inreg.p10": always(3, func(n *node) func() { return n.opaque("V_INTERP_P10", wordsOf(n.in...), inOrder) }),
-	"interp.inreg.p2":  always(3, func(n *node) func() { return n.opaque("V_INTERP_P2", wordsOf(n.in...), inOrder) }),
+		"interp.mov":     interpolation("V_INTERP_MOV_F32", 0, 2, 1, 3),
+		"interp.p1":      interpolation("V_INTERP_P1_F32", 0, 2, 1, 3),
+		"interp.p2":      interpolation("V_INTERP_P2_F32", 0, 1, 3, 2, 4),
+		"lds.param.load": interpolation("PARAM_LOAD", 1, 0, 2),
+		"interp.inreg.p10": always(3, func(n *node) func() {
+			return n.opaque("V_INTERP_P10", wordsOf(n.in...), inOrder)
+		}),
+		"interp.inreg.p2": always(3, func(n *node) func() {
+			return n.opaque("V_INTERP_P2", wordsOf(n.in...), inOrder)
+		}),
 
-	"interp.p1.f16":        interpolation("V_INTERP_P1_F16", 0, 2, 1, 3, 4),
-	"interp.p2.f16":        interpolation("V_INTERP_P2_F16", 1, 3, 2, 0, 4, 5),
-	"interp.inreg.p10.f16": halfStep("V_INTERP_P10_F16", 0, 2),
-	"interp.p10.rtz.f16":   halfStep("V_INTERP_P10_RTZ_F16", 0, 2),
-	"interp.inreg.p2.f16":  halfStep("V_INTERP_P2_F16", 0),
-	"interp.p2.rtz.f16":    halfStep("V_INTERP_P2_RTZ_F16", 0),
-	"lds.direct.load":      forLanes("DIRECT_LOAD", 1, sharedOperands),
-}
+		"interp.p1.f16":        interpolation("V_INTERP_P1_F16", 0, 2, 1, 3, 4),
+		"interp.p2.f16":        interpolation("V_INTERP_P2_F16", 1, 3, 2, 0, 4, 5),
+		"interp.inreg.p10.f16": halfStep("V_INTERP_P10_F16", 0, 2),
+		"interp.p10.rtz.f16":   halfStep("V_INTERP_P10_RTZ_F16", 0, 2),
+		"interp.inreg.p2.f16":  halfStep("V_INTERP_P2_F16", 0),
+		"interp.p2.rtz.f16":    halfStep("V_INTERP_P2_RTZ_F16", 0),
+		"lds.direct.load":      forLanes("DIRECT_LOAD", 1, sharedOperands),
+	}
+})
 
 // halfStep compiles an interpolation of three sources. Of those that are parameters it reads one half, which
 // its last operand chooses.

@@ -2,6 +2,7 @@ package dagrun
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -9,37 +10,39 @@ import (
 )
 
 // laneNodes are the nodes whose result in one lane depends on other lanes.
-var laneNodes = map[string]compiler{
-	"readfirstlane": routed(1, 0, func(n *node) wave.Route { return fromLane(n.focus.First()) }),
-	"readlane":      routed(2, 0, func(n *node) wave.Route { return fromLane(n.laneNumber(1)) }),
-	"writelane":     always(3, (*node).writeLane),
-	"ds.bpermute":   routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
-	"ds.permute":    routed(2, 1, func(n *node) wave.Route { return n.Push(n.steering(0)) }),
-	"ds.swizzle":    routed(2, 0, func(n *node) wave.Route { return n.Swizzle(int(n.in[1].constant() & 0xffff)) }),
-	"mov.dpp":       routed(5, 0, func(n *node) wave.Route { return n.Move(n.dpp(1)) }),
-	"update.dpp":    routed(6, 1, func(n *node) wave.Route { return n.Move(n.dpp(2)) }),
-	"mov.dpp8":      routed(2, 0, func(n *node) wave.Route { return n.Move8(int(n.in[1].constant())) }),
-	"permlane64":    routed(1, 0, func(n *node) wave.Route { return n.SwapHalves() }),
+var laneNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"readfirstlane": routed(1, 0, func(n *node) wave.Route { return fromLane(n.focus.First()) }),
+		"readlane":      routed(2, 0, func(n *node) wave.Route { return fromLane(n.laneNumber(1)) }),
+		"writelane":     always(3, (*node).writeLane),
+		"ds.bpermute":   routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
+		"ds.permute":    routed(2, 1, func(n *node) wave.Route { return n.Push(n.steering(0)) }),
+		"ds.swizzle":    routed(2, 0, func(n *node) wave.Route { return n.Swizzle(int(n.in[1].constant() & 0xffff)) }),
+		"mov.dpp":       routed(5, 0, func(n *node) wave.Route { return n.Move(n.dpp(1)) }),
+		"update.dpp":    routed(6, 1, func(n *node) wave.Route { return n.Move(n.dpp(2)) }),
+		"mov.dpp8":      routed(2, 0, func(n *node) wave.Route { return n.Move8(int(n.in[1].constant())) }),
+		"permlane64":    routed(1, 0, func(n *node) wave.Route { return n.SwapHalves() }),
 
-	"permlane16": routed(6, 1, (*node).permlane), "permlane16.var": routed(5, 1, (*node).permlane),
-	"permlanex16": routed(6, 1, (*node).permlane), "permlanex16.var": routed(5, 1, (*node).permlane),
+		"permlane16": routed(6, 1, (*node).permlane), "permlane16.var": routed(5, 1, (*node).permlane),
+		"permlanex16": routed(6, 1, (*node).permlane), "permlanex16.var": routed(5, 1, (*node).permlane),
 
-	"permlane16.swap": swapLanes(16), "permlane32.swap": swapLanes(32),
+		"permlane16.swap": swapLanes(16), "permlane32.swap": swapLanes(32),
 
-	"mbcnt.lo": always(2, (*node).countBelow), "mbcnt.hi": always(2, (*node).countBelow),
-	"ballot": always(1, func(n *node) func() { return n.ballot(n.in[0]) }),
-	"SETCC":  {3, (*node).compareAll}, "icmp": {3, (*node).compareAll}, "fcmp": {3, (*node).compareAll},
-	"inverse.ballot": always(1, func(n *node) func() {
-		return n.scalarResult(func(lane int) field {
-			mask := n.in[0].uniform(n.focus)
-			return field{mask.bits >> lane, mask.undefined >> lane}
-		})
-	}),
-	"wavefrontsize": always(0, func(n *node) func() {
-		n.out.broadcast(field{bits: uint64(n.CPU.Lanes)})
-		return nil
-	}),
-}
+		"mbcnt.lo": always(2, (*node).countBelow), "mbcnt.hi": always(2, (*node).countBelow),
+		"ballot": always(1, func(n *node) func() { return n.ballot(n.in[0]) }),
+		"SETCC":  {3, (*node).compareAll}, "icmp": {3, (*node).compareAll}, "fcmp": {3, (*node).compareAll},
+		"inverse.ballot": always(1, func(n *node) func() {
+			return n.scalarResult(func(lane int) field {
+				mask := n.in[0].uniform(n.focus)
+				return field{mask.bits >> lane, mask.undefined >> lane}
+			})
+		}),
+		"wavefrontsize": always(0, func(n *node) func() {
+			n.out.broadcast(field{bits: uint64(n.CPU.Lanes)})
+			return nil
+		}),
+	}
+})
 
 func fromLane(source int) wave.Route { return func(int) int { return source } }
 
@@ -154,16 +157,18 @@ func (n *node) compareAll() (func(), error) {
 	return sequence(each.compare, func() (func(), error) { return n.ballot(each.out), nil })
 }
 
-var reductions = map[string]string{
-	"add": "ADD_U#", "sub": "SUB_U#", "and": "AND_B#", "or": "OR_B#", "xor": "XOR_B#",
-	"min": "MIN_I#", "max": "MAX_I#", "umin": "MIN_U#", "umax": "MAX_U#",
-	"fadd": "ADD_%", "fsub": "SUB_%", "fmin": "MIN_%", "fmax": "MAX_%",
-}
+var reductions = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"add": "ADD_U#", "sub": "SUB_U#", "and": "AND_B#", "or": "OR_B#", "xor": "XOR_B#",
+		"min": "MIN_I#", "max": "MAX_I#", "umin": "MIN_U#", "umax": "MAX_U#",
+		"fadd": "ADD_%", "fsub": "SUB_%", "fmin": "MIN_%", "fmax": "MAX_%",
+	}
+})
 
 func (n *node) reduceFamily() (compiler, bool) {
 	kind, isReduction := strings.CutPrefix(n.name, "wave.reduce.")
 	return compiler{2, func(n *node) (func(), error) {
-		op, err := n.lookup(reductions[kind])
+		op, err := n.lookup(reductions()[kind])
 		return func() {
 			defined := true
 			result := n.Reduce(op, func(lane int) uint64 {

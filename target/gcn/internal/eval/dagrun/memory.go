@@ -3,6 +3,7 @@ package dagrun
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -10,33 +11,37 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
-var memoryNodes = map[string]compiler{
-	"load": plainLoad, "AtomicLoad": plainLoad, "store": plainStore, "AtomicStore": plainStore,
+var memoryNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"load": plainLoad, "AtomicLoad": plainLoad, "store": plainStore, "AtomicStore": plainStore,
 
-	"LOAD_D16_LO":    halfLoad(0, 16, false),
-	"LOAD_D16_LO_U8": halfLoad(0, 8, false), "LOAD_D16_LO_I8": halfLoad(0, 8, true),
-	"LOAD_D16_HI":    halfLoad(16, 16, false),
-	"LOAD_D16_HI_U8": halfLoad(16, 8, false), "LOAD_D16_HI_I8": halfLoad(16, 8, true),
+		"LOAD_D16_LO":    halfLoad(0, 16, false),
+		"LOAD_D16_LO_U8": halfLoad(0, 8, false), "LOAD_D16_LO_I8": halfLoad(0, 8, true),
+		"LOAD_D16_HI":    halfLoad(16, 16, false),
+		"LOAD_D16_HI_U8": halfLoad(16, 8, false), "LOAD_D16_HI_I8": halfLoad(16, 8, true),
 
-	"AtomicCmpSwap": throughPointer(3, 0, func(n *node, at locator) (func(), error) {
-		return n.atomic("CMPSWAP", at, n.in[2].scalar, n.in[1].scalar)
-	}),
-	"ATOMIC_CMP_SWAP": throughPointer(2, 0, func(n *node, at locator) (func(), error) {
-		width := n.out.width()
-		return n.atomic("CMPSWAP", at, operandField(n.in[1], 0, width), operandField(n.in[1], width, width))
-	}),
-}
+		"AtomicCmpSwap": throughPointer(3, 0, func(n *node, at locator) (func(), error) {
+			return n.atomic("CMPSWAP", at, n.in[2].scalar, n.in[1].scalar)
+		}),
+		"ATOMIC_CMP_SWAP": throughPointer(2, 0, func(n *node, at locator) (func(), error) {
+			width := n.out.width()
+			return n.atomic("CMPSWAP", at, operandField(n.in[1], 0, width), operandField(n.in[1], width, width))
+		}),
+	}
+})
 
-var atomicNodes = map[string]string{
-	"AtomicSwap": "SWAP", "AtomicLoadAdd": "ADD", "AtomicLoadSub": "SUB",
-	"AtomicLoadAnd": "AND", "AtomicLoadOr": "OR", "AtomicLoadXor": "XOR", "AtomicLoadNand": "NAND",
-	"AtomicLoadMin": "SMIN", "AtomicLoadMax": "SMAX", "AtomicLoadUMin": "UMIN", "AtomicLoadUMax": "UMAX",
-	"AtomicLoadUIncWrap": "INC", "AtomicLoadUDecWrap": "DEC",
-	"AtomicLoadUSubCond": "COND_SUB_U#", "AtomicLoadUSubSat": "CSUB",
-	"AtomicLoadFAdd": "FADD", "AtomicLoadFSub": "FSUB", "AtomicLoadFMin": "FMIN", "AtomicLoadFMax": "FMAX",
-	"global.atomic.fmin.num": "FMIN", "global.atomic.fmax.num": "FMAX",
-	"flat.atomic.fmin.num": "FMIN", "flat.atomic.fmax.num": "FMAX",
-}
+var atomicNodes = sync.OnceValue(func() map[string]string {
+	return map[string]string{
+		"AtomicSwap": "SWAP", "AtomicLoadAdd": "ADD", "AtomicLoadSub": "SUB",
+		"AtomicLoadAnd": "AND", "AtomicLoadOr": "OR", "AtomicLoadXor": "XOR", "AtomicLoadNand": "NAND",
+		"AtomicLoadMin": "SMIN", "AtomicLoadMax": "SMAX", "AtomicLoadUMin": "UMIN", "AtomicLoadUMax": "UMAX",
+		"AtomicLoadUIncWrap": "INC", "AtomicLoadUDecWrap": "DEC",
+		"AtomicLoadUSubCond": "COND_SUB_U#", "AtomicLoadUSubSat": "CSUB",
+		"AtomicLoadFAdd": "FADD", "AtomicLoadFSub": "FSUB", "AtomicLoadFMin": "FMIN", "AtomicLoadFMax": "FMAX",
+		"global.atomic.fmin.num": "FMIN", "global.atomic.fmax.num": "FMAX",
+		"flat.atomic.fmin.num": "FMIN", "flat.atomic.fmax.num": "FMAX",
+	}
+})
 
 // locator gives a lane's address, which is Nowhere if it is undefined or invalid.
 type locator func(lane int) wave.Location
@@ -274,7 +279,7 @@ func (n *node) mayFlush(x uint64) bool {
 }
 
 func (n *node) atomicFamily() (compiler, bool) {
-	name, ok := atomicNodes[n.name]
+	name, ok := atomicNodes()[n.name]
 	return throughPointer(2, 0, func(n *node, at locator) (func(), error) {
 		return n.atomic(name, at, n.in[1].scalar, n.in[1].scalar)
 	}), ok

@@ -132,13 +132,13 @@ func (n *node) compile() (func(), error) {
 // namedNodes has the nodes that go by their whole names and do not cross lanes.
 var namedNodes = sync.OnceValue(func() map[string]compiler {
 	all := map[string]compiler{}
-	for name, template := range elementwiseNodes {
+	for name, template := range elementwiseNodes() {
 		all[name] = compiler{1, func(n *node) (func(), error) { return n.elementwise(template) }}
 	}
-	for _, table := range []map[string]compiler{
+	for _, table := range []func() map[string]compiler{
 		pointerNodes, systemNodes, memoryNodes, arithmeticNodes, structureNodes, controlNodes,
 	} {
-		maps.Copy(all, table)
+		maps.Copy(all, table())
 	}
 	return all
 })
@@ -154,8 +154,8 @@ func (n *node) findCompiler() (compiler, bool) {
 		return c, true
 	}
 	n.crossesLanes = true
-	for _, table := range []map[string]compiler{laneNodes, tracedNodes, graphicsNodes} {
-		if c, ok := table[n.name]; ok {
+	for _, table := range []func() map[string]compiler{laneNodes, tracedNodes, graphicsNodes} {
+		if c, ok := table()[n.name]; ok {
 			return c, true
 		}
 	}

@@ -1,6 +1,8 @@
 package dagrun
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -9,11 +11,13 @@ import (
 )
 
 // pointerNodes tell the kinds of pointer apart, and turn one into another.
-var pointerNodes = map[string]compiler{
-	"addrspacecast": always(1, (*node).castPointer),
-	"is.shared":     leadsTo(wave.Local),
-	"is.private":    leadsTo(wave.Private),
-}
+var pointerNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"addrspacecast": always(1, (*node).castPointer),
+		"is.shared":     leadsTo(wave.Local),
+		"is.private":    leadsTo(wave.Private),
+	}
+})
 
 // widenedConstant returns the address that a 32-bit constant pointer stands for.
 func (p *Program) widenedConstant(pointer uint64) uint64 {

@@ -1,48 +1,52 @@
 package dagrun
 
 import (
+	"sync"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // structureNodes move bits without computing on them.
-var structureNodes = map[string]compiler{
-	// A frozen undef is some value, which the two sides need not agree on.
-	"bitcast": concatenation, "freeze": concatenation, "arith_fence": concatenation, "LDS": concatenation,
-	"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
-	"wqm": pseudo(firstOperand), "softwqm": firstOperand, "wwm": firstOperand,
-	"strict.wwm": firstOperand, "strict.wqm": pseudo(firstOperand),
-	"set.inactive": firstOperand,
+var structureNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		// A frozen undef is some value, which the two sides need not agree on.
+		"bitcast": concatenation, "freeze": concatenation, "arith_fence": concatenation, "LDS": concatenation,
+		"build_pair": concatenation, "words": concatenation, "concat_vectors": concatenation,
+		"wqm": pseudo(firstOperand), "softwqm": firstOperand, "wwm": firstOperand,
+		"strict.wwm": firstOperand, "strict.wqm": pseudo(firstOperand),
+		"set.inactive": firstOperand,
 
-	"S_MOV_B32": concatenation, "V_MOV_B32_e32": concatenation,
+		"S_MOV_B32": concatenation, "V_MOV_B32_e32": concatenation,
 
-	"PC_ADD_REL_OFFSET": concatenation,
-	"WAVE_ADDRESS": always(1, func(n *node) func() {
-		return n.scalarResult(func(lane int) field {
-			x := n.in[0].scalar(lane)
-			return field{bits: x.bits / uint64(n.CPU.Lanes)}.poisonedIf(x.undefined != 0)
-		})
-	}),
+		"PC_ADD_REL_OFFSET": concatenation,
+		"WAVE_ADDRESS": always(1, func(n *node) func() {
+			return n.scalarResult(func(lane int) field {
+				x := n.in[0].scalar(lane)
+				return field{bits: x.bits / uint64(n.CPU.Lanes)}.poisonedIf(x.undefined != 0)
+			})
+		}),
 
-	"AssertZext": assertion, "AssertSext": assertion, "AssertAlign": assertion, "AssertNoFPClass": assertion,
+		"AssertZext": assertion, "AssertSext": assertion, "AssertAlign": assertion, "AssertNoFPClass": assertion,
 
-	"truncate":    resize(func(field) field { return poison }),
-	"any_extend":  resize(func(field) field { return poison }),
-	"zero_extend": resize(func(field) field { return field{} }),
-	"sign_extend": resize(func(sign field) field { return field{-sign.bits, -sign.undefined} }),
+		"truncate":    resize(func(field) field { return poison }),
+		"any_extend":  resize(func(field) field { return poison }),
+		"zero_extend": resize(func(field) field { return field{} }),
+		"sign_extend": resize(func(sign field) field { return field{-sign.bits, -sign.undefined} }),
 
-	"word":               always(2, (*node).word),
-	"BUILD_VECTOR":       always(1, (*node).buildVector),
-	"scalar_to_vector":   always(1, (*node).buildVector),
-	"extract_vector_elt": always(2, (*node).extract),
-	"extract_subvector":  always(2, (*node).extract),
-	"insert_vector_elt":  always(3, (*node).insert),
-	"insert_subvector":   always(3, (*node).insert),
-	"vector_shuffle":     always(2, (*node).shuffle),
-	"select":             always(3, (*node).choose),
-	"vselect":            always(3, (*node).choose),
-}
+		"word":               always(2, (*node).word),
+		"BUILD_VECTOR":       always(1, (*node).buildVector),
+		"scalar_to_vector":   always(1, (*node).buildVector),
+		"extract_vector_elt": always(2, (*node).extract),
+		"extract_subvector":  always(2, (*node).extract),
+		"insert_vector_elt":  always(3, (*node).insert),
+		"insert_subvector":   always(3, (*node).insert),
+		"vector_shuffle":     always(2, (*node).shuffle),
+		"select":             always(3, (*node).choose),
+		"vselect":            always(3, (*node).choose),
+	}
+})
 
 var firstOperand = always(1, func(n *node) func() { return func() { n.assign(n.out, n.in[0], n.focus) } })
 

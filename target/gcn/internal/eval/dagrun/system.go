@@ -2,6 +2,7 @@ package dagrun
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -9,30 +10,32 @@ import (
 )
 
 // systemNodes concern the wave's own registers and settings, or are too rare for a family.
-var systemNodes = map[string]compiler{
-	"pseudoprobe": nothing, "annotation_label": nothing,
-	"fake_use": nothing, "convergencectrl_glue": nothing, "CONVERGENCECTRL_GLUE": nothing,
-	"convergencectrl_entry": undefined, "convergencectrl_anchor": undefined, "convergencectrl_loop": undefined,
-	"IMPLICIT_DEF": undefined,
-	"COPY":         firstOperand, "COPY_TO_REGCLASS": firstOperand,
-	"S_MOV_B64": firstOperand, "set.inactive.chain.arg": firstOperand,
-	"S_OR_B32": {2, func(n *node) (func(), error) { return n.elementwise("OR_B32") }},
+var systemNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"pseudoprobe": nothing, "annotation_label": nothing,
+		"fake_use": nothing, "convergencectrl_glue": nothing, "CONVERGENCECTRL_GLUE": nothing,
+		"convergencectrl_entry": undefined, "convergencectrl_anchor": undefined, "convergencectrl_loop": undefined,
+		"IMPLICIT_DEF": undefined,
+		"COPY":         firstOperand, "COPY_TO_REGCLASS": firstOperand,
+		"S_MOV_B64": firstOperand, "set.inactive.chain.arg": firstOperand,
+		"S_OR_B32": {2, func(n *node) (func(), error) { return n.elementwise("OR_B32") }},
 
-	"WHOLE_WAVE_RETURN": transfer(wave.ReturnEvent), "TC_RETURN_GFX_WholeWave": transfer(wave.TailCallEvent),
+		"WHOLE_WAVE_RETURN": transfer(wave.ReturnEvent), "TC_RETURN_GFX_WholeWave": transfer(wave.TailCallEvent),
 
-	"SI_INIT_M0":   always(1, (*node).setM0),
-	"stackrestore": always(1, (*node).restoreStack),
+		"SI_INIT_M0":   always(1, (*node).setM0),
+		"stackrestore": always(1, (*node).restoreStack),
 
-	"groupstaticsize": staticLDSSize, "GET_GROUPSTATICSIZE": staticLDSSize,
-	"ps.live": pseudo(always(0, func(n *node) func() {
-		return n.scalarResult(func(lane int) field { return field{bits: n.Setting(wave.PixelLanes) >> lane} })
-	})),
-	"wqm.vote":           always(1, (*node).quadVote),
-	"ds.bpermute.fi.b32": routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
+		"groupstaticsize": staticLDSSize, "GET_GROUPSTATICSIZE": staticLDSSize,
+		"ps.live": pseudo(always(0, func(n *node) func() {
+			return n.scalarResult(func(lane int) field { return field{bits: n.Setting(wave.PixelLanes) >> lane} })
+		})),
+		"wqm.vote":           always(1, (*node).quadVote),
+		"ds.bpermute.fi.b32": routed(2, 1, func(n *node) wave.Route { return n.Pull(n.steering(0)) }),
 
-	"mqsad.u32.u8":  always(3, (*node).wideMaskedSums),
-	"fptrunc_round": {2, (*node).narrowRounded},
-}
+		"mqsad.u32.u8":  always(3, (*node).wideMaskedSums),
+		"fptrunc_round": {2, (*node).narrowRounded},
+	}
+})
 
 var undefined = always(0, func(n *node) func() { return n.out.forget })
 

@@ -3,6 +3,7 @@ package dagrun
 import (
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -125,68 +126,70 @@ func syncOperands(n *node) []probe {
 	return append(wordsOf(n.in[:last]...), lowBits(6, n.shared(n.in[last])[0]))
 }
 
-var tracedNodes = map[string]compiler{
-	"inlineasm": pseudo(compiler{0, (*node).assembly}),
+var tracedNodes = sync.OnceValue(func() map[string]compiler {
+	return map[string]compiler{
+		"inlineasm": pseudo(compiler{0, (*node).assembly}),
 
-	"ds.append": forWave("DS_APPEND", 1, counterOperands), "ds.consume": forWave("DS_CONSUME", 1, counterOperands),
-	"DS_ORDERED_COUNT":  forLanes("DS_ORDERED_COUNT", 2, operandsAndM0),
-	"ds.add.gs.reg.rtn": forLanes("DS_ADD_GS_REG_RTN", 2, laneOperands),
-	"ds.sub.gs.reg.rtn": forLanes("DS_SUB_GS_REG_RTN", 2, laneOperands),
+		"ds.append": forWave("DS_APPEND", 1, counterOperands), "ds.consume": forWave("DS_CONSUME", 1, counterOperands),
+		"DS_ORDERED_COUNT":  forLanes("DS_ORDERED_COUNT", 2, operandsAndM0),
+		"ds.add.gs.reg.rtn": forLanes("DS_ADD_GS_REG_RTN", 2, laneOperands),
+		"ds.sub.gs.reg.rtn": forLanes("DS_SUB_GS_REG_RTN", 2, laneOperands),
 
-	"ds.gws.init":             forWave("DS_GWS_INIT", 2, syncOperands),
-	"ds.gws.barrier":          forWave("DS_GWS_BARRIER", 2, syncOperands),
-	"ds.gws.sema.v":           forWave("DS_GWS_SEMA_V", 1, syncOperands),
-	"ds.gws.sema.p":           forWave("DS_GWS_SEMA_P", 1, syncOperands),
-	"ds.gws.sema.br":          forWave("DS_GWS_SEMA_BR", 2, syncOperands),
-	"ds.gws.sema.release.all": forWave("DS_GWS_SEMA_RELEASE_ALL", 1, syncOperands),
+		"ds.gws.init":             forWave("DS_GWS_INIT", 2, syncOperands),
+		"ds.gws.barrier":          forWave("DS_GWS_BARRIER", 2, syncOperands),
+		"ds.gws.sema.v":           forWave("DS_GWS_SEMA_V", 1, syncOperands),
+		"ds.gws.sema.p":           forWave("DS_GWS_SEMA_P", 1, syncOperands),
+		"ds.gws.sema.br":          forWave("DS_GWS_SEMA_BR", 2, syncOperands),
+		"ds.gws.sema.release.all": forWave("DS_GWS_SEMA_RELEASE_ALL", 1, syncOperands),
 
-	"ds.bvh.stack.rtn":            forLanes("DS_BVH_STACK_RTN_B32", 4, laneOperands),
-	"ds.bvh.stack.push4.pop1.rtn": forLanes("DS_BVH_STACK_RTN_B32", 4, laneOperands),
-	"ds.bvh.stack.push8.pop1.rtn": forLanes("DS_BVH_STACK_PUSH8_POP1_RTN_B32", 4, laneOperands),
-	"ds.bvh.stack.push8.pop2.rtn": forLanes("DS_BVH_STACK_PUSH8_POP2_RTN_B64", 4, laneOperands),
+		"ds.bvh.stack.rtn":            forLanes("DS_BVH_STACK_RTN_B32", 4, laneOperands),
+		"ds.bvh.stack.push4.pop1.rtn": forLanes("DS_BVH_STACK_RTN_B32", 4, laneOperands),
+		"ds.bvh.stack.push8.pop1.rtn": forLanes("DS_BVH_STACK_PUSH8_POP1_RTN_B32", 4, laneOperands),
+		"ds.bvh.stack.push8.pop2.rtn": forLanes("DS_BVH_STACK_PUSH8_POP2_RTN_B64", 4, laneOperands),
 
-	"ds.read.tr4.b64":  forLanes("DS_READ_B64_TR_B4", 1, laneOperands),
-	"ds.read.tr6.b96":  forLanes("DS_READ_B96_TR_B6", 1, laneOperands),
-	"ds.read.tr8.b64":  forLanes("DS_READ_B64_TR_B8", 1, laneOperands),
-	"ds.read.tr16.b64": forLanes("DS_READ_B64_TR_B16", 1, laneOperands),
+		"ds.read.tr4.b64":  forLanes("DS_READ_B64_TR_B4", 1, laneOperands),
+		"ds.read.tr6.b96":  forLanes("DS_READ_B96_TR_B6", 1, laneOperands),
+		"ds.read.tr8.b64":  forLanes("DS_READ_B64_TR_B8", 1, laneOperands),
+		"ds.read.tr16.b64": forLanes("DS_READ_B64_TR_B16", 1, laneOperands),
 
-	"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, laneOperands),
-	"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, laneOperands),
-	"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, laneOperands),
-	"SBUFFER_PREFETCH_DATA": forWave(wave.PrefetchEvent, 3, func(n *node) []probe {
-		return append(n.shared(n.in[:2]...), n.prefetchLength(2))
-	}),
-	"s.prefetch.data": forWave(wave.PrefetchEvent, 2, func(n *node) []probe {
-		address := append(n.shared(n.in[0]), fixed(0))[:2] // it may have 32 bits
-		return append(address, n.prefetchLength(1))
-	}),
+		"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, laneOperands),
+		"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, laneOperands),
+		"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, laneOperands),
+		"SBUFFER_PREFETCH_DATA": forWave(wave.PrefetchEvent, 3, func(n *node) []probe {
+			return append(n.shared(n.in[:2]...), n.prefetchLength(2))
+		}),
+		"s.prefetch.data": forWave(wave.PrefetchEvent, 2, func(n *node) []probe {
+			address := append(n.shared(n.in[0]), fixed(0))[:2] // it may have 32 bits
+			return append(address, n.prefetchLength(1))
+		}),
 
-	"S_BARRIER_INIT_M0":       forWave("S_BARRIER_INIT_M0", 0, operandsAndM0),
-	"S_BARRIER_SIGNAL_M0":     forWave("S_BARRIER_SIGNAL_M0", 0, operandsAndM0),
-	"S_BARRIER_JOIN_M0":       forWave("S_BARRIER_JOIN_M0", 0, operandsAndM0),
-	"S_BARRIER_JOIN_IMM":      forWave("S_BARRIER_JOIN_IMM", 1, laneOperands),
-	"S_GET_BARRIER_STATE_M0":  forWave("S_GET_BARRIER_STATE_M0", 0, operandsAndM0),
-	"S_GET_BARRIER_STATE_IMM": forWave("S_GET_BARRIER_STATE_IMM", 1, laneOperands),
-	"s.barrier.leave":         forWave("S_BARRIER_LEAVE", 0, noOperands),
+		"S_BARRIER_INIT_M0":       forWave("S_BARRIER_INIT_M0", 0, operandsAndM0),
+		"S_BARRIER_SIGNAL_M0":     forWave("S_BARRIER_SIGNAL_M0", 0, operandsAndM0),
+		"S_BARRIER_JOIN_M0":       forWave("S_BARRIER_JOIN_M0", 0, operandsAndM0),
+		"S_BARRIER_JOIN_IMM":      forWave("S_BARRIER_JOIN_IMM", 1, laneOperands),
+		"S_GET_BARRIER_STATE_M0":  forWave("S_GET_BARRIER_STATE_M0", 0, operandsAndM0),
+		"S_GET_BARRIER_STATE_IMM": forWave("S_GET_BARRIER_STATE_IMM", 1, laneOperands),
+		"s.barrier.leave":         forWave("S_BARRIER_LEAVE", 0, noOperands),
 
-	"s.wait.event.export.ready": forWave("S_WAIT_EVENT", 0, func(*node) []probe { return []probe{fixed(2)} }),
-	"pops.exiting.wave.id":      pseudo(forWave("S_MOV_B32_sideeffects", 0, noOperands)),
-	"s.get.waveid.in.workgroup": forWave("S_GET_WAVEID_IN_WORKGROUP", 0, noOperands),
-	"get_fpmode":                always(0, (*node).floatMode),
-	"ReadCycleCounter":          {0, (*node).cycleCounter},
-	"ReadSteadyCounter":         always(0, (*node).steadyCounter),
+		"s.wait.event.export.ready": forWave("S_WAIT_EVENT", 0, func(*node) []probe { return []probe{fixed(2)} }),
+		"pops.exiting.wave.id":      pseudo(forWave("S_MOV_B32_sideeffects", 0, noOperands)),
+		"s.get.waveid.in.workgroup": forWave("S_GET_WAVEID_IN_WORKGROUP", 0, noOperands),
+		"get_fpmode":                always(0, (*node).floatMode),
+		"ReadCycleCounter":          {0, (*node).cycleCounter},
+		"ReadSteadyCounter":         always(0, (*node).steadyCounter),
 
-	// The trace holds which lanes a kill spares; they all go on running.
-	"kill":                 pseudo(forWave(wave.KillEvent, 1, laneOperands)),
-	"wqm.demote":           pseudo(forWave("SI_DEMOTE_I1", 1, laneOperands)),
-	"live.mask":            pseudo(always(0, (*node).liveMask)),
-	"init.whole.wave":      pseudo(forLanes("SI_INIT_WHOLE_WAVE", 0, noOperands)),
-	"WHOLE_WAVE_SETUP":     pseudo(forLanes("SI_WHOLE_WAVE_FUNC_SETUP", 0, noOperands)),
-	"init.exec":            pseudo(forWave("SI_INIT_EXEC", 1, laneOperands)),
-	"init.exec.from.input": pseudo(forWave("SI_INIT_EXEC_FROM_INPUT", 2, sharedOperands)),
+		// The trace holds which lanes a kill spares; they all go on running.
+		"kill":                 pseudo(forWave(wave.KillEvent, 1, laneOperands)),
+		"wqm.demote":           pseudo(forWave("SI_DEMOTE_I1", 1, laneOperands)),
+		"live.mask":            pseudo(always(0, (*node).liveMask)),
+		"init.whole.wave":      pseudo(forLanes("SI_INIT_WHOLE_WAVE", 0, noOperands)),
+		"WHOLE_WAVE_SETUP":     pseudo(forLanes("SI_WHOLE_WAVE_FUNC_SETUP", 0, noOperands)),
+		"init.exec":            pseudo(forWave("SI_INIT_EXEC", 1, laneOperands)),
+		"init.exec.from.input": pseudo(forWave("SI_INIT_EXEC_FROM_INPUT", 2, sharedOperands)),
 
-	"TC_RETURN_CHAIN": pseudo(chainCall(1)), "TC_RETURN_CHAIN_DVGPR": pseudo(chainCall(4)),
-}
+		"TC_RETURN_CHAIN": pseudo(chainCall(1)), "TC_RETURN_CHAIN_DVGPR": pseudo(chainCall(4)),
+	}
+})
 
 // liveMask traces which lanes have not been demoted, if anything asks.
 func (n *node) liveMask() func() {

@@ -3,6 +3,7 @@ package dagrun
 import (
 	"math/big"
 	"math/bits"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -90,28 +91,30 @@ func funnel(high, low, amount *big.Int, left bool) *big.Int {
 	return z.Rsh(z.Or(z, low), uint(n))
 }
 
-var wideOps = map[string]wideOp{
-	"add": wideBinary(false, (*big.Int).Add), "sub": wideBinary(false, (*big.Int).Sub),
-	"mul": wideBinary(false, (*big.Int).Mul), "and": wideBinary(false, (*big.Int).And),
-	"or": wideBinary(false, (*big.Int).Or), "xor": wideBinary(false, (*big.Int).Xor),
-	"mulhu": wideBinary(false, wideHighProduct), "mulhs": wideBinary(true, wideHighProduct),
-	"udiv": wideDivision(false, (*big.Int).Quo), "sdiv": wideDivision(true, (*big.Int).Quo),
-	"urem": wideDivision(false, (*big.Int).Rem), "srem": wideDivision(true, (*big.Int).Rem),
-	"shl": wideShift(false, (*big.Int).Lsh), "srl": wideShift(false, (*big.Int).Rsh),
-	"sra":  wideShift(true, (*big.Int).Rsh),
-	"umin": wideChoice(false, -1), "smin": wideChoice(true, -1),
-	"umax": wideChoice(false, 1), "smax": wideChoice(true, 1),
-	"ctlz": wideCount(false, leadingZeros), "ctlz_zero_undef": wideCount(true, leadingZeros),
-	"cttz": wideCount(false, trailingZeros), "cttz_zero_undef": wideCount(true, trailingZeros),
-	"ctpop": wideCount(false, func(high, low uint64) int { return bits.OnesCount64(high) + bits.OnesCount64(low) }),
-	"bswap": wideReversal(bits.ReverseBytes64), "bitreverse": wideReversal(bits.Reverse64),
+var wideOps = sync.OnceValue(func() map[string]wideOp {
+	return map[string]wideOp{
+		"add": wideBinary(false, (*big.Int).Add), "sub": wideBinary(false, (*big.Int).Sub),
+		"mul": wideBinary(false, (*big.Int).Mul), "and": wideBinary(false, (*big.Int).And),
+		"or": wideBinary(false, (*big.Int).Or), "xor": wideBinary(false, (*big.Int).Xor),
+		"mulhu": wideBinary(false, wideHighProduct), "mulhs": wideBinary(true, wideHighProduct),
+		"udiv": wideDivision(false, (*big.Int).Quo), "sdiv": wideDivision(true, (*big.Int).Quo),
+		"urem": wideDivision(false, (*big.Int).Rem), "srem": wideDivision(true, (*big.Int).Rem),
+		"shl": wideShift(false, (*big.Int).Lsh), "srl": wideShift(false, (*big.Int).Rsh),
+		"sra":  wideShift(true, (*big.Int).Rsh),
+		"umin": wideChoice(false, -1), "smin": wideChoice(true, -1),
+		"umax": wideChoice(false, 1), "smax": wideChoice(true, 1),
+		"ctlz": wideCount(false, leadingZeros), "ctlz_zero_undef": wideCount(true, leadingZeros),
+		"cttz": wideCount(false, trailingZeros), "cttz_zero_undef": wideCount(true, trailingZeros),
+		"ctpop": wideCount(false, func(high, low uint64) int { return bits.OnesCount64(high) + bits.OnesCount64(low) }),
+		"bswap": wideReversal(bits.ReverseBytes64), "bitreverse": wideReversal(bits.Reverse64),
 
-	"abs":  {true, func(a, _, _ *big.Int) *big.Int { return new(big.Int).Abs(a) }},
-	"fshl": {false, func(a, b, n *big.Int) *big.Int { return funnel(a, b, n, true) }},
-	"fshr": {false, func(a, b, n *big.Int) *big.Int { return funnel(a, b, n, false) }},
-	"rotl": {false, func(a, n, _ *big.Int) *big.Int { return funnel(a, a, n, true) }},
-	"rotr": {false, func(a, n, _ *big.Int) *big.Int { return funnel(a, a, n, false) }},
-}
+		"abs":  {true, func(a, _, _ *big.Int) *big.Int { return new(big.Int).Abs(a) }},
+		"fshl": {false, func(a, b, n *big.Int) *big.Int { return funnel(a, b, n, true) }},
+		"fshr": {false, func(a, b, n *big.Int) *big.Int { return funnel(a, b, n, false) }},
+		"rotl": {false, func(a, n, _ *big.Int) *big.Int { return funnel(a, a, n, true) }},
+		"rotr": {false, func(a, n, _ *big.Int) *big.Int { return funnel(a, a, n, false) }},
+	}
+})
 
 // halves returns the low 128 bits of a number, in two's complement.
 func halves(x *big.Int) (high, low uint64) {
@@ -146,7 +149,7 @@ func (n *node) wideFamily() (compiler, bool) {
 	if len(n.in) == 0 || n.in[0].Type != dag.I128 {
 		return compiler{}, false
 	}
-	op, ok := wideOps[n.name]
+	op, ok := wideOps()[n.name]
 	operands := n.in[:min(len(n.in), 3)]
 	if n.Op == dag.SetCC {
 		op, ok, operands = wideComparison(n.operand(2).Op), true, n.in[:2]
