@@ -65,6 +65,7 @@ def is_canonicalized_2_test : TestedInGo;
 let NodeFlags = [nnan] in def NeverNaNPats_test : Testing<[]>;
 
 def VINTERPMods : Borrowed<"VOP3BMods", 2>;
+def VINTERPModsHi : ComplexPattern<untyped, 2>;
 
 def AgprMAIFrag_test : Testing<[besideAGPRs]>;
 def VgprMAIFrag_test : TestedInGo;

@@ -9,6 +9,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
+const opSel0, opSel1 = 4, 8 // in source modifiers; the second also selects a half of the result
+
 // addLLVMCode adds the hooks of compat-code.td. Some are made of those that have been added already.
 func (h *hooks) addLLVMCode() {
 	h.addLLVMConstants()
@@ -26,6 +28,12 @@ func (h *hooks) addLLVMCode() {
 	}
 	h.Predicates["MOVRELOffset_test"] = func(m *isel.Match, v dag.Value) bool {
 		return !m.Func().Def(v).Op.IsConstant() || m.Reject("the index is a constant")
+	}
+	negation := h.ComplexPatterns["VOP3BMods"]
+	h.ComplexPatterns["VINTERPModsHi"] = func(m *isel.Match, v dag.Value, out []isel.Binding) bool {
+		ok := negation(m, v, out)
+		out[1] = isel.Imm(m.MustInt(out[1]) | opSel0)
+		return ok
 	}
 	h.Predicates["alignedBelowWord"] = func(m *isel.Match, _ dag.Value) bool { return m.Memory().Align < 4 }
 }
@@ -110,7 +118,6 @@ func (h *hooks) addLLVMOperands() {
 }
 
 func (h *hooks) addLLVMTransforms() {
-	const opSel0, opSel1 = 4, 8 // in source modifiers; the second also selects a half of the result
 	for name, compute := range map[string]func(n int64) int64{
 		"IMMBitSelConst":               func(n int64) int64 { return int64(int32(1) << (n & 31)) },
 		"Log2_32":                      func(n int64) int64 { return int64(bits.TrailingZeros32(uint32(n - 1))) },
