@@ -30,11 +30,8 @@ func Filled[S ~[]T, T any](s S, length int, value T) S {
 // ClearedWithRoom is [Cleared] for a slice to which about so many more elements will be appended.
 // Growing by append would copy, and fresh memory costs more than the work that fills it.
 func ClearedWithRoom[S ~[]T, T any](s S, length, room int) S {
-	// A small buffer that is being reused grows in long strides: each new page costs a fault when it
-	// is first touched, and nothing until then.
-	const stride, smallLength = 32, 1 << 15
 	if cap(s) < length+room {
-		s = make(S, 0, max(length+room, 2*cap(s), min(stride*cap(s), smallLength)))
+		s = make(S, 0, max(length+room, 2*cap(s)))
 	}
 	return Cleared(s, length)
 }

@@ -37,3 +37,9 @@ func (w *Worker) rest(b isel.Binding) []dag.Value {
 	id, first := dag.NodeID(payloadOf(b)>>8), uint8(payloadOf(b))
 	return w.withoutGlue(w.valueOperands(w.f.Node(id)))[first:]
 }
+
+// firstResultIn returns the node whose first result b binds, if it binds such a value.
+func firstResultIn(b isel.Binding) (id dag.NodeID, ok bool) {
+	// One test of the kind and the result together, for the emitter's inner loop.
+	return valueOf(b).Node(), b&(isel.Val(dag.NodeID(1).Value(0))-1) == 0
+}

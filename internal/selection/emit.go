@@ -122,9 +122,8 @@ func (w *Worker) emitNeeded(items []item) {
 		case way == onOperands:
 			a, b, c := it.operands[0], it.operands[1], it.operands[2]
 			w.slots[0], w.slots[1], w.slots[2] = isel.Val(a), isel.Val(b), isel.Val(c)
-			inputs := inputRegs{w.regOfValue(a), w.regOfValue(b), w.regOfValue(c)}
 			flags := flagsOf(&w.nodes[it.id], state.marks, p.keeps)
-			state.places[0] = w.instructionOn(&p.plain, &w.slots, inputs, home, flags)
+			state.places[0] = w.instruction(&p.plain, &w.slots, home, flags)
 		case way == onCaptures:
 			flags := flagsOf(&w.nodes[it.id], state.marks, p.keeps)
 			state.places[0] = w.instruction(&p.single, w.capturesFrom(state.captures), home, flags)

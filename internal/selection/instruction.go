@@ -12,75 +12,15 @@ import (
 // instruction emits one instruction, after whatever conversions make its operands legal, and
 // returns the place of its first result. Any other is left in w.second.
 func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, flags machine.Flags) place {
-	registers := &w.layouts[a.layout].registers
-	inputs := inputRegs{
-		w.regOfCapture(&registers[0], captures),
-		w.regOfCapture(&registers[1], captures),
-		w.regOfCapture(&registers[2], captures),
-	}
-	return w.instructionOn(a, captures, inputs, home, flags)
-}
-
-// inputRegs has the register that holds the value of each of a layout's captured registers, or NoReg.
-type inputRegs struct{ first, second, third machine.Reg }
-
-// regOfValue returns the register that an emitted value is in, or NoReg.
-func (w *Worker) regOfValue(v dag.Value) machine.Reg {
-	at := w.states[v.Node()].places[v&1]
-	return machine.Reg(keepIf(at > 0, at))
-}
-
-// regOfCapture returns the register that a captured value is in, or NoReg if there is none or it is
-// no value.
-func (w *Worker) regOfCapture(c *capturedRegister, captures *bindings) machine.Reg {
-	b := captures[c.capture]
-	isValue := keepIf(kindOf(b) == valueBinding, keepIf(c.variable != 0, dag.Value(-1))) // all ones, or none
-	return w.regOfValue(valueOf(b)&isValue) & machine.Reg(isValue)
-}
-
-// operandRoom is room for any instruction's operands, and for one past its last.
-type operandRoom [2 * table.MaxOperands]machine.Operand
-
-// take puts a register in the operand's place and narrows its class. If it is not suitable, take
-// returns the variable, which is still to be seen to.
-func (c *capturedRegister) take(w *Worker, r machine.Reg, operands *operandRoom) variableSet {
-	operands[int(c.position)%len(operands)].Value = int32(r)
-	info := &w.out.Regs[r]
-	class, missed := w.set.Meet(info.Class, c.class), variableSet(0)
-	if before, variable := info.Class, c.variable; class == 0 {
-		class, missed = before, variable
-	}
-	info.Class = class
-	return missed
-}
-
-// instructionOn is instruction, given the registers of its inputs.
-//
-// Most instructions need no conversion. For those it makes no call, which is why it is long.
-func (w *Worker) instructionOn(
-	a *action, captures *bindings, inputs inputRegs, home machine.Reg, flags machine.Flags,
-) place {
 	l, out := &w.layouts[a.layout], w.out
 	first := len(out.Operands)
-	if cap(out.Operands)-first < len(operandRoom{}) {
-		out.Operands = slices.Grow(out.Operands, len(operandRoom{}))
+	if cap(out.Operands)-first < table.MaxOperands {
+		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
 	}
-	operands := (*operandRoom)(out.Operands[first : first+len(operandRoom{})])
-	out.Operands = out.Operands[:first+int(l.count)]
-	l.copyTemplate(operands)
-
-	pending := l.others | l.registers[0].take(w, inputs.first, operands)
-	pending |= l.registers[1].take(w, inputs.second, operands)
-	pending |= l.registers[2].take(w, inputs.third, operands)
-	modifiers := l.modifiers
-	if l.hasFields {
-		set, missed := w.takeFields(l, captures, operands)
-		modifiers, pending = modifiers|set, pending|missed
-	}
+	modifiers, pending := w.addOperands(l, captures)
 	if pending != 0 {
 		modifiers |= w.completeOperands(a, captures, first, pending)
 	}
-
 	made := machine.NoReg
 	if l.results > 0 {
 		if made = home; home == machine.NoReg || !w.claimFor(a, home) {
@@ -96,31 +36,54 @@ func (w *Worker) instructionOn(
 	return place(made)
 }
 
-// takeFields fills in the captured immediates that are plainly in range, and returns the others.
-func (w *Worker) takeFields(l *layout, captures *bindings, operands *operandRoom) (machine.Modifiers, variableSet) {
-	modifiers, missed := machine.Modifiers(0), variableSet(0)
-	for _, field := range w.s.capturedFields.At(l.fields) {
+// operandRoom is room for the operands of any instruction.
+type operandRoom = [table.MaxOperands]machine.Operand
+
+// addOperands appends a layout's operands, for which there is room. It fills in the variables that
+// need no conversion, as most do not, and returns the others. It calls nothing, so that all it works
+// on stays in the processor's registers.
+func (w *Worker) addOperands(l *layout, captures *bindings) (modifiers machine.Modifiers, pending variableSet) {
+	out, first := w.out, len(w.out.Operands)
+	operands := (*operandRoom)(out.Operands[first : first+table.MaxOperands])
+	out.Operands = out.Operands[:first+int(l.count)]
+	l.copyTemplate(operands)
+
+	modifiers, pending = l.modifiers, l.others
+	for i := range l.numRegisters {
+		c, r := &l.registers[i%maxCapturedRegisters], 0
+		if id, ok := firstResultIn(captures[c.capture]); ok {
+			r = int(w.states[id].places[0])
+		}
+		if regs := out.Regs; uint(r) < uint(len(regs)) {
+			if class := w.set.Meet(regs[r].Class, c.class); class != 0 {
+				regs[r].Class, operands[c.position%table.MaxOperands].Value = class, int32(r)
+				continue
+			}
+		}
+		pending |= c.variable
+	}
+	for i := l.fields.Start; i < l.fields.End; i++ {
+		field := &w.s.capturedFields[i]
 		b := captures[field.capture]
 		switch n := payloadOf(b); {
 		case kindOf(b) != immBinding || n < int64(field.least) || n > int64(field.most):
-			missed |= field.variable
+			pending |= field.variable
 		case field.unit != 0:
 			modifiers |= machine.Modifiers(n) * field.unit
 		default:
-			operands[int(field.position)%len(operands)].Value = int32(n)
+			operands[field.position%table.MaxOperands].Value = int32(n)
 		}
 	}
-	return modifiers, missed
+	return modifiers, pending
 }
 
-// copyTemplate copies a fixed number of operands, which takes a few moves where the exact number
-// would take a call.
+// copyTemplate copies the operands in pairs, each of which takes one move. Any more would take a call.
 func (l *layout) copyTemplate(operands *operandRoom) {
-	const usual = 4
-	if l.count <= usual {
-		*(*[usual]machine.Operand)(operands[:]) = *(*[usual]machine.Operand)(l.template[:])
-	} else {
-		*(*[table.MaxOperands]machine.Operand)(operands[:]) = l.template
+	type pair = [2]machine.Operand
+	*(*pair)(operands[:]) = *(*pair)(l.template[:])
+	*(*pair)(operands[2:]) = *(*pair)(l.template[2:])
+	for i := 4; i < int(l.count); i++ {
+		operands[i] = l.template[i]
 	}
 }
 

@@ -45,11 +45,12 @@ const maxSweeps = 3
 // label finds the banks of the uniform values and registers, operands first. It takes the values
 // that a loop carries to be scalar until it has seen otherwise.
 func (w *Worker) label() {
+	added := len(w.survey.items) / 3 // about as many nodes as rules add at most
 	for sweep := 1; ; sweep++ {
 		w.f.Extend(&w.result.Source.Graph)
-		w.f.Grow(len(w.nodes) / 2)
-		w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), len(w.nodes)/2)
-		w.captures = reuse.ClearedWithRoom(w.captures, 0, 2*len(w.nodes))
+		w.f.Grow(added)
+		w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), added)
+		w.captures = reuse.ClearedWithRoom(w.captures, 0, len(w.survey.items)+len(bindings{}))
 		for _, id := range w.order {
 			w.labelBlock(id)
 		}

@@ -11,30 +11,30 @@ import (
 )
 
 // layout is the operands of an instruction, with those that never change filled in. What most
-// instructions read of it comes first, in one cache line.
+// instructions read of it comes first.
 type layout struct {
 	// The variables that a rule captures have short cuts, in registers and fields. The others never do.
-	registers [table.FilteredOperands]capturedRegister
-	others    variableSet
-	hasFields bool
-	readsFlag bool
+	registers    [maxCapturedRegisters]capturedRegister
+	numRegisters uint8
+	readsFlag    bool
+	others       variableSet
+	fields       table.Span[capturedField]
 
 	count     uint8
 	results   uint8
 	classes   [2]table.ClassID // of the results
 	modifiers machine.Modifiers
-	template  [table.MaxOperands]machine.Operand
-
-	fields    table.Span[capturedField]
 	variables table.Span[variable]
+	template  operandRoom
 	extra     table.Span[table.Arg] // those after the declared inputs
 }
+
+const maxCapturedRegisters = 4
 
 // layoutID is an index into prepared.layouts. Zero is no layout.
 type layoutID uint16
 
 // capturedRegister is what the emitter needs of a variable whose value is in a suitable register.
-// One that is not in use has no class and no variable, and its position is past the last operand.
 type capturedRegister struct {
 	class    table.ClassID // what the operand takes with no copy and no claim on the constant bus
 	capture  table.Slot
@@ -104,18 +104,12 @@ func (s *Selector) addLayout(key layoutKey, plainCaptures []isel.Binding) layout
 		default:
 			arg = table.Arg{Kind: immediateArg, Value: int32(payloadOf(plainCaptures[arg.Value]))}
 		}
-		s.addInput(l, plainCaptures != nil, variable{
+		s.addInput(l, variable{
 			kind: *s.set.OperandType(input.Type), arg: arg, position: l.count,
 			packed: input.Packed, field: input.Field, input: uint8(i),
 		})
 	}
 	l.fields.End, l.variables.End = uint32(len(s.capturedFields)), uint32(len(s.variables))
-	l.hasFields = l.fields.Len() > 0
-	for i := range l.registers {
-		if unused := &l.registers[i]; unused.variable == 0 {
-			unused.position = l.count
-		}
-	}
 	return layoutID(len(s.layouts) - 1)
 }
 
@@ -133,7 +127,7 @@ func (l *layout) addResult(kind *machine.OperandType, earlyClobber bool) {
 	l.count++
 }
 
-func (s *Selector) addInput(l *layout, isPlain bool, v variable) {
+func (s *Selector) addInput(l *layout, v variable) {
 	isField, isPacked := v.kind.Implicit == 0 && !v.kind.IsRegister(), v.packed.Width != 0
 	if v.kind.Implicit == 0 && !isPacked {
 		l.count++
@@ -149,27 +143,18 @@ func (s *Selector) addInput(l *layout, isPlain bool, v variable) {
 	}
 	bit, capture := variableSet(1)<<(len(s.variables)-int(l.variables.Start)), table.Slot(v.arg.Value)
 	switch {
-	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0:
+	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0 || !isField && l.numRegisters == maxCapturedRegisters:
 		l.others |= bit
 	case isField:
 		s.capturedFields = append(s.capturedFields, s.newCapturedField(&v, bit))
 	default:
 		class := cmp.Or(v.kind.Class[table.Vector], v.kind.Class[table.Scalar])
-		l.addRegister(capturedRegister{class, capture, v.position, bit}, isPlain)
+		l.registers[l.numRegisters] = capturedRegister{class, capture, v.position, bit}
+		l.numRegisters++
+		l.template[v.position] = machine.NoReg.Operand()
 	}
 	l.readsFlag = l.readsFlag || v.kind.Class[table.Flag] != 0
 	s.variables = append(s.variables, v)
-}
-
-// addRegister gives a variable a short cut, if one is free. A plain node's go by operand.
-func (l *layout) addRegister(c capturedRegister, isPlain bool) {
-	for i := range l.registers {
-		if l.registers[i].variable == 0 && (!isPlain || i == int(c.capture)) {
-			l.registers[i], l.template[c.position] = c, machine.NoReg.Operand()
-			return
-		}
-	}
-	l.others |= c.variable
 }
 
 func (s *Selector) newCapturedField(v *variable, bit variableSet) capturedField {

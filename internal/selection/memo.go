@@ -57,9 +57,9 @@ type attempt struct {
 }
 
 func (t *memoTable) resetMemos() {
-	const usualMemos = 2048 // room that is not touched costs nothing
+	const usualMemos = 1 << firstIndexBits / placesPerMemo
 	t.memos = append(make([]memo, 0, usualMemos), memo{marks: needed}, memo{isDecided: true})
-	t.shortlists = make([]attempt, 0, 2*usualMemos)
+	t.shortlists = make([]attempt, 0, usualMemos)
 	t.resizeIndex(firstIndexBits)
 }
 

@@ -6,21 +6,22 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
 // resetResult gives the result the blocks and registers of source, and room for the code that it is
 // likely to need.
 func (w *Worker) resetResult(source *dag.Function) {
 	w.result.Source, w.result.Loose = source, w.result.Loose[:0]
-	code, nodes := w.out, source.Len()
+	code, items := w.out, len(w.survey.items)
 	code.Reset(w.set)
 	code.Name = source.Name
 	code.Symbols = slices.Clip(source.Symbols)
 	code.Memory = slices.Clip(source.Memory)
 	code.Stack = slices.Clip(source.Stack)
-	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, 2*nodes)
-	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 4*nodes)
-	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*nodes)
+	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, items+items/8+len(source.Regs))
+	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 3*items+2*len(source.Regs)+table.MaxOperands)
+	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*items)
 
 	code.Numbers = reuse.ClearedWithRoom(code.Numbers, len(source.Regs), 0)
 	for i := range source.Regs {

@@ -107,11 +107,7 @@ func (o *firstOperands) take(operands []dag.Value) {
 
 // with returns the shape with that of one more operand, whose node is def.
 func (s shape) with(i int, def *dag.Node, v dag.Value, asked opFilter) shape {
-	op := def.Op
-	if !asked.mayHave(op) {
-		op = dag.NoOp // which keeps the shapes few
-	}
-	s.features |= table.OperandFeatures(i, op)
+	s.features |= table.OperandFeatures(i, def.Op) & asked.mask(def.Op) // which keeps the shapes few
 	s.outline |= outline(def.Types[v&3]) << ((1 + i) * typeBits)
 	return s
 }
@@ -156,6 +152,9 @@ func hasChain(n *dag.Node) bool {
 type opFilter uint64
 
 func (f opFilter) mayHave(op dag.Op) bool { return f&(1<<(op%64)) != 0 }
+
+// mask returns all ones if the filter may have an operation, and else none.
+func (f opFilter) mask(op dag.Op) table.Features { return -table.Features(f >> (op % 64) & 1) }
 
 // filterOf returns a filter that has the operations which are the given ones to a rule.
 func filterOf(canonical ...dag.Op) (f opFilter) {

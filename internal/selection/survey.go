@@ -46,9 +46,9 @@ type surveyedBlock struct {
 // Survey looks up the shape of each node of f, which must be well formed.
 func (w *Worker) Survey(f *dag.Function, into *Survey) {
 	into.source = f
-	into.Doubtful = reuse.ClearedWithRoom(into.Doubtful, 0, f.Len())
+	into.Doubtful = reuse.ClearedWithRoom(into.Doubtful, 0, f.Len()/8)
 	into.items = reuse.ClearedWithRoom(into.items, 0, f.Len())
-	into.labelled = reuse.ClearedWithRoom(into.labelled, 0, f.Len())
+	into.labelled = reuse.ClearedWithRoom(into.labelled, 0, f.Len()/8)
 	into.blocks = reuse.ClearedWithRoom(into.blocks, len(f.Blocks), 0)
 	for i := range f.Blocks {
 		b := &into.blocks[i]
