@@ -54,9 +54,11 @@ func (w *Worker) load(s source, class table.ClassID, home machine.Reg) machine.R
 	if class == w.set.Merged {
 		return w.regInClass(w.inClass(s, w.set.Mask), class)
 	}
-	if a, o := w.loader(s, class); a != nil {
-		r := w.newReg(w.layouts[a.layout].classes[0], home)
-		w.emitLoad(a, r.Operand(), o)
+	if l, o := w.loaderOf(s, class); l != nil {
+		r := w.newReg(l.classes[0], home)
+		if w.emitLoad(l, r.Operand(), o); l.classes[0] == class && home == machine.NoReg {
+			return r
+		}
 		return w.regInClass(r, class)
 	}
 	// Nothing loads this class in one instruction: go word by word, in the bank's usual class.
@@ -72,39 +74,39 @@ func (w *Worker) load(s source, class table.ClassID, home machine.Reg) machine.R
 	}), class)
 }
 
-// loader returns the instruction that loads a constant or an address into the class, or nil,
+// loaderOf returns the instruction that loads a constant or an address into the class, or nil,
 // and its operand.
-func (w *Worker) loader(s source, class table.ClassID) (*action, machine.Operand) {
-	for kind, a := range w.s.loaders[class%table.MaxClasses] {
-		takesAny := table.ConversionKind(kind) == table.FromLiteral
-		switch {
-		case a == nil:
-		case s.kind == isLeaf && takesAny:
-			o, _ := w.leafOperand(dag.NodeID(s.bits))
-			return a, o
-		case s.kind == isConstant:
-			input, n, encoding := &w.s.firstVariable(a).kind, s.bits, InRegister
-			if input.Imm != 0 {
-				n, encoding = w.s.target.Encode(input.Imm, n)
-			}
-			if takesAny || encoding == Inline || encoding == Literal && input.Literal {
-				return a, w.out.Immediate(n)
-			}
+func (w *Worker) loaderOf(s source, class table.ClassID) (*loader, machine.Operand) {
+	loaders := &w.s.loaders[class%table.MaxClasses]
+	if l := loaders[table.FromInline]; l != nil && s.kind == isConstant && l.input.Imm != 0 {
+		n, encoding := w.s.target.Encode(l.input.Imm, s.bits)
+		if encoding == Inline || encoding == Literal && l.input.Literal {
+			return l, w.out.Immediate(n)
 		}
+	}
+	switch l := loaders[table.FromLiteral]; {
+	case l == nil:
+	case s.kind == isLeaf:
+		o, _ := w.leafOperand(dag.NodeID(s.bits))
+		return l, o
+	case s.kind == isConstant:
+		if l.input.Imm != 0 {
+			s.bits, _ = w.s.target.Encode(l.input.Imm, s.bits)
+		}
+		return l, w.out.Immediate(s.bits)
 	}
 	return nil, machine.Operand{}
 }
 
-// emitLoad emits a loader, which takes its operand as it is.
-func (w *Worker) emitLoad(a *action, to, from machine.Operand) {
-	l, out := &w.layouts[a.layout], w.out
+func (w *Worker) emitLoad(l *loader, to, from machine.Operand) {
+	out := w.out
 	first := len(out.Operands)
 	out.Operands = append(out.Operands, to.As(machine.Result), from)
 	if l.count > 2 {
 		out.Operands = append(out.Operands[:first+1], l.template[1:l.count]...)
-		out.Operands[first+int(w.s.firstVariable(a).position)] = from
+		out.Operands[first+int(l.position)] = from
 	}
-	w.addInstr(a.opcode, first, int(l.count)).Modifiers = l.modifiers
+	w.addInstr(l.opcode, first, int(l.count)).Modifiers = l.modifiers
 }
 
 // noCaptures are those of a conversion. Nothing writes them.
@@ -204,8 +206,8 @@ func (w *Worker) setRegister(id table.RegisterID, s source) {
 			return
 		}
 	}
-	if a, o := w.loader(s, class); a != nil {
-		w.emitLoad(a, to, o) // loading it directly lets later passes see that repeated loads are equal
+	if l, o := w.loaderOf(s, class); l != nil {
+		w.emitLoad(l, to, o) // loading it directly lets later passes see that repeated loads are equal
 		return
 	}
 	w.emitCopy(to, w.inClass(s, class).Operand())

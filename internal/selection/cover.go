@@ -10,33 +10,66 @@ import (
 // here, so one that is folded into its users is never matched.
 func (w *Worker) cover(items []item) {
 	w.openers = w.openers[:0]
-	for i := len(items) - 1; i >= 0; i-- {
-		it, states := &items[i], w.states
-		m, state := &w.memos[it.memo], &states[it.id]
+	for left := w.coverDecided(items); left > 0; left = w.coverDecided(items[:left-1]) {
+		w.coverItem(&items[left-1])
+	}
+}
+
+// coverDecided covers items from the last one back, and returns how many are left when it meets one that
+// is needed and whose shape does not decide its rule. It calls nothing, which keeps its loop tight.
+func (w *Worker) coverDecided(items []item) (left int) {
+	states, memos := w.states, w.memos
+	for left = len(items); left > 0; left-- {
+		it := &items[left-1]
+		m, state := &memos[it.memo], &states[it.id]
 		marks := state.marks | m.marks
 		if m.isDecided && marks&settled == 0 {
-			// A node that is not needed has no mark to give, and an operand that is missing gets none.
 			state.rule, state.marks = m.plain, marks
-			states[it.operands[0].Node()].marks |= marks & m.gives[0]
-			states[it.operands[1].Node()].marks |= marks & m.gives[1]
-			states[it.operands[2].Node()].marks |= marks & m.gives[2]
+			giveMarks(states, it, marks, &m.gives)
 		} else if marks&(needed|settled) == needed {
 			state.marks |= needed
-			w.coverItem(it)
+			break
 		}
 	}
+	return left
+}
+
+// giveMarks passes on some of a plain node's marks to each operand. One that is not needed has none to give.
+func giveMarks(states []nodeState, it *item, marks nodeMarks, gives *[table.FilteredOperands]nodeMarks) {
+	states[it.operands[0].Node()].marks |= marks & gives[0]
+	states[it.operands[1].Node()].marks |= marks & gives[1]
+	states[it.operands[2].Node()].marks |= marks & gives[2]
 }
 
 // coverItem covers a needed node whose shape does not decide its rule.
 func (w *Worker) coverItem(it *item) {
 	n := &w.nodes[it.id]
-	if it.memo != rootMemo {
-		if w.states[it.id].rule == noProgram {
-			w.match(it, n)
+	if it.memo == rootMemo {
+		if n.Op == dag.CopyToReg {
+			w.coverWrite(w.registerIn(it), it.operands[1])
 		}
+		return
+	}
+	if w.states[it.id].rule == noProgram && !w.search(it, n) {
+		w.matchOtherwise(it, n)
+	}
+	state := &w.states[it.id]
+	p := &w.programs[state.rule]
+	switch {
+	case state.marks&inFull != 0 || !p.hasOnlyInputs:
 		w.coverMatched(it.id, n)
-	} else if n.Op == dag.CopyToReg {
-		w.coverWrite(w.registerIn(it), it.operands[1])
+	case state.marks&plain != 0:
+		giveMarks(w.states, it, state.marks, &p.gives)
+	default:
+		states, marks := w.states, needed|state.marks&p.inherited
+		for _, b := range w.captures[state.captures:][:p.captures.Len()] {
+			if kindOf(b) == valueBinding {
+				states[valueOf(b).Node()].marks |= marks
+			}
+		}
+	}
+	if p.opensBlock() {
+		w.openers = append(w.openers, it.id)
 	}
 }
 
@@ -48,9 +81,6 @@ func (w *Worker) coverMatched(id dag.NodeID, n *dag.Node) {
 		return
 	}
 	p := &w.programs[state.rule]
-	if p.properties&(table.Prologue|table.Terminator) == table.Prologue && id < w.firstNew {
-		w.openers = append(w.openers, id)
-	}
 	marks := needed | state.marks&p.inherited
 	if state.marks&plain != 0 {
 		operands := w.valueOperands(n)

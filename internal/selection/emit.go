@@ -167,9 +167,7 @@ func (w *Worker) emit(id dag.NodeID) {
 	case p.alias != 0:
 		state.places[0] = w.placeOfValue(w.valueOperands(n)[p.alias-1])
 	default:
-		for i, v := range w.valueOperands(n)[:p.numOperands] {
-			w.slots[uint8(i)] = isel.Val(v) // matching is done with the slots
-		}
+		w.bindOperands(n, 0) // matching is done with the slots
 		state.places[0] = w.instruction(&p.plain, &w.slots, home, flagsOf(n, state.marks, p.keeps))
 	}
 	state.marks |= emitted

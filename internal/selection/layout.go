@@ -60,12 +60,13 @@ func (s variableSet) rest() variableSet { return s & (s - 1) }
 
 // variable is an input that is known only when a node is emitted.
 type variable struct {
-	kind     machine.OperandType
-	arg      table.Arg
-	position uint8          // in the template; unused for an implicit or packed input
-	packed   table.BitField // where it goes, if that is among the modifiers
-	field    table.FieldID
-	input    uint8 // its index among the declared inputs
+	kind               machine.OperandType
+	arg                table.Arg
+	position           uint8          // in the template; unused for an implicit or packed input
+	packed             table.BitField // where it goes, if that is among the modifiers
+	field              table.FieldID
+	isCapturedRegister bool  // it is among the layout's registers
+	input              uint8 // its index among the declared inputs
 }
 
 // The emitter's own kinds of argument.
@@ -151,6 +152,7 @@ func (s *Selector) addInput(l *layout, v variable) {
 		class := cmp.Or(v.kind.Class[table.Vector], v.kind.Class[table.Scalar])
 		l.registers[l.numRegisters] = capturedRegister{class, capture, v.position, bit}
 		l.numRegisters++
+		v.isCapturedRegister = true
 		l.template[v.position] = machine.NoReg.Operand()
 	}
 	l.readsFlag = l.readsFlag || v.kind.Class[table.Flag] != 0

@@ -50,28 +50,36 @@ func (w *Worker) withoutGlue(operands []dag.Value) []dag.Value {
 
 // match finds the first rule that matches a node, and records it in the node's state.
 func (w *Worker) match(it *item, n *dag.Node) {
-	found := w.search(it, n)
-	if !found && w.memos[it.memo].marks&inVector != 0 && w.isUniform(n) {
+	if !w.search(it, n) {
+		w.matchOtherwise(it, n)
+	} else if !n.Divergent() && n.Types[0].IsValue() {
+		w.settleBanks(it)
+	}
+}
+
+// matchOtherwise matches a node for which its shape has no rule.
+func (w *Worker) matchOtherwise(it *item, n *dag.Node) {
+	if w.memos[it.memo].marks&inVector != 0 && w.isUniform(n) {
 		// Nothing computes this uniform node in the vector unit: read its operands back instead.
 		it.memo = w.inOtherUnit(it.memo)
-		found = w.search(it, n)
-	}
-	if found && !n.Divergent() && n.Types[0].IsValue() {
-		w.settleBanks(it)
-	} else if !found {
+		w.match(it, n)
+	} else {
 		w.matchAsMember(it.id, n)
 	}
 }
 
-// begin fills the slots of a root that has about so many value operands.
-func (w *Worker) begin(it *item, n *dag.Node, count int, vector bool) {
+// begin fills the first slots of a root.
+func (w *Worker) begin(it *item, vector bool) {
 	w.root, w.access, w.vector = it.id, it.id, vector
 	w.slots[0] = isel.Val(it.id.Value(0))
 	w.slots[1], w.slots[2], w.slots[3] = isel.Val(it.operands[0]), isel.Val(it.operands[1]), isel.Val(it.operands[2])
-	if count > len(it.operands) {
-		for i, v := range w.valueOperands(n)[:min(count, table.RootSlots)] {
-			w.slots[uint8(i+1)] = isel.Val(v)
-		}
+}
+
+// bindOperands puts a node's first value operands in the slots from the given one on.
+func (w *Worker) bindOperands(n *dag.Node, first table.Slot) {
+	operands := w.valueOperands(n)
+	for i, v := range operands[:min(len(operands), table.RootSlots)] {
+		w.slots[first+table.Slot(i)] = isel.Val(v)
 	}
 }
 
@@ -80,22 +88,25 @@ func (w *Worker) search(it *item, n *dag.Node) bool {
 	m := &w.memos[it.memo]
 	marks := m.marks &^ needed
 	if m.shortlist.Len() > 0 {
-		w.begin(it, n, m.outline.count(), marks&inVector != 0)
-		for _, attempt := range w.shortlists.At(m.shortlist) {
-			firstAdded := dag.NodeID(len(w.states))
-			if steps := w.s.table.Steps.At(attempt.steps); len(steps) == 0 || w.run(steps) == len(steps) {
-				w.accept(it.id, attempt.program, marks, firstAdded)
-				return true
-			}
+		if w.begin(it, marks&inVector != 0); m.outline.count() > len(it.operands) {
+			w.bindOperands(n, 1)
 		}
-	}
-	if m.plain == noProgram {
-		return false
+		for i := m.shortlist.Start; i < m.shortlist.End; i++ {
+			firstAdded, attempt := dag.NodeID(len(w.states)), &w.shortlists[i]
+			if len(attempt.steps) > 0 && w.run(attempt.steps) < len(attempt.steps) {
+				continue
+			}
+			w.accept(&w.states[it.id], attempt, marks)
+			if end := dag.NodeID(len(w.states)); end > firstAdded {
+				w.matchAdded(it.id, firstAdded, end)
+			}
+			return true
+		}
 	}
 	state := &w.states[it.id]
 	state.rule = m.plain
-	state.marks |= marks | plain
-	return true
+	state.marks |= keepIf(m.plain != noProgram, marks|plain)
+	return m.plain != noProgram
 }
 
 // isUniform reports whether a node and all its operands are the same in every lane.
@@ -104,23 +115,18 @@ func (w *Worker) isUniform(n *dag.Node) bool {
 	return !n.Divergent() && !slices.ContainsFunc(w.valueOperands(n), isDivergent)
 }
 
-// accept records a match. The rule added the nodes from firstAdded on.
-func (w *Worker) accept(id dag.NodeID, rule programID, marks nodeMarks, firstAdded dag.NodeID) {
-	slots, start := w.s.table.Slots.At(w.programs[rule].captures), len(w.captures)
+// accept records a match.
+func (w *Worker) accept(state *nodeState, match *attempt, marks nodeMarks) {
+	start := len(w.captures)
+	state.rule, state.captures = match.program, int32(start)
+	state.marks |= marks
 	if cap(w.captures)-start < len(bindings{}) {
 		w.captures = slices.Grow(w.captures, len(bindings{}))
 	}
-	w.captures = w.captures[:start+len(slots)]
+	w.captures = w.captures[:start+len(match.captures)]
 	captures := w.capturesFrom(int32(start))
-	for i, slot := range slots {
+	for i, slot := range match.captures {
 		captures[uint8(i)] = w.slots[slot]
-	}
-	state := &w.states[id]
-	state.rule, state.captures = rule, int32(start)
-	state.marks |= marks
-	if end := dag.NodeID(len(w.states)); end > firstAdded {
-		state.marks |= inFull
-		w.matchAdded(id, firstAdded, end)
 	}
 }
 
@@ -136,6 +142,7 @@ func (w *Worker) capturesOf(id dag.NodeID) []isel.Binding {
 }
 
 func (w *Worker) matchAdded(user, first, end dag.NodeID) {
+	w.states[user].marks |= inFull
 	if w.depth == 0 {
 		w.firstOfNest = first
 	}

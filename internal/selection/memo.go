@@ -52,8 +52,9 @@ type memo struct {
 
 // attempt is a rule that a shape leaves open, and the steps that will tell.
 type attempt struct {
-	steps   table.Span[table.Step]
-	program programID
+	steps    []table.Step
+	captures []table.Slot
+	program  programID
 }
 
 func (t *memoTable) resetMemos() {
@@ -121,7 +122,7 @@ func (w *Worker) fillMemo(id memoID) {
 		m.planPlain(&w.programs[m.plain])
 	}
 	// The rules that serve any operands are taken to serve these too, though their hooks look into them.
-	if opaque := m.opaque(); !m.isSure && opaque != m.shape && w.watch.lists(m.outline, false) {
+	if opaque := m.opaque(); !m.isSure && opaque != m.shape && w.watch.cares(m.outline) {
 		isSure := w.memos[w.findMemo(opaque)].isSure
 		m = &w.memos[id]
 		m.isSure = isSure
@@ -145,7 +146,7 @@ func (w *Worker) listRules(m *memo) {
 		if foreseen == passes && p.isPlain() && w.tracer == nil {
 			m.plain = c.program
 		} else if foreseen != fails {
-			w.shortlists = append(w.shortlists, attempt{left, c.program})
+			w.shortlists = append(w.shortlists, attempt{s.table.Steps.At(left), s.table.Slots.At(p.captures), c.program})
 		}
 		if foreseen >= passesOnceRun {
 			m.isSure = !p.shuffles || hasWholeWords(m.outline)
@@ -165,7 +166,5 @@ func hasWholeWords(o outline) bool {
 func (m *memo) planPlain(p *program) {
 	m.isDecided = m.shortlist.Len() == 0 && p.properties&table.Prologue == 0
 	m.marks |= keepIf(m.isDecided, plain)
-	for _, i := range p.inputs[:p.numInputs] {
-		m.gives[i] = needed | p.inherited
-	}
+	m.gives = p.gives
 }

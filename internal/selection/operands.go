@@ -54,6 +54,10 @@ func (w *Worker) completeOperands(a *action, captures *bindings, first int, pend
 	for ; pending != 0; pending = pending.rest() {
 		v := &variables[pending.first()]
 		var o machine.Operand
+		if bits, ok := w.capturedConstant(v, captures); ok {
+			w.out.Operands[first+int(v.position)] = w.constantFor(bits, &v.kind, &bus)
+			continue
+		}
 		switch s := w.argSource(v.arg, captures); {
 		case v.kind.Implicit != 0:
 			w.setImplicit(a, &v.kind, s)
@@ -144,13 +148,7 @@ func (w *Worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 	case isEncoded:
 		return w.out.Immediate(s.bits)
 	case isConstant:
-		if kind.Imm == 0 {
-			break
-		}
-		n, encoding := w.s.target.Encode(kind.Imm, s.bits)
-		if encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
-			return w.out.Immediate(n)
-		}
+		return w.constantFor(s.bits, kind, bus)
 	case isLeaf:
 		if o, isSymbol := w.leafOperand(dag.NodeID(s.bits)); isSymbol {
 			return o
@@ -162,6 +160,33 @@ func (w *Worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 			return w.fixed(id)
 		}
 	}
+	return w.loadFor(s, kind, bus)
+}
+
+// capturedConstant returns the constant that a rule captured for a register operand, if it did. Most
+// variables that need seeing to are these.
+func (w *Worker) capturedConstant(v *variable, captures *bindings) (bits int64, ok bool) {
+	id, isValue := firstResultIn(captures[uint8(v.arg.Value)])
+	if !v.isCapturedRegister || !isValue || uint(id) >= uint(len(w.nodes)) {
+		return 0, false
+	}
+	return w.nodes[id].Bits(), w.nodes[id].Op.IsConstant()
+}
+
+// constantFor returns a constant as a register operand holds it, or else a register that has it.
+func (w *Worker) constantFor(bits int64, kind *machine.OperandType, bus *bus) machine.Operand {
+	if kind.Imm != 0 {
+		n, encoding := w.s.target.Encode(kind.Imm, bits)
+		if encoding == Inline || encoding == Literal && kind.Literal && bus.takeLiteral(n) {
+			return w.out.Immediate(n)
+		}
+	}
+	return w.loadFor(constantSource(bits), kind, bus)
+}
+
+// loadFor loads a source into a register that an operand accepts.
+func (w *Worker) loadFor(s source, kind *machine.OperandType, bus *bus) machine.Operand {
+	scalar, vector := kind.Class[table.Scalar], kind.Class[table.Vector]
 	if vector == 0 {
 		return w.inClass(s, scalar).Operand()
 	}

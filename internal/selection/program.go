@@ -35,21 +35,22 @@ func (s *Selector) ruleOf(id programID) *table.Rule { return &s.table.Rules[s.pr
 
 // program is a rule, as the matcher and the emitter read it.
 type program struct {
-	plain       action                 // the whole of a plain node's code, if that is an instruction
-	single      action                 // the whole of any other node's, likewise
-	steps       table.Span[table.Step] // those that a node's features leave to run
-	captures    table.Span[table.Slot]
-	rule        machine.RuleRef
-	properties  table.Properties
-	keeps       machine.Flags // the root's flags that its last instruction keeps
-	inherited   nodeMarks     // the root's marks that its inputs get
-	ways        [2]way        // for other nodes, and for plain ones
-	folds       bool
-	shuffles    bool                          // it joins or takes apart registers
-	inputs      [table.FilteredOperands]uint8 // the operands that a plain node needs, in the order of the captures
-	numInputs   uint8
-	numOperands uint8 // of the node, up to the last that it needs
-	alias       uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
+	plain         action                 // the whole of a plain node's code, if that is an instruction
+	single        action                 // the whole of any other node's, likewise
+	steps         table.Span[table.Step] // those that a node's features leave to run
+	captures      table.Span[table.Slot]
+	rule          machine.RuleRef
+	properties    table.Properties
+	keeps         machine.Flags // the root's flags that its last instruction keeps
+	inherited     nodeMarks     // the root's marks that its inputs get
+	ways          [2]way        // for other nodes, and for plain ones
+	folds         bool
+	hasOnlyInputs bool                              // none of its captures stands for a folded node or for several operands
+	shuffles      bool                              // it joins or takes apart registers
+	gives         [table.FilteredOperands]nodeMarks // those that a plain node passes on to each operand
+	inputs        [table.FilteredOperands]uint8     // the operands that a plain node needs, in the order of the captures
+	numInputs     uint8
+	alias         uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
 }
 
 // way says how a node is emitted.
@@ -61,6 +62,10 @@ const (
 	onCaptures            // as one instruction, on what its rule captured
 	asOperand             // as nothing: its value is an operand's
 )
+
+func (p *program) opensBlock() bool {
+	return p.properties&(table.Prologue|table.Terminator) == table.Prologue
+}
 
 func (p *program) isPlain() bool { return p.plain.exists() || p.alias != 0 }
 
@@ -110,6 +115,7 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	emits := s.table.Emits.At(rule.Emits)
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
 	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
+	p.hasOnlyInputs = !rule.Folds && !slices.ContainsFunc(s.table.Steps.At(rule.Steps), isRest)
 	p.keeps = machine.FloatFlags
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
 	if len(emits) == 1 && p.steps.Len() == 0 {
@@ -132,6 +138,8 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	}
 }
 
+func isRest(step table.Step) bool { return step.Kind == table.LoadRest }
+
 func isInstruction(e table.Emit) bool { return e.Kind == table.EmitInstruction }
 
 func isShuffle(e table.Emit) bool {
@@ -149,7 +157,7 @@ func (s *Selector) preparePlain(p *program, rule *table.Rule, emits []table.Emit
 		if kindOf(b) == valueBinding && !slices.Contains(p.inputs[:p.numInputs], uint8(valueOf(b))) {
 			p.inputs[p.numInputs] = uint8(valueOf(b))
 			p.numInputs++
-			p.numOperands = max(p.numOperands, uint8(valueOf(b))+1)
+			p.gives[valueOf(b)] = needed | p.inherited
 		}
 	}
 	switch result := rule.Results[0]; {

@@ -10,8 +10,16 @@ import (
 // registers is what the emitter works out once from a processor's classes and operand types.
 type registers struct {
 	wordImm     table.ImmKind                                    // how an operand that holds one word reads a constant
-	loaders     [table.MaxClasses][table.FromLiteral + 1]*action // by class: how to load a constant
+	loaders     [table.MaxClasses][table.FromLiteral + 1]*loader // by class
 	conversions [table.NumConversionKinds]*action
+}
+
+// loader is an instruction that loads a constant or an address, and takes its operand as it is.
+type loader struct {
+	*layout
+	opcode   machine.Opcode
+	input    machine.OperandType
+	position uint8
 }
 
 func (s *Selector) resolveRegisters() {
@@ -29,9 +37,11 @@ func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a 
 		return
 	}
 	s.conversions[kind] = cmp.Or(s.conversions[kind], a)
+	l, input := s.layouts[a.layout], &s.variables[s.layouts[a.layout].variables.Start]
+	load := &loader{&l, a.opcode, input.kind, input.position}
 	for class := table.ClassID(1); kind <= table.FromLiteral && int(class) < len(s.table.Classes); class++ {
 		if s.set.Meet(class, to) != 0 {
-			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], a)
+			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], load)
 		}
 	}
 }
@@ -39,9 +49,4 @@ func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a 
 // fixedClass returns the class of a register that the rules name.
 func (s *Selector) fixedClass(id table.RegisterID) table.ClassID {
 	return s.set.Class(s.table.Registers[id].Class).Actual
-}
-
-// firstVariable returns the input of a conversion.
-func (s *Selector) firstVariable(a *action) *variable {
-	return &s.variables[s.layouts[a.layout].variables.Start]
 }

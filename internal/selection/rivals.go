@@ -74,9 +74,8 @@ func (w *Worker) rivals(id dag.NodeID) (rivals []rival) {
 // rule came, it goes on past a failed step for as long as the later ones are safe to run.
 func (w *Worker) replay(id dag.NodeID, rule *table.Rule) (r rival) {
 	n := w.f.Node(id)
-	it, operands := item{id: id}, w.valueOperands(n)
-	w.lookUp(&it, &w.f, n)
-	w.begin(&it, n, len(operands), n.Divergent() || w.readsVector(operands))
+	w.begin(&item{id: id}, n.Divergent() || w.readsVector(w.valueOperands(n)))
+	w.bindOperands(n, 1)
 	state := w.states[id]
 	if state.rule != noProgram {
 		w.vector = state.marks&inVector != 0

@@ -52,7 +52,7 @@ func (o outline) key() dag.Type {
 // isRoot reports whether the node is needed even if no other needs it.
 func (o outline) isRoot() bool { return o&(escapesTrait|hasChainTrait) != 0 || !o.typeAt(0).IsValue() }
 
-// firstOperands are the first value operands of a node. Where it has fewer, they repeat its first.
+// firstOperands are the first value operands of a node. Where it has fewer, some are repeated.
 type firstOperands [table.FilteredOperands]dag.Value
 
 // item is a node that selection has to see to.
@@ -72,49 +72,27 @@ func keepIf[T constraints.Integer](condition bool, x T) T {
 	return x & -one
 }
 
-// ownShape returns the part of a node's shape that its operands have no say in, and its value operands.
-func ownShape(f *dag.Function, n *dag.Node) (shape, []dag.Value) {
-	s, operands := shape{outline: outlineOf(n, f.Mode)}, f.Operands(n)
-	s.features = keepIf(n.Divergent(), table.InVector)
-	s.outline |= keepIf(n.Flags&dag.Escapes != 0, escapesTrait)
-	if hasChain(n) {
-		s.outline, operands = s.outline|hasChainTrait, operands[min(1, len(operands)):]
-	}
-	if n.Flags&dag.HasMemory != 0 {
-		s.features |= table.MemoryFeatures(f.MemOperand(n))
-	}
-	return s, operands
+func outlineOf(n *dag.Node, mode dag.Mode, operands int) outline {
+	return outline(n.Types[0]) | outline(mode)<<modeShift | outline(n.Op)<<opShift | outline(operands)<<countShift
 }
 
-func outlineOf(n *dag.Node, mode dag.Mode) outline {
-	return outline(n.Types[0]) | outline(mode)<<modeShift | outline(n.Op)<<opShift |
-		keepIf(n.Uses(0) > 0, isUsedTrait)
-}
-
-// isPureAndDivergent reports whether a node only computes one value for other nodes, which differs
-// between lanes. Most do.
-func isPureAndDivergent(n *dag.Node) bool {
+// isUsual reports whether a node is like most: from up to three operands it computes one value for
+// other nodes, which differs between lanes.
+func isUsual(n *dag.Node) bool {
 	const kind = dag.Divergent | dag.HasMemory | dag.Escapes
-	return n.Flags&kind == dag.Divergent && n.Types[1] == dag.NoType && n.Types[0].IsValue()
+	return n.Flags&kind == dag.Divergent && n.Types[1] == dag.NoType && n.Types[0].IsValue() && n.Uses(0) > 0 &&
+		uint(n.NumOperands()-1) < table.FilteredOperands
 }
 
-// take fills in the first operands from all of a node's, of which there are some.
-func (o *firstOperands) take(operands []dag.Value) {
-	o[0] = operands[0]
-	o[1] = operands[keepIf(len(operands) > 1, 1)]
-	o[2] = operands[keepIf(len(operands) > 2, 2)]
+// firstOf returns the first of a node's operands, of which it is given one to three.
+func firstOf(operands []dag.Value) (a, b, c dag.Value) {
+	return operands[0], operands[len(operands)>>1], operands[len(operands)-1]
 }
 
 // with returns the shape with that of one more operand, whose node is def.
 func (s shape) with(i int, def *dag.Node, v dag.Value, asked opFilter) shape {
 	s.features |= table.OperandFeatures(i, def.Op) & asked.mask(def.Op) // which keeps the shapes few
 	s.outline |= outline(def.Types[v&3]) << ((1 + i) * typeBits)
-	return s
-}
-
-// counting returns the shape with a number of operands.
-func (s shape) counting(operands int) shape {
-	s.outline |= outline(min(operands, manyOperands)) << countShift
 	return s
 }
 

@@ -27,6 +27,9 @@ type Watch struct {
 	Types table.TypeSet
 }
 
+// cares reports whether it makes a difference that a node is sure to have a rule.
+func (w *Watch) cares(o outline) bool { return w.lists(o, true) != w.lists(o, false) }
+
 func (w *Watch) lists(o outline, isSure bool) bool {
 	isSure = isSure && !w.Types.Has(o.typeAt(0)) && !w.Types.Has(o.typeAt(1))
 	if w.Op == nil {
@@ -59,9 +62,9 @@ func (w *Worker) Survey(f *dag.Function, into *Survey) {
 }
 
 // surveyBlock is the loop that every node goes through, so it sees to the usual ones itself.
-func (w *Worker) surveyBlock(s *Survey, b *dag.Block) {
-	f, nodes := s.source, s.source.Nodes()[:b.End]
-	for id := int(b.First); id < len(nodes); id++ {
+func (w *Worker) surveyBlock(s *Survey, block *dag.Block) {
+	f, nodes := s.source, s.source.Nodes()[:block.End]
+	for id := uint(block.First); id < uint(len(nodes)); id++ {
 		n := &nodes[id]
 		if n.Op < dag.CopyFromReg {
 			continue
@@ -69,16 +72,17 @@ func (w *Worker) surveyBlock(s *Survey, b *dag.Block) {
 		s.items = s.items[:len(s.items)+1]
 		it := &s.items[len(s.items)-1]
 		it.id = dag.NodeID(id)
-		if !isPureAndDivergent(n) || n.NumOperands() == 0 {
+		if !isUsual(n) {
 			w.surveyUnusual(s, it, n)
 			continue
 		}
 		operands, asked := f.Operands(n), w.asksAbout[n.Op%askedOps]
-		it.operands.take(operands)
-		whole := shape{table.InVector, outlineOf(n, f.Mode)}.counting(len(operands))
-		whole = whole.with(0, &nodes[it.operands[0].Node()], it.operands[0], asked)
-		whole = whole.with(1, &nodes[it.operands[1].Node()], it.operands[1], asked)
-		whole = whole.with(2, &nodes[it.operands[2].Node()], it.operands[2], asked)
+		a, b, c := firstOf(operands)
+		it.operands[0], it.operands[1], it.operands[2] = a, b, c
+		whole := shape{table.InVector, outlineOf(n, f.Mode, len(operands)) | isUsedTrait}
+		whole = whole.with(0, &nodes[a.Node()], a, asked)
+		whole = whole.with(1, &nodes[b.Node()], b, asked)
+		whole = whole.with(2, &nodes[c.Node()], c, asked)
 		it.memo = w.byHash[w.homeOf(whole)]
 		if m := &w.memos[it.memo]; m.shape != whole || m.isDoubtful {
 			it.memo = w.findMemo(whole)
@@ -107,11 +111,20 @@ func (w *Worker) noteIfDoubtful(s *Survey, it *item) {
 
 // lookUp fills in the item of any node of f that has rules.
 func (w *Worker) lookUp(it *item, f *dag.Function, n *dag.Node) {
-	whole, operands := ownShape(f, n)
+	operands := f.Operands(n)
+	whole := shape{keepIf(n.Divergent(), table.InVector), keepIf(n.Uses(0) > 0, isUsedTrait)}
+	whole.outline |= keepIf(n.Flags&dag.Escapes != 0, escapesTrait)
+	if hasChain(n) {
+		whole.outline, operands = whole.outline|hasChainTrait, operands[min(1, len(operands)):]
+	}
+	if n.Flags&dag.HasMemory != 0 {
+		whole.features |= table.MemoryFeatures(f.MemOperand(n))
+	}
+	whole.outline |= outlineOf(n, f.Mode, min(len(operands), manyOperands))
 	if it.operands = (firstOperands{}); len(operands) > 0 {
-		it.operands.take(operands)
-		whole = whole.counting(len(operands))
-		a, b, c, asked := it.operands[0], it.operands[1], it.operands[2], w.asksAbout[n.Op%askedOps]
+		a, b, c := firstOf(operands[:min(len(operands), table.FilteredOperands)])
+		it.operands[0], it.operands[1], it.operands[2] = a, b, c
+		asked := w.asksAbout[n.Op%askedOps]
 		whole = whole.with(0, f.Def(a), a, asked).with(1, f.Def(b), b, asked).with(2, f.Def(c), c, asked)
 	}
 	if it.memo = w.byHash[w.homeOf(whole)]; w.memos[it.memo].shape != whole {

@@ -160,8 +160,10 @@ type blockOrder struct {
 
 func (o *blockOrder) orderBlocks(blocks []dag.Block) {
 	o.order, o.hasLoops = o.order[:0], false
-	if len(blocks) == 1 && len(blocks[0].Successors) == 0 {
-		o.order = append(o.order, 0)
+	if isChain(blocks) {
+		for b := range dag.BlockID(len(blocks)) {
+			o.order = append(o.order, b)
+		}
 		return
 	}
 	o.flow.Reset(len(blocks))
@@ -179,6 +181,20 @@ func (o *blockOrder) orderBlocks(blocks []dag.Block) {
 			o.order = append(o.order, b)
 		}
 	}
+}
+
+// isChain reports whether each block leads to the next and to no earlier one, so that they have only one order.
+func isChain(blocks []dag.Block) bool {
+	for from := range blocks {
+		nearest := len(blocks)
+		for _, edge := range blocks[from].Successors {
+			nearest = min(nearest, int(edge.To))
+		}
+		if nearest != from+1 {
+			return false
+		}
+	}
+	return true
 }
 
 // mayLoseLanes reports whether a block is in a loop that lanes might leave at different times.
