@@ -34,9 +34,10 @@ func (s *Set) ClassName(id ClassID) string { return s.Table.Classes[id].Name }
 func (s *Set) ClassNamed(name string) ClassID { return s.classes.byName[name] }
 
 // Meet returns the largest class within both a and b, or 0 if they share no register.
-func (s *Set) Meet(a, b ClassID) ClassID {
-	return s.classes.meet[a%table.MaxClasses][b%table.MaxClasses]
-}
+func (s *Set) Meet(a, b ClassID) ClassID { return s.Meets(b)[a%table.MaxClasses] }
+
+// Meets returns the [Set.Meet] of each class and b.
+func (s *Set) Meets(b ClassID) *[table.MaxClasses]ClassID { return &s.classes.meet[b%table.MaxClasses] }
 
 // ClassFor returns the class of a new value of the given bank and size, or 0 if none is that wide.
 func (s *Set) ClassFor(bank table.Bank, bits int) ClassID {
@@ -64,7 +65,7 @@ func (s *Set) resolveClasses() {
 	for _, a := range actuals {
 		for _, b := range actuals {
 			if declared[a].Bits == declared[b].Bits {
-				s.classes.meet[a][b] = largestShared(declared, actuals, a, b)
+				s.classes.meet[b][a] = largestShared(declared, actuals, a, b)
 			}
 		}
 	}

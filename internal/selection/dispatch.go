@@ -44,9 +44,9 @@ func (s *Selector) buildDispatch() {
 	for op := range dag.Op(len(s.byOp)) {
 		start := uint32(len(s.candidates))
 		for ; int(next) < len(s.programs) && s.ruleOf(next).Op == op; next++ {
-			rule := s.ruleOf(next)
+			p, rule := &s.programs[next], s.ruleOf(next)
 			s.candidates = append(s.candidates, candidate{rule.Filter, next, rule.Types})
-			s.asksAbout[op%askedOps] |= s.askedAbout(rule.Filter, s.table.Steps.At(s.programs[next].steps))
+			s.asksAbout[op%askedOps] |= s.askedAbout(rule.Filter, s.table.Steps.At(p.steps)[:p.foreseeable])
 		}
 		all, entry := table.Span[candidate]{Start: start, End: uint32(len(s.candidates))}, &s.byOp[op]
 		entry.firstBucket, entry.row = uint32(len(s.buckets)), -1

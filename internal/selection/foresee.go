@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -24,18 +25,45 @@ func outcomeOf(holds bool) outcome {
 	return fails
 }
 
+// prepareForeseeing works out what can be said of a rule's steps whatever the shape.
+func (s *Selector) prepareForeseeing(p *program) {
+	p.otherSteps = passes
+	for i, step := range s.table.Steps.At(p.steps) {
+		if isForeseeable(step) && i < math.MaxUint8 {
+			p.foreseeable = uint8(i + 1)
+		} else if alwaysPasses(step) {
+			p.otherSteps = min(p.otherSteps, passesOnceRun)
+		} else {
+			p.otherSteps = unknown
+		}
+	}
+}
+
+// alwaysPasses reports whether a step only binds something.
+func alwaysPasses(step table.Step) bool {
+	switch step.Kind {
+	case table.LoadOperands, table.LoadInt, table.LoadResult, table.MakeLeaf, table.MakeNode, table.CallTransform:
+		return true
+	}
+	return step.Kind == table.LoadRest && step.N == 0
+}
+
 // foresee returns what a shape says of a rule's steps, and those from the first that must still be run.
-func (s *Selector) foresee(steps table.Span[table.Step], seen shape) (worst outcome, left table.Span[table.Step]) {
-	worst, left = passes, steps
-	for i, step := range s.table.Steps.At(steps) {
+func (s *Selector) foresee(p *program, seen shape) (worst outcome, left []table.Step) {
+	steps, answered := s.table.Steps.At(p.steps), 0
+	worst = p.otherSteps
+	for i, step := range steps[:p.foreseeable] {
+		if !isForeseeable(step) {
+			continue
+		}
 		if worst = min(worst, s.foreseeStep(step, seen)); worst == fails {
 			break
 		}
-		if worst == passes && step.Kind != table.CallComplex && left.Start == steps.Start+uint32(i) {
-			left.Start++
+		if step.Kind != table.CallComplex && answered == i {
+			answered++
 		}
 	}
-	return worst, left
+	return worst, steps[answered:]
 }
 
 func (s *Selector) foreseeStep(step table.Step, seen shape) outcome {
@@ -43,24 +71,10 @@ func (s *Selector) foreseeStep(step table.Step, seen shape) outcome {
 	case table.CheckMode:
 		return outcomeOf(seen.outline.mode()&dag.Mode(step.N) == dag.Mode(step.Arg))
 	case table.CheckType:
-		if isForeseeable(step) {
-			return outcomeOf(s.table.TypeSets[step.Arg].Has(seen.outline.typeAt(step.Slot)))
-		}
-	case table.CallComplex:
-		return foreseeHook(&s.table.Hooks[step.Arg], step, seen)
-	case table.LoadOperands, table.LoadInt, table.LoadResult, table.MakeLeaf, table.MakeNode, table.CallTransform:
-		return passesOnceRun
-	case table.LoadRest:
-		if step.N == 0 {
-			return passesOnceRun
-		}
+		return outcomeOf(s.table.TypeSets[step.Arg].Has(seen.outline.typeAt(step.Slot)))
 	}
-	return unknown
-}
-
-func foreseeHook(hook *table.Hook, step table.Step, seen shape) outcome {
-	if !isOperandHook(step) || hook.LooksAt == nil ||
-		slices.Contains(hook.LooksAt, seen.features.Operand(int(step.Slot)-1)) {
+	hook := &s.table.Hooks[step.Arg]
+	if hook.LooksAt == nil || slices.Contains(hook.LooksAt, seen.features.Operand(int(step.Slot)-1)) {
 		return unknown
 	}
 	return outcomeOf(hook.PassesOthers)

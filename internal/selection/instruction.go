@@ -12,12 +12,19 @@ import (
 // instruction emits one instruction, after whatever conversions make its operands legal, and
 // returns the place of its first result. Any other is left in w.second.
 func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, flags machine.Flags) place {
-	l, out := &w.layouts[a.layout], w.out
+	l, out := a.layout, w.out
 	first := len(out.Operands)
 	if cap(out.Operands)-first < table.MaxOperands {
 		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
 	}
-	modifiers, pending := w.addOperands(l, captures)
+	operands := (*operandRoom)(out.Operands[first : first+table.MaxOperands])
+	out.Operands = out.Operands[:first+int(l.count)]
+	l.copyTemplate(operands)
+	modifiers, pending := l.modifiers, l.others|w.takeRegisters(l, captures, operands)
+	if len(l.fields) > 0 {
+		set, missed := l.takeFields(captures, operands)
+		modifiers, pending = modifiers|set, pending|missed
+	}
 	if pending != 0 {
 		modifiers |= w.completeOperands(a, captures, first, pending)
 	}
@@ -36,73 +43,71 @@ func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, fl
 	return place(made)
 }
 
-// operandRoom is room for the operands of any instruction.
-type operandRoom = [table.MaxOperands]machine.Operand
-
-// addOperands appends a layout's operands, for which there is room. It fills in the variables that
-// need no conversion, as most do not, and returns the others. It calls nothing, so that all it works
-// on stays in the processor's registers.
-func (w *Worker) addOperands(l *layout, captures *bindings) (modifiers machine.Modifiers, pending variableSet) {
-	out, first := w.out, len(w.out.Operands)
-	operands := (*operandRoom)(out.Operands[first : first+table.MaxOperands])
-	out.Operands = out.Operands[:first+int(l.count)]
-	l.copyTemplate(operands)
-
-	modifiers, pending = l.modifiers, l.others
-	for i := range l.numRegisters {
-		c, r := &l.registers[i%maxCapturedRegisters], 0
+// takeRegisters fills in the captured registers that need no conversion, as most do not, and returns
+// the others. It calls nothing, so that all it works on stays in the processor's registers.
+func (w *Worker) takeRegisters(l *layout, captures *bindings, operands *operandRoom) (pending variableSet) {
+	states, regs := w.states, w.out.Regs
+	for _, c := range l.registers {
 		if id, ok := firstResultIn(captures[c.capture]); ok {
-			r = int(w.states[id].places[0])
-		}
-		if regs := out.Regs; uint(r) < uint(len(regs)) {
-			if class := w.set.Meet(regs[r].Class, c.class); class != 0 {
-				regs[r].Class, operands[c.position%table.MaxOperands].Value = class, int32(r)
-				continue
+			if r := states[id].places[0]; uint(r) < uint(len(regs)) {
+				if class := c.narrowed[regs[r].Class%table.MaxClasses]; class != 0 {
+					regs[r].Class, operands[c.position%table.MaxOperands].Value = class, int32(r)
+					continue
+				}
 			}
 		}
 		pending |= c.variable
 	}
-	for i := l.fields.Start; i < l.fields.End; i++ {
-		field := &w.s.capturedFields[i]
+	return pending
+}
+
+// takeFields fills in the captured immediates that are plainly in range, and returns the others.
+func (l *layout) takeFields(captures *bindings, operands *operandRoom) (set machine.Modifiers, pending variableSet) {
+	for i := range l.fields {
+		field := &l.fields[i]
 		b := captures[field.capture]
 		switch n := payloadOf(b); {
 		case kindOf(b) != immBinding || n < int64(field.least) || n > int64(field.most):
 			pending |= field.variable
 		case field.unit != 0:
-			modifiers |= machine.Modifiers(n) * field.unit
+			set |= machine.Modifiers(n) * field.unit
 		default:
 			operands[field.position%table.MaxOperands].Value = int32(n)
 		}
 	}
-	return modifiers, pending
+	return set, pending
 }
 
-// copyTemplate copies the operands in pairs, each of which takes one move. Any more would take a call.
+// operandRoom is room for the operands of any instruction.
+type operandRoom = [table.MaxOperands]machine.Operand
+
+// copyTemplate copies the usual operands as two pairs, each of which takes one move where more take a call.
 func (l *layout) copyTemplate(operands *operandRoom) {
-	type pair = [2]machine.Operand
-	*(*pair)(operands[:]) = *(*pair)(l.template[:])
-	*(*pair)(operands[2:]) = *(*pair)(l.template[2:])
-	for i := 4; i < int(l.count); i++ {
-		operands[i] = l.template[i]
+	type pair = [usualOperands / 2]machine.Operand
+	if usual := l.template[:usualOperands]; l.count <= usualOperands {
+		*(*pair)(operands[:]) = *(*pair)(usual)
+		*(*pair)(operands[2:]) = *(*pair)(usual[2:])
+	} else {
+		copy(operands[:], l.template)
 	}
 }
 
 // claimFor makes home the result of an instruction, if it can be.
 func (w *Worker) claimFor(a *action, home machine.Reg) bool {
 	if a.properties&table.Terminator != 0 {
-		w.regs[sourceReg(home)].hint = w.layouts[a.layout].classes[0] // nothing can be copied after a terminator
+		w.regs[sourceReg(home)].hint = a.layout.classes[0] // nothing can be copied after a terminator
 	}
-	return w.claim(home, w.layouts[a.layout].classes[0])
+	return w.claim(home, a.layout.classes[0])
 }
 
 // finishUnusual completes the last instruction, whose first result is made.
 func (w *Worker) finishUnusual(a *action, captures *bindings, made place) place {
-	in, l := w.lastInstr(), &w.layouts[a.layout]
+	in, l := w.lastInstr(), a.layout
 	if l.results > 1 {
 		w.second = regSource(w.out.NewReg(l.classes[1]))
 		w.out.Operands[in.First+1].Value = int32(w.second.reg)
 	}
-	if l.extra.Len() > 0 || a.properties&table.Call != 0 {
+	if len(l.extra) > 0 || a.properties&table.Call != 0 {
 		w.addExtraOperands(in, a, captures)
 	}
 	if a.properties&(table.MayLoad|table.MayStore) != 0 {
@@ -154,7 +159,7 @@ func (w *Worker) addExtraOperands(in *machine.Instr, a *action, captures *bindin
 	out := w.out
 	w.reopen(in)
 	first := len(out.Operands)
-	w.parts = w.appendSources(w.parts[:0], w.s.table.Args.At(w.layouts[a.layout].extra), captures)
+	w.parts = w.appendSources(w.parts[:0], a.layout.extra, captures)
 	for _, s := range w.parts {
 		var o machine.Operand
 		switch s.kind {

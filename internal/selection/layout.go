@@ -14,29 +14,52 @@ import (
 // instructions read of it comes first.
 type layout struct {
 	// The variables that a rule captures have short cuts, in registers and fields. The others never do.
-	registers    [maxCapturedRegisters]capturedRegister
-	numRegisters uint8
-	readsFlag    bool
-	others       variableSet
-	fields       table.Span[capturedField]
+	registers []capturedRegister
+	fields    []capturedField
+	others    variableSet
 
 	count     uint8
 	results   uint8
 	classes   [2]table.ClassID // of the results
+	readsFlag bool
 	modifiers machine.Modifiers
-	variables table.Span[variable]
-	template  operandRoom
-	extra     table.Span[table.Arg] // those after the declared inputs
+	template  []machine.Operand // it has room for at least usualOperands
+
+	variables []variable
+	extra     []table.Arg // those after the declared inputs
 }
 
-const maxCapturedRegisters = 4
+// usualOperands is the most that most instructions store.
+const usualOperands = 4
 
-// layoutID is an index into prepared.layouts. Zero is no layout.
-type layoutID uint16
+// layoutMemory hands out the memory of layouts, which are many and small, from a few allocations.
+type layoutMemory struct {
+	layouts   slab[layout]
+	registers slab[capturedRegister]
+	fields    slab[capturedField]
+	operands  slab[machine.Operand]
+	variables slab[variable]
+}
+
+// slab is memory that has not been handed out.
+type slab[T any] []T
+
+// open returns an empty slice with room for an element for each operand of an instruction.
+func (s *slab[T]) open() []T {
+	if len(*s) < table.MaxOperands {
+		*s = make([]T, 16*table.MaxOperands)
+	}
+	return (*s)[:0]
+}
+
+// keep hands out as much of the slice that open returned as has been filled.
+func (s *slab[T]) keep(filled []T) { *s = (*s)[len(filled):] }
 
 // capturedRegister is what the emitter needs of a variable whose value is in a suitable register.
 type capturedRegister struct {
-	class    table.ClassID // what the operand takes with no copy and no claim on the constant bus
+	// narrowed gives, for each class of register that the operand takes with no copy and no claim on the
+	// constant bus, the class that the register then has. It gives 0 for the others.
+	narrowed *[table.MaxClasses]table.ClassID
 	capture  table.Slot
 	position uint8
 	variable variableSet
@@ -84,12 +107,13 @@ type layoutKey struct {
 	converts        bool
 }
 
-// addLayout adds a layout, for a plain node if there are plainCaptures.
-func (s *Selector) addLayout(key layoutKey, plainCaptures []isel.Binding) layoutID {
-	s.layouts = append(s.layouts, layout{})
-	l, args := &s.layouts[len(s.layouts)-1], s.table.Args.At(key.args)
-	l.extra = table.Span[table.Arg]{Start: key.args.Start + uint32(key.inputs.Len()), End: key.args.End}
-	l.fields.Start, l.variables.Start = uint32(len(s.capturedFields)), uint32(len(s.variables))
+// newLayout makes a layout, for a plain node if there are plainCaptures.
+func (s *Selector) newLayout(key layoutKey, plainCaptures []isel.Binding) *layout {
+	m, args := &s.layoutMemory, s.table.Args.At(key.args)
+	one := m.layouts.open()[:1]
+	l := &one[0]
+	l.registers, l.fields, l.variables = m.registers.open(), m.fields.open(), m.variables.open()
+	l.template, l.extra = m.operands.open()[:table.MaxOperands], args[key.inputs.Len():]
 	for _, result := range s.table.Operands.At(key.results) {
 		l.addResult(s.set.OperandType(result.Type), result.EarlyClobber)
 	}
@@ -110,8 +134,13 @@ func (s *Selector) addLayout(key layoutKey, plainCaptures []isel.Binding) layout
 			packed: input.Packed, field: input.Field, input: uint8(i),
 		})
 	}
-	l.fields.End, l.variables.End = uint32(len(s.capturedFields)), uint32(len(s.variables))
-	return layoutID(len(s.layouts) - 1)
+	l.template = l.template[:l.count]
+	m.layouts.keep(one)
+	m.registers.keep(l.registers)
+	m.fields.keep(l.fields)
+	m.variables.keep(l.variables)
+	m.operands.keep(l.template)
+	return l
 }
 
 func (l *layout) addResult(kind *machine.OperandType, earlyClobber bool) {
@@ -142,21 +171,20 @@ func (s *Selector) addInput(l *layout, v variable) {
 		}
 		return
 	}
-	bit, capture := variableSet(1)<<(len(s.variables)-int(l.variables.Start)), table.Slot(v.arg.Value)
+	bit, capture := variableSet(1)<<len(l.variables), table.Slot(v.arg.Value)
 	switch {
-	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0 || !isField && l.numRegisters == maxCapturedRegisters:
+	case v.arg.Kind != table.CaptureArg || v.kind.Implicit != 0:
 		l.others |= bit
 	case isField:
-		s.capturedFields = append(s.capturedFields, s.newCapturedField(&v, bit))
+		l.fields = append(l.fields, s.newCapturedField(&v, bit))
 	default:
 		class := cmp.Or(v.kind.Class[table.Vector], v.kind.Class[table.Scalar])
-		l.registers[l.numRegisters] = capturedRegister{class, capture, v.position, bit}
-		l.numRegisters++
+		l.registers = append(l.registers, capturedRegister{s.set.Meets(class), capture, v.position, bit})
 		v.isCapturedRegister = true
 		l.template[v.position] = machine.NoReg.Operand()
 	}
 	l.readsFlag = l.readsFlag || v.kind.Class[table.Flag] != 0
-	s.variables = append(s.variables, v)
+	l.variables = append(l.variables, v)
 }
 
 func (s *Selector) newCapturedField(v *variable, bit variableSet) capturedField {

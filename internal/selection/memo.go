@@ -141,12 +141,12 @@ func (w *Worker) listRules(m *memo) {
 			continue
 		}
 		p := &s.programs[c.program]
-		foreseen, left := s.foresee(p.steps, seen)
+		foreseen, left := s.foresee(p, seen)
 		// A trace shows every rule's captures, so it takes no short cut.
 		if foreseen == passes && p.isPlain() && w.tracer == nil {
 			m.plain = c.program
 		} else if foreseen != fails {
-			w.shortlists = append(w.shortlists, attempt{s.table.Steps.At(left), s.table.Slots.At(p.captures), c.program})
+			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(p.captures), c.program})
 		}
 		if foreseen >= passesOnceRun {
 			m.isSure = !p.shuffles || hasWholeWords(m.outline)

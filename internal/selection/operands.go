@@ -47,15 +47,15 @@ func (b *bus) takeLiteral(n int64) bool {
 func (w *Worker) completeOperands(a *action, captures *bindings, first int, pending variableSet) (
 	modifiers machine.Modifiers,
 ) {
-	variables, bus := w.s.variables.At(w.layouts[a.layout].variables), bus{free: int(a.bus)}
+	variables, bus := a.layout.variables, bus{free: int(a.bus)}
 	if pending.rest() != 0 {
 		pending = w.completeRegisters(variables, captures, first, pending, &bus)
 	}
 	for ; pending != 0; pending = pending.rest() {
 		v := &variables[pending.first()]
 		var o machine.Operand
-		if bits, ok := w.capturedConstant(v, captures); ok {
-			w.out.Operands[first+int(v.position)] = w.constantFor(bits, &v.kind, &bus)
+		if n := w.capturedNode(v, captures); n != nil && n.Op.IsConstant() { // as most are
+			w.out.Operands[first+int(v.position)] = w.constantFor(n.Bits(), &v.kind, &bus)
 			continue
 		}
 		switch s := w.argSource(v.arg, captures); {
@@ -163,14 +163,12 @@ func (w *Worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 	return w.loadFor(s, kind, bus)
 }
 
-// capturedConstant returns the constant that a rule captured for a register operand, if it did. Most
-// variables that need seeing to are these.
-func (w *Worker) capturedConstant(v *variable, captures *bindings) (bits int64, ok bool) {
-	id, isValue := firstResultIn(captures[uint8(v.arg.Value)])
-	if !v.isCapturedRegister || !isValue || uint(id) >= uint(len(w.nodes)) {
-		return 0, false
+// capturedNode returns the node of the source that a rule captured for a register operand, or nil.
+func (w *Worker) capturedNode(v *variable, captures *bindings) *dag.Node {
+	if id, ok := firstResultIn(captures[uint8(v.arg.Value)]); ok && v.isCapturedRegister && id < w.firstNew {
+		return &w.nodes[id]
 	}
-	return w.nodes[id].Bits(), w.nodes[id].Op.IsConstant()
+	return nil
 }
 
 // constantFor returns a constant as a register operand holds it, or else a register that has it.

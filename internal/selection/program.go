@@ -23,12 +23,12 @@ const noProgram programID = 0
 
 // prepared holds what is worked out for the rules that the processor has.
 type prepared struct {
-	programs       []program // by programID, which follows the operations and then the order of the rules
-	actions        []action  // parallel to Table.Emits
-	layouts        []layout
-	variables      table.Pool[variable]
-	capturedFields table.Pool[capturedField]
-	layoutIDs      map[layoutKey]layoutID // only while they are being made
+	programs []program // by programID, which follows the operations and then the order of the rules
+	actions  []action  // parallel to Table.Emits
+
+	// These serve only while the programs are being made.
+	layouts      map[layoutKey]*layout
+	layoutMemory layoutMemory
 }
 
 func (s *Selector) ruleOf(id programID) *table.Rule { return &s.table.Rules[s.programs[id].rule-1] }
@@ -46,6 +46,8 @@ type program struct {
 	ways          [2]way        // for other nodes, and for plain ones
 	folds         bool
 	hasOnlyInputs bool                              // none of its captures stands for a folded node or for several operands
+	foreseeable   uint8                             // how many of its steps come up to the last that a shape may answer
+	otherSteps    outcome                           // of those that no shape answers
 	shuffles      bool                              // it joins or takes apart registers
 	gives         [table.FilteredOperands]nodeMarks // those that a plain node passes on to each operand
 	inputs        [table.FilteredOperands]uint8     // the operands that a plain node needs, in the order of the captures
@@ -71,7 +73,7 @@ func (p *program) isPlain() bool { return p.plain.exists() || p.alias != 0 }
 
 // action is one instruction of a rule.
 type action struct {
-	layout     layoutID
+	layout     *layout
 	opcode     machine.Opcode
 	properties table.Properties
 	keepsFlag  bool
@@ -80,15 +82,13 @@ type action struct {
 	bus        int8          // how many scalars its operands that take either bank may read
 }
 
-func (a *action) exists() bool { return a.layout != 0 }
+func (a *action) exists() bool { return a.layout != nil }
 
 func (s *Selector) preparePrograms(enabled []table.RuleID) {
 	t := s.table
 	s.programs = make([]program, 1+len(enabled))
 	s.actions = make([]action, len(t.Emits))
-	const usualLayouts = 1 << 10
-	s.layouts, s.layoutIDs = make([]layout, 1, usualLayouts), make(map[layoutKey]layoutID, usualLayouts/2)
-	s.variables, s.capturedFields = make([]variable, 0, 4*usualLayouts), make([]capturedField, 0, 2*usualLayouts)
+	s.layouts = make(map[layoutKey]*layout, len(enabled)/3)
 	for i, id := range enabled {
 		s.programs[1+i].rule = machine.RuleRef(id) + 1
 		s.prepareActions(&t.Rules[id])
@@ -100,7 +100,7 @@ func (s *Selector) preparePrograms(enabled []table.RuleID) {
 			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, &a)
 		}
 	}
-	s.layoutIDs = nil
+	s.layouts = nil
 }
 
 func (s *Selector) prepareActions(rule *table.Rule) {
@@ -116,6 +116,7 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
 	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
 	p.hasOnlyInputs = !rule.Folds && !slices.ContainsFunc(s.table.Steps.At(rule.Steps), isRest)
+	s.prepareForeseeing(p)
 	p.keeps = machine.FloatFlags
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
 	if len(emits) == 1 && p.steps.Len() == 0 {
@@ -165,7 +166,7 @@ func (s *Selector) preparePlain(p *program, rule *table.Rule, emits []table.Emit
 		if result.Kind == table.CaptureArg && kindOf(captures[result.Value]) == valueBinding {
 			p.alias = uint8(valueOf(captures[result.Value])) + 1
 		}
-	case p.single.exists() && s.layouts[p.single.layout].extra.Len() == 0:
+	case p.single.exists() && len(p.single.layout.extra) == 0:
 		p.plain = s.prepareAction(&emits[0], layoutKey{steps: p.steps, captures: p.captures}, captures)
 	}
 }
@@ -208,14 +209,14 @@ func (s *Selector) plainCapturesOf(p *program, captures []isel.Binding) (_ []ise
 func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []isel.Binding) action {
 	inst := &s.table.Instructions[e.Instruction]
 	key.results, key.inputs, key.args = inst.Results, inst.Inputs, e.Args
-	a := action{layout: s.layoutIDs[key], opcode: e.Instruction, properties: inst.Properties, keepsFlag: e.KeepsFlag}
+	a := action{layout: s.layouts[key], opcode: e.Instruction, properties: inst.Properties, keepsFlag: e.KeepsFlag}
 	if !a.exists() {
-		a.layout = s.addLayout(key, plainCaptures)
-		s.layoutIDs[key] = a.layout
+		a.layout = s.newLayout(key, plainCaptures)
+		s.layouts[key] = a.layout
 	}
 	const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
-	l := &s.layouts[a.layout]
-	a.isUsual = inst.Properties&unusual == 0 && l.extra.Len() == 0 && l.results <= 1
+	l := a.layout
+	a.isUsual = inst.Properties&unusual == 0 && len(l.extra) == 0 && l.results <= 1
 	if inst.Properties&table.MayRaiseFPException == 0 {
 		a.drops = machine.NoFPExcept
 	}

@@ -33,12 +33,12 @@ func (s *Selector) resolveRegisters() {
 
 // addConversion records a conversion, unless an earlier one does its job.
 func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a *action) {
-	if s.layouts[a.layout].variables.Len() == 0 {
+	if len(a.layout.variables) == 0 {
 		return
 	}
 	s.conversions[kind] = cmp.Or(s.conversions[kind], a)
-	l, input := s.layouts[a.layout], &s.variables[s.layouts[a.layout].variables.Start]
-	load := &loader{&l, a.opcode, input.kind, input.position}
+	input := &a.layout.variables[0]
+	load := &loader{a.layout, a.opcode, input.kind, input.position}
 	for class := table.ClassID(1); kind <= table.FromLiteral && int(class) < len(s.table.Classes); class++ {
 		if s.set.Meet(class, to) != 0 {
 			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], load)

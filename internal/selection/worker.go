@@ -18,7 +18,6 @@ type Worker struct {
 	set *machine.Set
 	// These are the selector's, kept one load nearer.
 	programs  []program
-	layouts   []layout
 	asksAbout *[askedOps]opFilter
 
 	watch  Watch
@@ -44,7 +43,7 @@ type Worker struct {
 
 // NewWorker returns a Worker for one goroutine.
 func (s *Selector) NewWorker(watch Watch) *Worker {
-	w := &Worker{s: s, watch: watch, set: s.set, programs: s.programs, layouts: s.layouts, asksAbout: &s.asksAbout}
+	w := &Worker{s: s, watch: watch, set: s.set, programs: s.programs, asksAbout: &s.asksAbout}
 	w.asked = backstage.Open(&w.view)
 	*w.asked = backstage.Match{
 		Func: &w.f, Matcher: (*hookServer)(w), KnownBits: s.target.KnownBits, Registers: s.table.Registers,

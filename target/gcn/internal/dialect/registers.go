@@ -296,7 +296,11 @@ func addLiveIns(f *dag.Function, isPaste bool) {
 // CheckRegisters reports a register of a checked function that the processor lacks.
 func CheckRegisters(f *dag.Function, c *chip.Chip) error {
 	for i := range f.Symbols {
-		r, ok := registerNamed(f.Symbols[i].Name)
+		name := f.Symbols[i].Name
+		if strings.HasPrefix(name, "vgpr") && len(name) <= len("vgpr255") {
+			continue // most are single VGPRs, which every processor has
+		}
+		r, ok := registerNamed(name)
 		if !ok || !r.isGeneral() {
 			continue
 		}
