@@ -20,6 +20,3 @@ func (f *Function) code() *machine.Function { return &f.selected().Machine }
 func (f *Function) rule(ref machine.RuleRef) Rule {
 	return Rule(f.code().Set.Table.Identify(table.RuleID(ref - 1)))
 }
-
-// Machine returns the code that f is a view of. It is not part of the stable API.
-func (f *Function) Machine() *machine.Function { return f.code() }

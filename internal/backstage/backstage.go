@@ -30,23 +30,14 @@ type Code struct {
 	Machine machine.Function
 	Source  *dag.Function
 	Loose   []LooseResult
-
-	rewrites []*dag.Function
+	// Lowered is the last copy that lowering made for this code, which lives as long as it does.
+	Lowered *dag.Function
 }
 
 // LooseResult is a value that leaves the graph with no node to take it, and its register.
 type LooseResult struct {
 	Value dag.Value
 	Reg   machine.Reg
-}
-
-// Rewritten returns a function that lives as long as c, and is reused with it, for a pass that
-// rewrites the source before selection. Each pass has a stage of its own, counted from 0.
-func (c *Code) Rewritten(stage int) *dag.Function {
-	for len(c.rewrites) <= stage {
-		c.rewrites = append(c.rewrites, new(dag.Function))
-	}
-	return c.rewrites[stage]
 }
 
 // Opcode is behind an isel.Opcode.

@@ -113,39 +113,34 @@ func (w *Worker) emitNeeded(items []item) {
 		if state.marks&(needed|settled|emitted) != needed {
 			continue
 		}
-		p, home := &w.programs[state.rule], machine.Reg(state.places[0])
+		n, p, home := &w.nodes[it.id], &w.programs[state.rule], machine.Reg(state.places[0])
 		w.origin, w.current, w.rule = it.id, it.id, p.rule
-		switch way := p.ways[state.marks&plain/plain]; {
-		case state.marks&inFull != 0 || len(w.deferred) > 0:
-			w.emitInTurn(it.id)
+		switch way := p.ways[keepIf(state.marks&plain != 0, 1)]; {
+		case way == atTheEnd || len(w.deferred) > 0 && w.followsTerminator(it.id):
+			w.deferred = append(w.deferred, it.id)
 			continue
+		case state.marks&inFull != 0:
+			w.emit(it.id)
 		case way == onOperands:
-			a, b, c := it.operands[0], it.operands[1], it.operands[2]
-			w.slots[0], w.slots[1], w.slots[2] = isel.Val(a), isel.Val(b), isel.Val(c)
-			flags := flagsOf(&w.nodes[it.id], state.marks, p.keeps)
-			state.places[0] = w.instruction(&p.plain, &w.slots, home, flags)
+			state.places[0] = w.instruction(&p.plain, w.operandsAsCaptures(it), home, flagsOf(n, state.marks, p.keeps))
 		case way == onCaptures:
-			flags := flagsOf(&w.nodes[it.id], state.marks, p.keeps)
-			state.places[0] = w.instruction(&p.single, w.capturesFrom(state.captures), home, flags)
+			captures := w.capturesFrom(state.captures)
+			state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
 		case way == asOperand:
 			state.places[0] = w.placeOfValue(it.operands[p.alias-1])
-		case w.nodes[it.id].Op == dag.CopyToReg:
+		case n.Op == dag.CopyToReg:
 			w.emitWrite(w.registerIn(it), it.operands[1])
 		default:
-			w.emitInTurn(it.id)
-			continue
+			w.emitOther(n, state)
 		}
 		state.marks |= emitted
 	}
 }
 
-func (w *Worker) emitInTurn(id dag.NodeID) {
-	isTerminator := w.programs[w.states[id].rule].properties&table.Terminator != 0
-	if isTerminator || len(w.deferred) > 0 && w.followsTerminator(id) {
-		w.deferred = append(w.deferred, id)
-	} else {
-		w.emit(id)
-	}
+// operandsAsCaptures puts a plain node's operands in the slots, which matching is done with.
+func (w *Worker) operandsAsCaptures(it *item) *bindings {
+	w.slots[0], w.slots[1], w.slots[2] = isel.Val(it.operands[0]), isel.Val(it.operands[1]), isel.Val(it.operands[2])
+	return &w.slots
 }
 
 // emit emits a node, after those that its rule added.

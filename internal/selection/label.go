@@ -1,6 +1,8 @@
 package selection
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -38,46 +40,62 @@ func (w *Worker) readsVector(values []dag.Value) bool {
 	return false
 }
 
-// maxSweeps bounds how often the banks are found again because a loop carries a uniform value in
-// vector registers. A phi that has not followed its input by then reads it back into a scalar one.
-const maxSweeps = 3
+// maxFollows bounds how often phis follow their loops' values to vector registers. One that has not
+// done so by then reads its input back into a scalar register.
+const maxFollows = 2
 
 // label finds the banks of the uniform values and registers, operands first. It takes the values
-// that a loop carries to be scalar until it has seen otherwise.
+// that a loop carries to be scalar until it has seen otherwise. No analysis can tell that sooner, as
+// a value's bank is that of its rule, which may rest with a hook.
 func (w *Worker) label() {
-	added := len(w.survey.items) / 3 // about as many nodes as rules add at most
-	for sweep := 1; ; sweep++ {
-		w.f.Extend(&w.result.Source.Graph)
-		w.f.Grow(added)
-		w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), added)
-		w.captures = reuse.ClearedWithRoom(w.captures, 0, len(w.survey.items)+len(bindings{}))
-		for _, id := range w.order {
-			w.labelBlock(id)
+	for _, id := range w.order {
+		w.labelBlock(id)
+	}
+	for range maxFollows {
+		if !w.hasLoops || !w.forceVectorPhis() {
+			break
 		}
-		if !w.hasLoops || sweep == maxSweeps || !w.forceVectorPhis() {
-			return
+		w.moved = reuse.Cleared(w.moved, len(w.nodes))
+		for _, id := range w.order {
+			w.followPhis(id)
 		}
 	}
 }
 
-func (w *Worker) labelBlock(id dag.BlockID) {
-	phis, items := w.f.Blocks[id].Phis, w.survey.items
-	for i := range phis {
-		w.labelPhi(&phis[i])
+func (w *Worker) labelBlock(b dag.BlockID) {
+	w.labelPhis(b)
+	for _, at := range w.survey.labelledIn(b) {
+		w.labelItem(&w.survey.items[at])
 	}
-	for _, at := range w.survey.labelled.At(w.survey.blocks[id].labelled) {
-		it := &items[at]
-		switch n := &w.nodes[it.id]; n.Op {
-		case dag.CopyFromReg:
-			w.labelRead(it.id, w.registerIn(it))
-		case dag.CopyToReg:
-			w.labelWrite(w.registerIn(it), it.operands[1])
-		case dag.InlineAsm:
-			w.labelAssembly(it.id, n)
-		default:
-			if w.chooseUnit(it, n); n.Types[0].IsValue() {
-				w.match(it, n)
-			}
+}
+
+// followPhis takes the new banks of phis through a block. It matches only the nodes that depend on them.
+func (w *Worker) followPhis(b dag.BlockID) {
+	w.labelPhis(b)
+	hasMoved := func(v dag.Value) bool { return w.moved[v.Node()] }
+	for _, at := range w.survey.labelledIn(b) {
+		it := &w.survey.items[at]
+		if n, before := &w.nodes[it.id], w.states[it.id].banks; hasNoRules(n.Op) {
+			w.labelItem(it)
+			w.moved[it.id] = w.states[it.id].banks != before
+		} else if slices.ContainsFunc(w.valueOperands(n), hasMoved) {
+			w.moved[it.id], w.states[it.id] = true, nodeState{}
+			w.labelItem(it)
+		}
+	}
+}
+
+func (w *Worker) labelItem(it *item) {
+	switch n := &w.nodes[it.id]; n.Op {
+	case dag.CopyFromReg:
+		w.labelRead(it.id, w.registerIn(it))
+	case dag.CopyToReg:
+		w.labelWrite(w.registerIn(it), it.operands[1])
+	case dag.InlineAsm:
+		w.labelAssembly(it.id, n)
+	default:
+		if w.chooseUnit(it, n); n.Types[0].IsValue() {
+			w.match(it, n)
 		}
 	}
 }
@@ -124,9 +142,12 @@ func (w *Worker) isUndefined(v dag.Value) bool {
 	return table.Canonical(n.Op) == dag.Undef
 }
 
-func (w *Worker) labelPhi(phi *dag.Phi) {
-	if w.regs[phi.Result].marks&regReadFirst == 0 {
-		w.regs[phi.Result].bank = w.wantedBank(phi.Result, w.inputBank(phi))
+func (w *Worker) labelPhis(b dag.BlockID) {
+	phis := w.f.Blocks[b].Phis
+	for i := range phis {
+		if r := phis[i].Result; w.regs[r].marks&regReadFirst == 0 {
+			w.regs[r].bank = w.wantedBank(r, w.inputBank(&phis[i]))
+		}
 	}
 }
 

@@ -33,33 +33,37 @@ type prepared struct {
 
 func (s *Selector) ruleOf(id programID) *table.Rule { return &s.table.Rules[s.programs[id].rule-1] }
 
-// program is a rule, as the matcher and the emitter read it.
+// program is a rule, as the matcher and the emitter read it. What most nodes need of it comes first.
 type program struct {
-	plain         action                 // the whole of a plain node's code, if that is an instruction
-	single        action                 // the whole of any other node's, likewise
-	steps         table.Span[table.Step] // those that a node's features leave to run
-	captures      table.Span[table.Slot]
+	plain  action // the whole of a plain node's code, if that is an instruction
+	single action // the whole of any other node's, likewise
+	ways   [2]way // for other nodes, and for plain ones
+	alias  uint8  // one more than the index of the operand that is a plain node's result; 0 if none is
+
 	rule          machine.RuleRef
-	properties    table.Properties
 	keeps         machine.Flags // the root's flags that its last instruction keeps
-	inherited     nodeMarks     // the root's marks that its inputs get
-	ways          [2]way        // for other nodes, and for plain ones
+	properties    table.Properties
+	inherited     nodeMarks // the root's marks that its inputs get
 	folds         bool
-	hasOnlyInputs bool                              // none of its captures stands for a folded node or for several operands
-	foreseeable   uint8                             // how many of its steps come up to the last that a shape may answer
-	otherSteps    outcome                           // of those that no shape answers
-	shuffles      bool                              // it joins or takes apart registers
-	gives         [table.FilteredOperands]nodeMarks // those that a plain node passes on to each operand
-	inputs        [table.FilteredOperands]uint8     // the operands that a plain node needs, in the order of the captures
-	numInputs     uint8
-	alias         uint8 // one more than the index of the operand that is a plain node's result; 0 if none is
+	hasOnlyInputs bool // none of its captures stands for a folded node or for several operands
+	shuffles      bool // it joins or takes apart registers
+
+	gives     [table.FilteredOperands]nodeMarks // what a plain node passes on to each operand
+	inputs    [table.FilteredOperands]uint8     // the operands that it needs, in the order of the captures
+	numInputs uint8
+
+	foreseeable uint8                  // how many steps come up to the last that a shape may answer
+	otherSteps  outcome                // of those that no shape answers
+	steps       table.Span[table.Step] // those that a node's features leave to run
+	captures    table.Span[table.Slot]
 }
 
 // way says how a node is emitted.
 type way uint8
 
 const (
-	inTurn     way = iota // with no short cut
+	byEmits    way = iota // by its rule's emits, or with no rule
+	atTheEnd              // as a terminator
 	onOperands            // as one instruction, on the node's own operands
 	onCaptures            // as one instruction, on what its rule captured
 	asOperand             // as nothing: its value is an operand's
@@ -133,7 +137,9 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 		}
 		s.preparePlain(p, rule, emits)
 	}
-	if p.properties&table.Terminator == 0 {
+	if p.properties&table.Terminator != 0 {
+		p.ways = [2]way{atTheEnd, atTheEnd}
+	} else {
 		p.ways[0] = keepIf(p.single.exists(), onCaptures)
 		p.ways[1] = keepIf(p.plain.exists(), onOperands) | keepIf(p.alias != 0, asOperand)
 	}

@@ -3,6 +3,7 @@ package selection
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -22,6 +23,8 @@ type Selector struct {
 	dispatch
 	registers
 	prepared
+
+	tracers sync.Pool // of the workers that make traces, whose memos take no short cut
 }
 
 // New resolves a table for one processor, and binds its hooks. ops must be the table's OpSet.
@@ -34,6 +37,7 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	s.resolveRegisters()
 	s.preparePrograms(enabled)
 	s.buildDispatch()
+	s.tracers.New = func() any { return s.NewWorker(Watch{}) }
 	return s, nil
 }
 

@@ -46,6 +46,8 @@ type surveyedBlock struct {
 	labelled table.Span[itemID]
 }
 
+func (s *Survey) labelledIn(b dag.BlockID) []itemID { return s.labelled.At(s.blocks[b].labelled) }
+
 // Survey looks up the shape of each node of f, which must be well formed.
 func (w *Worker) Survey(f *dag.Function, into *Survey) {
 	into.source = f

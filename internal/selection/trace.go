@@ -22,17 +22,21 @@ type tracer struct {
 // withRivals, which may be nil, chooses the source nodes on which every rule is tried.
 func (s *Selector) Trace(f *dag.Function, withRivals func(dag.NodeID) bool) (*isel.Trace, error) {
 	t := &tracer{withRivals: withRivals, nodes: make([]isel.NodeTrace, f.Len()), failures: map[dag.NodeID]*isel.Error{}}
-	w := s.NewWorker(Watch{})
-	w.tracer = t
 	trace := &isel.Trace{Nodes: t.nodes, Code: new(isel.Function)}
-	var survey Survey
-	w.Survey(f, &survey)
-	if trace.Stopped = w.Select(&survey, trace.Code) != nil; !trace.Stopped && len(t.failures) == 0 {
+	w := s.tracers.Get().(*Worker)
+	w.tracer = t
+	trace.Stopped = w.surveyAndSelect(f, trace.Code) != nil
+	w.tracer = nil
+	s.tracers.Put(w)
+	if !trace.Stopped && len(t.failures) == 0 {
 		return trace, nil
 	}
-	w = s.NewWorker(Watch{})
-	w.Survey(f, &survey)
-	return trace, w.Select(&survey, new(isel.Function))
+	return trace, s.NewWorker(Watch{}).surveyAndSelect(f, new(isel.Function))
+}
+
+func (w *Worker) surveyAndSelect(f *dag.Function, into *isel.Function) error {
+	w.Survey(f, &w.probe.survey)
+	return w.Select(&w.probe.survey, into)
 }
 
 // skipFailed stands registers in for the results of a node that no rule matches.

@@ -1,12 +1,10 @@
 package selection
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/backstage"
-	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
@@ -28,6 +26,7 @@ type Worker struct {
 
 	nodes    []dag.Node     // of the source
 	states   []nodeState    // by NodeID
+	moved    []bool         // by NodeID: it depends on a phi that has just changed its bank
 	firstNew dag.NodeID     // the first node that a rule added
 	captures []isel.Binding // of the uniform nodes' matches, and then of the current block's others
 
@@ -80,7 +79,7 @@ const (
 	chained    nodeMarks = 1 << iota // it is matched, and has a chain
 	inVector                         // it is divergent, or reads a vector register
 	plain                            // it has no captures: its rule reads the node's own operands
-	inFull                           // its rule added nodes or its results leave the graph, so emitting it takes no short cut
+	inFull                           // it takes no short cut: its rule added nodes, or its results leave the graph
 	leavesLoop                       // lanes that leave a loop at different times may each take its value along
 	needed
 	settled // it has a side effect, but is folded into its user
@@ -117,6 +116,11 @@ func (w *Worker) start(survey *Survey, into *backstage.Code) {
 	if source.Ops.Len()+len(source.UnknownOps) > table.MaxOps {
 		w.fail(dag.NoNode, "it has %d operations that no rule mentions", len(source.UnknownOps))
 	}
+	added := len(survey.items) / 3 // rules seldom add more nodes
+	w.f.Extend(&source.Graph)
+	w.f.Grow(added)
+	w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), added)
+	w.captures = reuse.ClearedWithRoom(w.captures, 0, len(survey.items)+len(bindings{}))
 	w.orderBlocks(source.Blocks)
 	w.describeRegisters()
 	w.resetEmitter()
@@ -147,56 +151,4 @@ func (w *Worker) selectBlock(id dag.BlockID) {
 		w.traceBlock(items)
 	}
 	w.emitBlock(id, items)
-}
-
-// blockOrder has the order in which blocks are selected. In it a register is written before it is
-// read, except by a phi or where no path leads.
-type blockOrder struct {
-	order    []dag.BlockID
-	flow     flow.Graph[dag.BlockID]
-	hasLoops bool
-}
-
-func (o *blockOrder) orderBlocks(blocks []dag.Block) {
-	o.order, o.hasLoops = o.order[:0], false
-	if isChain(blocks) {
-		for b := range dag.BlockID(len(blocks)) {
-			o.order = append(o.order, b)
-		}
-		return
-	}
-	o.flow.Reset(len(blocks))
-	for from := range blocks {
-		for _, edge := range slices.Backward(blocks[from].Successors) {
-			o.flow.AddEdge(dag.BlockID(from), edge.To)
-		}
-	}
-	if o.hasLoops = o.flow.Search(); o.hasLoops {
-		o.flow.Analyze()
-	}
-	o.order = append(o.order, o.flow.Order()...)
-	for b := dag.BlockID(0); len(o.order) < len(blocks); b++ {
-		if !o.flow.Reachable(b) {
-			o.order = append(o.order, b)
-		}
-	}
-}
-
-// isChain reports whether each block leads to the next and to no earlier one, so that they have only one order.
-func isChain(blocks []dag.Block) bool {
-	for from := range blocks {
-		nearest := len(blocks)
-		for _, edge := range blocks[from].Successors {
-			nearest = min(nearest, int(edge.To))
-		}
-		if nearest != from+1 {
-			return false
-		}
-	}
-	return true
-}
-
-// mayLoseLanes reports whether a block is in a loop that lanes might leave at different times.
-func (w *Worker) mayLoseLanes(b dag.BlockID) bool {
-	return w.hasLoops && w.hasMasks && w.flow.Loop(b) != flow.None
 }

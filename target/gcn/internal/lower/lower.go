@@ -80,6 +80,7 @@ func New(c *chip.Chip, engine *selection.Selector, ops *dag.OpSet, a *abi.Loweri
 		w := &worker{engine: engine.NewWorker(legalizer.Watch())}
 		w.legalize = legalizer.NewPass(w.engine)
 		w.passes = w.listPasses(structure.NewPass(ops, c.WaveSize), abi.NewRuntime(a), abi.NewKernels(a))
+		w.results = make([]*dag.Function, len(w.passes))
 		return w
 	}
 	return l
@@ -90,6 +91,7 @@ type worker struct {
 	engine   *selection.Worker
 	legalize *legalize.Pass
 	passes   []pass
+	results []*dag.Function // by pass: the memory that it fills
 
 	isLarge  bool // it has lowered a large function
 	diverges bool // the function has a plain branch on a divergent condition
@@ -143,23 +145,32 @@ func (l *Lowerer) Select(f *dag.Function, code *isel.Function) error {
 	return err
 }
 
-func (w *worker) lower(f *dag.Function, code *isel.Function) (*dag.Function, error) {
-	w.diverges = f.DivergentBranch() != dag.NoNode
-	lowered := f
-	for stage, pass := range w.passes {
+// lower runs the passes that have work. The last one's result changes places with that of code, which
+// may outlive w's next use.
+func (w *worker) lower(f *dag.Function, code *isel.Function) (lowered *dag.Function, err error) {
+	w.diverges, lowered = f.DivergentBranch() != dag.NoNode, f
+	last := -1
+	for i, pass := range w.passes {
 		if !pass.applies(lowered) {
 			continue
 		}
-		out := backstage.Open(code).Rewritten(stage)
-		if refusal := pass.run(lowered, out); refusal != nil {
-			return lowered, errorOf(refusal, f, lowered)
+		if w.results[i] == nil {
+			w.results[i] = new(dag.Function)
+		}
+		if refusal := pass.run(lowered, w.results[i]); refusal != nil {
+			err = errorOf(refusal, f, lowered)
+			break
 		}
 		if observe != nil {
-			observe(pass.name, out)
+			observe(pass.name, w.results[i])
 		}
-		lowered = out
+		lowered, last = w.results[i], i
 	}
-	return lowered, nil
+	if last >= 0 {
+		kept := &backstage.Open(code).Lowered
+		*kept, w.results[last] = w.results[last], *kept
+	}
+	return lowered, err
 }
 
 // observe, which only tests set, is given the result of each pass that runs.

@@ -35,14 +35,18 @@ func parse(t testing.TB, s *gcn.Selector, text string) *dag.Function {
 }
 
 // Each case's name is the passes that must run, or after "refused:" what the error must say.
-func TestPassesRunWhereTheyHaveWork(t *testing.T) {
+func passCases(t *testing.T) []txtar.File {
 	text, err := os.ReadFile("testdata/passes.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
+	return txtar.Parse(text).Files
+}
+
+func TestPassesRunWhereTheyHaveWork(t *testing.T) {
 	for _, cpu := range []string{"gfx900", "gfx1100"} {
 		s := newSelector(t, gcn.Config{CPU: cpu})
-		for _, c := range txtar.Parse(text).Files {
+		for _, c := range passCases(t) {
 			t.Run(cpu+"/"+c.Name, func(t *testing.T) {
 				f := parse(t, s, strings.ReplaceAll(string(c.Data), "MASK", dag.Int(s.WaveSize()).String()))
 				checkPasses(t, s, f, c.Name)
@@ -122,5 +126,52 @@ func TestALegalFunctionAllocatesNothing(t *testing.T) {
 	})
 	if allocations > 0 {
 		t.Errorf("%v allocations", allocations)
+	}
+}
+
+func listing(t *testing.T, code *isel.Function) string {
+	var text strings.Builder
+	if err := dag.Write(&text, code.Source()); err != nil {
+		t.Fatal(err)
+	}
+	return text.String() + code.String()
+}
+
+func TestCodeKeepsItsLoweredSource(t *testing.T) {
+	s, sources := newSelector(t, gcn.Config{CPU: "gfx900"}), map[*isel.Function]string{}
+	for range 2 {
+		for _, c := range passCases(t) {
+			if code, err := s.Select(parse(t, s, strings.ReplaceAll(string(c.Data), "MASK", "i64"))); err == nil {
+				sources[code] = listing(t, code)
+			}
+		}
+	}
+	for code, want := range sources {
+		if got := listing(t, code); got != want {
+			t.Errorf("later selections changed\n%s\nto\n%s", want, got)
+		}
+	}
+}
+
+// A survey passes over a node that its shape makes sure of, so selection must not fail at one.
+func TestEveryLoweredShapeSelects(t *testing.T) {
+	operations := map[string][]string{
+		"add sub mul and or xor shl srl sra smin umax":  {"i16", "i32", "i64", "v2i16", "v2i32", "v4i32", "v2i64"},
+		"fadd fsub fmul fminnum fcopysign":              {"f16", "f32", "f64", "v2f16", "v2f32", "v4f16", "v2f64"},
+	}
+	for _, cpu := range []string{"gfx803", "gfx942", "gfx1200"} {
+		s := newSelector(t, gcn.Config{CPU: cpu})
+		for ops, types := range operations {
+			for op := range strings.FieldsSeq(ops) {
+				for _, typ := range types {
+					divergent := strings.ReplaceAll(twoInputs+"t3: TYPE = "+op+" # D:1 t1, t2", "TYPE", typ)
+					for _, text := range []string{divergent, strings.ReplaceAll(divergent, "# D:1", "")} {
+						if _, err := s.Select(parse(t, s, text)); err != nil {
+							t.Errorf("%s: %v", cpu, err)
+						}
+					}
+				}
+			}
+		}
 	}
 }
