@@ -65,15 +65,17 @@ func (c *codec) word(v uint64) uint64 {
 	return binary.LittleEndian.Uint64([]byte(c.in[c.at-size : c.at]))
 }
 
-func (c *codec) bool(v *bool) {
-	switch {
-	case !c.writing:
-		*v = c.read() != 0
-	case *v:
-		c.write(1)
-	default:
-		c.write(0)
+func bit(b bool) uint64 {
+	if b {
+		return 1
 	}
+	return 0
+}
+
+func (c *codec) bool(v *bool) {
+	n := bit(*v)
+	number(c, &n)
+	*v = n != 0
 }
 
 func (c *codec) string(s *string) {
@@ -216,9 +218,8 @@ func (c *codec) instruction(v *Instruction) {
 	span(c, &v.Inputs)
 	span(c, &v.Defs)
 	span(c, &v.Uses)
-	number(c, &v.Properties)
-	number(c, &v.Bus)
-	number(c, &v.BusTaken)
+	w := c.word(uint64(v.Bus) | uint64(v.BusTaken)<<8 | uint64(v.Properties)<<16)
+	v.Bus, v.BusTaken, v.Properties = uint8(w), uint8(w>>8), Properties(w>>16)
 	span(c, &v.Available)
 	c.string((*string)(&v.Target))
 }
@@ -231,23 +232,20 @@ func (c *codec) pos(v *Pos) {
 func (c *codec) rule(v *Rule) {
 	c.string(&v.Name)
 	c.pos(&v.Pos)
-	number(c, &v.Op)
-	number(c, &v.Complexity)
-	number(c, &v.Cost)
+	w := c.word(uint64(v.Op) | uint64(v.Cost)<<16 | uint64(v.Types)<<32 | uint64(v.Complexity)<<48)
+	v.Op, v.Cost, v.Types, v.Complexity = dag.Op(w), uint16(w>>16), uint16(w>>32), int16(w>>48)
 	span(c, &v.Conditions)
-	number(c, &v.Types)
-	number(c, &v.Filtered)
 	v.Filter.Mask = Features(c.word(uint64(v.Filter.Mask)))
 	v.Filter.Want = Features(c.word(uint64(v.Filter.Want)))
 	span(c, &v.Steps)
 	span(c, &v.Captures)
-	c.bool(&v.Folds)
 	span(c, &v.Emits)
-	for i := range v.Results {
-		c.arg(&v.Results[i])
-		number(c, &v.Banks[i])
-	}
-	number(c, &v.Properties)
+	c.arg(&v.Results[0])
+	c.arg(&v.Results[1])
+	w = c.word(uint64(v.Filtered) | bit(v.Folds)<<8 | uint64(v.Banks[0])<<16 | uint64(v.Banks[1])<<24 |
+		uint64(v.Properties)<<32)
+	v.Filtered, v.Folds, v.Properties = uint8(w), uint8(w>>8) != 0, Properties(w>>32)
+	v.Banks[0], v.Banks[1] = Bank(w>>16), Bank(w>>24)
 }
 
 func (c *codec) step(v *Step) {
@@ -256,12 +254,10 @@ func (c *codec) step(v *Step) {
 }
 
 func (c *codec) emit(v *Emit) {
-	number(c, &v.Kind)
-	number(c, &v.Type)
-	number(c, &v.Unit)
-	number(c, &v.Class)
-	c.bool(&v.KeepsFlag)
-	number(c, &v.Instruction)
+	w := c.word(uint64(v.Kind) | uint64(v.Type)<<8 | uint64(v.Unit)<<16 | uint64(v.Class)<<24 |
+		bit(v.KeepsFlag)<<32 | uint64(v.Instruction)<<48)
+	v.Kind, v.Type, v.Unit, v.Class = EmitKind(w), dag.Type(w>>8), uint8(w>>16), ClassID(w>>24)
+	v.KeepsFlag, v.Instruction = uint8(w>>32) != 0, InstructionID(w>>48)
 	span(c, &v.Args)
 }
 

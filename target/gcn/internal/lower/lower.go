@@ -91,7 +91,7 @@ type worker struct {
 	engine   *selection.Worker
 	legalize *legalize.Pass
 	passes   []pass
-	results []*dag.Function // by pass: the memory that it fills
+	results  []*dag.Function // by pass: the memory that it fills
 
 	isLarge  bool // it has lowered a large function
 	diverges bool // the function has a plain branch on a divergent condition

@@ -156,8 +156,8 @@ func TestCodeKeepsItsLoweredSource(t *testing.T) {
 // A survey passes over a node that its shape makes sure of, so selection must not fail at one.
 func TestEveryLoweredShapeSelects(t *testing.T) {
 	operations := map[string][]string{
-		"add sub mul and or xor shl srl sra smin umax":  {"i16", "i32", "i64", "v2i16", "v2i32", "v4i32", "v2i64"},
-		"fadd fsub fmul fminnum fcopysign":              {"f16", "f32", "f64", "v2f16", "v2f32", "v4f16", "v2f64"},
+		"add sub mul and or xor shl srl sra smin umax": {"i16", "i32", "i64", "v2i16", "v2i32", "v4i32", "v2i64"},
+		"fadd fsub fmul fminnum fcopysign":             {"f16", "f32", "f64", "v2f16", "v2f32", "v4f16", "v2f64"},
 	}
 	for _, cpu := range []string{"gfx803", "gfx942", "gfx1200"} {
 		s := newSelector(t, gcn.Config{CPU: cpu})
