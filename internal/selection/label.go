@@ -102,7 +102,15 @@ func (w *Worker) labelItem(it *item) {
 
 // chooseUnit moves a uniform node to the vector unit if it reads a vector register.
 func (w *Worker) chooseUnit(it *item, n *dag.Node) {
-	if !n.Divergent() && w.readsVector(w.valueOperands(n)) != (w.memos[it.memo].marks&inVector != 0) {
+	if n.Divergent() {
+		return
+	}
+	m := &w.memos[it.memo]
+	operands := it.operands[:min(m.outline.count(), len(it.operands))]
+	if m.outline.count() > len(operands) {
+		operands = w.valueOperands(n)
+	}
+	if w.readsVector(operands) != (m.marks&inVector != 0) {
 		it.memo = w.inOtherUnit(it.memo)
 	}
 }
@@ -184,12 +192,24 @@ func (w *Worker) forceVectorPhis() (found bool) {
 // settleBanks records where the results of a matched, uniform node will live.
 func (w *Worker) settleBanks(it *item) {
 	id, state := it.id, &w.states[it.id]
-	if p := &w.programs[state.rule]; p.alias != 0 && state.marks&plain != 0 {
+	switch p := &w.programs[state.rule]; {
+	case p.banks != 0:
+		state.banks = p.banks
+	case p.alias != 0 && state.marks&plain != 0:
 		state.banks = banks(w.bankOf(it.operands[p.alias-1]))
-		return
+	default:
+		rule := w.s.ruleOf(state.rule)
+		state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
 	}
-	rule := w.s.ruleOf(state.rule)
-	state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
+}
+
+// fixedBanks returns the banks of a rule's results, or 0 if they depend on the node.
+func fixedBanks(rule *table.Rule) banks {
+	hasSecond := rule.Results[1].Kind != table.NoArg
+	if rule.Banks[0] == table.NoBank || hasSecond && rule.Banks[1] == table.NoBank {
+		return 0
+	}
+	return banksOf(rule.Banks[0], rule.Banks[1])
 }
 
 func (w *Worker) resultBank(id dag.NodeID, rule *table.Rule, i int) table.Bank {

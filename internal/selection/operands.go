@@ -83,8 +83,8 @@ func (w *Worker) completeRegisters(variables []variable, captures *bindings, fir
 ) {
 	for ; pending != 0; pending = pending.rest() {
 		v := &variables[pending.first()]
-		if s := w.argSource(v.arg, captures); s.kind == inRegister && v.kind.Implicit == 0 {
-			r := w.registerFor(s.reg, v, bus, captures)
+		if r := w.argReg(v.arg, captures); r > machine.NoReg && v.kind.Implicit == 0 {
+			r = w.registerFor(r, v, bus, captures)
 			w.out.Operands[first+int(v.position)] = r.Operand()
 		} else {
 			others |= pending &^ pending.rest()

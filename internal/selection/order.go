@@ -15,7 +15,7 @@ type blockOrder struct {
 	hasLoops bool
 }
 
-func (o *blockOrder) orderBlocks(blocks []dag.Block) {
+func (o *blockOrder) orderBlocks(blocks []dag.Block, findLoops bool) {
 	o.order, o.hasLoops = o.order[:0], false
 	if isChain(blocks) {
 		for b := range dag.BlockID(len(blocks)) {
@@ -29,7 +29,7 @@ func (o *blockOrder) orderBlocks(blocks []dag.Block) {
 			o.flow.AddEdge(dag.BlockID(from), edge.To)
 		}
 	}
-	if o.hasLoops = o.flow.Search(); o.hasLoops {
+	if o.hasLoops = o.flow.Search(); o.hasLoops && findLoops {
 		o.flow.Analyze()
 	}
 	o.order = append(o.order, o.flow.Order()...)

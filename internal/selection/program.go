@@ -44,6 +44,7 @@ type program struct {
 	keeps         machine.Flags // the root's flags that its last instruction keeps
 	properties    table.Properties
 	inherited     nodeMarks // the root's marks that its inputs get
+	banks         banks     // of its results; 0 if they depend on the node
 	folds         bool
 	hasOnlyInputs bool // none of its captures stands for a folded node or for several operands
 	shuffles      bool // it joins or takes apart registers
@@ -120,6 +121,7 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
 	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
 	p.hasOnlyInputs = !rule.Folds && !slices.ContainsFunc(s.table.Steps.At(rule.Steps), isRest)
+	p.banks = fixedBanks(rule)
 	s.prepareForeseeing(p)
 	p.keeps = machine.FloatFlags
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.

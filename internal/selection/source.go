@@ -80,9 +80,6 @@ func (w *Worker) argSource(arg table.Arg, captures *bindings) source {
 		if kindOf(b) != valueBinding {
 			return w.boundSource(b)
 		}
-		if n := w.f.Def(valueOf(b)); n.Op.IsConstant() {
-			return constantSource(n.Bits())
-		}
 		return w.sourceOf(valueOf(b))
 	case table.TempArg:
 		return w.temps[arg.Value][arg.Result&1]
@@ -139,4 +136,17 @@ func (w *Worker) mayDiverge(arg table.Arg, captures *bindings) bool {
 		return w.f.Def(v).Divergent()
 	}
 	return arg.Kind != convertedArg && w.f.Node(w.current).Divergent()
+}
+
+// argReg returns the register of an argument whose source is one, and otherwise no positive number.
+func (w *Worker) argReg(arg table.Arg, captures *bindings) machine.Reg {
+	if b := captures[uint8(arg.Value)]; arg.Kind == table.CaptureArg && kindOf(b) == valueBinding {
+		state := &w.states[valueOf(b).Node()]
+		return machine.Reg(keepIf(state.marks&emitted != 0, state.places[valueOf(b)&1]))
+	}
+	if arg.Kind == table.TempArg || arg.Kind == convertedArg {
+		s := w.argSource(arg, captures)
+		return keepIf(s.kind == inRegister, s.reg)
+	}
+	return machine.NoReg
 }

@@ -10,33 +10,33 @@ import (
 
 // run runs a rule's steps, and returns how many succeeded.
 func (w *Worker) run(steps []table.Step) int {
-	t, m := w.s.table, &w.view
-	for i, step := range steps {
+	for i := range steps {
+		step := &steps[i]
 		b := w.slots[step.Slot]
 		v, ok := valueOf(b), true
 		switch step.Kind {
 		case table.CheckOp:
 			ok = v.Result() == 0 && table.Canonical(w.f.Def(v).Op) == dag.Op(step.Arg)
 		case table.CheckType:
-			ok = t.TypeSets[step.Arg].Has(w.f.Type(v))
+			ok = w.s.table.TypeSets[step.Arg].Has(w.f.Type(v))
 		case table.CheckInt:
-			ok = w.equals(b, t.Ints[step.Arg])
+			ok = w.equals(b, w.s.table.Ints[step.Arg])
 		case table.CheckSame:
 			ok = w.same(b, w.slots[step.To])
 		case table.CheckOneUse:
 			ok = w.f.Def(v).Uses(v.Result()) <= 1
 		case table.CheckMemory:
-			ok = memoryMiss(w.f.MemOperand(w.f.Def(v)), t.MemoryTests[step.Arg]) == memoryMatches
+			ok = memoryMiss(w.f.MemOperand(w.f.Def(v)), w.s.table.MemoryTests[step.Arg]) == memoryMatches
 		case table.CheckUniform:
 			ok = kindOf(b) != valueBinding || !w.f.Def(v).Divergent()
 		case table.CallPredicate:
-			ok = w.s.hooks[step.Arg].predicate(m, v)
+			ok = w.s.hooks[step.Arg].predicate(&w.view, v)
 		case table.CallComplex:
 			hook, out := &w.s.hooks[step.Arg], w.slots[step.To:][:step.N]
 			if hook.passesOthers && !hook.looksAt.mayHave(w.f.Def(v).Op) {
 				hook.passThrough(b, out)
 			} else {
-				ok = hook.complex(m, v, out)
+				ok = hook.complex(&w.view, v, out)
 			}
 		case table.LoadOperands:
 			for j, operand := range w.valueOperands(w.f.Def(v))[:step.N] {
@@ -53,7 +53,7 @@ func (w *Worker) run(steps []table.Step) int {
 }
 
 // runRare runs the steps that would only crowd the loop in run.
-func (w *Worker) runRare(step table.Step, b isel.Binding) bool {
+func (w *Worker) runRare(step *table.Step, b isel.Binding) bool {
 	t, m, v, to := w.s.table, &w.view, valueOf(b), &w.slots[step.To]
 	switch step.Kind {
 	case table.CheckCount:

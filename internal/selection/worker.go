@@ -121,8 +121,8 @@ func (w *Worker) start(survey *Survey, into *backstage.Code) {
 	w.f.Grow(added)
 	w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), added)
 	w.captures = reuse.ClearedWithRoom(w.captures, 0, len(survey.items)+len(bindings{}))
-	w.orderBlocks(source.Blocks)
 	w.describeRegisters()
+	w.orderBlocks(source.Blocks, w.hasMasks)
 	w.resetEmitter()
 }
 

@@ -297,8 +297,8 @@ func addLiveIns(f *dag.Function, isPaste bool) {
 func CheckRegisters(f *dag.Function, c *chip.Chip) error {
 	for i := range f.Symbols {
 		name := f.Symbols[i].Name
-		if strings.HasPrefix(name, "vgpr") && len(name) <= len("vgpr255") {
-			continue // most are single VGPRs, which every processor has
+		if isOnEveryProcessor(name) {
+			continue
 		}
 		r, ok := registerNamed(name)
 		if !ok || !r.isGeneral() {
@@ -320,6 +320,16 @@ func CheckRegisters(f *dag.Function, c *chip.Chip) error {
 		}
 	}
 	return nil
+}
+
+// isOnEveryProcessor tells most registers by their names alone: a single VGPR, or SGPRs of one or two
+// digits that do not reach the nineties.
+func isOnEveryProcessor(name string) bool {
+	if strings.HasPrefix(name, "sgpr") {
+		last := name[strings.LastIndexByte(name, 'r')+1:]
+		return len(last) == 1 || len(last) == 2 && last[0] < '9'
+	}
+	return strings.HasPrefix(name, "vgpr") && len(name) <= len("vgpr255")
 }
 
 // errorAtUse returns nil if the symbol is no register, but a global with such a name.
