@@ -104,8 +104,7 @@ func (w *Worker) emitTerminators(b dag.BlockID) {
 
 func (w *Worker) lastInstr() *machine.Instr { return &w.out.Instrs[len(w.out.Instrs)-1] }
 
-// emitNeeded emits the block's nodes in order, but sets aside those that belong at its end. The first
-// cases are emit, less all that most nodes do not need.
+// emitNeeded emits the block's nodes in order, but sets aside those that belong at its end.
 func (w *Worker) emitNeeded(items []item) {
 	for i := range items {
 		it := &items[i]
@@ -113,28 +112,38 @@ func (w *Worker) emitNeeded(items []item) {
 		if state.marks&(needed|settled|emitted) != needed {
 			continue
 		}
-		n, p, home := &w.nodes[it.id], &w.programs[state.rule], machine.Reg(state.places[0])
+		p := &w.programs[state.rule]
 		w.origin, w.current, w.rule = it.id, it.id, p.rule
-		switch way := p.ways[keepIf(state.marks&plain != 0, 1)]; {
-		case way == atTheEnd || len(w.deferred) > 0 && w.followsTerminator(it.id):
-			w.deferred = append(w.deferred, it.id)
+		if state.marks&(plain|inFull|chained) != plain || p.ways[1] != onOperands {
+			w.emitItem(it, p, state)
 			continue
-		case state.marks&inFull != 0:
-			w.emit(it.id)
-		case way == onOperands:
-			state.places[0] = w.instruction(&p.plain, w.operandsAsCaptures(it), home, flagsOf(n, state.marks, p.keeps))
-		case way == onCaptures:
-			captures := w.capturesFrom(state.captures)
-			state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
-		case way == asOperand:
-			state.places[0] = w.placeOfValue(it.operands[p.alias-1])
-		case n.Op == dag.CopyToReg:
-			w.emitWrite(w.registerIn(it), it.operands[1])
-		default:
-			w.emitOther(n, state)
 		}
+		// This is emitItem, less all that most nodes do not need.
 		state.marks |= emitted
+		flags := flagsOf(&w.nodes[it.id], 0, p.keeps)
+		state.places[0] = w.instruction(&p.plain, w.operandsAsCaptures(it), machine.Reg(state.places[0]), flags)
 	}
+}
+
+// emitItem emits a node of the source, or sets it aside.
+func (w *Worker) emitItem(it *item, p *program, state *nodeState) {
+	switch n, way := &w.nodes[it.id], p.ways[keepIf(state.marks&plain != 0, 1)]; {
+	case way == atTheEnd || len(w.deferred) > 0 && w.followsTerminator(it.id):
+		w.deferred = append(w.deferred, it.id)
+		return
+	case state.marks&inFull != 0 || way == onOperands:
+		w.emit(it.id)
+	case way == onCaptures:
+		captures, flags := w.capturesFrom(state.captures), flagsOf(n, state.marks, p.keeps)
+		state.places[0] = w.instruction(&p.single, captures, machine.Reg(state.places[0]), flags)
+	case way == asOperand:
+		state.places[0] = w.placeOfValue(it.operands[p.alias-1])
+	case n.Op == dag.CopyToReg:
+		w.emitWrite(w.registerIn(it), it.operands[1])
+	default:
+		w.emitOther(n, state)
+	}
+	state.marks |= emitted
 }
 
 // operandsAsCaptures puts a plain node's operands in the slots, which matching is done with.

@@ -25,7 +25,7 @@ func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, fl
 		set, missed := l.takeFields(captures, operands)
 		modifiers, pending = modifiers|set, pending|missed
 	}
-	if pending != 0 {
+	if pending != 0 && !w.completeConstant(a, captures, first, pending) {
 		modifiers |= w.completeOperands(a, captures, first, pending)
 	}
 	made := machine.NoReg

@@ -54,10 +54,6 @@ func (w *Worker) completeOperands(a *action, captures *bindings, first int, pend
 	for ; pending != 0; pending = pending.rest() {
 		v := &variables[pending.first()]
 		var o machine.Operand
-		if n := w.capturedNode(v, captures); n != nil && n.Op.IsConstant() { // as most are
-			w.out.Operands[first+int(v.position)] = w.constantFor(n.Bits(), &v.kind, &bus)
-			continue
-		}
 		switch s := w.argSource(v.arg, captures); {
 		case v.kind.Implicit != 0:
 			w.setImplicit(a, &v.kind, s)
@@ -163,12 +159,18 @@ func (w *Worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 	return w.loadFor(s, kind, bus)
 }
 
-// capturedNode returns the node of the source that a rule captured for a register operand, or nil.
-func (w *Worker) capturedNode(v *variable, captures *bindings) *dag.Node {
-	if id, ok := firstResultIn(captures[uint8(v.arg.Value)]); ok && v.isCapturedRegister && id < w.firstNew {
-		return &w.nodes[id]
+// completeConstant is completeOperands for its commonest case, in which all that is pending is one
+// constant of the source for a register operand. It reports whether that was so.
+func (w *Worker) completeConstant(a *action, captures *bindings, first int, pending variableSet) bool {
+	v := &a.layout.variables[pending.first()]
+	id, isValue := firstResultIn(captures[uint8(v.arg.Value)])
+	if pending.rest() != 0 || !v.isCapturedRegister || !isValue || id >= w.firstNew || !w.nodes[id].Op.IsConstant() {
+		return false
 	}
-	return nil
+	at, bus := first+int(v.position), bus{free: int(a.bus)}
+	o := w.constantFor(w.nodes[id].Bits(), &v.kind, &bus)
+	w.out.Operands[at] = o
+	return true
 }
 
 // constantFor returns a constant as a register operand holds it, or else a register that has it.
