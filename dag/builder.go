@@ -44,9 +44,8 @@ func (b *Builder) Rewrite(source, into *Function) {
 	*into = *source
 	into.Graph = old.Graph
 	into.Reset()
-	into.Grow(source.Len() + source.Len()/4)
 	into.Blocks, into.Origins = withRoom(old.Blocks[:0], len(source.Blocks)), old.Origins[:0]
-	into.sources = withRoom(old.sources[:0], cap(into.own.nodes))
+	into.sources = old.sources[:0]
 	into.edges, into.phis = withRoom(old.edges[:0], 2*len(source.Blocks)), old.phis[:0]
 	into.phiInputs = old.phiInputs[:0]
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
@@ -106,6 +105,10 @@ func (b *Builder) NewBlock() BlockID { return b.OpenBlock(Block{Number: b.nextBl
 // It may share like's slices: replace them rather than change them in place.
 func (b *Builder) OpenBlock(like Block) BlockID {
 	b.endBlock()
+	if b.source != nil && len(b.Blocks) == 0 { // only now, as the pass may have known to make more room
+		b.Grow(b.source.Len() + b.source.Len()/4)
+		b.sources = withRoom(b.sources, cap(b.own.nodes))
+	}
 	if b.source != nil && len(b.source.Origins) > 0 {
 		for _, origin := range b.source.Origins[like.First:like.End] {
 			if origin.ID != noID {
@@ -222,6 +225,32 @@ func (b *Builder) CopyMapped(id NodeID, copies []Value) NodeID {
 	results := copies[id.Value(0):][:MaxResults]
 	results[0], results[1], results[2], results[3] = added.Value(0), added.Value(1), added.Value(2), added.Value(3)
 	return added
+}
+
+// CopyBlock adds a block of the source just as it is, which is much faster than copying its nodes. Nothing
+// more may be added to it.
+func (b *Builder) CopyBlock(block Block) {
+	b.OpenBlock(block)
+	source, start := b.source, len(b.own.nodes)
+	shift := NodeID(start).Value(0) - block.First.Value(0)
+	b.own.nodes = append(b.own.nodes, source.own.nodes[block.First:block.End]...)
+	nodes, operands := b.own.nodes[start:], b.own.operands
+	for i := range nodes {
+		if n := &nodes[i]; !n.Op.IsLeaf() {
+			from := source.own.operands[n.first:][:n.numOperands]
+			n.first = uint32(len(operands))
+			for _, v := range from {
+				operands = append(operands, v+shift)
+			}
+		}
+	}
+	b.own.operands = operands
+	for id := block.First; id < block.End; id++ {
+		b.sources = append(b.sources, source.Source(id))
+	}
+	if len(source.Origins) > 0 {
+		b.Origins = append(b.Origins, source.Origins[block.First:block.End]...)
+	}
 }
 
 func (b *Builder) put(n Node, detail uint32, operands []Value) NodeID {

@@ -81,27 +81,31 @@ func (f *Function) checkEdgeStructure(b *Block) *Error {
 }
 
 func (c *checker) checkNodeStructure(f *Function, b *Block) *Error {
-	lastInner := NoNode
+	lastInner, nodes, ops := NoNode, f.own.nodes, f.Ops.Len()+len(f.UnknownOps)
 	for id := b.First; id < b.End; id++ {
-		n := f.Node(id)
-		if n.Op == NoOp || int(n.Op) >= f.Ops.Len()+len(f.UnknownOps) {
+		n := &nodes[id]
+		if n.Op == NoOp || int(n.Op) >= ops {
 			return f.Errorf(id, "node %d has the undefined operation %d", id, n.Op)
 		}
-		if what, exists := c.findDetail(f, n); !exists {
-			return f.Errorf(id, "node %d (%s) refers to a %s that does not exist", id, f.OpName(n.Op), what)
+		if n.Op >= Register && n.Op <= Metadata || n.Op == VectorShuffle || n.Flags&HasMemory != 0 {
+			if what, exists := c.findDetail(f, n); !exists {
+				return f.Errorf(id, "node %d (%s) refers to a %s that does not exist", id, f.OpName(n.Op), what)
+			}
 		}
 		if n.Op.IsLeaf() {
 			continue
 		}
-		for i, v := range f.Operands(n) {
-			if v.Node() < b.First || v.Node() >= id || f.Type(v) == NoType {
+		last := NoType
+		for i, v := range f.own.operands[n.first:][:n.numOperands] {
+			if v.Node() < b.First || v.Node() >= id || nodes[v.Node()].Types[v.Result()] == NoType {
 				return f.Errorf(id, "operand %d of %s is not a result of an earlier node in its block",
 					i, f.NodeName(id))
 			}
+			last = nodes[v.Node()].Types[v.Result()]
 		}
-		if source := f.gluedTo(n); source != NoNode && source != lastInner {
+		if last == Glue && f.gluedTo(n) != NoNode && f.gluedTo(n) != lastInner {
 			return f.Errorf(id, "%s is glued to %s, but %s stands between them",
-				f.NodeName(id), f.NodeName(source), f.NodeName(lastInner))
+				f.NodeName(id), f.NodeName(f.gluedTo(n)), f.NodeName(lastInner))
 		}
 		lastInner = id
 	}

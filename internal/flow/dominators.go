@@ -32,13 +32,21 @@ func (g *Graph[B]) findDominators() {
 		b := g.preorder[i]
 		w := &blocks[b]
 		for _, from := range g.Predecessors(b) {
-			if g.Reachable(from) {
-				w.semi = min(w.semi, blocks[g.leastAbove(from)].semi)
+			if !g.Reachable(from) {
+				continue
 			}
+			if blocks[from].link != None {
+				from = g.leastAbove(from)
+			}
+			w.semi = min(w.semi, blocks[from].semi)
 		}
-		semidominator, parent := &blocks[g.preorder[w.semi]], &blocks[w.parent]
-		w.inBucket, semidominator.bucket = semidominator.bucket, b
-		w.link = w.parent
+		if w.link = w.parent; w.semi == blocks[w.parent].searched.first {
+			w.dominator = w.parent // as for most blocks, so it need not wait in a bucket
+		} else {
+			semidominator := &blocks[g.preorder[w.semi]]
+			w.inBucket, semidominator.bucket = semidominator.bucket, b
+		}
+		parent := &blocks[w.parent]
 		for v := parent.bucket; v != None; v = blocks[v].inBucket {
 			blocks[v].dominator = w.parent
 			if least := g.leastAbove(v); blocks[least].semi < blocks[v].semi {

@@ -27,6 +27,7 @@ type Kernels struct {
 	params        []paramState
 	paramOf       []int32 // by dag.Reg: one more than the index of its parameter
 	words         []word
+	inputReaders  []dag.NodeID // in order
 	liveIn        [NumInputs]dag.Reg
 	inBlock       [NumInputs]dag.Value // each input's value in the open block, or NoValue
 }
@@ -60,8 +61,16 @@ func (k *Kernels) Lower(f, out *dag.Function) *rewrite.Refusal {
 	k.Kernel.Inputs = uint32(k.findInputs())
 	k.layout = k.abi.Layout(out)
 	k.addLiveIns()
-	for i := range f.Blocks {
+	readers := k.inputReaders
+	for i, b := range f.Blocks {
+		if i > 0 && (len(readers) == 0 || readers[0] >= b.End) {
+			k.CopyBlock(b)
+			continue
+		}
 		k.lowerBlock(i)
+		for len(readers) > 0 && readers[0] < b.End {
+			readers = readers[1:]
+		}
 	}
 	return k.Done()
 }
@@ -122,9 +131,12 @@ func (k *Kernels) findInputs() inputSet {
 	var read inputSet
 	calls := false
 	nodes := k.In.Nodes()
+	k.inputReaders = k.inputReaders[:0]
 	for id := range nodes {
 		if n := &nodes[id]; n.Op >= dag.FirstTargetOp {
-			read |= k.inputOf(n.Op)
+			if input := k.inputOf(n.Op); input != 0 {
+				read, k.inputReaders = read|input, append(k.inputReaders, dag.NodeID(id))
+			}
 			calls = calls || n.Op == k.abi.ops.call
 		} else if n.Op == dag.CopyFromReg && k.paramRead(n) != nil {
 			p := k.paramRead(n)

@@ -93,10 +93,13 @@ type nester struct {
 func (p *Pass) Nest(f, out *dag.Function) *rewrite.Refusal {
 	n := &p.nester
 	p.Begin(f, out)
-	p.readEndings(f)
-	n.bypassEmptyBlocks()
-	p.fillGraph()
-	p.graph.Analyze()
+	if !p.isAnalyzed {
+		p.readEndings(f)
+	}
+	if changed := n.bypassEmptyBlocks(); changed || !p.isAnalyzed {
+		p.analyze()
+	}
+	p.isAnalyzed = false
 	n.order()
 	if n.layOut(); !p.Refused() {
 		n.planValues()

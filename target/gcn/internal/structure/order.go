@@ -27,19 +27,21 @@ type region struct {
 }
 
 // bypassEmptyBlocks leads an edge past a block that only jumps, which would else get a guard of its own.
-func (n *nester) bypassEmptyBlocks() {
+// It reports whether there was any.
+func (n *nester) bypassEmptyBlocks() (changed bool) {
 	for i := len(n.ends) - 1; i >= 0; i-- {
 		end := &n.ends[i]
 		for j, edge := range end.successors() {
 			via := &n.ends[edge.To]
 			if via.count == 1 && len(n.In.Blocks[via.edges[0].To].Phis) == 0 && n.isEmpty(&n.In.Blocks[edge.To]) {
-				end.edges[j].To = via.edges[0].To
+				end.edges[j].To, changed = via.edges[0].To, true
 			}
 		}
 		if end.count == 2 && end.edges[0].To == end.edges[1].To {
 			end.count = 1
 		}
 	}
+	return changed
 }
 
 func (n *nester) isEmpty(b *dag.Block) bool {

@@ -9,14 +9,10 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
-// IsIrreducible reports whether f has a loop with several entries.
+// IsIrreducible reports whether f has a loop with several entries. [Pass.Reduce] or [Pass.Nest] must follow.
 func (p *Pass) IsIrreducible(f *dag.Function) bool {
 	p.readEndings(f)
-	p.fillGraph()
-	if hasCycle := p.graph.Search(); !hasCycle {
-		return false
-	}
-	p.graph.Analyze()
+	p.analyze()
 	return p.graph.Irreducible()
 }
 
@@ -85,6 +81,7 @@ func (p *Pass) Reduce(f, out *dag.Function) *rewrite.Refusal {
 		next = d.gateBlock(len(d.gates)-1) + 1
 	}
 	r.write()
+	p.isAnalyzed = false
 	return p.finish()
 }
 

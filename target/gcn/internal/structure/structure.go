@@ -18,11 +18,12 @@ type Pass struct {
 	rewrite.Rewriter
 	masks rewrite.Masks
 
-	graph    flow.Graph[dag.BlockID] // of the function being rewritten
-	ends     []ending                // by its blocks
-	spreader spreader
-	reducer  reducer
-	nester   nester
+	graph      flow.Graph[dag.BlockID] // of the function being rewritten
+	ends       []ending                // by its blocks
+	isAnalyzed bool                    // those two are of the function that the next pass gets
+	spreader   spreader
+	reducer    reducer
+	nester     nester
 }
 
 // NewPass returns a Pass for functions that are made with ops.
@@ -71,14 +72,16 @@ func (p *Pass) readEndings(f *dag.Function) {
 	}
 }
 
-// fillGraph gives the graph the edges of the endings.
-func (p *Pass) fillGraph() {
+// analyze fills in the graph from the endings.
+func (p *Pass) analyze() {
 	p.graph.Reset(len(p.ends))
 	for i := range p.ends {
 		for _, edge := range p.ends[i].successors() {
 			p.graph.AddEdge(dag.BlockID(i), edge.To)
 		}
 	}
+	p.graph.Analyze()
+	p.isAnalyzed = true
 }
 
 func isBranch(n *dag.Node) bool { return n.Op == dag.Br || n.Op == dag.BrCond }

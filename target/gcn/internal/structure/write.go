@@ -8,7 +8,7 @@ import (
 
 // write writes the parts as blocks.
 func (n *nester) write() {
-	const nodesPerPart, nodesPerWrite = 6, 3 // about how many a branch or a join takes, and a phi's input
+	const nodesPerPart, nodesPerWrite = 4, 3 // about how many a branch or a join takes, and a phi's input
 	n.Grow(n.In.Len() + nodesPerPart*len(n.parts) + nodesPerWrite*(len(n.Regs)-len(n.In.Regs)))
 	n.Blocks = reuse.WithRoom(n.Blocks, len(n.parts))
 	for id := range partID(len(n.parts)) {
