@@ -51,7 +51,8 @@ func newHooks(c *chip.Chip, ops *dag.OpSet) *hooks {
 	h := &hooks{
 		Chip: c,
 		ops: targetOps{
-			word: ops.Lookup("word"), rcp: ops.Lookup("AMDGPUISD::RCP"), facts: bitFacts(ops), canonical: canonicalOps(ops),
+			word: ops.Lookup("word"), rcp: ops.Lookup("AMDGPUISD::RCP"),
+			facts: bitFacts(ops), canonical: canonicalOps(ops),
 		},
 		hasAllInlines: c.Has("inv-2pi-inline-imm"),
 		true16:        c.Has("real-true16"),

@@ -45,9 +45,13 @@ type Passed map[dag.Target][]string
 
 // Rules tests the rules that only accepts, or all if it is nil. The error has an entry for each
 // that is wrong, never fires, or cannot be run and is not marked so.
-func (s Suite) Rules(only func(isel.Rule) bool) (passed Passed, reports []verify.RuleReport, err error) {
+func (s Suite) Rules(only func(isel.Rule) bool) (Passed, []verify.RuleReport, error) {
+	return s.rules(only, casesPerRule)
+}
+
+func (s Suite) rules(only func(isel.Rule) bool, cases int) (passed Passed, reports []verify.RuleReport, err error) {
 	reports, err = verify.Rules(s.Set, verify.RuleOptions{
-		Only: only, Cases: casesPerRule * s.Effort, Options: verify.Options{Runs: runsPerCase, Seed: s.Seed},
+		Only: only, Cases: cases * s.Effort, Options: verify.Options{Runs: runsPerCase, Seed: s.Seed},
 	})
 	passed, failures := Passed{}, []error{err}
 	for _, r := range reports {

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"hash/crc32"
@@ -28,6 +29,7 @@ var (
 
 func TestMain(m *testing.M) {
 	debug.SetGCPercent(400) // the live heap is the rules, which each collection would walk again
+	debug.SetMemoryLimit(1 << 30)
 	m.Run()
 }
 
@@ -68,16 +70,7 @@ func TestEveryRule(t *testing.T) {
 	if stride(2) > 1 || *file != "" {
 		leastTested = 0.9 // a sample may have more than its share of untestable rules
 	}
-	passed, reports, err := builtin(t).Rules(func(r isel.Rule) bool {
-		if *file != "" {
-			return path.Base(r.File) == *file
-		}
-		// Commuted forms share these, and adding a rule leaves the others' places in the sample alone.
-		return int(crc32.ChecksumIEEE(fmt.Append(nil, r.Name, r.File)))%stride(48) == 0
-	})
-	if err != nil {
-		t.Error(err)
-	}
+	passed, reports := runChosenRules(t)
 	tested := 0
 	for _, r := range reports {
 		if r.Status == verify.OK {
@@ -100,6 +93,41 @@ func TestEveryRule(t *testing.T) {
 			t.Error(err)
 		}
 	})
+}
+
+func isChosen(r isel.Rule) bool {
+	if *file != "" {
+		return path.Base(r.File) == *file
+	}
+	// Commuted forms share these, and adding a rule leaves the others' places in the sample alone.
+	return int(crc32.ChecksumIEEE(fmt.Append(nil, r.Name, r.File)))%stride(48) == 0
+}
+
+// runChosenRules gives a rule that many targets have one function on each, and any other rule the usual number.
+func runChosenRules(t *testing.T) (Passed, []verify.RuleReport) {
+	const many = 8
+	s := builtin(t)
+	targetsWith := make([]int, len(s.Set.Compiled.Rules))
+	for _, target := range verify.Targets() {
+		selector, err := s.Selector(target)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for index := range targetsWith {
+			if selector.HasRule(index) {
+				targetsWith[index]++
+			}
+		}
+	}
+	passed, reports, rareErr := s.Rules(func(r isel.Rule) bool { return isChosen(r) && targetsWith[r.Index] < many })
+	more, moreReports, err := s.rules(func(r isel.Rule) bool { return isChosen(r) && targetsWith[r.Index] >= many }, 1)
+	if err = errors.Join(rareErr, err); err != nil {
+		t.Error(err)
+	}
+	for target, texts := range more {
+		passed[target] = append(passed[target], texts...)
+	}
+	return passed, append(reports, moreReports...)
 }
 
 func noteOpcodes(t *testing.T, seen map[string]bool, target dag.Target, texts []string) {

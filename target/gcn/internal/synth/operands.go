@@ -77,13 +77,20 @@ func (w *writer) shaped(t dag.Type, depth int) value {
 	case t.IsVector():
 		return w.shapedTuple(t)
 	case t.Bits() == 16 && w.chance(35):
-		return w.half(t, w.input(pick(w, dag.I32, v2i16)), w.IntN(2))
+		return w.half(t, w.likelyShared(pick(w, dag.I32, v2i16)), w.IntN(2))
 	case t.IsFloat():
 		return w.shapedFloat(t, depth-1)
 	case t == dag.I1:
 		return w.op(pick(w, "xor", "and", "or"), t, w.input(t), w.simple(t))
 	}
 	return w.shapedInteger(t, depth-1)
+}
+
+// likelyShared returns an input that is most often one in use already, so that two halves may be of one word.
+func (w *writer) likelyShared(t dag.Type) value {
+	defer func(reuse int) { w.reuse = reuse }(w.reuse)
+	w.reuse = 75
+	return w.input(t)
 }
 
 // half returns the low or the high half of a word, or an element of a pair.

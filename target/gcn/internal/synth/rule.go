@@ -167,9 +167,10 @@ func (g *grower) grow(tree *patterns.Tree, t dag.Type) (v value) {
 }
 
 // namesOf returns the names that must have one value wherever they occur. A ComplexPattern is sure to give
-// the same first output for the same operand.
+// the same first output for the same operand, but where a rule fixes another output, the operands may have to differ.
 func namesOf(tree *patterns.Tree) []string {
-	if tree.Kind == patterns.Complex && len(tree.Children) > 0 {
+	isFixed := func(output *patterns.Tree) bool { return output.Kind == patterns.Int }
+	if tree.Kind == patterns.Complex && len(tree.Children) > 0 && !slices.ContainsFunc(tree.Children, isFixed) {
 		return slices.Concat(tree.Names, tree.Children[0].Names)
 	}
 	return tree.Names
