@@ -24,19 +24,22 @@ var (
 
 // A random flow graph works on registers. The first ones start uniform and take only uniform operands,
 // so whether they stay so depends on the branches. Each edge that leads back spends fuel, which ends
-// every loop. The last two registers are booleans.
+// every loop. The last two registers are booleans. Beside them are temporaries: variables that
+// few steps touch, and that nothing sets at the start.
 const (
 	uniformRegisters = 3
 	numberRegisters  = 6
 	allRegisters     = numberRegisters + 2
+	temporaries      = 3
 	fuelRegister     = 0
 	graphItems       = 70
 	wordsPerItem     = allRegisters + 1 // the last has what its stores leave
 )
 
 type machineState struct {
-	registers [allRegisters]uint32
-	stored    uint32
+	registers   [allRegisters]uint32
+	temporaries [temporaries]uint32
+	stored      uint32
 }
 
 // step is an operation on registers: to = x op y, or with a constant for y.
@@ -55,6 +58,8 @@ const (
 	test
 	choose
 	store
+	remember // x, in a temporary
+	recall   // a temporary, plus x
 )
 
 // graphBlock is some steps, and then a switch on the low bits of a register, or a branch on a boolean,
@@ -66,7 +71,7 @@ type graphBlock struct {
 }
 
 func (g generator) step() step {
-	s := step{kind: pick(g, []stepKind{compute, compute, compute, test, test, choose, store})}
+	s := step{kind: pick(g, []stepKind{compute, compute, compute, test, test, choose, store, remember, recall})}
 	s.to, s.constant, s.isConstant = 1+g.IntN(numberRegisters-1), pick(g, constants), g.IntN(3) == 0
 	sources := numberRegisters
 	if s.which = g.IntN(len(operations)); s.kind == test {
@@ -126,6 +131,10 @@ func (s step) run(m *machineState) {
 		m.registers[s.to] = [...]uint32{y, x}[m.registers[s.chooser()]]
 	case store:
 		m.stored = m.stored*3 + x
+	case remember:
+		m.temporaries[s.which%temporaries] = x
+	case recall:
+		m.registers[s.to] = m.temporaries[s.which%temporaries] + x
 	}
 }
 
@@ -151,9 +160,10 @@ func interpret(blocks []graphBlock, m machineState) machineState {
 // graphBuilder keeps some registers in variables, and passes the others to each block.
 type graphBuilder struct {
 	*kernel.Builder
-	out       kernel.Value
-	variables map[int]kernel.Variable
-	passed    [allRegisters]kernel.Value
+	out         kernel.Value
+	variables   map[int]kernel.Variable
+	temporaries [temporaries]kernel.Variable
+	passed      [allRegisters]kernel.Value
 	// isFunction says that it returns its registers, and calls other functions for some of its steps.
 	isFunction bool
 }
@@ -225,6 +235,10 @@ func (s step) build(b *graphBuilder) {
 		b.set(s.to, b.Select(b.get(s.chooser()), x, y))
 	case store:
 		b.Store(b.word(allRegisters), b.Add(b.Mul(b.Load(dag.I32, b.word(allRegisters)), b.I32(3)), x))
+	case remember:
+		b.Set(b.temporaries[s.which%temporaries], x)
+	case recall:
+		b.set(s.to, b.Add(b.Get(b.temporaries[s.which%temporaries]), x))
 	}
 }
 
@@ -301,6 +315,9 @@ func startKernel(s *gcn.Selector, name string) (*graphBuilder, values) {
 
 func (b *graphBuilder) buildGraph(g generator, blocks []graphBlock, registers values) {
 	b.variables = map[int]kernel.Variable{}
+	for i := range b.temporaries {
+		b.temporaries[i] = b.Var(dag.I32)
+	}
 	for register, v := range registers {
 		if g.IntN(3) > 0 {
 			b.variables[register] = b.Var(v.Type())
@@ -352,7 +369,7 @@ func TestRandomFlowGraphsGiveTheInterpretersValues(t *testing.T) {
 	seed := *firstSeed
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		var forLLC []*isel.Function
-		for i := range cmp.Or(*programs, kerneltest.Count(20, 100)) {
+		for i := range cmp.Or(*programs, kerneltest.Count(20, 200)) {
 			seed++
 			c := newGraphCase(seed)
 			b, registers := startKernel(s, fmt.Sprint("seed", seed))
@@ -404,6 +421,27 @@ func TestRandomFlowGraphsCallAndReturn(t *testing.T) {
 			}
 			c.check(t, kerneltest.Values[uint32](out))
 		}
+	})
+}
+
+// Each lane walks a pointer, in a block's parameter and in a variable, for as many steps as its low bits say.
+func TestPointersAndFloatsInBlocksAndVariables(t *testing.T) {
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		b := newPerItem(s)
+		table, sum := b.ConstantArray("table", []byte{1, 10, 100, 200}), b.Var(dag.Vector(dag.F32, 2))
+		last, head, body, done := b.PointerVar(kernel.ReadOnly), b.NewBlock(), b.NewBlock(), b.NewBlock()
+		p, end := b.BlockPointer(head, kernel.ReadOnly), b.Index(table, dag.I8, b.And(b.item, b.I32(3)))
+		byteAt := func(p kernel.Value) kernel.Value { return b.Convert(dag.UIntToFP, dag.F32, b.Load(dag.I8, p)) }
+		b.Jump(head, table)
+		b.Enter(head)
+		b.Set(last, p)
+		b.Branch(b.Compare(dag.SetEQ, p, end), done, body)
+		b.Enter(body)
+		b.Set(sum, b.Add(b.Get(sum), b.Vector(b.Float(dag.F32, 1), byteAt(p))))
+		b.Jump(head, b.Offset(p, b.I32(1)))
+		b.Enter(done)
+		b.give(b.Convert(dag.FPToUInt, dag.I32, b.Add(b.Extract(b.Get(sum), b.I32(1)), byteAt(b.Get(last)))))
+		b.checkCompiled(t, s, func(item uint32) uint32 { return [...]uint32{1, 11, 111, 311}[item%4] })
 	})
 }
 

@@ -195,6 +195,44 @@ func TestFastFunctionsAreShortAndClose(t *testing.T) {
 	}
 }
 
+// A function of constants is worked out by the builder. It must give the bits that the processor would.
+func TestFoldedFloatsAreThoseOfTheProcessor(t *testing.T) {
+	s, g := kerneltest.Selector(t, "gfx1100"), generator{rand.New(rand.NewPCG(1, 8))}
+	numbers := []float64{0, 1, -3, 0.1, 1e-40, -1e-20, 3e38, 65519, 1 << 31, math.Inf(1), math.Copysign(0, -1)}
+	type function = func(b *kernel.Builder, x, y kernel.Value) kernel.Value
+	through := func(to dag.Op, t dag.Type, back dag.Op) function {
+		return func(b *kernel.Builder, x, _ kernel.Value) kernel.Value {
+			return b.Convert(back, dag.F32, b.Convert(to, t, x))
+		}
+	}
+	functions := []function{
+		through(dag.FPExtend, dag.F64, dag.FPRound), through(dag.FPRound, dag.F16, dag.FPExtend),
+		through(dag.FPRound, dag.BF16, dag.FPExtend),
+		through(dag.Bitcast, dag.I32, dag.SIntToFP), through(dag.Bitcast, dag.I32, dag.UIntToFP),
+		func(b *kernel.Builder, x, _ kernel.Value) kernel.Value { return b.Op(dag.FNeg, b.Op(dag.FAbs, x)) },
+	}
+	for _, op := range []dag.Op{dag.FAdd, dag.FSub, dag.FMul, dag.FDiv} {
+		functions = append(functions, func(b *kernel.Builder, x, y kernel.Value) kernel.Value { return b.Op(op, x, y) })
+	}
+	xs, ys := make([]float32, mapGroup), make([]float32, mapGroup)
+	for i := range xs {
+		xs[i], ys[i] = float32(pick(g, numbers)), float32(pick(g, numbers))
+	}
+	for which, f := range functions {
+		b := newPerItem(s)
+		for i := range xs {
+			folded := f(b.Builder, b.Float(dag.F32, float64(xs[i])), b.Float(dag.F32, float64(ys[i])))
+			b.Store(b.Index(b.out, dag.F32, b.I32(int64(i))), folded)
+		}
+		got := kerneltest.Run[float32](t, s, kerneltest.Finish(t, b.Builder), kerneltest.Items(wave), len(xs))
+		for i, want := range mapPairs(t, s, dag.F32, xs, ys, f) {
+			if math.Float32bits(got[i]) != math.Float32bits(want) && want == want {
+				t.Errorf("function %d of %g and %g is folded to %g, want %g", which, xs[i], ys[i], got[i], want)
+			}
+		}
+	}
+}
+
 func TestRemainderOfF64IsExact(t *testing.T) {
 	g := rand.New(rand.NewPCG(1, 5))
 	xs, ys := make([]float64, 2*mapGroup), make([]float64, 2*mapGroup)

@@ -117,10 +117,10 @@ func swapLanes(group int) compiler {
 		swap := wave.Swap{Group: group, FetchInactive: n.isSet(2), ZeroFill: n.isSet(3)}
 		return n.perLane(func(lane int) {
 			for i, result := range results {
-				switch from := n.Swapped(swap, i, lane); {
-				case from == wave.KeepOld:
+				switch from := n.Swapped(swap, i, lane); from {
+				case wave.KeepOld:
 					result.setScalar(lane, n.in[i].scalar(lane))
-				case from == wave.GiveZero:
+				case wave.GiveZero:
 					result.setScalar(lane, field{})
 				default:
 					result.setScalar(lane, n.in[1-i].scalar(from).poisonedIf(!n.focus.Has(from)))

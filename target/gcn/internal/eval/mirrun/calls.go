@@ -162,9 +162,9 @@ func (in *instruction) call() func() {
 // standsForScratch reports whether a register only stands for a part of an entry function's scratch descriptor,
 // which a back end then puts where calls leave it alone.
 func (in *instruction) standsForScratch(r machine.PhysReg) bool {
-	name, _ := in.routine.Info.StackRegisters()
+	name, _ := in.routine.StackRegisters()
 	descriptor, _ := in.CPU.Names.Register(name)
-	return !in.Final && !in.CPU.FlatScratch && in.routine.Info.IsEntry && descriptor.Overlaps(r.Words(1))
+	return !in.Final && !in.CPU.FlatScratch && in.routine.IsEntry && descriptor.Overlaps(r.Words(1))
 }
 
 // realCall decodes a call in a launch.
