@@ -39,7 +39,7 @@ func (s *Selector) buildDispatch() {
 	}
 	s.byOp = make([]opDispatch, s.ops.Len())
 	s.buckets = make([]table.Span[candidate], 0, 2*len(s.byOp))
-	s.candidates = make([]candidate, 0, 5*len(s.programs)/2)
+	s.candidates = make([]candidate, 0, 7*len(s.programs)/4)
 	next := noProgram + 1
 	for op := range dag.Op(len(s.byOp)) {
 		start := uint32(len(s.candidates))

@@ -10,8 +10,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
-// errNoRule ends a probe at a node that no rule matches.
-var errNoRule = errors.New("no rule matches")
+// errProbeFailed ends a probe, of which no one asks why.
+var errProbeFailed = errors.New("the probe cannot be selected")
 
 // mostNearest is how many rules an error names.
 const mostNearest = 4
@@ -32,6 +32,9 @@ func (w *Worker) newError(id dag.NodeID, cause string) *isel.Error {
 }
 
 func (w *Worker) fail(id dag.NodeID, format string, args ...any) {
+	if w.probe.isOn {
+		panic(abort{errProbeFailed})
+	}
 	panic(abort{w.newError(id, fmt.Sprintf(format, args...))})
 }
 
@@ -46,7 +49,7 @@ func (w *Worker) cannotSelect(id dag.NodeID) {
 	const mostDiagnosed = 500 // trying every rule costs as much as selecting thousands of nodes
 	switch {
 	case w.probe.isOn:
-		panic(abort{errNoRule})
+		panic(abort{errProbeFailed})
 	case w.tracer == nil:
 		panic(abort{w.noRuleError(id)})
 	case len(w.tracer.failures) < mostDiagnosed:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -181,5 +182,45 @@ func TestAProbeLeavesASurveyAsItWas(t *testing.T) {
 	got := new(isel.Function)
 	if err := s.worker.Select(&survey, got); err != nil || got.String() != want.String() {
 		t.Errorf("%v\n%s", err, got)
+	}
+}
+
+func TestOnlyWhatAPhiReachesIsMatchedAgain(t *testing.T) {
+	calls := map[int64]int{}
+	target := toytarget.Target()
+	count := func(m *isel.Match, v dag.Value) bool {
+		n, _ := m.Func().Constant(m.Func().Operand(m.Func().Def(v), 1))
+		calls[n]++
+		return false
+	}
+	target.Hooks = append(target.Hooks, isel.Hooks{Predicates: map[string]isel.Predicate{"counted": count}})
+	s := newToy(t, `
+		def counted : PatFrag<(ops node:$a, node:$b), (add $a, $b), [{}]> { let PredicateCode = [{ go }]; }
+		def : Pat<(i32 (counted i32:$a, i32:$b)), (VMUL $a, $b)> { let AddedComplexity = 100; }`, target)
+	s.code(t, strings.Replace(loop("mul t1, t1"), "t5: i1 = setcc t4,", `t7: i32 = add t1, Constant:i32<1>
+		t8: i32 = add t4, Constant:i32<2>
+		t5: i1 = setcc t8,`, 1))
+	if calls[1] != 2 || calls[2] != 1 {
+		t.Errorf("a node that reads the phi was matched %d times, and one that does not %d", calls[1], calls[2])
+	}
+}
+
+func TestTraceShowsFolding(t *testing.T) {
+	s := newToy(t, "", toytarget.Target())
+	f := s.parse(t, inputs+"t5: f32 = bitcast t1\nt6: f32 = fneg t5\nt7: f32 = fadd t6, t5")
+	trace, err := s.Trace(f, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	traceOf := func(op dag.Op) isel.NodeTrace {
+		return trace.Nodes[slices.IndexFunc(f.Nodes(), func(n dag.Node) bool { return n.Op == op })]
+	}
+	negation, sum := traceOf(dag.FNeg), traceOf(dag.FAdd)
+	if len(negation.Choices) != 0 || len(negation.FoldedInto) != 1 || sum.Choices[0].Rule.Name != "VFADD" {
+		t.Errorf("fneg: %+v\nfadd: %+v", negation, sum)
+	}
+	text := string(trace.Code.AppendBody(nil, isel.Style{Origins: true}))
+	if !strings.Contains(text, "; t7 VFADD toy.td:") {
+		t.Error(text)
 	}
 }

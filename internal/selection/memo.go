@@ -149,15 +149,14 @@ func (w *Worker) listRules(m *memo) {
 			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(p.captures), c.program})
 		}
 		if foreseen >= passesOnceRun {
-			m.isSure = !p.shuffles || hasWholeWords(m.outline)
+			m.isSure = !p.needsWords || hasWholeWords(m.outline)
 			break
 		}
 	}
 	m.shortlist.End = uint32(len(w.shortlists))
 }
 
-// hasWholeWords reports whether each element of a node's result and first operand has registers of its
-// own, so that they can always be joined and taken apart.
+// hasWholeWords reports whether each element of a node's result and first operand has registers of its own.
 func hasWholeWords(o outline) bool {
 	return o.typeAt(0).Elem().Bits()%machine.WordBits == 0 && o.typeAt(1).Elem().Bits()%machine.WordBits == 0
 }

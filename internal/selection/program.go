@@ -47,7 +47,7 @@ type program struct {
 	banks         banks     // of its results; 0 if they depend on the node
 	folds         bool
 	hasOnlyInputs bool // none of its captures stands for a folded node or for several operands
-	shuffles      bool // it joins or takes apart registers
+	needsWords    bool // it shuffles registers or adds nodes, which may fail for values narrower than a word
 
 	gives     [table.FilteredOperands]nodeMarks // what a plain node passes on to each operand
 	inputs    [table.FilteredOperands]uint8     // the operands that it needs, in the order of the captures
@@ -131,7 +131,7 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	if !slices.ContainsFunc(emits, isInstruction) {
 		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
-	p.shuffles = slices.ContainsFunc(emits, isShuffle)
+	p.needsWords = slices.ContainsFunc(emits, isShuffle) || slices.ContainsFunc(s.table.Steps.At(p.steps), addsNode)
 	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
 		result := rule.Results[0]
 		if len(emits) == 1 && (result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}) {
@@ -146,6 +146,8 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 		p.ways[1] = keepIf(p.plain.exists(), onOperands) | keepIf(p.alias != 0, asOperand)
 	}
 }
+
+func addsNode(step table.Step) bool { return step.Kind == table.MakeNode }
 
 func isRest(step table.Step) bool { return step.Kind == table.LoadRest }
 

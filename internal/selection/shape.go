@@ -29,7 +29,7 @@ const (
 
 // The traits of a node.
 const (
-	isUsedTrait outline = 1 << (iota + countShift + 4) // its first result is
+	isUsedTrait outline = 1 << (iota + countShift + 4) // something uses its first result
 	escapesTrait
 	hasChainTrait
 )
@@ -114,11 +114,6 @@ func (s shape) opaque() shape {
 		}
 	}
 	return s
-}
-
-// isRoot reports whether a node is needed even if no other needs it.
-func isRoot(n *dag.Node) bool {
-	return n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() || hasChain(n)
 }
 
 // hasChain is n.HasChain, with a short cut for the many nodes that have one result.

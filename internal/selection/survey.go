@@ -22,8 +22,8 @@ type Survey struct {
 type Watch struct {
 	// Op reports whether to list a node, given its operation and whether it is sure to have a rule.
 	Op func(op dag.Op, isSure bool) bool
-	// Types make a node unsure, as that of its first result or first operand. A register that a copy
-	// names is listed if it has one.
+	// A node is never sure if its first result or first operand has one of the Types. A register that
+	// has one is listed too, if a copy names it.
 	Types table.TypeSet
 }
 

@@ -176,3 +176,8 @@ func (w *Worker) namedBindings(names []table.NamedSlot) (named []isel.Bound) {
 	}
 	return named
 }
+
+// isRoot reports whether a node is needed even if no other needs it.
+func isRoot(n *dag.Node) bool {
+	return n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() || hasChain(n)
+}

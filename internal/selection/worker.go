@@ -129,7 +129,7 @@ func (w *Worker) start(survey *Survey, into *backstage.Code) {
 // finish lets go of the source and the result, and turns an abort into its error.
 func (w *Worker) finish(err *error) {
 	out := w.out
-	w.survey.source = nil
+	w.survey.source, w.probe.isOn = nil, false
 	w.survey, w.result, w.out, w.nodes = nil, nil, nil, nil
 	w.f = dag.Function{Graph: w.f.Graph}
 	w.f.Reset()

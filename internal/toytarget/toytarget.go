@@ -68,14 +68,20 @@ func Target(features ...string) selection.Target {
 	}
 }
 
-// Set describes the instructions and registers of a processor with no features.
-func Set(t testing.TB) *machine.Set {
+func newSelector(t testing.TB) (*selection.Selector, *dag.OpSet) {
 	t.Helper()
 	rules := Rules(t, "")
 	selector, err := selection.New(rules.Table, rules.Ops, Target())
 	if err != nil {
 		t.Fatal(err)
 	}
+	return selector, rules.Ops
+}
+
+// Set describes the instructions and registers of a processor with no features.
+func Set(t testing.TB) *machine.Set {
+	t.Helper()
+	selector, _ := newSelector(t)
 	return selector.Set()
 }
 
@@ -155,4 +161,20 @@ func (names) SymbolFlag(flags uint8) string              { return fmt.Sprint("fl
 
 func (names) SubRegister(part machine.Part) string {
 	return fmt.Sprint("word", part.Offset/machine.UnitsPerWord)
+}
+
+// Select returns the code of a function for a processor with no features.
+func Select(t testing.TB, text string) *isel.Function {
+	t.Helper()
+	selector, ops := newSelector(t)
+	functions, err := dag.Parse("test.dag", []byte(text), ops)
+	if err != nil {
+		t.Fatal(err)
+	}
+	worker, survey, code := selector.NewWorker(selection.Watch{}), new(selection.Survey), new(isel.Function)
+	worker.Survey(functions[0], survey)
+	if err := worker.Select(survey, code); err != nil {
+		t.Fatal(err)
+	}
+	return code
 }

@@ -94,12 +94,10 @@ type Compiled struct {
 	// The rest is for [FinalMIR].
 	declaration Declaration
 	document    []byte
-	final       *unit.Unit
+	finalDoor   // its final instructions
 }
 
-// Final returns the final instructions of a function that was compiled for [FinalMIR].
-// It is for this module's packages, and is not part of the stable API.
-func (c *Compiled) Final() *unit.Unit { return c.final }
+type finalDoor = backstage.Door[*unit.Unit]
 
 // CompileFunction takes one function from the DAG to machine code. Several goroutines can each do that
 // for a part of one [Object].
@@ -231,7 +229,7 @@ func (c *compiler) finish(s *Selector, options CompileOptions, result *Compiled)
 		return err
 	}
 	if options.Format == FinalMIR {
-		result.final = keptCopy(u)
+		*backstage.Behind(&result.finalDoor) = keptCopy(u)
 		result.document = s.finalDocument(&c.code, u, relocations)
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/backstage"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval"
@@ -53,7 +54,7 @@ func Compile(s *gcn.Selector, functions ...*dag.Function) (*Program, error) {
 }
 
 func finalCode(f *dag.Function, compiled *gcn.Compiled) (eval.Code, error) {
-	u := compiled.Final()
+	u := *backstage.Open(compiled)
 	info, err := mir.ParseInfo(f.Carried)
 	info.IsEntry, info.Mode, info.FrameBytes, info.LDSBytes = u.IsKernel(), f.Mode, u.Usage.FrameBytes, u.LDSBytes
 	code := &mir.Function{Function: *u.Function, Info: info}

@@ -19,8 +19,11 @@ type Needs struct {
 // Watch says which nodes of a function [Pass.Survey] must be shown.
 func (l *Legalizer) Watch() selection.Watch {
 	isWatched := func(op dag.Op, isSure bool) bool {
-		return int(op) >= len(l.classes) || l.classes[op] >= byMemory || op == dag.FPow ||
-			!isSure && l.classes[op] != always
+		if int(op) >= len(l.classes) || l.classes[op] >= byMemory || op == dag.FPow {
+			return true // more than its shape decides what it needs
+		}
+		// An added rule may match a node only to rewrite it into one that has no rule.
+		return l.classes[op] != always && (!isSure || l.hasAddedRules)
 	}
 	return selection.Watch{Op: isWatched, Types: nonCarriers()}
 }

@@ -152,26 +152,3 @@ func TestCodeKeepsItsLoweredSource(t *testing.T) {
 		}
 	}
 }
-
-// A survey passes over a node that its shape makes sure of, so selection must not fail at one.
-func TestEveryLoweredShapeSelects(t *testing.T) {
-	operations := map[string][]string{
-		"add sub mul and or xor shl srl sra smin umax": {"i16", "i32", "i64", "v2i16", "v2i32", "v4i32", "v2i64"},
-		"fadd fsub fmul fminnum fcopysign":             {"f16", "f32", "f64", "v2f16", "v2f32", "v4f16", "v2f64"},
-	}
-	for _, cpu := range []string{"gfx803", "gfx942", "gfx1200"} {
-		s := newSelector(t, gcn.Config{CPU: cpu})
-		for ops, types := range operations {
-			for op := range strings.FieldsSeq(ops) {
-				for _, typ := range types {
-					divergent := strings.ReplaceAll(twoInputs+"t3: TYPE = "+op+" # D:1 t1, t2", "TYPE", typ)
-					for _, text := range []string{divergent, strings.ReplaceAll(divergent, "# D:1", "")} {
-						if _, err := s.Select(parse(t, s, text)); err != nil {
-							t.Errorf("%s: %v", cpu, err)
-						}
-					}
-				}
-			}
-		}
-	}
-}

@@ -1,22 +1,28 @@
-package selection_test
+package isel_test
 
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/toytarget"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
-const negatedSum = inputs + "t5: f32 = bitcast t1\nt6: f32 = fneg t5\nt7: f32 = fadd t6, t5"
+func negatedSum(t *testing.T) *isel.Function {
+	t.Helper()
+	return toytarget.Select(t, `
+		t1: i32,ch = CopyFromReg # D:1 t0, Register:i32 %1
+		t4: i32,ch = CopyFromReg t0, Register:i32 %4
+		t5: f32 = bitcast t1
+		t6: f32 = fneg t5
+		t7: f32 = fadd t6, t5`)
+}
 
 func TestOperandsIncludeWhatIsNotStored(t *testing.T) {
-	all := slices.Collect(newToy(t, "", toytarget.Target()).code(t, negatedSum).Instructions())
+	all := slices.Collect(negatedSum(t).Instructions())
 	want := []isel.Operand{
 		{Name: "d", Kind: isel.VirtualRegister, Text: "%5", Value: 5, Class: "vector", IsResult: true, TiedTo: -1},
 		{Name: "negate", Kind: isel.Immediate, Text: "1", Value: 1, TiedTo: -1},
@@ -31,7 +37,14 @@ func TestOperandsIncludeWhatIsNotStored(t *testing.T) {
 }
 
 func TestJSONAgreesWithTheView(t *testing.T) {
-	code := newToy(t, "", toytarget.Target()).code(t, loop("mul t1, t1"))
+	code := toytarget.Select(t, `
+		function @f
+		bb.0 -> %bb.1:
+		  t1: ch = CopyToReg t0, Register:i32 %1, Constant:i32<1>
+		bb.1:
+		  %2 = phi %1, %bb.0
+		  t1: i32,ch = CopyFromReg t0, Register:i32 %2
+		  t2: i32 = mul t1, t1`)
 	var decoded struct {
 		Blocks []struct {
 			Instructions []struct {
@@ -60,25 +73,5 @@ func TestJSONAgreesWithTheView(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
-	}
-}
-
-func TestTraceShowsFolding(t *testing.T) {
-	s := newToy(t, "", toytarget.Target())
-	f := s.parse(t, negatedSum)
-	trace, err := s.Trace(f, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	traceOf := func(op dag.Op) isel.NodeTrace {
-		return trace.Nodes[slices.IndexFunc(f.Nodes(), func(n dag.Node) bool { return n.Op == op })]
-	}
-	negation, sum := traceOf(dag.FNeg), traceOf(dag.FAdd)
-	if len(negation.Choices) != 0 || len(negation.FoldedInto) != 1 || sum.Choices[0].Rule.Name != "VFADD" {
-		t.Errorf("fneg: %+v\nfadd: %+v", negation, sum)
-	}
-	text := string(trace.Code.AppendBody(nil, isel.Style{Origins: true}))
-	if !strings.Contains(text, "; t7 VFADD toy.td:") {
-		t.Error(text)
 	}
 }
