@@ -15,10 +15,9 @@ import (
 // ref is the offset of an object.
 type ref uint32
 
-const (
-	noRef   ref = 0
-	refSize     = 4
-)
+const noRef ref = 0
+
+const refSize = 4 // in an index
 
 // valueTag starts the object of a value.
 type valueTag uint8

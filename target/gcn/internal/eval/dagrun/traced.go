@@ -111,6 +111,19 @@ func laneOperands(n *node) []probe   { return wordsOf(n.in...) }
 func sharedOperands(n *node) []probe { return n.shared(n.in...) }
 func operandsAndM0(n *node) []probe  { return append(wordsOf(n.in...), n.m0()) }
 
+// prefetchAddress probes two words, of an address that may have only one. A carry out of undefined bits
+// of the first could change the second.
+func (n *node) prefetchAddress() []probe {
+	words := append(n.shared(n.in[0]), fixed(0))
+	return []probe{words[0], func(lane int) field {
+		high := words[1](lane)
+		if words[0](lane).undefined != 0 {
+			high.undefined = ops.Ones(32)
+		}
+		return high
+	}}
+}
+
 func (n *node) prefetchLength(operand int) probe {
 	return lowBits(wave.PrefetchLengthBits, n.shared(n.in[operand])[0])
 }
@@ -159,8 +172,7 @@ var tracedNodes = sync.OnceValue(func() map[string]compiler {
 			return append(n.shared(n.in[:2]...), n.prefetchLength(2))
 		}),
 		"s.prefetch.data": forWave(wave.PrefetchEvent, 2, func(n *node) []probe {
-			address := append(n.shared(n.in[0]), fixed(0))[:2] // it may have 32 bits
-			return append(address, n.prefetchLength(1))
+			return append(n.prefetchAddress(), n.prefetchLength(1))
 		}),
 
 		"S_BARRIER_INIT_M0":       forWave("S_BARRIER_INIT_M0", 0, operandsAndM0),
