@@ -38,7 +38,7 @@ func main() {
 	grid := verify.Grid{GroupSize: [3]uint32{64}}
 	err = program.Launch("scale", grid, verify.Buffer(memory), verify.Scalar[int32](2), verify.Scalar[int32](7))
 	check(err)
-	fmt.Println(memory)
+	fmt.Printf("%d\n", memory)
 }
 
 func check(err error) {
