@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
 // This file has what LLVM's lowering guarantees of a few nodes, and their signatures do not say.
@@ -41,10 +42,10 @@ func (w *writer) keepMask(v value) register {
 // conventional returns the next operand if convention fixes its form.
 func (n *growing) conventional(earlier []value, child *patterns.Tree) (v value, ok bool) {
 	index := len(earlier)
-	const relativeLow = 5 // the target flag; the high word's is the next
 	switch name := n.info.Name; {
 	case name == "AMDGPUISD::PC_ADD_REL_OFFSET":
-		global := dag.Symbol{Name: "g", Space: chip.Global, TargetFlags: uint8(relativeLow + index)}
+		flags := [...]uint8{spelling.RelativeLow, spelling.RelativeHigh}[index%2]
+		global := dag.Symbol{Name: "g", Space: chip.Global, TargetFlags: flags}
 		return n.symbol(dag.TargetGlobalAddress, dag.I32, global), true
 	case name == "AMDGPUISD::DIV_SCALE" && (index == 1 && n.chance(50) || index == 2 && earlier[0] != earlier[1]):
 		return earlier[0], true // it scales one of the other two
