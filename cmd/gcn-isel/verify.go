@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,10 @@ import (
 
 // maxCount bounds --runs and --cases.
 const maxCount = 10_000_000
+
+// verifyGCPercent keeps the heap small. A check drops all that it allocates, so collecting costs less
+// than fresh memory does.
+const verifyGCPercent = 100
 
 func newVerify() *cobra.Command {
 	cmd := &cobra.Command{
@@ -55,6 +60,7 @@ something in it has no model. The exit status is 0 only if every function is ok.
 		"do not fail because a function or a rule is unchecked")
 	cobra.CheckErr(cmd.MarkFlagFilename("mir", "mir"))
 	cmd.RunE = failing(func(_ *cobra.Command, files []string) error {
+		debug.SetGCPercent(verifyGCPercent)
 		return driver.Verify(*options, verifying, files)
 	})
 	return cmd
