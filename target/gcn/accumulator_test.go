@@ -9,10 +9,11 @@ import (
 )
 
 // llc cannot allocate an AGPR in a function whose attributes allow it none.
-func TestAccumulatorFollowsTheModule(t *testing.T) {
+func TestAccumulatorFollowsTheFunction(t *testing.T) {
 	const (
 		free    = "module\n| define void @f() { ret void }\n"
 		limited = "module\n| define void @f() \"amdgpu-agpr-alloc\"=\"0\" { ret void }\n"
+		another = free + "| define void @g() \"amdgpu-agpr-alloc\"=\"0\" { ret void }\n"
 		body    = `function @f
 bb.0:
   t0: ch,glue = EntryToken
@@ -29,7 +30,7 @@ bb.0:
 			t.Fatal(err)
 		}
 		for _, c := range []struct{ module, want string }{
-			{free, "F32_e64"}, {free, "F32_e64"}, {limited, withoutAGPRs}, {"", withoutAGPRs}, {free, "F32_e64"},
+			{free, "F32_e64"}, {free, "F32_e64"}, {limited, withoutAGPRs}, {"", withoutAGPRs}, {another, "F32_e64"},
 		} {
 			functions, err := dag.Parse("f.dag", []byte(c.module+body), selector.Ops())
 			if err != nil {

@@ -207,13 +207,3 @@ func TestConstantsThatAProcessorHas(t *testing.T) {
 		}
 	}
 }
-
-func TestAGPRPolicyFollowsTheModule(t *testing.T) {
-	var policy agprPolicy
-	const free, limited = "define void @f()", `attributes #0 = { "amdgpu-agpr-alloc"="0" }`
-	for _, module := range []string{free, free, limited, limited, "", free} {
-		if policy.allows(module) != (module == free) {
-			t.Errorf("the answer for %q is wrong", module)
-		}
-	}
-}

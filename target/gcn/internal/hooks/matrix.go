@@ -1,11 +1,11 @@
 package hooks
 
 import (
-	"strings"
-	"sync/atomic"
+	"cmp"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/irmodule"
 )
 
 func (h *hooks) addMatrix() {
@@ -37,37 +37,22 @@ func (h *hooks) addMatrix() {
 	h.ComplexPatterns["SWMMACIndex8"] = sparseIndex(8)
 	h.ComplexPatterns["SWMMACIndex16"] = sparseIndex(16)
 
-	var policy agprPolicy
+	var modules irmodule.Cache
 	hasChoice := h.Has("gfx90a-insts")
 	h.Predicates["besideAGPRs"] = func(m *isel.Match, _ dag.Value) bool {
-		return !hasChoice || policy.allows(m.Func().Module) || m.Reject("the function is not known to have AGPRs")
+		return !hasChoice || hasAGPRs(&modules, m.Func()) || m.Reject("the function is not known to have AGPRs")
 	}
 }
 
-// agprPolicy decides which modules accumulate in AGPRs. It keeps its last answer, since a search
-// of the module for each node would take quadratic time.
-type agprPolicy struct{ last atomic.Pointer[agprAnswer] }
-
-type agprAnswer struct {
-	module  string
-	allowed bool
-}
-
-// allows reports whether a module's IR leaves AGPRs to all of its functions, which it does unless
-// an attribute limits them. A function with no IR keeps to ordinary vector registers.
-func (p *agprPolicy) allows(module string) bool {
-	if module == "" {
+// hasAGPRs reports whether a function's IR leaves it AGPRs, which it does unless an attribute limits them.
+// A function with no IR keeps to ordinary vector registers.
+func hasAGPRs(modules *irmodule.Cache, f *dag.Function) bool {
+	module, err := modules.Parse(f.Module)
+	if err != nil {
 		return false
 	}
-	last := p.last.Load()
-	answer := agprAnswer{module: module}
-	if last != nil && last.module == module {
-		answer.allowed = last.allowed
-	} else {
-		answer.allowed = !strings.Contains(module, `"amdgpu-agpr-alloc"`)
-	}
-	p.last.Store(&answer) // even if it is equal: two strings compare quickly only where they share their bytes
-	return answer.allowed
+	own := module.Function(cmp.Or(irmodule.PlainName(f.Name), "f"))
+	return own != nil && !own.Attributes.Has("amdgpu-agpr-alloc")
 }
 
 // everyPart reports whether accept holds for each value that v is put together from.
