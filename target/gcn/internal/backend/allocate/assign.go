@@ -81,6 +81,10 @@ func (p *Pass) countSavedScalars() (n int) {
 
 // reserveLanes sets aside enough VGPRs to hold a number of SGPRs.
 func (p *Pass) reserveLanes(n int) {
+	if most := min(p.u.Limits.VGPRs, isa.MaxVGPRs) * p.u.Wave.Lanes; n > most {
+		p.u.Fail(nil, "its spilled SGPRs pass the limit of %d, one for each lane of each VGPR; "+
+			"every divergent branch or loop that is still open holds some", most)
+	}
 	for frame := &p.u.Frame; len(frame.Lanes)*p.u.Wave.Lanes < n && !p.u.Failed(); {
 		frame.Lanes = append(frame.Lanes, p.reserveVGPR(p.hasCalls))
 	}

@@ -77,7 +77,6 @@ func (p *Pass) newSlot(kind isa.File, words int) slot {
 		first := u.Frame.SpilledLanes
 		u.Usage.SpilledSGPRs += words
 		u.Frame.SpilledLanes += words
-		p.reserveLanes(u.Frame.SpilledLanes)
 		return slot{start: int32(first * machine.UnitsPerWord)}
 	}
 	u.Usage.SpilledVGPRs += words

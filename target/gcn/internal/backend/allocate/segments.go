@@ -125,6 +125,10 @@ func (l *liveness) unite(into, from *cell) {
 	for len(added) > 0 || len(among) > 0 && among[0].start <= merged[len(merged)-1].end {
 		if len(added) == 0 || len(among) > 0 && among[0].start <= added[0].start {
 			merged, among = appendJoined(merged, among[0]), among[1:]
+			if len(added) > 0 && len(among) > 0 && among[0].start >= merged[len(merged)-1].end {
+				apart := firstEndingAfter(among, added[0].start-1) // so many touch no new segment
+				merged, among = append(merged, among[:apart]...), among[apart:]
+			}
 		} else {
 			merged, added = appendJoined(merged, added[0]), added[1:]
 		}

@@ -44,6 +44,7 @@ func (p *Pass) spill(kind isa.File, victims []machine.Reg) {
 	}
 	p.findConstants()
 	p.findHomes(kind, victims)
+	p.reserveLanes(u.Frame.SpilledLanes)
 	if u.Failed() {
 		return
 	}
