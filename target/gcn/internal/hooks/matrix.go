@@ -48,11 +48,11 @@ func (h *hooks) addMatrix() {
 // A function with no IR keeps to ordinary vector registers.
 func hasAGPRs(modules *irmodule.Cache, f *dag.Function) bool {
 	module, err := modules.Parse(f.Module)
-	if err != nil {
+	if f.Module == "" || err != nil {
 		return false
 	}
 	own := module.Function(cmp.Or(irmodule.PlainName(f.Name), "f"))
-	return own != nil && !own.Attributes.Has("amdgpu-agpr-alloc")
+	return own == nil || !own.Attributes.Has("amdgpu-agpr-alloc")
 }
 
 // everyPart reports whether accept holds for each value that v is put together from.
