@@ -25,27 +25,32 @@ func outcomeOf(holds bool) outcome {
 	return fails
 }
 
-// prepareForeseeing works out what can be said of a rule's steps whatever the shape.
-func (s *Selector) prepareForeseeing(p *program) {
+// stepKinds is a set of kinds of step.
+type stepKinds uint32
+
+// bindingSteps are the kinds that only bind something, and cannot fail.
+const bindingSteps stepKinds = 1<<table.LoadOperands | 1<<table.LoadInt | 1<<table.LoadResult | 1<<table.MakeLeaf |
+	1<<table.MakeNode | 1<<table.CallTransform
+
+func (k stepKinds) has(kind table.StepKind) bool { return k&(1<<(kind%32)) != 0 }
+
+// prepareSteps works out what can be said of a rule's steps whatever the shape, and returns the kinds
+// of those that no shape answers.
+func (s *Selector) prepareSteps(p *program) (kinds stepKinds) {
 	p.otherSteps = passes
 	for i, step := range s.table.Steps.At(p.steps) {
 		if isForeseeable(step) && i < math.MaxUint8 {
 			p.foreseeable = uint8(i + 1)
-		} else if alwaysPasses(step) {
+			continue
+		}
+		kinds |= 1 << (step.Kind % 32)
+		if bindingSteps.has(step.Kind) || step.Kind == table.LoadRest && step.N == 0 {
 			p.otherSteps = min(p.otherSteps, passesOnceRun)
 		} else {
 			p.otherSteps = unknown
 		}
 	}
-}
-
-// alwaysPasses reports whether a step only binds something.
-func alwaysPasses(step table.Step) bool {
-	switch step.Kind {
-	case table.LoadOperands, table.LoadInt, table.LoadResult, table.MakeLeaf, table.MakeNode, table.CallTransform:
-		return true
-	}
-	return step.Kind == table.LoadRest && step.N == 0
+	return kinds
 }
 
 // foresee returns what a shape says of a rule's steps, and those from the first that must still be run.

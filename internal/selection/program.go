@@ -120,9 +120,9 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	emits := s.table.Emits.At(rule.Emits)
 	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
 	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
-	p.hasOnlyInputs = !rule.Folds && !slices.ContainsFunc(s.table.Steps.At(rule.Steps), isRest)
+	kinds := s.prepareSteps(p)
+	p.hasOnlyInputs = !rule.Folds && !kinds.has(table.LoadRest)
 	p.banks = fixedBanks(rule)
-	s.prepareForeseeing(p)
 	p.keeps = machine.FloatFlags
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
 	if len(emits) == 1 && p.steps.Len() == 0 {
@@ -131,13 +131,15 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 	if !slices.ContainsFunc(emits, isInstruction) {
 		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
-	p.needsWords = slices.ContainsFunc(emits, isShuffle) || slices.ContainsFunc(s.table.Steps.At(p.steps), addsNode)
+	p.needsWords = slices.ContainsFunc(emits, isShuffle) || kinds.has(table.MakeNode)
 	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
 		result := rule.Results[0]
 		if len(emits) == 1 && (result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}) {
 			p.single = s.actions[rule.Emits.Start]
 		}
-		s.preparePlain(p, rule, emits)
+		if p.otherSteps == passes {
+			s.preparePlain(p, rule, emits)
+		}
 	}
 	if p.properties&table.Terminator != 0 {
 		p.ways = [2]way{atTheEnd, atTheEnd}
@@ -146,10 +148,6 @@ func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
 		p.ways[1] = keepIf(p.plain.exists(), onOperands) | keepIf(p.alias != 0, asOperand)
 	}
 }
-
-func addsNode(step table.Step) bool { return step.Kind == table.MakeNode }
-
-func isRest(step table.Step) bool { return step.Kind == table.LoadRest }
 
 func isInstruction(e table.Emit) bool { return e.Kind == table.EmitInstruction }
 
@@ -186,14 +184,11 @@ const plainSlots = 2 * table.RootSlots
 
 // plainCapturesOf appends a rule's captures for the case that its hooks pass their operands
 // through. Each is an immediate or, as a value, the index of one of the node's operands.
-// ok is false if the rule has a step that the shape of a node cannot answer.
+// The shape of a node must answer all the rule's steps. ok is false if a hook passes nothing through.
 func (s *Selector) plainCapturesOf(p *program, captures []isel.Binding) (_ []isel.Binding, ok bool) {
 	slots := [plainSlots]isel.Binding{1: isel.Val(0), isel.Val(1), isel.Val(2)}
 	known := [plainSlots]bool{1: true, true, true}
 	for _, step := range s.table.Steps.At(p.steps) {
-		if !isForeseeable(step) {
-			return nil, false
-		}
 		if step.Kind != table.CallComplex {
 			continue
 		}
