@@ -22,7 +22,6 @@ const gcPercent = 400
 
 func main() {
 	debug.SetGCPercent(gcPercent)
-	preferHugePages()
 	os.Exit(run())
 }
 
