@@ -5,10 +5,10 @@ import (
 	"path"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/dialect"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/llvmrules"
 )
@@ -44,7 +44,7 @@ func (s Source) ReadLLVMTree() (*llvmtree.Tree, error) {
 	return llvmtree.Read(records)
 }
 
-// Decode returns the set whose table was encoded, by this build.
+// Decode returns the set whose table was encoded by this build. It is not part of the stable API.
 func Decode(encoded string) *Set { return setOf(table.Decode(encoded)) }
 
 func setOf(t *table.Table) *Set {

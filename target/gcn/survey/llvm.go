@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/table"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/llvmrules"
 )
 

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 )
 
 // checkTree reports the faults of one of LLVM's trees. Such a tree lets source order decide between many

@@ -6,8 +6,8 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/table"
-	"github.com/gcn-isel/gcn-isel/patterns"
 )
 
 // description works out the definitions of a set in our dialect, in a form that does not depend on its table.

@@ -7,8 +7,8 @@ import (
 	"unique"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/table"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/survey"
 )
 

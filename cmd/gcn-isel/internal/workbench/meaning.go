@@ -10,8 +10,8 @@ import (
 	"unique"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/table"
-	"github.com/gcn-isel/gcn-isel/patterns"
 )
 
 // meaning is a rule without its names, slots and table indices, so that it can be compared with

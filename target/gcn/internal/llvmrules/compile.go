@@ -13,10 +13,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 )
 
 // Parser returns the records of the built-in description, with some text read as a layer after it.

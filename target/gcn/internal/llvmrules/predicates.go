@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 )
 
 // generations has LLVM's name for each generation, and the feature that it and all later ones have.

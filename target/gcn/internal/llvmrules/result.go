@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 )
 
 // result writes a node of a result as an operand of a dag.

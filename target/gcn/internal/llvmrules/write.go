@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
-	"github.com/gcn-isel/gcn-isel/patterns"
-	"github.com/gcn-isel/gcn-isel/patterns/llvmtree"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 )
 

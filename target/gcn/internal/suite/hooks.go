@@ -3,9 +3,9 @@ package suite
 import (
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
-	"github.com/gcn-isel/gcn-isel/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )

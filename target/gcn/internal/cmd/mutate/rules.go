@@ -14,7 +14,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
-	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 

@@ -12,6 +12,4 @@
 // The classes that give records their meaning are in prelude.td, with the target-independent
 // nodes in nodes.td. Built-in rules and a user's go through the same compiler; [Extend] saves
 // compiling the built-in ones again. docs/rules.md describes the dialect.
-//
-// This package serves the rest of the module. Programs add rules through package gcn.
 package patterns

@@ -5,7 +5,8 @@
 // What it gives is plain data that needs no records, so that it can be stored. C++ stays text.
 // Nothing here knows a target.
 //
-// This package serves the rest of the module, and is not part of the stable API.
+// It shares little with package patterns, on purpose: rules diff and check must judge a tree as LLVM would,
+// whatever our own dialect does.
 package llvmtree
 
 import (

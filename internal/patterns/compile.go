@@ -22,8 +22,8 @@ var (
 // Prelude returns the files that every description is read after.
 func Prelude() []tablegen.File {
 	return []tablegen.File{
-		{Name: "patterns/prelude.td", Text: []byte(prelude)},
-		{Name: "patterns/nodes.td", Text: []byte(genericNodes)},
+		{Name: "internal/patterns/prelude.td", Text: []byte(prelude)},
+		{Name: "internal/patterns/nodes.td", Text: []byte(genericNodes)},
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gcn-isel/gcn-isel/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 )
 
 // label names the node in a message.
