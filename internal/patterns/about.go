@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -14,7 +15,7 @@ import (
 func (c *compiler) about(rule *Rule) table.About {
 	about := table.About{
 		Record: rule.Def.Name(), Alternative: rule.alternative, Commuted: rule.Commuted,
-		Source: treeText(rule.Source, true), Result: treeText(rule.Result, false),
+		Source: rule.Source.SourceText(), Result: rule.Result.ResultText(),
 	}
 	for _, pos := range rule.Def.Trail() {
 		about.Trail = append(about.Trail, c.pos(pos))
@@ -25,7 +26,12 @@ func (c *compiler) about(rule *Rule) table.About {
 	return about
 }
 
-// treeText writes one side of a rule. What its PatFrags test is in brackets.
+// SourceText writes a source with its types. What its PatFrags test is in brackets.
+func (t *Tree) SourceText() string { return treeText(t, true) }
+
+// ResultText writes a result.
+func (t *Tree) ResultText() string { return treeText(t, false) }
+
 func treeText(t *Tree, isSource bool) string {
 	var text, name string
 	if len(t.Names) > 0 {
@@ -84,9 +90,8 @@ func (t *Tests) text() string {
 		words = MemoryWords(*t.Memory)
 	}
 	words = append(words, BitNames(t.Facts, "one use", "unused", "used", "scalar", "vector")...)
-	flags := "nuw nsw exact disjoint nneg samesign inbounds nnan ninf nsz arcp contract afn reassoc"
-	if t.Flags != 0 {
-		words = append(words, BitNames(t.Flags, strings.Fields(flags)...)...)
+	for flags := t.Flags; flags != 0; flags &= flags - 1 {
+		words = append(words, machine.FlagName(flags))
 	}
 	if t.Bank != table.NoBank {
 		banks := [...]string{"", "in scalar registers", "in vector registers", "in the condition code"}

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
@@ -47,11 +49,11 @@ func (l *lowering) builtin(t *Tree) (v lowered) {
 		v = l.shuffle(table.Emit{Kind: table.EmitConvert, Class: class}, children[:1])
 	case "EXTRACT_SUBREG":
 		bits, index := l.subRegisterOf(children[0], children[1])
-		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: subRegisterUnit},
+		v = l.shuffle(table.Emit{Kind: table.EmitSlice, Type: typeOfSize(bits), Unit: machine.UnitBits},
 			[]*Tree{children[0], index})
 	case "INSERT_SUBREG":
 		bits, index := l.subRegisterOf(children[0], children[2])
-		if index.Value *= subRegisterUnit; bits > 128 || index.Value%int64(bits) != 0 {
+		if index.Value *= machine.UnitBits; bits > 128 || index.Value%int64(bits) != 0 {
 			l.fail("INSERT_SUBREG takes a sub-register of at most 128 bits, at a multiple of its size")
 		}
 		index.Value /= int64(bits)
@@ -109,29 +111,24 @@ func (l *lowering) named(t *Tree, class *tablegen.Record) *tablegen.Record {
 	return t.Def
 }
 
-// subRegisterUnit is the bits in the smallest sub-register.
-const subRegisterUnit = 16
-
-const maxRegisterBits = 1024
-
-// subRegister returns the size of a sub-register index, and its offset in subRegisterUnits.
+// subRegister returns the size of a sub-register index, and its offset in units.
 func (l *lowering) subRegister(t *Tree) (bits int, index *Tree) {
 	r := l.named(t, l.class.subReg)
 	size, offset := r.Int("Size"), r.Int("Offset")
-	if size <= 0 || offset < 0 || max(size, offset) > maxRegisterBits || (size|offset)%subRegisterUnit != 0 {
-		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), subRegisterUnit,
-			maxRegisterBits)
+	if size <= 0 || offset < 0 || max(size, offset) > machine.MaxTupleBits || (size|offset)%machine.UnitBits != 0 {
+		l.fail("the size and offset of %s must be multiples of %d, up to %d", r.Name(), machine.UnitBits,
+			machine.MaxTupleBits)
 	}
-	return int(size), &Tree{Kind: Int, Value: offset / subRegisterUnit}
+	return int(size), &Tree{Kind: Int, Value: offset / machine.UnitBits}
 }
 
 // subRegisterOf is subRegister for a part of a value, which in some of its types must have those bits.
 func (l *lowering) subRegisterOf(whole, t *Tree) (bits int, index *Tree) {
-	const wordBits, maskBits = 32, 64
+	const maskBits = 64
 	bits, index = l.subRegister(t)
-	words := (int(index.Value)*subRegisterUnit + bits + wordBits - 1) / wordBits
+	words := round.DivideUp(int(index.Value)*machine.UnitBits+bits, machine.WordBits)
 	for vt := range whole.Types.All() {
-		if vt.Bits() > (words-1)*wordBits || vt == dag.I1 && words*wordBits <= maskBits {
+		if vt.Bits() > (words-1)*machine.WordBits || vt == dag.I1 && words*machine.WordBits <= maskBits {
 			return bits, index
 		}
 	}
@@ -148,13 +145,13 @@ func typeOfSize(bits int) dag.Type { return cmp.Or(dag.Int(bits), dag.Vector(dag
 func (l *lowering) regSequence(t *Tree) lowered {
 	class := l.regClass(l.named(t.Children[0], l.class.regClass))
 	total, pairs := int(l.table.Classes[class].Bits), t.Children[1:]
-	if len(pairs) == 0 || len(pairs)%2 != 0 || total < 2*subRegisterUnit {
+	if len(pairs) == 0 || len(pairs)%2 != 0 || total < 2*machine.UnitBits {
 		l.fail("REG_SEQUENCE takes a class of 32 bits or more, and then pairs of a value and a sub-register")
 	}
 	unit := total // the size of the equal pieces that the emitter joins
 	for pair := range slices.Chunk(pairs, 2) {
 		bits, index := l.subRegister(pair[1])
-		unit = gcd(gcd(unit, bits), int(index.Value)*subRegisterUnit)
+		unit = gcd(gcd(unit, bits), int(index.Value)*machine.UnitBits)
 	}
 	// LLVM's patterns often name a scalar class for vector parts, so the parts choose the bank.
 	emit := table.Emit{Kind: table.EmitConcat, Type: typeOfSize(total)}
@@ -168,7 +165,7 @@ func (l *lowering) regSequence(t *Tree) lowered {
 	covered := make([]bool, len(pieces))
 	for pair := range slices.Chunk(pairs, 2) {
 		bits, index := l.subRegister(pair[1])
-		at, count := int(index.Value)*subRegisterUnit/unit, bits/unit
+		at, count := int(index.Value)*machine.UnitBits/unit, bits/unit
 		if at+count > len(pieces) || slices.Contains(covered[at:at+count], true) {
 			l.fail("the sub-register %s of a REG_SEQUENCE overlaps another, or lies outside %s", pair[1].label(),
 				t.Children[0].label())
@@ -179,8 +176,8 @@ func (l *lowering) regSequence(t *Tree) lowered {
 		}
 		for i := range count {
 			if pieces[at+i], covered[at+i] = l.arg(part), true; count > 1 {
-				slice := table.Emit{Kind: table.EmitSlice, Type: typeOfSize(unit), Unit: subRegisterUnit}
-				pieces[at+i] = l.emit(slice, l.arg(part), l.intArg(int64(i*unit/subRegisterUnit))).arg
+				slice := table.Emit{Kind: table.EmitSlice, Type: typeOfSize(unit), Unit: machine.UnitBits}
+				pieces[at+i] = l.emit(slice, l.arg(part), l.intArg(int64(i*unit/machine.UnitBits))).arg
 			}
 		}
 	}

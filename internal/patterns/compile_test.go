@@ -10,8 +10,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
 
-// machine is just enough of a target for rules to be written against.
-const machine = `
+// description is just enough of a target for rules to be written against.
+const description = `
 def Words : RegisterClass<VectorBank, 32, 1, [i32, f32]>;
 def Pairs : RegisterClass<VectorBank, 64, 1, [i64, f64]>;
 def Flags : RegisterClass<FlagBank, 1, 2, [i1]>;
@@ -34,7 +34,7 @@ def Twice : SDNodeXForm<imm>;
 `
 
 func compile(text string) (*RuleSet, error) {
-	files := append(Prelude(), tablegen.File{Name: "machine.td", Text: []byte(machine)},
+	files := append(Prelude(), tablegen.File{Name: "machine.td", Text: []byte(description)},
 		tablegen.File{Name: "t.td", Text: []byte(text), BeginsLayer: true})
 	records, err := tablegen.Parse(tablegen.Config{}, files...)
 	if err != nil {
@@ -59,8 +59,8 @@ func checkRules(t *testing.T, text string, describe func(*Rule) string, want ...
 	}
 }
 
-func source(r *Rule) string { return r.Source.String() }
-func result(r *Rule) string { return r.Result.String() }
+func source(r *Rule) string { return r.Source.SourceText() }
+func result(r *Rule) string { return r.Result.ResultText() }
 
 func TestOrder(t *testing.T) {
 	checkRules(t, `
@@ -97,7 +97,7 @@ func TestInference(t *testing.T) {
 	for rule, want := range map[string]string{
 		"(sub $a, i32:$b), (OP $a, $b)":             "(sub:i32 i32:$a, i32:$b)", // from a sibling
 		"(extractelt v2f32:$a, Words:$n), (MOV $n)": "(extractelt:f32 v2f32:$a, i32:$n)",
-		"(fneg (Modified f32:$a, $m)), (MOV $a)":    "(fneg:f32 (Modified f32:$a, $m))",
+		"(fneg (Modified f32:$a, $m)), (MOV $a)":    "(fneg:f32 (Modified $a, $m))",
 		// From the node and the register class together.
 		"(fneg $a), (WIDE $a)":                      "(fneg:f64 f64:$a)",
 		"(zext $a), (WIDE (i64 (Concat (MOV $a))))": "(zext:i64 i32:$a)",
@@ -118,13 +118,13 @@ func TestExpansion(t *testing.T) {
 
 func TestResults(t *testing.T) {
 	for rule, want := range map[string]string{
-		"(sub $a, imm:$n)), (TUNED $a, $n)":                 "(TUNED 7, i32:$a, i32:$n, 7)",
-		"(sub $a, imm:$n)), (TUNED 1, $a, $n)":              "(TUNED 1, i32:$a, i32:$n, 7)",
-		"(sub $a, imm:$n)), (ByName TUNED, 2:$after)":       "(TUNED 7, i32:$a, i32:$n, 2)",
-		"(sub $a, doubled:$n)), (OP $a, doubled:$n)":        "(OP i32:$a, (Twice i32:$n))",
-		"(sub $a, doubled:$n)), (OP $a, $n)":                "(OP i32:$a, i32:$n)",
-		"(bitconvert f32:$a)), (i32 Words:$a)":              "(COPY f32:$a)",
-		"(sub $a, INDEX)), (MOV $a)":                        "(Sequence (SetRegister INDEX, i32:$INDEX), (MOV i32:$a))",
+		"(sub $a, imm:$n)), (TUNED $a, $n)":                 "(TUNED 7, $a, $n, 7)",
+		"(sub $a, imm:$n)), (TUNED 1, $a, $n)":              "(TUNED 1, $a, $n, 7)",
+		"(sub $a, imm:$n)), (ByName TUNED, 2:$after)":       "(TUNED 7, $a, $n, 2)",
+		"(sub $a, doubled:$n)), (OP $a, doubled:$n)":        "(OP $a, (Twice $n))",
+		"(sub $a, doubled:$n)), (OP $a, $n)":                "(OP $a, $n)",
+		"(bitconvert $a)), (i32 Words:$a)":                  "(COPY $a)",
+		"(sub $a, INDEX)), (MOV $a)":                        "(Sequence (SetRegister INDEX, $INDEX), (MOV $a))",
 		"(sub $a, (Longer $b, $c, $zero))), (OP $b, $zero)": "(OP $b, $zero)",
 	} {
 		checkRules(t, `def doubled : PatLeaf<(imm), [{}], Twice>; def Longer : ComplexPattern<i32, 3, "SelectSplit">;

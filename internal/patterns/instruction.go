@@ -35,7 +35,17 @@ var propertyFields = [...]struct {
 	{"usesConstantBus", table.UsesBus}, {"isScalarUnit", table.ScalarUnit},
 }
 
-// maxOperands bounds an instruction's declared results and inputs.
+// PropertyNames returns the fields that give an instruction its properties.
+func PropertyNames(properties table.Properties) (names []string) {
+	for _, p := range propertyFields {
+		if properties&p.property != 0 {
+			names = append(names, p.field)
+		}
+	}
+	return names
+}
+
+// maxOperands bounds the operands of a node, and an operand list before it is read.
 const maxOperands = 32
 
 // instruction returns what is known of an instruction. One from a snapshot is read when it is first used.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
@@ -41,7 +42,7 @@ func (c *compiler) regClass(r *tablegen.Record) table.ClassID {
 	class := table.Class{
 		Name:    strings.ToLower(r.Name()),
 		Bank:    c.bank(c.requiredRecord(r, "Bank")),
-		Bits:    uint16(c.rangedField(r, "Size", 1, maxRegisterBits)),
+		Bits:    uint16(c.rangedField(r, "Size", 1, machine.MaxTupleBits)),
 		Members: uint16(c.rangedField(r, "Members", 1, math.MaxUint16)),
 		Role:    table.ClassRole(c.rangedField(r, "Role", 0, int(table.MergedClass))),
 		Default: c.condition(r.Def("IsDefault")),

@@ -12,23 +12,29 @@ func compareRank(a, b *table.Rule) int {
 	return cmp.Or(cmp.Compare(b.Complexity, a.Complexity), cmp.Compare(a.Cost, b.Cost))
 }
 
-// complexity weighs how much of a DAG a source covers, with TableGen's weights.
+// TableGen's weights for the parts of a source.
+const (
+	NodeWeight     = 3
+	ConstantWeight = 5
+	TestWeight     = 1
+)
+
+// complexity weighs how much of a DAG a source covers.
 func complexity(t *Tree) (weight int) {
-	const nodeWeight, constantWeight, testWeight = 3, 5, 1
 	if t.Tests.any() {
-		weight += testWeight
+		weight += TestWeight
 	}
 	switch t.Kind {
 	case Int:
-		weight += constantWeight
+		weight += ConstantWeight
 	case Complex:
 		if stated := t.Def.Int("Complexity"); stated != -1 {
 			return weight + int(stated)
 		}
-		weight += nodeWeight * int(t.Def.Int("NumOperands"))
+		weight += NodeWeight * int(t.Def.Int("NumOperands"))
 	case Operation:
 		if !t.Op.IsCondCode() {
-			weight += nodeWeight
+			weight += NodeWeight
 		}
 		for _, child := range t.Children {
 			weight += complexity(child)

@@ -86,8 +86,7 @@ func (c *compiler) hook(r *tablegen.Record, kind table.HookKind) uint16 {
 		}
 		if first := c.records.Def(r.Name()); first != r && c.hasHook(first) {
 			panic(r.Errorf("code in [{ }] is not run: a Go hook is bound by the name of its record, and the hook "+
-				"named %s "+
-				"belongs to the record at %s; use that record, or choose another name", r.Name(), first.Pos()))
+				"named %s belongs to the record at %s; use that record, or choose another name", r.Name(), first.Pos()))
 		}
 		id = uint16(len(c.table.Hooks))
 		c.hooks[r] = id

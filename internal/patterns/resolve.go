@@ -130,7 +130,7 @@ func (c *compiler) wireByName(t *Tree, bound bindings) *Tree {
 		wired.Children = append(wired.Children, child)
 	}
 	if len(overrides) > 0 {
-		c.fail("ByName was given %s, which names no operand of %s", overrides[0], inst.name)
+		c.fail("ByName was given %s, which names no operand of %s", overrides[0].ResultText(), inst.name)
 	}
 	return wired
 }

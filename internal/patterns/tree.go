@@ -3,7 +3,6 @@ package patterns
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -136,38 +135,4 @@ func (t *Tree) label() string {
 		return t.Def.Name()
 	}
 	return "srcvalue"
-}
-
-// String writes the tree in the style of a TableGen dag, with its types but not its tests.
-func (t *Tree) String() string {
-	var text strings.Builder
-	t.write(&text)
-	return text.String()
-}
-
-func (t *Tree) write(text *strings.Builder) {
-	only := t.Types.Only()
-	if len(t.Children) > 0 {
-		text.WriteByte('(')
-	}
-	if t.Kind == Variable && only.IsValue() {
-		text.WriteString(only.String() + ":")
-	}
-	text.WriteString(t.label())
-	if t.Kind == Operation && only.IsValue() {
-		text.WriteString(":" + only.String())
-	}
-	for i, child := range t.Children {
-		if i > 0 {
-			text.WriteByte(',')
-		}
-		text.WriteByte(' ')
-		child.write(text)
-	}
-	if len(t.Children) > 0 {
-		text.WriteByte(')')
-	}
-	if t.Kind != Variable && len(t.Names) > 0 {
-		text.WriteString(":$" + t.Names[0])
-	}
 }

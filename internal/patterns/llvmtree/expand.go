@@ -141,7 +141,7 @@ func (r *reader) apply(op *tablegen.Record, children []*Node, depth int) []*Node
 	case r.is(op, "ComplexPattern"):
 		n.Kind, n.Types = Complex, r.typesOf(op.Def("Ty"))
 		if n.Value = op.Int("Complexity"); n.Value == -1 {
-			n.Value = nodeWeight * op.Int("NumOperands")
+			n.Value = patterns.NodeWeight * op.Int("NumOperands")
 		}
 		r.Complex[op.Name()] = fmt.Sprint(op.Text("SelectFunc"), op.List("RootNodes"), op.List("Properties"),
 			op.Int("NumOperands"), op.Int("WantsRoot"), op.Int("WantsParent"))

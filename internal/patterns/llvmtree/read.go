@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 )
@@ -230,7 +231,7 @@ func (r *reader) rank(p *Pattern, added int) {
 	const customInserterCost = 10
 	p.Complexity, p.Added = r.complexity(p.Source)+added, added
 	if p.Source.Kind == Int {
-		p.Complexity = constantWeight + added
+		p.Complexity = patterns.ConstantWeight + added
 	}
 	p.Result.Walk(func(n *Node) {
 		if n.Kind == Instr {
@@ -243,20 +244,18 @@ func (r *reader) rank(p *Pattern, added int) {
 	})
 }
 
-const nodeWeight, constantWeight, testWeight = 3, 5, 1
-
 func (r *reader) complexity(n *Node) (weight int) {
 	if n.Tests.Counted {
-		weight = testWeight
+		weight = patterns.TestWeight
 	}
 	switch n.Kind {
 	case Int:
-		return constantWeight
+		return patterns.ConstantWeight
 	case Complex:
-		return nodeWeight + int(n.Value)
+		return patterns.NodeWeight + int(n.Value)
 	case Op:
-		if weight += nodeWeight; r.Operations[n.Record].IsIntrinsic {
-			weight += constantWeight // its id is an operand
+		if weight += patterns.NodeWeight; r.Operations[n.Record].IsIntrinsic {
+			weight += patterns.ConstantWeight // its id is an operand
 		}
 		for _, child := range n.Children {
 			if child.Kind != Op || child.Types.Only() != dag.Chain {

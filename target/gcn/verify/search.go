@@ -102,7 +102,7 @@ func (t *ruleTester) test(forms []int) RuleReport {
 	s := search{ruleTester: t, forms: forms, obstacle: "no function could be built from its source"}
 	s.reader = t.readers.Get().(*reader)
 	defer t.readers.Put(s.reader)
-	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.String()}
+	s.report = RuleReport{Rule: t.rule(forms[0]), Source: rule.Source.SourceText()}
 	s.report.Reason = untestable(rule)
 	if s.report.Marked = s.report.Reason != ""; s.report.Marked {
 		return s.report

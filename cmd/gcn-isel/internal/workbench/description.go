@@ -78,8 +78,7 @@ func (d *description) when(label string, conditions ...table.ConditionID) fact {
 }
 
 func (d *description) addInstruction(name string, inst *table.Instruction) {
-	properties := patterns.BitNames(inst.Properties, "mayLoad", "mayStore", "hasSideEffects", "mayRaiseFPException",
-		"isTerminator", "isCall", "hasExplicitExtraOperands", "isBlockPrologue", "usesConstantBus", "isScalarUnit")
+	properties := patterns.PropertyNames(inst.Properties)
 	d.define("instruction "+name, plain("opcode", inst.Name),
 		d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),

@@ -9,8 +9,10 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
 )
 
-// generations has LLVM's name for each generation, and the feature that it and all later ones have.
-var generations = [][2]string{
+// generation has LLVM's name for one, and the feature that it and all later ones have.
+type generation struct{ name, feature string }
+
+var generations = []generation{
 	{"SOUTHERN_ISLANDS", "true"}, {"SEA_ISLANDS", "ci-insts"}, {"VOLCANIC_ISLANDS", "gfx8-insts"},
 	{"GFX9", "gfx9-insts"}, {"GFX10", "gfx10-insts"}, {"GFX11", "gfx11-insts"}, {"GFX12", "gfx12-insts"},
 	{"", "false"},
@@ -78,11 +80,11 @@ func meaningOf(tree *llvmtree.Tree, question string) string {
 }
 
 func compareGeneration(operator, name string) string {
-	at := slices.IndexFunc(generations, func(g [2]string) bool { return g[0] == name })
+	at := slices.IndexFunc(generations, func(g generation) bool { return g.name == name })
 	if at < 0 {
 		return ""
 	}
-	from, after := generations[at][1], generations[at+1][1]
+	from, after := generations[at].feature, generations[at+1].feature
 	return map[string]string{
 		">=": from, "<": "!" + from, ">": after, "<=": "!" + after,
 		"==": from + " && !" + after, "!=": "!" + from + " || " + after,

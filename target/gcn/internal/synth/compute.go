@@ -115,15 +115,15 @@ func (p *program) accessMemory() {
 	}
 	switch kind := p.IntN(5); {
 	case kind < 2:
-		a.verb = "store"
+		a.verb = stores
 		p.effect(p.accessing(spec{op: dag.Store}, a), p.operand(t), at)
 	case kind < 3 && a.space != chip.Private && t.IsInt() && !t.IsVector():
-		a.verb, a.atomic = "load store", true
+		a.verb, a.atomic = updates, true
 		data := p.operand(t)
 		atomic := p.accessing(spec{op: pick(p.writer, dag.AtomicAdd, dag.AtomicUMax, dag.AtomicSwap)}, a)
 		p.known = append(p.known, p.add(atomic, []dag.Type{t, dag.Chain}, true, p.chain, at, data)[0])
 	default:
-		a.verb = "load"
+		a.verb = loads
 		load, divergent := p.accessing(spec{op: dag.Load}, a), at.divergent || a.isPerLane()
 		p.known = append(p.known, p.add(load, []dag.Type{t, dag.Chain}, divergent, p.chain, at)[0])
 	}

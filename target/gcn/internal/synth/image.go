@@ -34,11 +34,11 @@ func (g *grower) imageInstruction(family string) []value {
 		shapeOf = g.rayTest
 	}
 	shape := shapeOf(family)
-	operands, verb := []value{g.chain}, "load"
+	operands, verb := []value{g.chain}, loads
 	for _, name := range g.rule.Result.Children[0].Def.Field("InOperandList").(*tablegen.Dag).Names {
 		switch name {
 		case "vdata":
-			operands, verb = append(operands, g.input(shape.data)), "store"
+			operands, verb = append(operands, g.input(shape.data)), stores
 		case "vaddr":
 			for _, t := range shape.address {
 				operands = append(operands, g.input(t))
@@ -53,8 +53,8 @@ func (g *grower) imageInstruction(family string) []value {
 	}
 	results := []dag.Type{shape.data, dag.Chain}
 	if family == "IMAGE_ATOMIC" {
-		verb = "load store"
-	} else if verb == "store" {
+		verb = updates
+	} else if verb == stores {
 		results = results[1:]
 	}
 	op := spec{op: dag.Op(g.ops.Len() + len(g.b.UnknownOps))}

@@ -9,7 +9,7 @@ import (
 
 // access describes a memory operand.
 type access struct {
-	verb      string       // "load", "store" or "load store"
+	verb      dag.MemFlags // loads, stores or updates
 	qualifier dag.MemFlags // such as Invariant
 	atomic    bool
 	space     dag.AddrSpace
@@ -18,6 +18,13 @@ type access struct {
 	extension dag.Extension
 }
 
+// The verbs of an access.
+const (
+	loads   = dag.Reads
+	stores  = dag.Writes
+	updates = dag.Reads | dag.Writes
+)
+
 // bufferSpace is the address space of an access through a descriptor.
 const bufferSpace = 8
 
@@ -25,13 +32,7 @@ func naturalAlignment(size int) int { return 1 << bits.Len(uint(max(size/8, 1)-1
 
 // accessing returns a node with a memory operand.
 func (w *writer) accessing(s spec, a access) spec {
-	m := dag.MemOperand{Flags: a.qualifier, Space: a.space, Bits: uint32(a.bits), Align: uint32(a.align)}
-	if a.verb != "store" {
-		m.Flags |= dag.Reads
-	}
-	if a.verb != "load" {
-		m.Flags |= dag.Writes
-	}
+	m := dag.MemOperand{Flags: a.verb | a.qualifier, Space: a.space, Bits: uint32(a.bits), Align: uint32(a.align)}
 	if a.atomic {
 		m.Ordering = dag.Monotonic
 	}
@@ -45,7 +46,7 @@ func (w *writer) accessing(s spec, a access) spec {
 
 // isPerLane reports whether lanes may read different values at one address.
 func (a access) isPerLane() bool {
-	return a.verb == "load store" || a.verb == "load" && (a.space == chip.Flat || a.space == chip.Private)
+	return a.verb == updates || a.verb == loads && (a.space == chip.Flat || a.space == chip.Private)
 }
 
 // address returns a pointer into a space, in one of the forms that an addressing mode may fold.
@@ -111,6 +112,6 @@ func (w *writer) stackSlot(op dag.Op) value {
 
 // mark stores a number, to show which lanes get to a place.
 func (w *writer) mark(n int64) {
-	store := w.accessing(spec{op: dag.Store}, access{verb: "store", space: chip.Local, bits: 32, align: 4})
+	store := w.accessing(spec{op: dag.Store}, access{verb: stores, space: chip.Local, bits: 32, align: 4})
 	w.effect(store, word(n), word(4*n))
 }

@@ -95,7 +95,7 @@ func (n *growing) operands() (operands []value) {
 			return operands
 		case child.Kind == patterns.Rest:
 			return append(operands, n.rest(len(operands))...)
-		case i == len(n.tree.Children)-1 && intField(n.tree.Def, "TakesCarryGlue") != 0:
+		case i == len(n.tree.Children)-1 && n.tree.Def.Bool("TakesCarryGlue"):
 			a, b := n.input(dag.I32), n.input(dag.I32)
 			op := pick(n.writer, "addc", "subc")
 			v = n.emit(op, []dag.Type{dag.I32, dag.Glue}, a.divergent || b.divergent, a, b)[1]
@@ -111,7 +111,7 @@ func (n *growing) operands() (operands []value) {
 		}
 		operands, n.types = append(operands, v), append(n.types, v.t)
 	}
-	switch hides := intField(n.tree.Def, "HiddenOperands") > 0; {
+	switch hides := n.tree.Def.Int("HiddenOperands") > 0; {
 	case n.tree.Op == dag.AssertZext || n.tree.Op == dag.AssertSext:
 		operands = append(operands, valueType(dag.I8))
 	case hides && n.pointerAt() < 0:
@@ -126,7 +126,7 @@ func (n *growing) pointer(child *patterns.Tree) value {
 	}
 	n.space = pick(n.writer, slices.DeleteFunc(spaces, func(space dag.AddrSpace) bool {
 		isConstant := space == chip.Constant || space == chip.Constant32
-		return n.memoryTest().Spaces&table.SpaceBit(space) == 0 || isConstant && n.verb() != "load" ||
+		return n.memoryTest().Spaces&table.SpaceBit(space) == 0 || isConstant && n.verb() != loads ||
 			space == chip.Region && n.memoryTest().Spaces == table.AnyMemory.Spaces
 	})...)
 	t := n.ops.Conventions.PointerType(n.space)
@@ -158,16 +158,16 @@ func (n *growing) rest(given int) (operands []value) {
 	return operands
 }
 
-func (n *growing) verb() string {
+func (n *growing) verb() dag.MemFlags {
 	switch name := strings.ToLower(n.info.Name); {
 	case n.tree.Op == dag.AtomicLoad:
-		return "load"
+		return loads
 	case strings.Contains(name, "store"), strings.Contains(name, "gws") && !strings.Contains(name, "barrier"):
-		return "store"
+		return stores
 	case strings.Contains(name, "atomic"):
-		return "load store"
+		return updates
 	}
-	return "load"
+	return loads
 }
 
 // access chooses a memory operand that passes the node's test.
@@ -175,7 +175,7 @@ func (n *growing) access() access {
 	test, op := n.memoryTest(), n.tree.Op
 	width := n.types[0].Bits() // of the result, or of a store's first operand
 	a := access{verb: n.verb(), space: n.space, bits: width, atomic: op >= dag.AtomicLoad && op < dag.FirstTargetOp}
-	if a.atomic = a.atomic || a.verb == "load store"; n.pointerAt() < 0 {
+	if a.atomic = a.atomic || a.verb == updates; n.pointerAt() < 0 {
 		a.space = bufferSpace
 	}
 	if test.Bits != 0 {
@@ -192,7 +192,7 @@ func (n *growing) access() access {
 	if a.bits < width {
 		extensions := []dag.Extension{dag.AnyExtension, dag.SignExtension, dag.ZeroExtension, dag.Truncation}
 		a.extension = pick(n.writer, slices.DeleteFunc(extensions, func(e dag.Extension) bool {
-			return test.Extensions>>e&1 == 0 || (e == dag.Truncation) != (a.verb == "store")
+			return test.Extensions>>e&1 == 0 || (e == dag.Truncation) != (a.verb == stores)
 		})...)
 	}
 	if a.bits > width || a.bits < width && !n.types[0].IsInt() {
@@ -201,7 +201,7 @@ func (n *growing) access() access {
 	if a.align = naturalAlignment(a.bits); !a.atomic && n.chance(35) {
 		a.align = pick(n.writer, 1, 2, 4, 4, 8)
 	}
-	if a.align = max(a.align, int(test.MinAlign)); a.verb == "load" {
+	if a.align = max(a.align, int(test.MinAlign)); a.verb == loads {
 		a.qualifier = pick(n.writer, 0, 0, 0, dag.Invariant, dag.Volatile, chip.NoClobber)
 	}
 	return a

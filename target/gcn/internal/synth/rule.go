@@ -7,7 +7,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/table"
-	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
@@ -215,18 +214,6 @@ func (g *grower) field(tree *patterns.Tree) int64 {
 	return int64(g.IntN(4))
 }
 
-func intField(r *tablegen.Record, name string) int {
-	switch v := r.Field(name).(type) {
-	case tablegen.Int:
-		return int(v)
-	case tablegen.Bit:
-		if v {
-			return 1
-		}
-	}
-	return 0
-}
-
 // operation writes a node whose first result, if it has one, has type t.
 func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	info := g.ops.Info(tree.Op)
@@ -258,7 +245,7 @@ func (g *grower) operation(tree *patterns.Tree, t dag.Type) []value {
 	if info.Properties&dag.Chained != 0 {
 		results, operands = append(results, dag.Chain), append([]value{g.chain}, operands...)
 	}
-	if intField(tree.Def, "GivesCarryGlue") != 0 || len(results) == 0 {
+	if tree.Def.Bool("GivesCarryGlue") || len(results) == 0 {
 		results = append(results, dag.Glue)
 	}
 	return g.add(op, results, divergent && info.Properties&dag.AlwaysUniform == 0, operands...)

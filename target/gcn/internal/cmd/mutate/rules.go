@@ -90,7 +90,7 @@ func (files ruleFiles) compile(m mutation) (*rules.Set, error) {
 // fingerprint is all that a rule matches and emits, as text.
 func fingerprint(set *rules.Set, index int) string {
 	rule := set.Compiled.Rules[index]
-	text := fmt.Append(nil, rule.Source, rule.Result, rule.ModeMask, rule.Mode)
+	text := fmt.Append(nil, rule.Source.SourceText(), rule.Result.ResultText(), rule.ModeMask, rule.Mode)
 	for _, id := range rule.Conditions {
 		text = append(text, set.Compiled.Table.Conditions[id].Name...)
 	}
