@@ -368,7 +368,7 @@ func (ev *evaluator) runCheck(c check) {
 		ev.report(c.at, "note", message)
 		return
 	}
-	holds, known := intOf(c.condition)
+	holds, known := AsInt(c.condition)
 	if !known {
 		ev.failf(c.at, "assert needs a known bit, bits or int, not %s", describe(c.condition))
 	}

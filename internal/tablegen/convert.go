@@ -26,7 +26,7 @@ func (ev *evaluator) convert(v Value, typ *valueType) Value {
 	case from.kind == kindBit && typ.kind == kindBits && typ.width == 1:
 		return ev.newBits([]Value{v})
 	case typ.kind == kindInt:
-		if n, ok := intOf(v); ok {
+		if n, ok := AsInt(v); ok {
 			return Int(n)
 		}
 	}

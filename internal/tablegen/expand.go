@@ -119,7 +119,7 @@ func (x *expansion) loopList(l *loop) Value {
 	}
 	r.makeFinal()
 	condition := r.resolve(branch.x)
-	if _, known := intOf(condition); !known {
+	if _, known := AsInt(condition); !known {
 		x.failf(l.at, "the condition must be a known bit, bits or int, not %s", describe(condition))
 	}
 	return x.apply(site{}, branch.operator, condition, branch.y, branch.z)

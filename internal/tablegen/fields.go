@@ -13,13 +13,8 @@ func (r *Record) Bool(field string) bool { return r.Int(field) != 0 }
 
 // Text reads a string or a code field.
 func (r *Record) Text(field string) string {
-	switch v := r.Field(field).(type) {
-	case String:
-		return string(v)
-	case Code:
-		return string(v)
-	}
-	return ""
+	text, _ := textOf(r.Field(field))
+	return text
 }
 
 // Def reads a field that holds a record.
@@ -44,27 +39,4 @@ func (r *Record) Defs(field string) (defs []*Record) {
 		}
 	}
 	return defs
-}
-
-// AsInt returns the number that a value stands for, if it is an integer, a bit or complete bits.
-func AsInt(v Value) (n int64, ok bool) {
-	switch v := v.(type) {
-	case Int:
-		return int64(v), true
-	case Bit:
-		if v {
-			n = 1
-		}
-		return n, true
-	case *Bits:
-		for i, elem := range v.Elems {
-			bit, ok := AsInt(elem)
-			if !ok {
-				return 0, false
-			}
-			n |= bit << i
-		}
-		return n, true
-	}
-	return 0, false
 }

@@ -27,16 +27,16 @@ func (ev *evaluator) apply(s site, op *operator, x, y, z Value) Value {
 func (ev *evaluator) fold(s site, op *operator, x, y, z Value) Value {
 	switch op.code {
 	case opAdd, opSub, opMul, opDiv, opAnd, opOr, opXor, opShl, opSra, opSrl:
-		a, knownA := intOf(x)
-		if b, knownB := intOf(y); knownA && knownB {
+		a, knownA := AsInt(x)
+		if b, knownB := AsInt(y); knownA && knownB {
 			return Int(ev.arithmetic(op, a, b))
 		}
 	case opNot:
-		if n, known := intOf(x); known {
+		if n, known := AsInt(x); known {
 			return truth(n == 0)
 		}
 	case opLogTwo:
-		if n, known := intOf(x); known {
+		if n, known := AsInt(x); known {
 			if n <= 0 {
 				ev.failf(op.at, "!logtwo needs a positive number, not %d", n)
 			}
@@ -104,7 +104,7 @@ func (o *operator) shortCircuit(x, y, z Value) Value {
 	if o.code != opIf && o.code != opAnd && o.code != opOr {
 		return nil
 	}
-	switch n, known := intOf(x); {
+	switch n, known := AsInt(x); {
 	case !known:
 	case o.code == opIf && n != 0:
 		return y
@@ -173,8 +173,8 @@ func (ev *evaluator) foldComparison(code opcode, x, y Value) Value {
 
 // compare orders two numbers or two strings. Records are only equal or not.
 func (ev *evaluator) compare(x, y Value) (order int, known bool) {
-	if a, ok := intOf(x); ok {
-		b, ok := intOf(y)
+	if a, ok := AsInt(x); ok {
+		b, ok := AsInt(y)
 		return cmp.Compare(a, b), ok
 	}
 	if a, ok := textOf(x); ok {
@@ -204,7 +204,7 @@ func (ev *evaluator) choose(op *operator, arms []Value) Value {
 		return ev.newChoice(op, arms)
 	}
 	for i := 0; i < len(arms); i += 2 {
-		holds, known := intOf(arms[i])
+		holds, known := AsInt(arms[i])
 		if !known {
 			return undecided()
 		}
@@ -249,7 +249,7 @@ func (ev *evaluator) foldCast(s site, op *operator, x Value) Value {
 		if def, ok := x.(*Record); ok {
 			return String(def.Name())
 		}
-		if n, ok := intOf(x); ok {
+		if n, ok := AsInt(x); ok {
 			return String(Int(n).String())
 		}
 	case op.typ.kind == kindRecord && isText:

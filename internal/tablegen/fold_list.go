@@ -173,7 +173,7 @@ func (ev *evaluator) foldIteration(s site, op *operator, x, y, body Value) Value
 		result := evaluate(elem)
 		if op.code == opForeach {
 			elems = append(elems, result)
-		} else if keep, known := intOf(result); !known {
+		} else if keep, known := AsInt(result); !known {
 			return nil
 		} else if keep != 0 {
 			elems = append(elems, elem)

@@ -43,7 +43,7 @@ func (ev *evaluator) foldInterleave(op *operator, x, y Value) Value {
 		if text, ok := textOf(elem); ok {
 			pieces[i] = text
 			asCode = asCode || i > 0 && isCode(elem)
-		} else if n, ok := intOf(elem); ok {
+		} else if n, ok := AsInt(elem); ok {
 			pieces[i] = Int(n).String()
 		} else {
 			return nil

@@ -326,7 +326,7 @@ func (p *parser) parseBitPositions(end tokenKind) []int {
 	p.checkWidth(at, int64(len(numbers)))
 	positions := make([]int, len(numbers))
 	for i, number := range numbers {
-		n, _ := intOf(number)
+		n, _ := AsInt(number)
 		positions[len(numbers)-1-i] = int(n)
 	}
 	return positions

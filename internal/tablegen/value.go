@@ -171,8 +171,8 @@ func textOf(v Value) (string, bool) {
 	return "", false
 }
 
-// intOf returns the number that an Int, a Bit or fully known Bits stand for.
-func intOf(v Value) (int64, bool) {
+// AsInt returns the number that an Int, a Bit or fully known Bits stand for.
+func AsInt(v Value) (int64, bool) {
 	switch v := v.(type) {
 	case Int:
 		return int64(v), true
