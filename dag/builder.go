@@ -1,6 +1,10 @@
 package dag
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // Builder makes a function, block by block and node by node. It keeps what must stay in step with
 // the nodes: their use counts, origins and divergence, the blocks' bounds, and the registers' numbers.
@@ -44,9 +48,9 @@ func (b *Builder) Rewrite(source, into *Function) {
 	*into = *source
 	into.Graph = old.Graph
 	into.Reset()
-	into.Blocks, into.Origins = withRoom(old.Blocks[:0], len(source.Blocks)), old.Origins[:0]
+	into.Blocks, into.Origins = reuse.WithRoom(old.Blocks[:0], len(source.Blocks)), old.Origins[:0]
 	into.sources = old.sources[:0]
-	into.edges, into.phis = withRoom(old.edges[:0], 2*len(source.Blocks)), old.phis[:0]
+	into.edges, into.phis = reuse.WithRoom(old.edges[:0], 2*len(source.Blocks)), old.phis[:0]
 	into.phiInputs = old.phiInputs[:0]
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
 	into.Regs, into.Stack = copyWithRoom(old.Regs, source.Regs), append(old.Stack[:0], source.Stack...)
@@ -62,7 +66,7 @@ func (b *Builder) Rewrite(source, into *Function) {
 // copyWithRoom copies a table into old's memory, with room for the few entries that most passes add.
 func copyWithRoom[T any](old, table []T) []T {
 	const few = 8
-	return append(withRoom(old[:0], len(table)+few), table...)
+	return append(reuse.WithRoom(old[:0], len(table)+few), table...)
 }
 
 // From says which node of the source the next nodes stand for. They get its name and its place in the
@@ -107,7 +111,7 @@ func (b *Builder) OpenBlock(like Block) BlockID {
 	b.endBlock()
 	if b.source != nil && len(b.Blocks) == 0 { // only now, as the pass may have known to make more room
 		b.Grow(b.source.Len() + b.source.Len()/4)
-		b.sources = withRoom(b.sources, cap(b.own.nodes))
+		b.sources = reuse.WithRoom(b.sources, cap(b.own.nodes))
 	}
 	if b.source != nil && len(b.source.Origins) > 0 {
 		for _, origin := range b.source.Origins[like.First:like.End] {
@@ -131,17 +135,17 @@ func (b *Builder) OpenBlock(like Block) BlockID {
 // SetSuccessors gives the open block a copy of some edges, in the function's own memory.
 func (b *Builder) SetSuccessors(edges ...Edge) {
 	first := len(b.edges)
-	b.edges = append(withRoom(b.edges, len(edges)), edges...)
+	b.edges = append(reuse.WithRoom(b.edges, len(edges)), edges...)
 	b.Block().Successors = slices.Clip(b.edges[first:])
 }
 
 // SetPhis gives the open block a copy of some phis, in the function's own memory.
 func (b *Builder) SetPhis(phis ...Phi) {
 	first := len(b.phis)
-	b.phis = withRoom(b.phis, len(phis))
+	b.phis = reuse.WithRoom(b.phis, len(phis))
 	for _, phi := range phis {
 		firstInput := len(b.phiInputs)
-		b.phiInputs = append(withRoom(b.phiInputs, len(phi.Inputs)), phi.Inputs...)
+		b.phiInputs = append(reuse.WithRoom(b.phiInputs, len(phi.Inputs)), phi.Inputs...)
 		phi.Inputs = slices.Clip(b.phiInputs[firstInput:])
 		b.phis = append(b.phis, phi)
 	}

@@ -1,5 +1,7 @@
 package dag
 
+import "github.com/gcn-isel/gcn-isel/internal/reuse"
+
 // Graph stores nodes and their operands. The zero Graph is empty and ready for use.
 type Graph struct {
 	// A graph made by Extend reads the nodes of its base in place and owns only those added since.
@@ -21,15 +23,7 @@ func (g *Graph) Reset() {
 
 // Grow makes room for about n more nodes and their operands.
 func (g *Graph) Grow(n int) {
-	g.own = store{withRoom(g.own.nodes, n), withRoom(g.own.operands, n*3/2)}
-}
-
-// withRoom is slices.Grow, but leaves the new room untouched, so that what is never used costs nothing.
-func withRoom[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	return append(make([]T, 0, max(len(s)+n, 2*cap(s))), s...)
+	g.own = store{reuse.WithRoom(g.own.nodes, n), reuse.WithRoom(g.own.operands, n*3/2)}
 }
 
 // Extend makes g a view of base to which nodes can be added without changing base, so that
