@@ -34,7 +34,7 @@ func Bytes(data []byte) Arg { return Arg{eval.Bytes(data)} }
 // kernel, or if that traps, does not end, or goes outside its buffers. A kernel that makes calls must be
 // compiled: see [Program.Launch].
 func Launch(s *gcn.Selector, kernel *isel.Function, grid Grid, args ...Arg) error {
-	c, code, err := readBack(s, kernel)
+	c, code, err := new(rereader).readBack(s, kernel, gcn.MIRStyle{})
 	if err != nil {
 		return err
 	}

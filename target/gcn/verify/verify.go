@@ -72,7 +72,19 @@ func (r Report) String() string {
 
 // Function reports whether code, which s selected for f, does what f means.
 func Function(s *gcn.Selector, f *dag.Function, code *isel.Function, options Options) Report {
-	c, machine, err := readBack(s, code)
+	r := spareRereaders.Get().(*rereader)
+	defer spareRereaders.Put(r)
+	report := r.check(s, f, code, gcn.MIRStyle{}, options)
+	if report.Status == Mismatch { // only its details need each instruction's node and rule
+		return r.check(s, f, code, gcn.MIRStyle{Origins: true}, options)
+	}
+	return report
+}
+
+func (r *rereader) check(
+	s *gcn.Selector, f *dag.Function, code *isel.Function, style gcn.MIRStyle, options Options,
+) Report {
+	c, machine, err := r.readBack(s, code, style)
 	switch {
 	case err != nil:
 		return unchecked(err)
@@ -105,10 +117,16 @@ func chipOf(s *gcn.Selector) (*chip.Chip, error) {
 	return chipFor(s.Target())
 }
 
-var texts = sync.Pool{New: func() any { return new([]byte) }}
+// rereader takes selected code through text, so that what is checked is what llc would be given.
+type rereader struct {
+	text []byte
+	mir  mir.Reader
+}
 
-// readBack goes through text, so that what is checked is what llc would be given.
-func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, error) {
+var spareRereaders = sync.Pool{New: func() any { return new(rereader) }}
+
+// readBack returns code that lasts until its next call.
+func (r *rereader) readBack(s *gcn.Selector, code *isel.Function, style gcn.MIRStyle) (*chip.Chip, eval.Code, error) {
 	c, err := chipOf(s)
 	switch {
 	case err != nil:
@@ -118,10 +136,9 @@ func readBack(s *gcn.Selector, code *isel.Function) (*chip.Chip, eval.Code, erro
 	case backstage.MachineOf(code).Set.Processor != s.Target():
 		return nil, eval.Code{}, errors.New("the code was selected for another processor")
 	}
-	text := texts.Get().(*[]byte)
-	defer texts.Put(text)
-	*text = s.AppendMIR((*text)[:0], code, gcn.MIRStyle{Origins: true})
-	functions, err := mir.ReaderFor(backstage.MachineOf(code).Set).Parse("<selected>", *text)
+	r.text = s.AppendMIR(r.text[:0], code, style)
+	r.mir.Use(backstage.MachineOf(code).Set)
+	functions, err := r.mir.Parse("<selected>", r.text)
 	if err != nil {
 		return nil, eval.Code{}, err
 	}

@@ -30,8 +30,9 @@ type comparison struct {
 	presets      wave.Presets // the DAG's, which selected code shares
 	unplaced     []placement
 	outputs      []output
-	final        *finalCode // nil for code that has only been selected
-	inert        bool       // the function has nothing to show, so that doing nothing agrees with it
+	registers    map[uint32]machine.Reg // by number; most functions never need it
+	final        *finalCode             // nil for code that has only been selected
+	inert        bool                   // the function has nothing to show, so that doing nothing agrees with it
 	effort
 }
 
@@ -68,8 +69,7 @@ func newComparison(f *dag.Function, code Code, options Options, arena *wave.Aren
 		c.program.Memory.Watch, c.machine.Memory.Watch = c.final.watchProgram, c.final.watchMachine
 	}
 	c.shareArguments()
-	registers := registersByNumber(code.Function)
-	return c, cmp.Or(c.placeInputs(registers), c.pairOutputs(registers, options.MayDropOutputs))
+	return c, cmp.Or(c.placeInputs(), c.pairOutputs(options.MayDropOutputs))
 }
 
 // viewOf returns a machine function's facts as the DAG has them, which may name the stack's registers itself.
@@ -129,18 +129,18 @@ func holdApertures(layout *wave.Layout, implicitArgs uint64) {
 	layout.Hold(wave.QueueAddress+queueSharedBase, words(wave.SharedAperture, wave.PrivateAperture))
 }
 
-func registersByNumber(f *mir.Function) map[uint32]machine.Reg {
-	if f.Stage == machine.Allocated {
-		return nil
+// registerNumbered returns the machine function's virtual register with a number, or NoReg.
+func (c *comparison) registerNumbered(number uint32) machine.Reg {
+	if c.registers == nil {
+		c.registers = make(map[uint32]machine.Reg, len(c.code.Regs))
+		for r := machine.Reg(1); int(r) < len(c.code.Regs); r++ {
+			c.registers[c.code.Number(r)] = r
+		}
 	}
-	registers := make(map[uint32]machine.Reg, len(f.Regs))
-	for r := machine.Reg(1); int(r) < len(f.Regs); r++ {
-		registers[f.Number(r)] = r
-	}
-	return registers
+	return c.registers[number]
 }
 
-func (c *comparison) placeInputs(registers map[uint32]machine.Reg) error {
+func (c *comparison) placeInputs() error {
 	liveIns := map[uint32]machine.Operand{}
 	for _, in := range c.code.LiveIns {
 		if in.Virtual != machine.NoReg {
@@ -156,7 +156,7 @@ func (c *comparison) placeInputs(registers map[uint32]machine.Reg) error {
 		case c.final != nil:
 			return fmt.Errorf("nothing says in which register %s arrives", in.Name)
 		default:
-			if p.virtual = c.machine.Virtual(registers[in.Number]); p.virtual != nil {
+			if p.virtual = c.machine.Virtual(c.registerNumbered(in.Number)); p.virtual != nil {
 				c.unplaced = append(c.unplaced, p)
 			}
 		}

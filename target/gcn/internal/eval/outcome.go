@@ -80,10 +80,12 @@ func needsCompany(e wave.Event) bool {
 
 // compareEvents compares each lane's events. Lanes that are in all the same events are taken together.
 func (o *outcome) compareEvents() *difference {
+	const usualEvents = 4
 	want, got := o.program.Events, o.machine.Events
+	wantOwn, gotOwn := make([]wave.Event, usualEvents), make([]wave.Event, usualEvents)
 	for rest := o.cpu.AllLanes(); rest != 0; {
 		lane, alike := rest.First(), rest
-		eventsOfLane := func(all []wave.Event) (own []wave.Event) {
+		eventsOfLane := func(own, all []wave.Event) []wave.Event {
 			for _, e := range all {
 				if e.Exec.Has(lane) {
 					own, alike = append(own, e), alike&e.Exec
@@ -93,7 +95,7 @@ func (o *outcome) compareEvents() *difference {
 			}
 			return own
 		}
-		wantOwn, gotOwn := eventsOfLane(want), eventsOfLane(got)
+		wantOwn, gotOwn = eventsOfLane(wantOwn[:0], want), eventsOfLane(gotOwn[:0], got)
 		if d := o.compareTraces(wantOwn, gotOwn, alike); d != nil {
 			return d
 		}

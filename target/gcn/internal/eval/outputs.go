@@ -18,18 +18,18 @@ type output struct {
 }
 
 // pairOutputs finds the machine's register for each value that the DAG leaves behind. Final code has none.
-func (c *comparison) pairOutputs(registers map[uint32]machine.Reg, mayDrop bool) error {
+func (c *comparison) pairOutputs(mayDrop bool) error {
 	if c.final != nil {
 		return nil
 	}
 	for _, want := range c.program.LiveOuts {
-		if got := c.machine.Virtual(registers[want.Number]); got != nil || !mayDrop {
+		if got := c.machine.Virtual(c.registerNumbered(want.Number)); got != nil || !mayDrop {
 			c.outputs = append(c.outputs, output{fmt.Sprint("%", want.Number), want.Value, got})
 		}
 	}
 	for _, want := range c.program.Loose {
 		number, isNamed := registerOf(c.code.Results, want)
-		register := registers[number]
+		register := c.registerNumbered(number)
 		if !isNamed && mayDrop {
 			continue
 		}

@@ -16,13 +16,11 @@ import (
 type bodyReader struct {
 	*parser
 	f            *Function
-	registers    map[uint32]machine.Reg // by number
 	foreign      map[string]machine.Opcode
 	fixedObjects int32
 	blocks       map[uint32]machine.BlockID // by number
 	// listsSuccessors says that the block being read has a line for its successors.
 	listsSuccessors bool
-	operands        []machine.Unpacked
 }
 
 func (b *bodyReader) readBody(body lineRange) error {
@@ -120,7 +118,9 @@ func (b *bodyReader) beginBlock(number uint32) {
 func (b *bodyReader) readSuccessors(list string) error {
 	list, _, _ = strings.Cut(list, ";")
 	var edges []machine.Edge
-	for item := range items(list) {
+	for list = strings.TrimSpace(list); list != ""; {
+		var item string
+		item, list = cutItem(list)
 		target, err := b.reference(strings.TrimPrefix(item, "%"))
 		if err != nil || target.Kind != machine.BlockRef {
 			return fmt.Errorf("the successor %q is not a block of the function", item)

@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 	"maps"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -48,17 +47,31 @@ type functionInfo struct {
 	Mode         map[string]bool
 }
 
-// readInfo is a functionInfo and its text.
-type readInfo struct {
+// sharedFields is a function's fields but for its name and its body, and their text.
+type sharedFields struct {
 	text string
-	functionInfo
+	header
 }
 
-// recentInfos spares most functions the reading of their longest field, of which a file has few variants.
+// recentFields spares most functions the reading of YAML, as a file has few variants of those fields.
 var (
-	recentInfos [128]atomic.Pointer[readInfo]
-	infoSeed    = maphash.MakeSeed()
+	recentFields [256]atomic.Pointer[sharedFields]
+	fieldsSeed   = maphash.MakeSeed()
 )
+
+// readShared reads some fields, or finds that it has. The result must not be changed.
+func readShared(text string) (*header, error) {
+	slot := &recentFields[maphash.String(fieldsSeed, text)%uint64(len(recentFields))]
+	if known := slot.Load(); known != nil && known.text == text {
+		return &known.header, nil
+	}
+	fields := &sharedFields{text: strings.Clone(text)}
+	err := yaml.Unmarshal([]byte(text), &fields.header)
+	if err == nil {
+		slot.Store(fields)
+	}
+	return &fields.header, err
+}
 
 type stackEntry struct {
 	ID                      uint16
@@ -69,28 +82,32 @@ type stackEntry struct {
 
 // readHeader reads a document's lines around its body.
 func (p *parser) readHeader(document, body lineRange) (*header, error) {
-	info := p.findField(document, "machineFunctionInfo:")
-	text := strings.Join(p.lines[info.first:info.end], "\n")
-	slot := &recentInfos[maphash.String(infoSeed, text)%uint64(len(recentInfos))]
-	if known := slot.Load(); known != nil && known.text == text {
-		if h, err := p.readFields(document, body, info); err == nil {
-			h.FunctionInfo = known.functionInfo
-			return h, nil
+	if document.first < body.first && body.first < body.end && body.end == document.end {
+		if name, isPlain := plainName(p.lines[document.first]); isPlain && startsField(p.lines[document.first+1]) {
+			shared, err := readShared(strings.Join(p.lines[document.first+1:body.first], "\n"))
+			if h := *shared; err == nil && h.Name == nil {
+				h.Name = &name
+				return &h, nil
+			}
 		}
 	}
-	h, err := p.readFields(document, body)
-	if err == nil {
-		slot.Store(&readInfo{strings.Clone(text), h.FunctionInfo})
-	}
-	return h, err
+	return p.readFields(document, body)
 }
 
-// readFields reads a document but for some of its lines. Blank ones stand for those, so that a message has
-// the right place.
-func (p *parser) readFields(document lineRange, skipped ...lineRange) (*header, error) {
+// plainName reads a line that has only a name, in quotes and with nothing to escape.
+func plainName(line string) (name string, ok bool) {
+	name, isField := strings.CutPrefix(line, `name: "`)
+	name, isClosed := strings.CutSuffix(name, `"`)
+	isSpecial := func(c rune) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' }
+	return name, isField && isClosed && !strings.ContainsFunc(name, isSpecial)
+}
+
+// readFields reads a document but for its body. Blank lines stand for that, so that a message has the
+// right place.
+func (p *parser) readFields(document, body lineRange) (*header, error) {
 	var text []byte
 	for at := document.first; at < document.end; at++ {
-		if !slices.ContainsFunc(skipped, func(r lineRange) bool { return r.first <= at && at < r.end }) {
+		if at < body.first || at >= body.end {
 			text = append(text, p.lines[at]...)
 		}
 		text = append(text, '\n')
@@ -111,8 +128,7 @@ func (p *parser) readFields(document lineRange, skipped ...lineRange) (*header, 
 
 // ParseInfo reads the YAML fields that a captured function carries.
 func ParseInfo(fields string) (Info, error) {
-	h := new(header)
-	err := yaml.Unmarshal([]byte(fields), h)
+	h, err := readShared(fields)
 	return h.info(), err
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -19,15 +18,19 @@ import (
 var annotations = []string{"debug-", "pre-instr-symbol", "post-instr-symbol", "pcsections", "mmra"}
 
 func isAnnotation(item string) bool {
-	starts := func(prefix string) bool { return strings.HasPrefix(item, prefix) }
+	starts := func(prefix string) bool { return item[0] == prefix[0] && strings.HasPrefix(item, prefix) }
 	return startsWord(item) && slices.ContainsFunc(annotations, starts)
 }
 
 func startsWord(text string) bool { return text != "" && text[0] >= 'a' }
 
 func (b *bodyReader) readOperands(list string, role machine.Role) error {
-	for item := range items(list) {
-		if isAnnotation(item) {
+	for list = strings.TrimSpace(list); list != ""; {
+		if role == machine.Input {
+			list = b.readPlainInputs(list)
+		}
+		var item string
+		if item, list = cutItem(list); isAnnotation(item) {
 			continue
 		}
 		o, err := b.operand(item)
@@ -43,6 +46,25 @@ func (b *bodyReader) readOperands(list string, role machine.Role) error {
 		b.operands = append(b.operands, o)
 	}
 	return nil
+}
+
+// readPlainInputs reads the digits and the bare virtual registers at the start of a list, which most
+// operands are. It leaves at least one item.
+func (b *bodyReader) readPlainInputs(list string) (rest string) {
+	for len(b.operands) < MaxOperands {
+		digits, isRegister := strings.CutPrefix(list, "%")
+		number, after, err := leadingNumber(digits)
+		after, isFollowed := strings.CutPrefix(after, ", ")
+		if err != nil || !isFollowed || !isRegister && len(digits)-len(after) > len("0, ") {
+			break
+		}
+		o := machine.Imm(int32(number))
+		if isRegister {
+			o = b.virtual(number).Operand()
+		}
+		b.operands, list = append(b.operands, machine.Unpacked{Operand: o}), after
+	}
+	return list
 }
 
 // roleOf returns what a word before a register says of it.
@@ -147,10 +169,15 @@ func (i *Info) StackRegisters() (resource, pointer string) {
 }
 
 func (b *bodyReader) physical(name string) (machine.Operand, error) {
-	o, ok := b.names.Register(b.f.Settle(name))
-	if !ok {
+	settled := b.f.Settle(name)
+	o, ok := b.physicals[settled]
+	if ok {
+		return o, nil
+	}
+	if o, ok = b.names.Register(settled); !ok {
 		return o, fmt.Errorf("there is no register $%s", name)
 	}
+	b.physicals[strings.Clone(settled)] = o
 	return o, nil
 }
 
@@ -186,10 +213,14 @@ func (b *bodyReader) reference(text string) (machine.Operand, error) {
 }
 
 func (b *bodyReader) part(name string) (machine.Part, error) {
-	part, ok := b.names.SubRegisterNamed(name)
-	if !ok {
+	part, ok := b.parts[name]
+	if ok {
+		return part, nil
+	}
+	if part, ok = b.names.SubRegisterNamed(name); !ok {
 		return part, fmt.Errorf("there is no sub-register %q", name)
 	}
+	b.parts[strings.Clone(name)] = part
 	return part, nil
 }
 
@@ -211,11 +242,11 @@ func (b *bodyReader) virtualOperand(number uint32, rest string) (o machine.Opera
 }
 
 func (b *bodyReader) virtual(number uint32) machine.Reg {
-	r, ok := b.registers[number]
-	if !ok {
+	r := b.registers.get(number)
+	if r == machine.NoReg {
 		r = b.f.NewReg(0)
-		b.registers[number], b.f.Numbers = r, append(b.f.Numbers, number)
-		b.f.NextNumber = max(b.f.NextNumber, number+1)
+		b.registers.set(number, r)
+		b.f.Numbers, b.f.NextNumber = append(b.f.Numbers, number), max(b.f.NextNumber, number+1)
 	}
 	return r
 }
@@ -239,14 +270,15 @@ func (b *bodyReader) class(name string) machine.ClassID {
 	return b.set.ClassFor(table.Scalar, int(bits))
 }
 
+var errNoNumber = errors.New("expected a number")
+
 func leadingNumber(text string) (n uint32, rest string, err error) {
-	end := 0
-	for end < len(text) && text[end] >= '0' && text[end] <= '9' {
-		end++
+	end, number := 0, uint64(0)
+	for ; end < len(text) && text[end]-'0' <= 9 && number <= math.MaxInt32; end++ {
+		number = 10*number + uint64(text[end]-'0')
 	}
-	number, err := strconv.Atoi(text[:end])
-	if err != nil || number > math.MaxInt32 {
-		return 0, "", errors.New("expected a number")
+	if end == 0 || number > math.MaxInt32 {
+		return 0, "", errNoNumber
 	}
 	return uint32(number), text[end:], nil
 }
@@ -301,15 +333,8 @@ func nests(text string) bool {
 	return false
 }
 
-// items yields what lies between the commas of a list, trimmed.
-func items(list string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for rest := strings.TrimSpace(list); rest != ""; {
-			end := indexOutside(rest, ',')
-			if !yield(strings.TrimSpace(rest[:end])) {
-				return
-			}
-			rest = rest[min(end+1, len(rest)):]
-		}
-	}
+// cutItem returns what lies before the first comma of a list, trimmed, and what follows it.
+func cutItem(list string) (item, rest string) {
+	end := indexOutside(list, ',')
+	return strings.TrimSpace(list[:end]), strings.TrimPrefix(list[min(end+1, len(list)):], " ")
 }

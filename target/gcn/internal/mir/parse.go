@@ -1,7 +1,9 @@
 package mir
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -11,10 +13,20 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/spelling"
 )
 
-// Reader reads MIR for one processor. It is safe for concurrent use.
+// Reader reads MIR for one processor. It keeps its memory for the next text, so it is not safe for
+// concurrent use, and its functions last until then.
 type Reader struct {
 	set   *machine.Set
 	names *spelling.Names
+	// These hold the valid names that have been met.
+	physicals map[string]machine.Operand
+	parts     map[string]machine.Part
+
+	lines     []string
+	functions []*Function
+	spare     *Function // the first of the text before
+	registers registerIndex
+	operands  []machine.Unpacked
 }
 
 // NewReader returns a reader whose functions have the instructions and classes of a table.
@@ -24,17 +36,33 @@ func NewReader(t *table.Table, c *chip.Chip) *Reader {
 }
 
 // ReaderFor returns a reader whose functions have the given set, which must be AMDGPU's.
-func ReaderFor(set *machine.Set) *Reader { return &Reader{set, set.Names.(*spelling.Names)} }
+func ReaderFor(set *machine.Set) *Reader {
+	r := new(Reader)
+	r.Use(set)
+	return r
+}
+
+// Use gives the functions of later texts another set. It makes the zero Reader ready.
+func (r *Reader) Use(set *machine.Set) {
+	if r.set != set {
+		r.set, r.names = set, set.Names.(*spelling.Names)
+		r.physicals, r.parts = map[string]machine.Operand{}, map[string]machine.Part{}
+	}
+}
 
 // Parse reads the functions of a MIR file. Text with no YAML around it is read as the body of one
 // function. name is for messages; an error is a [*dag.Error].
 func (r *Reader) Parse(name string, text []byte) ([]*Function, error) {
 	p := &parser{Reader: r, file: name}
+	if len(r.functions) > 0 {
+		r.spare = r.functions[0]
+	}
+	r.lines, r.functions = r.lines[:0], nil
 	if len(text) > MaxFileSize {
 		return nil, p.errorAt(0, "the file is larger than %d bytes", MaxFileSize)
 	}
 	source := strings.TrimPrefix(string(text), "\ufeff")
-	p.lines = strings.Split(source, "\n")
+	p.lines = slices.AppendSeq(p.lines, strings.SplitSeq(source, "\n"))
 	read := p.readBareBody
 	if strings.HasPrefix(source, "---") || strings.HasPrefix(source, "name:") || strings.Contains(source, "\nname:") {
 		read = p.readDocuments
@@ -50,9 +78,7 @@ func (r *Reader) Parse(name string, text []byte) ([]*Function, error) {
 
 type parser struct {
 	*Reader
-	file      string
-	lines     []string
-	functions []*Function
+	file string
 }
 
 // lineRange is the lines with the indices from first up to end.
@@ -68,9 +94,12 @@ func (p *parser) errorAt(index int, format string, args ...any) error {
 }
 
 func (p *parser) newFunction() *bodyReader {
-	f := &Function{File: p.file}
+	f := cmp.Or(p.spare, new(Function))
+	p.spare = nil
+	*f = Function{Function: f.Function, File: p.file, Lines: f.Lines[:0], Comments: f.Comments[:0]}
 	f.Reset(p.set)
-	return &bodyReader{parser: p, f: f, registers: map[uint32]machine.Reg{}, foreign: map[string]machine.Opcode{}}
+	p.registers.reset()
+	return &bodyReader{parser: p, f: f, foreign: map[string]machine.Opcode{}}
 }
 
 func (p *parser) readBareBody() error {

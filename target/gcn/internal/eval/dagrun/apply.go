@@ -25,7 +25,8 @@ func (n *node) apply(op *ops.Op, whole bool) func() {
 	if whole {
 		widthOf, elements = (*Value).width, 1
 	}
-	a := &application{node: n, op: op, elements: elements, width: widthOf(n.out), freedom: n.freedomOf(op)}
+	a := n.kept.applications.New()
+	a.node, a.op, a.elements, a.width, a.freedom = n, op, elements, widthOf(n.out), n.freedomOf(op)
 	for i, v := range n.in[:op.Arity] {
 		a.widths[i] = widthOf(v)
 		a.strides[i] = a.widths[i] * int(ops.Bit(v.Type.IsVector()))

@@ -42,8 +42,8 @@ func (n *node) whole(name string) (func(), error) {
 	if err != nil {
 		return nil, err
 	}
-	op.Clamp = len(n.in) > op.Arity && n.in[op.Arity].constant() != 0
-	return n.apply(op, true), nil
+	clamps := len(n.in) > op.Arity && n.in[op.Arity].constant() != 0
+	return n.apply(op.ClampedIf(clamps), true), nil
 }
 
 func (n *node) truthTable() (func(), error) {

@@ -108,44 +108,47 @@ func elementType(t dag.Type) ops.Type {
 	}
 }
 
-func upperName(t dag.Type) string {
-	switch t {
-	case dag.F32:
-		return "F32"
-	case dag.F64:
-		return "F64"
-	}
-	return strings.ToUpper(t.String())
+// operationKey is a template of elementwiseNodes, and the types of the elements that it may refer to.
+type operationKey struct {
+	template            string
+	result, first, last dag.Type
 }
 
-// lookup finds the operation that a template of elementwiseNodes names.
+// lookup finds the operation that a template names. Nodes share it, and must not change it.
 func (n *node) lookup(template string) (*ops.Op, error) {
-	template, clamp := strings.CutSuffix(template, "!")
-	result, source := n.out.Type.Elem(), n.in[0].Type.Elem()
+	key := operationKey{template, n.out.Type.Elem(), n.in[0].Type.Elem(), n.in[len(n.in)-1].Type.Elem()}
+	op := n.kept.operations[key]
+	if op == nil {
+		name, clamps := strings.CutSuffix(key.expand(), "!")
+		if op = ops.Lookup(name, &n.Env); op != nil {
+			op.Clamp, n.kept.operations[key] = clamps, op
+		}
+	}
+	if op == nil || op.Arity > len(n.in) {
+		return nil, fmt.Errorf("%w for these types", errNoModel)
+	}
+	return op, nil
+}
+
+func (k operationKey) expand() string {
 	var name strings.Builder
-	name.Grow(2 * len(template))
-	for _, c := range template {
+	for _, c := range k.template {
 		switch c {
 		case '#':
-			name.WriteString(strconv.Itoa(result.Bits()))
+			name.WriteString(strconv.Itoa(k.result.Bits()))
 		case '&':
-			name.WriteString(strconv.Itoa(source.Bits()))
+			name.WriteString(strconv.Itoa(k.first.Bits()))
 		case '%':
-			name.WriteString(upperName(result))
+			name.WriteString(strings.ToUpper(k.result.String()))
 		case '@':
-			name.WriteString(upperName(source))
+			name.WriteString(strings.ToUpper(k.first.String()))
 		case '?':
-			name.WriteString(upperName(n.in[len(n.in)-1].Type.Elem()))
+			name.WriteString(strings.ToUpper(k.last.String()))
 		default:
 			name.WriteRune(c)
 		}
 	}
-	op := ops.Lookup(name.String(), &n.Env)
-	if op == nil || op.Arity > len(n.in) {
-		return nil, fmt.Errorf("%w for these types", errNoModel)
-	}
-	op.Clamp = clamp
-	return op, nil
+	return name.String()
 }
 
 func (n *node) elementwise(template string) (func(), error) {
@@ -154,7 +157,7 @@ func (n *node) elementwise(template string) (func(), error) {
 		return nil, err
 	}
 	if n.name == "fldexp" {
-		op.Widen(1, ops.Type{Class: ops.Signed, Bits: n.in[1].elemWidth()})
+		op = op.Widened(1, ops.Type{Class: ops.Signed, Bits: n.in[1].elemWidth()})
 	}
 	return n.apply(op, false), nil
 }

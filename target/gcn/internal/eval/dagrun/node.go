@@ -36,12 +36,13 @@ func always(operands int, compile func(n *node) func()) compiler {
 var errNoModel = errors.New("the node has no model")
 
 func (p *Program) node(id dag.NodeID, b *block) *node {
-	n := &node{Program: p, Node: p.f.Node(id), id: id, block: b}
+	n := p.kept.nodes.New()
+	n.Program, n.Node, n.id, n.block = p, p.f.Node(id), id, b
 	n.name = p.f.OpName(n.Op)
 	for _, prefix := range [...]string{"strict_", "AMDGPUISD::", "llvm.amdgcn."} {
 		n.name = strings.TrimPrefix(n.name, prefix)
 	}
-	n.operands, n.in = make([]dag.Value, 0, n.NumOperands()), make([]*Value, 0, n.NumOperands())
+	n.operands, n.in = p.kept.operandLists.Take(n.NumOperands())[:0], p.kept.valueLists.Take(n.NumOperands())[:0]
 	for _, v := range p.f.Operands(n.Node) {
 		if p.f.Type(v).IsValue() || p.f.Def(v).Op.IsLeaf() {
 			n.operands, n.in = append(n.operands, v), append(n.in, p.value(v))

@@ -38,6 +38,7 @@ type Program struct {
 	f         *dag.Function
 	frame     *mir.Info
 	arena     *wave.Arena
+	kept      *storage
 	values    []*Value // by dag.Value
 	leaves    map[leafKey]*Value
 	discarded *Value
@@ -91,19 +92,15 @@ type block struct {
 
 type edge struct{ from, to *Value }
 
-// New prepares f to run. frame names the stack's registers. The error says what in f has no model.
+// New prepares f to run, until the setup's arena is released.
+// frame names the stack's registers. The error says what in f has no model.
 func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 	if f.Len() > MaxNodes {
 		return nil, fmt.Errorf("the function has more than %d nodes", MaxNodes)
 	}
-	p := &Program{
-		f:      f,
-		frame:  frame,
-		arena:  setup.Arena,
-		values: make([]*Value, f.Len()*dag.MaxResults),
-		leaves: map[leafKey]*Value{},
-		blocks: make([]block, len(f.Blocks)),
-	}
+	p := newProgram(setup.Arena)
+	p.f, p.frame, p.blocks = f, frame, make([]block, len(f.Blocks))
+	p.values, p.leaves = p.kept.valueLists.Take(f.Len()*dag.MaxResults), map[leafKey]*Value{}
 	p.Init(setup)
 	p.file.Arena, p.shadow.Arena = setup.Arena, setup.Arena
 	p.discarded = p.newValue(dag.I32)
@@ -125,16 +122,17 @@ func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 
 func (p *Program) compileBlock(at dag.BlockID) error {
 	source, b := &p.f.Blocks[at], &p.blocks[at]
+	b.steps = p.kept.steps.Take(int(source.End - source.First))[:0]
 	for id := source.First; id < source.End; id++ {
 		if p.f.Node(id).Op.IsLeaf() {
 			continue
 		}
 		n := p.node(id, b)
-		compile := n.compile
+		compile := (*node).compile
 		if p.wholeWave[id] {
-			compile = n.compileForWholeWave
+			compile = (*node).compileForWholeWave
 		}
-		run, err := compile()
+		run, err := compile(n)
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.f.NodeString(id), err)
 		}
@@ -160,8 +158,10 @@ func (p *Program) makeRegisters() {
 			}
 		})
 	}
+	p.registers = make([]*Register, len(p.f.Regs))
 	for r, reg := range p.f.Regs {
-		p.registers = append(p.registers, &Register{Value: p.newValue(types[r]), Number: reg.Number})
+		p.registers[r] = p.kept.registers.New()
+		p.registers[r].Value, p.registers[r].Number = p.newValue(types[r]), reg.Number
 	}
 	p.eachPhiInput(func(b dag.BlockID, result dag.Reg, in dag.PhiInput) {
 		phi := p.registers[result]

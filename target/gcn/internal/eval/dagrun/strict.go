@@ -32,7 +32,7 @@ func (a *application) prepareStrict() {
 		a.rows.In[i] = v.Bits.Words()
 	}
 	if a.rows.Out = a.out.Bits.Words(); a.out.open == nil {
-		a.out.open = new(openLanes)
+		a.out.open = a.kept.summaries.New()
 	}
 }
 

@@ -68,7 +68,6 @@ func (n *node) sharedResult() *Value {
 	if r, isVirtual := n.copiedRegister(n.Node); isVirtual && n.Op == dag.CopyFromReg && n.registers[r].Type == t {
 		return n.registers[r].Value
 	}
-	var shared Value
 	first := 0
 	parts := n.in[:min(len(n.in), 1)]
 	switch n.Op {
@@ -92,15 +91,26 @@ func (n *node) sharedResult() *Value {
 	default:
 		return nil
 	}
+	return n.wordsOf(parts, first/32, t)
+}
+
+// wordsOf returns a value of a type that starts at a word of some others, which lie end to end, and shares
+// their storage. It is nil if they are too short.
+func (p *Program) wordsOf(parts []*Value, first int, t dag.Type) *Value {
+	words, end := 0, first+wordsIn(t)
 	for _, part := range parts {
-		shared.Bits, shared.Undefined = append(shared.Bits, part.Bits...), append(shared.Undefined, part.Undefined...)
+		words += len(part.Bits)
 	}
-	if first/32+wordsIn(t) > len(shared.Bits) {
+	if end > words {
 		return nil
 	}
-	result := shared.words(first/32, wordsIn(t))
-	result.Type = t
-	return result
+	bits, undefined := p.kept.rowLists.Take(words)[:0], p.kept.rowLists.Take(words)[:0]
+	for _, part := range parts {
+		bits, undefined = append(bits, part.Bits...), append(undefined, part.Undefined...)
+	}
+	v := p.kept.values.New()
+	v.Type, v.Bits, v.Undefined = t, bits[first:end], undefined[first:end]
+	return v
 }
 
 // perElement runs body for each element of the result, in each lane.

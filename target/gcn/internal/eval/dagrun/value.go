@@ -21,8 +21,9 @@ func wordsIn(t dag.Type) int { return (max(t.Bits(), 1) + 31) / 32 }
 
 func (p *Program) newValue(t dag.Type) *Value {
 	words := wordsIn(t)
-	rows := p.arena.NewBits(64 * words)
-	return &Value{Type: t, Bits: rows[:words:words], Undefined: rows[words:]}
+	v, rows := p.kept.values.New(), p.arena.NewBits(&p.kept.rowLists, 64*words)
+	v.Type, v.Bits, v.Undefined = t, rows[:words:words], rows[words:]
+	return v
 }
 
 // field is some bits of one lane, and which of them are undefined.

@@ -129,9 +129,10 @@ var families = []struct {
 
 func (m *Machine) instructionAt(r *routine, block machine.BlockID, index uint32) *instruction {
 	instr := &r.Instrs[index]
-	in := &instruction{Machine: m, form: formOf(r.Describe(instr.Op).Name), routine: r, block: block, index: index}
+	in := m.kept.instructions.New()
+	in.Machine, in.form, in.routine, in.block, in.index = m, m.kept.formIn(r, instr.Op), r, block, index
 	m.unpacked = r.Unpack(m.unpacked[:0], instr)
-	all := make([]machine.Operand, len(m.unpacked))
+	all := m.kept.rawOperands.Take(len(m.unpacked))
 	defs, explicit := 0, 0
 	for i, o := range m.unpacked {
 		all[i] = o.Operand

@@ -192,9 +192,9 @@ func (in *instruction) matrixSources(x *wave.Matrix) (sources [3]matrixSource, n
 		} else {
 			s.Operand, next = in.use(next), next+1
 		}
-		s.element, s.modified = x.Out, in.arena.NewBits(in.def(0).bits)
+		s.element, s.modified = x.Out, in.arena.NewBits(&in.kept.rowLists, in.def(0).bits)
 		if i < 2 {
-			s.element, s.modified = x.In[i], in.arena.NewBits(max(32*len(s.rows), x.In[i].Bits))
+			s.element, s.modified = x.In[i], in.arena.NewBits(&in.kept.rowLists, max(32*len(s.rows), x.In[i].Bits))
 		}
 	}
 	return sources, next

@@ -44,6 +44,7 @@ type Machine struct {
 
 	program   Program
 	arena     *wave.Arena
+	kept      *storage
 	file      wave.File
 	routines  []*routine
 	virtuals  *wave.Arena // has the virtual registers
@@ -111,15 +112,17 @@ func (m *Machine) Fail(format string, args ...any) {
 	m.paused = true
 }
 
-// New decodes a program. The error says what in it has no model.
+// New decodes a program, which can run until the setup's arena is released.
+// The error says what in it has no model.
 func New(program Program, setup wave.Setup) (*Machine, error) {
-	m := &Machine{program: program, arena: setup.Arena, virtuals: setup.Arena.Part()}
+	m := newMachine(setup.Arena)
+	m.program = program
 	m.Init(setup)
 	m.file.Arena = setup.Arena
 	m.exec, m.vcc = m.physical(isa.Exec.Words(2)), m.physical(isa.VCC.Words(m.CPU.Lanes/machine.WordBits))
 	m.scc, m.m0 = m.physical(isa.SCC.Words(1)), m.physical(isa.M0.Words(1))
 	for i := range m.spareRows {
-		m.spareRows[i] = m.arena.NewBits(64).Words()
+		m.spareRows[i] = m.arena.NewBits(&m.kept.rowLists, 64).Words()
 	}
 	if m.Final {
 		m.loads = new(loadsInFlight)
@@ -138,8 +141,8 @@ func New(program Program, setup wave.Setup) (*Machine, error) {
 }
 
 func (m *Machine) addRoutine(f *mir.Function) {
-	r := &routine{Function: f, firstBlock: len(m.blocks), registers: make([]*Operand, len(f.Regs))}
-	m.routines = append(m.routines, r)
+	r := &routine{Function: f, firstBlock: len(m.blocks), registers: m.kept.operandLists.Take(len(f.Regs))}
+	m.routines, m.blocks = append(m.routines, r), slices.Grow(m.blocks, len(f.Blocks))
 	for b := range machine.BlockID(len(f.Blocks)) {
 		next := finished
 		if slices.ContainsFunc(f.Successors(b), func(e machine.Edge) bool { return e.To == b+1 }) {
@@ -151,7 +154,7 @@ func (m *Machine) addRoutine(f *mir.Function) {
 
 func (m *Machine) decodeBlock(r *routine, id machine.BlockID) error {
 	b, source := &m.blocks[r.firstBlock+int(id)], &r.Blocks[id]
-	b.steps = make([]step, 0, source.Body.Len()+1)
+	b.steps = m.kept.steps.Take(source.Body.Len() + 1)[:0]
 	// A phi's input is copied before the block's terminators change EXEC, as LLVM will do it.
 	giveEdges, edgesGiven := step{run: func() { m.copyAll(b.edges) }}, false
 	for _, span := range [...]machine.Span[machine.Instr]{source.Head, source.Body} {

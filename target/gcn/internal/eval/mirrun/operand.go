@@ -82,10 +82,10 @@ func constant(value uint64) *Operand { return &Operand{constant: true, value: va
 var zero = constant(0)
 
 func (m *Machine) physical(r machine.Operand) *Operand {
-	o := &Operand{offset: int(r.Offset) * machine.UnitBits, bits: int(r.Size) * machine.UnitBits}
+	o := m.newOperand(Operand{offset: int(r.Offset) * machine.UnitBits, bits: int(r.Size) * machine.UnitBits})
 	switch first := r.PhysReg(); {
 	case first == isa.Null && r.IsResult():
-		o.rows = m.arena.NewBits(o.bits)
+		o.rows = m.arena.NewBits(&m.kept.rowLists, o.bits)
 		return o
 	case first == isa.Null:
 		return constant(0)
@@ -101,7 +101,7 @@ func (m *Machine) physical(r machine.Operand) *Operand {
 // newRegister makes storage of the class that a virtual register has.
 func (in *instruction) newRegister(r machine.Reg) *Operand {
 	class := in.routine.ClassOf(r)
-	o := &Operand{bits: int(class.Bits)}
+	o := in.newOperand(Operand{bits: int(class.Bits)})
 	switch {
 	case class.Bits == 0:
 		in.refuse(errors.New("a register has no class, or one that has no model"))
@@ -111,7 +111,7 @@ func (in *instruction) newRegister(r machine.Reg) *Operand {
 	case class.Bank == table.Vector:
 		o.lanes = wave.MaxLanes - 1
 	}
-	o.rows = in.virtuals.NewBits(o.bits)
+	o.rows = in.virtuals.NewBits(&in.kept.rowLists, o.bits)
 	return o
 }
 
@@ -125,12 +125,12 @@ func (in *instruction) part(o *Operand, part machine.Part) *Operand {
 		in.refuse(errors.New("the register has no part " + in.CPU.Names.SubRegister(part)))
 		return o
 	}
-	return &Operand{
+	return in.newOperand(Operand{
 		rows:   o.rows[first : first+part.NumWords()],
 		lanes:  o.lanes,
 		offset: int(part.Offset) % machine.UnitsPerWord * machine.UnitBits,
 		bits:   int(part.Size) * machine.UnitBits,
-	}
+	})
 }
 
 // computedSources are the registers that stand for a fact about the wave.
@@ -141,7 +141,7 @@ func (in *instruction) resolve(o machine.Operand) *Operand {
 	switch o.Kind {
 	case machine.Immediate, machine.WideImmediate:
 		n, _ := r.Int(o)
-		return constant(uint64(n))
+		return in.newConstant(uint64(n))
 	case machine.Physical:
 		isSpecial := o.PhysReg() > isa.PrivateLimit && o.PhysReg() < isa.SCC
 		if isSpecial && slices.Contains(computedSources, in.CPU.RegisterName(o.PhysReg())) {

@@ -54,7 +54,7 @@ func (in *instruction) packed() func() {
 	op, result := in.operation(name), in.def(0)
 	sources, next := in.inputs(op)
 	width := op.Out.Bits
-	op.Clamp = in.imm(next) != 0
+	op = op.ClampedIf(in.imm(next) != 0)
 	return in.perLane(func(lane int) {
 		var low, high [3]uint64
 		for i := range op.Arity {
@@ -92,7 +92,7 @@ func (in *instruction) dot() func() {
 	if op.Stem != "DOT2" || accumulates || op.Out.Bits == 16 {
 		return in.lanewise(op, sources, next)
 	}
-	op.Clamp = in.imm(next) != 0
+	op = op.ClampedIf(in.imm(next) != 0)
 	result, sign := in.def(0), ops.F16.SignBit()*ops.Bit(op.Out.IsFloat())
 	return in.perLane(func(lane int) {
 		var words [2]uint64

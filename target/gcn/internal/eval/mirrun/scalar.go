@@ -46,11 +46,15 @@ func (m *Machine) setSCC(on bool) { m.scc.write(0, 32, ops.Bit(on)) }
 
 // operation finds the named operation.
 func (in *instruction) operation(name string) *ops.Op {
-	op := ops.Lookup(name, &in.Env)
-	if op == nil {
+	op := in.kept.operations[name]
+	if op != nil {
+		return op
+	}
+	if op = ops.Lookup(name, &in.Env); op == nil {
 		in.refuse(errNoModel)
 		return ops.Lookup("MOV_B32", &in.Env)
 	}
+	in.kept.operations[name] = op
 	return op
 }
 
@@ -62,9 +66,9 @@ func (in *instruction) source(i int, t ops.Type) *Operand {
 		return o
 	}
 	if t.IsFloat() {
-		return constant(o.value >> 32 << 32)
+		return in.newConstant(o.value >> 32 << 32)
 	}
-	return constant(uint64(ops.Type{Class: t.Class, Bits: 32}.Int(o.value)))
+	return in.newConstant(uint64(ops.Type{Class: t.Class, Bits: 32}.Int(o.value)))
 }
 
 func isInline64(x uint64) bool {

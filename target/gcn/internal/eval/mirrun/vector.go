@@ -152,8 +152,20 @@ func (in *instruction) truthTable() func() {
 	return in.lanewise(op, sources, len(in.uses))
 }
 
-// writer stores the results of a batch.
-type writer func(values *[ops.BatchSize]uint64, lanes []uint8)
+// destination is the bits of a register that an operation writes.
+type destination struct {
+	at, width int
+	rest      unusedBits
+}
+
+// unusedBits says what becomes of the rest of the word. SDWA has the choice, and gives it these numbers.
+type unusedBits int64
+
+const (
+	zeroed unusedBits = iota
+	signExtended
+	preserved
+)
 
 // vectorOperation is an instruction that applies one operation in each lane.
 type vectorOperation struct {
@@ -164,13 +176,14 @@ type vectorOperation struct {
 	omod                      int64
 	isCompare, setsExec       bool
 
-	write writer   // for run
-	rows  ops.Rows // for runInRows
+	written destination // for run
+	rows    ops.Rows    // for runInRows
 }
 
 // lanewise runs an operation in each lane. Its other operands start at next.
 func (in *instruction) lanewise(op *ops.Op, sources [3]input, next int) func() {
-	v := in.vectorOperation(in.resultWriter(op, sources[0].modifiers), op, sources, next)
+	v := in.vectorOperation(op, sources, next)
+	v.written = in.writtenPart(op, sources[0].modifiers)
 	if in.failure != nil || !v.fitsRows() {
 		return v.run
 	}
@@ -178,12 +191,13 @@ func (in *instruction) lanewise(op *ops.Op, sources [3]input, next int) func() {
 	return v.runInRows
 }
 
-func (in *instruction) vectorOperation(write writer, op *ops.Op, sources [3]input, next int) *vectorOperation {
-	v := &vectorOperation{m: in.Machine, op: op, sources: sources, result: in.first, write: write}
+func (in *instruction) vectorOperation(op *ops.Op, sources [3]input, next int) *vectorOperation {
+	v := in.kept.vectors.New()
+	v.m, v.sources, v.result = in.Machine, sources, in.first
 	if v.carryIn, v.carryOut = in.vcc, in.carryOut(op); op.CarryIn && !in.usesVCC && op.Stem != "DIV_FMAS" {
 		v.carryIn, next = in.use(next), next+1
 	}
-	op.Clamp = in.optional(next) != 0
+	v.op = op.ClampedIf(in.optional(next) != 0)
 	v.omod = in.optional(next+1) * int64(ops.Bit(op.Out.IsFloat()))
 	v.isCompare, v.setsExec = op.Out.Bits == 1, in.setsExec
 	return v
@@ -212,6 +226,21 @@ func (v *vectorOperation) run() {
 	if v.carryOut != nil || v.setsExec {
 		v.setMasks(maskOf(b, lanes, v.isCompare))
 	}
+}
+
+// write stores the results of a batch.
+func (v *vectorOperation) write(values *[ops.BatchSize]uint64, lanes []uint8) {
+	at, width := v.written.at, v.written.width
+	if v.written.rest == preserved {
+		v.result.scatter(values, lanes, at, width)
+		return
+	}
+	for i, x := range values[:len(lanes)] {
+		if values[i] = x & ops.Ones(width) << at; v.written.rest == signExtended {
+			values[i] = uint64(ops.SignExtend(x, width)) << at
+		}
+	}
+	v.result.scatter(values, lanes, 0, 32)
 }
 
 // setMasks writes the lanes in which a compare holds, or those that carry.
@@ -270,18 +299,18 @@ func (in *instruction) carryOut(op *ops.Op) *Operand {
 // alone although their opcodes have no _gfx9.
 var keepsHighHalf = []string{"MIN3", "MAX3", "MED3", "MAC", "BITOP3"}
 
-// resultWriter returns the function that stores an operation's results. A 16-bit result clears the rest
+// writtenPart returns where in its register an operation's result goes. A 16-bit result clears the rest
 // of its register only before gfx9, and in those gfx9 instructions that gfx8 had.
-func (in *instruction) resultWriter(op *ops.Op, first modifiers) writer {
+func (in *instruction) writtenPart(op *ops.Op, first modifiers) destination {
 	if op.Out.Bits == 1 {
-		return nil
+		return destination{}
 	}
 	result := in.def(0)
 	at, width := 0, min(result.bits, 64)
 	if op.Out.Bits <= 16 && result.IsVector() && !in.clearsHighHalf(op) {
 		at, width = 16*int(ops.Bit(first.has(highResult) && result.bits > 16)), 16
 	}
-	return func(values *[ops.BatchSize]uint64, lanes []uint8) { result.scatter(values, lanes, at, width) }
+	return destination{at, width, preserved}
 }
 
 func (in *instruction) clearsHighHalf(op *ops.Op) bool {
@@ -304,7 +333,6 @@ func (in *instruction) selectedPart(i int) (at, width int) {
 // subWord decodes SDWA. Its last operands pick a part of the result, say what becomes of the rest, and
 // pick a part of each source.
 func (in *instruction) subWord(op *ops.Op, sources [3]input, next int) func() {
-	const extendsSign, preserves = 1, 2
 	end := len(in.uses) - min(op.Arity, 2)
 	for i := range min(op.Arity, 2) {
 		s := &sources[i]
@@ -313,27 +341,17 @@ func (in *instruction) subWord(op *ops.Op, sources [3]input, next int) func() {
 			s.extendTo = op.In[i].Bits
 		}
 	}
-	var write writer
+	var written destination
 	if op.Out.Bits > 1 {
 		end -= 2
-		result, rest := in.def(0), in.imm(end+1)
-		at, width := in.selectedPart(end)
-		write = func(values *[ops.BatchSize]uint64, lanes []uint8) {
-			if rest == preserves {
-				result.scatter(values, lanes, at, width)
-				return
-			}
-			for i, x := range values[:len(lanes)] {
-				if values[i] = x & ops.Ones(width) << at; rest == extendsSign {
-					values[i] = uint64(ops.SignExtend(x, width)) << at
-				}
-			}
-			result.scatter(values, lanes, 0, 32)
-		}
+		in.def(0) // it must have one
+		written.rest = unusedBits(in.imm(end + 1))
+		written.at, written.width = in.selectedPart(end)
 	}
 	plain := *in
 	plain.uses = in.uses[:max(end, 0)]
-	run := plain.vectorOperation(write, op, sources, next).run
+	v := plain.vectorOperation(op, sources, next)
+	v.written = written
 	in.refuse(plain.failure)
-	return run
+	return v.run
 }

@@ -166,10 +166,22 @@ func (d definition) inRows(rows rowFuncs) definition { d.rows = rows; return d }
 
 func (d definition) moving(operands int) definition { d.flow, d.data = Moved, operands; return d }
 
-// Widen gives an integer operand another type.
-func (o *Op) Widen(operand int, t Type) {
-	o.In[operand] = t
-	o.findMasks()
+// Widened returns the operation with another type for an integer operand.
+func (o *Op) Widened(operand int, t Type) *Op {
+	widened := *o
+	widened.In[operand] = t
+	widened.findMasks()
+	return &widened
+}
+
+// ClampedIf returns the operation with the clamp modifier, or else as it is.
+func (o *Op) ClampedIf(clamps bool) *Op {
+	if !clamps {
+		return o
+	}
+	clamped := *o
+	clamped.Clamp = true
+	return &clamped
 }
 
 // known holds the operations that have been looked up, by name.

@@ -17,14 +17,17 @@ var spareChunks = sync.Pool{New: func() any { return new(chunk) }}
 type Arena struct {
 	chunks   []*chunk
 	free     []Row
-	pointers []*Row
-	parts    []*Arena
+	releases []func()
 }
+
+// OnRelease gives [Arena.Release] something more to do.
+func (a *Arena) OnRelease(release func()) { a.releases = append(a.releases, release) }
 
 // Part returns an arena whose rows lie together, and are released with a's.
 func (a *Arena) Part() *Arena {
-	a.parts = append(a.parts, new(Arena))
-	return a.parts[len(a.parts)-1]
+	part := new(Arena)
+	a.OnRelease(part.Release)
+	return part
 }
 
 // Spoil fills every row with arbitrary words that depend on key.
@@ -53,15 +56,9 @@ func (a *Arena) NewRow() *Row {
 	return row
 }
 
-// NewBits returns zeroed storage for a value of the given width.
-func (a *Arena) NewBits(width int) Bits {
-	const listRoom = 128
-	words := (width + 31) / 32
-	if len(a.pointers) < words {
-		a.pointers = make([]*Row, max(words, listRoom))
-	}
-	b := a.pointers[:words:words]
-	a.pointers = a.pointers[words:]
+// NewBits returns zeroed storage for a value of the given width. lists has the memory for the list of rows.
+func (a *Arena) NewBits(lists *Slab[*Row], width int) Bits {
+	b := lists.Take((width + 31) / 32)
 	for i := range b {
 		b[i] = a.NewRow()
 	}
@@ -73,8 +70,8 @@ func (a *Arena) Release() {
 	for _, c := range a.chunks {
 		spareChunks.Put(c)
 	}
-	for _, part := range a.parts {
-		part.Release()
+	for _, release := range a.releases {
+		release()
 	}
 	*a = Arena{}
 }
