@@ -74,11 +74,23 @@ func (r Report) String() string {
 func Function(s *gcn.Selector, f *dag.Function, code *isel.Function, options Options) Report {
 	r := spareRereaders.Get().(*rereader)
 	defer spareRereaders.Put(r)
-	report := r.check(s, f, code, gcn.MIRStyle{}, options)
-	if report.Status == Mismatch { // only its details need each instruction's node and rule
-		return r.check(s, f, code, gcn.MIRStyle{Origins: true}, options)
+	// Comments double the text. They are needed only to find loose values, and to explain a mismatch.
+	if !leavesValues(f) {
+		if report := r.check(s, f, code, gcn.MIRStyle{}, options); report.Status != Mismatch {
+			return report
+		}
 	}
-	return report
+	return r.check(s, f, code, gcn.MIRStyle{Origins: true}, options)
+}
+
+// leavesValues reports whether a function, which may be nil, has a value that no node takes.
+func leavesValues(f *dag.Function) bool {
+	for id := dag.NodeID(0); f != nil && int(id) < f.Len(); id++ {
+		if f.Node(id).Flags&dag.Escapes != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *rereader) check(

@@ -31,6 +31,7 @@ type slot struct {
 type entry struct {
 	cpu                    *wave.Processor
 	slots                  map[string]slot // by name in argumentInfo
+	given                  []givenValue    // found from the slots when first needed
 	resource, stackPointer machine.PhysReg
 }
 
@@ -124,9 +125,11 @@ func modeOf(cpu *wave.Processor, d *descriptor.Descriptor, mode dag.Mode) dag.Mo
 	return state.Mode
 }
 
+func everyRegister(machine.PhysReg) bool { return true }
+
 // preset fills the wanted registers as they are once a function's prologue has run.
 func (e *entry) preset(p *wave.Presets, d *wave.Dispatch, stackTop uint64, isWanted func(machine.PhysReg) bool) {
-	p.SetHardware()
+	p.SetHardware(isWanted)
 	e.presetArguments(p, d, isWanted)
 	if !e.cpu.FlatScratch {
 		p.Set(e.resource, wave.ScratchResource[:]...)
@@ -141,10 +144,28 @@ const (
 	groupsYAndZ = isa.TTMP0 + 7
 )
 
+// givenValue is something that the ABI gives, with its place.
+type givenValue struct {
+	*wave.ABIValue
+	slot slot
+}
+
+func (e *entry) givenValues() []givenValue {
+	if e.given == nil {
+		e.given = make([]givenValue, 0, len(wave.ABIValues))
+		for i, value := range wave.ABIValues {
+			if s, ok := e.slots[value.Argument]; ok {
+				e.given = append(e.given, givenValue{&wave.ABIValues[i], s})
+			}
+		}
+	}
+	return e.given
+}
+
 func (e *entry) presetArguments(p *wave.Presets, d *wave.Dispatch, isWanted func(machine.PhysReg) bool) {
-	for _, value := range wave.ABIValues {
-		s, ok := e.slots[value.Argument]
-		if !ok || !isWanted(s.register.PhysReg()) && !isWanted(s.register.Word(s.register.NumWords()-1).PhysReg()) {
+	for _, value := range e.givenValues() {
+		s := value.slot
+		if !isWanted(s.register.PhysReg()) && !isWanted(s.register.Word(s.register.NumWords()-1).PhysReg()) {
 			continue
 		}
 		for word := range s.register.NumWords() {

@@ -81,8 +81,8 @@ func (f *finalCode) adjust(start *wave.Start) {
 	if d := f.code.Descriptor; d != nil {
 		start.Mode = modeOf(f.cpu, d, start.Mode)
 	}
-	p.SetHardware()
-	f.hardware.presetArguments(p, start.Dispatch, func(machine.PhysReg) bool { return true })
+	p.SetHardware(everyRegister)
+	f.hardware.presetArguments(p, start.Dispatch, everyRegister)
 	f.passLiveIns(source)
 	f.hardware.presetScratch(p)
 }

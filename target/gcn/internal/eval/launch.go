@@ -341,13 +341,13 @@ func (l *launch) startOf(group [3]uint32, waveNumber int) wave.Start {
 			Launched: true, Group: group, GroupSize: l.GroupSize, FirstItem: first, ImplicitArgs: l.implicitArgs,
 		},
 	}
-	everyRegister := func(machine.PhysReg) bool { return true }
+	everyRegister := everyRegister
 	l.presets.Clear()
 	if l.Code.Stage != machine.Allocated {
 		l.entry.preset(&l.presets, start.Dispatch, l.layout.StackTop, everyRegister)
 		return start
 	}
-	l.presets.SetHardware()
+	l.presets.SetHardware(everyRegister)
 	l.entry.presetArguments(&l.presets, start.Dispatch, everyRegister)
 	l.entry.presetScratch(&l.presets)
 	if d := l.Code.Descriptor; d != nil {

@@ -18,6 +18,7 @@ type bodyReader struct {
 	f            *Function
 	foreign      map[string]machine.Opcode
 	fixedObjects int32
+	implicits    []spelledOperand
 	blocks       map[uint32]machine.BlockID // by number
 	// listsSuccessors says that the block being read has a line for its successors.
 	listsSuccessors bool
@@ -168,7 +169,9 @@ func (b *bodyReader) readInstr(text string, at int) error {
 	if start := indexOutside(text, ';'); start < len(text) {
 		text, comment = text[:start], strings.TrimSpace(text[start+1:])
 	}
-	text, _, _ = strings.Cut(text, " :: ")
+	if strings.Contains(text, "::") { // which is far quicker to look for
+		text, _, _ = strings.Cut(text, " :: ")
+	}
 	b.operands = b.operands[:0]
 	if equals := indexOutside(text, '='); equals < len(text) {
 		if err := b.readOperands(text[:equals], machine.Result); err != nil {

@@ -47,7 +47,7 @@ type functionInfo struct {
 	Mode         map[string]bool
 }
 
-// sharedFields is a function's fields but for its name and its body, and their text.
+// sharedFields is some of a function's fields, and their text.
 type sharedFields struct {
 	text string
 	header
@@ -59,6 +59,8 @@ var (
 	fieldsSeed   = maphash.MakeSeed()
 )
 
+const longestShared = 1 << 12 // bytes
+
 // readShared reads some fields, or finds that it has. The result must not be changed.
 func readShared(text string) (*header, error) {
 	slot := &recentFields[maphash.String(fieldsSeed, text)%uint64(len(recentFields))]
@@ -67,7 +69,7 @@ func readShared(text string) (*header, error) {
 	}
 	fields := &sharedFields{text: strings.Clone(text)}
 	err := yaml.Unmarshal([]byte(text), &fields.header)
-	if err == nil {
+	if err == nil && len(text) <= longestShared {
 		slot.Store(fields)
 	}
 	return &fields.header, err
@@ -82,16 +84,27 @@ type stackEntry struct {
 
 // readHeader reads a document's lines around its body.
 func (p *parser) readHeader(document, body lineRange) (*header, error) {
-	if document.first < body.first && body.first < body.end && body.end == document.end {
-		if name, isPlain := plainName(p.lines[document.first]); isPlain && startsField(p.lines[document.first+1]) {
-			shared, err := readShared(strings.Join(p.lines[document.first+1:body.first], "\n"))
-			if h := *shared; err == nil && h.Name == nil {
-				h.Name = &name
-				return &h, nil
-			}
-		}
+	if h, ok := p.readUsualHeader(document, body); ok {
+		return h, nil
 	}
 	return p.readFields(document, body)
+}
+
+// readUsualHeader reads, piece by piece, a header that starts with a plain name and ends with the function's info.
+func (p *parser) readUsualHeader(document, body lineRange) (h *header, ok bool) {
+	info := p.findField(document, "machineFunctionInfo:")
+	if info.first == info.end || info.end != body.first || body.end != document.end {
+		return nil, false
+	}
+	name, isPlain := plainName(p.lines[document.first])
+	if !isPlain || !startsField(p.lines[document.first+1]) {
+		return nil, false
+	}
+	front, frontErr := readShared(strings.Join(p.lines[document.first+1:info.first], "\n"))
+	back, backErr := readShared(strings.Join(p.lines[info.first:info.end], "\n"))
+	joined := *front
+	joined.Name, joined.FunctionInfo = &name, back.FunctionInfo
+	return &joined, frontErr == nil && backErr == nil && front.Name == nil
 }
 
 // plainName reads a line that has only a name, in quotes and with nothing to escape.

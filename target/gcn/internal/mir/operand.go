@@ -33,7 +33,7 @@ func (b *bodyReader) readOperands(list string, role machine.Role) error {
 		if item, list = cutItem(list); isAnnotation(item) {
 			continue
 		}
-		o, err := b.operand(item)
+		o, err := b.rememberedOperand(item)
 		switch {
 		case err != nil:
 			return fmt.Errorf("operand %q: %w", item, err)
@@ -65,6 +65,28 @@ func (b *bodyReader) readPlainInputs(list string) (rest string) {
 		b.operands, list = append(b.operands, machine.Unpacked{Operand: o}), after
 	}
 	return list
+}
+
+// rememberedOperand is operand, which reads only once the few implicit registers that most lines end with.
+func (b *bodyReader) rememberedOperand(text string) (o machine.Unpacked, err error) {
+	const mostImplicits = 8
+	if !strings.HasPrefix(text, "implicit") {
+		return b.operand(text)
+	}
+	for i := range b.implicits {
+		if known := &b.implicits[i]; known.text == text {
+			return known.Unpacked, nil
+		}
+	}
+	if o, err = b.operand(text); err == nil && o.Kind == machine.Physical && len(b.implicits) < mostImplicits {
+		b.implicits = append(b.implicits, spelledOperand{text, o})
+	}
+	return o, err
+}
+
+type spelledOperand struct {
+	text string
+	machine.Unpacked
 }
 
 // roleOf returns what a word before a register says of it.

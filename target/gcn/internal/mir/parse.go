@@ -118,7 +118,8 @@ func (p *parser) readDocuments() error {
 			continue
 		}
 		isModule := first > 0 && strings.HasPrefix(p.lines[first-1], "--- |")
-		if !isModule {
+		hasText := func(line string) bool { return line != "" }
+		if !isModule && slices.ContainsFunc(p.lines[first:at], hasText) {
 			if err := p.readDocument(lineRange{first, at}); err != nil {
 				return err
 			}

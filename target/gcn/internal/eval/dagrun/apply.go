@@ -1,6 +1,8 @@
 package dagrun
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -17,7 +19,6 @@ type application struct {
 	widths, strides   [3]int
 	carryIn, carryOut *Value
 	freedom
-	rows ops.Rows // for runStrict
 }
 
 func (n *node) apply(op *ops.Op, whole bool) func() {
@@ -32,11 +33,60 @@ func (n *node) apply(op *ops.Op, whole bool) func() {
 		a.strides[i] = a.widths[i] * int(ops.Bit(v.Type.IsVector()))
 	}
 	a.carryIn, a.carryOut = n.carries(op)
-	if !a.isStrict() {
-		return a.run
+	switch {
+	case a.isStrict():
+		return a.strictStep().run
+	case a.isOnWords():
+		rows := a.rows()
+		return func() { a.runOnWords(&rows) }
 	}
-	a.prepareStrict()
-	return a.runStrict
+	return a.run
+}
+
+// rows returns where the operands and the result lie.
+func (a *application) rows() (rows ops.Rows) {
+	for i, v := range a.in[:a.op.Arity] {
+		rows.In[i] = v.Bits.Words()
+	}
+	rows.Out = a.out.Bits.Words()
+	return rows
+}
+
+// isOnWords reports whether the node's operands and its one result are 32-bit integers.
+func (a *application) isOnWords() bool {
+	isOther := func(v *Value) bool { return v.Type != dag.I32 }
+	return a.op.HasRows() && a.op.Out == ops.U32 && a.carryIn == nil && a.carryOut == nil &&
+		!isOther(a.out) && !slices.ContainsFunc(a.in[:a.op.Arity], isOther)
+}
+
+// runOnWords does what run does, on the words where they lie.
+func (a *application) runOnWords(rows *ops.Rows) {
+	in, lanes := a.in[:a.op.Arity], a.LaneList(a.focus)
+	a.op.ApplyRows(rows, lanes)
+	first, second, last := in[0].Undefined[0], in[len(in)/2].Undefined[0], in[len(in)-1].Undefined[0]
+	open, mayBreach := a.out.Undefined[0], len(a.breaches) > 0
+	for _, lane := range lanes {
+		lane %= wave.MaxLanes
+		if open[lane] = first[lane] | second[lane] | last[lane]; open[lane] != 0 || mayBreach {
+			open[lane] = a.undefinedWord(lane)
+		}
+	}
+}
+
+func (a *application) undefinedWord(lane uint8) uint32 {
+	var in fields
+	for i, v := range a.in[:a.op.Arity] {
+		in[i] = field{uint64(v.Bits[0][lane]), uint64(v.Undefined[0][lane])}
+	}
+	for _, broken := range a.breaches {
+		if broken(uint64(a.out.Bits[0][lane]), in) {
+			return 1<<32 - 1
+		}
+	}
+	if in[0].undefined|in[1].undefined|in[2].undefined == 0 {
+		return 0
+	}
+	return uint32(undefinedAfter(a.op, in))
 }
 
 // carries returns where a node's carry comes from and goes to: an i1, or its glue.

@@ -13,6 +13,7 @@ var arithmeticNodes = sync.OnceValue(func() map[string]compiler {
 	return withWholeNodes(map[string]compiler{
 		"setcc": {3, (*node).compare}, "fsetcc": {3, (*node).compare}, "fsetccs": {3, (*node).compare},
 		"fadd": {2, contractible("ADD_%")}, "fsub": {2, contractible("SUB_%")},
+		"and": bitwise("AND"), "or": bitwise("OR"), "xor": bitwise("XOR"),
 		"fneg": {1, (*node).changeSign}, "fabs": {1, (*node).changeSign},
 		"umul_lohi": {2, wideMultiply("U#")}, "smul_lohi": {2, wideMultiply("I#")},
 		"sign_extend_inreg": {2, func(n *node) (func(), error) {
@@ -44,6 +45,19 @@ func (n *node) whole(name string) (func(), error) {
 	}
 	clamps := len(n.in) > op.Arity && n.in[op.Arity].constant() != 0
 	return n.apply(op.ClampedIf(clamps), true), nil
+}
+
+// bitwise compiles an operation on bits. A narrow scalar is taken as its whole word, which is quicker.
+func bitwise(stem string) compiler {
+	onElements, onWords := stem+"_B#", stem+"_B32"
+	return compiler{2, func(n *node) (func(), error) {
+		t := n.out.Type
+		if t.IsVector() || t.Bits() >= 32 || n.in[0].Type != t || n.in[1].Type != t || n.Flags&dag.Disjoint != 0 {
+			return n.elementwise(onElements)
+		}
+		n.in[0], n.in[1], n.out = n.in[0].words(0, 1), n.in[1].words(0, 1), n.out.words(0, 1)
+		return n.elementwise(onWords)
+	}}
 }
 
 func (n *node) truthTable() (func(), error) {

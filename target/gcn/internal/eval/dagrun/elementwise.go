@@ -16,7 +16,6 @@ import (
 var elementwiseNodes = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"add": "ADD_U#", "sub": "SUB_U#", "mul": "MUL_U#", "mulhu": "MUL_HI_U#", "mulhs": "MUL_HI_I#",
-		"and": "AND_B#", "or": "OR_B#", "xor": "XOR_B#",
 		"smin": "MIN_I#", "smax": "MAX_I#", "umin": "MIN_U#", "umax": "MAX_U#",
 		"uaddsat": "ADD_U#!", "saddsat": "ADD_I#!", "usubsat": "SUB_U#!", "ssubsat": "SUB_I#!",
 		"abds": "ABD_I#", "abdu": "ABD_U#", "abs": "ABS_I#",

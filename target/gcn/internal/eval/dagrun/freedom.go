@@ -65,6 +65,9 @@ func (n *node) domainBreach(op *ops.Op) breach {
 	t := op.In[0]
 	switch n.name {
 	case "shl", "srl", "sra":
+		if amount := n.in[1]; amount.isConstant && !amount.Type.IsVector() && amount.constant() < uint64(t.Bits) {
+			return nil
+		}
 		return func(_ uint64, in fields) bool { return in[1].bits >= uint64(t.Bits) || in[1].undefined != 0 }
 	case "sdiv", "udiv", "srem", "urem":
 		return func(_ uint64, in fields) bool {

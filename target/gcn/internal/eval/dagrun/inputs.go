@@ -157,7 +157,7 @@ func (in *Input) fill(p *Program, presets *wave.Presets) {
 		}
 		return
 	}
-	p.State.Inputs.Fill(in.Bits, ops.Hash(in.Name), in.Type, in.Divergent, p.Exec)
+	p.kept.inputs.Fill(&p.State.Inputs, in.Bits, ops.Hash(in.Name), in.Type, in.Divergent, p.Exec)
 	for _, shape := range in.shapes {
 		for lane := range p.CPU.Lanes {
 			in.Bits.Set(lane, 0, in.width(), shape(in.Bits.Get(lane, 0, in.width())))
@@ -182,11 +182,10 @@ func (in *Input) loadParam(p *Program) {
 
 // Preset puts the input in a physical register.
 func (in *Input) Preset(p *Program, presets *wave.Presets, register machine.Operand) {
-	rows := make(wave.Bits, register.NumWords())
-	for i := range rows {
-		rows[i] = presets.Edit(register.PhysReg() + machine.PhysReg(i))
+	for i := range register.NumWords() {
+		presets.Edit(register.PhysReg() + machine.PhysReg(i))
 	}
-	in.CopyTo(p, rows, !isa.IsScalar(register.PhysReg()))
+	in.CopyTo(p, presets.Register(register), !isa.IsScalar(register.PhysReg()))
 }
 
 // CopyTo puts the input in the storage of a register. An i1 in scalar registers is a lane mask, with

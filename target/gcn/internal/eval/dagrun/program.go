@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/mir"
@@ -100,7 +101,7 @@ func New(f *dag.Function, frame *mir.Info, setup wave.Setup) (*Program, error) {
 	}
 	p := newProgram(setup.Arena)
 	p.f, p.frame, p.blocks = f, frame, make([]block, len(f.Blocks))
-	p.values, p.leaves = p.kept.valueLists.Take(f.Len()*dag.MaxResults), map[leafKey]*Value{}
+	p.values, p.leaves = reuse.Cleared(p.values, f.Len()*dag.MaxResults), map[leafKey]*Value{}
 	p.Init(setup)
 	p.file.Arena, p.shadow.Arena = setup.Arena, setup.Arena
 	p.discarded = p.newValue(dag.I32)

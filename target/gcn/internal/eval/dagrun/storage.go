@@ -12,6 +12,7 @@ import (
 type storage struct {
 	nodes        wave.Slab[node]
 	applications wave.Slab[application]
+	strictSteps  wave.Slab[strictStep]
 	values       wave.Slab[Value]
 	registers    wave.Slab[Register]
 	summaries    wave.Slab[openLanes]
@@ -22,6 +23,7 @@ type storage struct {
 
 	// operations holds those that have been looked up. They are bound to the program's Env.
 	operations map[operationKey]*ops.Op
+	inputs     wave.Recall
 }
 
 var sparePrograms = sync.Pool{New: func() any {
@@ -40,6 +42,7 @@ func (p *Program) release() {
 	s := p.kept
 	s.nodes.Reset()
 	s.applications.Reset()
+	s.strictSteps.Reset()
 	s.values.Reset()
 	s.registers.Reset()
 	s.summaries.Reset()
@@ -47,6 +50,6 @@ func (p *Program) release() {
 	s.operandLists.Reset()
 	s.valueLists.Reset()
 	s.rowLists.Reset()
-	*p = Program{kept: s}
+	*p = Program{kept: s, values: p.values}
 	sparePrograms.Put(p)
 }

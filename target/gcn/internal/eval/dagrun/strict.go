@@ -1,6 +1,8 @@
 package dagrun
 
 import (
+	"math/bits"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -19,7 +21,7 @@ type openLanes struct {
 // isStrict reports whether the node applies its operation to scalars, and nothing but a NaN leaves bits open.
 func (a *application) isStrict() bool {
 	for i, v := range a.in[:a.op.Arity] {
-		if v.Type.IsVector() || v.width() != a.op.In[i].Bits {
+		if v.Type.IsVector() || v.width() != a.op.In[i].Bits && (!v.isConstant || v.width() < a.op.In[i].Bits) {
 			return false
 		}
 	}
@@ -27,39 +29,66 @@ func (a *application) isStrict() bool {
 	return a.op.Flow == ops.Everywhere && isPlain && !a.out.Type.IsVector() && a.out.width() == a.op.Out.Bits
 }
 
-func (a *application) prepareStrict() {
-	for i, v := range a.in[:a.op.Arity] {
-		a.rows.In[i] = v.Bits.Words()
-	}
-	if a.rows.Out = a.out.Bits.Words(); a.out.open == nil {
-		a.out.open = a.kept.summaries.New()
-	}
+// strictStep is a strict node. It has all that most runs need in two or three cache lines.
+type strictStep struct {
+	p    *Program
+	op   *ops.Op
+	rows ops.Rows
+	// Each operand has its poisoned lanes here, or else a bit that says that it keeps no summary.
+	poisons      [3]*wave.Mask
+	unsummarized uint8
+	// These are the result's.
+	open      *openLanes
+	undefined ops.Words
+	openNaN   uint64
+
+	whole *application
 }
 
-func (a *application) runStrict() {
-	p := a.Program
-	lanes := p.LaneList(p.focus)
-	var poisoned, nans wave.Mask
+// noLanes stands for the poisoned lanes of a constant.
+var noLanes wave.Mask
+
+func (a *application) strictStep() *strictStep {
+	if a.out.open == nil {
+		a.out.open = a.kept.summaries.New()
+	}
+	s := a.kept.strictSteps.New()
+	s.p, s.op, s.rows, s.whole = a.Program, a.op, a.rows(), a
+	s.open, s.undefined, s.openNaN = a.out.open, a.out.Undefined.Words(), a.openNaN
+	s.poisons = [...]*wave.Mask{&noLanes, &noLanes, &noLanes}
 	for i, v := range a.in[:a.op.Arity] {
-		switch t := a.op.In[i]; {
+		switch {
 		case v.isConstant:
 		case v.open == nil:
-			poisoned |= v.findOpenLanes(t, lanes).poisoned
-		case t.IsFloat():
-			poisoned |= v.open.poisoned
+			s.unsummarized |= 1 << i
+		case a.op.In[i].IsFloat():
+			s.poisons[i] = &v.open.poisoned
 		default:
-			poisoned |= v.open.some
+			s.poisons[i] = &v.open.some
 		}
 	}
-	if a.op.HasRows() && a.op.CanApplyRows() {
-		nans = wave.Mask(a.op.ApplyRows(&a.rows, lanes))
-	} else {
-		nans = a.applyInBatch(lanes)
+	return s
+}
+
+func (s *strictStep) run() {
+	p, op := s.p, s.op
+	lanes := p.LaneList(p.focus)
+	poisoned, nans := *s.poisons[0]|*s.poisons[1]|*s.poisons[2], wave.Mask(0)
+	for rest := s.unsummarized; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		poisoned |= s.whole.in[i].findPoisoned(op.In[i], lanes)
 	}
-	if a.openNaN == 0 || p.SettleNaNs {
+	if op.HasRows() && op.CanApplyRows() {
+		nans = wave.Mask(op.ApplyRows(&s.rows, lanes))
+	} else {
+		nans = s.whole.applyInBatch(lanes)
+	}
+	if s.openNaN == 0 || p.SettleNaNs {
 		nans = 0
 	}
-	a.out.leaveOpen(p.focus, poisoned&p.focus, nans&^poisoned, a.openNaN)
+	if poisoned &= p.focus; s.open.some|poisoned|nans != 0 {
+		s.leaveOpen(poisoned, nans&^poisoned)
+	}
 }
 
 // applyInBatch computes the bits of the result, and returns the lanes in which it is a NaN.
@@ -80,54 +109,53 @@ func (a *application) applyInBatch(lanes []uint8) (nans wave.Mask) {
 	return nans
 }
 
-// findOpenLanes summarizes some lanes of a scalar that has a type.
-func (v *Value) findOpenLanes(t ops.Type, lanes []uint8) (open openLanes) {
+// findPoisoned returns the lanes, among some, in which a scalar of a type has undefined bits that spread.
+func (v *Value) findPoisoned(t ops.Type, lanes []uint8) (poisoned wave.Mask) {
 	low, high, used := v.Undefined[0], v.Undefined[len(v.Undefined)-1], uint32(t.Mask())
 	for _, lane := range lanes {
-		isOpen := (low[lane%wave.MaxLanes]|high[lane%wave.MaxLanes])&used != 0
-		open.some |= wave.Mask(ops.Bit(isOpen)) << (lane % wave.MaxLanes)
+		if (low[lane%wave.MaxLanes]|high[lane%wave.MaxLanes])&used != 0 {
+			poisoned |= 1 << (lane % wave.MaxLanes)
+		}
 	}
-	if open.poisoned = open.some; open.some == 0 || !t.IsFloat() {
-		return open
+	if poisoned == 0 || !t.IsFloat() {
+		return poisoned
 	}
 	// The bits that make a quiet NaN are all in the last word.
 	last, nan := v.Bits[len(v.Bits)-1], uint32(t.QuietNaN()>>max(t.Bits-32, 0))
-	for lane := range open.some.Lanes() {
-		open.poisoned &^= wave.Mask(ops.Bit(last[lane]&^high[lane]&nan == nan)) << lane
+	for lane := range poisoned.Lanes() {
+		poisoned &^= wave.Mask(ops.Bit(last[lane]&^high[lane]&nan == nan)) << lane
 	}
-	return open
+	return poisoned
 }
 
 // leaveOpen sets the undefined bits of the lanes in focus: all where poisoned, some of each NaN, and else none.
-func (v *Value) leaveOpen(focus, poisoned, nans wave.Mask, ofNaN uint64) {
-	was := *v.open
-	if was.some|poisoned|nans == 0 {
-		return
-	}
-	*v.open = openLanes{was.some&^focus | poisoned | nans, was.poisoned&^focus | poisoned}
-	v.setUndefined(was.some&^v.open.some, 0)
-	v.setUndefined(nans, ofNaN)
-	v.setUndefined(poisoned, ops.Ones(v.width()))
+func (s *strictStep) leaveOpen(poisoned, nans wave.Mask) {
+	was, focus := *s.open, s.p.focus
+	*s.open = openLanes{was.some&^focus | poisoned | nans, was.poisoned&^focus | poisoned}
+	setLanes(s.undefined, was.some&^s.open.some, 0)
+	setLanes(s.undefined, nans&^(was.some&^was.poisoned), s.openNaN)
+	setLanes(s.undefined, poisoned&^was.poisoned, s.op.Out.Mask())
 }
 
-func (v *Value) setUndefined(lanes wave.Mask, undefined uint64) {
-	low, high := v.Undefined[0], v.Undefined[len(v.Undefined)-1]
-	for lane := range lanes.Lanes() {
-		high[lane%wave.MaxLanes], low[lane%wave.MaxLanes] = uint32(undefined>>32), uint32(undefined)
+// setLanes writes a value of one or two words.
+func setLanes(words ops.Words, lanes wave.Mask, x uint64) {
+	for ; lanes != 0; lanes &= lanes - 1 {
+		lane := lanes.First()
+		words.High[lane], words.Low[lane] = uint32(x>>32), uint32(x)
 	}
 }
 
 // changeSign compiles an fneg or an fabs. That of a scalar changes only its last word, and shares the rest
 // with its operand.
 func (n *node) changeSign() (func(), error) {
-	const sign = 1 << 31
-	template, kept, flipped := "NEG_%", ^uint32(0), uint32(sign)
-	if n.Op == dag.FAbs {
-		template, kept, flipped = "ABS_%", ^uint32(sign), 0
-	}
 	from, to := n.in[0], n.out
+	sign := uint32(1) << ((to.width() - 1) % 32)
+	template, kept, flipped := "NEG_%", ^uint32(0), sign
+	if n.Op == dag.FAbs {
+		template, kept, flipped = "ABS_%", ^sign, 0
+	}
 	isPlain := n.Flags&(dag.NoNaNs|dag.NoInfs|dag.NoSignedZeros) == 0
-	if !isPlain || from.Type != to.Type || to.Type != dag.F32 && to.Type != dag.F64 {
+	if !isPlain || from.Type != to.Type || to.Type != dag.F16 && to.Type != dag.F32 && to.Type != dag.F64 {
 		return n.elementwise(template)
 	}
 	last := len(to.Bits) - 1

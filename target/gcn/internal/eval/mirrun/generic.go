@@ -56,7 +56,16 @@ var genericOpcodes = sync.OnceValue(func() map[string]decoder {
 })
 
 func (in *instruction) copying(to, from *Operand) func() {
-	m := in.Machine
+	m, width := in.Machine, min(to.bits, from.bits)
+	isInWords := in.failure == nil && (width == 32 || width == 64) && to.offset|from.offset == 0
+	switch {
+	case isInWords && to.IsVector() && from.IsVector() && width == 32:
+		toRow, fromRow := to.rows[0], from.rows[0]
+		return func() { toRow.CopyLanes(fromRow, m.LaneList(m.Exec)) }
+	case isInWords && from.constant && !to.constant && !to.IsVector() && !to.perLane && !to.isExec:
+		words := to.rows[:width/32].Words()
+		return func() { words.High[0], words.Low[0] = uint32(from.value>>32), uint32(from.value) }
+	}
 	return func() { m.copy(to, from, m.Exec) }
 }
 

@@ -42,17 +42,18 @@ type Machine struct {
 	// OnResult, if set, sees the first result of the instruction with each index once it is computed.
 	OnResult func(index uint32, result *Operand)
 
-	program   Program
-	arena     *wave.Arena
-	kept      *storage
-	file      wave.File
-	routines  []*routine
-	virtuals  *wave.Arena // has the virtual registers
-	exec, scc *Operand
-	vcc, m0   *Operand
-	blocks    []block
-	unpacked  []machine.Unpacked // room for decoding
-	spareRows [4]ops.Words       // room for an operation's operands and its result
+	program      Program
+	arena        *wave.Arena
+	kept         *storage
+	file         wave.File
+	routines     []*routine
+	virtuals     *wave.Arena // has the virtual registers
+	exec, scc    *Operand
+	vcc, m0      *Operand
+	blocks       []block
+	unpacked     []machine.Unpacked // room for decoding
+	spareRows    [4]ops.Words       // room for an operation's operands and its result
+	constantRows map[uint32]*wave.Row
 
 	at       position
 	jumped   bool
@@ -116,7 +117,7 @@ func (m *Machine) Fail(format string, args ...any) {
 // The error says what in it has no model.
 func New(program Program, setup wave.Setup) (*Machine, error) {
 	m := newMachine(setup.Arena)
-	m.program = program
+	m.program, m.constantRows = program, map[uint32]*wave.Row{}
 	m.Init(setup)
 	m.file.Arena = setup.Arena
 	m.exec, m.vcc = m.physical(isa.Exec.Words(2)), m.physical(isa.VCC.Words(m.CPU.Lanes/machine.WordBits))

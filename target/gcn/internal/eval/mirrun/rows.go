@@ -1,14 +1,16 @@
 package mirrun
 
 import (
+	"math/bits"
+
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
 // fitsRows reports whether the instruction works on whole words, so that it can do so where they lie.
 func (v *vectorOperation) fitsRows() bool {
-	for _, s := range v.sources[:v.op.Arity] {
-		isWhole := s.at == 0 && s.offset == 0 && s.extendTo == 0 && s.width == v.op.In[0].Bits
+	for i, s := range v.sources[:v.op.Arity] {
+		isWhole := s.at == 0 && s.offset == 0 && s.extendTo == 0 && s.width == v.op.In[i].Bits
 		if !isWhole || s.IsVector() && s.bits < s.width {
 			return false
 		}
@@ -18,16 +20,19 @@ func (v *vectorOperation) fitsRows() bool {
 	return v.op.HasRows() && isWhole && v.omod == 0
 }
 
-// useRows says where the operands lie. Those that must be made first go in the machine's spare rows.
+// useRows says where the operands lie. Those that each run must make first go in the machine's spare rows.
 func (v *vectorOperation) useRows() {
 	spare := &v.m.spareRows
 	for i, s := range v.sources[:v.op.Arity] {
-		switch v.rows.In[i] = spare[i]; {
-		case !s.IsVector():
-		case !s.changesSign():
+		switch {
+		case s.constant:
+			v.rows.In[i] = v.m.rowsOf(s.get(0))
+		case s.IsVector() && !s.changesSign():
 			v.rows.In[i] = s.rows.Words()
-		case s.width > 32:
-			v.rows.In[i].Low = s.rows.Words().Low
+		default:
+			if v.rows.In[i], v.made = spare[i], v.made|1<<i; s.IsVector() && s.width > 32 {
+				v.rows.In[i].Low = s.rows.Words().Low
+			}
 		}
 	}
 	if v.rows.Out = spare[len(v.sources)]; !v.isCompare {
@@ -35,32 +40,46 @@ func (v *vectorOperation) useRows() {
 	}
 }
 
+// rowsOf returns rows that have a constant in every lane.
+func (m *Machine) rowsOf(x uint64) ops.Words {
+	return wave.Bits{m.rowOf(uint32(x)), m.rowOf(uint32(x >> 32))}.Words()
+}
+
+func (m *Machine) rowOf(word uint32) *wave.Row {
+	row := m.constantRows[word]
+	if row == nil {
+		row = m.arena.NewRow()
+		row.Fill(word)
+		m.constantRows[word] = row
+	}
+	return row
+}
+
 func (v *vectorOperation) runInRows() {
-	if !v.op.CanApplyRows() {
+	m, op := v.m, v.op
+	if !op.CanApplyRows() {
 		v.run()
 		return
 	}
-	m := v.m
 	lanes := m.LaneList(m.Exec)
-	for i := range v.op.Arity {
-		if s := &v.sources[i]; !s.IsVector() || s.changesSign() {
-			s.makeIn(v.rows.In[i], lanes)
-		}
+	for rest := v.made; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest)
+		v.sources[i].makeIn(v.rows.In[i], lanes)
 	}
-	if v.op.CarryIn {
+	if op.CarryIn {
 		v.rows.Carry = uint64(m.mask(v.carryIn))
 	}
-	if flagged := v.op.ApplyRows(&v.rows, lanes); v.isCompare {
+	if flagged := op.ApplyRows(&v.rows, lanes); v.isCompare {
 		v.setMasks(wave.Mask(flagged))
 	}
 }
 
-// makeIn puts a scalar in every lane, or gives the last word of a vector register its sign.
+// makeIn puts a scalar in some lanes, or gives the last word of a vector register its sign.
 func (s *input) makeIn(words ops.Words, lanes []uint8) {
 	if !s.IsVector() {
 		x := s.get(0)
-		if (*wave.Row)(words.Low).Fill(uint32(x)); s.width > 32 {
-			(*wave.Row)(words.High).Fill(uint32(x >> 32))
+		for _, lane := range lanes {
+			words.Low[lane%wave.MaxLanes], words.High[lane%wave.MaxLanes] = uint32(x), uint32(x>>32)
 		}
 		return
 	}

@@ -167,17 +167,20 @@ const (
 	preserved
 )
 
-// vectorOperation is an instruction that applies one operation in each lane.
+// vectorOperation is an instruction that applies one operation in each lane. What runInRows always needs
+// comes first, so as to share its cache lines.
 type vectorOperation struct {
-	m                         *Machine
-	op                        *ops.Op
-	sources                   [3]input
-	result, carryIn, carryOut *Operand
-	omod                      int64
-	isCompare, setsExec       bool
+	m                   *Machine
+	op                  *ops.Op
+	rows                ops.Rows
+	made                uint8 // a bit for each source that does not lie ready in rows
+	isCompare, setsExec bool
+	carryIn, carryOut   *Operand
 
-	written destination // for run
-	rows    ops.Rows    // for runInRows
+	sources [3]input
+	result  *Operand
+	written destination
+	omod    int64
 }
 
 // lanewise runs an operation in each lane. Its other operands start at next.

@@ -156,7 +156,7 @@ func fuseAll(o *Op, b *Batch) {
 
 // ofReal defines a function of one real number.
 func ofReal(f func(float64) float64) definition {
-	return def(unary, real1(f)).batched(func(o *Op, b *Batch) {
+	return def(unary, real1(f)).inRows(realRows(f)).batched(func(o *Op, b *Batch) {
 		x := o.readAll(b, 0)
 		for i := range x {
 			x[i] = f(x[i])
@@ -186,18 +186,18 @@ func orAll(_ *Op, b *Batch) {
 	}
 }
 
-func compareAll(condition int) batchFunc {
+func compareAll(truth truthTable) batchFunc {
 	return func(o *Op, b *Batch) {
 		if t := o.In[0]; !t.IsFloat() {
 			sign := t.SignBit() * Bit(t.Class == Signed) // flipping it makes the order unsigned
 			for i := range b.Len {
-				b.Out[i] = Bit(condition&outcome(b.In[0][i]^sign, b.In[1][i]^sign) != 0)
+				b.Out[i] = holds(truth, b.In[0][i]^sign, b.In[1][i]^sign)
 			}
 			return
 		}
 		x, y := o.readAll(b, 0), o.readAll(b, 1)
 		for i := range x {
-			b.Out[i] = Bit(condition&outcome(x[i], y[i]) != 0)
+			b.Out[i] = holds(truth, x[i], y[i])
 		}
 	}
 }

@@ -24,19 +24,30 @@ func comparison(name string, t Type) (definition, bool) {
 	if alias := slices.Index(IntegerConditions[:], name); alias >= 0 && (condition < 0 || !t.IsFloat()) {
 		condition = alias | unordered
 	}
+	truth := truthOf(condition)
 	compare := func(o *Op, a, b, _ uint64) uint64 {
 		switch t := o.In[0]; {
 		case t.IsFloat():
-			return Bit(condition&outcome(o.read(a), o.read(b)) != 0)
+			return holds(truth, o.read(a), o.read(b))
 		case t.Class == Signed:
-			return Bit(condition&outcome(t.Int(a), t.Int(b)) != 0)
+			return holds(truth, t.Int(a), t.Int(b))
 		}
-		return Bit(condition&outcome(a, b) != 0)
+		return holds(truth, a, b)
 	}
-	return def("U1 S S", compare).batched(compareAll(condition)).inRows(compareRows(condition)), condition >= 0
+	return def("U1 S S", compare).batched(compareAll(truth)).inRows(compareRows(truth)), condition >= 0
 }
 
-// outcome has no branch, as seeded operands would defeat its prediction.
-func outcome[T int64 | uint64 | float64](a, b T) int {
-	return int(Bit(a == b)*equal | Bit(a > b)*greater | Bit(a < b)*less | (Bit(a != a)|Bit(b != b))*unordered)
+// truthTable is a condition with a bit for each pair of answers to a >= b and a <= b.
+type truthTable uint64
+
+func truthOf(condition int) (truth truthTable) {
+	for answers, outcome := range [...]int{unordered, greater, less, equal} {
+		truth |= truthTable(Bit(condition&outcome != 0)) << answers
+	}
+	return truth
+}
+
+// holds returns 1 or 0. It has no branch, as seeded operands would defeat its prediction.
+func holds[T int64 | uint32 | uint64 | float32 | float64](truth truthTable, a, b T) uint64 {
+	return uint64(truth) >> (Bit(a >= b) + 2*Bit(a <= b)) & 1
 }

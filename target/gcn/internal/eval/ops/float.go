@@ -39,7 +39,7 @@ var floatOps = sync.OnceValue(func() map[string]definition {
 		"COPYSIGN":     def("R R S", copySign).moving(2),
 		"CANONICALIZE": ofReal(func(a float64) float64 { return a }),
 		"CLAMP":        def(unary, func(o *Op, a, _, _ uint64) uint64 { return o.Env.ClampUnit(o.Out, a) }),
-		"CMP_CLASS":    def("U1 S U10", isOfClass),
+		"CMP_CLASS":    def("U1 S U10", isOfClass).inRows(classRows),
 
 		"MIN":            def(binary, minFloat),
 		"MAX":            def(binary, maxFloat),
@@ -84,7 +84,7 @@ var floatOps = sync.OnceValue(func() map[string]definition {
 		"LOG_CLAMP":  def(unary, opaque),
 
 		"POW":        def(binary, power),
-		"LDEXP":      def("R R I32", scaleByPowerOfTwo),
+		"LDEXP":      def("R R I32", scaleByPowerOfTwo).inRows(scaleRows),
 		"FREXP_MANT": ofReal(func(a float64) float64 { m, _ := math.Frexp(a); return m }),
 		"FREXP_EXP": def(unary, func(o *Op, a, _, _ uint64) uint64 {
 			_, e := math.Frexp(o.read(a))

@@ -54,24 +54,21 @@ const (
 
 // Is reports whether the value with the bits x is of one of the given kinds.
 func (t Type) Is(x uint64, kinds FloatClass) bool {
-	sign, smallestNormal := t.SignBit(), uint64(1)<<t.fractionBits()
-	magnitude, infinity, kind := x&(sign-1), sign-smallestNormal, negativeNormal|positiveNormal
-	switch {
-	case magnitude >= infinity|smallestNormal>>1:
-		return kinds&QuietNaN != 0
-	case magnitude > infinity:
-		return kinds&SignalingNaN != 0
-	case magnitude == infinity:
-		kind = Infinity
-	case magnitude == 0:
-		kind = Zero
-	case magnitude < smallestNormal:
-		kind = Denormal
-	}
-	if x&sign != 0 {
-		return kinds&kind&(positiveZero-1) != 0
-	}
-	return kinds&kind&^(positiveZero-1) != 0
+	return kinds&classOf(x, t.SignBit(), 1<<t.fractionBits()) != 0
+}
+
+// classOf returns the kind of a value, given two bits of its format. It has no branch, as seeded values
+// would defeat its prediction.
+func classOf(x, sign, smallestNormal uint64) FloatClass {
+	magnitude, infinity := x&(sign-1), sign-smallestNormal
+	rank := Bit(magnitude > 0) + Bit(magnitude >= smallestNormal) + Bit(magnitude >= infinity) +
+		Bit(magnitude > infinity) + Bit(magnitude >= infinity|smallestNormal>>1)
+	return classesByRank[Bit(x&sign != 0)][rank]
+}
+
+var classesByRank = [2][6]FloatClass{
+	{positiveZero, positiveDenormal, positiveNormal, positiveInfinity, SignalingNaN, QuietNaN},
+	{negativeZero, negativeDenormal, negativeNormal, negativeInfinity, SignalingNaN, QuietNaN},
 }
 
 // isNaN is Is for a NaN of either kind.

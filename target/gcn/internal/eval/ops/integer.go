@@ -16,12 +16,12 @@ const (
 
 var integerOps = sync.OnceValue(func() map[string]definition {
 	return map[string]definition{
-		"MOV":     def(unary, first).moving(1),
-		"CNDMASK": def(binary+"+", swapped(firstIfCarry)).batched(selectAll).inRows(selectRows),
+		"MOV":     def(unary, first).moving(1).inWords(moveWords),
+		"CNDMASK": def(binary+"+", swapped(firstIfCarry)).batched(selectAll).inWords(selectWords),
 		"CSELECT": def(binary+"+", firstIfCarry),
 
-		"ADD":     def(binary, add).flowing(Upward),
-		"SUB":     def(binary, sub).flowing(Upward),
+		"ADD":     def(binary, add).flowing(Upward).inWords(addWords),
+		"SUB":     def(binary, sub).flowing(Upward).inWords(subtractWords),
 		"SUBREV":  def(binary, swapped(sub)),
 		"ADDC":    def(binary+"+", add),
 		"SUBB":    def(binary+"+", sub),
@@ -45,9 +45,9 @@ var integerOps = sync.OnceValue(func() map[string]definition {
 		"MAXMIN": def(ternary, then(maxInt, minInt)),
 		"MED3":   def(ternary, median(minInt, maxInt)),
 
-		"AND":    def(binary, and).moving(2).batched(andAll).inRows(andRows),
-		"OR":     def(binary, or).moving(2).batched(orAll).inRows(orRows),
-		"XOR":    def(binary, xor).flowing(InPlace).inRows(xorRows),
+		"AND":    def(binary, and).moving(2).batched(andAll).inWords(andWords),
+		"OR":     def(binary, or).moving(2).batched(orAll).inWords(orWords),
+		"XOR":    def(binary, xor).flowing(InPlace).inWords(xorWords),
 		"NOT":    def(unary, inverted(first)),
 		"NAND":   def(binary, inverted(and)),
 		"ANDN1":  def(binary, func(_ *Op, a, b, _ uint64) uint64 { return b &^ a }),
@@ -60,13 +60,13 @@ var integerOps = sync.OnceValue(func() map[string]definition {
 		"XOR3":   def(ternary, then(xor, xor)),
 		"AND_OR": def(ternary, then(and, or)),
 		"XAD":    def(ternary, then(xor, add)),
-		"BFI":    def(ternary, func(_ *Op, mask, a, b uint64) uint64 { return a&mask | b&^mask }).flowing(InPlace),
+		"BFI":    def(ternary, insertBits).flowing(InPlace).inWords(insertWords),
 
-		"LSHL":      def(shift, shiftLeft).moving(1),
-		"LSHR":      def(shift, shiftRight).moving(1),
+		"LSHL":      def(shift, shiftLeft).moving(1).inWords(shiftLeftWords),
+		"LSHR":      def(shift, shiftRight).moving(1).inWords(shiftRightWords),
 		"ASHR":      def(shift, shiftRight).moving(1),
-		"LSHLREV":   def(shiftRev, swapped(shiftLeft)),
-		"LSHRREV":   def(shiftRev, swapped(shiftRight)),
+		"LSHLREV":   def(shiftRev, swapped(shiftLeft)).inWords(shiftLeftRevWords),
+		"LSHRREV":   def(shiftRev, swapped(shiftRight)).inWords(shiftRightRevWords),
 		"ASHRREV":   def(shiftRev, swapped(shiftRight)),
 		"LSHL_ADD":  def(shift+" R", shiftAdd),
 		"LSHL_OR":   def(shift+" R", then(shiftLeft, or)),
@@ -75,7 +75,7 @@ var integerOps = sync.OnceValue(func() map[string]definition {
 		"LSHL2_ADD": def(binary, scaledAdd(2)),
 		"LSHL3_ADD": def(binary, scaledAdd(3)),
 		"LSHL4_ADD": def(binary, scaledAdd(4)),
-		"ALIGNBIT":  def("R R R U8", funnelRight).moving(2),
+		"ALIGNBIT":  def("R R R U8", funnelRight).moving(2).inWords(funnelRightWords),
 		"ALIGNBYTE": def("R R R U2", func(o *Op, a, b, n uint64) uint64 { return funnelRight(o, a, b, n*8) }).moving(2),
 		"FSHL":      def("R R R U8", funnelLeft).moving(2),
 		"ROTR":      def(shift, func(o *Op, a, n, _ uint64) uint64 { return funnelRight(o, a, a, n) }).moving(1),
@@ -140,6 +140,8 @@ func and(_ *Op, a, b, _ uint64) uint64    { return a & b }
 func or(_ *Op, a, b, _ uint64) uint64     { return a | b }
 func xor(_ *Op, a, b, _ uint64) uint64    { return a ^ b }
 func extend(o *Op, a, _, _ uint64) uint64 { return uint64(o.In[0].Int(a)) }
+
+func insertBits(_ *Op, mask, a, b uint64) uint64 { return a&mask | b&^mask }
 
 func firstIfCarry(o *Op, a, b, _ uint64) uint64 { return choose(o.Carry, a, b) }
 

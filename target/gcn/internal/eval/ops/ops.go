@@ -125,11 +125,12 @@ type Op struct {
 	Clamp bool // the clamp modifier: integers saturate, and floats are held to [0, 1]
 	Carry bool // the carry, borrow or condition going in, and the one coming out
 
-	fn      Func
-	batch   batchFunc // nil for most
-	rows    rowFunc   // likewise
-	inMasks [3]uint64
-	outMask uint64
+	fn       Func
+	batch    batchFunc // nil for most
+	rows     rowFunc   // likewise
+	flushing dag.Mode  // the modes in which rows cannot be used
+	inMasks  [3]uint64
+	outMask  uint64
 }
 
 func (o *Op) findMasks() {
@@ -164,12 +165,16 @@ func (d definition) batched(batch batchFunc) definition { d.batch = batch; retur
 
 func (d definition) inRows(rows rowFuncs) definition { d.rows = rows; return d }
 
+func (d definition) inWords(words rowFunc) definition { return d.inRows(rowFuncs{U32: words}) }
+
 func (d definition) moving(operands int) definition { d.flow, d.data = Moved, operands; return d }
 
 // Widened returns the operation with another type for an integer operand.
 func (o *Op) Widened(operand int, t Type) *Op {
 	widened := *o
-	widened.In[operand] = t
+	if widened.In[operand] = t; t != o.In[operand] {
+		widened.rows = nil
+	}
 	widened.findMasks()
 	return &widened
 }
@@ -238,7 +243,7 @@ func parse(name string) *Op {
 		}
 	}
 	if first == last {
-		o.rows = d.rows[first]
+		o.rows, o.flushing = d.rows[first], first.flushing()
 	}
 	o.findMasks()
 	return o

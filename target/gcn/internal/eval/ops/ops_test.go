@@ -56,7 +56,11 @@ func TestHalfPrecisionAgreesWithLibrary(t *testing.T) {
 
 func TestBatchAgreesWithSingleLanes(t *testing.T) {
 	names := []string{"CNDMASK_B32", "CMP_LT_I16", "CMP_GE_U64", "CVT_OFF_F32_I4", "AND_B16", "OR_B64"}
-	names = append(names, "AND_B32", "OR_B32", "XOR_B32")
+	for stem, d := range integerOps() {
+		if d.rows != nil {
+			names = append(names, stem+"_B32")
+		}
+	}
 	names = append(names, "CVT_F16_F32", "CVT_F16_F64", "CVT_F32_F16", "CVT_F32_F64", "CVT_I32_F32")
 	for stem := range floatOps() {
 		names = append(names, stem+"_F16", stem+"_F32", stem+"_F64")

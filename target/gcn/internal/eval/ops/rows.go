@@ -30,15 +30,28 @@ func (o *Op) HasRows() bool { return o.rows != nil && !o.Clamp }
 
 // CanApplyRows reports whether the current mode leaves the operation as plain as [Op.ApplyRows] needs it.
 func (o *Op) CanApplyRows() bool {
-	flushing := dag.FlushF32Inputs | dag.FlushF32Outputs
-	if o.In[0] == F64 {
-		flushing = dag.FlushF64F16Inputs | dag.FlushF64F16Outputs
+	return o.Env.Mode&o.flushing == 0 && (o.flushing == 0 || o.Env.Rounding == 0)
+}
+
+// flushing returns the modes that flush a type's denormals.
+func (t Type) flushing() dag.Mode {
+	switch {
+	case t == F32 || t == BF16:
+		return dag.FlushF32Inputs | dag.FlushF32Outputs
+	case t.IsFloat():
+		return dag.FlushF64F16Inputs | dag.FlushF64F16Outputs
 	}
-	return !o.In[0].IsFloat() || o.Env.Mode&flushing == 0 && o.Env.Rounding == 0
+	return 0
 }
 
 // ApplyRows is [Op.Apply] for some lanes. It returns those whose result is a NaN, or for a compare is true.
 func (o *Op) ApplyRows(r *Rows, lanes []uint8) (flagged uint64) { return o.rows(r, lanes) }
+
+// checked returns w. Looking at its rows once spares a loop the test for nil in each lane.
+func (w Words) checked() Words {
+	_, _ = w.Low[0], w.High[0]
+	return w
+}
 
 func (w Words) word(lane uint8) uint32    { return w.Low[lane%BatchSize] }
 func (w Words) single(lane uint8) float32 { return math.Float32frombits(w.word(lane)) }
@@ -47,21 +60,27 @@ func (w Words) double(lane uint8) float64 {
 	return math.Float64frombits(uint64(w.High[lane%BatchSize])<<32 | uint64(w.word(lane)))
 }
 
-// setSingle writes a result, and returns its lane's bit if it is a NaN.
-func (w Words) setSingle(lane uint8, x float32) uint64 {
-	w.Low[lane%BatchSize] = uint32(choose(x != x, quietNaN32, uint64(math.Float32bits(x))))
-	return Bit(x != x) << (lane % BatchSize)
+// setSingle writes a result, and adds its lane to some NaNs if it is one.
+func (w Words) setSingle(lane uint8, x float32, nans uint64) uint64 {
+	if w.Low[lane%BatchSize] = math.Float32bits(x); x != x {
+		w.Low[lane%BatchSize] = quietNaN32
+		nans |= 1 << (lane % BatchSize)
+	}
+	return nans
 }
 
-func (w Words) setDouble(lane uint8, x float64) uint64 {
-	bits := choose(x != x, quietNaN64, math.Float64bits(x))
-	w.Low[lane%BatchSize], w.High[lane%BatchSize] = uint32(bits), uint32(bits>>32)
-	return Bit(x != x) << (lane % BatchSize)
+func (w Words) setDouble(lane uint8, x float64, nans uint64) uint64 {
+	bits := math.Float64bits(x)
+	if w.Low[lane%BatchSize], w.High[lane%BatchSize] = uint32(bits), uint32(bits>>32); x != x {
+		w.Low[lane%BatchSize], w.High[lane%BatchSize] = 0, quietNaN64>>32
+		nans |= 1 << (lane % BatchSize)
+	}
+	return nans
 }
 
-func (w Words) setTruth(lane uint8, holds bool) uint64 {
-	w.Low[lane%BatchSize] = uint32(Bit(holds))
-	return Bit(holds) << (lane % BatchSize)
+func (w Words) setTruth(lane uint8, bit uint64) uint64 {
+	w.Low[lane%BatchSize] = uint32(bit)
+	return bit << (lane % BatchSize)
 }
 
 var (
@@ -69,46 +88,44 @@ var (
 	subtractRows = rowFuncs{F32: subtractSingles}
 	multiplyRows = rowFuncs{F32: multiplySingles, F64: multiplyDoubles}
 	fuseRows     = rowFuncs{F32: fuseSingles, F64: fuseDoubles}
-	selectRows   = rowFuncs{U32: selectWords}
-	andRows      = rowFuncs{U32: andWords}
-	orRows       = rowFuncs{U32: orWords}
-	xorRows      = rowFuncs{U32: xorWords}
+	scaleRows    = rowFuncs{F32: scaleSingles, F64: scaleDoubles}
+	classRows    = rowFuncs{F32: classifySingles, F64: classifyDoubles}
 )
 
 func addSingles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, out := r.In[0], r.In[1], r.Out
+	a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setSingle(lane, a.single(lane)+b.single(lane))
+		nans = out.setSingle(lane, a.single(lane)+b.single(lane), nans)
 	}
 	return nans
 }
 
 func subtractSingles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, out := r.In[0], r.In[1], r.Out
+	a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setSingle(lane, a.single(lane)-b.single(lane))
+		nans = out.setSingle(lane, a.single(lane)-b.single(lane), nans)
 	}
 	return nans
 }
 
 // multiplySingles multiplies doubles, which is exact, as hosts are slow with denormals.
 func multiplySingles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, out := r.In[0], r.In[1], r.Out
+	a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setSingle(lane, float32(float64(a.single(lane))*float64(b.single(lane))))
+		nans = out.setSingle(lane, float32(float64(a.single(lane))*float64(b.single(lane))), nans)
 	}
 	return nans
 }
 
 func fuseSingles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, c, out := r.In[0], r.In[1], r.In[2], r.Out
+	a, b, c, out := r.In[0].checked(), r.In[1].checked(), r.In[2].checked(), r.Out.checked()
 	for _, lane := range lanes {
 		x, y, z := float64(a.single(lane)), float64(b.single(lane)), float64(c.single(lane))
 		sum := float64(x*y) + z
 		if mayBeHalfway(sum) {
 			sum = fusedForNarrow(x, y, z)
 		}
-		nans |= out.setSingle(lane, float32(sum))
+		nans = out.setSingle(lane, float32(sum), nans)
 	}
 	return nans
 }
@@ -121,83 +138,103 @@ func mayBeHalfway(x float64) bool {
 }
 
 func addDoubles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, out := r.In[0], r.In[1], r.Out
+	a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setDouble(lane, a.double(lane)+b.double(lane))
+		nans = out.setDouble(lane, a.double(lane)+b.double(lane), nans)
 	}
 	return nans
 }
 
 func multiplyDoubles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, out := r.In[0], r.In[1], r.Out
+	a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setDouble(lane, a.double(lane)*b.double(lane))
+		nans = out.setDouble(lane, a.double(lane)*b.double(lane), nans)
 	}
 	return nans
 }
 
 func fuseDoubles(r *Rows, lanes []uint8) (nans uint64) {
-	a, b, c, out := r.In[0], r.In[1], r.In[2], r.Out
+	a, b, c, out := r.In[0].checked(), r.In[1].checked(), r.In[2].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		nans |= out.setDouble(lane, math.FMA(a.double(lane), b.double(lane), c.double(lane)))
+		nans = out.setDouble(lane, math.FMA(a.double(lane), b.double(lane), c.double(lane)), nans)
 	}
 	return nans
 }
 
-func selectWords(r *Rows, lanes []uint8) uint64 {
-	a, b, out, carry := r.In[0], r.In[1], r.Out, r.Carry
+func scaleSingles(r *Rows, lanes []uint8) (nans uint64) {
+	a, n, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		chosen := choose(carry>>(lane%BatchSize)&1 != 0, uint64(b.word(lane)), uint64(a.word(lane)))
-		out.Low[lane%BatchSize] = uint32(chosen)
+		const most = 1000 // any more takes every f32 to zero or to infinity just the same
+		exponent := max(min(int(int32(n.word(lane))), most), -most)
+		nans = out.setSingle(lane, float32(float64(a.single(lane))*powerOfTwo(exponent)), nans)
 	}
-	return 0
+	return nans
 }
 
-func andWords(r *Rows, lanes []uint8) uint64 {
-	a, b, out := r.In[0], r.In[1], r.Out
+func scaleDoubles(r *Rows, lanes []uint8) (nans uint64) {
+	a, n, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		out.Low[lane%BatchSize] = a.word(lane) & b.word(lane)
+		nans = out.setDouble(lane, scaled(a.double(lane), int64(int32(n.word(lane)))), nans)
 	}
-	return 0
+	return nans
 }
 
-func orWords(r *Rows, lanes []uint8) uint64 {
-	a, b, out := r.In[0], r.In[1], r.Out
+func classifySingles(r *Rows, lanes []uint8) (held uint64) {
+	a, kinds, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		out.Low[lane%BatchSize] = a.word(lane) | b.word(lane)
+		class := classOf(uint64(a.word(lane)), 1<<31, 1<<23)
+		held |= out.setTruth(lane, Bit(FloatClass(kinds.word(lane))&class != 0))
 	}
-	return 0
+	return held
 }
 
-func xorWords(r *Rows, lanes []uint8) uint64 {
-	a, b, out := r.In[0], r.In[1], r.Out
+func classifyDoubles(r *Rows, lanes []uint8) (held uint64) {
+	a, kinds, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 	for _, lane := range lanes {
-		out.Low[lane%BatchSize] = a.word(lane) ^ b.word(lane)
+		class := classOf(math.Float64bits(a.double(lane)), 1<<63, 1<<52)
+		held |= out.setTruth(lane, Bit(FloatClass(kinds.word(lane))&class != 0))
 	}
-	return 0
+	return held
 }
 
-func compareRows(condition int) rowFuncs {
+// realRows returns the rowFuncs of a function of one real number.
+func realRows(f func(float64) float64) rowFuncs {
+	singles := func(r *Rows, lanes []uint8) (nans uint64) {
+		for _, lane := range lanes {
+			nans = r.Out.setSingle(lane, float32(f(float64(r.In[0].single(lane)))), nans)
+		}
+		return nans
+	}
+	doubles := func(r *Rows, lanes []uint8) (nans uint64) {
+		for _, lane := range lanes {
+			nans = r.Out.setDouble(lane, f(r.In[0].double(lane)), nans)
+		}
+		return nans
+	}
+	return rowFuncs{F32: singles, F64: doubles}
+}
+
+func compareRows(truth truthTable) rowFuncs {
 	words := func(sign uint32) rowFunc { // flipping the sign makes a signed order the unsigned one
 		return func(r *Rows, lanes []uint8) (held uint64) {
-			a, b, out := r.In[0], r.In[1], r.Out
+			a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 			for _, lane := range lanes {
-				held |= out.setTruth(lane, condition&outcome(uint64(a.word(lane)^sign), uint64(b.word(lane)^sign)) != 0)
+				held |= out.setTruth(lane, holds(truth, a.word(lane)^sign, b.word(lane)^sign))
 			}
 			return held
 		}
 	}
 	singles := func(r *Rows, lanes []uint8) (held uint64) {
-		a, b, out := r.In[0], r.In[1], r.Out
+		a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 		for _, lane := range lanes {
-			held |= out.setTruth(lane, condition&outcome(float64(a.single(lane)), float64(b.single(lane))) != 0)
+			held |= out.setTruth(lane, holds(truth, a.single(lane), b.single(lane)))
 		}
 		return held
 	}
 	doubles := func(r *Rows, lanes []uint8) (held uint64) {
-		a, b, out := r.In[0], r.In[1], r.Out
+		a, b, out := r.In[0].checked(), r.In[1].checked(), r.Out.checked()
 		for _, lane := range lanes {
-			held |= out.setTruth(lane, condition&outcome(a.double(lane), b.double(lane)) != 0)
+			held |= out.setTruth(lane, holds(truth, a.double(lane), b.double(lane)))
 		}
 		return held
 	}

@@ -18,14 +18,16 @@ type Arena struct {
 	chunks   []*chunk
 	free     []Row
 	releases []func()
+	isPart   bool
 }
 
 // OnRelease gives [Arena.Release] something more to do.
 func (a *Arena) OnRelease(release func()) { a.releases = append(a.releases, release) }
 
-// Part returns an arena whose rows lie together, and are released with a's.
+// Part returns an arena whose rows lie together, and are released with a's. They start with stale contents,
+// for [Arena.Spoil] to replace.
 func (a *Arena) Part() *Arena {
-	part := new(Arena)
+	part := &Arena{isPart: true}
 	a.OnRelease(part.Release)
 	return part
 }
@@ -52,7 +54,9 @@ func (a *Arena) NewRow() *Row {
 		a.chunks, a.free = append(a.chunks, c), c[:]
 	}
 	row := &a.free[0]
-	*row, a.free = Row{}, a.free[1:]
+	if a.free = a.free[1:]; !a.isPart {
+		*row = Row{}
+	}
 	return row
 }
 

@@ -65,7 +65,9 @@ func (p *Presets) Edit(r machine.PhysReg) *Row {
 // Set gives scalar registers, from the first on, their words.
 func (p *Presets) Set(first machine.PhysReg, words ...uint32) {
 	for i, word := range words {
-		p.Edit(first + machine.PhysReg(i)).Fill(word)
+		r := first + machine.PhysReg(i)
+		p.Word(r).Fill(word)
+		p.isSet[r] = true
 	}
 }
 
@@ -100,12 +102,17 @@ const (
 	BasePointer           = isa.SGPR0 + 34
 )
 
-// SetHardware presets the registers that hold the same value in every wave.
-func (p *Presets) SetHardware() {
-	p.Set(isa.SharedBase, 0, SharedAperture)
-	p.Set(isa.PrivateBase, 0, PrivateAperture)
-	p.Set(isa.SharedLimit, 1<<32-1, SharedAperture)
-	p.Set(isa.PrivateLimit, 1<<32-1, PrivateAperture)
+// SetHardware presets the wanted registers among those that hold the same value in every wave.
+func (p *Presets) SetHardware(isWanted func(machine.PhysReg) bool) {
+	setPair := func(first machine.PhysReg, low, high uint32) {
+		if isWanted(first) || isWanted(first+1) {
+			p.Set(first, low, high)
+		}
+	}
+	setPair(isa.SharedBase, 0, SharedAperture)
+	setPair(isa.PrivateBase, 0, PrivateAperture)
+	setPair(isa.SharedLimit, 1<<32-1, SharedAperture)
+	setPair(isa.PrivateLimit, 1<<32-1, PrivateAperture)
 	p.Set(isa.M0, 3) // too small a limit for any LDS access
 }
 

@@ -59,7 +59,7 @@ var lanesOfByte = sync.OnceValue(func() *[256]uint64 {
 func (s *State) relist(m Mask) {
 	const eachByte = 0x0101_0101_0101_0101
 	lists, count := lanesOfByte(), 0
-	for first := uint64(0); first < MaxLanes; first += 8 {
+	for first := uint64(0); m>>first != 0; first += 8 {
 		set := uint8(m >> first)
 		binary.LittleEndian.PutUint64(s.listRoom[count:], lists[set]+first*eachByte)
 		count += bits.OnesCount8(set)
@@ -92,8 +92,8 @@ func (r *Row) FillLanes(word uint32, lanes []uint8) {
 
 // CopyLanes copies some lanes of another row.
 func (r *Row) CopyLanes(from *Row, lanes []uint8) {
-	if len(lanes) == MaxLanes {
-		*r = *from
+	if count := len(lanes); count >= MaxLanes/2 && int(lanes[count-1]) == count-1 { // as in a full wave
+		copy(r[:count], from[:])
 		return
 	}
 	for _, lane := range lanes {
