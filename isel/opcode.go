@@ -17,13 +17,19 @@ func (o Opcode) set() *machine.Set { return backstage.Behind(&o.opcodeDoor).Set 
 func (o Opcode) info() *table.Instruction {
 	op := backstage.Behind(&o.opcodeDoor)
 	if op.Foreign != "" {
-		return &table.Instruction{Name: op.Foreign}
+		return new(table.Instruction)
 	}
 	return &op.Set.Table.Instructions[op.ID]
 }
 
 // Name returns LLVM's name for the opcode.
-func (o Opcode) Name() string { return o.info().Name }
+func (o Opcode) Name() string {
+	op := backstage.Behind(&o.opcodeDoor)
+	if op.Foreign != "" {
+		return op.Foreign
+	}
+	return op.Set.Table.NameOf(op.ID)
+}
 
 func (o Opcode) String() string { return o.Name() }
 

@@ -99,7 +99,7 @@ func (i Instruction) Opcode() (o Opcode) {
 	if int(i.in.Op) < len(set.Table.Instructions) {
 		*op = backstage.Opcode{Set: set, ID: i.in.Op}
 	} else {
-		*op = backstage.Opcode{Set: set, Foreign: i.f.code().Describe(i.in.Op).Name}
+		*op = backstage.Opcode{Set: set, Foreign: i.f.code().NameOf(i.in.Op)}
 	}
 	return o
 }

@@ -138,7 +138,15 @@ func (f *Function) Describe(op Opcode) *table.Instruction {
 	if int(op) < len(own) {
 		return &own[op]
 	}
-	return &table.Instruction{Name: f.Foreign[int(op)-len(own)]}
+	return new(table.Instruction)
+}
+
+// NameOf returns the name of an opcode, which may be a foreign one.
+func (f *Function) NameOf(op Opcode) string {
+	if foreign := int(op) - len(f.Set.Table.Instructions); foreign >= 0 {
+		return f.Foreign[foreign]
+	}
+	return f.Set.Table.NameOf(op)
 }
 
 // OpcodeNamed returns the opcode of a name, and makes it a foreign one if the set lacks it.

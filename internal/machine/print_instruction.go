@@ -47,7 +47,7 @@ func (p *printer) writeInstr(w pen, in *Instr) pen {
 }
 
 func (p *printer) spell(f form) *spelling {
-	spelt := p.Set.newSpelling(f, p.Describe(f.op()), p.spellings.lineStart)
+	spelt := p.newSpelling(f, p.spellings.lineStart)
 	if int(f.op()) < len(p.Set.Table.Instructions) { // the number of a foreign one is the function's own
 		p.spellings.add(spelt)
 	}
@@ -109,7 +109,7 @@ func (p *printer) appendRest(w pen, spelt *spelling, operands []Operand, at int)
 // appendStatement appends the line of an InlineAsm instruction, whose results stand among its inputs.
 func (p *printer) appendStatement(buf []byte, in *Instr, operands []Operand) []byte {
 	buf = appendFlags(append(buf, p.spellings.lineStart...), in.Flags)
-	return p.appendAssembly(append(buf, p.Describe(in.Op).Name...), operands)
+	return p.appendAssembly(append(buf, p.NameOf(in.Op)...), operands)
 }
 
 func (p *printer) appendMemory(buf []byte, in *Instr) []byte {

@@ -30,7 +30,7 @@ func plainLine(f *machine.Function, in *machine.Instr) string {
 		}
 		texts = append(texts, text)
 	}
-	name := f.Describe(in.Op).Name
+	name := f.NameOf(in.Op)
 	for flag := machine.Flags(1) << 15; flag != 0; flag >>= 1 {
 		if in.Flags&machine.ArithmeticFlags&flag != 0 {
 			name = machine.FlagName(dag.Flags(flag)) + " " + name

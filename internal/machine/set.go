@@ -110,7 +110,7 @@ func (s *Set) Opcode(name string) (op Opcode, ok bool) {
 func (s *Set) indexOpcodes() map[string]Opcode {
 	byName := make(map[string]Opcode, len(s.Table.Instructions))
 	for id := range Opcode(len(s.Table.Instructions)) {
-		name := s.Table.Instructions[id].Name
+		name := s.Table.NameOf(id)
 		if earlier, taken := byName[name]; !taken || !s.Available(earlier) && s.Available(id) {
 			byName[name] = id
 		}

@@ -94,7 +94,8 @@ func (all *spellings) add(spelt *spelling) {
 	slot.Store(spelt)
 }
 
-func (s *Set) newSpelling(f form, inst *table.Instruction, lineStart string) *spelling {
+func (p *printer) newSpelling(f form, lineStart string) *spelling {
+	s, inst := p.Set, p.Describe(f.op())
 	spelt := &spelling{form: f, leads: make([]text, 0, f.explicit()), isBare: true}
 	line := append(make([]byte, 0, 2*textBytes), lineStart...) // since the last stored operand
 	endLead := func() { spelt.leads, line = append(spelt.leads, newText(string(line))), line[:0] }
@@ -106,7 +107,7 @@ func (s *Set) newSpelling(f form, inst *table.Instruction, lineStart string) *sp
 			line = append(line, " = "...)
 		}
 	}
-	line = append(appendFlags(line, f.flags()), inst.Name...)
+	line = append(appendFlags(line, f.flags()), p.NameOf(f.op())...)
 	s.Explicit(inst, func(declared *table.Operand, isResult bool) {
 		switch {
 		case isResult:

@@ -51,7 +51,7 @@ func (f *Function) Pack(in *Instr, all []Unpacked) (err error) {
 			return
 		}
 		if len(all) == 0 || all[0].Role&Implicit != 0 {
-			err = fmt.Errorf("%s lacks its operand $%s", inst.Name, declared.Name)
+			err = fmt.Errorf("%s lacks its operand $%s", f.NameOf(in.Op), declared.Name)
 			return
 		}
 		o := all[0].Operand
@@ -62,7 +62,7 @@ func (f *Function) Pack(in *Instr, all []Unpacked) (err error) {
 		case o.Kind == Immediate && field.Holds(int64(o.Value)):
 			in.Modifiers = in.Modifiers.With(field, int64(o.Value))
 		default:
-			err = fmt.Errorf("the operand $%s of %s must be a number of %d bits", declared.Name, inst.Name, field.Width)
+			err = fmt.Errorf("the operand $%s of %s must be a number of %d bits", declared.Name, f.NameOf(in.Op), field.Width)
 		}
 	})
 	for _, o := range all {

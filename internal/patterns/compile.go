@@ -89,8 +89,8 @@ func (c *compiler) compile(defs []*tablegen.Record) (*RuleSet, error) {
 
 func (c *compiler) ruleSet(rules []*Rule) *RuleSet {
 	names := make([]string, len(c.table.Instructions))
-	for id, inst := range c.table.Instructions {
-		names[id] = inst.Name
+	for id := range names {
+		names[id] = c.table.NameOf(table.InstructionID(id))
 	}
 	for r, inst := range c.instructions {
 		names[inst.id] = r.Name()

@@ -110,11 +110,11 @@ func (c *compiler) addInstruction(r *tablegen.Record) {
 		return
 	}
 	c.table.Instructions = append(c.table.Instructions, table.Instruction{
-		Name: cmp.Or(r.Text("Mnemonic"), inst.name), Results: c.poolOperands(inst.results),
+		Name: c.table.AddText(cmp.Or(r.Text("Mnemonic"), inst.name)), Results: c.poolOperands(inst.results),
 		Inputs: c.poolOperands(inst.inputs), Defs: defs, Uses: uses,
 		Properties: inst.properties, Bus: uint8(r.Int("ConstantBusLimit")), BusTaken: busTaken,
 		Available: c.pools.conditions.add(&c.table.ConditionLists, inst.available),
-		Target:    c.targetData(r),
+		Target:    c.table.AddText(string(c.targetData(r))),
 	})
 }
 

@@ -21,9 +21,12 @@ func (c *compiler) startTable() {
 	t.Classes = make([]table.Class, 1)
 	t.Registers = make([]table.Register, 1)
 	t.Instructions = []table.Instruction{
-		table.Copy: {Name: "COPY"}, table.Phi: {Name: "PHI"}, table.ImplicitDef: {Name: "IMPLICIT_DEF"},
-		table.RegSequence: {Name: "REG_SEQUENCE"}, table.InsertSubreg: {Name: "INSERT_SUBREG"},
-		table.InlineAsm: {Name: "INLINEASM", Properties: table.SideEffects},
+		table.Copy:         {Name: t.AddText("COPY")},
+		table.Phi:          {Name: t.AddText("PHI")},
+		table.ImplicitDef:  {Name: t.AddText("IMPLICIT_DEF")},
+		table.RegSequence:  {Name: t.AddText("REG_SEQUENCE")},
+		table.InsertSubreg: {Name: t.AddText("INSERT_SUBREG")},
+		table.InlineAsm:    {Name: t.AddText("INLINEASM"), Properties: table.SideEffects},
 	}
 }
 

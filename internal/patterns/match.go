@@ -68,7 +68,7 @@ func (c *compiler) lower(rule *Rule) table.Rule {
 
 func (l *lowering) finish() table.Rule {
 	out, t := l.out, l.table
-	out.Name, out.Pos = l.ruleName(), l.pos(l.rule.Def.Pos())
+	out.Name, out.Pos = l.table.AddText(l.ruleName()), l.pos(l.rule.Def.Pos())
 	out.Conditions = l.pools.conditions.add(&t.ConditionLists, l.rule.Conditions)
 	out.Filtered = uint8(len(l.filtered))
 	out.Steps = l.pools.steps.add(&t.Steps, slices.Concat(l.filtered, l.shape, l.steps))

@@ -2,10 +2,13 @@ package table
 
 import (
 	"encoding/binary"
+	"strings"
+	"unsafe"
 
 	"golang.org/x/exp/constraints"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
 // Encode returns the table's binary form, which is not stable between releases.
@@ -15,14 +18,18 @@ func (t *Table) Encode() []byte {
 	return c.out
 }
 
-// Decode reads what this build's Encode wrote. The table's strings point into data.
+// Decode reads what this build's Encode wrote. The table's strings and longer lists point into data, so
+// they can be appended to or replaced, but not written.
 func Decode(data string) *Table {
+	if uintptr(unsafe.Pointer(unsafe.StringData(data)))%arrayAlignment != 0 {
+		data = strings.Clone(data)
+	}
 	t := new(Table)
 	(&codec{in: data}).table(t)
 	return t
 }
 
-// codec reads or writes a table, mostly as varints. One walk over the fields serves both directions.
+// codec reads or writes a table, as varints and arrays. One walk over the fields serves both directions.
 // encoding/gob would take several times the whole start-up budget to read a table.
 type codec struct {
 	writing bool
@@ -51,18 +58,6 @@ func (c *codec) read() (v uint64) {
 			return v
 		}
 	}
-}
-
-// word reads or writes eight bytes. For what has many small fields, or is seldom small, one call
-// of this costs a fraction of the varints.
-func (c *codec) word(v uint64) uint64 {
-	const size = 8
-	if c.writing {
-		c.out = binary.LittleEndian.AppendUint64(c.out, v)
-		return v
-	}
-	c.at += size
-	return binary.LittleEndian.Uint64([]byte(c.in[c.at-size : c.at]))
 }
 
 func bit(b bool) uint64 {
@@ -101,8 +96,32 @@ func list[S ~[]T, T any](c *codec, s *S, each func(*codec, *T)) {
 }
 
 func span[T any](c *codec, s *Span[T]) {
-	w := c.word(uint64(s.Start) | uint64(s.End)<<32)
-	s.Start, s.End = uint32(w), uint32(w>>32)
+	number(c, &s.Start)
+	number(c, &s.End)
+}
+
+// arrayAlignment is what the start of an array is a multiple of.
+const arrayAlignment = 8
+
+// array is list for the long lists, whose elements have no pointers and no padding but blank fields. Such a
+// list is written as it lies in the memory of a little-endian machine, where reading it takes no time or memory.
+func array[S ~[]T, T any](c *codec, s *S) {
+	length := len(*s)
+	number(c, &length)
+	if c.writing {
+		c.out = append(c.out, make([]byte, round.Up(len(c.out), arrayAlignment)-len(c.out))...)
+		c.out, _ = binary.Append(c.out, binary.LittleEndian, []T(*s)) // it fails only for a type with pointers
+		return
+	}
+	start := round.Up(c.at, arrayAlignment)
+	c.at = start + uint(length)*uint(unsafe.Sizeof(*new(T)))
+	isBigEndian := binary.NativeEndian.Uint16([]byte{0, 1}) == 1
+	if encoded := c.in[start:c.at]; isBigEndian {
+		*s = make(S, length)
+		_, _ = binary.Decode([]byte(encoded), binary.LittleEndian, []T(*s)) // as above
+	} else if length > 0 {
+		*s = unsafe.Slice((*T)(unsafe.Pointer(unsafe.StringData(encoded))), length)
+	}
 }
 
 func (c *codec) table(t *Table) {
@@ -112,25 +131,26 @@ func (c *codec) table(t *Table) {
 	list(c, &t.Registers, func(c *codec, r *Register) { c.string(&r.Name); number(c, &r.Class) })
 	list(c, &t.OperandTypes, (*codec).operandType)
 	list(c, &t.Fields, (*codec).field)
-	list(c, &t.Instructions, (*codec).instruction)
+	array(c, &t.Instructions)
 	list(c, &t.Mappings, func(c *codec, m *Mapping) { c.string(&m.Kind); number(c, &m.From); number(c, &m.To) })
 	list(c, &t.Hooks, (*codec).hook)
-	list(c, &t.Rules, (*codec).rule)
-	list(c, &t.Conversions, func(c *codec, v *Conversion) { number(c, &v.Kind); number(c, &v.Class); c.rule(&v.Rule) })
-	list(c, &t.ConditionLists, number[ConditionID])
-	list(c, &t.RegisterLists, number[RegisterID])
+	array(c, &t.Rules)
+	array(c, &t.Conversions)
+	array(c, &t.ConditionLists)
+	array(c, &t.RegisterLists)
 	list(c, &t.Operands, (*codec).operand)
 	list(c, &t.Ranges, (*codec).immediateRange)
-	list(c, &t.Steps, (*codec).step)
-	list(c, &t.Slots, number[Slot])
-	list(c, &t.Emits, (*codec).emit)
-	list(c, &t.Args, (*codec).arg)
-	list(c, &t.TypeSets, (*codec).typeSet)
+	array(c, &t.Steps)
+	array(c, &t.Slots)
+	array(c, &t.Emits)
+	array(c, &t.Args)
+	array(c, &t.TypeSets)
 	list(c, &t.MemoryTests, (*codec).memoryTest)
-	list(c, &t.Builds, (*codec).build)
-	list(c, &t.Ints, number[int64])
+	array(c, &t.Builds)
+	array(c, &t.Ints)
 	list(c, &t.Files, (*codec).string)
-	list(c, &t.AboutAt, number[uint32])
+	array(c, &t.AboutAt)
+	array(c, &t.Texts)
 	c.string(&t.Abouts)
 }
 
@@ -212,64 +232,10 @@ func (c *codec) immediateRange(v *Range) {
 	number(c, &v.If)
 }
 
-func (c *codec) instruction(v *Instruction) {
-	c.string(&v.Name)
-	span(c, &v.Results)
-	span(c, &v.Inputs)
-	span(c, &v.Defs)
-	span(c, &v.Uses)
-	w := c.word(uint64(v.Bus) | uint64(v.BusTaken)<<8 | uint64(v.Properties)<<16)
-	v.Bus, v.BusTaken, v.Properties = uint8(w), uint8(w>>8), Properties(w>>16)
-	span(c, &v.Available)
-	c.string((*string)(&v.Target))
-}
-
 func (c *codec) pos(v *Pos) {
-	w := c.word(uint64(v.File) | uint64(v.Column)<<16 | uint64(v.Line)<<32)
-	v.File, v.Column, v.Line = uint16(w), uint16(w>>16), uint32(w>>32)
-}
-
-func (c *codec) rule(v *Rule) {
-	c.string(&v.Name)
-	c.pos(&v.Pos)
-	w := c.word(uint64(v.Op) | uint64(v.Cost)<<16 | uint64(v.Types)<<32 | uint64(v.Complexity)<<48)
-	v.Op, v.Cost, v.Types, v.Complexity = dag.Op(w), uint16(w>>16), uint16(w>>32), int16(w>>48)
-	span(c, &v.Conditions)
-	v.Filter.Mask = Features(c.word(uint64(v.Filter.Mask)))
-	v.Filter.Want = Features(c.word(uint64(v.Filter.Want)))
-	span(c, &v.Steps)
-	span(c, &v.Captures)
-	span(c, &v.Emits)
-	c.arg(&v.Results[0])
-	c.arg(&v.Results[1])
-	w = c.word(uint64(v.Filtered) | bit(v.Folds)<<8 | uint64(v.Banks[0])<<16 | uint64(v.Banks[1])<<24 |
-		uint64(v.Properties)<<32)
-	v.Filtered, v.Folds, v.Properties = uint8(w), uint8(w>>8) != 0, Properties(w>>32)
-	v.Banks[0], v.Banks[1] = Bank(w>>16), Bank(w>>24)
-}
-
-func (c *codec) step(v *Step) {
-	w := c.word(uint64(v.Kind) | uint64(v.Slot)<<8 | uint64(v.To)<<16 | uint64(v.N)<<24 | uint64(v.Arg)<<32)
-	v.Kind, v.Slot, v.To, v.N, v.Arg = StepKind(w), Slot(w>>8), Slot(w>>16), uint8(w>>24), uint32(w>>32)
-}
-
-func (c *codec) emit(v *Emit) {
-	w := c.word(uint64(v.Kind) | uint64(v.Type)<<8 | uint64(v.Unit)<<16 | uint64(v.Class)<<24 |
-		bit(v.KeepsFlag)<<32 | uint64(v.Instruction)<<48)
-	v.Kind, v.Type, v.Unit, v.Class = EmitKind(w), dag.Type(w>>8), uint8(w>>16), ClassID(w>>24)
-	v.KeepsFlag, v.Instruction = uint8(w>>32) != 0, InstructionID(w>>48)
-	span(c, &v.Args)
-}
-
-func (c *codec) arg(v *Arg) {
-	w := c.word(uint64(v.Kind) | uint64(v.Result)<<8 | uint64(v.Value)<<32)
-	v.Kind, v.Result, v.Value = ArgKind(w), uint8(w>>8), int32(w>>32)
-}
-
-func (c *codec) typeSet(v *TypeSet) {
-	for i := range v {
-		number(c, &v[i])
-	}
+	number(c, &v.File)
+	number(c, &v.Column)
+	number(c, &v.Line)
 }
 
 func (c *codec) memoryTest(v *MemoryTest) {
@@ -277,12 +243,4 @@ func (c *codec) memoryTest(v *MemoryTest) {
 	number(c, &v.Extensions)
 	number(c, &v.MinAlign)
 	number(c, &v.Bits)
-}
-
-func (c *codec) build(v *Build) {
-	number(c, &v.Op)
-	number(c, &v.Hook)
-	number(c, &v.Types[0])
-	number(c, &v.Types[1])
-	span(c, &v.Operands)
 }

@@ -93,7 +93,7 @@ type InstructionID uint16
 
 // Instruction describes an opcode.
 type Instruction struct {
-	Name            string
+	Name            Text
 	Results, Inputs Span[Operand]
 	Defs, Uses      Span[RegisterID] // the physical registers that it always writes and reads
 	Properties      Properties
@@ -102,7 +102,15 @@ type Instruction struct {
 	Bus       uint8
 	BusTaken  uint8 // by the inputs that are always scalar
 	Available Span[ConditionID]
-	Target    TargetData
+	Target    Text // its [TargetData]
+}
+
+// NameOf returns the name of an opcode.
+func (t *Table) NameOf(id InstructionID) string { return t.StringOf(t.Instructions[id].Name) }
+
+// TargetDataOf returns what an instruction's record tells its target.
+func (t *Table) TargetDataOf(inst *Instruction) TargetData {
+	return TargetData(t.StringOf(inst.Target))
 }
 
 // Properties are the facts about an instruction that selection needs.
@@ -144,6 +152,7 @@ type Mapping struct {
 type Conversion struct {
 	Kind  ConversionKind
 	Class ClassID // of the result
+	_     [6]byte
 	Rule  Rule
 }
 

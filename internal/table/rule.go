@@ -11,22 +11,23 @@ type RuleID uint16
 // RootSlots its first value operands. When all steps succeed, the slots in Captures are saved.
 // Later the rule's emits turn those captures into instructions.
 type Rule struct {
-	Name       string
+	Name       Text
 	Pos        Pos
+	Conditions Span[ConditionID]
 	Op         dag.Op
 	Complexity int16
 	Cost       uint16
-	Conditions Span[ConditionID]
 
 	// A node can match only if its key type is in Types and its features pass Filter. Together
 	// those imply the first Filtered steps, which the matcher therefore skips.
 	Types    uint16 // an index into Table.TypeSets
-	Filtered uint8
 	Filter   Filter
 	Steps    Span[Step]
+	Filtered uint8
 
-	Captures Span[Slot]
 	Folds    bool // the first capture is the id of a chained node that the rule covers too
+	_        [2]byte
+	Captures Span[Slot]
 	Emits    Span[Emit]
 	Results  [2]Arg
 	// Banks says where each result lives. NoBank means that it follows the captures.
@@ -101,6 +102,7 @@ type Build struct {
 	Op       dag.Op
 	Hook     uint16
 	Types    [2]dag.Type // of its results; a ValueType leaf has the type that it names second
+	_        [2]byte
 	Operands Span[Slot]
 }
 
@@ -111,6 +113,7 @@ type Emit struct {
 	Unit        uint8    // the bits in one step of an index; 0 for the width of Type's element
 	Class       ClassID  // of a Convert, or of a Concat that names one
 	KeepsFlag   bool     // something reads the flag that the instruction sets
+	_           byte
 	Instruction InstructionID
 	Args        Span[Arg]
 }
@@ -136,6 +139,7 @@ const MaxEmits = 32
 type Arg struct {
 	Kind   ArgKind
 	Result uint8 // of a TempArg
+	_      [2]byte
 	Value  int32
 }
 
@@ -164,5 +168,5 @@ type Identity struct {
 // Identify returns the identity of a rule.
 func (t *Table) Identify(id RuleID) Identity {
 	r := &t.Rules[id]
-	return Identity{int(id), r.Name, t.Files[r.Pos.File], int(r.Pos.Line)}
+	return Identity{int(id), t.StringOf(r.Name), t.Files[r.Pos.File], int(r.Pos.Line)}
 }

@@ -1,12 +1,16 @@
 // Package table is the compiled form of a rule set: what package patterns writes and package
-// isel runs. A table describes every processor of a target at once; the conditions in it are
+// selection runs. A table describes every processor of a target at once; the conditions in it are
 // resolved when a selector is made.
 //
 // Rules refer to their steps and actions by span into pooled slices, so that a table loads with
-// a few allocations and equal sequences are stored once.
+// next to no work and equal sequences are stored once.
 package table
 
-import "github.com/gcn-isel/gcn-isel/dag"
+import (
+	"unsafe"
+
+	"github.com/gcn-isel/gcn-isel/dag"
+)
 
 // Table is a compiled rule set.
 type Table struct {
@@ -35,6 +39,7 @@ type Table struct {
 	Builds         []Build
 	Ints           []int64
 	Files          []string
+	Texts          Pool[byte]
 
 	Abouts  string   // an encoded [About] for each rule
 	AboutAt []uint32 // where each of Rules has its own
@@ -60,6 +65,21 @@ func (p Pool[T]) At(s Span[T]) []T { return p[s.Start:s.End] }
 
 // Len returns the length of the sequence.
 func (s Span[T]) Len() int { return int(s.End - s.Start) }
+
+// Text locates a string in Table.Texts. What names its strings so has no pointers, and needs no decoding.
+type Text = Span[byte]
+
+// AddText stores a string.
+func (t *Table) AddText(s string) Text {
+	start := len(t.Texts)
+	t.Texts = append(t.Texts, s...)
+	return Text{uint32(start), uint32(len(t.Texts))}
+}
+
+// StringOf returns a stored string.
+func (t *Table) StringOf(text Text) string {
+	return unsafe.String(unsafe.SliceData(t.Texts.At(text)), text.Len()) // Texts is only ever appended to
+}
 
 // ConditionID is an index into Table.Conditions.
 type ConditionID uint16

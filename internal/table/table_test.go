@@ -1,7 +1,9 @@
 package table_test
 
 import (
+	"encoding/binary"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -18,8 +20,22 @@ func TestDecodeReversesEncode(t *testing.T) {
 	want.Ints = append(want.Ints, math.MinInt64, math.MaxInt64, -1, 127, 128)
 	want.Steps = append(want.Steps, table.Step{Kind: table.CallTransform, Slot: 255, To: 254, N: 253, Arg: 1 << 31})
 	want.Args = append(want.Args, table.Arg{Kind: table.FieldArg, Result: 1, Value: math.MinInt32})
-	if diff := cmp.Diff(want, table.Decode(string(want.Encode())), cmpopts.EquateEmpty()); diff != "" {
-		t.Error(diff)
+	aligned := string(want.Encode())
+	for _, encoded := range []string{aligned, (" " + aligned)[1:]} {
+		if diff := cmp.Diff(want, table.Decode(encoded), cmpopts.EquateEmpty()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
+// The lists that are read in place must lie in memory just as they are written.
+func TestArraysHaveNoPadding(t *testing.T) {
+	for _, element := range []any{
+		table.Instruction{}, table.Rule{}, table.Conversion{}, table.Step{}, table.Emit{}, table.Arg{}, table.Build{},
+	} {
+		if kind := reflect.TypeOf(element); binary.Size(element) != int(kind.Size()) {
+			t.Errorf("a %s takes %d bytes, and is written in %d", kind, kind.Size(), binary.Size(element))
+		}
 	}
 }
 

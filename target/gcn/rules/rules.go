@@ -14,6 +14,7 @@ import (
 	"io/fs"
 	"path"
 	"sync"
+	"unsafe"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/patterns"
@@ -26,10 +27,11 @@ import (
 var (
 	//go:embed *.td
 	sources embed.FS
-	// precompiled holds the table, a snapshot of the records behind it, and the table's size.
+	// precompiled holds the table, a snapshot of the records behind it, and the table's size. Nothing
+	// writes it, but as a string it would not be aligned.
 	//
 	//go:embed table.bin
-	precompiled string
+	precompiled []byte
 )
 
 // Precompile compiles the built-in rules, and returns them with the content of table.bin. It is for this
@@ -50,8 +52,9 @@ func Precompile(notes io.Writer) (*patterns.RuleSet, []byte, error) {
 func embedded() (encodedTable, snapshot string) {
 	const sizeBytes = 4
 	end := len(precompiled) - sizeBytes
-	size := binary.LittleEndian.Uint32([]byte(precompiled[end:]))
-	return precompiled[:size], precompiled[size:end]
+	size := binary.LittleEndian.Uint32(precompiled[end:])
+	content := unsafe.String(&precompiled[0], end)
+	return content[:size], content[size:]
 }
 
 func builtinTable() *table.Table {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -13,7 +14,7 @@ func TestEmbeddedTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if string(content) != precompiled {
+	if !bytes.Equal(content, precompiled) {
 		t.Error("table.bin is stale: run go generate ./target/gcn/rules")
 	}
 	// This finds a field that the codec forgets.
@@ -34,7 +35,7 @@ func TestExtendRanksAsCompileDoes(t *testing.T) {
 		}
 		for _, rule := range set.Compiled.Table.Rules {
 			file := set.Compiled.Table.Files[rule.Pos.File]
-			places = append(places, fmt.Sprint(file, rule.Pos.Line, rule.Name, rule.Complexity))
+			places = append(places, fmt.Sprint(file, rule.Pos.Line, set.Compiled.Table.StringOf(rule.Name), rule.Complexity))
 		}
 		return places
 	}

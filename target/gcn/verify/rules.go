@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/patterns"
+	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -103,9 +104,7 @@ func Rules(set *rules.Set, options RuleOptions) ([]RuleReport, error) {
 }
 
 func (t *ruleTester) rule(index int) isel.Rule {
-	table := t.set.Compiled.Table
-	r := &table.Rules[index]
-	return isel.Rule{Index: index, Name: r.Name, File: table.Files[r.Pos.File], Line: int(r.Pos.Line)}
+	return isel.Rule(t.set.Compiled.Table.Identify(table.RuleID(index)))
 }
 
 // groups lists the chosen rules, each as the indices of its commuted forms. Those share a result.

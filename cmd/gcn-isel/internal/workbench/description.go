@@ -46,7 +46,7 @@ func definitionsOf(s *ruleSet) definitions {
 		d.define("node "+op.Name, plain("properties", op.Properties), plain("signature", signature))
 	}
 	for _, m := range t.Mappings {
-		d.define(fmt.Sprintf("%s from %s to %s", m.Kind, t.Instructions[m.From].Name, t.Instructions[m.To].Name))
+		d.define(fmt.Sprintf("%s from %s to %s", m.Kind, t.NameOf(m.From), t.NameOf(m.To)))
 	}
 	for _, hook := range t.Hooks {
 		hook.Pos = table.Pos{}
@@ -79,11 +79,11 @@ func (d *description) when(label string, conditions ...table.ConditionID) fact {
 
 func (d *description) addInstruction(name string, inst *table.Instruction) {
 	properties := patterns.PropertyNames(inst.Properties)
-	d.define("instruction "+name, plain("opcode", inst.Name),
+	d.define("instruction "+name, plain("opcode", d.StringOf(inst.Name)),
 		d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
 		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
-		plain("TargetData", fmt.Sprintf("%x", inst.Target)),
+		plain("TargetData", fmt.Sprintf("%x", d.TargetDataOf(inst))),
 		d.when("predicates", d.ConditionLists.At(inst.Available)...))
 }
 
@@ -151,7 +151,7 @@ func (d *description) addConversions(set *patterns.RuleSet) {
 		title := "conversion " + kinds[c.Kind]
 		earlier[title]++
 		d.define(fmt.Sprint(title, " number ", earlier[title]), plain("class", d.Classes[c.Class].Name),
-			fact{"result", c.Rule.Name, meaningOf(set, &c.Rule).result},
+			fact{"result", d.StringOf(c.Rule.Name), meaningOf(set, &c.Rule).result},
 			d.when("predicates", d.ConditionLists.At(c.Rule.Conditions)...))
 	}
 }

@@ -106,7 +106,7 @@ func ruleAt(t *table.Table, index int) *rule {
 		return tablegen.Pos{File: t.Files[pos.File], Line: int(pos.Line), Col: int(pos.Column)}
 	}
 	r := &rule{
-		name: compiled.Name, origin: origin{record: about.Record, pos: position(compiled.Pos)},
+		name: t.StringOf(compiled.Name), origin: origin{record: about.Record, pos: position(compiled.Pos)},
 		alternative: int(about.Alternative), commuted: about.Commuted, index: index,
 		sourceText: about.Source, resultText: about.Result,
 		rank:       rank{complexity: int(compiled.Complexity), cost: int(compiled.Cost)},

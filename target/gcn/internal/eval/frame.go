@@ -113,7 +113,7 @@ func eachInstr(code *mir.Function, visit func(name string, operands []machine.Op
 	for b := range machine.BlockID(len(code.Blocks)) {
 		body := code.Body(b)
 		for i := range body {
-			visit(code.Describe(body[i].Op).Name, code.OperandsOf(&body[i]))
+			visit(code.NameOf(body[i].Op), code.OperandsOf(&body[i]))
 		}
 	}
 }
@@ -131,7 +131,7 @@ func frameAlignment(cpu *wave.Processor, code *mir.Function) uint64 {
 	pointer := wave.FramePointer.Words(1)
 	for _, in := range code.Body(0) {
 		operands := code.OperandsOf(&in)
-		if code.Describe(in.Op).Name == "S_AND_B32" && len(operands) >= 3 && operands[2].Kind == machine.Immediate &&
+		if code.NameOf(in.Op) == "S_AND_B32" && len(operands) >= 3 && operands[2].Kind == machine.Immediate &&
 			operands[0] == pointer.As(machine.Result) && operands[1] == pointer {
 			return uint64(-operands[2].Value) / cpu.StackScale()
 		}
@@ -147,7 +147,7 @@ func stackPointerAfterPrologue(code *mir.Function, incoming uint64) uint64 {
 	}
 	pointer, value := wave.StackPointer.Words(1), uint32(incoming)
 	for _, in := range code.Body(0) {
-		name, operands := code.Describe(in.Op).Name, code.OperandsOf(&in)
+		name, operands := code.NameOf(in.Op), code.OperandsOf(&in)
 		if name == "SI_CALL" {
 			break
 		}

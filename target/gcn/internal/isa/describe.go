@@ -25,11 +25,11 @@ const (
 
 func (s *Set) describe(opcode machine.Opcode) *Info {
 	inst := &s.table.Instructions[opcode]
-	info := &Info{Name: inst.Name, Available: s.Machine.Available(opcode), DualX: NoCode, DualY: NoCode}
+	info := &Info{Name: s.table.NameOf(opcode), Available: s.Machine.Available(opcode), DualX: NoCode, DualY: NoCode}
 	info.Format, info.Code = s.encoding(inst)
 	info.Reads, info.Writes = s.implicit(inst.Uses), s.implicit(inst.Defs)
 	s.describeOperands(info, inst)
-	info.Traits = statedTraits(opcode, inst)
+	info.Traits = statedTraits(opcode, s.table.TargetDataOf(inst))
 	info.Traits |= derivedTraits(info, inst)
 	s.widenOperands(info)
 	if inst.Properties&table.UsesBus != 0 {
@@ -60,12 +60,13 @@ func (s *Set) usable(opcode machine.Opcode) machine.Opcode {
 
 // encoding returns an instruction's format, and its number in that.
 func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
-	if inst.Target.Len() < targetWords {
+	data := s.table.TargetDataOf(inst)
+	if data.Len() < targetWords {
 		return Pseudo, NoCode
 	}
-	format, code = Format(inst.Target.At(formatAt)), int16(s.number(inst.Target))
+	format, code = Format(data.At(formatAt)), int16(s.number(data))
 	const onlyVOP3 = 0x100 // a number from here on is that of an operation with no 32-bit form
-	switch isLong := strings.HasSuffix(inst.Name, "_e64"); {
+	switch isLong := strings.HasSuffix(s.table.StringOf(inst.Name), "_e64"); {
 	case !format.IsShortVector():
 		return format, code
 	case !isLong && code >= onlyVOP3:
@@ -111,7 +112,7 @@ func (s *Set) describeDual(info *Info, inst *table.Instruction) {
 		return
 	}
 	const onlyY = 16 // the X half has four bits for its number
-	if info.DualY = int8(inst.Target.At(dualAt)); info.DualY < onlyY {
+	if info.DualY = int8(s.table.TargetDataOf(inst).At(dualAt)); info.DualY < onlyY {
 		info.DualX = info.DualY
 	}
 	if info.DualY != NoCode {
@@ -119,15 +120,15 @@ func (s *Set) describeDual(info *Info, inst *table.Instruction) {
 	}
 }
 
-func statedTraits(opcode machine.Opcode, inst *table.Instruction) Traits {
+func statedTraits(opcode machine.Opcode, data table.TargetData) Traits {
 	switch {
 	case opcode == op.IMPLICIT_DEF:
 		return Meta
-	case inst.Target.Len() < targetWords:
+	case data.Len() < targetWords:
 		return 0
 	}
-	traits := Traits(inst.Target.At(traitsAt) | inst.Target.At(operationTraitsAt))
-	if Format(inst.Target.At(formatAt)) == VOPC {
+	traits := Traits(data.At(traitsAt) | data.At(operationTraitsAt))
+	if Format(data.At(formatAt)) == VOPC {
 		traits |= Compare
 	}
 	return traits
@@ -165,7 +166,7 @@ func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
 	add(VALU, format >= VOP1 && format <= MAI || format == Pseudo && (is(table.UsesBus) || info.Has(DPPControl)))
 	add(DPP|Convergent, info.Has(DPPControl))
 	add(Convergent, info.Is(Matrix))
-	add(Halves, strings.Contains(inst.Name, "_t16") || strings.Contains(inst.Name, "_fake16"))
+	add(Halves, strings.Contains(info.Name, "_t16") || strings.Contains(info.Name, "_fake16"))
 	add(SDWA, format.IsShortVector() && info.Has(PartSelect))
 	add(MayLoad, is(table.MayLoad))
 	add(MayStore, is(table.MayStore))

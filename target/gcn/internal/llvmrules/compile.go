@@ -76,7 +76,7 @@ func describe(set *patterns.RuleSet, ordered []*llvmtree.Pattern) {
 	for i, compiled := range set.Rules {
 		index, _ := strconv.Atoi(strings.TrimPrefix(compiled.Def.Name(), rulePrefix)) // ruleName wrote it
 		p, rule, about := ordered[index], &t.Rules[i], t.About(i)
-		rule.Name, rule.Pos = p.Name(), place(p.Pos)
+		rule.Name, rule.Pos = t.AddText(p.Name()), place(p.Pos)
 		rule.Complexity, rule.Cost = int16(min(max(p.Complexity, math.MinInt16), math.MaxInt16)), uint16(p.Cost)
 		about.Record, about.Alternative, about.Trail = p.Record, uint16(p.Alternative), nil
 		about.Source, about.Result = p.Source.SourceText(), p.Result.ResultText()

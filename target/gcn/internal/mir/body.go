@@ -153,7 +153,7 @@ func (b *bodyReader) endBlock() {
 			}
 		}
 	}
-	if int(block)+1 < len(b.blocks) && (len(body) == 0 || fallsThrough(f.Describe(body[len(body)-1].Op).Name)) {
+	if int(block)+1 < len(b.blocks) && (len(body) == 0 || fallsThrough(f.NameOf(body[len(body)-1].Op))) {
 		add(block + 1)
 	}
 	f.SetSuccessors(block, edges...)

@@ -15,7 +15,7 @@ var unfinished = []string{"COPY", "SI_RETURN", "SI_CALL_ISEL", "SI_PC_ADD_REL_OF
 func (f *Function) finishAllocated() {
 	f.Stage = machine.Sequential
 	for i := range f.Instrs {
-		if slices.Contains(unfinished, f.Describe(f.Instrs[i].Op).Name) {
+		if slices.Contains(unfinished, f.NameOf(f.Instrs[i].Op)) {
 			return
 		}
 	}
@@ -32,7 +32,7 @@ func (f *Function) makeOffsetsPlain() {
 	var distance int64
 	for i := range f.Instrs {
 		in := &f.Instrs[i]
-		if distance += machine.WordBytes; f.Describe(in.Op).Name == "S_GETPC_B64" {
+		if distance += machine.WordBytes; f.NameOf(in.Op) == "S_GETPC_B64" {
 			distance = 0
 		}
 		for _, o := range f.OperandsOf(in) {

@@ -60,7 +60,7 @@ type Result struct {
 func (f *Function) Locate(index uint32) string {
 	in := &f.Instrs[index]
 	if len(f.Lines) > 0 {
-		return fmt.Sprintf("%s:%d: %s", f.File, f.Lines[index], f.Describe(in.Op).Name)
+		return fmt.Sprintf("%s:%d: %s", f.File, f.Lines[index], f.NameOf(in.Op))
 	}
 	for _, block := range f.Blocks {
 		if block.Head.Start <= index && index < block.Body.End {

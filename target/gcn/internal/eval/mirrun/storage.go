@@ -56,10 +56,10 @@ func (s *storage) formIn(r *routine, op machine.Opcode) *form {
 		s.table, s.forms = t, reuse.Cleared(s.forms, len(t.Instructions))
 	}
 	if int(op) >= len(s.forms) { // it is foreign
-		return formOf(r.Describe(op).Name)
+		return formOf(r.NameOf(op))
 	}
 	if s.forms[op] == nil {
-		s.forms[op] = formOf(r.Describe(op).Name)
+		s.forms[op] = formOf(r.NameOf(op))
 	}
 	return s.forms[op]
 }
