@@ -42,7 +42,7 @@ func (w *Rewriter) Begin(b BlockID) (head, body []Instr) {
 	head, body = w.Old(b)
 	at := uint32(len(w.f.Instrs))
 	w.block = b
-	w.f.Blocks[b].Head = Span[Instr]{at, at}
+	w.f.Blocks[b].Head = Span[Instr]{Start: at, End: at}
 	return head, body
 }
 
@@ -52,7 +52,7 @@ func (w *Rewriter) EndHead() { w.f.Blocks[w.block].Head.End = uint32(len(w.f.Ins
 // End ends the block that was begun last.
 func (w *Rewriter) End() {
 	block := &w.f.Blocks[w.block]
-	block.Body = Span[Instr]{block.Head.End, uint32(len(w.f.Instrs))}
+	block.Body = Span[Instr]{Start: block.Head.End, End: uint32(len(w.f.Instrs))}
 }
 
 // Written returns what has been written of the current block's body.
@@ -90,7 +90,7 @@ func (f *Function) NewBlock() BlockID {
 func (f *Function) SetSuccessors(b BlockID, edges ...Edge) {
 	start := uint32(len(f.Edges))
 	f.Edges = append(f.Edges, edges...)
-	f.Blocks[b].Successors = Span[Edge]{start, uint32(len(f.Edges))}
+	f.Blocks[b].Successors = Span[Edge]{Start: start, End: uint32(len(f.Edges))}
 }
 
 // Reorder lays the blocks out in the given order and numbers them from 0. It drops those that the
