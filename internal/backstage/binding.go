@@ -13,13 +13,13 @@ const (
 	RestBinding                        // a node's operands from some index on
 )
 
-const kindBits = 3
+const KindBits = 3
 
 // Bind makes a binding.
-func Bind[B ~int64](kind BindingKind, payload int64) B { return B(payload<<kindBits | int64(kind)) }
+func Bind[B ~int64](kind BindingKind, payload int64) B { return B(payload<<KindBits | int64(kind)) }
 
 // KindOf returns the kind of a binding.
-func KindOf[B ~int64](b B) BindingKind { return BindingKind(b & (1<<kindBits - 1)) }
+func KindOf[B ~int64](b B) BindingKind { return BindingKind(b & (1<<KindBits - 1)) }
 
 // PayloadOf returns the payload of a binding.
-func PayloadOf[B ~int64](b B) int64 { return int64(b >> kindBits) }
+func PayloadOf[B ~int64](b B) int64 { return int64(b >> KindBits) }

@@ -43,7 +43,7 @@ func (w *Worker) constrainForAssembly(r dag.Reg, isOutput bool) {
 
 func (w *Worker) emitAssembly(n *dag.Node) {
 	const text, statementFlags = 1, 3 // among the node's operands
-	out, first := w.out, len(w.out.Operands)
+	out, first := &w.out, len(w.out.Operands)
 	out.Operands = append(out.Operands, w.assemblyOperand(w.f.Operand(n, text)))
 	out.Operands = append(out.Operands, w.assemblyOperand(w.f.Operand(n, statementFlags)))
 	for group, members := range inlineasm.Groups(w.f.Operands(n), w.f.Constant) {

@@ -2,6 +2,7 @@ package selection
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/backstage"
@@ -38,8 +39,9 @@ func (w *Worker) rest(b isel.Binding) []dag.Value {
 	return w.withoutGlue(w.valueOperands(w.f.Node(id)))[first:]
 }
 
-// firstResultIn returns the node whose first result b binds, if it binds such a value.
-func firstResultIn(b isel.Binding) (id dag.NodeID, ok bool) {
-	// One test of the kind and the result together, for the emitter's inner loop.
-	return valueOf(b).Node(), b&(isel.Val(dag.NodeID(1).Value(0))-1) == 0
+// firstResultIn returns the id of the node whose first result b binds, or else a number that is far too large
+// for one. So in the emitter's inner loop, one test of an index tests the kind and the result too.
+func firstResultIn(b isel.Binding) uint64 {
+	const resultBits = 2
+	return bits.RotateLeft64(uint64(b), -(backstage.KindBits + resultBits))
 }

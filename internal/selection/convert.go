@@ -99,11 +99,11 @@ func (w *Worker) loaderOf(s source, class table.ClassID) (*loader, machine.Opera
 }
 
 func (w *Worker) emitLoad(l *loader, to, from machine.Operand) {
-	out := w.out
+	out := &w.out
 	first := len(out.Operands)
 	out.Operands = append(out.Operands, to.As(machine.Result), from)
 	if l.count > 2 {
-		out.Operands = append(out.Operands[:first+1], l.template[1:l.count]...)
+		out.Operands = append(out.Operands[:first+1], l.wholeTemplate()[1:]...)
 		out.Operands[first+int(l.position)] = from
 	}
 	w.addInstr(l.opcode, first, int(l.count)).Modifiers = l.modifiers

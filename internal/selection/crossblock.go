@@ -67,8 +67,10 @@ func (w *Worker) describeRegisters() {
 	}
 }
 
-// registerOf returns the register that a CopyFromReg or a CopyToReg names.
-func (w *Worker) registerOf(n *dag.Node) dag.Reg { return dag.Reg(w.f.Def(w.f.Operand(n, 1)).Bits()) }
+// registerIn returns the register that a CopyFromReg or a CopyToReg names.
+func (w *Worker) registerIn(state *nodeState) dag.Reg {
+	return dag.Reg(w.nodes[indexOf(state.operands[0])].Bits())
+}
 
 // wantedBank returns the bank that a register takes to hold a value that is in the bank have.
 func (w *Worker) wantedBank(r dag.Reg, have table.Bank) table.Bank {
@@ -223,6 +225,3 @@ func (w *Worker) heldPerLane(s source, home machine.Reg) source {
 		return copyWord(whole.Word(offset/machine.WordBits), machine.NoReg)
 	}))
 }
-
-// registerIn is registerOf for an item.
-func (w *Worker) registerIn(it *item) dag.Reg { return dag.Reg(w.nodes[it.operands[0].Node()].Bits()) }

@@ -5,66 +5,56 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
-// dispatch finds the rules worth trying for an operation and a type, in rule order.
+// dispatch finds the rules worth trying for an operation, in rule order.
 type dispatch struct {
 	asksAbout  [askedOps]opFilter // by operation: those of operands that make a difference to its rules
-	byOp       []opDispatch
-	byType     [][dag.NumTypes]uint8 // for an operation with many rules: which of its buckets serves a type
-	onlyTypes  []dag.Type            // by type set: its type, if it has just one
-	buckets    []table.Span[candidate]
+	byOp       []table.Span[candidate]
 	candidates table.Pool[candidate]
 }
 
 // askedOps is a little more than a target has operations. Any beyond it share the entries of others.
 const askedOps = 1 << 10
 
-type opDispatch struct {
-	firstBucket uint32
-	row         int16 // an index into byType; negative if one bucket serves all types
-}
-
 // candidate is what the matcher reads of a rule before it decides to try it.
 type candidate struct {
 	table.Filter
-	program programID
-	types   uint16
+	rule  table.RuleID
+	types uint16
 }
 
-// fewRules is the most rules that are scanned without first being split by type.
-const fewRules = 12
-
+// buildDispatch groups by operation the rules that the processor has.
 func (s *Selector) buildDispatch() {
-	for _, set := range s.table.TypeSets {
-		s.onlyTypes = append(s.onlyTypes, set.Only())
+	rules := s.table.Rules
+	enabled := make([]table.RuleID, 0, len(rules))
+	s.byOp = make([]table.Span[candidate], s.ops.Len())
+	for id := range rules {
+		if s.set.AllHold(rules[id].Conditions) {
+			enabled = append(enabled, table.RuleID(id))
+			s.byOp[rules[id].Op].End++
+		}
 	}
-	s.byOp = make([]opDispatch, s.ops.Len())
-	s.buckets = make([]table.Span[candidate], 0, 2*len(s.byOp))
-	s.candidates = make([]candidate, 0, 7*len(s.programs)/4)
-	next := noProgram + 1
-	for op := range dag.Op(len(s.byOp)) {
-		start := uint32(len(s.candidates))
-		for ; int(next) < len(s.programs) && s.ruleOf(next).Op == op; next++ {
-			p, rule := &s.programs[next], s.ruleOf(next)
-			s.candidates = append(s.candidates, candidate{rule.Filter, next, rule.Types})
-			s.asksAbout[op%askedOps] |= s.askedAbout(rule.Filter, s.table.Steps.At(p.steps)[:p.foreseeable])
-		}
-		all, entry := table.Span[candidate]{Start: start, End: uint32(len(s.candidates))}, &s.byOp[op]
-		entry.firstBucket, entry.row = uint32(len(s.buckets)), -1
-		s.buckets = append(s.buckets, all)
-		if all.Len() > fewRules {
-			entry.row = s.splitByType(all)
-		}
+	start := uint32(0)
+	for op, counted := range s.byOp {
+		s.byOp[op] = table.Span[candidate]{Start: start, End: start}
+		start += counted.End
+	}
+	s.candidates = make([]candidate, len(enabled))
+	for _, id := range enabled {
+		rule := &rules[id]
+		s.candidates[s.byOp[rule.Op].End] = candidate{rule.Filter, id, rule.Types}
+		s.byOp[rule.Op].End++
+		s.asksAbout[rule.Op%askedOps] |= s.askedAbout(rule)
 	}
 }
 
 // askedAbout returns the operations of a root's first operands that a rule tells from others.
-func (s *Selector) askedAbout(filter table.Filter, steps []table.Step) (ops opFilter) {
+func (s *Selector) askedAbout(rule *table.Rule) (ops opFilter) {
 	for i := range table.FilteredOperands {
-		if filter.Mask.Operand(i) != 0 {
-			ops |= filterOf(filter.Want.Operand(i))
+		if rule.Filter.Mask.Operand(i) != 0 {
+			ops |= filterOf(rule.Filter.Want.Operand(i))
 		}
 	}
-	for _, step := range steps {
+	for _, step := range s.stepsOf(rule) {
 		if isOperandHook(step) {
 			ops |= s.hooks[step.Arg].looksAt
 		}
@@ -72,38 +62,14 @@ func (s *Selector) askedAbout(filter table.Filter, steps []table.Step) (ops opFi
 	return ops
 }
 
-// splitByType adds a bucket for each type that some of the candidates take alone. Any other type
-// gets the operation's first bucket, which has them all.
-func (s *Selector) splitByType(all table.Span[candidate]) (row int16) {
-	var byType [dag.NumTypes]uint8
-	buckets := uint8(0)
-	for _, c := range s.candidates.At(all) {
-		t := s.onlyTypes[c.types]
-		if t == dag.NoType || byType[t] != 0 {
-			continue
-		}
-		buckets++
-		byType[t] = buckets
-		start := uint32(len(s.candidates))
-		for _, other := range s.candidates.At(all) {
-			if s.table.TypeSets[other.types].Has(t) {
-				s.candidates = append(s.candidates, other)
-			}
-		}
-		s.buckets = append(s.buckets, table.Span[candidate]{Start: start, End: uint32(len(s.candidates))})
-	}
-	s.byType = append(s.byType, byType)
-	return int16(len(s.byType) - 1)
+// stepsOf returns the steps of a rule that a node's features leave to run.
+func (s *Selector) stepsOf(rule *table.Rule) []table.Step {
+	return s.table.Steps.At(rule.Steps)[rule.Filtered:]
 }
 
-func (d *dispatch) candidatesFor(op dag.Op, key dag.Type) []candidate {
+func (d *dispatch) candidatesFor(op dag.Op) []candidate {
 	if int(op) >= len(d.byOp) {
 		return nil
 	}
-	entry := d.byOp[op]
-	bucket := entry.firstBucket
-	if entry.row >= 0 {
-		bucket += uint32(d.byType[entry.row][key])
-	}
-	return d.candidates.At(d.buckets[bucket])
+	return d.candidates.At(d.byOp[op])
 }

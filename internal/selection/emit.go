@@ -55,11 +55,11 @@ func (w *Worker) since(start uint32) machine.Span[machine.Instr] {
 	return machine.Span[machine.Instr]{Start: start, End: uint32(len(w.out.Instrs))}
 }
 
-func (w *Worker) emitBlock(b dag.BlockID, items []item) {
+func (w *Worker) emitBlock(b dag.BlockID) {
 	start := w.beginRun()
 	w.deferred = w.deferred[:0]
 	w.emitPrologue()
-	w.emitNeeded(items)
+	w.emitNeeded(&w.f.Blocks[b])
 	w.emitTerminators(b)
 	w.dropUnusedSaves(start)
 	w.out.Blocks[b].Body = w.since(start)
@@ -105,50 +105,58 @@ func (w *Worker) emitTerminators(b dag.BlockID) {
 func (w *Worker) lastInstr() *machine.Instr { return &w.out.Instrs[len(w.out.Instrs)-1] }
 
 // emitNeeded emits the block's nodes in order, but sets aside those that belong at its end.
-func (w *Worker) emitNeeded(items []item) {
-	for i := range items {
-		it := &items[i]
-		state := &w.states[it.id]
-		if state.marks&(needed|settled|emitted) != needed {
+func (w *Worker) emitNeeded(b *dag.Block) {
+	states := w.states[:b.End] // nothing is added to them once they are covered
+	for id := uint(b.First); id < uint(len(states)); id++ {
+		state := &states[id]
+		if !state.isDue() {
 			continue
 		}
 		p := &w.programs[state.rule]
-		w.origin, w.current, w.rule = it.id, it.id, p.rule
-		if state.marks&(plain|inFull|chained) != plain || p.ways[1] != onOperands {
-			w.emitItem(it, p, state)
+		w.origin, w.current, w.rule = dag.NodeID(id), dag.NodeID(id), p.rule
+		if state.marks&(inFull|chained) != 0 || p.way != onOperands || p.isTerminator {
+			w.emitNode(&w.nodes[id], p, state)
 			continue
 		}
-		// This is emitItem, less all that most nodes do not need.
-		state.marks |= emitted
-		flags := flagsOf(&w.nodes[it.id], 0, p.keeps)
-		state.places[0] = w.instruction(&p.plain, w.operandsAsCaptures(it), machine.Reg(state.places[0]), flags)
+		// This is emitNode, less all that most nodes do not need.
+		state.setEmitted()
+		flags := flagsOf(&w.nodes[id], 0, p.keeps)
+		state.places[0] = w.instruction(p.single, w.operandsAsCaptures(state), machine.Reg(state.places[0]), flags)
 	}
 }
 
-// emitItem emits a node of the source, or sets it aside.
-func (w *Worker) emitItem(it *item, p *program, state *nodeState) {
-	switch n, way := &w.nodes[it.id], p.ways[keepIf(state.marks&plain != 0, 1)]; {
-	case way == atTheEnd || len(w.deferred) > 0 && w.followsTerminator(it.id):
-		w.deferred = append(w.deferred, it.id)
-		return
-	case state.marks&inFull != 0 || way == onOperands:
-		w.emit(it.id)
-	case way == onCaptures:
-		captures, flags := w.capturesFrom(state.captures), flagsOf(n, state.marks, p.keeps)
-		state.places[0] = w.instruction(&p.single, captures, machine.Reg(state.places[0]), flags)
-	case way == asOperand:
-		state.places[0] = w.placeOfValue(it.operands[p.alias-1])
-	case n.Op == dag.CopyToReg:
-		w.emitWrite(w.registerIn(it), it.operands[1])
+// emitNode emits the current node of the source, or sets it aside.
+func (w *Worker) emitNode(n *dag.Node, p *program, state *nodeState) {
+	switch id := w.current; {
+	case p.isTerminator || len(w.deferred) > 0 && w.followsTerminator(id):
+		w.deferred = append(w.deferred, id)
+	case state.marks&inFull != 0:
+		w.emit(id)
 	default:
-		w.emitOther(n, state)
+		w.emitByWay(n, p, state)
 	}
-	state.marks |= emitted
+}
+
+// emitByWay emits the current node, whose operands have been emitted.
+func (w *Worker) emitByWay(n *dag.Node, p *program, state *nodeState) {
+	home, flags := machine.Reg(state.places[0]), flagsOf(n, state.marks, p.keeps)
+	switch p.way {
+	case onCaptures:
+		state.places[0] = w.instruction(p.single, w.capturesFrom(state.captures), home, flags)
+	case onOperands:
+		state.places[0] = w.instruction(p.single, w.operandsAsCaptures(state), home, flags)
+	case asOperand:
+		state.places[0] = w.placeOfValue(state.operands[p.alias])
+	case byEmits:
+		w.emitOther(n, p, state)
+	}
+	state.setEmitted()
 }
 
 // operandsAsCaptures puts a plain node's operands in the slots, which matching is done with.
-func (w *Worker) operandsAsCaptures(it *item) *bindings {
-	w.slots[0], w.slots[1], w.slots[2] = isel.Val(it.operands[0]), isel.Val(it.operands[1]), isel.Val(it.operands[2])
+func (w *Worker) operandsAsCaptures(state *nodeState) *bindings {
+	operands := &state.operands
+	w.slots[0], w.slots[1], w.slots[2] = isel.Val(operands[0]), isel.Val(operands[1]), isel.Val(operands[2])
 	return &w.slots
 }
 
@@ -159,22 +167,11 @@ func (w *Worker) emit(id dag.NodeID) {
 		w.origin = id
 	}
 	if state.marks&inFull != 0 || id >= w.firstNew {
-		w.emitAdded(id, n)
+		w.emitAdded(id)
 	}
-	p, home := &w.programs[state.rule], machine.Reg(state.places[0])
-	switch w.current, w.rule = id, p.rule; {
-	case state.marks&plain == 0 && p.single.exists():
-		captures := w.capturesFrom(state.captures)
-		state.places[0] = w.instruction(&p.single, captures, home, flagsOf(n, state.marks, p.keeps))
-	case state.marks&plain == 0:
-		w.emitOther(n, state)
-	case p.alias != 0:
-		state.places[0] = w.placeOfValue(w.valueOperands(n)[p.alias-1])
-	default:
-		w.bindOperands(n, 0) // matching is done with the slots
-		state.places[0] = w.instruction(&p.plain, &w.slots, home, flagsOf(n, state.marks, p.keeps))
-	}
-	state.marks |= emitted
+	p := &w.programs[state.rule]
+	w.current, w.rule = id, p.rule
+	w.emitByWay(n, p, state)
 	if n.Flags&dag.Escapes != 0 {
 		w.keepResults(id, n)
 	}
@@ -189,16 +186,16 @@ func (w *Worker) placeOfValue(v dag.Value) place {
 }
 
 // emitOther emits a node that has no rule, or whose rule is not one instruction.
-func (w *Worker) emitOther(n *dag.Node, state *nodeState) {
+func (w *Worker) emitOther(n *dag.Node, p *program, state *nodeState) {
 	switch n.Op {
 	case dag.CopyToReg:
-		w.emitWrite(w.registerOf(n), w.f.Operand(n, 2))
+		w.emitWrite(w.registerIn(state), state.operands[1])
 	case dag.CopyFromReg:
 		w.emitPhysicalRead(n, state)
 	case dag.InlineAsm:
 		w.emitAssembly(n)
 	default:
-		w.emitRule(n, state)
+		w.emitRule(n, p, state)
 	}
 }
 
@@ -220,22 +217,22 @@ func flagsOf(n *dag.Node, marks nodeMarks, keeps machine.Flags) machine.Flags {
 	return machine.Flags(n.Flags)&(keeps|machine.NoFPExcept) | keepIf(marks&chained == 0, machine.NoFPExcept)
 }
 
-func (w *Worker) emitRule(n *dag.Node, state *nodeState) {
-	rule, captures := w.s.ruleOf(state.rule), w.capturesFrom(state.captures)
-	for at := rule.Emits.Start; at < rule.Emits.End; at++ {
-		i, home, keeps := at-rule.Emits.Start, machine.NoReg, machine.Flags(0)
-		if at+1 == rule.Emits.End {
-			keeps = w.programs[state.rule].keeps
+func (w *Worker) emitRule(n *dag.Node, p *program, state *nodeState) {
+	rule, captures := w.ruleOf(p), w.capturesFrom(state.captures)
+	for i, a := range p.actions {
+		home, keeps := machine.NoReg, machine.Flags(0)
+		if i+1 == len(p.actions) {
+			keeps = p.keeps
 			if rule.Results[0] == (table.Arg{Kind: table.TempArg, Value: int32(i)}) {
 				home = machine.Reg(state.places[0])
 			}
 		}
 		temps := &w.temps[i%table.MaxEmits]
-		if a := &w.s.actions[at]; a.exists() {
+		if a != nil {
 			temps[0] = w.sourceAt(w.instruction(a, captures, home, flagsOf(n, state.marks, keeps)))
 			temps[1] = w.second
 		} else {
-			temps[0] = w.shuffle(&w.s.table.Emits[at], captures, home)
+			temps[0] = w.shuffle(&w.s.table.Emits.At(rule.Emits)[i], captures, home)
 		}
 	}
 	state.places[0] = 0
@@ -247,11 +244,11 @@ func (w *Worker) emitRule(n *dag.Node, state *nodeState) {
 }
 
 // emitAdded emits the nodes that rules added to the graph, and that a node's rule takes.
-func (w *Worker) emitAdded(id dag.NodeID, n *dag.Node) {
+func (w *Worker) emitAdded(id dag.NodeID) {
 	if state := &w.states[id]; state.marks&plain != 0 {
-		p, operands := &w.programs[state.rule], w.valueOperands(n)
+		p := &w.programs[state.rule]
 		for _, i := range p.inputs[:p.numInputs] {
-			w.emitIfAdded(operands[i].Node())
+			w.emitIfAdded(state.operands[i].Node())
 		}
 		return
 	}
@@ -267,7 +264,7 @@ func (w *Worker) emitAdded(id dag.NodeID, n *dag.Node) {
 }
 
 func (w *Worker) emitIfAdded(id dag.NodeID) {
-	if id >= w.firstNew && w.states[id].marks&(needed|emitted) == needed {
+	if id >= w.firstNew && w.states[id].isDue() {
 		w.emit(id)
 	}
 }
@@ -283,7 +280,7 @@ func (w *Worker) newReg(class table.ClassID, home machine.Reg) machine.Reg {
 // addInstr appends an instruction whose operands start at first. It sets the fields in place,
 // since copying a struct that was just written field by field stalls the processor.
 func (w *Worker) addInstr(opcode machine.Opcode, first, count int) *machine.Instr {
-	out := w.out
+	out := &w.out
 	at := len(out.Instrs)
 	out.Instrs = append(out.Instrs, machine.Instr{})
 	in := &out.Instrs[at]

@@ -56,7 +56,7 @@ func (w *Worker) emitAsWritten(inst *table.Instruction, values []dag.Value, home
 		result = regSource(w.newReg(w.classOfWords(table.Vector, n.Types[0]), home))
 		operands = slices.Insert(operands, 0, result.reg.Operand().As(machine.Result))
 	}
-	out, first := w.out, len(w.out.Operands)
+	out, first := &w.out, len(w.out.Operands)
 	out.Operands = append(append(out.Operands, operands...), implicit...)
 	in := w.addInstr(out.OpcodeNamed(w.f.OpName(n.Op)), first, len(out.Operands)-first)
 	if n.Flags&dag.HasMemory != 0 {

@@ -1,7 +1,6 @@
 package selection
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
@@ -25,47 +24,27 @@ func outcomeOf(holds bool) outcome {
 	return fails
 }
 
-// stepKinds is a set of kinds of step.
-type stepKinds uint32
-
-// bindingSteps are the kinds that only bind something, and cannot fail.
-const bindingSteps stepKinds = 1<<table.LoadOperands | 1<<table.LoadInt | 1<<table.LoadResult | 1<<table.MakeLeaf |
+// bindingSteps has a bit for each kind of step that only binds something, and cannot fail.
+const bindingSteps = 1<<table.LoadOperands | 1<<table.LoadInt | 1<<table.LoadResult | 1<<table.MakeLeaf |
 	1<<table.MakeNode | 1<<table.CallTransform
 
-func (k stepKinds) has(kind table.StepKind) bool { return k&(1<<(kind%32)) != 0 }
-
-// prepareSteps works out what can be said of a rule's steps whatever the shape, and returns the kinds
-// of those that no shape answers.
-func (s *Selector) prepareSteps(p *program) (kinds stepKinds) {
-	p.otherSteps = passes
-	for i, step := range s.table.Steps.At(p.steps) {
-		if isForeseeable(step) && i < math.MaxUint8 {
-			p.foreseeable = uint8(i + 1)
-			continue
-		}
-		kinds |= 1 << (step.Kind % 32)
-		if bindingSteps.has(step.Kind) || step.Kind == table.LoadRest && step.N == 0 {
-			p.otherSteps = min(p.otherSteps, passesOnceRun)
-		} else {
-			p.otherSteps = unknown
-		}
-	}
-	return kinds
-}
-
 // foresee returns what a shape says of a rule's steps, and those from the first that must still be run.
-func (s *Selector) foresee(p *program, seen shape) (worst outcome, left []table.Step) {
-	steps, answered := s.table.Steps.At(p.steps), 0
-	worst = p.otherSteps
-	for i, step := range steps[:p.foreseeable] {
-		if !isForeseeable(step) {
-			continue
-		}
-		if worst = min(worst, s.foreseeStep(step, seen)); worst == fails {
-			break
-		}
-		if step.Kind != table.CallComplex && answered == i {
-			answered++
+func (s *Selector) foresee(rule *table.Rule, seen shape) (worst outcome, left []table.Step) {
+	steps, answered := s.stepsOf(rule), 0
+	worst = passes
+	for i, step := range steps {
+		switch {
+		case isForeseeable(step):
+			if worst = min(worst, s.foreseeStep(step, seen)); worst == fails {
+				return fails, nil
+			}
+			if step.Kind != table.CallComplex && answered == i {
+				answered++
+			}
+		case uint32(bindingSteps)>>step.Kind&1 != 0 || step.Kind == table.LoadRest && step.N == 0:
+			worst = min(worst, passesOnceRun)
+		default:
+			worst = unknown
 		}
 	}
 	return worst, steps[answered:]

@@ -12,30 +12,35 @@ import (
 // instruction emits one instruction, after whatever conversions make its operands legal, and
 // returns the place of its first result. Any other is left in w.second.
 func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, flags machine.Flags) place {
-	l, out := a.layout, w.out
+	out := &w.out
 	first := len(out.Operands)
 	if cap(out.Operands)-first < table.MaxOperands {
-		out.Operands = slices.Grow(out.Operands, table.MaxOperands)
+		w.growOperands()
 	}
 	operands := (*operandRoom)(out.Operands[first : first+table.MaxOperands])
-	out.Operands = out.Operands[:first+int(l.count)]
-	l.copyTemplate(operands)
-	modifiers, pending := l.modifiers, l.others|w.takeRegisters(l, captures, operands)
-	if len(l.fields) > 0 {
-		set, missed := l.takeFields(captures, operands)
+	out.Operands = out.Operands[:first+int(a.count)]
+	a.copyTemplate(operands)
+	modifiers, pending := a.modifiers, a.others
+	if a.numRegisters > 0 {
+		pending |= w.takeRegister(&a.registers[0], captures, operands)
+		pending |= w.takeRegister(&a.registers[1], captures, operands)
+		pending |= w.takeRegister(&a.registers[2], captures, operands)
+	}
+	if len(a.fields) > 0 {
+		set, missed := a.takeFields(captures, operands)
 		modifiers, pending = modifiers|set, pending|missed
 	}
 	if pending != 0 && !w.completeConstant(a, captures, first, pending) {
 		modifiers |= w.completeOperands(a, captures, first, pending)
 	}
 	made := machine.NoReg
-	if l.results > 0 {
+	if a.results > 0 {
 		if made = home; home == machine.NoReg || !w.claimFor(a, home) {
-			made = out.NewReg(l.classes[0])
+			made = out.NewReg(a.classes[0])
 		}
 		out.Operands[first].Value = int32(made)
 	}
-	in := w.addInstr(a.opcode, first, int(l.count))
+	in := w.addInstr(a.opcode, first, int(a.count))
 	in.Flags, in.Modifiers = flags&^a.drops, modifiers
 	if !a.isUsual {
 		return w.finishUnusual(a, captures, place(made))
@@ -43,28 +48,24 @@ func (w *Worker) instruction(a *action, captures *bindings, home machine.Reg, fl
 	return place(made)
 }
 
-// takeRegisters fills in the captured registers that need no conversion, as most do not, and returns
-// the others. It calls nothing, so that all it works on stays in the processor's registers.
-func (w *Worker) takeRegisters(l *layout, captures *bindings, operands *operandRoom) (pending variableSet) {
-	states, regs := w.states, w.out.Regs
-	for _, c := range l.registers {
-		if id, ok := firstResultIn(captures[c.capture]); ok {
-			if r := states[id].places[0]; uint(r) < uint(len(regs)) {
-				if class := c.narrowed[regs[r].Class%table.MaxClasses]; class != 0 {
-					regs[r].Class, operands[c.position%table.MaxOperands].Value = class, int32(r)
-					continue
-				}
-			}
+//go:noinline
+func (w *Worker) growOperands() { w.out.Operands = slices.Grow(w.out.Operands, table.MaxOperands) }
+
+// takeRegister fills in a captured register, and returns its variable unless it needs no conversion, as most do not.
+func (w *Worker) takeRegister(c *capturedRegister, captures *bindings, operands *operandRoom) (pending variableSet) {
+	if id := firstResultIn(captures[c.capture]); id < uint64(len(w.states)) {
+		if r := uint32(w.states[id].places[0]); uint(r) < uint(len(w.out.Regs)) {
+			operands[c.position%table.MaxOperands].Value = int32(r)
+			return c.variable & c.misfits[w.out.Regs[r].Class%table.MaxClasses]
 		}
-		pending |= c.variable
 	}
-	return pending
+	return c.variable
 }
 
 // takeFields fills in the captured immediates that are plainly in range, and returns the others.
-func (l *layout) takeFields(captures *bindings, operands *operandRoom) (set machine.Modifiers, pending variableSet) {
-	for i := range l.fields {
-		field := &l.fields[i]
+func (a *action) takeFields(captures *bindings, operands *operandRoom) (set machine.Modifiers, pending variableSet) {
+	for i := range a.fields {
+		field := &a.fields[i]
 		b := captures[field.capture]
 		switch n := payloadOf(b); {
 		case kindOf(b) != immBinding || n < int64(field.least) || n > int64(field.most):
@@ -82,32 +83,31 @@ func (l *layout) takeFields(captures *bindings, operands *operandRoom) (set mach
 type operandRoom = [table.MaxOperands]machine.Operand
 
 // copyTemplate copies the usual operands as two pairs, each of which takes one move where more take a call.
-func (l *layout) copyTemplate(operands *operandRoom) {
+func (a *action) copyTemplate(operands *operandRoom) {
 	type pair = [usualOperands / 2]machine.Operand
-	if usual := l.template[:usualOperands]; l.count <= usualOperands {
-		*(*pair)(operands[:]) = *(*pair)(usual)
-		*(*pair)(operands[2:]) = *(*pair)(usual[2:])
-	} else {
-		copy(operands[:], l.template)
+	*(*pair)(operands[:]) = *(*pair)(a.template[:])
+	*(*pair)(operands[2:]) = *(*pair)(a.template[2:])
+	if a.count > usualOperands {
+		copy(operands[:], a.longTemplate)
 	}
 }
 
 // claimFor makes home the result of an instruction, if it can be.
 func (w *Worker) claimFor(a *action, home machine.Reg) bool {
 	if a.properties&table.Terminator != 0 {
-		w.regs[sourceReg(home)].hint = a.layout.classes[0] // nothing can be copied after a terminator
+		w.regs[sourceReg(home)].hint = a.classes[0] // nothing can be copied after a terminator
 	}
-	return w.claim(home, a.layout.classes[0])
+	return w.claim(home, a.classes[0])
 }
 
 // finishUnusual completes the last instruction, whose first result is made.
 func (w *Worker) finishUnusual(a *action, captures *bindings, made place) place {
-	in, l := w.lastInstr(), a.layout
-	if l.results > 1 {
-		w.second = regSource(w.out.NewReg(l.classes[1]))
+	in := w.lastInstr()
+	if a.results > 1 {
+		w.second = regSource(w.out.NewReg(a.classes[1]))
 		w.out.Operands[in.First+1].Value = int32(w.second.reg)
 	}
-	if len(l.extra) > 0 || a.properties&table.Call != 0 {
+	if a.extra.Len() > 0 || a.properties&table.Call != 0 {
 		w.addExtraOperands(in, a, captures)
 	}
 	if a.properties&(table.MayLoad|table.MayStore) != 0 {
@@ -117,8 +117,8 @@ func (w *Worker) finishUnusual(a *action, captures *bindings, made place) place 
 		w.terminator = len(w.out.Instrs) - 1
 	}
 	switch {
-	case a.keepsFlag && l.results == 0:
-		return w.placeOf(w.defineFlag(a.properties&table.SideEffects == 0 && !l.readsFlag))
+	case a.keepsFlag && a.results == 0:
+		return w.placeOf(w.defineFlag(a.properties&table.SideEffects == 0 && !a.readsFlag))
 	case a.keepsFlag:
 		w.second = w.defineFlag(false)
 	case a.properties&table.WritesFlag != 0:
@@ -156,10 +156,10 @@ func (w *Worker) addImplicit(in *machine.Instr, o machine.Operand) {
 // addExtraOperands gives a call or a return the operands beyond those that it declares: its
 // register mask, the registers that it reads, and those in which a call's results arrive.
 func (w *Worker) addExtraOperands(in *machine.Instr, a *action, captures *bindings) {
-	out := w.out
+	out := &w.out
 	w.reopen(in)
 	first := len(out.Operands)
-	w.parts = w.appendSources(w.parts[:0], a.layout.extra, captures)
+	w.parts = w.appendSources(w.parts[:0], w.s.table.Args.At(a.extra), captures)
 	for _, s := range w.parts {
 		var o machine.Operand
 		switch s.kind {
@@ -196,8 +196,8 @@ func (w *Worker) appendCallResults(call dag.NodeID) {
 		if len(w.withoutGlue(operands)) == len(operands) || operands[len(operands)-1].Node() != glued {
 			return
 		}
-		if glued = id; n.Op == dag.CopyFromReg && !w.registerOf(n).IsVirtual() {
-			w.out.Operands = append(w.out.Operands, w.physical(w.registerOf(n)).As(machine.Implicit|machine.Result))
+		if glued = id; n.Op == dag.CopyFromReg && !w.registerIn(&w.states[id]).IsVirtual() {
+			w.out.Operands = append(w.out.Operands, w.physical(w.registerIn(&w.states[id])).As(machine.Implicit|machine.Result))
 		}
 	}
 }

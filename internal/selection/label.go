@@ -64,8 +64,8 @@ func (w *Worker) label() {
 
 func (w *Worker) labelBlock(b dag.BlockID) {
 	w.labelPhis(b)
-	for _, at := range w.survey.labelledIn(b) {
-		w.labelItem(&w.survey.items[at])
+	for _, id := range w.survey.labelledIn(b) {
+		w.labelNode(id)
 	}
 }
 
@@ -73,50 +73,41 @@ func (w *Worker) labelBlock(b dag.BlockID) {
 func (w *Worker) followPhis(b dag.BlockID) {
 	w.labelPhis(b)
 	hasMoved := func(v dag.Value) bool { return w.moved[v.Node()] }
-	for _, at := range w.survey.labelledIn(b) {
-		it := &w.survey.items[at]
-		if n, before := &w.nodes[it.id], w.states[it.id].banks; hasNoRules(n.Op) {
-			w.labelItem(it)
-			w.moved[it.id] = w.states[it.id].banks != before
+	for _, id := range w.survey.labelledIn(b) {
+		if n, before := &w.nodes[id], w.states[id].banks; hasNoRules(n.Op) {
+			w.labelNode(id)
+			w.moved[id] = w.states[id].banks != before
 		} else if slices.ContainsFunc(w.valueOperands(n), hasMoved) {
-			w.moved[it.id], w.states[it.id] = true, nodeState{}
-			w.labelItem(it)
+			w.moved[id], w.states[id].choice = true, w.memos[w.states[id].memo].choice
+			w.labelNode(id)
 		}
 	}
 }
 
-func (w *Worker) labelItem(it *item) {
-	switch n := &w.nodes[it.id]; n.Op {
+func (w *Worker) labelNode(id dag.NodeID) {
+	switch n, state := &w.nodes[id], &w.states[id]; n.Op {
 	case dag.CopyFromReg:
-		w.labelRead(it.id, w.registerIn(it))
+		w.labelRead(id, state)
 	case dag.CopyToReg:
-		w.labelWrite(w.registerIn(it), it.operands[1])
+		w.labelWrite(w.registerIn(state), state.operands[1])
 	case dag.InlineAsm:
-		w.labelAssembly(it.id, n)
+		w.labelAssembly(id, n)
 	default:
-		if w.chooseUnit(it, n); n.Types[0].IsValue() {
-			w.match(it, n)
+		if w.chooseUnit(state, n); n.Types[0].IsValue() {
+			w.match(id, n)
 		}
 	}
 }
 
 // chooseUnit moves a uniform node to the vector unit if it reads a vector register.
-func (w *Worker) chooseUnit(it *item, n *dag.Node) {
-	if n.Divergent() {
-		return
-	}
-	m := &w.memos[it.memo]
-	operands := it.operands[:min(m.outline.count(), len(it.operands))]
-	if m.outline.count() > len(operands) {
-		operands = w.valueOperands(n)
-	}
-	if w.readsVector(operands) != (m.marks&inVector != 0) {
-		it.memo = w.inOtherUnit(it.memo)
+func (w *Worker) chooseUnit(state *nodeState, n *dag.Node) {
+	if w.readsVector(w.valueOperands(n)) != (state.marks&inVector != 0) {
+		w.changeUnit(state)
 	}
 }
 
-func (w *Worker) labelRead(id dag.NodeID, r dag.Reg) {
-	state := &w.states[id]
+func (w *Worker) labelRead(id dag.NodeID, state *nodeState) {
+	r := w.registerIn(state)
 	w.origin = id
 	if !r.IsVirtual() {
 		state.banks = banks(w.bankOfPhysical(w.physical(r)))
@@ -190,15 +181,15 @@ func (w *Worker) forceVectorPhis() (found bool) {
 }
 
 // settleBanks records where the results of a matched, uniform node will live.
-func (w *Worker) settleBanks(it *item) {
-	id, state := it.id, &w.states[it.id]
+func (w *Worker) settleBanks(id dag.NodeID) {
+	state := &w.states[id]
 	switch p := &w.programs[state.rule]; {
 	case p.banks != 0:
 		state.banks = p.banks
-	case p.alias != 0 && state.marks&plain != 0:
-		state.banks = banks(w.bankOf(it.operands[p.alias-1]))
+	case p.way == asOperand:
+		state.banks = banks(w.bankOf(state.operands[p.alias]))
 	default:
-		rule := w.s.ruleOf(state.rule)
+		rule := w.ruleOf(p)
 		state.banks = banksOf(w.resultBank(id, rule, 0), w.resultBank(id, rule, 1))
 	}
 }

@@ -49,64 +49,65 @@ func (w *Worker) withoutGlue(operands []dag.Value) []dag.Value {
 }
 
 // match finds the first rule that matches a node, and records it in the node's state.
-func (w *Worker) match(it *item, n *dag.Node) {
-	if !w.search(it, n) {
-		w.matchOtherwise(it, n)
+func (w *Worker) match(id dag.NodeID, n *dag.Node) {
+	if w.states[id].rule == noProgram && !w.search(id, n) {
+		w.matchOtherwise(id, n)
 	} else if !n.Divergent() && n.Types[0].IsValue() {
-		w.settleBanks(it)
+		w.settleBanks(id)
 	}
 }
 
 // matchOtherwise matches a node for which its shape has no rule.
-func (w *Worker) matchOtherwise(it *item, n *dag.Node) {
-	if w.memos[it.memo].marks&inVector != 0 && w.isUniform(n) {
+func (w *Worker) matchOtherwise(id dag.NodeID, n *dag.Node) {
+	if state := &w.states[id]; state.marks&inVector != 0 && w.isUniform(n) {
 		// Nothing computes this uniform node in the vector unit: read its operands back instead.
-		it.memo = w.inOtherUnit(it.memo)
-		w.match(it, n)
+		w.changeUnit(state)
+		w.match(id, n)
 	} else {
-		w.matchAsMember(it.id, n)
+		w.matchAsMember(id, n)
 	}
 }
 
 // begin fills the first slots of a root.
-func (w *Worker) begin(it *item, vector bool) {
-	w.root, w.access, w.vector = it.id, it.id, vector
-	w.slots[0] = isel.Val(it.id.Value(0))
-	w.slots[1], w.slots[2], w.slots[3] = isel.Val(it.operands[0]), isel.Val(it.operands[1]), isel.Val(it.operands[2])
+func (w *Worker) begin(id dag.NodeID, state *nodeState, vector bool) {
+	w.root, w.access, w.vector = id, id, vector
+	w.slots[0] = isel.Val(id.Value(0))
+	for i, v := range &state.operands {
+		w.slots[1+i] = isel.Val(v)
+	}
 }
 
-// bindOperands puts a node's first value operands in the slots from the given one on.
-func (w *Worker) bindOperands(n *dag.Node, first table.Slot) {
+// bindOperands puts all that a rule can name of a root's value operands in their slots.
+func (w *Worker) bindOperands(n *dag.Node) {
 	operands := w.valueOperands(n)
 	for i, v := range operands[:min(len(operands), table.RootSlots)] {
-		w.slots[first+table.Slot(i)] = isel.Val(v)
+		w.slots[1+i] = isel.Val(v)
 	}
 }
 
 // search tries the rules that a node's memo leaves open, and reports whether one matches.
-func (w *Worker) search(it *item, n *dag.Node) bool {
-	m := &w.memos[it.memo]
-	marks := m.marks &^ needed
-	if m.shortlist.Len() > 0 {
-		if w.begin(it, marks&inVector != 0); m.outline.count() > len(it.operands) {
-			w.bindOperands(n, 1)
-		}
-		for i := m.shortlist.Start; i < m.shortlist.End; i++ {
-			firstAdded, attempt := dag.NodeID(len(w.states)), &w.shortlists[i]
-			if len(attempt.steps) > 0 && w.run(attempt.steps) < len(attempt.steps) {
-				continue
-			}
-			w.accept(&w.states[it.id], attempt, marks)
-			if end := dag.NodeID(len(w.states)); end > firstAdded {
-				w.matchAdded(it.id, firstAdded, end)
-			}
-			return true
-		}
+func (w *Worker) search(id dag.NodeID, n *dag.Node) bool {
+	state := &w.states[id]
+	m := &w.memos[state.memo]
+	attempts, otherwise := w.shortlists.At(m.shortlist), m.plain
+	if w.begin(id, state, state.marks&inVector != 0); m.outline.count() > len(state.operands) {
+		w.bindOperands(n)
 	}
-	state := &w.states[it.id]
-	state.rule = m.plain
-	state.marks |= keepIf(m.plain != noProgram, marks|plain)
-	return m.plain != noProgram
+	for i := range attempts {
+		firstAdded, attempt := dag.NodeID(len(w.states)), &attempts[i]
+		if len(attempt.steps) > 0 && w.run(attempt.steps) < len(attempt.steps) {
+			continue
+		}
+		w.accept(&w.states[id], attempt)
+		if end := dag.NodeID(len(w.states)); end > firstAdded {
+			w.matchAdded(id, firstAdded, end)
+		}
+		return true
+	}
+	state = &w.states[id]
+	state.rule = otherwise
+	state.marks |= keepIf(otherwise != noProgram, plain)
+	return otherwise != noProgram
 }
 
 // isUniform reports whether a node and all its operands are the same in every lane.
@@ -116,10 +117,12 @@ func (w *Worker) isUniform(n *dag.Node) bool {
 }
 
 // accept records a match.
-func (w *Worker) accept(state *nodeState, match *attempt, marks nodeMarks) {
+func (w *Worker) accept(state *nodeState, match *attempt) {
+	if match.program == noProgram {
+		match.program = w.generalProgram(match.rule)
+	}
 	start := len(w.captures)
 	state.rule, state.captures = match.program, int32(start)
-	state.marks |= marks
 	if cap(w.captures)-start < len(bindings{}) {
 		w.captures = slices.Grow(w.captures, len(bindings{}))
 	}
@@ -138,7 +141,7 @@ func (w *Worker) capturesFrom(start int32) *bindings {
 // capturesOf returns what the rule of a node that is not plain captured.
 func (w *Worker) capturesOf(id dag.NodeID) []isel.Binding {
 	state := &w.states[id]
-	return w.capturesFrom(state.captures)[:w.programs[state.rule].captures.Len()]
+	return w.capturesFrom(state.captures)[:w.programs[state.rule].numCaptures]
 }
 
 func (w *Worker) matchAdded(user, first, end dag.NodeID) {
@@ -179,8 +182,11 @@ func (w *Worker) newNode(op dag.Op, types [2]dag.Type, operands []dag.Value) dag
 
 // matchUnsurveyed matches a node that the survey has not seen.
 func (w *Worker) matchUnsurveyed(id dag.NodeID, n *dag.Node) {
-	it := item{id: id}
-	w.lookUp(&it, &w.f, n)
-	w.chooseUnit(&it, n)
-	w.match(&it, n)
+	if w.lookUp(&w.states[id], &w.f, id, n); !n.Divergent() {
+		w.chooseUnit(&w.states[id], n)
+	}
+	w.match(id, n)
+	if id >= w.firstNew {
+		w.states[id].marks &^= needed // it is no root, whatever its shape
+	}
 }

@@ -2,7 +2,9 @@ package selection
 
 import (
 	"math/bits"
+	"slices"
 
+	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -12,18 +14,15 @@ import (
 // a bottom-up automaton, built as they are met.
 type memoTable struct {
 	memos      []memo   // by memoID
-	byHash     []memoID // an index, with open addressing; rootMemo marks a free place
+	byHash     []memoID // an index, with open addressing; noMemo marks a free place
 	hashShift  uint8    // takes a hash to a place in the index
 	shortlists table.Pool[attempt]
 }
 
 type memoID uint32
 
-// The first memos are those of the nodes that have no rules, and so no shape.
-const (
-	rootMemo memoID = iota // the node is emitted whether or not another needs it
-	idleMemo               // the node takes no instruction
-)
+// noMemo is the memo of a node that has no rules, and so no shape.
+const noMemo memoID = 0
 
 const (
 	// The index starts with room for a small function's shapes, since fresh memory is dear.
@@ -37,15 +36,13 @@ const (
 // memo is what one shape says.
 type memo struct {
 	shape
+	// choice has a rule if the shape alone decides it, and then the node is plain.
+	choice
 	// The rules of the shortlist are tried in order. If none matches, the node is plain, unless
 	// there is no plain rule.
 	shortlist table.Span[attempt]
 	plain     programID
-	marks     nodeMarks // what the shape tells of the node
-	// gives has the marks that a plain node passes on to each operand.
-	gives [table.FilteredOperands]nodeMarks
 
-	isDecided  bool // the node is plain, and cover has nothing to do but pass on its marks
 	isSure     bool // some rule must match
 	isDoubtful bool // see Survey.Doubtful
 }
@@ -54,19 +51,20 @@ type memo struct {
 type attempt struct {
 	steps    []table.Step
 	captures []table.Slot
-	program  programID
+	rule     table.RuleID
+	program  programID // noProgram until it has matched
 }
 
 func (t *memoTable) resetMemos() {
 	const usualMemos = 1 << firstIndexBits / placesPerMemo
-	t.memos = append(make([]memo, 0, usualMemos), memo{marks: needed}, memo{isDecided: true})
+	t.memos = append(make([]memo, 0, usualMemos), memo{})
 	t.shortlists = make([]attempt, 0, usualMemos)
 	t.resizeIndex(firstIndexBits)
 }
 
 func (t *memoTable) resizeIndex(sizeBits uint8) {
 	t.byHash, t.hashShift = reuse.Cleared([]memoID(nil), 1<<sizeBits), 64-sizeBits
-	for id := idleMemo + 1; int(id) < len(t.memos); id++ {
+	for id := noMemo + 1; int(id) < len(t.memos); id++ {
 		*t.placeOfMemo(t.memos[id].shape) = id
 	}
 }
@@ -83,47 +81,54 @@ func (t *memoTable) homeOf(s shape) int {
 // placeOfMemo returns the place in the index that has the memo of a shape, or is to have it.
 func (t *memoTable) placeOfMemo(s shape) *memoID {
 	for at := t.homeOf(s); ; at = (at + 1) & (len(t.byHash) - 1) {
-		if id := t.byHash[at]; id == rootMemo || t.memos[id].shape == s {
+		if id := t.byHash[at]; id == noMemo || t.memos[id].shape == s {
 			return &t.byHash[at]
 		}
 	}
 }
 
 // findMemo returns the memo of a shape, which it adds if the shape is new.
-func (w *Worker) findMemo(s shape) memoID {
+func (w *Worker) findMemo(s shape) *memo {
 	place := w.placeOfMemo(s)
-	if *place != rootMemo {
-		return *place
+	id := *place
+	if id == noMemo {
+		id = memoID(len(w.memos))
+		w.memos, *place = append(w.memos, memo{shape: s, choice: choice{memo: id}}), id
+		if placesPerMemo*len(w.memos) > len(w.byHash) {
+			w.resizeIndex(64 - w.hashShift + 2)
+		}
+		w.fillMemo(id)
 	}
-	id := memoID(len(w.memos))
-	w.memos, *place = append(w.memos, memo{shape: s}), id
-	if placesPerMemo*len(w.memos) > len(w.byHash) {
-		w.resizeIndex(64 - w.hashShift + 2)
-	}
-	w.fillMemo(id)
-	return id
+	return &w.memos[id]
 }
 
-// inOtherUnit returns the memo of a shape that differs from the given one's only in being in the
-// vector unit or not.
-func (w *Worker) inOtherUnit(id memoID) memoID {
-	s := w.memos[id].shape
+// adopt makes a node's choice that of a memo, less what its users have asked of it.
+func (c *choice) adopt(m *memo) {
+	asked := c.marks & (needed | leavesLoop)
+	*c = m.choice
+	c.marks |= asked
+}
+
+// changeUnit moves a uniform node into the vector unit, or out of it.
+func (w *Worker) changeUnit(state *nodeState) {
+	s := w.memos[state.memo].shape
 	s.features ^= table.InVector
-	return w.findMemo(s)
+	state.adopt(w.findMemo(s))
 }
 
 // fillMemo works out what a new memo's shape says.
 func (w *Worker) fillMemo(id memoID) {
 	m := &w.memos[id]
 	w.listRules(m)
-	m.marks = keepIf(m.features&table.InVector != 0, inVector) | keepIf(m.outline.isRoot(), needed) |
+	m.marks = waiting | keepIf(m.features&table.InVector != 0, inVector) | keepIf(m.outline.isRoot(), needed) |
 		keepIf(m.outline&hasChainTrait != 0, chained) | keepIf(m.outline&escapesTrait != 0, inFull)
-	if m.plain != noProgram {
-		m.planPlain(&w.programs[m.plain])
+	if m.plain != noProgram && m.shortlist.Len() == 0 {
+		m.rule = m.plain
+		m.marks |= plain
 	}
 	// The rules that serve any operands are taken to serve these too, though their hooks look into them.
 	if opaque := m.opaque(); !m.isSure && opaque != m.shape && w.watch.cares(m.outline) {
-		isSure := w.memos[w.findMemo(opaque)].isSure
+		isSure := w.findMemo(opaque).isSure
 		m = &w.memos[id]
 		m.isSure = isSure
 	}
@@ -134,22 +139,24 @@ func (w *Worker) fillMemo(id memoID) {
 func (w *Worker) listRules(m *memo) {
 	s, key, seen := w.s, m.outline.key(), shape{m.asRulesSee(), m.outline}
 	m.shortlist.Start = uint32(len(w.shortlists))
-	candidates := s.candidatesFor(m.outline.op(), key)
+	candidates := s.candidatesFor(m.outline.op())
 	for i := range candidates {
 		c := &candidates[i]
 		if seen.features&c.Mask != c.Want || !s.table.TypeSets[c.types].Has(key) {
 			continue
 		}
-		p := &s.programs[c.program]
-		foreseen, left := s.foresee(p, seen)
+		rule := &s.table.Rules[c.rule]
+		foreseen, left := s.foresee(rule, seen)
 		// A trace shows every rule's captures, so it takes no short cut.
-		if foreseen == passes && p.isPlain() && w.tracer == nil {
-			m.plain = c.program
-		} else if foreseen != fails {
-			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(p.captures), c.program})
+		if foreseen == passes && w.tracer == nil {
+			m.plain = w.plainProgram(c.rule)
+			m.plain = keepIf(w.programs[m.plain].isPlainFor(seen), m.plain)
+		}
+		if foreseen != fails && m.plain == noProgram {
+			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(rule.Captures), c.rule, noProgram})
 		}
 		if foreseen >= passesOnceRun {
-			m.isSure = !p.needsWords || hasWholeWords(m.outline)
+			m.isSure = hasWholeWords(m.outline) || !s.needsWords(rule)
 			break
 		}
 	}
@@ -161,9 +168,13 @@ func hasWholeWords(o outline) bool {
 	return o.typeAt(0).Elem().Bits()%machine.WordBits == 0 && o.typeAt(1).Elem().Bits()%machine.WordBits == 0
 }
 
-// planPlain copies to a memo what cover needs of its plain rule, so that it reads nothing else.
-func (m *memo) planPlain(p *program) {
-	m.isDecided = m.shortlist.Len() == 0 && p.properties&table.Prologue == 0
-	m.marks |= keepIf(m.isDecided, plain)
-	m.gives = p.gives
+// isPlainFor reports whether a program is plain, and needs each of a shape's first operands that is no leaf.
+func (p *program) isPlainFor(s shape) bool {
+	for i := range min(s.outline.count(), table.FilteredOperands) {
+		op := s.features.Operand(i)
+		if (op == dag.NoOp || !op.IsLeaf()) && !slices.Contains(p.inputs[:p.numInputs], uint8(i)) {
+			return false
+		}
+	}
+	return p.isPlain
 }

@@ -47,7 +47,7 @@ func (b *bus) takeLiteral(n int64) bool {
 func (w *Worker) completeOperands(a *action, captures *bindings, first int, pending variableSet) (
 	modifiers machine.Modifiers,
 ) {
-	variables, bus := a.layout.variables, bus{free: int(a.bus)}
+	variables, bus := a.variables, bus{free: int(a.bus)}
 	if pending.rest() != 0 {
 		pending = w.completeRegisters(variables, captures, first, pending, &bus)
 	}
@@ -162,9 +162,9 @@ func (w *Worker) operandFor(s source, kind *machine.OperandType, bus *bus) machi
 // completeConstant is completeOperands for its commonest case, in which all that is pending is one
 // constant of the source for a register operand. It reports whether that was so.
 func (w *Worker) completeConstant(a *action, captures *bindings, first int, pending variableSet) bool {
-	v := &a.layout.variables[pending.first()]
-	id, isValue := firstResultIn(captures[uint8(v.arg.Value)])
-	if pending.rest() != 0 || !v.isCapturedRegister || !isValue || id >= w.firstNew || !w.nodes[id].Op.IsConstant() {
+	v := &a.variables[pending.first()]
+	id := firstResultIn(captures[uint8(v.arg.Value)])
+	if pending.rest() != 0 || !v.isCapturedRegister || id >= uint64(len(w.nodes)) || !w.nodes[id].Op.IsConstant() {
 		return false
 	}
 	at, bus := first+int(v.position), bus{free: int(a.bus)}

@@ -44,7 +44,7 @@ func (w *Worker) inputClass(phi *dag.Phi) (class table.ClassID) {
 // emitPhis emits every phi, and at the end of each predecessor the copies that bring the inputs
 // to the phi's class.
 func (w *Worker) emitPhis() {
-	out := w.out
+	out := &w.out
 	w.origin, w.rule, w.edgeCopies = dag.NoNode, 0, w.edgeCopies[:0]
 	for i := range w.f.Blocks {
 		start := uint32(len(out.Instrs))
@@ -61,7 +61,7 @@ func (w *Worker) emitPhis() {
 
 func (w *Worker) emitPhi(phi *dag.Phi) {
 	const mostInputs = (dag.MaxOperands - 1) / 2
-	out, to := w.out, regOf(phi.Result)
+	out, to := &w.out, regOf(phi.Result)
 	if len(phi.Inputs) > mostInputs {
 		w.fail(dag.NoNode, "the phi %%%d has more than %d inputs", out.Number(to), mostInputs)
 	}
@@ -82,7 +82,7 @@ func (w *Worker) emitPhi(phi *dag.Phi) {
 // emitEdgeCopies writes the block of the first copy anew, with its copies before its terminators,
 // and returns the copies of the other blocks.
 func (w *Worker) emitEdgeCopies(copies []edgeCopy) []edgeCopy {
-	out, b := w.out, copies[0].block
+	out, b := &w.out, copies[0].block
 	body := out.Body(machine.BlockID(b))
 	split := len(body) - int(w.terminators[b])
 	start := w.beginRun()

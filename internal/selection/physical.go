@@ -75,13 +75,13 @@ func (w *Worker) physicalClass(o machine.Operand, t dag.Type) table.ClassID {
 
 // emitPhysicalRead emits a CopyFromReg of a physical register.
 func (w *Worker) emitPhysicalRead(n *dag.Node, state *nodeState) {
-	from, home := w.physical(w.registerOf(n)), machine.Reg(state.places[0])
+	from, home := w.physical(w.registerIn(state)), machine.Reg(state.places[0])
 	state.places[0] = place(w.copyTo(w.physicalClass(from, n.Types[0]), from, home))
 }
 
 // emitEntry starts the entry block with a copy for each register that is read and comes from outside.
 func (w *Worker) emitEntry() {
-	out := w.out
+	out := &w.out
 	if len(out.Blocks) == 0 {
 		return
 	}
@@ -111,7 +111,7 @@ func (w *Worker) emitEntry() {
 // addArguments makes a live-in of each register that is read and never written. They take the
 // argument registers in the order of their numbers.
 func (w *Worker) addArguments() {
-	out, first := w.out, len(w.out.LiveIns)
+	out, first := &w.out, len(w.out.LiveIns)
 	for r := range dag.Reg(len(w.regs)) {
 		if w.regs[r].marks&(regRead|regWritten) == regRead {
 			out.LiveIns = append(out.LiveIns, machine.LiveIn{Virtual: regOf(r)})

@@ -26,12 +26,12 @@ func (w *Worker) CanSelect(f *dag.Function) bool {
 func (w *Worker) MatchesAlone(f *dag.Function, n *dag.Node) bool {
 	defer w.finish(new(error))
 	w.probe.isOn = true
-	w.survey, w.result, w.out = &w.probe.survey, &w.probe.code, &w.probe.code.Machine
+	w.survey, w.result, w.out = &w.probe.survey, &w.probe.code, w.probe.code.Machine
 	id := w.isolate(f, n)
 	w.firstNew, w.depth = dag.NodeID(w.f.Len()), 0
-	w.states, w.captures = reuse.Cleared(w.states, w.f.Len()), w.captures[:0]
+	w.states, w.captures = reuse.Cleared(w.survey.states, w.f.Len()), w.captures[:0]
 	w.matchUnsurveyed(id, w.f.Node(id))
-	return w.programs[w.states[id].rule].single.exists() && w.states[id].marks&inFull == 0
+	return w.programs[w.states[id].rule].single != nil && w.states[id].marks&inFull == 0
 }
 
 // isolate copies an access to the worker's own graph, which is empty, with operands that no rule can

@@ -1,7 +1,7 @@
 package selection
 
 import (
-	"cmp"
+	"math"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -9,54 +9,48 @@ import (
 	"github.com/gcn-isel/gcn-isel/isel"
 )
 
-// This file prepares, once for a processor, everything about emitting a rule that does not depend
-// on the node.
+// This file prepares everything about emitting a rule that does not depend on the node. A worker does
+// that when the rule first matches, as a program uses few of a processor's rules.
 //
 // Most nodes are plain: their shape alone shows that a rule matches, because each of its
 // ComplexPatterns has declared that it passes such an operand through. A plain node runs no
 // steps and saves no captures, and its instruction reads the node's own operands.
 
-// programID is an index into prepared.programs.
+// programID is an index into programTable.programs.
 type programID uint16
 
 const noProgram programID = 0
 
-// prepared holds what is worked out for the rules that the processor has.
-type prepared struct {
-	programs []program // by programID, which follows the operations and then the order of the rules
-	actions  []action  // parallel to Table.Emits
-
-	// These serve only while the programs are being made.
-	layouts      map[layoutKey]*layout
-	layoutMemory layoutMemory
+// programTable holds the rules that a worker has met.
+type programTable struct {
+	programs []program
+	byRule   []rulePrograms
+	maker    actionMaker
 }
 
-func (s *Selector) ruleOf(id programID) *table.Rule { return &s.table.Rules[s.programs[id].rule-1] }
+// rulePrograms are those of one rule. The two are the same if it can have no plain nodes.
+type rulePrograms struct{ general, plain programID }
 
-// program is a rule, as the matcher and the emitter read it. What most nodes need of it comes first.
+// program is a rule, as the matcher and the emitter read it.
 type program struct {
-	plain  action // the whole of a plain node's code, if that is an instruction
-	single action // the whole of any other node's, likewise
-	ways   [2]way // for other nodes, and for plain ones
-	alias  uint8  // one more than the index of the operand that is a plain node's result; 0 if none is
+	single  *action   // the whole of a node's code, if that is an instruction
+	actions []*action // else one for each of the rule's emits that is an instruction
+	way     way
+	alias   uint8 // the index of the operand that is the result, for asOperand
 
 	rule          machine.RuleRef
 	keeps         machine.Flags // the root's flags that its last instruction keeps
-	properties    table.Properties
-	inherited     nodeMarks // the root's marks that its inputs get
-	banks         banks     // of its results; 0 if they depend on the node
+	inherited     nodeMarks     // the root's marks that its inputs get
+	banks         banks         // of its results; 0 if they depend on the node
+	isPlain       bool
+	isTerminator  bool
+	opensBlock    bool
 	folds         bool
 	hasOnlyInputs bool // none of its captures stands for a folded node or for several operands
-	needsWords    bool // it shuffles registers or adds nodes, which may fail for values narrower than a word
 
-	gives     [table.FilteredOperands]nodeMarks // what a plain node passes on to each operand
-	inputs    [table.FilteredOperands]uint8     // the operands that it needs, in the order of the captures
-	numInputs uint8
-
-	foreseeable uint8                  // how many steps come up to the last that a shape may answer
-	otherSteps  outcome                // of those that no shape answers
-	steps       table.Span[table.Step] // those that a node's features leave to run
-	captures    table.Span[table.Slot]
+	inputs      [table.FilteredOperands]uint8 // the operands that a plain node needs, in the order of the captures
+	numInputs   uint8
+	numCaptures uint16
 }
 
 // way says how a node is emitted.
@@ -64,89 +58,89 @@ type way uint8
 
 const (
 	byEmits    way = iota // by its rule's emits, or with no rule
-	atTheEnd              // as a terminator
 	onOperands            // as one instruction, on the node's own operands
 	onCaptures            // as one instruction, on what its rule captured
 	asOperand             // as nothing: its value is an operand's
 )
 
-func (p *program) opensBlock() bool {
-	return p.properties&(table.Prologue|table.Terminator) == table.Prologue
+func (w *Worker) resetPrograms() {
+	const usualPrograms = 256
+	w.programs = append(make([]program, 0, usualPrograms), program{})
+	w.byRule = make([]rulePrograms, len(w.s.table.Rules))
+	w.maker.Selector = w.s
 }
 
-func (p *program) isPlain() bool { return p.plain.exists() || p.alias != 0 }
+func (w *Worker) ruleOf(p *program) *table.Rule { return &w.s.table.Rules[p.rule-1] }
 
-// action is one instruction of a rule.
-type action struct {
-	layout     *layout
-	opcode     machine.Opcode
-	properties table.Properties
-	keepsFlag  bool
-	isUsual    bool          // its emission has only its declared operands to see to
-	drops      machine.Flags // those that its opcode cannot have
-	bus        int8          // how many scalars its operands that take either bank may read
-}
-
-func (a *action) exists() bool { return a.layout != nil }
-
-func (s *Selector) preparePrograms(enabled []table.RuleID) {
-	t := s.table
-	s.programs = make([]program, 1+len(enabled))
-	s.actions = make([]action, len(t.Emits))
-	s.layouts = make(map[layoutKey]*layout, len(enabled)/3)
-	for i, id := range enabled {
-		s.programs[1+i].rule = machine.RuleRef(id) + 1
-		s.prepareActions(&t.Rules[id])
-		s.prepareProgram(&s.programs[1+i], &t.Rules[id])
+// generalProgram returns the program of a rule for any node that it matches.
+func (w *Worker) generalProgram(id table.RuleID) programID {
+	known := &w.byRule[id].general
+	if *known != noProgram {
+		return *known
 	}
-	for i := range t.Conversions {
-		if c := &t.Conversions[i]; s.set.AllHold(c.Rule.Conditions) {
-			a := s.prepareAction(&t.Emits[c.Rule.Emits.Start], layoutKey{converts: true}, nil)
-			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, &a)
+	p, rule := w.describeRule(id), &w.s.table.Rules[id]
+	emits := w.s.table.Emits.At(rule.Emits)
+	if isOneInstruction(rule, emits) {
+		p.way, p.single = onCaptures, w.maker.newAction(&emits[0], nil)
+	} else {
+		p.actions = make([]*action, len(emits))
+		for i := range emits {
+			if isInstruction(emits[i]) {
+				p.actions[i] = w.maker.newAction(&emits[i], nil)
+			}
 		}
 	}
-	s.layouts = nil
+	*known = w.addProgram(p)
+	return *known
 }
 
-func (s *Selector) prepareActions(rule *table.Rule) {
-	for at := rule.Emits.Start; at < rule.Emits.End; at++ {
-		if e := &s.table.Emits[at]; e.Kind == table.EmitInstruction && !s.actions[at].exists() {
-			s.actions[at] = s.prepareAction(e, layoutKey{}, nil)
-		}
+// plainProgram returns the program of a rule for a node whose shape answers all its steps. That is the general
+// one unless the rule can have plain nodes.
+func (w *Worker) plainProgram(id table.RuleID) programID {
+	known := &w.byRule[id].plain
+	if *known != noProgram {
+		return *known
 	}
+	hasRoom := len(w.programs)+len(w.byRule) <= math.MaxUint16 // for this and every general one
+	if p := w.describeRule(id); hasRoom && w.makePlain(&p) {
+		*known = w.addProgram(p)
+	} else {
+		*known = w.generalProgram(id)
+	}
+	return *known
 }
 
-func (s *Selector) prepareProgram(p *program, rule *table.Rule) {
-	emits := s.table.Emits.At(rule.Emits)
-	p.steps = table.Span[table.Step]{Start: rule.Steps.Start + uint32(rule.Filtered), End: rule.Steps.End}
-	p.captures, p.folds, p.properties = rule.Captures, rule.Folds, rule.Properties
-	kinds := s.prepareSteps(p)
-	p.hasOnlyInputs = !rule.Folds && !kinds.has(table.LoadRest)
-	p.banks = fixedBanks(rule)
-	p.keeps = machine.FloatFlags
+func (w *Worker) addProgram(p program) programID {
+	w.programs = append(w.programs, p)
+	return programID(len(w.programs) - 1)
+}
+
+// describeRule returns a program with what holds of a rule whatever its way.
+func (w *Worker) describeRule(id table.RuleID) program {
+	rule := &w.s.table.Rules[id]
+	steps, emits := w.s.stepsOf(rule), w.s.table.Emits.At(rule.Emits)
+	p := program{
+		rule:          machine.RuleRef(id) + 1,
+		keeps:         machine.FloatFlags,
+		banks:         fixedBanks(rule),
+		isTerminator:  rule.Properties&table.Terminator != 0,
+		opensBlock:    rule.Properties&(table.Prologue|table.Terminator) == table.Prologue,
+		folds:         rule.Folds,
+		hasOnlyInputs: !rule.Folds && !hasStep(steps, table.LoadRest),
+		numCaptures:   uint16(rule.Captures.Len()),
+	}
 	// The root's promise not to wrap says nothing about an instruction that does more than the root.
-	if len(emits) == 1 && p.steps.Len() == 0 {
+	if len(emits) == 1 && len(steps) == 0 {
 		p.keeps |= machine.WrapFlags
 	}
 	if !slices.ContainsFunc(emits, isInstruction) {
 		p.inherited = leavesLoop // the result is its inputs' very bits
 	}
-	p.needsWords = slices.ContainsFunc(emits, isShuffle) || kinds.has(table.MakeNode)
-	if len(emits) <= 1 && rule.Results[1].Kind == table.NoArg {
-		result := rule.Results[0]
-		if len(emits) == 1 && (result.Kind == table.NoArg || result == table.Arg{Kind: table.TempArg}) {
-			p.single = s.actions[rule.Emits.Start]
-		}
-		if p.otherSteps == passes {
-			s.preparePlain(p, rule, emits)
-		}
-	}
-	if p.properties&table.Terminator != 0 {
-		p.ways = [2]way{atTheEnd, atTheEnd}
-	} else {
-		p.ways[0] = keepIf(p.single.exists(), onCaptures)
-		p.ways[1] = keepIf(p.plain.exists(), onOperands) | keepIf(p.alias != 0, asOperand)
-	}
+	return p
+}
+
+func hasStep(steps []table.Step, kind table.StepKind) bool {
+	return slices.ContainsFunc(steps, func(step table.Step) bool { return step.Kind == kind })
 }
 
 func isInstruction(e table.Emit) bool { return e.Kind == table.EmitInstruction }
@@ -155,28 +149,48 @@ func isShuffle(e table.Emit) bool {
 	return e.Kind == table.EmitConcat || e.Kind == table.EmitSlice || e.Kind == table.EmitInsert
 }
 
-// preparePlain prepares a rule with one result for plain nodes, if it can have them.
-func (s *Selector) preparePlain(p *program, rule *table.Rule, emits []table.Emit) {
+// needsWords reports whether a rule shuffles registers or adds nodes, which may fail for values narrower than a word.
+func (s *Selector) needsWords(rule *table.Rule) bool {
+	return slices.ContainsFunc(s.table.Emits.At(rule.Emits), isShuffle) || hasStep(s.stepsOf(rule), table.MakeNode)
+}
+
+// isOneInstruction reports whether a rule gives one instruction, and at most that one's first result.
+func isOneInstruction(rule *table.Rule, emits []table.Emit) bool {
+	first, second := rule.Results[0], rule.Results[1]
+	return len(emits) == 1 && isInstruction(emits[0]) && second.Kind == table.NoArg &&
+		(first.Kind == table.NoArg || first == table.Arg{Kind: table.TempArg})
+}
+
+// makePlain prepares a program for plain nodes, and reports whether its rule can have them.
+func (w *Worker) makePlain(p *program) bool {
+	rule := w.ruleOf(p)
 	var room [plainSlots]isel.Binding
-	captures, ok := s.plainCapturesOf(p, room[:0])
-	if !ok {
-		return
+	captures, ok := w.s.plainCapturesOf(rule, room[:0])
+	if !ok || p.opensBlock || rule.Results[1].Kind != table.NoArg {
+		return false
 	}
 	for _, b := range captures {
 		if kindOf(b) == valueBinding && !slices.Contains(p.inputs[:p.numInputs], uint8(valueOf(b))) {
 			p.inputs[p.numInputs] = uint8(valueOf(b))
 			p.numInputs++
-			p.gives[valueOf(b)] = needed | p.inherited
 		}
 	}
-	switch result := rule.Results[0]; {
-	case len(emits) == 0:
-		if result.Kind == table.CaptureArg && kindOf(captures[result.Value]) == valueBinding {
-			p.alias = uint8(valueOf(captures[result.Value])) + 1
-		}
-	case p.single.exists() && len(p.single.layout.extra) == 0:
-		p.plain = s.prepareAction(&emits[0], layoutKey{steps: p.steps, captures: p.captures}, captures)
+	switch emits, result := w.s.table.Emits.At(rule.Emits), rule.Results[0]; {
+	case len(emits) == 0 && result.Kind == table.CaptureArg && kindOf(captures[result.Value]) == valueBinding:
+		p.way, p.alias = asOperand, uint8(valueOf(captures[result.Value]))
+	case isOneInstruction(rule, emits) && emits[0].Args.Len() == w.s.table.Instructions[emits[0].Instruction].Inputs.Len():
+		p.way, p.single = onOperands, w.maker.newAction(&emits[0], func(arg table.Arg) table.Arg {
+			b := captures[arg.Value]
+			if kindOf(b) == valueBinding { // the node's operands stand in for its captures
+				return table.Arg{Kind: table.CaptureArg, Value: int32(valueOf(b))}
+			}
+			return table.Arg{Kind: immediateArg, Value: int32(payloadOf(b))}
+		})
+	default:
+		return false
 	}
+	p.isPlain = true
+	return true
 }
 
 // plainSlots is the most slots that a rule with plain nodes uses.
@@ -185,10 +199,10 @@ const plainSlots = 2 * table.RootSlots
 // plainCapturesOf appends a rule's captures for the case that its hooks pass their operands
 // through. Each is an immediate or, as a value, the index of one of the node's operands.
 // The shape of a node must answer all the rule's steps. ok is false if a hook passes nothing through.
-func (s *Selector) plainCapturesOf(p *program, captures []isel.Binding) (_ []isel.Binding, ok bool) {
+func (s *Selector) plainCapturesOf(rule *table.Rule, captures []isel.Binding) (_ []isel.Binding, ok bool) {
 	slots := [plainSlots]isel.Binding{1: isel.Val(0), isel.Val(1), isel.Val(2)}
 	known := [plainSlots]bool{1: true, true, true}
-	for _, step := range s.table.Steps.At(p.steps) {
+	for _, step := range s.stepsOf(rule) {
 		if step.Kind != table.CallComplex {
 			continue
 		}
@@ -201,34 +215,11 @@ func (s *Selector) plainCapturesOf(p *program, captures []isel.Binding) (_ []ise
 			known[step.To+i] = true
 		}
 	}
-	for _, slot := range s.table.Slots.At(p.captures) {
+	for _, slot := range s.table.Slots.At(rule.Captures) {
 		if slot >= plainSlots || !known[slot] {
 			return nil, false
 		}
 		captures = append(captures, slots[slot])
 	}
 	return captures, true
-}
-
-// prepareAction prepares an instruction, for a plain node if there are plainCaptures.
-func (s *Selector) prepareAction(e *table.Emit, key layoutKey, plainCaptures []isel.Binding) action {
-	inst := &s.table.Instructions[e.Instruction]
-	key.results, key.inputs, key.args = inst.Results, inst.Inputs, e.Args
-	a := action{layout: s.layouts[key], opcode: e.Instruction, properties: inst.Properties, keepsFlag: e.KeepsFlag}
-	if !a.exists() {
-		a.layout = s.newLayout(key, plainCaptures)
-		s.layouts[key] = a.layout
-	}
-	const unusual = table.MayLoad | table.MayStore | table.Terminator | table.Call | table.WritesFlag
-	l := a.layout
-	a.isUsual = inst.Properties&unusual == 0 && len(l.extra) == 0 && l.results <= 1
-	if inst.Properties&table.MayRaiseFPException == 0 {
-		a.drops = machine.NoFPExcept
-	}
-	a.bus = unlimited
-	if inst.Properties&table.UsesBus != 0 {
-		limit := min(s.target.BusLimit, int(cmp.Or(inst.Bus, unlimited)))
-		a.bus = int8(limit - int(inst.BusTaken))
-	}
-	return a
 }

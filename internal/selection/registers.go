@@ -16,8 +16,7 @@ type registers struct {
 
 // loader is an instruction that loads a constant or an address, and takes its operand as it is.
 type loader struct {
-	*layout
-	opcode   machine.Opcode
+	*action
 	input    machine.OperandType
 	position uint8
 }
@@ -29,16 +28,25 @@ func (s *Selector) resolveRegisters() {
 			s.wordImm = kind.Imm
 		}
 	}
+	maker := actionMaker{Selector: s}
+	for i := range s.table.Conversions {
+		if c := &s.table.Conversions[i]; s.set.AllHold(c.Rule.Conditions) {
+			a := maker.newAction(&s.table.Emits[c.Rule.Emits.Start], asConverted)
+			s.addConversion(c.Kind, s.set.Class(c.Class).Actual, a)
+		}
+	}
 }
+
+func asConverted(table.Arg) table.Arg { return table.Arg{Kind: convertedArg} }
 
 // addConversion records a conversion, unless an earlier one does its job.
 func (s *Selector) addConversion(kind table.ConversionKind, to table.ClassID, a *action) {
-	if len(a.layout.variables) == 0 {
+	if len(a.variables) == 0 {
 		return
 	}
 	s.conversions[kind] = cmp.Or(s.conversions[kind], a)
-	input := &a.layout.variables[0]
-	load := &loader{a.layout, a.opcode, input.kind, input.position}
+	input := &a.variables[0]
+	load := &loader{a, input.kind, input.position}
 	for class := table.ClassID(1); kind <= table.FromLiteral && int(class) < len(s.table.Classes); class++ {
 		if s.set.Meet(class, to) != 0 {
 			s.loaders[class][kind] = cmp.Or(s.loaders[class][kind], load)

@@ -13,7 +13,7 @@ import (
 // likely to need.
 func (w *Worker) resetResult(source *dag.Function) {
 	w.result.Source, w.result.Loose = source, w.result.Loose[:0]
-	code, items := w.out, len(w.survey.items)
+	code, items := &w.out, source.Len()*2/3 // the rest are leaves
 	code.Reset(w.set)
 	code.Name = source.Name
 	code.Symbols = slices.Clip(source.Symbols)

@@ -74,8 +74,8 @@ func (w *Worker) rivals(id dag.NodeID) (rivals []rival) {
 // rule came, it goes on past a failed step for as long as the later ones are safe to run.
 func (w *Worker) replay(id dag.NodeID, rule *table.Rule) (r rival) {
 	n := w.f.Node(id)
-	w.begin(&item{id: id}, n.Divergent() || w.readsVector(w.valueOperands(n)))
-	w.bindOperands(n, 1)
+	w.begin(id, &w.states[id], n.Divergent() || w.readsVector(w.valueOperands(n)))
+	w.bindOperands(n)
 	state := w.states[id]
 	if state.rule != noProgram {
 		w.vector = state.marks&inVector != 0

@@ -22,7 +22,6 @@ type Selector struct {
 	fields []field // by FieldID
 	dispatch
 	registers
-	prepared
 
 	tracers sync.Pool // of the workers that make traces, whose memos take no short cut
 }
@@ -33,34 +32,10 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 	if err := errors.Join(slices.Concat(s.bindHooks(), s.resolveConditions(), s.resolveFields())...); err != nil {
 		return nil, err
 	}
-	enabled := s.enabledRules()
 	s.resolveRegisters()
-	s.preparePrograms(enabled)
 	s.buildDispatch()
 	s.tracers.New = func() any { return s.NewWorker(Watch{}) }
 	return s, nil
-}
-
-// enabledRules returns the rules that the processor has, by operation and within that in order.
-func (s *Selector) enabledRules() []table.RuleID {
-	rules, starts := s.table.Rules, make([]uint32, s.ops.Len()+1)
-	enabled := make([]table.RuleID, 0, len(rules))
-	for id := range rules {
-		if s.HasRule(id) {
-			enabled = append(enabled, table.RuleID(id))
-			starts[rules[id].Op+1]++
-		}
-	}
-	for op := 1; op < len(starts); op++ {
-		starts[op] += starts[op-1]
-	}
-	sorted := make([]table.RuleID, len(enabled))
-	for _, id := range enabled {
-		op := rules[id].Op
-		sorted[starts[op]] = id
-		starts[op]++
-	}
-	return sorted
 }
 
 // resolveConditions answers the table's conditions, and describes the processor with them.

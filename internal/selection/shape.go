@@ -52,16 +52,6 @@ func (o outline) key() dag.Type {
 // isRoot reports whether the node is needed even if no other needs it.
 func (o outline) isRoot() bool { return o&(escapesTrait|hasChainTrait) != 0 || !o.typeAt(0).IsValue() }
 
-// firstOperands are the first value operands of a node. Where it has fewer, some are repeated.
-type firstOperands [table.FilteredOperands]dag.Value
-
-// item is a node that selection has to see to.
-type item struct {
-	id       dag.NodeID
-	memo     memoID
-	operands firstOperands
-}
-
 // keepIf returns x if the condition holds, and else 0. It takes no branch. What sort of node comes
 // next is hard to predict, and a wrong guess costs the processor as much as a hundred instructions.
 func keepIf[T constraints.Integer](condition bool, x T) T {
@@ -72,8 +62,8 @@ func keepIf[T constraints.Integer](condition bool, x T) T {
 	return x & -one
 }
 
-func outlineOf(n *dag.Node, mode dag.Mode, operands int) outline {
-	return outline(n.Types[0]) | outline(mode)<<modeShift | outline(n.Op)<<opShift | outline(operands)<<countShift
+func outlineOf(n *dag.Node, operands int) outline {
+	return outline(n.Types[0]) | outline(n.Op)<<opShift | outline(operands)<<countShift
 }
 
 // isUsual reports whether a node is like most: from up to three operands it computes one value for

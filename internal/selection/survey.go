@@ -13,9 +13,9 @@ type Survey struct {
 	Doubtful []dag.NodeID
 
 	source   *dag.Function
-	items    table.Pool[item]
-	labelled table.Pool[itemID] // the items that the banks of uniform values depend on
-	blocks   []surveyedBlock
+	states   []nodeState              // by NodeID
+	labelled table.Pool[dag.NodeID]   // the nodes that the banks of uniform values depend on
+	blocks   []table.Span[dag.NodeID] // each one's part of those
 }
 
 // Watch says which nodes a [Survey] lists. The zero Watch has it list those that may lack a rule.
@@ -38,121 +38,108 @@ func (w *Watch) lists(o outline, isSure bool) bool {
 	return w.Op(o.op(), isSure)
 }
 
-// itemID is an index into Survey.items.
-type itemID uint32
-
-type surveyedBlock struct {
-	items    table.Span[item]
-	labelled table.Span[itemID]
-}
-
-func (s *Survey) labelledIn(b dag.BlockID) []itemID { return s.labelled.At(s.blocks[b].labelled) }
+func (s *Survey) labelledIn(b dag.BlockID) []dag.NodeID { return s.labelled.At(s.blocks[b]) }
 
 // Survey looks up the shape of each node of f, which must be well formed.
 func (w *Worker) Survey(f *dag.Function, into *Survey) {
 	into.source = f
-	into.Doubtful = reuse.ClearedWithRoom(into.Doubtful, 0, f.Len()/8)
-	into.items = reuse.ClearedWithRoom(into.items, 0, f.Len())
+	into.Doubtful = into.Doubtful[:0]
+	into.states = reuse.ClearedWithRoom(into.states, f.Len(), mostAdded(f))
 	into.labelled = reuse.ClearedWithRoom(into.labelled, 0, f.Len()/8)
-	into.blocks = reuse.ClearedWithRoom(into.blocks, len(f.Blocks), 0)
+	into.blocks = reuse.Resized(into.blocks, len(f.Blocks))
 	for i := range f.Blocks {
-		b := &into.blocks[i]
-		b.items.Start, b.labelled.Start = uint32(len(into.items)), uint32(len(into.labelled))
-		w.surveyBlock(into, &f.Blocks[i])
-		b.items.End, b.labelled.End = uint32(len(into.items)), uint32(len(into.labelled))
+		start, end := uint32(len(into.labelled)), f.Blocks[i].End
+		for id := w.surveyUsual(into, f.Blocks[i].First, end); id < end; id = w.surveyUsual(into, id+1, end) {
+			w.surveyOther(into, id)
+		}
+		into.blocks[i] = table.Span[dag.NodeID]{Start: start, End: uint32(len(into.labelled))}
 	}
 }
 
-// surveyBlock is the loop that every node goes through, so it sees to the usual ones itself.
-func (w *Worker) surveyBlock(s *Survey, block *dag.Block) {
-	f, nodes := s.source, s.source.Nodes()[:block.End]
-	for id := uint(block.First); id < uint(len(nodes)); id++ {
+// surveyUsual surveys nodes up to end, or up to the first that is unusual, doubtful or of a new shape, which
+// it returns. Every node goes through it. It calls nothing, so that what it works on stays in registers.
+func (w *Worker) surveyUsual(s *Survey, first, end dag.NodeID) dag.NodeID {
+	f, nodes := s.source, s.source.Nodes()[:end]
+	usual := outline(f.Mode)<<modeShift | isUsedTrait
+	id := uint(first)
+	for ; id < uint(len(nodes)); id++ {
 		n := &nodes[id]
 		if n.Op < dag.CopyFromReg {
 			continue
 		}
-		s.items = s.items[:len(s.items)+1]
-		it := &s.items[len(s.items)-1]
-		it.id = dag.NodeID(id)
 		if !isUsual(n) {
-			w.surveyUnusual(s, it, n)
-			continue
+			break
 		}
-		operands, asked := f.Operands(n), w.asksAbout[n.Op%askedOps]
+		operands, state := f.Operands(n), &s.states[id]
 		a, b, c := firstOf(operands)
-		it.operands[0], it.operands[1], it.operands[2] = a, b, c
-		whole := shape{table.InVector, outlineOf(n, f.Mode, len(operands)) | isUsedTrait}
-		whole = whole.with(0, &nodes[a.Node()], a, asked)
-		whole = whole.with(1, &nodes[b.Node()], b, asked)
-		whole = whole.with(2, &nodes[c.Node()], c, asked)
-		it.memo = w.byHash[w.homeOf(whole)]
-		if m := &w.memos[it.memo]; m.shape != whole || m.isDoubtful {
-			it.memo = w.findMemo(whole)
-			w.noteIfDoubtful(s, it)
+		state.operands[0], state.operands[1], state.operands[2] = a, b, c
+		whole, asked := shape{table.InVector, outlineOf(n, len(operands)) | usual}, w.asksAbout[n.Op%askedOps]
+		whole = whole.with(0, &nodes[indexOf(a)], a, asked)
+		whole = whole.with(1, &nodes[indexOf(b)], b, asked)
+		whole = whole.with(2, &nodes[indexOf(c)], c, asked)
+		m := &w.memos[w.byHash[w.homeOf(whole)]]
+		if m.shape != whole || m.isDoubtful {
+			break
 		}
+		state.choice = m.choice
 	}
+	return dag.NodeID(id)
 }
 
-func (w *Worker) surveyUnusual(s *Survey, it *item, n *dag.Node) {
+func (w *Worker) surveyOther(s *Survey, id dag.NodeID) {
+	n, state := &s.source.Nodes()[id], &s.states[id]
 	if hasNoRules(n.Op) || !n.Divergent() {
-		s.labelled = append(s.labelled, itemID(len(s.items)-1))
+		s.labelled = append(s.labelled, id)
 	}
 	if hasNoRules(n.Op) {
-		w.surveyTransfer(s, it, n)
-		return
-	}
-	w.lookUp(it, s.source, n)
-	w.noteIfDoubtful(s, it)
-}
-
-func (w *Worker) noteIfDoubtful(s *Survey, it *item) {
-	if w.memos[it.memo].isDoubtful {
-		s.Doubtful = append(s.Doubtful, it.id)
+		w.surveyTransfer(s, state, n)
+	} else if w.lookUp(state, s.source, id, n).isDoubtful {
+		s.Doubtful = append(s.Doubtful, id)
 	}
 }
 
-// lookUp fills in the item of any node of f that has rules.
-func (w *Worker) lookUp(it *item, f *dag.Function, n *dag.Node) {
+// lookUp starts the state of any node of f that has rules, and returns its memo.
+func (w *Worker) lookUp(state *nodeState, f *dag.Function, id dag.NodeID, n *dag.Node) *memo {
 	operands := f.Operands(n)
 	whole := shape{keepIf(n.Divergent(), table.InVector), keepIf(n.Uses(0) > 0, isUsedTrait)}
-	whole.outline |= keepIf(n.Flags&dag.Escapes != 0, escapesTrait)
+	whole.outline |= outline(f.Mode)<<modeShift | keepIf(n.Flags&dag.Escapes != 0, escapesTrait)
 	if hasChain(n) {
 		whole.outline, operands = whole.outline|hasChainTrait, operands[min(1, len(operands)):]
 	}
 	if n.Flags&dag.HasMemory != 0 {
 		whole.features |= table.MemoryFeatures(f.MemOperand(n))
 	}
-	whole.outline |= outlineOf(n, f.Mode, min(len(operands), manyOperands))
-	if it.operands = (firstOperands{}); len(operands) > 0 {
-		a, b, c := firstOf(operands[:min(len(operands), table.FilteredOperands)])
-		it.operands[0], it.operands[1], it.operands[2] = a, b, c
+	whole.outline |= outlineOf(n, min(len(operands), manyOperands))
+	a, b, c := id.Value(0), id.Value(0), id.Value(0) // with no operand, it stands for them itself
+	if len(operands) > 0 {
+		a, b, c = firstOf(operands[:min(len(operands), table.FilteredOperands)])
 		asked := w.asksAbout[n.Op%askedOps]
 		whole = whole.with(0, f.Def(a), a, asked).with(1, f.Def(b), b, asked).with(2, f.Def(c), c, asked)
 	}
-	if it.memo = w.byHash[w.homeOf(whole)]; w.memos[it.memo].shape != whole {
-		it.memo = w.findMemo(whole)
+	state.operands[0], state.operands[1], state.operands[2] = a, b, c
+	m := &w.memos[w.byHash[w.homeOf(whole)]]
+	if m.shape != whole {
+		m = w.findMemo(whole)
 	}
+	state.adopt(m)
+	return m
 }
 
 // hasNoRules reports whether the emitter itself sees to an operation that is no leaf and orders no others.
 func hasNoRules(op dag.Op) bool { return op <= dag.CopyToReg || op == dag.InlineAsm }
 
-// surveyTransfer fills in the item of a node whose operation has no rules. That of a copy has its
-// register first, and then any value that it writes.
-func (w *Worker) surveyTransfer(s *Survey, it *item, n *dag.Node) {
-	it.memo, it.operands = rootMemo, firstOperands{}
+// surveyTransfer starts the state of a node whose operation has no rules.
+func (w *Worker) surveyTransfer(s *Survey, state *nodeState, n *dag.Node) {
+	state.marks = due
 	if n.Op == dag.InlineAsm {
 		return
 	}
 	operands := s.source.Operands(n)
-	register := s.source.Def(operands[1])
-	it.operands[0] = operands[1]
+	state.operands[0] = operands[1]
 	if n.Op == dag.CopyToReg {
-		it.operands[1] = operands[2]
-	} else if dag.Reg(register.Bits()).IsVirtual() {
-		it.memo = idleMemo
+		state.operands[1] = operands[2]
 	}
-	if w.watch.Types.Has(register.Types[0]) {
-		s.Doubtful = append(s.Doubtful, operands[1].Node())
+	if register := operands[1].Node(); w.watch.Types.Has(s.source.Nodes()[register].Types[0]) {
+		s.Doubtful = append(s.Doubtful, register)
 	}
 }

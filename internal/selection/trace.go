@@ -14,6 +14,7 @@ type tracer struct {
 	withRivals func(dag.NodeID) bool
 	nodes      []isel.NodeTrace
 	failures   map[dag.NodeID]*isel.Error
+	failed     []dag.NodeID       // those of the failures that are in the current block
 	numbers    map[dag.NodeID]int // of the added nodes that the current source node needs
 }
 
@@ -48,27 +49,30 @@ func (w *Worker) skipFailed(id dag.NodeID, err *isel.Error) {
 			w.states[id].places[i] = place(w.newReg(w.classOfType(w.bankOf(id.Value(i)), t), 0))
 		}
 	}
-	w.states[id].marks |= emitted
+	w.tracer.failed = append(w.tracer.failed, id)
 	for _, v := range w.f.Operands(&n) {
 		w.need(v.Node(), id, needed)
 	}
 }
 
 // traceBlock sees a block after its rules are chosen and before they are emitted.
-func (w *Worker) traceBlock(items []item) {
+func (w *Worker) traceBlock(b *dag.Block) {
 	t := w.tracer
-	for _, it := range items {
-		id := it.id
-		if hasNoRules(w.nodes[id].Op) || w.states[id].marks&(needed|settled) != needed {
+	for id := b.First; id < b.End; id++ {
+		if hasNoRules(w.nodes[id].Op) || !w.states[id].isDue() {
 			continue
 		}
 		group, inputs := w.group(id)
 		withRivals := t.withRivals != nil && t.withRivals(id)
 		for _, member := range group {
-			t.nodes[id].Choices = append(t.nodes[id].Choices, w.choice(member, withRivals))
+			t.nodes[id].Choices = append(t.nodes[id].Choices, w.traceChoice(member, withRivals))
 		}
 		w.markFolded(id, id, inputs, 0)
 	}
+	for _, id := range t.failed {
+		w.states[id].setEmitted()
+	}
+	t.failed = t.failed[:0]
 }
 
 // group returns a source node and the added nodes that it needs, which it numbers, and the source
@@ -124,10 +128,11 @@ func (w *Worker) markFolded(root, user dag.NodeID, inputs []dag.NodeID, sharedDe
 			continue
 		}
 		marks := w.states[id].marks
-		if n.Op <= dag.CopyToReg || n.HasChain() && marks&settled == 0 {
+		isFolded := marks&(waiting|emitted) == 0
+		if n.Op <= dag.CopyToReg || n.HasChain() && !isFolded {
 			continue
 		}
-		standsAlone, depth := marks&settled == 0 && (marks&needed != 0 || isRoot(n)), sharedDepth
+		standsAlone, depth := !isFolded && marks&needed != 0, sharedDepth
 		if standsAlone || len(*into) > 0 {
 			depth++
 		}
@@ -140,8 +145,8 @@ func (w *Worker) markFolded(root, user dag.NodeID, inputs []dag.NodeID, sharedDe
 	return reached
 }
 
-// choice runs a node's winning rule again, to learn what the matcher did not keep.
-func (w *Worker) choice(id dag.NodeID, withRivals bool) isel.Choice {
+// traceChoice runs a node's winning rule again, to learn what the matcher did not keep.
+func (w *Worker) traceChoice(id dag.NodeID, withRivals bool) isel.Choice {
 	c, ref := isel.Choice{Node: w.nodeName(id), Text: w.nodeText(id)}, w.programs[w.states[id].rule].rule
 	if ref == 0 {
 		c.Err = w.tracer.failures[id]
@@ -175,9 +180,4 @@ func (w *Worker) namedBindings(names []table.NamedSlot) (named []isel.Bound) {
 		named = append(named, bound)
 	}
 	return named
-}
-
-// isRoot reports whether a node is needed even if no other needs it.
-func isRoot(n *dag.Node) bool {
-	return n.Flags&dag.Escapes != 0 || !n.Types[0].IsValue() || hasChain(n)
 }

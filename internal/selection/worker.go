@@ -12,25 +12,25 @@ import (
 // Worker surveys and selects functions for one goroutine, and reuses its memory. It gives the same
 // result for the same function every time.
 type Worker struct {
-	s   *Selector
-	set *machine.Set
+	s *Selector
 	// These are the selector's, kept one load nearer.
-	programs  []program
+	set       *machine.Set
 	asksAbout *[askedOps]opFilter
 
 	watch  Watch
 	survey *Survey
 	f      dag.Function // the source, with a graph that rules can add to
 	result *backstage.Code
-	out    *machine.Function // the result's code
+	out    machine.Function // the result's code, which goes there in the end
 
 	nodes    []dag.Node     // of the source
-	states   []nodeState    // by NodeID
+	states   []nodeState    // by NodeID; the survey's, and then those of the added nodes
 	moved    []bool         // by NodeID: it depends on a phi that has just changed its bank
 	firstNew dag.NodeID     // the first node that a rule added
 	captures []isel.Binding // of the uniform nodes' matches, and then of the current block's others
 
 	memoTable
+	programTable
 	blockOrder
 	sourceRegisters
 	matcher
@@ -42,12 +42,13 @@ type Worker struct {
 
 // NewWorker returns a Worker for one goroutine.
 func (s *Selector) NewWorker(watch Watch) *Worker {
-	w := &Worker{s: s, watch: watch, set: s.set, programs: s.programs, asksAbout: &s.asksAbout}
+	w := &Worker{s: s, watch: watch, set: s.set, asksAbout: &s.asksAbout}
 	w.asked = backstage.Open(&w.view)
 	*w.asked = backstage.Match{
 		Func: &w.f, Matcher: (*hookServer)(w), KnownBits: s.target.KnownBits, Registers: s.table.Registers,
 	}
 	w.resetMemos()
+	w.resetPrograms()
 	return w
 }
 
@@ -61,30 +62,6 @@ func (w *Worker) Select(survey *Survey, into *isel.Function) error {
 	}
 	return err
 }
-
-// nodeState is what selection knows of a node. It starts as zeros.
-type nodeState struct {
-	// places says where the results are, once the node has been emitted. Until then the first is
-	// the register that a CopyToReg wants the value in.
-	places   [2]place
-	captures int32 // where its rule's captures start
-	rule     programID
-	marks    nodeMarks
-	banks    banks // of a uniform node
-}
-
-type nodeMarks uint8
-
-const (
-	chained    nodeMarks = 1 << iota // it is matched, and has a chain
-	inVector                         // it is divergent, or reads a vector register
-	plain                            // it has no captures: its rule reads the node's own operands
-	inFull                           // it takes no short cut: its rule added nodes, or its results leave the graph
-	leavesLoop                       // lanes that leave a loop at different times may each take its value along
-	needed
-	settled // it has a side effect, but is folded into its user
-	emitted
-)
 
 // abort carries an error out of the depths of a selection.
 type abort struct{ err error }
@@ -109,28 +86,31 @@ func (w *Worker) start(survey *Survey, into *backstage.Code) {
 	source, graph := survey.source, w.f.Graph
 	w.f = *source
 	w.f.Graph = graph
-	w.survey, w.result, w.out = survey, into, &into.Machine
+	w.survey, w.result, w.out = survey, into, into.Machine
 	w.nodes, w.firstNew = source.Nodes(), dag.NodeID(source.Len())
 	w.depth, w.asked.Explaining = 0, false
 	w.resetResult(source)
 	if source.Ops.Len()+len(source.UnknownOps) > table.MaxOps {
 		w.fail(dag.NoNode, "it has %d operations that no rule mentions", len(source.UnknownOps))
 	}
-	added := len(survey.items) / 3 // rules seldom add more nodes
 	w.f.Extend(&source.Graph)
-	w.f.Grow(added)
-	w.states = reuse.ClearedWithRoom(w.states, len(w.nodes), added)
-	w.captures = reuse.ClearedWithRoom(w.captures, 0, len(survey.items)+len(bindings{}))
+	w.f.Grow(mostAdded(source))
+	w.states = survey.states
+	w.captures = reuse.ClearedWithRoom(w.captures, 0, source.Len()/2+len(bindings{}))
 	w.describeRegisters()
 	w.orderBlocks(source.Blocks, w.hasMasks)
 	w.resetEmitter()
 }
 
+// mostAdded is the most nodes that rules usually add to a function.
+func mostAdded(f *dag.Function) int { return f.Len() / 4 }
+
 // finish lets go of the source and the result, and turns an abort into its error.
 func (w *Worker) finish(err *error) {
-	out := w.out
-	w.survey.source, w.probe.isOn = nil, false
-	w.survey, w.result, w.out, w.nodes = nil, nil, nil, nil
+	out := &w.result.Machine
+	*out, w.out = w.out, machine.Function{}
+	w.survey.source, w.survey.states, w.probe.isOn = nil, w.states, false
+	w.survey, w.result, w.nodes = nil, nil, nil
 	w.f = dag.Function{Graph: w.f.Graph}
 	w.f.Reset()
 	switch failure := recover().(type) {
@@ -143,12 +123,12 @@ func (w *Worker) finish(err *error) {
 }
 
 func (w *Worker) selectBlock(id dag.BlockID) {
-	items := w.survey.items.At(w.survey.blocks[id].items)
+	block := &w.f.Blocks[id]
 	w.lanesMayLeave = w.mayLoseLanes(id)
-	w.classifyPhis(&w.f.Blocks[id])
-	w.cover(items)
+	w.classifyPhis(block)
+	w.cover(block)
 	if w.tracer != nil {
-		w.traceBlock(items)
+		w.traceBlock(block)
 	}
-	w.emitBlock(id, items)
+	w.emitBlock(id)
 }
