@@ -67,6 +67,7 @@ func newComparison(f *dag.Function, code Code, options Options, arena *wave.Aren
 	}
 	if setup.Final {
 		c.program.Memory.Watch, c.machine.Memory.Watch = c.final.watchProgram, c.final.watchMachine
+		c.final.settleInputs()
 	}
 	c.shareArguments()
 	return c, cmp.Or(c.placeInputs(), c.pairOutputs(options.MayDropOutputs))
@@ -181,7 +182,7 @@ func (c *comparison) try(start wave.Start) (*difference, error) {
 	if c.program.MeetingIsOpen() {
 		d.doubt = "it is open which lanes meet in a loop with several entries"
 	} else if c.final != nil {
-		d.doubt = c.final.doubt
+		c.final.castDoubt(d)
 	}
 	if c.agreesWhenFused(start) {
 		return nil, nil
@@ -196,6 +197,9 @@ func (c *comparison) runWithoutMisbehaviour(start *wave.Start) error {
 	for range retries {
 		c.presets.Clear()
 		c.entry.preset(&c.presets, start.Dispatch, c.layout.StackTop, c.isWanted)
+		if c.final != nil {
+			c.final.presetLinkage(&c.presets)
+		}
 		err := c.runProgram(*start)
 		c.work += (start.Steps - c.program.Steps) * start.Exec.Count()
 		if err != nil || c.program.Misbehaved == 0 {

@@ -187,6 +187,9 @@ func (e *entry) presetArguments(p *wave.Presets, d *wave.Dispatch, isWanted func
 
 // presetScratch fills the registers from which a kernel's prologue works out where its stack is.
 func (e *entry) presetScratch(p *wave.Presets) {
+	if e.cpu.SetsUpScratch {
+		p.SetPair(isa.FlatScratch, wave.FlatScratchBase)
+	}
 	if s, ok := e.slots[segmentBuffer]; ok {
 		r := wave.ScratchResource
 		p.Set(s.register.PhysReg(), r[:]...)

@@ -73,8 +73,8 @@ func (f *finalCode) adjust(start *wave.Start) {
 		p.CopyFrom(source)
 		if !f.code.IsEntry {
 			p.Set(wave.StackPointer, uint32(f.frame.incoming*f.cpu.StackScale()))
-			p.SetPair(wave.ReturnAddressRegister, wave.ReturnAddress)
-			p.SetPair(isa.FlatScratch, wave.FlatScratchBase)
+		} else if !f.cpu.SetsUpScratch {
+			p.SetPair(isa.FlatScratch, 0) // it is for the prologue to set
 		}
 		return
 	}

@@ -341,7 +341,6 @@ func (l *launch) startOf(group [3]uint32, waveNumber int) wave.Start {
 			Launched: true, Group: group, GroupSize: l.GroupSize, FirstItem: first, ImplicitArgs: l.implicitArgs,
 		},
 	}
-	everyRegister := everyRegister
 	l.presets.Clear()
 	if l.Code.Stage != machine.Allocated {
 		l.entry.preset(&l.presets, start.Dispatch, l.layout.StackTop, everyRegister)

@@ -17,11 +17,11 @@ type Input struct {
 	Name      string          // "$vgpr0" or "%5"
 	Physical  machine.Operand // no register unless it is a live-in
 	Divergent bool
+	IsFixed   bool // its register has a preset, so its value is not seeded
 
-	param   *dag.Param            // nil unless it is a kernel's parameter
-	offset  uint64                // of that, in the kernarg segment
-	isFixed bool                  // it arrives in a register of the stack, whose value is not seeded
-	shapes  []func(uint64) uint64 // each makes a value satisfy one assertion
+	param  *dag.Param            // nil unless it is a kernel's parameter
+	offset uint64                // of that, in the kernarg segment
+	shapes []func(uint64) uint64 // each makes a value satisfy one assertion
 }
 
 func (p *Program) findInputsAndOutputs() {
@@ -75,7 +75,7 @@ func (p *Program) bind(in *Input, name string, isRead bool) {
 		in.Divergent = true
 	}
 	resource, _ := p.frame.StackRegisters()
-	in.isFixed = !p.CPU.FlatScratch && in.Physical == p.registerNamed(resource)
+	in.IsFixed = !p.CPU.FlatScratch && in.Physical == p.registerNamed(resource)
 }
 
 func (p *Program) isNamedInput(r dag.Reg) bool {
@@ -151,7 +151,7 @@ func (in *Input) fill(p *Program, presets *wave.Presets) {
 		in.loadParam(p)
 		return
 	}
-	if in.isFixed {
+	if in.IsFixed {
 		for i, row := range in.Bits {
 			*row = *presets.Edit(in.Physical.PhysReg() + machine.PhysReg(i))
 		}

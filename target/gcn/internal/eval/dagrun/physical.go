@@ -80,6 +80,7 @@ func (n *node) copyToRegister() func() {
 	}
 	register := n.physicalAt(0)
 	to := n.physical(register, n.in[0].Type)
+	n.copiedTo = append(n.copiedTo, register)
 	return func() {
 		if isExec(register) {
 			n.Misbehaved |= n.Exec // the graph does not say which nodes run under the new mask
@@ -93,6 +94,11 @@ func (n *node) copyToRegister() func() {
 		}
 		n.markWritten(register)
 	}
+}
+
+// Writes reports whether a node copies to any word of a physical register.
+func (p *Program) Writes(register machine.Operand) bool {
+	return slices.ContainsFunc(p.copiedTo, register.Overlaps)
 }
 
 func (p *Program) markWritten(register machine.Operand) {

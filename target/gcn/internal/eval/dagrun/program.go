@@ -47,6 +47,7 @@ type Program struct {
 	file      wave.File         // the physical registers
 	shadow    wave.File         // their undefined bits
 	pending   []machine.Operand // those written since the last call
+	copiedTo  []machine.Operand // those that any node copies to
 	blocks    []block
 	flow      controlFlow
 	focus     wave.Mask // the lanes that pure nodes compute: Exec, or the last one that had lanes
