@@ -5,7 +5,8 @@ import (
 	"errors"
 	"io"
 	"math"
-	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Parse reads every function in text, which is called name in errors. It stops at the first error,
@@ -41,10 +42,11 @@ type Parser struct {
 	strings          stringPool
 	heads            phraseCache[head]
 	leaves           phraseCache[leafName]
+	singles, doubles phraseCache[float64]    // decimals, rounded to 32 and to 64 bits
 	names            phraseCache[string]     // of registers and classes
 	accesses         phraseCache[MemOperand] // up to the size
+	accessEnds       phraseCache[accessEnd]
 	probabilities    phraseCache[uint32]
-	singles, doubles phraseCache[float64] // decimals, rounded to 32 and to 64 bits
 	lastMode         modeLine
 
 	// The function being read.
@@ -97,7 +99,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 		Graph: f.Graph, Ops: p.spellings.ops, Target: c.target, Module: c.module, File: c.file, Line: c.firstLine,
 		Stack: f.Stack[:0], Params: f.Params[:0], Regs: f.Regs[:0], LiveIns: f.LiveIns[:0], Blocks: f.Blocks[:0],
 		Memory: f.Memory[:0], Masks: f.Masks[:0], Symbols: f.Symbols[:0], UnknownOps: f.UnknownOps[:0],
-		Origins: slices.Grow(f.Origins[:0], nodes),
+		Origins: reuse.WithRoom(f.Origins[:0], nodes),
 	}
 	f.Reset()
 	f.Grow(nodes)
@@ -105,7 +107,7 @@ func (p *Parser) begin(c *Chunk, f *Function) {
 	p.f, p.chunk, p.carried, p.isCrash, p.marked = f, c, p.carried[:0], false, false
 	p.firstLine = int32(min(c.firstLine, math.MaxInt32-len(c.lines)))
 	p.regs.reset()
-	p.regs.reserve(c.nodeLines)
+	p.regs.expect(c.nodeLines)
 	p.stack.reset()
 	clear(p.symbols)
 	clear(p.unknownOps)
@@ -127,20 +129,18 @@ func (p *Parser) openLine(index int) lineKind {
 func (p *Parser) readLines(first, end int) {
 	strict := p.chunk.headed
 	for index := first; index < end && p.err == nil; index = p.lineIndex + 1 {
-		switch p.openLine(index) {
-		case nodeLine:
+		switch kind := p.openLine(index); {
+		case kind == nodeLine:
 			p.readNode()
-		case crashLine:
-			p.readCrash()
-		case functionLine, directiveLine:
+		case kind == directiveLine || kind == functionLine:
 			p.readDirective()
-		case carriedLine:
-			if strict {
-				p.carried = append(p.carried, carriedText(p.text[:len(p.text)+len("\n")], p.pos)...)
-			}
-		case fenceLine:
+		case kind == carriedLine && strict:
+			p.carried = append(p.carried, carriedText(p.text[:len(p.text)+len("\n")], p.pos)...)
+		case kind == crashLine:
+			p.readCrash()
+		case kind == fenceLine:
 			strict = false
-		case proseLine:
+		case kind == proseLine:
 			p.readProse(strict)
 		}
 	}

@@ -30,9 +30,9 @@ type blockMention struct {
 
 func (r *flowReader) reset(mostBlocks int) {
 	r.blocks.reset()
-	r.blocks.reserve(mostBlocks)
+	r.blocks.expect(mostBlocks)
 	r.mentioned.reset()
-	r.mentioned.reserve(mostBlocks)
+	r.mentioned.expect(mostBlocks)
 	r.mentions, r.leaves, r.listed = r.mentions[:0], r.leaves[:0], r.listed[:0]
 	r.named, r.headers, r.weighted = nil, false, false
 }
@@ -83,7 +83,7 @@ func (p *Parser) readBlockHeader() {
 
 // readProbability reads "(0x40000000)".
 func (p *Parser) readProbability() uint32 {
-	return recall(p, &p.probabilities, func() uint32 {
+	return recall(p, &p.probabilities, p.window().slotOfStart(), func() uint32 {
 		p.expect("(")
 		probability := p.unsigned(math.MaxUint32)
 		p.expect(")")

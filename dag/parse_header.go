@@ -52,7 +52,7 @@ func (p *Parser) readDirective() {
 
 func (p *Parser) name(what string) string {
 	p.skipSpace()
-	return recall(p, &p.names, func() string {
+	return recall(p, &p.names, p.window().slotOfStart(), func() string {
 		word := p.span(&nameBytes)
 		if len(word) == 0 {
 			p.expected(what)
@@ -207,6 +207,9 @@ func (p *Parser) virtualReg() Reg {
 
 // numberedReg returns the virtual register with a number, adding it if it is new.
 func (p *Parser) numberedReg(number uint64) Reg {
+	if p.regs.holdsDense(number) {
+		return p.regs.dense[number].value
+	}
 	entry := p.regs.entry(label{number: number})
 	if !p.regs.holds(entry) {
 		p.regs.fill(entry, Reg(len(p.f.Regs)))

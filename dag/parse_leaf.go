@@ -118,9 +118,9 @@ func (p *Parser) readDecimal(t Type) float64 {
 	}
 	switch t {
 	case F32:
-		return recall(p, &p.singles, read)
+		return recall(p, &p.singles, p.window().slotOfStart(), read)
 	case F64:
-		return recall(p, &p.doubles, read)
+		return recall(p, &p.doubles, p.window().slotOfStart(), read)
 	}
 	return read() // LLVM writes the narrower types as bits
 }

@@ -2,6 +2,7 @@ package dag
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 )
 
@@ -34,7 +35,7 @@ func (p *Parser) readMemoryDetail(op Op) MemOperand {
 }
 
 func (p *Parser) readMemOperand() MemOperand {
-	m := recall(p, &p.accesses, func() (m MemOperand) {
+	m := recall(p, &p.accesses, p.window().slotOfStart(), func() (m MemOperand) {
 		p.expect("(")
 		p.readAccess(&m)
 		p.readAccessSize(&m)
@@ -43,15 +44,27 @@ func (p *Parser) readMemOperand() MemOperand {
 	if p.skipSpace(); p.accept("from ") || p.accept("into ") || p.accept("on ") {
 		m.Pointer = p.readPointer()
 	}
-	size := max((m.Bits+7)/8, 1)
-	m.Align = size & -size
+	end, size := recall(p, &p.accessEnds, p.slotUpTo(')'), p.readAccessEnd), max((m.Bits+7)/8, 1)
+	m.Space, m.Align, m.Metadata = end.space, cmp.Or(end.align, size&-size), end.metadata
+	return m
+}
+
+// accessEnd is what follows the pointer of a memory operand.
+type accessEnd struct {
+	space    AddrSpace
+	align    uint32 // 0 if not given
+	metadata string
+}
+
+// readAccessEnd reads ", align 16, !tbaa !5, addrspace 4)".
+func (p *Parser) readAccessEnd() (end accessEnd) {
 	var metadataStart, metadataEnd int
 	for p.acceptToken(",") {
 		switch start := p.pos; {
 		case p.accept("addrspace"):
-			m.Space = p.addrSpace()
+			end.space = p.addrSpace()
 		case p.accept("align"):
-			m.Align = p.alignment()
+			end.align = p.alignment()
 		case p.accept("basealign"):
 			p.alignment()
 		case p.at("!"):
@@ -68,10 +81,10 @@ func (p *Parser) readMemOperand() MemOperand {
 		}
 	}
 	if metadataStart > 0 {
-		m.Metadata = p.strings.get(p.text[metadataStart:metadataEnd])
+		end.metadata = p.strings.get(p.text[metadataStart:metadataEnd])
 	}
 	p.expect(")")
-	return m
+	return end
 }
 
 // readAccess reads the words before the size.

@@ -33,7 +33,8 @@ func (p *Parser) readNode() {
 	}
 	lineIndex, line := int32(p.lineIndex), p.line
 	var head *head
-	if known := p.heads.find(p.window()); known != nil && !known.meaning.hasDetail {
+	w = p.window()
+	if known := p.heads.find(w, w.slotOfStart()); known != nil && !known.meaning.hasDetail {
 		head = p.skipHead(known)
 	} else if head = p.readHead(known); p.err != nil {
 		return
@@ -141,7 +142,7 @@ func (p *Parser) readNewHead(h *head) {
 	h.marked, p.marked = p.marked, p.marked || markedBefore
 	h.hasDetail = p.peek(0) == '<' || h.Op == VectorShuffle || h.Op == AssertAlign
 	if name.op != NoOp && int(h.Op) < p.f.Ops.Len() && p.err == nil && p.isAtEndOfPhrase() {
-		p.heads.remember(w, p.pos-start, *h)
+		p.heads.remember(w, w.slotOfStart(), p.pos-start, *h)
 	}
 }
 
@@ -258,7 +259,7 @@ func (p *Parser) readDetail(h *head) {
 	case p.at("<(") || p.at("<Mem:"):
 		h.Flags |= HasMemory
 		h.detail = uint32(len(p.f.Memory))
-		p.f.Memory = append(p.f.Memory, p.readMemoryDetail(h.Op))
+		p.f.Memory = append(withAmpleRoom(p.f.Memory), p.readMemoryDetail(h.Op))
 	case p.at("<") && (h.Op >= FirstTargetOp || h.Op == LifetimeStart || h.Op == LifetimeEnd):
 		p.bracketed('<', '>')
 		p.readOffset() // of a constant pool entry or a block address

@@ -42,7 +42,8 @@ func (p *Parser) readOperands(user *head, first int) {
 	for isFinished := p.pos == len(p.text); !isFinished; {
 		index := len(own.operands) - first
 		var v Value
-		if known := p.leaves.find(p.window()); known != nil {
+		w := p.window()
+		if known := p.leaves.find(w, w.slotOfStart()); known != nil {
 			v = p.readLeafOperand(known.meaning, int(known.length), user, index)
 		} else if v = p.readOperand(user, index); v == noOperand {
 			break
@@ -116,7 +117,7 @@ func (p *Parser) readOperand(user *head, index int) Value {
 		return p.readInlineNode(op, t, start)
 	case op != NoOp:
 		length := p.pos - start
-		p.leaves.remember(w, length, leafName{op, t})
+		p.leaves.remember(w, w.slotOfStart(), length, leafName{op, t})
 		p.pos = start
 		return p.readLeafOperand(leafName{op, t}, length, user, index)
 	}

@@ -1,6 +1,12 @@
 package dag
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+	"hash/maphash"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // Compilers repeat themselves: a few hundred phrases such as "f32 = fmul # D:1 " and "Constant:i32"
 // make up most of a file. The parser reads each of them once, and from then on recognizes it whole,
@@ -11,7 +17,10 @@ import "encoding/binary"
 // after its last line. An index of one byte needs no bounds check, which halves the cost of an operand.
 type window [256]byte
 
-func (p *Parser) window() *window { return (*window)(p.text[p.pos : p.pos+len(window{})]) }
+func (p *Parser) window() *window {
+	end := p.pos + len(window{})
+	return (*window)(p.text[p.pos:end:end])
+}
 
 // nodeID reads an id such as "t12" of up to nine digits, and returns where it ends. That is 0 if there is none.
 // The id must start the window, or else follow another.
@@ -37,10 +46,28 @@ type phraseStart [32]byte
 
 func (s *phraseStart) word(i int) uint64 { return binary.LittleEndian.Uint64(s[8*i:]) }
 
-// slot hashes the first twelve bytes, as a phrase's length is not known until it is found. They tell most
+// startMasks has, from the index 32-n on, a mask for the first n bytes of a phraseStart.
+var startMasks = func() (masks [2 * len(phraseStart{})]byte) {
+	for i := range len(phraseStart{}) {
+		masks[i] = 0xff
+	}
+	return masks
+}()
+
+// A phraseSlot is a hash of the text at the cursor. Any will do that is the same whenever one phrase stands there.
+type phraseSlot uint64
+
+// slotOfStart is for a phrase whose length is not known until it is found. Twelve bytes tell most
 // operations apart, and seldom reach into an operand.
-func (s *phraseStart) slot() uint64 {
-	return (s.word(0) + uint64(uint32(s.word(1)))*hashMultiplier) * hashMultiplier >> (64 - phraseSlotBits)
+func (w *window) slotOfStart() phraseSlot {
+	first, next := binary.LittleEndian.Uint64(w[:]), binary.LittleEndian.Uint32(w[8:])
+	return phraseSlot((first + uint64(next)*hashMultiplier) * hashMultiplier)
+}
+
+// slotUpTo is for phrases that start alike, and most likely end at a byte.
+func (p *Parser) slotUpTo(end byte) phraseSlot {
+	text, _, _ := bytes.Cut(p.rest(), []byte{end})
+	return phraseSlot(maphash.Bytes(textSeed, text))
 }
 
 const (
@@ -51,39 +78,45 @@ const (
 
 // phrase is a text that has been read, and what it meant.
 type phrase[T any] struct {
-	start, mask phraseStart // the mask has the bits of start that the text takes
-	rest        string      // what does not fit in start
-	length      int32       // without the byte that ended it
-	next        uint16      // in its slot, counted from 1
-	meaning     T
+	start   phraseStart
+	rest    uint32 // where the cache has what does not fit in start
+	next    uint16 // in its slot, counted from 1
+	length  uint8  // without the byte that ended it
+	mask    uint8  // where startMasks has the mask for start
+	meaning T
 }
 
 // phraseCache finds the remembered phrase that a text starts with.
 type phraseCache[T any] struct {
 	first   [1 << phraseSlotBits]uint16 // by slot, counted from 1
 	phrases []phrase[T]
+	rests   []byte
 }
 
 // find returns nil if the window starts with no phrase.
-func (c *phraseCache[T]) find(w *window) *phrase[T] {
-	text := (*phraseStart)(w[:])
-	for at := c.first[text.slot()]; at != 0; {
-		known := &c.phrases[at-1]
-		start, mask := &known.start, &known.mask
+func (c *phraseCache[T]) find(w *window, slot phraseSlot) *phrase[T] {
+	const inStart = len(phraseStart{})
+	text, first := (*phraseStart)(w[:]), &c.first[slot>>(64-phraseSlotBits)]
+	for link := first; *link != 0; {
+		known := &c.phrases[*link-1]
+		start, mask := &known.start, (*phraseStart)(startMasks[int(known.mask)%inStart:])
 		differences := (text.word(0)^start.word(0))&mask.word(0) | (text.word(1)^start.word(1))&mask.word(1) |
 			(text.word(2)^start.word(2))&mask.word(2) | (text.word(3)^start.word(3))&mask.word(3)
-		if differences == 0 && (known.rest == "" || w.continuesWith(known.rest)) {
+		if differences == 0 && (int(known.length) < inStart || w.continuesWith(c.rests[known.rest:], known.length)) {
+			if link != first { // the phrases that are in use come first
+				*first, *link, known.next = *link, known.next, *first
+			}
 			return known
 		}
-		at = known.next
+		link = &known.next
 	}
 	return nil
 }
 
-// continuesWith compares what follows a phrase's start. A loop keeps the callers free of calls.
-func (w *window) continuesWith(rest string) bool {
-	for i := range len(rest) {
-		if w[uint8(len(phraseStart{})+i)] != rest[i] {
+// continuesWith compares what follows a phrase's start, up to its last byte. A loop keeps the callers free of calls.
+func (w *window) continuesWith(rest []byte, last uint8) bool {
+	for i, b := range w[len(phraseStart{}) : int(last)+1] {
+		if rest[i] != b {
 			return false
 		}
 	}
@@ -91,39 +124,39 @@ func (w *window) continuesWith(rest string) bool {
 }
 
 // remember gives a meaning to the first bytes of a window, when the same byte comes after them.
-func (c *phraseCache[T]) remember(w *window, length int, meaning T) {
-	if length >= len(w) {
+func (c *phraseCache[T]) remember(w *window, slot phraseSlot, length int, meaning T) {
+	if length != int(uint8(length)) {
 		return
 	}
 	if len(c.phrases) == maxPhrases {
-		*c = phraseCache[T]{phrases: c.phrases[:0]}
+		*c = phraseCache[T]{phrases: c.phrases[:0], rests: c.rests[:0]}
 	}
-	added := phrase[T]{start: phraseStart(w[:]), length: int32(length), meaning: meaning}
-	inStart := min(length+1, len(added.start))
-	for i := range inStart {
-		added.mask[i] = 0xff
+	inStart := min(length+1, len(phraseStart{}))
+	c.phrases = append(withAmpleRoom(c.phrases), phrase[T]{
+		start: phraseStart(w[:]), rest: uint32(len(c.rests)), length: uint8(length),
+		mask: uint8(len(phraseStart{}) - inStart), meaning: meaning,
+	})
+	c.rests = append(reuse.WithRoom(c.rests, length), w[inStart:length+1]...)
+	first, depth := &c.first[slot>>(64-phraseSlotBits)], 0
+	for at := *first; at != 0; at = c.phrases[at-1].next {
+		if depth++; depth == maxPhraseDepth {
+			c.phrases[at-1].next = 0
+		}
 	}
-	added.rest = string(w[inStart : length+1])
-	c.phrases = append(c.phrases, added)
-	// The common phrases tend to be met first, so a new one goes last.
-	link := &c.first[added.start.slot()]
-	for depth := 1; *link != 0 && depth < maxPhraseDepth; depth++ {
-		link = &c.phrases[*link-1].next
-	}
-	*link = uint16(len(c.phrases))
+	c.phrases[len(c.phrases)-1].next, *first = *first, uint16(len(c.phrases))
 }
 
 // recall reads a phrase at the cursor, and calls read only for one that the cache lacks. What read returns,
 // and where it stops, must depend on nothing but that text and the byte after it.
-func recall[T any](p *Parser, cache *phraseCache[T], read func() T) T {
+func recall[T any](p *Parser, cache *phraseCache[T], slot phraseSlot, read func() T) T {
 	w, start := p.window(), p.pos
-	if known := cache.find(w); known != nil {
+	if known := cache.find(w, slot); known != nil {
 		p.pos += int(known.length)
 		return known.meaning
 	}
 	meaning := read()
 	if p.err == nil {
-		cache.remember(w, p.pos-start, meaning)
+		cache.remember(w, slot, p.pos-start, meaning)
 	}
 	return meaning
 }

@@ -6,11 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // Chunk is the text of one function, with the target and the module in force where it stands.
@@ -41,11 +37,11 @@ func (c *Chunk) lineText(index int) []byte { return c.text[c.lines[index].start:
 
 // Scanner cuts input into chunks without parsing their nodes. It holds a line, a buffer and the module.
 type Scanner struct {
-	name      string
-	reader    *bufio.Reader
-	inputSize int64 // 0 if unknown
-	stopped   bool
-	reported  bool // Next has returned something other than io.EOF
+	name     string
+	input    input
+	reader   *bufio.Reader // of the input as UTF-8; nil until the first call
+	stopped  bool
+	reported bool // Next has returned something other than io.EOF
 
 	// The line that has been read and not yet taken, if isPending, and its number.
 	pending   []byte
@@ -56,6 +52,8 @@ type Scanner struct {
 	headed   bool
 	module   strings.Builder
 	inModule bool
+	// likelyModuleBytes is the room that a module starts with: that of the last, or of all the input.
+	likelyModuleBytes int
 
 	// Of the chunk being cut.
 	shared  int    // how much of its text is that of other chunks
@@ -65,16 +63,9 @@ type Scanner struct {
 
 // NewScanner returns a scanner of r, which is called name in errors.
 func NewScanner(name string, r io.Reader) *Scanner {
-	const readBytes, decodedBytes = 64 << 10, 8 << 10
-	s := &Scanner{name: name, line: 1}
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			s.inputSize = info.Size()
-		}
-		r = bufio.NewReaderSize(r, readBytes)
-	}
-	s.reader = bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), decodedBytes)
-	return s
+	const largeModuleBytes = 4 << 20
+	in := newInput(r)
+	return &Scanner{name: name, input: in, line: 1, likelyModuleBytes: min(in.size, largeModuleBytes)}
 }
 
 // Next fills c with the next function, and returns io.EOF when there is none. Any other error
@@ -87,6 +78,9 @@ func (s *Scanner) Next(c *Chunk) error {
 // AppendNext is [Scanner.Next] for chunks that share memory: it appends the function's text to
 // text, and makes c refer to that.
 func (s *Scanner) AppendNext(text []byte, c *Chunk) ([]byte, error) {
+	if s.reader == nil {
+		s.reader = s.input.decoded()
+	}
 	*c = Chunk{text: text, lines: c.lines[:0], file: s.name}
 	s.shared, s.logged, s.inCrash = len(text), "", false
 	err := s.cut(c)
@@ -168,7 +162,7 @@ func (s *Scanner) take(c *Chunk, kind lineKind, content int) error {
 	if start+len(s.pending) >= MaxChunkBytes {
 		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
 	}
-	c.lines = append(c.lines, line{uint32(start), uint32(start + len(s.pending)), int32(content), kind})
+	c.lines = append(withAmpleRoom(c.lines), line{uint32(start), uint32(start + len(s.pending)), int32(content), kind})
 	c.addText(s.pending)
 	c.text = append(c.text, '\n')
 	return nil
@@ -187,6 +181,9 @@ func (s *Scanner) note(c *Chunk, kind lineKind, content int) (opensFunction bool
 	case carriedLine, proseLine:
 		return s.headed
 	case moduleLine:
+		if s.module.Len() > 0 {
+			s.likelyModuleBytes = s.module.Len()
+		}
 		s.module.Reset()
 		s.headed = true
 		return false
@@ -227,7 +224,7 @@ func (s *Scanner) skim(c *Chunk) {
 		buffered, _ := s.reader.Peek(s.reader.Buffered()) // so much cannot fail
 		var taken int
 		switch {
-		case s.inModule:
+		case s.inModule && s.module.Len()+len(buffered) < MaxChunkBytes:
 			taken = s.skimModule(buffered)
 		case s.headed && c.firstLine > 0 && len(c.text)-s.shared+len(buffered) < MaxChunkBytes:
 			taken = s.skimBody(c, buffered)
@@ -240,9 +237,9 @@ func (s *Scanner) skim(c *Chunk) {
 }
 
 func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
-	offset, firstLine := len(c.text)-s.shared, len(c.lines)
-	for len(text)-taken >= len(lineStart{}) {
-		rest := text[taken:]
+	lines, end, otherLines := c.lines, uint32(len(c.text)-s.shared), 0
+	rest := text
+	for len(rest) >= len(lineStart{}) {
 		kind, content := nodeLine, int32(usualIndent)
 		if start := (*lineStart)(rest); !start.isUsualNode() {
 			if kind, content = start.usualKind(); kind == proseLine {
@@ -253,32 +250,33 @@ func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
 		if length < 1 || rest[length-1] == '\r' {
 			break
 		}
-		if kind == nodeLine {
-			c.nodeLines++
+		if kind != nodeLine {
+			otherLines++
 		}
-		c.lines = append(c.lines, line{uint32(offset + taken), uint32(offset + taken + length), content, kind})
-		taken += length + 1
+		lines = append(withAmpleRoom(lines), line{end, end + uint32(length), content, kind})
+		end, rest = end+uint32(length)+1, rest[length+1:]
 	}
-	s.line += len(c.lines) - firstLine
+	added, taken := len(lines)-len(c.lines), len(text)-len(rest)
+	c.lines, c.nodeLines, s.line = lines, c.nodeLines+added-otherLines, s.line+added
 	c.addText(text[:taken])
 	return taken
 }
 
-// skimModule takes no more than the module has room for.
+// skimModule overwrites the text that it takes: the lines close up over their bars, and are added as one.
 func (s *Scanner) skimModule(text []byte) (taken int) {
-	if len(text) > s.module.Cap()-s.module.Len() {
-		return 0
-	}
-	lines := 0
+	kept, lines := 0, 0
 	for ; taken < len(text) && text[taken] == '|'; lines++ {
-		end := taken + bytes.IndexByte(text[taken:], '\n')
-		if end < taken || text[end-1] == '\r' {
+		rest := text[taken:]
+		length := bytes.IndexByte(rest, '\n')
+		if length < 1 || rest[length-1] == '\r' {
 			break
 		}
-		s.module.Write(carriedText(text[:end+1], taken))
-		taken = end + 1
+		kept += copy(text[kept:], carriedText(rest[:length+1], 0))
+		taken += length + 1
 	}
 	s.line += lines
+	s.growModule(kept)
+	s.module.Write(text[:kept])
 	return taken
 }
 
@@ -310,25 +308,25 @@ func (s *Scanner) addToModule(line []byte) error {
 	if s.module.Len()+need > MaxChunkBytes {
 		return s.stop("the module is larger than the limit of %d bytes", MaxChunkBytes)
 	}
-	if capacity := s.module.Cap(); capacity-s.module.Len() < need+s.reader.Size() {
-		// Doubling would hold nearly three times a large module at its peak, and it cannot outgrow its file.
-		const large = 8 << 20
-		wanted := capacity + roomToGrow(capacity)
-		if capacity > large {
-			wanted = max(wanted, int(min(s.inputSize, MaxChunkBytes)))
-		}
-		s.module.Grow(max(need+s.reader.Size(), wanted-2*capacity)) // Grow adds twice the capacity
-	}
+	s.growModule(need)
 	s.module.Write(line)
 	s.module.WriteByte('\n')
 	return nil
 }
 
-// roomToGrow returns how much to add to a full buffer. Memory costs time when it is first touched,
-// not when it is reserved, so a few large steps are cheaper than doubling.
-func roomToGrow(capacity int) int {
-	const least, most = 8 << 10, 4 << 20
-	return max(least, capacity, min(31*capacity, most))
+// growModule makes room for some more bytes. Memory costs time when it is first touched, not when it is
+// reserved, so a few large steps are cheaper than doubling.
+func (s *Scanner) growModule(need int) {
+	capacity := s.module.Cap()
+	if capacity-s.module.Len() >= need {
+		return
+	}
+	const ample, large = 4 << 20, 8 << 20
+	wanted := max(s.likelyModuleBytes, min(32*capacity, ample))
+	if capacity > large { // doubling would hold nearly three times the module at its peak
+		wanted = s.input.size
+	}
+	s.module.Grow(max(need, wanted-2*capacity)) // Grow adds twice the capacity
 }
 
 // readLine makes the next line the pending one.

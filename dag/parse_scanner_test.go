@@ -59,6 +59,41 @@ func TestScannerCuts(t *testing.T) {
 	}
 }
 
+// Modules and functions of any size are cut alike wherever the buffer ends, and whether or not the size is known.
+func TestScannerAcrossBuffers(t *testing.T) {
+	var text strings.Builder
+	var want []string
+	for _, lines := range []int{3, 9000, 1, 20000} {
+		var module strings.Builder
+		text.WriteString("module\n")
+		for i := range lines {
+			line := strings.Repeat(" x", i%9) + "\n"
+			module.WriteString(line)
+			text.WriteString("| " + line)
+		}
+		first := strings.Count(text.String(), "\n") + 1
+		text.WriteString("function @f\n" + strings.Repeat("  t0: ch = EntryToken\n", lines))
+		want = append(want, fmt.Sprintf("%d @f  %q 1", first, module.String()))
+	}
+	for _, r := range []io.Reader{
+		strings.NewReader(text.String()),
+		iotest.HalfReader(strings.NewReader(text.String())),
+		iotest.DataErrReader(strings.NewReader(byteOrderMark + text.String())),
+	} {
+		if !slices.Equal(summarize(r), want) {
+			t.Errorf("a %T gives other functions", r)
+		}
+	}
+}
+
+// An error that the reader gives only once must not be lost by looking ahead.
+func TestScannerKeepsError(t *testing.T) {
+	got := summarize(iotest.TimeoutReader(strings.NewReader("function @f\n  t0: ch = EntryToken\n")))
+	if diff := cmp.Diff([]string{"in:3:1: error: cannot read: timeout"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
 type endlessLine struct{}
 
 func (endlessLine) Read(p []byte) (int, error) {

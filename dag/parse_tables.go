@@ -19,6 +19,7 @@ type label struct {
 // labelTable maps labels to values. Small decimal labels, the usual kind, index a slice.
 type labelTable[T any] struct {
 	generation uint32
+	expected   int // the labels below it may lengthen dense
 	dense      []labelEntry[T]
 	sparse     map[label]*labelEntry[T]
 }
@@ -43,6 +44,9 @@ func (t *labelTable[T]) reserve(n int) {
 	}
 }
 
+// expect is reserve for a table of which little may be used.
+func (t *labelTable[T]) expect(n int) { t.expected = n }
+
 // entry returns the place for a label's value, which may be empty. It is valid until the next call.
 func (t *labelTable[T]) entry(key label) *labelEntry[T] {
 	if entry := t.denseEntry(key); entry != nil {
@@ -65,7 +69,7 @@ func (t *labelTable[T]) entryBeyond(key label) *labelEntry[T] {
 	switch {
 	case entry != nil:
 		return entry
-	case !key.hex && key.number < alwaysDense && t.sparse == nil:
+	case !key.hex && key.number < uint64(max(alwaysDense, t.expected)) && t.sparse == nil:
 		t.reserve(int(key.number) + 1)
 		return &t.dense[key.number]
 	case t.sparse == nil:
@@ -77,6 +81,11 @@ func (t *labelTable[T]) entryBeyond(key label) *labelEntry[T] {
 }
 
 func (t *labelTable[T]) holds(e *labelEntry[T]) bool { return e.generation == t.generation }
+
+// holdsDense reports whether the slice has a value for a decimal label.
+func (t *labelTable[T]) holdsDense(number uint64) bool {
+	return number < uint64(len(t.dense)) && t.dense[number].generation == t.generation
+}
 
 func (t *labelTable[T]) fill(e *labelEntry[T], value T) { e.generation, e.value = t.generation, value }
 

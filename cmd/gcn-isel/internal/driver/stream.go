@@ -65,6 +65,9 @@ type batch struct {
 // text and its code stay in the processor's cache.
 const parallelBytes = 64 << 10
 
+// roomForText saves a lone batch from growing, which copies. What is never used of it costs nothing.
+const roomForText = 1 << 20
+
 // Stream runs a task on every function of the files, and passes the results to consume in input
 // order. It stops at consume's first error. If any function failed it returns [ErrReported].
 func (s *Session) Stream(paths []string, task Task, consume func(*Result) error) (Stats, error) {
@@ -76,7 +79,7 @@ func (s *Session) Stream(paths []string, task Task, consume func(*Result) error)
 	if s.Jobs > 1 {
 		r.inParallel(paths)
 	} else {
-		w, b := r.newWorker(), new(batch)
+		w, b := r.newWorker(), &batch{text: make([]byte, 0, roomForText)}
 		for range r.batches(paths, 1, func() *batch { return b }) {
 			r.work(w, b)
 			if r.finish(b); r.err != nil {
