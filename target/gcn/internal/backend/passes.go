@@ -43,7 +43,6 @@ type Compiler struct {
 	pairs    issue.Pairs
 	waits    waits.Pass
 	hazards  hazards.Pass
-	clauses  issue.Clauses
 	delays   issue.Delays
 }
 
@@ -72,7 +71,7 @@ var passes = [...]pass{
 	{"dual-issue", func(c *Compiler, u *unit.Unit) { c.pairs.Run(u) }},
 	{"waits", func(c *Compiler, u *unit.Unit) { c.waits.Run(u) }},
 	{"hazards", func(c *Compiler, u *unit.Unit) { c.hazards.Run(u) }},
-	{"clauses", func(c *Compiler, u *unit.Unit) { c.clauses.Run(u) }},
+	{"clauses", stateless(issue.Clauses)},
 	{"delays", func(c *Compiler, u *unit.Unit) { c.delays.Run(u) }},
 }
 

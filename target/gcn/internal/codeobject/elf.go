@@ -146,6 +146,7 @@ func (o *Object) appendFile(buf []byte, kind elf.Type, note headerID, end uint64
 	for i := range o.sections {
 		copy(f.room(o.sections[i].header), o.sections[i].bytes)
 	}
+	o.putCode(f.room(o.sections[textSection].header))
 	o.putNote(f.room(note))
 	for i := range t.symbols {
 		putSymbol(f.room(t.symbolsAt)[i*symbolBytes:], t.symbols[i])

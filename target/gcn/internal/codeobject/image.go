@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 )
@@ -47,7 +48,7 @@ type sectionKind struct {
 type section struct {
 	sectionKind
 	align, size uint64
-	bytes       []byte // size of them, unless the section is all zeros
+	bytes       []byte // size of them, unless the section is all zeros or has the code
 	relocations []relocation
 	isUsed      bool
 
@@ -63,14 +64,16 @@ type relocation struct {
 	addend int64
 }
 
-func (im *image) clearImage() {
+// clearImage empties the image, and makes room for about so many symbols.
+func (im *image) clearImage(symbols int) {
 	if im.byName == nil {
-		im.byName, im.sections = map[symbolKey]symbolID{}, make([]section, len(standardSections))
+		im.byName, im.sections = make(map[symbolKey]symbolID, symbols), make([]section, len(standardSections))
 	}
 	clear(im.byName)
 	clear(im.symbols)
 	clear(im.data)
-	im.sections, im.symbols, im.data = im.sections[:len(standardSections)], im.symbols[:0], im.data[:0]
+	im.sections, im.data = im.sections[:len(standardSections)], im.data[:0]
+	im.symbols = reuse.Resized(im.symbols, symbols)[:0]
 	for i := range im.sections {
 		s := &im.sections[i]
 		*s = section{sectionKind: standardSections[i], align: 1, bytes: s.bytes[:0], relocations: s.relocations[:0]}
@@ -86,7 +89,7 @@ func appendZerosTo(buf []byte, length uint64) []byte {
 func (s *section) reserve(size, align uint64) (offset uint64) {
 	offset = round.Up(s.size, align)
 	s.size, s.align, s.isUsed = offset+size, max(s.align, align), true
-	if s.kind != elf.SHT_NOBITS {
+	if s.kind != elf.SHT_NOBITS && s.flags&elf.SHF_EXECINSTR == 0 {
 		s.bytes = appendZerosTo(s.bytes, s.size)
 	}
 	return offset

@@ -73,6 +73,9 @@ func oneIf(condition bool) uint32 {
 	return 0
 }
 
+// usualMetadataBytes is what a kernel with hidden arguments takes of the metadata.
+const usualMetadataBytes = 1500
+
 // appendMetadata appends the document from which a runtime learns how to launch the kernels.
 func (o *Object) appendMetadata(buf []byte) []byte {
 	root := beginMap(buf)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
 )
@@ -84,7 +85,9 @@ func (o *Object) Link() error {
 	if len(o.members) == 0 {
 		return errors.New("there is no function to compile")
 	}
-	o.clearImage()
+	kernels := o.countKernels()
+	o.clearImage(len(o.members) + kernels)
+	o.kernels = slices.Grow(o.kernels[:0], kernels)
 	o.settleVersion()
 	o.orderFunctions()
 	steps := [...]func(*Object) error{
@@ -97,8 +100,17 @@ func (o *Object) Link() error {
 			return err
 		}
 	}
-	o.metadata, o.isLinked = o.appendMetadata(o.metadata[:0]), true
+	o.metadata, o.isLinked = o.appendMetadata(reuse.Resized(o.metadata, kernels*usualMetadataBytes)[:0]), true
 	return nil
+}
+
+func (o *Object) countKernels() (n int) {
+	for i := range o.members {
+		if o.members[i].Kernel != nil {
+			n++
+		}
+	}
+	return n
 }
 
 // Kernels returns the kernels of a linked object, in the order of their code.

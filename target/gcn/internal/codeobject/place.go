@@ -35,11 +35,7 @@ func (f *Function) alignment() uint64 {
 }
 
 func (o *Object) placeCode() error {
-	text, room := &o.sections[textSection], o.target.ending().bytes
-	for i := range o.members {
-		room += uint64(len(o.members[i].Code)) + min(o.members[i].alignment(), kernelAlign)
-	}
-	text.bytes = slices.Grow(text.bytes, int(room))
+	text := &o.sections[textSection]
 	for i := range o.members {
 		m := &o.members[i]
 		if !o.holds(m.symbol, inFunctions, i) {
@@ -48,10 +44,7 @@ func (o *Object) placeCode() error {
 		if m.alignment() > maxAlign {
 			return m.errorf("its alignment is past the limit of %d bytes", maxAlign)
 		}
-		gap := text.size
 		start := text.reserve(uint64(len(m.Code)), m.alignment())
-		fill(text.bytes[gap:start], noOperation)
-		copy(text.bytes[start:], m.Code)
 		s := &o.symbols[m.symbol]
 		s.section, s.value, s.size, s.function = textSection, start, uint64(len(m.Code)), memberID(i)
 		for _, r := range m.Relocations {
@@ -59,16 +52,27 @@ func (o *Object) placeCode() error {
 			text.relocations = append(text.relocations, placed)
 		}
 	}
-	if end, gap := o.target.ending(), text.size; gap > 0 {
+	if end := o.target.ending(); text.size > 0 {
 		text.reserve(end.bytes, end.align)
-		fill(text.bytes[gap:], end.word)
 	}
 	return nil
 }
 
+// putCode writes the section of code, whose bytes the image does not hold.
+func (o *Object) putCode(room []byte) {
+	var done uint64
+	for i := range o.members {
+		if m := &o.members[i]; o.holds(m.symbol, inFunctions, i) {
+			start := o.symbols[m.symbol].value
+			fill(room[done:start], noOperation)
+			done = start + uint64(copy(room[start:], m.Code))
+		}
+	}
+	fill(room[done:], o.target.ending().word)
+}
+
 // placeDescriptors makes room for each kernel's descriptor, which is what the runtime looks up.
 func (o *Object) placeDescriptors() error {
-	o.kernels = o.kernels[:0]
 	readOnly := &o.sections[readOnlySection]
 	for i := range o.members {
 		m := &o.members[i]

@@ -140,7 +140,7 @@ func (c *cursor) moveTo(in *machine.Instr) bool {
 		return false
 	}
 	if c.info.HighHalf != 0 && c.movesHighHalf() {
-		c.info = c.u.ISA.Of(c.info.HighHalf)
+		c.info = c.u.InfoOf(c.info.HighHalf)
 	}
 	return true
 }

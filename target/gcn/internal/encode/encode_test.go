@@ -60,7 +60,7 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 		p.block()
 		p.add(test.op, test.operands...)
 		if _, _, err := new(Encoder).Encode(p.Unit); err == nil || !strings.Contains(err.Error(), test.want) {
-			t.Errorf("%s: the error is %v, and should say %q", p.ISA.Of(test.op).Name, err, test.want)
+			t.Errorf("%s: the error is %v, and should say %q", p.InfoOf(test.op).Name, err, test.want)
 		}
 	}
 }

@@ -68,7 +68,7 @@ func oneOf[T any](s *sampler, choices ...T) T { return choices[s.IntN(len(choice
 func (s *sampler) sampleAll(rounds int) {
 	for opcode := range op.Count {
 		// llc's verifier wants the destination of V_MOVRELD tied to an implicit operand.
-		if info := s.ISA.Of(opcode); info.Available && info.Format != isa.Pseudo && opcode != op.V_MOVRELD_B32_e32 {
+		if info := s.InfoOf(opcode); info.Available && info.Format != isa.Pseudo && opcode != op.V_MOVRELD_B32_e32 {
 			for range rounds {
 				s.sample(opcode)
 			}
@@ -82,7 +82,7 @@ func (s *sampler) sampleAll(rounds int) {
 }
 
 func (s *sampler) sample(opcode machine.Opcode) {
-	s.info = s.ISA.Of(opcode)
+	s.info = s.InfoOf(opcode)
 	next := s.NumBlocks() + 1
 	if s.info.Is(isa.Return) || opcode == op.S_SETPC_B64 {
 		s.block()
@@ -157,7 +157,7 @@ func (s *sampler) registerOrConstant(at int8) machine.Operand {
 	return s.vectorRegister(declared)
 }
 
-func (s *sampler) in(opcode machine.Opcode) bool { return s.info == s.ISA.Of(opcode) }
+func (s *sampler) in(opcode machine.Opcode) bool { return s.info == s.InfoOf(opcode) }
 
 func (s *sampler) inlineConstant(kind isa.ImmKind) int64 {
 	switch {
@@ -330,13 +330,13 @@ func (s *sampler) takesSigns(source int) bool {
 func (s *sampler) samplePairs() {
 	var halves []machine.Opcode
 	for opcode := range op.Count {
-		if info := s.ISA.Of(opcode); info.Available && info.DualY != isa.NoCode {
+		if info := s.InfoOf(opcode); info.Available && info.DualY != isa.NoCode {
 			halves = append(halves, opcode)
 		}
 	}
 	for _, first := range halves {
 		for _, second := range halves {
-			if s.ISA.Of(first).DualX != isa.NoCode || s.ISA.Of(second).DualX != isa.NoCode {
+			if s.InfoOf(first).DualX != isa.NoCode || s.InfoOf(second).DualX != isa.NoCode {
 				s.block(s.NumBlocks() + 1)
 				s.halfOfPair(first, 0).Modifiers = isa.Paired.Mask()
 				s.halfOfPair(second, 1)
@@ -348,7 +348,7 @@ func (s *sampler) samplePairs() {
 // halfOfPair keeps every register of a half in that half's own bank.
 func (s *sampler) halfOfPair(opcode machine.Opcode, bank int) *machine.Instr {
 	var operands []machine.Operand
-	for _, declared := range s.ISA.Of(opcode).Operands {
+	for _, declared := range s.InfoOf(opcode).Operands {
 		switch {
 		case declared.TiedTo != isa.Absent:
 			operands = append(operands, operands[declared.TiedTo])

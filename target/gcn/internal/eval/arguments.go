@@ -115,12 +115,12 @@ func parametersInModule(f *dag.Function) (params []parameter, err error) {
 	if at < 0 {
 		return nil, fmt.Errorf("the module of @%s does not define it", f.Name)
 	}
-	declared, err := module.Params(&module.Functions[at])
+	declared, err := module.AppendParams(nil, &module.Functions[at])
 	var end uint64
 	for _, param := range declared {
 		t, align, kind := param.Type, param.Type.Align, plainBits
 		switch {
-		case param.Attributes.Has("amdgpu-hidden-argument"):
+		case param.IsHidden:
 			continue
 		case param.ByRef != nil:
 			t, align = param.ByRef, max(param.Align, param.ByRef.Align)

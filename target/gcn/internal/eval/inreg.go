@@ -60,13 +60,13 @@ func (c *comparison) argumentWords() (words []bool) {
 	if err != nil || module.Function(irmodule.PlainName(c.f.Name)) == nil {
 		return nil
 	}
-	params, _ := module.Params(module.Function(irmodule.PlainName(c.f.Name)))
+	params, _ := module.AppendParams(nil, module.Function(irmodule.PlainName(c.f.Name)))
 	for _, param := range params {
-		if param.Attributes.Has("byval") {
+		if param.ByValue {
 			break // the places of the rest depend on its size
 		}
 		for range min(c.wordsOf(param.Type), mostWords) {
-			words = append(words, param.Attributes.Has("inreg"))
+			words = append(words, param.InRegisters)
 		}
 	}
 	if !slices.Contains(words, true) {

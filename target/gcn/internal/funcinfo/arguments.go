@@ -48,14 +48,21 @@ func (a *Argument) pointTo(space, pointeeAlign uint32) {
 // annotations are what an OpenCL compiler says of each parameter.
 type annotations struct{ names, types, baseTypes, accesses, qualifiers []irmodule.Operand }
 
-func (m *Module) annotationsOf(f *irmodule.Function) (a annotations, err error) {
-	read := func(name string) []irmodule.Operand {
-		tuple, readErr := m.outline.Attached(f, "kernel_arg_"+name)
-		err = cmp.Or(err, readErr)
-		return tuple
+// annotationsOf reads the annotations into room, as far as that lasts.
+func (m *Module) annotationsOf(f *irmodule.Function, room []irmodule.Operand) (annotations, error) {
+	var tuples [len(annotationNames)][]irmodule.Operand
+	for i, name := range &annotationNames {
+		tuple, err := m.outline.AppendAttached(room, f, name)
+		if err != nil {
+			return annotations{}, err
+		}
+		tuples[i], room = tuple, tuple[len(tuple):]
 	}
-	a = annotations{read("name"), read("type"), read("base_type"), read("access_qual"), read("type_qual")}
-	return a, err
+	return annotations{tuples[0], tuples[1], tuples[2], tuples[3], tuples[4]}, nil
+}
+
+var annotationNames = [...]string{
+	"kernel_arg_name", "kernel_arg_type", "kernel_arg_base_type", "kernel_arg_access_qual", "kernel_arg_type_qual",
 }
 
 func textAt(tuple []irmodule.Operand, i int) string {
@@ -67,15 +74,16 @@ func textAt(tuple []irmodule.Operand, i int) string {
 
 // readArguments lays out a captured kernel's parameters.
 func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
-	params, err := m.outline.Params(f)
-	notes, notesErr := m.annotationsOf(f)
+	const usualParams = 12 // for so many, nothing is allocated to read them
+	params, err := m.outline.AppendParams(make([]irmodule.Param, 0, usualParams), f)
+	notes, notesErr := m.annotationsOf(f, make([]irmodule.Operand, 0, usualParams*len(annotationNames)))
 	if err = cmp.Or(err, notesErr); err != nil {
 		return err
 	}
 	k.params = make([]Argument, 0, len(params))
 	var end uint64
 	for i, param := range params {
-		if param.Attributes.Has("amdgpu-hidden-argument") { // it is one of the hidden ones, preloaded
+		if param.IsHidden {
 			continue
 		}
 		t, align := param.Type, param.Type.Align
@@ -103,11 +111,11 @@ func (m *Module) readArguments(f *irmodule.Function, k *Kernel) error {
 
 // actualAccess says what a kernel does with a buffer that it reaches by no other pointer.
 func actualAccess(param irmodule.Param) string {
-	switch has := param.Attributes.Has; {
-	case param.Type.Kind != irmodule.Pointer || !has("noalias"):
-	case has("readonly") || has("readnone"):
+	switch {
+	case param.Type.Kind != irmodule.Pointer || !param.NoAlias:
+	case param.ReadsOnly:
 		return "read_only"
-	case has("writeonly"):
+	case param.WritesOnly:
 		return "write_only"
 	}
 	return ""

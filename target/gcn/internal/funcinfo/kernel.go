@@ -173,8 +173,9 @@ func (m *Module) readLaunch(f *irmodule.Function, k *Kernel) error {
 }
 
 func (m *Module) readHints(f *irmodule.Function, k *Kernel) (err error) {
+	var room [3]irmodule.Operand
 	read := func(name string) []irmodule.Operand {
-		tuple, readErr := m.outline.Attached(f, name)
+		tuple, readErr := m.outline.AppendAttached(room[:0], f, name)
 		err = cmp.Or(err, readErr)
 		return tuple
 	}

@@ -71,6 +71,9 @@ func (c *cursor) peekInLine() byte {
 
 // peek returns the next token's first byte, or a newline at the end of the text.
 func (c *cursor) peek() byte {
+	if c.pos < len(c.text) && c.text[c.pos] > ' ' && c.text[c.pos] != ';' {
+		return c.text[c.pos]
+	}
 	for {
 		if b := c.peekInLine(); b != '\n' || c.pos == len(c.text) {
 			return b
@@ -113,25 +116,44 @@ func (c *cursor) more(index int, end byte) bool {
 
 func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
-func isWordByte(b byte) bool {
-	lower := b | ('a' - 'A')
-	return 'a' <= lower && lower <= 'z' || isDigit(b) || b == '_' || b == '.' || b == '-' || b == '$' || b == '+'
+func isWordByte(b byte) bool { return wordBytes[b] }
+
+var wordBytes = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-$+")
+
+// lineMarks are the only bytes that matter in finding the end of a line or of a bracket.
+var lineMarks = setOf("([{<>}])\";\n")
+
+func setOf(members string) (set [256]bool) {
+	for i := range len(members) {
+		set[members[i]] = true
+	}
+	return set
+}
+
+// skipToMark skips to the next of the lineMarks, and reports whether there is one.
+func (c *cursor) skipToMark() bool {
+	text, at := c.text, c.pos
+	for at < len(text) && !lineMarks[text[at]] {
+		at++
+	}
+	c.pos = at
+	return at < len(text)
 }
 
 // word reads a keyword or a number. It returns "" if the next token is neither.
 func (c *cursor) word() string {
 	start := int(c.here())
-	end := start
-	for end < len(c.text) && isWordByte(c.text[end]) {
+	text, end := c.text, start
+	for end < len(text) && isWordByte(text[end]) {
 		end++
 	}
 	c.pos = end
-	return c.text[start:end]
+	return text[start:end]
 }
 
 func (c *cursor) acceptWord(word string) bool {
 	start := c.pos
-	if c.word() == word {
+	if c.peek() == word[0] && c.word() == word {
 		return true
 	}
 	c.pos = start
@@ -245,7 +267,7 @@ func (c *cursor) skipToken() {
 
 func (c *cursor) skipBrackets() {
 	start := c.pos
-	for open := 0; c.pos < len(c.text); {
+	for open := 0; c.skipToMark(); {
 		switch c.text[c.pos] {
 		case '(', '[', '{', '<':
 			open++
@@ -269,7 +291,7 @@ func (c *cursor) skipBrackets() {
 
 // skipLine skips to the end of the line, and of any bracket that opens on it.
 func (c *cursor) skipLine() {
-	for c.peekInLine() != '\n' {
+	for c.skipToMark() && c.peekInLine() != '\n' {
 		c.skipToken()
 	}
 }

@@ -40,14 +40,14 @@ func (c *cursor) skipNode() {
 	}
 }
 
-// Attached reads the tuple that is attached to a function under a name. It is nil if there is none.
-func (m *Module) Attached(f *Function, name string) ([]Operand, error) {
-	for _, a := range f.attachments {
+// AppendAttached appends the elements of the tuple, if any, that is attached to a function under a name.
+func (m *Module) AppendAttached(operands []Operand, f *Function, name string) ([]Operand, error) {
+	for _, a := range m.attachments[f.attachments.Start:f.attachments.End] {
 		if a.name == name {
-			return m.tuple(a.node)
+			return m.appendTuple(operands, a.node)
 		}
 	}
-	return nil, nil
+	return operands, nil
 }
 
 // Named reads the tuples that named metadata lists, such as those of llvm.printf.fmts.
@@ -57,7 +57,7 @@ func (m *Module) Named(name string) ([][]Operand, error) {
 	if !ok {
 		return nil, nil
 	}
-	list, err := m.tuple(at)
+	list, err := m.appendTuple(nil, at)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (m *Module) Named(name string) ([][]Operand, error) {
 		}
 		definition := r.here()
 		if _, done := read[definition]; !done {
-			if read[definition], err = m.tuple(definition); err != nil {
+			if read[definition], err = m.appendTuple(nil, definition); err != nil {
 				return nil, err
 			}
 		}
@@ -98,12 +98,11 @@ func (r *reader) follow() {
 	}
 }
 
-func (m *Module) tuple(at position) ([]Operand, error) {
+func (m *Module) appendTuple(operands []Operand, at position) ([]Operand, error) {
 	r := m.readerAt(at)
 	r.follow()
 	r.expect('!')
 	r.expect('{')
-	operands := []Operand{}
 	for i := 0; r.more(i, '}'); i++ {
 		operands = append(operands, r.operand())
 	}

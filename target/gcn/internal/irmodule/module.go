@@ -33,6 +33,7 @@ type Module struct {
 	types         map[string]*namedType
 	nodes         []numberedNode // sorted
 	namedMetadata map[string]position
+	attachments   []attachment // of all functions
 }
 
 // position is an offset in the module's text. Nothing that one refers to is at 0.
@@ -95,7 +96,7 @@ type Function struct {
 	Start, AttributesAt, End int
 
 	params      position
-	attachments []attachment
+	attachments struct{ Start, End uint32 } // in Module.attachments
 }
 
 // Global is a global variable. [Module.Variable] reads the rest of it.

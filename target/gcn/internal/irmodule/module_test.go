@@ -77,18 +77,18 @@ func TestOutline(t *testing.T) {
 
 func TestDetails(t *testing.T) {
 	m := mustParse(t, sample)
-	params, err := m.Params(m.Function("k"))
+	params, err := m.AppendParams(nil, m.Function("k"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	same(t, "names", []string{params[0].Name, params[1].Name, params[2].Name}, []string{"", "s t", "v"})
 	outer := params[1].ByRef
 	same(t, "layout", []uint64{outer.Size, outer.Fields[1].Offset, outer.Fields[2].Offset}, []uint64{32, 1, 16})
-	same(t, "hidden", params[2].Attributes.Has("amdgpu-hidden-argument"), true)
+	same(t, "hidden", params[2].IsHidden, true)
 
-	size, _ := m.Attached(m.Function("k"), "reqd_work_group_size")
+	size, _ := m.AppendAttached(nil, m.Function("k"), "reqd_work_group_size")
 	same(t, "size", size[0].Value.Offset, 64)
-	names, _ := m.Attached(m.Function("k"), "kernel_arg_name")
+	names, _ := m.AppendAttached(nil, m.Function("k"), "kernel_arg_name")
 	same(t, "name", names[0].Text, "x")
 	formats, _ := m.Named("llvm.printf.fmts")
 	same(t, "format", formats[1][0].Text, "1:4:%d\n")
@@ -149,8 +149,8 @@ func readAll(text string) error {
 		}
 	}
 	for i := range m.Functions {
-		note(m.Params(&m.Functions[i]))
-		note(m.Attached(&m.Functions[i], "reqd_work_group_size"))
+		note(m.AppendParams(nil, &m.Functions[i]))
+		note(m.AppendAttached(nil, &m.Functions[i], "reqd_work_group_size"))
 		m.Functions[i].Allocas()
 	}
 	for i := range m.Globals {

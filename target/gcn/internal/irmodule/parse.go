@@ -218,11 +218,12 @@ func (p *parser) attributeGroup() {
 	number := p.unsigned(64)
 	p.expect('=')
 	p.expect('{')
-	var group Attributes
+	const usualAttributes = 32
+	group := make(Attributes, 0, usualAttributes)
 	for p.err == nil && !p.accept('}') {
 		group = append(group, p.attribute())
 	}
-	p.groups[number] = group
+	p.groups[number] = append(Attributes(nil), group...)
 }
 
 func (c *cursor) attribute() (a Attribute) {
@@ -284,6 +285,7 @@ func (p *parser) function(start int, defined bool) {
 // functionSuffix reads what stands between a function's parameters and its body.
 func (p *parser) functionSuffix(f *Function) {
 	const maxGroups = 16 // LLVM writes one
+	f.attachments.Start, f.attachments.End = uint32(len(p.m.attachments)), uint32(len(p.m.attachments))
 	for groups := 0; p.err == nil; {
 		if !f.Defined && p.peekInLine() == '\n' && (p.atEnd() || p.startsEntity()) {
 			return
@@ -299,7 +301,8 @@ func (p *parser) functionSuffix(f *Function) {
 			p.pos++
 			p.groupUses = append(p.groupUses, groupUse{len(p.m.Functions), p.unsigned(64)})
 		case '!':
-			f.attachments = append(f.attachments, p.attachment())
+			p.m.attachments = append(p.m.attachments, p.attachment())
+			f.attachments.End++
 		default:
 			p.functionProperty(f)
 		}

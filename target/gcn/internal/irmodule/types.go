@@ -68,6 +68,12 @@ func scalar(kind Kind, width uint64) *Type {
 	return &Type{Kind: kind, Bits: width, Align: align, Size: round.Up((width+7)/8, align)}
 }
 
+// The commonest types are shared, as no Type is changed once it has been read.
+var (
+	int32Type, int64Type  = scalar(Integer, 32), scalar(Integer, 64)
+	floatType, doubleType = scalar(Float, 32), scalar(Double, 64)
+)
+
 func pointer(space uint32) *Type {
 	const bufferPointer, bufferResource, stridedBufferPointer = 7, 8, 9
 	width := uint64(64)
@@ -138,14 +144,18 @@ func (r *reader) keywordType() *Type {
 	start := r.pos
 	word := r.word()
 	switch word {
+	case "i32":
+		return int32Type
+	case "i64":
+		return int64Type
 	case "half":
 		return scalar(Half, 16)
 	case "bfloat":
 		return scalar(BFloat, 16)
 	case "float":
-		return scalar(Float, 32)
+		return floatType
 	case "double":
-		return scalar(Double, 64)
+		return doubleType
 	case "fp128":
 		return scalar(Quad, 128)
 	case "ptr":
@@ -214,16 +224,18 @@ func (r *reader) structType(packed bool) *Type {
 
 // Param is a parameter of a function.
 type Param struct {
-	Name       string // empty if it has only a number
-	Type       *Type
-	ByRef      *Type  // what a pointer with the byref attribute stands for
-	Align      uint64 // of what it points to; 0 if not given
-	Attributes Attributes
+	Name  string // empty if it has only a number
+	Type  *Type
+	ByRef *Type  // what a pointer with the byref attribute stands for
+	Align uint64 // of what it points to; 0 if not given
+
+	NoAlias, ReadsOnly, WritesOnly bool
+	ByValue, InRegisters           bool
+	IsHidden                       bool // it is one of a kernel's hidden arguments, preloaded
 }
 
-// Params reads the parameters of one of the module's functions.
-func (m *Module) Params(f *Function) ([]Param, error) {
-	var params []Param
+// AppendParams appends the parameters of one of the module's functions.
+func (m *Module) AppendParams(params []Param, f *Function) ([]Param, error) {
 	r := m.readerAt(f.params)
 	r.expect('(')
 	for i := 0; r.more(i, ')'); i++ {
@@ -253,8 +265,25 @@ func (r *reader) param() Param {
 			param.ByRef = r.readType()
 			r.expect(')')
 		default:
-			param.Attributes = append(param.Attributes, r.attribute())
+			param.qualify(r.attribute().Key)
 		}
 	}
 	return param
+}
+
+func (param *Param) qualify(attribute string) {
+	switch attribute {
+	case "noalias":
+		param.NoAlias = true
+	case "readonly", "readnone":
+		param.ReadsOnly = true
+	case "writeonly":
+		param.WritesOnly = true
+	case "byval":
+		param.ByValue = true
+	case "inreg":
+		param.InRegisters = true
+	case "amdgpu-hidden-argument":
+		param.IsHidden = true
+	}
 }

@@ -72,7 +72,7 @@ func (m *Module) Variable(g *Global) (Variable, error) {
 	if r.err != nil || fixed == 0 {
 		return v, r.result()
 	}
-	bounds, err := m.tuple(fixed)
+	bounds, err := m.appendTuple(nil, fixed)
 	if len(bounds) == 2 && bounds[0].Value.Offset+1 == bounds[1].Value.Offset {
 		v.FixedAddress, v.IsFixed = uint32(bounds[0].Value.Offset), true
 	}

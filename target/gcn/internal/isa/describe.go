@@ -23,22 +23,23 @@ const (
 	targetWords = numbersAt + int(chip.GFX12-chip.GFX9) + 1
 )
 
-func (s *Set) describe(opcode machine.Opcode) *Info {
+// Describe works out what an opcode is like. That takes a while, so callers keep what they learn.
+func (s *Set) Describe(opcode machine.Opcode) Info {
 	inst := &s.table.Instructions[opcode]
-	info := &Info{Name: s.table.NameOf(opcode), Available: s.Machine.Available(opcode), DualX: NoCode, DualY: NoCode}
+	info := Info{Name: s.table.NameOf(opcode), Available: s.Machine.Available(opcode), DualX: NoCode, DualY: NoCode}
 	info.Format, info.Code = s.encoding(inst)
 	info.Reads, info.Writes = s.implicit(inst.Uses), s.implicit(inst.Defs)
-	s.describeOperands(info, inst)
+	s.describeOperands(&info, inst)
 	info.Traits = statedTraits(opcode, s.table.TargetDataOf(inst))
-	info.Traits |= derivedTraits(info, inst)
-	s.widenOperands(info)
+	info.Traits |= derivedTraits(opcode, &info, inst)
+	s.widenOperands(&info)
 	if inst.Properties&table.UsesBus != 0 {
 		info.BusLimit = uint8(s.Chip.BusLimit())
 		if inst.Bus != 0 {
 			info.BusLimit = inst.Bus
 		}
 	}
-	s.describeDual(info, inst)
+	s.describeDual(&info, inst)
 	if opcode < op.Count {
 		kin := &op.Kin[opcode]
 		info.Short, info.Commuted, info.CompareX = s.usable(kin.Short), s.usable(kin.Commuted), s.usable(kin.CompareX)
@@ -46,12 +47,14 @@ func (s *Set) describe(opcode machine.Opcode) *Info {
 		info.HighHalf, info.WithOffset = kin.HighHalf, s.usable(kin.WithOffset)
 		info.WithoutVAddr, info.WithoutSAddr = s.usable(kin.WithoutVAddr), s.usable(kin.WithoutSAddr)
 	}
-	s.infos[opcode].Store(info)
 	return info
 }
 
 // usable returns the opcode if the processor can encode it, and else 0.
 func (s *Set) usable(opcode machine.Opcode) machine.Opcode {
+	if opcode == 0 {
+		return 0
+	}
 	if _, code := s.encoding(&s.table.Instructions[opcode]); code != NoCode && s.Machine.Available(opcode) {
 		return opcode
 	}
@@ -66,9 +69,10 @@ func (s *Set) encoding(inst *table.Instruction) (format Format, code int16) {
 	}
 	format, code = Format(data.At(formatAt)), int16(s.number(data))
 	const onlyVOP3 = 0x100 // a number from here on is that of an operation with no 32-bit form
-	switch isLong := strings.HasSuffix(s.table.StringOf(inst.Name), "_e64"); {
-	case !format.IsShortVector():
+	if !format.IsShortVector() {
 		return format, code
+	}
+	switch isLong := strings.HasSuffix(s.table.StringOf(inst.Name), "_e64"); {
 	case !isLong && code >= onlyVOP3:
 		return format, NoCode
 	case !isLong:
@@ -154,7 +158,7 @@ func (s *Set) implicit(registers table.Span[table.RegisterID]) (set ImplicitRegi
 	return set
 }
 
-func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
+func derivedTraits(opcode machine.Opcode, info *Info, inst *table.Instruction) (traits Traits) {
 	add := func(trait Traits, has bool) {
 		if has {
 			traits |= trait
@@ -175,6 +179,7 @@ func derivedTraits(info *Info, inst *table.Instruction) (traits Traits) {
 	add(Terminator, is(table.Terminator))
 	add(Call, is(table.Call))
 	add(Unencoded, format == Pseudo)
+	add(Macro, format == Pseudo && opcode > op.INSERT_SUBREG)
 	add(Tied, slices.ContainsFunc(info.Operands, func(o OperandInfo) bool { return o.TiedTo != Absent }))
 	return traits
 }
@@ -233,7 +238,7 @@ func (s *Set) addOperand(info *Info, declared table.Operand, isResult bool) {
 		info.Modifiers |= machine.Modifiers(declared.Packed.Mask())
 		return
 	}
-	if slot, ok := slots()[declared.Name]; ok && (!isResult || slot == SDst) && !info.Has(slot) {
+	if slot, ok := slotNamed(declared.Name); ok && (!isResult || slot == SDst) && !info.Has(slot) {
 		info.Slot[slot] = int8(len(info.Operands))
 	}
 	o := OperandInfo{

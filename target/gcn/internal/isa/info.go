@@ -140,6 +140,7 @@ const (
 	// register's number picks its half, so only the VGPRs below ShortHalvesLimit can be named.
 	Halves
 	Unencoded // its Format is Pseudo
+	Macro     // it is Unencoded, and not one of the opcodes that every target has
 	Tied      // an input shares its register with a result
 )
 

@@ -16,8 +16,8 @@ func eachInstruction(t *testing.T, visit func(set *isa.Set, opcode machine.Opcod
 	for _, cpu := range append(chip.Samples(), "gfx950") {
 		set := isatest.Set(t, cpu, "")
 		for opcode := range op.Count {
-			if info := set.Of(opcode); info.Available && info.Format != isa.Pseudo {
-				visit(set, opcode, info)
+			if info := set.Describe(opcode); info.Available && info.Format != isa.Pseudo {
+				visit(set, opcode, &info)
 			}
 		}
 	}
@@ -43,8 +43,8 @@ func TestRelativesTakeTheSameValues(t *testing.T) {
 	}
 	eachInstruction(t, func(set *isa.Set, _ machine.Opcode, info *isa.Info) {
 		sameSize := func(relative machine.Opcode, own, theirs isa.Slot) {
-			other := set.Of(relative)
-			if relative != 0 && info.Has(own) && size(other, theirs) != size(info, own) {
+			other := set.Describe(relative)
+			if relative != 0 && info.Has(own) && size(&other, theirs) != size(info, own) {
 				t.Errorf("%s: %s and %s differ in slot %d", set.Chip.Name, info.Name, other.Name, own)
 			}
 		}
@@ -74,7 +74,7 @@ func TestWhereAnOperationIsShort(t *testing.T) {
 		{"gfx1100", op.V_CVT_PKRTZ_F16_F32_e64, op.V_CVT_PKRTZ_F16_F32_e32},
 		{"gfx1100", op.V_FMA_F32_e64, 0},
 	} {
-		if info := isatest.Set(t, test.cpu, "").Of(test.long); info.Short != test.short {
+		if info := isatest.Set(t, test.cpu, "").Describe(test.long); info.Short != test.short {
 			t.Errorf("%s: the short form of %s is opcode %d, not %d", test.cpu, info.Name, info.Short, test.short)
 		}
 	}

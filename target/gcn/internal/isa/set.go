@@ -2,7 +2,6 @@ package isa
 
 import (
 	"math"
-	"sync/atomic"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -17,9 +16,7 @@ type Set struct {
 	// MaskClass is the class of a new lane mask.
 	MaskClass machine.ClassID
 
-	table *table.Table
-	// A program uses few of the opcodes, so each is described when it is first asked for.
-	infos   []atomic.Pointer[Info]
+	table   *table.Table
 	classes [table.MaxClasses]Class
 	// accumulators has the class of a new AGPR tuple, by its size in units.
 	accumulators [maxUnits + 1]machine.ClassID
@@ -37,7 +34,6 @@ func NewSet(m *machine.Set, c *chip.Chip) *Set {
 		Machine:        m,
 		MaskClass:      m.Mask,
 		table:          m.Table,
-		infos:          make([]atomic.Pointer[Info], len(m.Table.Instructions)),
 		hasUnifiedFile: c.Has("gfx90a-insts"),
 		isCDNA3:        c.Has("gfx940-insts"),
 		alignsVectors:  c.Has("vgpr-align2"),
@@ -47,15 +43,7 @@ func NewSet(m *machine.Set, c *chip.Chip) *Set {
 }
 
 // Len returns the number of opcodes.
-func (s *Set) Len() int { return len(s.infos) }
-
-// Of describes an opcode.
-func (s *Set) Of(opcode machine.Opcode) *Info {
-	if info := s.infos[opcode].Load(); info != nil {
-		return info
-	}
-	return s.describe(opcode)
-}
+func (s *Set) Len() int { return len(s.table.Instructions) }
 
 // Range is the multiples of Step from Min to Max.
 type Range struct{ Min, Max, Step int64 }
@@ -65,8 +53,7 @@ func (r Range) Has(n int64) bool { return r.Min <= n && n <= r.Max && n%r.Step =
 
 // Offsets returns the values that an opcode's offset field can hold. For an opcode with none,
 // that is zero alone.
-func (s *Set) Offsets(opcode machine.Opcode) Range {
-	info := s.Of(opcode)
+func (s *Set) Offsets(info *Info) Range {
 	if !info.Has(Offset) {
 		return Range{Step: 1}
 	}

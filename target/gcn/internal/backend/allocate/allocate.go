@@ -10,7 +10,7 @@ package allocate
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -23,9 +23,8 @@ type Pass struct {
 	// usesHalves says that some vector register is written half a word at a time.
 	usesHalves bool
 
-	// These are made anew in each round.
+	// These are made anew in each round, in the arena.
 	regs  []register
-	names []machine.Operand // by register: the physical one
 	files [isa.NumFiles]file
 	// reserved are the registers that no bundle may have. Of the callee-saved ones, written has those
 	// that the function may change.
@@ -105,12 +104,12 @@ func (p *Pass) reserveFixed() {
 // rename puts the physical registers in the operands.
 func (p *Pass) rename() {
 	u := p.u
-	p.names = reuse.Cleared(p.names, len(p.regs))
+	names := scratch.Zeros[machine.Operand](p.arena, len(p.regs))
 	for _, r := range p.order {
-		p.names[r] = p.physical(r)
+		names[r] = p.physical(r)
 	}
 	// Operands that no instruction has any more get some name too, which is quicker than to avoid them.
-	names, operands := p.names, u.Operands
+	operands := u.Operands
 	for i := range operands {
 		o := &operands[i]
 		if o.Kind != machine.Virtual {

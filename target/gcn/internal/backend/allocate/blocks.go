@@ -3,7 +3,7 @@ package allocate
 import (
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 )
 
 // maxDepth is the deepest nesting of loops that counts for more than the one before.
@@ -28,7 +28,7 @@ func (p *Pass) endOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].B
 
 func (p *Pass) describeBlocks() {
 	graph := &p.u.Flow
-	p.blocks = reuse.Cleared(p.blocks, len(p.u.Blocks))
+	p.blocks = scratch.Zeros[blockState](p.arena, len(p.u.Blocks))
 	for b := range p.u.NumBlocks() {
 		if loop := graph.Loop(b); loop == b {
 			p.blocks[b].depth = 1

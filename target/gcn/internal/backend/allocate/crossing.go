@@ -39,20 +39,20 @@ func (p *Pass) followCrossings() {
 
 // fillGaps makes a cell live all the way from its write to the last block that may lead to a read.
 func (p *Pass) fillGaps(c *cell) {
-	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
-	written, last := p.scratch[0].block, &p.scratch[len(p.scratch)-1]
+	p.draft = append(p.draft[:0], p.segmentsOf(c)...)
+	written, last := p.draft[0].block, &p.draft[len(p.draft)-1]
 	span := p.spans.Highest(last.block, func(b machine.BlockID) bool { return b > written })
 	last.end = p.endOf(p.blocks[span].spanEnd)
-	for i := 1; i < len(p.scratch); i++ {
-		p.scratch[i-1].end = p.scratch[i].start
+	for i := 1; i < len(p.draft); i++ {
+		p.draft[i-1].end = p.draft[i].start
 	}
-	p.storeScratch(c)
+	p.storeDraft(c)
 }
 
-// storeScratch gives a cell the segments in p.scratch, which are in order.
-func (p *Pass) storeScratch(c *cell) {
-	joined := p.scratch[:0]
-	for _, s := range p.scratch {
+// storeDraft gives a cell the segments in p.draft, which are in order.
+func (p *Pass) storeDraft(c *cell) {
+	joined := p.draft[:0]
+	for _, s := range p.draft {
 		joined = appendJoined(joined, s)
 	}
 	copy(p.resize(c, int32(len(joined))), joined)
@@ -63,9 +63,9 @@ func (p *Pass) storeScratch(c *cell) {
 func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 	p.visit++
 	value := c.latest[0].value
-	p.scratch = append(p.scratch[:0], p.segmentsOf(c)...)
+	p.draft = append(p.draft[:0], p.segmentsOf(c)...)
 	p.pending = p.pending[:0]
-	for i, s := range p.scratch {
+	for i, s := range p.draft {
 		state := &p.blocks[s.block]
 		state.hasSegment, state.lastSegment = p.visit, int32(i)
 		if s.start != p.startOf(s.block) {
@@ -94,9 +94,9 @@ func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 			p.liveThrough(from, value)
 		}
 	}
-	slices.Reverse(p.scratch[c.count:]) // which leaves them nearly in order
-	slices.SortFunc(p.scratch, func(x, y segment) int { return int(x.start - y.start) })
-	p.storeScratch(c)
+	slices.Reverse(p.draft[c.count:]) // which leaves them nearly in order
+	slices.SortFunc(p.draft, func(x, y segment) int { return int(x.start - y.start) })
+	p.storeDraft(c)
 	return true
 }
 
@@ -104,10 +104,10 @@ func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 func (p *Pass) liveOutOf(b machine.BlockID, value valueID) (isLiveIn bool) {
 	state := &p.blocks[b]
 	if state.hasSegment != p.visit {
-		state.hasSegment, state.lastSegment = p.visit, int32(len(p.scratch))
-		p.scratch = append(p.scratch, segment{start: p.startOf(b), value: value, block: b})
+		state.hasSegment, state.lastSegment = p.visit, int32(len(p.draft))
+		p.draft = append(p.draft, segment{start: p.startOf(b), value: value, block: b})
 	}
-	p.scratch[state.lastSegment].end = p.endOf(b)
+	p.draft[state.lastSegment].end = p.endOf(b)
 	return state.isWritten != p.visit
 }
 
@@ -118,7 +118,7 @@ func (p *Pass) liveThrough(b machine.BlockID, value valueID) {
 		}
 	} else if b = loop; p.blocks[loop].isLiveThroughout != p.visit {
 		p.blocks[loop].isLiveThroughout = p.visit
-		p.scratch = append(p.scratch, segment{p.startOf(loop), p.endOf(p.blocks[loop].loopEnd), value, loop})
+		p.draft = append(p.draft, segment{p.startOf(loop), p.endOf(p.blocks[loop].loopEnd), value, loop})
 	}
 	if state := &p.blocks[b]; state.isLiveIn != p.visit {
 		state.isLiveIn = p.visit
@@ -133,7 +133,7 @@ func (p *Pass) loopAround(b machine.BlockID) machine.BlockID {
 	if graph.Loop(b) == flow.None || graph.Irreducible() {
 		return flow.None
 	}
-	loop := graph.OutermostLeft(b, p.scratch[0].block)
+	loop := graph.OutermostLeft(b, p.draft[0].block)
 	if loop == flow.None || p.blocks[loop].loopEnd-loop+1 != p.blocks[loop].loopBlocks {
 		return flow.None
 	}

@@ -2,11 +2,10 @@ package allocate
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -14,9 +13,10 @@ import (
 // liveness finds when each cell is live. One scan finds the segments within blocks. A cell that is
 // read in another block than that which wrote it is then followed back along the edges.
 type liveness struct {
+	arena    *scratch.Arena
 	cells    []cell
 	segments []segment
-	scratch  []segment
+	draft    []segment // of one cell
 	values   valueID
 	order    []machine.Reg // as they are first met
 	crossing []machine.Reg // those that are live into a block
@@ -34,11 +34,12 @@ type liveness struct {
 
 func (p *Pass) findLiveness() {
 	u := p.u
+	p.arena = u.Scratch()
 	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
 	p.values, p.visit, p.crossing = 0, 0, p.crossing[:0]
-	p.copies, p.hints = p.copies[:0], p.hints[:0]
+	p.copies, p.hints = scratch.Room[copyOf](p.arena, len(u.Instrs)), p.hints[:0]
 	clear(p.lastWrite[:])
 	for b := range u.NumBlocks() {
 		p.block, p.blockStart = b, p.startOf(b)
@@ -53,16 +54,20 @@ func (p *Pass) findLiveness() {
 
 func (p *Pass) resetCells() {
 	u := p.u
-	isHalf := func(r machine.RegInfo) bool { return u.ISA.Class(r.Class).Units == 1 }
+	units, usesHalves := 0, p.usesHalves
+	for _, r := range u.Regs {
+		size := u.ISA.Class(r.Class).Units
+		units, usesHalves = units+int(size), usesHalves || size == 1
+	}
 	for i := range p.files {
 		p.files[i].cellShift = 1
 	}
-	if p.usesHalves || slices.ContainsFunc(u.Regs, isHalf) {
+	if usesHalves {
 		p.files[isa.Vectors].cellShift = 0
 	}
-	p.regs, p.segments = reuse.Cleared(p.regs, len(u.Regs)), p.segments[:0]
-	clear(p.cells) // so that all its room is zero
-	p.cells, p.order = reuse.Resized(p.cells, len(u.Regs))[:0], reuse.Resized(p.order, len(u.Regs))[:0]
+	p.regs, p.order = scratch.Zeros[register](p.arena, len(u.Regs)), scratch.Room[machine.Reg](p.arena, len(u.Regs))
+	p.cells = scratch.Room[cell](p.arena, units>>p.files[isa.Vectors].cellShift)
+	p.segments = scratch.Room[segment](p.arena, len(u.Instrs))
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.
@@ -76,10 +81,8 @@ func (p *Pass) see(id machine.Reg, r *register) {
 	}
 	r.cells = max(r.cells, 1)
 	p.order = append(p.order, id)
-	if end := len(p.cells) + int(r.cells); end <= cap(p.cells) {
-		p.cells = p.cells[:end]
-	} else {
-		p.cells = append(p.cells, make([]cell, r.cells)...)
+	for range r.cells {
+		p.cells = append(p.cells, cell{})
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -19,9 +20,12 @@ const noRow row = -1
 type rows struct {
 	stride int // words in a row
 	bits   []uint64
+	arena  *scratch.Arena
 }
 
-func (t *rows) reset(points point) { t.stride, t.bits = int(points)/64+1, t.bits[:0] }
+func (t *rows) reset(points point, arena *scratch.Arena) {
+	*t = rows{stride: int(points)/64 + 1, arena: arena}
+}
 
 // words yields each word of a row that has bits for a segment, and those bits.
 func (s *segment) words() iter.Seq2[int, uint64] {
@@ -53,7 +57,7 @@ func (t *rows) isNeverTaken(r row) bool {
 // reach gives memory to the rows before end.
 func (t *rows) reach(end row) {
 	if old, size := len(t.bits), int(end)*t.stride; size > old {
-		t.bits = slices.Grow(t.bits, size-old)[:size]
+		t.bits = scratch.Extend(t.arena, t.bits, size-old)
 		clear(t.bits[old:])
 	}
 }
@@ -84,10 +88,10 @@ func (f *file) wordOf(r row) machine.PhysReg {
 
 func (p *Pass) resetFiles(points point) {
 	for i := range p.files {
-		p.files[i].reset(points)
+		p.files[i].reset(points, p.arena)
 		p.files[i].used = 0
 	}
-	p.calls.reset(points)
+	p.calls.reset(points, p.arena)
 	p.points, p.hasCalls, p.written = points, false, isa.RegisterSet{}
 	// These would be refused anyway, but are the first that every scalar tries.
 	for r := isa.SGPR0; p.reserved.Has(r); r++ {

@@ -1,9 +1,8 @@
 package allocate
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 )
 
 // point is a moment in the function. Each instruction has two, at which it reads and then writes, and
@@ -46,7 +45,7 @@ func (l *liveness) resize(c *cell, n int32) []segment {
 		const leastRoom = 4
 		old, first := l.segmentsOf(c), len(l.segments)
 		c.first, c.room = int32(first), max(n, 2*c.room, leastRoom)
-		l.segments = slices.Grow(l.segments, int(c.room))[:first+int(c.room)]
+		l.segments = scratch.Extend(l.arena, l.segments, int(c.room))
 		copy(l.segments[first:], old)
 	}
 	c.count = n
@@ -121,7 +120,7 @@ func (l *liveness) unite(into, from *cell) {
 	// Only the segments that lie among the new ones are merged. Those after them are moved as they are.
 	old, added := l.segmentsOf(into), l.segmentsOf(from)
 	stay := firstEndingAfter(old, added[0].start-1)
-	among, merged := old[stay:], l.scratch[:0]
+	among, merged := old[stay:], l.draft[:0]
 	for len(added) > 0 || len(among) > 0 && among[0].start <= merged[len(merged)-1].end {
 		if len(added) == 0 || len(among) > 0 && among[0].start <= added[0].start {
 			merged, among = appendJoined(merged, among[0]), among[1:]
@@ -138,7 +137,7 @@ func (l *liveness) unite(into, from *cell) {
 		copy(all[stay+len(merged):], among)
 	}
 	copy(all[stay:], merged)
-	from.count, l.scratch = 0, merged
+	from.count, l.draft = 0, merged
 }
 
 // appendJoined appends a segment that starts no earlier than the last, or lengthens that one.

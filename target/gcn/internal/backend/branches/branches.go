@@ -58,7 +58,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.countEntries()
 	p.rewrite()
 	u.Reorder(p.order)
-	u.AnalyzeFlow()
+	u.FindOrderAndLoops()
 }
 
 // takeExit removes a block's branches, and returns what they did.

@@ -8,8 +8,8 @@ package expand
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -23,7 +23,7 @@ type Pass struct {
 	block     machine.BlockID   // the one being written
 	order     []machine.BlockID // the blocks written so far
 	lastPiece []machine.BlockID // by old block: the new one that has its end, or 0
-	sccIsLive bool
+	sccIsLive bool              // followed only if the function has stack objects
 
 	regions   []region        // by the block at which one ends
 	firstArm  machine.Operand // in a block that ends in SI_ELSE, the lanes that have run the other arm
@@ -36,8 +36,9 @@ func (p *Pass) Run(u *unit.Unit) {
 	frame.LayOut(u)
 	oldBlocks := u.NumBlocks()
 	p.order = p.order[:0]
-	p.lastPiece = reuse.Cleared(p.lastPiece, len(u.Blocks))
-	p.regions = reuse.Cleared(p.regions, len(u.Blocks))
+	arena := u.Scratch()
+	p.lastPiece = scratch.Zeros[machine.BlockID](arena, len(u.Blocks))
+	p.regions = scratch.Zeros[region](arena, len(u.Blocks))
 	p.w = u.Write()
 	for b := range oldBlocks {
 		p.expandBlock(b)
@@ -73,7 +74,11 @@ func (p *Pass) keepPlain(instrs []machine.Instr) []machine.Instr {
 	if len(p.u.Stack) > 0 { // any may name a stack object
 		return instrs
 	}
-	return p.w.KeepUntil(isa.Unencoded|isa.SALU|isa.Terminator|isa.Call, instrs)
+	needWork := isa.Macro | isa.Terminator | isa.Call
+	if len(p.u.LDS) > 0 { // a move may name a variable there
+		needWork |= isa.SALU
+	}
+	return p.w.KeepUntil(needWork, instrs)
 }
 
 func (p *Pass) expandOne(in *machine.Instr) {

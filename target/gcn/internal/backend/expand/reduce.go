@@ -83,7 +83,7 @@ func (p *Pass) readLane(source, lane machine.Operand) machine.Operand {
 }
 
 func (p *Pass) combine(step machine.Opcode, result, total, value machine.Operand) {
-	switch info := p.u.ISA.Of(step); {
+	switch info := p.u.InfoOf(step); {
 	case step == op.S_ADD_U64_PSEUDO:
 		p.scalarPair(op.S_ADD_U32, op.S_ADDC_U32, []machine.Operand{result, total, value})
 	case step == op.S_SUB_U64_PSEUDO:

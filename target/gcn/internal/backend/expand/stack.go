@@ -79,7 +79,7 @@ func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject
 	operands := u.OperandsOf(in)
 	offset := &operands[info.Slot[isa.Offset]]
 	total := int64(offset.Value) + object.Offset
-	fits := total >= 0 && u.ISA.Offsets(in.Op).Has(total)
+	fits := total >= 0 && u.ISA.Offsets(u.Info(in)).Has(total)
 	inKernel := u.Frame.Base == unit.None
 
 	switch {

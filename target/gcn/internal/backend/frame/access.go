@@ -87,12 +87,12 @@ func (m *Mover) access(direction Direction, data machine.Operand, offset int32) 
 	if u.ScratchInstructions {
 		near, far = scratchOpcodes[direction][words], farScratchOpcodes[direction][words]
 		if m.base == unit.None {
-			near = u.ISA.Of(near).WithoutSAddr
+			near = u.InfoOf(near).WithoutSAddr
 		}
 	}
 	var slots [isa.NumSlots]machine.Operand
 	opcode := near
-	if near != 0 && u.ISA.Offsets(near).Has(int64(offset)) {
+	if near != 0 && u.ISA.Offsets(u.InfoOf(near)).Has(int64(offset)) {
 		slots[isa.Offset] = machine.Imm(offset)
 	} else {
 		opcode, slots[isa.VAddr] = far, m.w.InVGPR(machine.Imm(offset))

@@ -16,7 +16,7 @@ type Errata struct {
 	model *timing.Model
 	chip  *chip.Chip
 	on    processors
-	edits timing.Edits
+	edits *timing.Edits
 	// named has the registers that the function names, once a shift has asked for them.
 	named      isa.RegisterSet
 	knowsNamed bool
@@ -31,7 +31,7 @@ func (e *Errata) Run(u *unit.Unit) {
 		return
 	}
 	e.u, e.model, e.knowsNamed = u, u.Timing(), false
-	e.edits.Reset(u.Function)
+	e.edits = u.Edit()
 	for b := range u.NumBlocks() {
 		e.edits.Begin(b)
 		body := u.Body(b)

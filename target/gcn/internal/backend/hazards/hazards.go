@@ -20,7 +20,6 @@ type Pass struct {
 	// replays says that a run of memory instructions may be issued again after a page fault.
 	replays bool
 
-	edits   timing.Edits
 	sweep   timing.Sweep
 	window  window
 	scalars scalarWalk
@@ -33,13 +32,13 @@ func (p *Pass) Run(u *unit.Unit) {
 	}
 	switch {
 	case p.on&gfx12 != 0:
-		p.scalars.run(u, &p.edits, &p.sweep, (*scalarWalk).awaitScalarWrites)
+		p.scalars.run(u, &p.sweep, (*scalarWalk).awaitScalarWrites)
 	case p.on&gfx11Wave64 != 0:
-		p.scalars.run(u, &p.edits, &p.sweep, (*scalarWalk).awaitMaskWrites)
+		p.scalars.run(u, &p.sweep, (*scalarWalk).awaitMaskWrites)
 	case p.replays:
-		p.breakClauses(u)
+		breakClauses(u)
 	}
-	p.window.run(u, p.on, &p.edits, &p.sweep)
+	p.window.run(u, p.on, &p.sweep)
 }
 
 // aluWait is a set of the counters of s_waitcnt_depctr (on gfx12, s_wait_alu), by their fields.

@@ -19,12 +19,11 @@ type clause struct {
 // breakClauses ends each run of memory instructions before it stops being safe to repeat: with
 // XNACK the hardware issues the whole run again after a page fault. It must therefore not overwrite
 // its own inputs, nor store over what it has loaded.
-func (p *Pass) breakClauses(u *unit.Unit) {
-	model := u.Timing()
-	p.edits.Reset(u.Function)
+func breakClauses(u *unit.Unit) {
+	model, edits := u.Timing(), u.Edit()
 	var c clause
 	for b := range u.NumBlocks() { // a run goes on into the next block, unless a branch ends it
-		p.edits.Begin(b)
+		edits.Begin(b)
 		body := u.Body(b)
 		for i := range body {
 			o := model.Of(&body[i])
@@ -38,13 +37,13 @@ func (p *Pass) breakClauses(u *unit.Unit) {
 				if storesLate := c.loads && o.Is(isa.MayStore); !storesLate && c.add(operands) {
 					continue
 				}
-				p.edits.Insert(i, op.S_NOP, machine.Imm(0))
+				edits.Insert(i, op.S_NOP, machine.Imm(0))
 			}
 			c = clause{unit: unit}
 			c.add(operands)
 		}
 	}
-	p.edits.Apply()
+	edits.Apply()
 }
 
 // add adds an instruction's registers, and reports whether the clause can still be repeated.

@@ -61,14 +61,13 @@ type scalarWalk struct {
 // scalarRule inserts the waits of one block.
 type scalarRule func(*scalarWalk, machine.BlockID)
 
-func (s *scalarWalk) run(u *unit.Unit, edits *timing.Edits, sweep *timing.Sweep, visit scalarRule) {
-	s.u, s.model, s.edits = u, u.Timing(), edits
+func (s *scalarWalk) run(u *unit.Unit, sweep *timing.Sweep, visit scalarRule) {
+	s.u, s.model, s.edits = u, u.Timing(), u.Edit()
 	s.entries = reuse.Cleared(s.entries, len(u.Blocks))
-	edits.Reset(u.Function)
 	sweep.Start(&u.Flow)
 	for b, ok := sweep.Next(); ok; b, ok = sweep.Next() {
 		s.scalarState = s.entries[b]
-		edits.Begin(b)
+		s.edits.Begin(b)
 		visit(s, b)
 		for _, next := range u.Flow.Successors(b) {
 			old := s.entries[next]
@@ -78,7 +77,7 @@ func (s *scalarWalk) run(u *unit.Unit, edits *timing.Edits, sweep *timing.Sweep,
 			}
 		}
 	}
-	edits.Apply()
+	s.edits.Apply()
 }
 
 // registers returns the scalar registers that an instruction reads and writes. Those that a call

@@ -52,8 +52,8 @@ var needsCrossing, endsWhenIdle = func() (crossing, idle hazardSet) {
 	return crossing, idle
 }()
 
-func (w *window) run(u *unit.Unit, on processors, edits *timing.Edits, sweep *timing.Sweep) {
-	w.f, w.model, w.edits, w.on = u.Function, u.Timing(), edits, on
+func (w *window) run(u *unit.Unit, on processors, sweep *timing.Sweep) {
+	w.f, w.model, w.on = u.Function, u.Timing(), on
 	w.ticks = ^timing.Meta
 	if on&(gfx11|gfx12) != 0 {
 		w.ticks = timing.VALU
@@ -62,7 +62,7 @@ func (w *window) run(u *unit.Unit, on processors, edits *timing.Edits, sweep *ti
 		return
 	}
 	w.entries, w.kept = reuse.Cleared(w.entries, len(u.Blocks)), w.kept[:0]
-	edits.Reset(u.Function)
+	w.edits = u.Edit()
 	sweep.Start(&u.Flow)
 	for b, ok := sweep.Next(); ok; b, ok = sweep.Next() {
 		w.visit(b)
@@ -72,7 +72,7 @@ func (w *window) run(u *unit.Unit, on processors, edits *timing.Edits, sweep *ti
 			}
 		}
 	}
-	edits.Apply()
+	w.edits.Apply()
 }
 
 // survey finds the hazards for which the function has every party, and reports whether there are any.
@@ -97,7 +97,7 @@ func (w *window) rolesOf(o *timing.Op) timing.HazardRoles {
 	roles := timing.HazardRoles{Known: true}
 	for i := range table {
 		h, bit := &table[i], hazardSet(1)<<i
-		if h.on&w.on == 0 {
+		if h.on&w.on == 0 || !o.In(h.first.class|h.across.class|h.second.class) {
 			continue
 		}
 		roles.Starts |= timing.When(h.first.admits(o), bit)

@@ -9,10 +9,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
-// Clauses puts s_clause before each run of like accesses from one base. No other wave's accesses then
-// come between them, so they find each other's lines in the cache. The zero Clauses is ready for use.
-type Clauses struct{ edits timing.Edits }
-
 // longestClause is the most that every processor allows.
 const longestClause = 32
 
@@ -23,15 +19,15 @@ type clauseKind struct {
 	base   machine.Operand
 }
 
-// Run marks the clauses. Nothing may be inserted into them afterwards.
-func (c *Clauses) Run(u *unit.Unit) {
+// Clauses puts s_clause before each run of like accesses from one base. No other wave's accesses then
+// come between them, so they find each other's lines in the cache. Nothing may be inserted into them afterwards.
+func Clauses(u *unit.Unit) {
 	if u.Generation < chip.GFX10 {
 		return
 	}
-	model := u.Timing()
-	c.edits.Reset(u.Function)
+	model, edits := u.Timing(), u.Edit()
 	for b := range u.NumBlocks() {
-		c.edits.Begin(b)
+		edits.Begin(b)
 		body := u.Body(b)
 		for first := 0; first < len(body)-1; first++ {
 			if !model.Of(&body[first]).In(timing.SMEM | timing.VMEM) {
@@ -39,12 +35,12 @@ func (c *Clauses) Run(u *unit.Unit) {
 			}
 			length := clauseLength(u, body[first:min(len(body), first+longestClause)])
 			if length > 1 {
-				c.edits.Insert(first, op.S_CLAUSE, machine.Imm(int32(length-1)))
+				edits.Insert(first, op.S_CLAUSE, machine.Imm(int32(length-1)))
 			}
 			first += length - 1
 		}
 	}
-	c.edits.Apply()
+	edits.Apply()
 }
 
 func clauseLength(u *unit.Unit, instrs []machine.Instr) int {

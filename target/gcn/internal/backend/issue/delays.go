@@ -14,7 +14,7 @@ import (
 // speed, so they follow the layout and ignore branches into a block. The zero Delays is ready for use.
 type Delays struct {
 	u     *unit.Unit
-	edits timing.Edits
+	edits *timing.Edits
 
 	// The clock and the counts only grow, so what an earlier function left here is long past.
 	clock  int64
@@ -70,7 +70,7 @@ func (d *Delays) Run(u *unit.Unit) {
 	}
 	d.u = u
 	d.clock += idle
-	d.edits.Reset(u.Function)
+	d.edits = u.Edit()
 	for b := range u.NumBlocks() {
 		d.edits.Begin(b)
 		d.visit(u.Body(b))

@@ -57,12 +57,11 @@ func TestPairs(t *testing.T) {
 }
 
 func TestClauses(t *testing.T) {
-	var clauses issue.Clauses
 	const (
 		load  = "$vgpr0 = GLOBAL_LOAD_DWORD $vgpr8_vgpr9, 0, 0\n"
 		store = "GLOBAL_STORE_DWORD $vgpr8_vgpr9, $vgpr1, 0, 0\n"
 	)
-	timingtest.Check(t, clauses.Run, []timingtest.Case{
+	timingtest.Check(t, issue.Clauses, []timingtest.Case{
 		{Name: "loads", Targets: "gfx1030", Diff: "+S_CLAUSE 1\n" + load + load + store + store},
 		{Name: "loads and stores", Targets: "gfx1100",
 			Diff: "+S_CLAUSE 1\n" + load + load + "+S_CLAUSE 1\n" + store + store},

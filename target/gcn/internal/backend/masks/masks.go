@@ -11,7 +11,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -84,7 +84,8 @@ func (p *Pass) findBooleans() bool {
 	if !slices.ContainsFunc(u.Regs, isBoolean) {
 		return false
 	}
-	p.values = reuse.Cleared(p.values, len(u.Regs))
+	arena := u.Scratch()
+	p.values, p.blocks = scratch.Zeros[value](arena, len(u.Regs)), scratch.Zeros[block](arena, len(u.Blocks))
 	for r, info := range u.Regs {
 		if isBoolean(info) {
 			p.values[r].isBoolean = true
@@ -97,7 +98,6 @@ func (p *Pass) findBooleans() bool {
 // survey finds the joins, the divergent loops, and where and as what each value is defined.
 func (p *Pass) survey() {
 	u := p.u
-	p.blocks = reuse.Cleared(p.blocks, len(u.Blocks))
 	p.forEachInstr(func(b machine.BlockID, in *machine.Instr) {
 		switch in.Op {
 		case op.SI_IF, op.SI_ELSE:

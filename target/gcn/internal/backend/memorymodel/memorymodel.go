@@ -24,7 +24,7 @@ type Pass struct {
 	u    *unit.Unit
 	chip *chip.Chip
 	caches
-	edits timing.Edits
+	edits *timing.Edits
 }
 
 type kind uint8
@@ -63,7 +63,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	if p.chip != u.ISA.Chip {
 		p.chip, p.caches = u.ISA.Chip, cachesOf(u.ISA.Chip)
 	}
-	p.edits.Reset(u.Function)
+	p.edits = u.Edit()
 	model := u.Timing()
 	for b := range u.NumBlocks() {
 		p.edits.Begin(b)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -17,12 +18,14 @@ import (
 // Pass keeps the pass's memory between functions.
 type Pass struct {
 	u        *unit.Unit
+	arena    *scratch.Arena
 	accesses []access
 	groups   []group
 	// fates has, by instruction, one more than the index of the group that replaces it, or removed, or 0.
 	fates    []int32
 	renamed  []machine.Operand // by register: the part of a merged load that replaces it
 	lastBase rebased
+	memory   []dag.MemOperand // takes the place of Function.Memory, which has no room to add to
 
 	clock  stretch
 	spaces [numSpaces]spaceState
@@ -75,7 +78,11 @@ type spaceState struct {
 
 // Run merges what it can.
 func (p *Pass) Run(u *unit.Unit) {
-	p.u, p.accesses, p.groups, p.clock = u, p.accesses[:0], p.groups[:0], 0
+	if len(u.Memory) == 0 {
+		return
+	}
+	p.u, p.arena, p.clock = u, u.Scratch(), 0
+	p.accesses, p.groups = scratch.Room[access](p.arena, len(u.Instrs)), p.groups[:0]
 	for b := range u.NumBlocks() {
 		p.endStretches()
 		body := u.Body(b)
@@ -97,13 +104,22 @@ func (p *Pass) Run(u *unit.Unit) {
 }
 
 func compare(x, y access) int {
-	if x.stretch != y.stretch {
-		return int(x.stretch - y.stretch)
-	}
 	key := func(o machine.Operand) int64 { return int64(o.Value)<<16 | int64(o.Offset)<<8 | int64(o.Kind) }
-	return cmp.Or(cmp.Compare(x.family, y.family), cmp.Compare(key(x.address[0]), key(y.address[0])),
-		cmp.Compare(key(x.address[1]), key(y.address[1])), cmp.Compare(x.modifiers, y.modifiers),
-		cmp.Compare(x.offset, y.offset), cmp.Compare(x.at, y.at))
+	switch {
+	case x.stretch != y.stretch:
+		return int(x.stretch - y.stretch)
+	case x.family != y.family:
+		return cmp.Compare(x.family, y.family)
+	case key(x.address[0]) != key(y.address[0]):
+		return cmp.Compare(key(x.address[0]), key(y.address[0]))
+	case key(x.address[1]) != key(y.address[1]):
+		return cmp.Compare(key(x.address[1]), key(y.address[1]))
+	case x.modifiers != y.modifiers:
+		return cmp.Compare(x.modifiers, y.modifiers)
+	case x.offset != y.offset:
+		return cmp.Compare(x.offset, y.offset)
+	}
+	return cmp.Compare(x.at, y.at)
 }
 
 func (p *Pass) newStretch() stretch {
@@ -255,7 +271,7 @@ func (p *Pass) longestRun(f *family, run []access) (opcode machine.Opcode, count
 		if words += int(run[i].words); words >= len(opcodes) {
 			break
 		}
-		if opcodes[words] != 0 && u.ISA.Of(opcodes[words]).Available {
+		if opcodes[words] != 0 && u.InfoOf(opcodes[words]).Available {
 			opcode, count = opcodes[words], i+1
 		}
 	}

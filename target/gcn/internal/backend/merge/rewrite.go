@@ -1,9 +1,12 @@
 package merge
 
 import (
+	"cmp"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -11,9 +14,9 @@ import (
 
 func (p *Pass) rewrite() {
 	u := p.u
-	p.fates = reuse.Cleared(p.fates, len(u.Instrs))
+	p.fates = scratch.Zeros[int32](p.arena, len(u.Instrs))
 	for i, g := range p.groups {
-		place, isStore := p.accesses[g.first].at, u.ISA.Of(g.opcode).Is(isa.MayStore)
+		place, isStore := p.accesses[g.first].at, u.InfoOf(g.opcode).Is(isa.MayStore)
 		for _, a := range p.accesses[g.first:g.end] {
 			if p.fates[a.at] = removed; a.at > place == isStore {
 				place = a.at
@@ -21,7 +24,9 @@ func (p *Pass) rewrite() {
 		}
 		p.fates[place] = int32(i + 1)
 	}
-	p.renamed = reuse.Cleared(p.renamed, len(u.Regs))
+	p.renamed = scratch.Zeros[machine.Operand](p.arena, len(u.Regs))
+	p.memory = reuse.Resized(p.memory, len(u.Memory)+len(p.groups))
+	u.Memory = append(p.memory[:0], u.Memory...)
 	old := u.Instrs
 	w := u.Write()
 	for b := range u.NumBlocks() {
@@ -30,13 +35,17 @@ func (p *Pass) rewrite() {
 		w.Keep(head...)
 		w.EndHead()
 		p.lastBase = rebased{}
-		for i := range body {
-			if fate := p.fates[int(first)+i]; fate == 0 {
-				w.Keep(body[i])
-			} else if fate != removed {
+		done := 0
+		for i, fate := range p.fates[first:][:len(body)] {
+			if fate == 0 {
+				continue
+			}
+			w.Keep(body[done:i]...)
+			if done = i + 1; fate != removed {
 				p.emit(&w, old, p.groups[fate-1])
 			}
 		}
+		w.Keep(body[done:]...)
 		w.End()
 	}
 	w.Finish()
@@ -45,7 +54,7 @@ func (p *Pass) rewrite() {
 
 func (p *Pass) emit(w *unit.Writer, old []machine.Instr, g group) {
 	u := p.u
-	parts, to := p.accesses[g.first:g.end], u.ISA.Of(g.opcode)
+	parts, to := p.accesses[g.first:g.end], u.InfoOf(g.opcode)
 	merged := old[parts[0].at]
 	from := u.Info(&merged)
 	w.Node = merged.Node
@@ -130,13 +139,11 @@ func (p *Pass) mergeMemory(old []machine.Instr, parts []access, words int) machi
 
 // renameParts makes the users of the old loads read the merged ones.
 func (p *Pass) renameParts() {
-	operands := p.u.Operands
-	for i, o := range operands {
-		if o.Kind != machine.Virtual || int(o.Value) >= len(p.renamed) || p.renamed[o.Value].Size == 0 {
-			continue
-		}
-		if operands[i] = p.renamed[o.Value].As(o.Role); o.Size != 0 {
-			operands[i] = operands[i].Sub(o.Part)
+	operands, renamed := p.u.Operands, p.renamed
+	for i := range operands {
+		o := &operands[i]
+		if r := uint(unit.RegOrNone(*o)); r < uint(len(renamed)) && renamed[r].Size != 0 {
+			*o = renamed[r].As(o.Role).Sub(cmp.Or(o.Part, machine.Part{Size: renamed[r].Size}))
 		}
 	}
 }

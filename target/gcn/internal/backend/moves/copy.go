@@ -122,10 +122,10 @@ func (p *pass) widen(move *machine.Instr, source machine.Operand) bool {
 	case move.Op == op.S_MOV_B32:
 		move.Op = op.S_MOV_B64
 		u.SetOperands(move, result, source)
-	case u.ISA.Of(op.V_MOV_B64_e32).Available:
+	case u.InfoOf(op.V_MOV_B64_e32).Available:
 		move.Op = op.V_MOV_B64_e32
 		u.SetOperands(move, result, source)
-	case u.ISA.Of(op.V_PK_MOV_B32).Available && (source.IsRegister() || source == machine.Imm(0)):
+	case u.InfoOf(op.V_PK_MOV_B32).Available && (source.IsRegister() || source == machine.Imm(0)):
 		// The low word comes from the first source's low word, and the high from the second's high.
 		const low, high = 8, 12
 		move.Op = op.V_PK_MOV_B32

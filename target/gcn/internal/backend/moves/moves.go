@@ -61,7 +61,7 @@ func (p *pass) moveIndexed(operands []machine.Operand) {
 	const valueAt, indexesSource, indexesResult = 4, 1, 8
 	result, tuple, index := operands[0], operands[1], operands[2]
 	read, write, mode := op.V_MOVRELS_B32_e32, op.V_MOVRELD_B32_e32, int32(indexesSource)
-	hasMode := !p.u.ISA.Of(read).Available
+	hasMode := !p.u.InfoOf(read).Available
 	isWrite := len(operands) > valueAt
 	if isWrite {
 		mode = indexesResult

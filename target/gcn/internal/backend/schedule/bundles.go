@@ -3,7 +3,6 @@ package schedule
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -26,7 +25,7 @@ type constraints struct {
 // bundle divides the block's body into bundles.
 func (p *Pass) bundle() {
 	const none = -1
-	p.bundles = reuse.Resized(p.bundles, len(p.body))[:0]
+	p.bundles = p.bundles[:0]
 	sccWrite, getPC := int32(0), int32(none)
 	isReadLater := false // SCC is for another block to read
 	body, model := p.body, p.model

@@ -22,7 +22,7 @@ const scheduled = -1
 // graph has the dependences of a region.
 type graph struct {
 	nodes []node
-	edges []edge        // the first is unused
+	edges []edge        // in the order of the nodes that they lead to; the first is unused
 	reads []machine.Reg // of the values that end in the region
 	// The region has the positions from regionStart up to regionEnd.
 	regionStart, regionEnd int32
@@ -48,20 +48,18 @@ type node struct {
 	reads      machine.Span[machine.Reg]
 	// growth is what issuing it now would add to the pressure.
 	growth    pressure
-	words     int32 // of its vector results
 	kind      kind
 	feedsLoad bool // it is a load, or one could start soon after it
-	feedsFar  bool // a load from vector memory depends on it
+	feedsFar  bool // it is a load from vector memory, or one depends on it
 	awaitsFar bool // it reads the result of such a load
 	latency   int32
 	loadStart int32 // the earliest time of the first load that depends on it
 	duration  int32 // how long it keeps the wave from issuing another
 	height    int32 // the length of the longest path from its start to the end of the region
 
-	predecessors machine.Span[edge]
-	successors   int32 // the first of its edges
-	waitsFor     int32 // how many predecessors have no place yet, or the constant scheduled
-	earliest     int32 // the time at which its inputs have arrived
+	successors int32 // the first of its edges
+	waitsFor   int32 // how many predecessors have no place yet, or the constant scheduled
+	earliest   int32 // the time at which its inputs have arrived
 	// It would not fit a budget until the nodes before this one are scheduled.
 	blockedUntil [numTiers]nodeID
 }
@@ -74,16 +72,14 @@ type edge struct {
 
 func (p *Pass) build(bundles []bundle) {
 	p.nodes = reuse.Cleared(p.nodes, len(bundles))
-	const usualInputs = 2
-	p.edges = append(reuse.Resized(p.edges, usualInputs*len(bundles))[:0], edge{})
-	p.reads = reuse.Resized(p.reads, usualInputs*len(bundles))[:0]
+	p.edges, p.reads = append(p.edges[:0], edge{}), p.reads[:0]
 	p.regionStart, p.regionEnd = p.start+bundles[0].first, p.start+bundles[len(bundles)-1].end
 	p.lastShared = noNode
 	p.memory.reset()
 	for i, b := range bundles {
 		id, n := nodeID(i), &p.nodes[i]
 		n.first, n.end, n.kind, n.earliest = b.first, b.end, free, p.clock
-		n.reads.Start, n.predecessors.Start = uint32(len(p.reads)), uint32(len(p.edges))
+		n.reads.Start = uint32(len(p.reads))
 		for at := b.first; at < b.end; at++ {
 			p.addInstr(id, n, at)
 		}
@@ -93,7 +89,11 @@ func (p *Pass) build(bundles []bundle) {
 			}
 			p.lastShared = id
 		}
-		n.reads.End, n.predecessors.End = uint32(len(p.reads)), uint32(len(p.edges))
+		n.reads.End = uint32(len(p.reads))
+		n.height, n.loadStart = n.latency, math.MaxInt32
+		if n.kind == nearLoad || n.kind == farLoad {
+			n.loadStart, n.feedsFar = n.earliest, n.kind == farLoad
+		}
 	}
 }
 
@@ -107,7 +107,7 @@ func (p *Pass) addInstr(id nodeID, n *node, at int32) {
 		}
 		v := &p.values[operand.Value]
 		if operand.IsResult() {
-			v.writer, n.growth, n.words = id, n.growth+v.size, n.words+v.size.vectors()
+			v.writer, n.growth = id, n.growth+v.size.pressure()
 			continue
 		}
 		if v.written >= p.regionStart && v.written < p.start+at {
@@ -138,11 +138,11 @@ func (p *Pass) addInstr(id nodeID, n *node, at int32) {
 func (p *Pass) addReader(id nodeID, n *node, reg machine.Reg, v *value) {
 	switch {
 	case v.readers == 0:
-		n.growth -= v.size
+		n.growth -= v.size.pressure()
 	case v.lastReader == id:
 		return
 	case v.readers == 1:
-		p.nodes[v.lastReader].growth += v.size
+		p.nodes[v.lastReader].growth += v.size.pressure()
 	}
 	v.readers, v.readerSum, v.lastReader = v.readers+1, v.readerSum^id, id
 	p.reads = append(p.reads, reg)
@@ -155,7 +155,7 @@ func (p *Pass) account(id nodeID, n *node) {
 	for _, reg := range p.reads[n.reads.Start:n.reads.End] {
 		v := &p.values[reg]
 		if v.readers, v.readerSum = v.readers-1, v.readerSum^id; v.readers == 1 {
-			p.nodes[v.readerSum].growth -= v.size
+			p.nodes[v.readerSum].growth -= v.size.pressure()
 		}
 	}
 }
@@ -204,24 +204,21 @@ func (g *graph) link(e edge, from, to *node) {
 	}
 }
 
-// measurePaths finds the height of each node, and whether a load depends on it.
+// measurePaths finds the height of each node, and the loads that depend on it. Taken from the last,
+// the edges that leave a node all come before those that lead to it.
 func (g *graph) measurePaths() {
-	const soon = 64
 	nodes, edges := g.nodes, g.edges
-	for i := len(nodes) - 1; i >= 0; i-- {
-		n := &nodes[i]
-		n.height, n.loadStart = n.latency, math.MaxInt32
-		if n.kind == nearLoad || n.kind == farLoad {
-			n.loadStart = n.earliest
-		}
-		for at := n.successors; at != 0; {
-			e := &edges[at]
-			next := &nodes[e.to]
-			at = e.next
-			n.height = max(n.height, e.latency+next.height)
-			n.loadStart = min(n.loadStart, next.loadStart)
-			n.feedsFar = n.feedsFar || next.kind == farLoad || next.feedsFar
-		}
-		n.feedsLoad = n.loadStart-n.earliest <= soon
+	for i := len(edges) - 1; i > 0; i-- {
+		e := &edges[i]
+		n, next := &nodes[e.from], &nodes[e.to]
+		n.height = max(n.height, e.latency+next.height)
+		n.loadStart = min(n.loadStart, next.loadStart)
+		n.feedsFar = n.feedsFar || next.feedsFar
 	}
+}
+
+// feedsLoadSoon reports whether the node is a load, or one could start soon after it.
+func (n *node) feedsLoadSoon() bool {
+	const soon = 64
+	return n.loadStart-n.earliest <= soon
 }

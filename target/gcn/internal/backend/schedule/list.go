@@ -54,7 +54,7 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 	p.now, p.crest = p.live[p.regionStart-1], 0
 	for i := range p.nodes {
 		n := &p.nodes[i]
-		p.after[i] = p.live[p.start+n.end-1]
+		p.after[i], n.feedsLoad = p.live[p.start+n.end-1], n.feedsLoadSoon()
 		if n.waitsFor == 0 {
 			p.makeReady(nodeID(i), n)
 		}

@@ -4,6 +4,8 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -12,7 +14,7 @@ import (
 type value struct {
 	// It is live from the position of its write to that of its last read.
 	written, lastRead int32
-	size              pressure
+	size              size
 	// arrival is the time at which it can be read.
 	arrival int32
 
@@ -39,7 +41,6 @@ type liveness struct {
 
 func (p *Pass) measure() {
 	u := p.u
-	p.numberBlocks()
 	p.values = reuse.Cleared(p.values, len(u.Regs))
 	p.namesPhysical = reuse.Cleared(p.namesPhysical, int(p.blockStart[len(u.Blocks)]))
 	for b := range u.NumBlocks() {
@@ -52,13 +53,14 @@ func (p *Pass) measure() {
 	p.sumPressure()
 }
 
-func (p *Pass) numberBlocks() {
+// numberBlocks returns how many positions there are, and the length of the longest body.
+func (p *Pass) numberBlocks() (positions, longest int) {
 	u := p.u
-	p.blockStart, p.loopEnd = p.blockStart[:0], reuse.Cleared(p.loopEnd, len(u.Blocks))
 	position := int32(2)
 	for b := range u.NumBlocks() {
 		p.blockStart = append(p.blockStart, position)
-		position += int32(u.Blocks[b].Body.Len()) + 2
+		length := u.Blocks[b].Body.Len()
+		position, longest = position+int32(length)+2, max(longest, length)
 		if header := u.Flow.Loop(b); header != flow.None {
 			p.loopEnd[header] = position - 2
 		}
@@ -70,6 +72,7 @@ func (p *Pass) numberBlocks() {
 			*outer = max(*outer, p.loopEnd[header])
 		}
 	}
+	return int(position), longest
 }
 
 func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
@@ -88,26 +91,23 @@ func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
 
 func (p *Pass) noteBody(b machine.BlockID) {
 	f, values, start := p.u.Function, p.values, p.blockStart[b]
+	values[machine.NoReg].written = start // so that what is no register counts as one of the block's own
 	body := f.Body(b)
 	for i := range body {
 		operands, position := f.OperandsOf(&body[i]), start+int32(i)
-		for j := range operands {
-			operand := &operands[j]
-			if operand.Kind != machine.Virtual {
-				if operand.Kind == machine.Physical {
-					p.namesPhysical[position] = true
-				}
-				continue
-			}
-			switch v := &values[operand.Value]; {
+		var kinds uint32
+		for _, operand := range operands {
+			kinds |= 1 << (operand.Kind % 32)
+			switch v := &values[unit.RegOrNone(operand)]; {
 			case operand.IsResult():
 				v.written = position
 			case v.written >= start-1:
 				v.lastRead = max(v.lastRead, position)
 			default:
-				p.note(*operand, b, position)
+				p.note(operand, b, position)
 			}
 		}
+		p.namesPhysical[position] = kinds&(1<<machine.Physical) != 0
 	}
 }
 
@@ -128,27 +128,23 @@ func (p *Pass) note(operand machine.Operand, b machine.BlockID, position int32) 
 }
 
 func (p *Pass) sumPressure() {
-	p.live = reuse.Cleared(p.live, len(p.namesPhysical))
-	p.hasAccumulators = false
-	for r := range p.values {
-		v := &p.values[r]
-		if v.lastRead <= v.written || v.written == 0 {
-			continue
-		}
-		class := p.u.Class(machine.Reg(r))
-		if words := (int32(class.Units) + 1) / machine.UnitsPerWord; class.File == isa.Scalars {
-			v.size = pressureOf(0, words)
-		} else {
-			v.size = pressureOf(words, 0)
-			p.hasAccumulators = p.hasAccumulators || class.File == isa.Accumulators
-		}
-		p.live[v.written] += v.size
-		p.live[v.lastRead] -= v.size
+	set, regs, values := p.u.ISA, p.u.Regs, p.values
+	live := reuse.Cleared(p.live, len(p.namesPhysical))
+	var files uint8
+	for r := 1; r < len(values); r++ {
+		// One that is never live has no size. To skip it would take a branch that no processor foresees.
+		v, class := &values[r], set.Class(regs[r].Class)
+		isLive := timing.When[uint8](v.written != 0, 1) & timing.When[uint8](v.lastRead > v.written, 1)
+		v.size = sizeOf(class)
+		v.size.words *= isLive
+		files |= isLive << (class.File % 8)
+		live[v.written] += v.size.pressure()
+		live[v.lastRead] -= v.size.pressure()
 	}
 	var sum, peak pressure
-	for i, change := range p.live {
+	for i, change := range live {
 		sum += change
-		p.live[i], peak = sum, peak.atLeast(sum)
+		live[i], peak = sum, peak.atLeast(sum)
 	}
-	p.peak = peak
+	p.live, p.peak, p.hasAccumulators = live, peak, files&(1<<isa.Accumulators) != 0
 }

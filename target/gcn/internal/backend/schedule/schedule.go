@@ -11,6 +11,7 @@ package schedule
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -62,14 +63,30 @@ func (p *Pass) Run(u *unit.Unit) {
 	if c := u.ISA.Chip; p.chip != c {
 		p.chip, p.occupancy = c, occupancy.For(c)
 	}
+	p.takeMemory()
 	p.measure()
 	p.lowerPeak()
 	p.setBudgets()
 	p.clock, p.patience = 0, timing.When(u.Generation >= chip.GFX11, clausePatience)
-	for b := range u.NumBlocks() {
-		p.forEachRegion(b, (*Pass).hideLatency)
-	}
+	p.forEachRegion((*Pass).hideLatency)
 }
+
+// takeMemory makes room for the function's values and positions, and for the nodes of any of its regions.
+func (p *Pass) takeMemory() {
+	const usualInputs = 3
+	u, arena := p.u, p.u.Scratch()
+	p.blockStart, p.loopEnd = scratch.Room[int32](arena, len(u.Blocks)+1), scratch.Zeros[int32](arena, len(u.Blocks))
+	positions, longest := p.numberBlocks()
+	p.values = scratch.Room[value](arena, len(u.Regs))
+	p.live, p.namesPhysical = scratch.Room[pressure](arena, positions), scratch.Room[bool](arena, positions)
+	p.bundles, p.after = scratch.Room[bundle](arena, longest), scratch.Room[pressure](arena, longest)
+	p.nodes = scratch.Room[node](arena, longest)
+	p.reads = scratch.Room[machine.Reg](arena, usualInputs*longest+roomForTuples)
+	p.edges = scratch.Room[edge](arena, usualInputs*longest+roomForTuples)
+}
+
+// roomForTuples is for the inputs of a short block that builds long tuples.
+const roomForTuples = 256
 
 // lowerPeak reorders the regions whose pressure costs waves.
 func (p *Pass) lowerPeak() {
@@ -78,9 +95,7 @@ func (p *Pass) lowerPeak() {
 		return
 	}
 	p.isChanged = false
-	for b := range p.u.NumBlocks() {
-		p.forEachRegion(b, (*Pass).saveRegisters)
-	}
+	p.forEachRegion((*Pass).saveRegisters)
 	if p.isChanged {
 		p.measure()
 	}
@@ -113,13 +128,27 @@ func (p *Pass) setBudgets() {
 	p.budgets[generous] = p.ceiling.withVectors(min(p.ceiling.vectors(), vectors+generousExtra))
 }
 
-// forEachRegion calls reorder with each region of a block that leaves a choice.
-func (p *Pass) forEachRegion(b machine.BlockID, reorder func(p *Pass, region []bundle, out []machine.Instr)) {
-	body := p.u.Body(b)
-	if len(body) < 2 {
-		return
+// reordering writes a region's instructions to out, which has them in their old order.
+type reordering func(p *Pass, region []bundle, out []machine.Instr)
+
+// forEachRegion writes the function anew, and reorders each region that leaves a choice.
+func (p *Pass) forEachRegion(reorder reordering) {
+	w := p.u.Rewrite()
+	for b := range p.u.NumBlocks() {
+		head, body := w.Begin(b)
+		w.Keep(head...)
+		w.EndHead()
+		w.Keep(body...)
+		w.End()
+		if len(body) > 1 {
+			p.body, p.start = body, p.blockStart[b]
+			p.reorderBody(reorder, p.u.Body(b))
+		}
 	}
-	p.body, p.start = append(p.body[:0], body...), p.blockStart[b]
+	w.Finish()
+}
+
+func (p *Pass) reorderBody(reorder reordering, out []machine.Instr) {
 	p.bundle()
 	for rest := p.bundles; len(rest) > 0; {
 		n := 0
@@ -127,7 +156,7 @@ func (p *Pass) forEachRegion(b machine.BlockID, reorder func(p *Pass, region []b
 			n++
 		}
 		if n > 1 {
-			reorder(p, rest[:n], body[rest[0].first:rest[n-1].end])
+			reorder(p, rest[:n], out[rest[0].first:rest[n-1].end])
 		}
 		rest = rest[min(n+1, len(rest)):]
 	}

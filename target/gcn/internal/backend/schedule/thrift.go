@@ -1,10 +1,15 @@
 package schedule
 
-import "github.com/gcn-isel/gcn-isel/internal/machine"
+import (
+	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // thrift is the state of ordering a region for few registers. A node goes as late as it can, when
 // another needs it, unless it frees as many registers as it takes; then it goes as soon as it can.
 type thrift struct {
+	// inputs has, by node, the edges that lead to it, less some that come from scheduled nodes.
+	inputs []machine.Span[edge]
 	order  []nodeID
 	wanted []nodeID // each needs the next
 	cheap  []nodeID // those that may have become worth issuing
@@ -45,15 +50,30 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 // estimateNeeds puts in each node's height about how many registers it takes to compute it from
 // nothing, as Sethi and Ullman do for a tree.
 func (p *Pass) estimateNeeds() {
+	p.inputs = reuse.Resized(p.inputs, len(p.nodes))
+	first := uint32(1)
 	for i := range p.nodes {
 		n := &p.nodes[i]
+		end := first + uint32(n.waitsFor)
 		var most, second int32
-		for _, e := range p.edges[n.predecessors.Start:n.predecessors.End] {
+		for _, e := range p.edges[first:end] {
 			need := p.nodes[e.from].height
 			most, second = max(most, need), max(second, min(most, need))
 		}
-		n.height = max(most, second+n.words)
+		n.height = max(most, second+p.vectorsWritten(n))
+		p.inputs[i], first = machine.Span[edge]{Start: first, End: end}, end
 	}
+}
+
+func (p *Pass) vectorsWritten(n *node) (words int32) {
+	for at := n.first; at < n.end; at++ {
+		for _, o := range p.u.OperandsOf(&p.body[at]) {
+			if o.IsResult() && o.Kind == machine.Virtual {
+				words += p.values[o.Value].size.pressure().vectors()
+			}
+		}
+	}
+	return words
 }
 
 // demand issues a node after all that it needs, the neediest first.
@@ -63,7 +83,7 @@ func (p *Pass) demand(root nodeID) {
 		last := len(p.wanted) - 1
 		n := &p.nodes[p.wanted[last]]
 		if n.waitsFor > 0 {
-			p.wanted = append(p.wanted, p.neediestPredecessor(n))
+			p.wanted = append(p.wanted, p.neediest(&p.inputs[p.wanted[last]]))
 			continue
 		}
 		if n.waitsFor != scheduled {
@@ -74,13 +94,14 @@ func (p *Pass) demand(root nodeID) {
 	}
 }
 
-func (p *Pass) neediestPredecessor(n *node) nodeID {
+// neediest returns the predecessor that a node should wait for first.
+func (p *Pass) neediest(inputs *machine.Span[edge]) nodeID {
 	const mostCompared = 4 // keeps the search short
-	for p.nodes[p.edges[n.predecessors.Start].from].waitsFor == scheduled {
-		n.predecessors.Start++
+	for p.nodes[p.edges[inputs.Start].from].waitsFor == scheduled {
+		inputs.Start++
 	}
-	best := p.edges[n.predecessors.Start].from
-	for _, e := range p.edges[n.predecessors.Start:min(n.predecessors.End, n.predecessors.Start+mostCompared)] {
+	best := p.edges[inputs.Start].from
+	for _, e := range p.edges[inputs.Start:min(inputs.End, inputs.Start+mostCompared)] {
 		if other := &p.nodes[e.from]; other.waitsFor != scheduled && other.height > p.nodes[best].height {
 			best = e.from
 		}

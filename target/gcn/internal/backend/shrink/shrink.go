@@ -34,7 +34,7 @@ func shrinkVector(u *unit.Unit, in *machine.Instr, info *isa.Info) {
 			}
 			return
 		}
-		info = u.ISA.Of(info.TwoAddress)
+		info = u.InfoOf(info.TwoAddress)
 	}
 	first, second := info.Slot[isa.Src0], info.Slot[isa.Src1]
 	mustCommute := second != isa.Absent && u.FileOf(operands[second]) != isa.Vectors
@@ -42,7 +42,7 @@ func shrinkVector(u *unit.Unit, in *machine.Instr, info *isa.Info) {
 		if info.Commuted == 0 || u.FileOf(operands[first]) != isa.Vectors {
 			return
 		}
-		info = u.ISA.Of(info.Commuted)
+		info = u.InfoOf(info.Commuted)
 	}
 	if info.Short == 0 || !fitsShort(u, operands, info) {
 		return
@@ -51,7 +51,7 @@ func shrinkVector(u *unit.Unit, in *machine.Instr, info *isa.Info) {
 		operands[first], operands[second] = operands[second], operands[first]
 	}
 	// A mask that is now implicit was the last result, or the last input.
-	short := u.ISA.Of(info.Short)
+	short := u.InfoOf(info.Short)
 	if short.Results < info.Results {
 		copy(operands[short.Results:], operands[info.Results:])
 	}
@@ -64,7 +64,7 @@ func isLiteral(o machine.Operand) bool {
 
 // fitsShort reports whether the masks are in VCC, and the halves in registers that 32 bits can name.
 func fitsShort(u *unit.Unit, operands []machine.Operand, info *isa.Info) bool {
-	short := u.ISA.Of(info.Short)
+	short := u.InfoOf(info.Short)
 	isVCC := func(at int8) bool { return operands[at].As(machine.Input) == u.Wave.VCC }
 	if short.Writes&isa.UsesVCC != 0 && !isVCC(int8(info.Results)-1) {
 		return false

@@ -149,16 +149,16 @@ func (p *Pass) shortenForLiteral(in *machine.Instr, info *isa.Info, at int) bool
 		return true
 	}
 	if info.TwoAddress != 0 {
-		info = u.ISA.Of(info.TwoAddress)
+		info = u.InfoOf(info.TwoAddress)
 	}
 	first := int(info.Slot[isa.Src0])
 	if at != first {
 		if at != int(info.Slot[isa.Src1]) || info.Commuted == 0 {
 			return false
 		}
-		info = u.ISA.Of(info.Commuted)
+		info = u.InfoOf(info.Commuted)
 	}
-	if short := u.ISA.Of(info.Short); info.Short == 0 || (short.Reads|short.Writes)&isa.UsesVCC != 0 {
+	if short := u.InfoOf(info.Short); info.Short == 0 || (short.Reads|short.Writes)&isa.UsesVCC != 0 {
 		return false
 	}
 	operands[at] = operands[first]

@@ -2,7 +2,7 @@ package timing
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 )
 
 // Edits collects instructions to insert into and remove from the bodies of blocks, and leaves the
@@ -21,9 +21,10 @@ type edit struct {
 }
 
 // Reset drops all edits, and makes the next ones those of f.
-func (e *Edits) Reset(f *machine.Function) {
-	e.f, e.list = f, e.list[:0]
-	e.ofBlock = reuse.Cleared(e.ofBlock, len(f.Blocks))
+func (e *Edits) Reset(f *machine.Function, arena *scratch.Arena) {
+	const manyPerInstr = 2
+	e.f, e.ofBlock = f, scratch.Zeros[machine.Span[edit]](arena, len(f.Blocks))
+	e.list = scratch.Room[edit](arena, manyPerInstr*(len(f.Instrs)+len(f.Blocks)))
 }
 
 // Begin starts the edits of a block, which must then come in the order of their places.

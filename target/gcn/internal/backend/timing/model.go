@@ -19,7 +19,7 @@ type Model struct {
 
 // Op describes an opcode.
 type Op struct {
-	*isa.Info
+	isa.Info
 	Class Class
 	// Latency is how many issue slots pass before an instruction that reads the result can start,
 	// with the wait states that most readers need.
@@ -53,10 +53,29 @@ func (m *Model) Of(in *machine.Instr) *Op {
 	return m.describe(in.Op)
 }
 
+// Info is the part of [Model.Of] that says nothing of time. It repeats that so as to be inlined.
+func (m *Model) Info(in *machine.Instr) *isa.Info {
+	if o := m.ops[in.Op]; o != nil {
+		return &o.Info
+	}
+	return m.learn(in)
+}
+
+//go:noinline
+func (m *Model) learn(in *machine.Instr) *isa.Info { return m.InfoOf(in.Op) }
+
+// InfoOf is [Model.Info] for an opcode.
+func (m *Model) InfoOf(opcode machine.Opcode) *isa.Info {
+	o := m.ops[opcode]
+	if o == nil {
+		o = m.describe(opcode)
+	}
+	return &o.Info
+}
+
 func (m *Model) describe(opcode machine.Opcode) *Op {
-	info := m.set.Of(opcode)
-	o := &Op{Info: info, Class: classify(info, m.set.Chip)}
-	if o.In(MFMA) {
+	o := &Op{Info: m.set.Describe(opcode)}
+	if o.Class = classify(&o.Info, m.set.Chip); o.In(MFMA) {
 		o.Passes = matrixPasses(o, m.set.Chip)
 	}
 	o.Latency = m.speeds.latency(o)

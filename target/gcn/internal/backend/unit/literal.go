@@ -21,7 +21,7 @@ func literalForms(opcode machine.Opcode) (addend, factor machine.Opcode) {
 // of the operand at, if there is one for its other operands.
 func (u *Unit) WithLiteral(in *machine.Instr, at int, literal machine.Operand) bool {
 	addendForm, factorForm := literalForms(in.Op)
-	if addendForm == 0 || !u.ISA.Of(addendForm).Available {
+	if addendForm == 0 || !u.InfoOf(addendForm).Available {
 		return false
 	}
 	const firstFactor, secondFactor, addend = 1, 2, 3

@@ -8,7 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -16,7 +16,8 @@ import (
 // Unit is one function to compile. It is reused for the next; see [Unit.Reset].
 type Unit struct {
 	*machine.Function
-	ISA *isa.Set
+	ISA          *isa.Set
+	timing.Model // describes the opcodes
 	Target
 	Facts
 
@@ -28,8 +29,8 @@ type Unit struct {
 
 	Usage Usage
 
-	timing    timing.Model
-	infos     []*isa.Info // by opcode: ISA's, once asked for, which spares the passes a call each time
+	arena     scratch.Arena
+	edits     timing.Edits
 	err       *Error
 	preserved map[string]isa.RegisterSet // by the name of a call's mask
 }
@@ -113,8 +114,7 @@ type Usage struct {
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	if set != u.ISA {
 		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]isa.RegisterSet{}
-		u.infos = reuse.Cleared(u.infos, set.Len())
-		u.timing.Use(set)
+		u.Model.Use(set)
 	}
 	u.Function, u.Facts = f, facts
 	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
@@ -125,36 +125,20 @@ func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 // IsKernel reports whether the hardware starts the function.
 func (u *Unit) IsKernel() bool { return u.Convention == Kernel }
 
-// Info describes an instruction's opcode.
-func (u *Unit) Info(in *machine.Instr) *isa.Info {
-	if info := u.infos[in.Op]; info != nil {
-		return info
-	}
-	return u.learn(in)
+// Scratch returns the memory for a pass's tables, and takes back what earlier callers had of it.
+func (u *Unit) Scratch() *scratch.Arena {
+	u.arena.Reset()
+	return &u.arena
 }
 
-//go:noinline
-func (u *Unit) learn(in *machine.Instr) *isa.Info {
-	u.infos[in.Op] = u.ISA.Of(in.Op)
-	return u.infos[in.Op]
+// Edit starts an empty list of edits. It lies in the memory of [Unit.Scratch].
+func (u *Unit) Edit() *timing.Edits {
+	u.edits.Reset(u.Function, u.Scratch())
+	return &u.edits
 }
 
 // Timing says how the instructions behave in time.
-func (u *Unit) Timing() *timing.Model { return &u.timing }
-
-// NumBlocks returns one more than the last block, for loops to range over.
-func (u *Unit) NumBlocks() machine.BlockID { return machine.BlockID(len(u.Blocks)) }
-
-// AnalyzeFlow makes Flow describe the blocks' successors.
-func (u *Unit) AnalyzeFlow() {
-	u.Flow.Reset(len(u.Blocks))
-	for b := range u.NumBlocks() {
-		for _, edge := range u.Successors(b) {
-			u.Flow.AddEdge(b, edge.To)
-		}
-	}
-	u.Flow.Analyze()
-}
+func (u *Unit) Timing() *timing.Model { return &u.Model }
 
 // Error says why a function cannot be compiled.
 type Error struct {

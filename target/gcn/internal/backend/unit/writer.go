@@ -69,7 +69,7 @@ func (u *Unit) Result(in *machine.Instr) (result machine.Operand, ok bool) {
 
 // EmitSlots appends an instruction with the operands that its slots ask for.
 func (w *Writer) EmitSlots(opcode machine.Opcode, slots *[isa.NumSlots]machine.Operand) *machine.Instr {
-	info := w.u.ISA.Of(opcode)
+	info := w.u.InfoOf(opcode)
 	var operands [maxOperands]machine.Operand
 	for slot, at := range info.Slot {
 		if at != isa.Absent {
@@ -87,7 +87,7 @@ func (w *Writer) Last() *machine.Instr { return &w.u.Instrs[len(w.u.Instrs)-1] }
 
 // Value appends an instruction with one result, which it returns in a new virtual register.
 func (w *Writer) Value(opcode machine.Opcode, inputs ...machine.Operand) machine.Operand {
-	declared := &w.u.ISA.Of(opcode).Operands[0]
+	declared := &w.u.InfoOf(opcode).Operands[0]
 	result := w.u.NewReg(cmp.Or(declared.Vector, declared.Scalar)).Operand()
 	var operands [maxOperands]machine.Operand
 	w.Emit(opcode, append(append(operands[:0], result), inputs...)...)
@@ -160,7 +160,7 @@ func (u *Unit) AppendBranch(b, to machine.BlockID) {
 
 // Recast gives an instruction the opcode of a relative that has fewer operands, in the same slots.
 func (u *Unit) Recast(in *machine.Instr, opcode machine.Opcode) {
-	from, to := u.Info(in), u.ISA.Of(opcode)
+	from, to := u.Info(in), u.InfoOf(opcode)
 	old := u.OperandsOf(in)
 	var room [maxOperands]machine.Operand
 	operands := room[:to.Stored]

@@ -43,7 +43,7 @@ type Pass struct {
 	entries []entry
 	guards  []guard // of all entries
 	leaving []guard
-	edits   timing.Edits
+	edits   *timing.Edits
 	sweep   timing.Sweep
 
 	loops         loopSurvey
@@ -65,7 +65,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.entries, p.guards = reuse.Cleared(p.entries, len(u.Blocks)), p.guards[:0]
 	p.scalarSources.reset()
 	p.loops.reset(len(u.Blocks))
-	p.edits.Reset(u.Function)
+	p.edits = u.Edit()
 	p.sweep.Start(&u.Flow)
 	for b, ok := p.sweep.Next(); ok; b, ok = p.sweep.Next() {
 		p.visit(b)
@@ -280,7 +280,7 @@ func (p *Pass) wait(at int) {
 }
 
 func (p *Pass) meetDemand(at int) {
-	p.emit(&p.edits, at, p.demand)
+	p.emit(p.edits, at, p.demand)
 	b := &p.board
 	var drained events
 	for c := range stores + 1 {

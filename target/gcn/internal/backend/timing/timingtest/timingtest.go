@@ -103,7 +103,8 @@ func Unit(t testing.TB, set *isa.Set, body string) *unit.Unit {
 		if int(f.Instrs[i].Op) >= set.Len() {
 			t.Fatalf("%s: no such instruction", f.Locate(uint32(i)))
 		}
-		annotate(&f.Function, &f.Instrs[i], set.Of(f.Instrs[i].Op), f.Comments[i])
+		info := set.Describe(f.Instrs[i].Op)
+		annotate(&f.Function, &f.Instrs[i], &info, f.Comments[i])
 	}
 	u := new(unit.Unit)
 	u.Reset(&f.Function, set, unit.Facts{
