@@ -68,6 +68,16 @@ func (s *RegisterSet) Next(from machine.PhysReg) machine.PhysReg {
 	return NumRegisters
 }
 
+// NextAbsent returns the first register that is neither in the set nor below one, or NumRegisters.
+func (s *RegisterSet) NextAbsent(from machine.PhysReg) machine.PhysReg {
+	for ; from < NumRegisters; from = from | 63 + 1 {
+		if word := ^s[from/64] >> (from % 64); word != 0 {
+			return from + machine.PhysReg(bits.TrailingZeros64(word))
+		}
+	}
+	return NumRegisters
+}
+
 // All yields the registers in ascending order.
 func (s *RegisterSet) All() iter.Seq[machine.PhysReg] {
 	return func(yield func(machine.PhysReg) bool) {

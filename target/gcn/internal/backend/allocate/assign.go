@@ -13,6 +13,8 @@ import (
 type assigner struct {
 	points point
 	queues [isa.NumFiles][numRanks][]machine.Reg
+	// fixed repeats those that are copied to or from a physical register.
+	fixed  [isa.NumFiles][numRanks][]machine.Reg
 	failed []machine.Reg
 
 	calls     rows // one row, with the points at which calls are made
@@ -117,15 +119,18 @@ func (p *Pass) failFor(kind isa.File) {
 func (p *Pass) fillQueues() {
 	for kind := range p.queues {
 		for turn := range p.queues[kind] {
-			p.queues[kind][turn] = p.queues[kind][turn][:0]
+			p.queues[kind][turn], p.fixed[kind][turn] = p.queues[kind][turn][:0], p.fixed[kind][turn][:0]
 		}
 	}
 	for _, r := range p.order {
 		root, _ := p.find(r)
 		if bundle := &p.regs[root]; bundle.isLive && !bundle.isQueued {
 			bundle.isQueued = true
-			queue := &p.queues[bundle.file][p.rankOf(bundle)]
-			*queue = append(*queue, root)
+			turn := p.rankOf(bundle)
+			queue, fixed := &p.queues[bundle.file][turn], &p.fixed[bundle.file][turn]
+			if *queue = append(*queue, root); bundle.likesFixed {
+				*fixed = append(*fixed, root)
+			}
 		}
 	}
 }
@@ -152,12 +157,10 @@ func (p *Pass) assignFile(kind isa.File, words int) bool {
 	queues := &p.queues[kind]
 	p.assignWholeWave(kind, queues[wholeWaveRank])
 	p.findBarred(kind)
-	for _, queue := range queues[temporaryRank:] {
+	for _, queue := range p.fixed[kind][temporaryRank:] {
 		for _, root := range queue {
-			if bundle := &p.regs[root]; bundle.likesFixed {
-				p.trace(bundle)
-				p.tryAffinities(bundle, true)
-			}
+			p.trace(&p.regs[root])
+			p.tryAffinities(&p.regs[root], true)
 		}
 	}
 	for _, queue := range queues[temporaryRank:] {

@@ -1,6 +1,9 @@
 package allocate
 
 import (
+	"math"
+	"math/bits"
+
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
@@ -72,4 +75,32 @@ func (p *Pass) findSpans() {
 	for b := range blocks {
 		p.spans.Add(b, p.blocks[b].outerSpan)
 	}
+}
+
+// blockSet is a set of blocks that gives them up in order.
+type blockSet struct {
+	words     []uint64
+	low, high uint // no word outside these has a bit
+}
+
+func newBlockSet(arena *scratch.Arena, blocks int) blockSet {
+	return blockSet{words: scratch.Zeros[uint64](arena, blocks/64+1), low: math.MaxUint}
+}
+
+func (s *blockSet) add(b machine.BlockID) {
+	at := uint(b) / 64
+	s.words[at] |= 1 << (uint(b) % 64)
+	s.low, s.high = min(s.low, at), max(s.high, at)
+}
+
+// takeFirst removes the first block and returns it, or flow.None.
+func (s *blockSet) takeFirst() machine.BlockID {
+	for ; s.low <= s.high; s.low++ {
+		if word := s.words[s.low]; word != 0 {
+			s.words[s.low] = word & (word - 1)
+			return machine.BlockID(64*int(s.low) + bits.TrailingZeros64(word))
+		}
+	}
+	s.low, s.high = math.MaxUint, 0
+	return flow.None
 }

@@ -115,6 +115,9 @@ func (p *Pass) coalesce() {
 			}
 		}
 	}
+	for i := 0; p.hasRuns && i < len(p.cells); i++ {
+		p.mergeRuns(&p.cells[i])
+	}
 	// The last affinity is tried first, so the mere hints go in before the copies.
 	p.affinities = scratch.Room[affinity](p.arena, 2*(len(p.hints)+len(p.copies)))
 	for _, wishes := range [...][]copyOf{p.hints, p.copies} {
@@ -144,14 +147,14 @@ func (p *Pass) join(x, y *machine.Operand) bool {
 	if offset < 0 || offset+inner.cells > outer.cells || offset%inner.align != 0 {
 		return false
 	}
-	outerCells, innerCells := p.cells[outer.firstCell+cellID(offset):], p.cells[inner.firstCell:][:inner.cells]
-	for i := range innerCells {
-		if conflict(p.segmentsOf(&outerCells[i]), p.segmentsOf(&innerCells[i])) {
+	outerFirst := outer.firstCell + cellID(offset)
+	for i := range cellID(inner.cells) {
+		if p.conflict(outerFirst+i, inner.firstCell+i) {
 			return false
 		}
 	}
-	for i := range innerCells {
-		p.unite(&outerCells[i], &innerCells[i])
+	for i := range cellID(inner.cells) {
+		p.unite(outerFirst+i, inner.firstCell+i)
 	}
 	inner.parent, inner.offset = outerRoot, offset
 	outer.align = max(outer.align, inner.align)

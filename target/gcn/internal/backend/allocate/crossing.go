@@ -1,8 +1,6 @@
 package allocate
 
 import (
-	"slices"
-
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -20,6 +18,7 @@ const (
 // followCrossings completes the cells that are live into a block.
 func (p *Pass) followCrossings() {
 	p.steps = leastSteps + stepsPerInstr*len(p.u.Instrs)
+	p.reached = newBlockSet(p.arena, len(p.blocks))
 	hasSpans := false
 	for _, id := range p.crossing {
 		r := &p.regs[id]
@@ -46,23 +45,13 @@ func (p *Pass) fillGaps(c *cell) {
 	for i := 1; i < len(p.draft); i++ {
 		p.draft[i-1].end = p.draft[i].start
 	}
-	p.storeDraft(c)
-}
-
-// storeDraft gives a cell the segments in p.draft, which are in order.
-func (p *Pass) storeDraft(c *cell) {
-	joined := p.draft[:0]
-	for _, s := range p.draft {
-		joined = appendJoined(joined, s)
-	}
-	copy(p.resize(c, int32(len(joined))), joined)
+	p.storeReached(c)
 }
 
 // followBack adds the blocks through which a cell is live on the way to those that read it. If it runs
 // out of steps, it leaves the cell as it was and reports false.
 func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 	p.visit++
-	value := c.latest[0].value
 	p.draft = append(p.draft[:0], p.segmentsOf(c)...)
 	p.pending = p.pending[:0]
 	for i, s := range p.draft {
@@ -81,44 +70,64 @@ func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 		if own > 0 && len(predecessors) <= ownSteps {
 			own--
 		} else if p.steps -= len(predecessors); p.steps < 0 {
+			for p.reached.takeFirst() != flow.None {
+			}
 			return false
 		}
 		if ifBlock := p.blocks[b].ifBlock; ifBlock != 0 && isPerLane {
 			// The lanes that run an else come straight from its if, so the first arm need not keep the value.
-			if p.liveOutOf(predecessors[0], value) {
-				p.liveThrough(ifBlock-1, value)
+			if p.liveOutOf(predecessors[0]) {
+				p.liveThrough(ifBlock - 1)
 			}
 			continue
 		}
 		for _, from := range predecessors {
-			p.liveThrough(from, value)
+			p.liveThrough(from)
 		}
 	}
-	slices.Reverse(p.draft[c.count:]) // which leaves them nearly in order
-	slices.SortFunc(p.draft, func(x, y segment) int { return int(x.start - y.start) })
-	p.storeDraft(c)
+	p.storeReached(c)
 	return true
 }
 
+// storeReached gives a cell the segments in p.draft, and between them one for each block or loop that it has reached.
+func (p *Pass) storeReached(c *cell) {
+	own, all, value := p.draft, p.joined[:0], c.latest[0].value
+	for b := p.reached.takeFirst(); b != flow.None; b = p.reached.takeFirst() {
+		for ; len(own) > 0 && own[0].block < b; own = own[1:] {
+			all = appendJoined(all, own[0])
+		}
+		last := b
+		if state := &p.blocks[b]; state.isLiveThroughout == p.visit {
+			last = state.loopEnd
+		}
+		all = appendJoined(all, segment{p.startOf(b), p.endOf(last), value, b})
+	}
+	for _, s := range own {
+		all = appendJoined(all, s)
+	}
+	p.joined = all
+	copy(p.resize(c, int32(len(all))), all)
+}
+
 // liveOutOf makes the cell live to the end of a block, and reports whether it comes from before the block.
-func (p *Pass) liveOutOf(b machine.BlockID, value valueID) (isLiveIn bool) {
+func (p *Pass) liveOutOf(b machine.BlockID) (isLiveIn bool) {
 	state := &p.blocks[b]
 	if state.hasSegment != p.visit {
-		state.hasSegment, state.lastSegment = p.visit, int32(len(p.draft))
-		p.draft = append(p.draft, segment{start: p.startOf(b), value: value, block: b})
+		p.reached.add(b)
+		return true
 	}
 	p.draft[state.lastSegment].end = p.endOf(b)
 	return state.isWritten != p.visit
 }
 
-func (p *Pass) liveThrough(b machine.BlockID, value valueID) {
+func (p *Pass) liveThrough(b machine.BlockID) {
 	if loop := p.loopAround(b); loop == flow.None {
-		if !p.liveOutOf(b, value) {
+		if !p.liveOutOf(b) {
 			return
 		}
-	} else if b = loop; p.blocks[loop].isLiveThroughout != p.visit {
-		p.blocks[loop].isLiveThroughout = p.visit
-		p.draft = append(p.draft, segment{p.startOf(loop), p.endOf(p.blocks[loop].loopEnd), value, loop})
+	} else {
+		b, p.blocks[loop].isLiveThroughout = loop, p.visit
+		p.reached.add(loop)
 	}
 	if state := &p.blocks[b]; state.isLiveIn != p.visit {
 		state.isLiveIn = p.visit

@@ -43,10 +43,7 @@ func (p *Pass) findBarred(kind isa.File) {
 	}
 	p.plainStart, p.plainEnd = 0, 0
 	if f, first := &p.files[kind], unit.FirstOf[kind]; !p.hasCalls {
-		start := first
-		for p.reserved.Has(start) {
-			start++
-		}
+		start := p.reserved.NextAbsent(first)
 		end := min(p.reserved.Next(start), p.calleeSaved.Next(start))
 		p.plainStart, p.plainEnd = f.rowOf(int(start-first)), f.rowOf(int(end-first))
 	}
@@ -54,21 +51,24 @@ func (p *Pass) findBarred(kind isa.File) {
 
 // trace makes the patches those of a bundle.
 func (p *Pass) trace(bundle *register) {
-	patches, stride, calls := p.patches[:0], p.calls.stride, p.calls.bits
+	patches, stride := p.patches[:0], p.calls.stride
 	cells := p.allCells(bundle)
 	for i := range cells {
 		segments := p.segmentsOf(&cells[i])
 		for j := range segments {
-			for at, mask := range segments[j].words() {
-				next := patch{mask: mask, word: i*stride + at, row: row(i)}
-				if at < len(calls) && calls[at]&mask != 0 {
-					next.bars = crossesCall
-				}
-				patches = append(patches, next)
+			at, last, mask, lastMask := segments[j].words()
+			for ; at < last; at, mask = at+1, allPoints {
+				patches = append(patches, patch{mask: mask, word: i*stride + at, row: row(i)})
 			}
+			patches = append(patches, patch{mask: mask & lastMask, word: i*stride + at, row: row(i)})
 		}
 	}
 	p.patches = patches
+	for i := 0; p.hasCalls && i < len(patches); i++ {
+		if next := &patches[i]; p.calls.bits[next.word-int(next.row)*stride]&next.mask != 0 {
+			next.bars = crossesCall
+		}
+	}
 }
 
 // tryLowest gives the traced bundle the lowest place that it fits.
@@ -86,7 +86,18 @@ func (p *Pass) tryLowest(bundle *register, bars bars) bool {
 		if p.try(bundle, at, bars) {
 			return true
 		}
+		if at >= p.plainEnd {
+			at = max(at, p.lastBarred(bundle, at, bars))
+		}
 	}
+}
+
+// lastBarred passes the run of registers, from a place on, that the first patch may not have. Those that
+// hold spilled SGPRs make a long one.
+func (p *Pass) lastBarred(bundle *register, at row, bars bars) row {
+	f, first, patch := &p.files[bundle.file], unit.FirstOf[bundle.file], &p.patches[0]
+	allowed := p.barred[patch.bars|bars].NextAbsent(first + f.wordOf(at+patch.row))
+	return (f.rowOf(int(allowed-first)) - patch.row - 1) &^ row(bundle.align-1)
 }
 
 // try gives the traced bundle the rows from at on, if they are free whenever it is live.

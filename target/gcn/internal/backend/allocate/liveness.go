@@ -13,18 +13,20 @@ import (
 // liveness finds when each cell is live. One scan finds the segments within blocks. A cell that is
 // read in another block than that which wrote it is then followed back along the edges.
 type liveness struct {
-	arena    *scratch.Arena
-	cells    []cell
-	segments []segment
-	draft    []segment // of one cell
-	values   valueID
-	order    []machine.Reg // as they are first met
-	crossing []machine.Reg // those that are live into a block
-	blocks   []blockState
-	pending  []machine.BlockID
-	visit    int32
-	steps    int // that are left for following cells back
-	spans    flow.Ancestry[machine.BlockID]
+	arena         *scratch.Arena
+	cells         []cell
+	segments      []segment
+	draft, joined []segment // of one cell
+	hasRuns       bool      // some cell has more than one
+	values        valueID
+	order         []machine.Reg // as they are first met
+	crossing      []machine.Reg // those that are live into a block
+	blocks        []blockState
+	pending       []machine.BlockID
+	reached       blockSet // those to which the cell at hand has been followed back
+	visit         int32
+	steps         int // that are left for following cells back
+	spans         flow.Ancestry[machine.BlockID]
 
 	// These follow the scan.
 	block      machine.BlockID
@@ -38,7 +40,7 @@ func (p *Pass) findLiveness() {
 	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
-	p.values, p.visit, p.crossing = 0, 0, p.crossing[:0]
+	p.values, p.visit, p.crossing, p.hasRuns = 0, 0, p.crossing[:0], false
 	p.copies, p.hints = scratch.Room[copyOf](p.arena, len(u.Instrs)), p.hints[:0]
 	clear(p.lastWrite[:])
 	for b := range u.NumBlocks() {
@@ -54,36 +56,33 @@ func (p *Pass) findLiveness() {
 
 func (p *Pass) resetCells() {
 	u := p.u
-	units, usesHalves := 0, p.usesHalves
+	cells, usesHalves := 0, p.usesHalves
 	for _, r := range u.Regs {
 		size := u.ISA.Class(r.Class).Units
-		units, usesHalves = units+int(size), usesHalves || size == 1
+		cells, usesHalves = cells+max(int(size+1)/machine.UnitsPerWord, 1), usesHalves || size == 1
 	}
 	for i := range p.files {
 		p.files[i].cellShift = 1
 	}
 	if usesHalves {
-		p.files[isa.Vectors].cellShift = 0
+		p.files[isa.Vectors].cellShift, cells = 0, cells*machine.UnitsPerWord
 	}
 	p.regs, p.order = scratch.Zeros[register](p.arena, len(u.Regs)), scratch.Room[machine.Reg](p.arena, len(u.Regs))
-	p.cells = scratch.Room[cell](p.arena, units>>p.files[isa.Vectors].cellShift)
+	p.cells = scratch.Zeros[cell](p.arena, 1+cells)[:noCell+1]
 	p.segments = scratch.Room[segment](p.arena, len(u.Instrs))
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.
 func (p *Pass) see(id machine.Reg, r *register) {
-	class := p.u.Class(id)
-	r.file, r.traits, r.row = class.File, p.traits[id], noRow
-	r.cellShift = p.files[r.file].cellShift
-	r.firstCell, r.cells, r.align = cellID(len(p.cells)), int16(class.Units>>r.cellShift), 1
-	if r.cells > 1 {
-		r.align = int16(class.Align * machine.UnitsPerWord >> r.cellShift)
+	class, first := p.u.Class(id), len(p.cells)
+	shift := p.files[class.File].cellShift
+	cells, align := max(class.Units>>shift, 1), class.Align*machine.UnitsPerWord>>shift
+	if cells == 1 {
+		align = 1
 	}
-	r.cells = max(r.cells, 1)
-	p.order = append(p.order, id)
-	for range r.cells {
-		p.cells = append(p.cells, cell{})
-	}
+	r.file, r.traits, r.row, r.cellShift = class.File, p.traits[id], noRow, shift
+	r.firstCell, r.cells, r.align = cellID(first), int16(cells), int16(align)
+	p.order, p.cells = append(p.order, id), p.cells[:first+int(cells)]
 }
 
 // cellsOf returns the cells that a part of a register lies in.

@@ -1,7 +1,6 @@
 package allocate
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -28,18 +27,13 @@ func (t *rows) reset(points point, arena *scratch.Arena) {
 }
 
 // words yields each word of a row that has bits for a segment, and those bits.
-func (s *segment) words() iter.Seq2[int, uint64] {
-	return func(yield func(int, uint64) bool) {
-		from, to := uint(s.start), uint(s.end-1)
-		for at, mask := from/64, ^uint64(0)<<(from%64); at <= to/64; at, mask = at+1, ^uint64(0) {
-			if at == to/64 {
-				mask &= ^uint64(0) >> (63 - to%64)
-			}
-			if !yield(int(at), mask) {
-				return
-			}
-		}
-	}
+const allPoints = ^uint64(0)
+
+// words returns the first and the last word of a row that have bits for a segment. The masks have the bits
+// of the first from the segment's start on, and those of the last up to its end.
+func (s *segment) words() (first, last int, firstMask, lastMask uint64) {
+	from, to := uint(s.start), uint(s.end-1)
+	return int(from / 64), int(to / 64), allPoints << (from % 64), allPoints >> (63 - to%64)
 }
 
 // wordsOf returns a row's bits, or nil if it has not been touched.
@@ -65,8 +59,12 @@ func (t *rows) reach(end row) {
 func (t *rows) take(r row, s segment) {
 	t.reach(r + 1)
 	words := t.wordsOf(r)
-	for at, mask := range s.words() {
+	at, last, mask, lastMask := s.words()
+	for ; at < last; at, mask = at+1, allPoints {
 		words[at] |= mask
+	}
+	if at == last {
+		words[at] |= mask & lastMask
 	}
 }
 

@@ -22,7 +22,8 @@ type segment struct {
 // cellID numbers the cells: the words of all virtual registers, or their halves where those are written apart.
 type cellID int32
 
-const noCell cellID = -1
+// noCell is the first, which no register has.
+const noCell cellID = 0
 
 // cell has the segments of a cell, or at a bundle's root those of the whole bundle, in order.
 type cell struct {
@@ -30,6 +31,9 @@ type cell struct {
 	// the scan it is the last of any cell, and stands in for that one there.
 	latest             [1]segment
 	first, count, room int32
+	// While bundles are joined, a long life is kept as several runs, each much shorter than the one
+	// before, so that adding a few segments does not move them all. The next run lies in this cell.
+	next cellID
 }
 
 func (l *liveness) segmentsOf(c *cell) []segment {
@@ -75,69 +79,6 @@ func (l *liveness) storeLatest() {
 			l.segments[c.first+c.count-1] = c.latest[0]
 		}
 	}
-}
-
-// firstEndingAfter returns the index of the first segment that lasts past a point.
-func firstEndingAfter(segments []segment, at point) int {
-	low, high := 0, len(segments)
-	if high > 0 && segments[high-1].end <= at {
-		return high
-	}
-	for low < high {
-		if middle := (low + high) / 2; segments[middle].end <= at {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low
-}
-
-// conflict reports whether two cells ever hold different values at once.
-func conflict(many, few []segment) bool {
-	if len(many) < len(few) {
-		many, few = few, many
-	}
-	for _, s := range few {
-		many = many[firstEndingAfter(many, s.start):]
-		for i := 0; i < len(many) && many[i].start < s.end; i++ {
-			if many[i].value != s.value {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// unite gives one cell the segments of another, with which it has no conflict.
-func (l *liveness) unite(into, from *cell) {
-	if into.count < from.count {
-		*into, *from = *from, *into
-	}
-	if from.count == 0 {
-		return
-	}
-	// Only the segments that lie among the new ones are merged. Those after them are moved as they are.
-	old, added := l.segmentsOf(into), l.segmentsOf(from)
-	stay := firstEndingAfter(old, added[0].start-1)
-	among, merged := old[stay:], l.draft[:0]
-	for len(added) > 0 || len(among) > 0 && among[0].start <= merged[len(merged)-1].end {
-		if len(added) == 0 || len(among) > 0 && among[0].start <= added[0].start {
-			merged, among = appendJoined(merged, among[0]), among[1:]
-			if len(added) > 0 && len(among) > 0 && among[0].start >= merged[len(merged)-1].end {
-				apart := firstEndingAfter(among, added[0].start-1) // so many touch no new segment
-				merged, among = append(merged, among[:apart]...), among[apart:]
-			}
-		} else {
-			merged, added = appendJoined(merged, added[0]), added[1:]
-		}
-	}
-	all := l.resize(into, int32(stay+len(merged)+len(among)))
-	if len(among) > 0 {
-		copy(all[stay+len(merged):], among)
-	}
-	copy(all[stay:], merged)
-	from.count, l.draft = 0, merged
 }
 
 // appendJoined appends a segment that starts no earlier than the last, or lengthens that one.

@@ -4,6 +4,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -17,6 +18,8 @@ type loopSurvey struct {
 	verdicts []verdict // by the block before the loop
 	seenFrom []machine.BlockID
 	stack    []machine.BlockID
+	// steps is how many more instructions may be surveyed. A deep nest would have them all again for each loop.
+	steps int
 
 	// The rest is about the loop being surveyed.
 	read, loaded      isa.RegisterSet
@@ -30,7 +33,10 @@ type verdict struct {
 	drain   Accesses
 }
 
-func (s *loopSurvey) reset(blocks int) {
+func (s *loopSurvey) reset(u *unit.Unit) {
+	const usualDepth = 16
+	blocks := len(u.Blocks)
+	s.steps = usualDepth * (len(u.Instrs) + blocks)
 	s.verdicts, s.seenFrom = reuse.Cleared(s.verdicts, blocks), reuse.Cleared(s.seenFrom, blocks)
 }
 
@@ -42,7 +48,7 @@ func (p *Pass) drainBeforeLoop(b machine.BlockID) {
 		return
 	}
 	v := &p.loops.verdicts[b]
-	if !v.isKnown {
+	if !v.isKnown && p.loops.steps > 0 {
 		p.surveyLoop(b, successors[0])
 		*v = verdict{true, p.loopVerdict()}
 	}
@@ -63,13 +69,14 @@ func (p *Pass) loopVerdict() (drain Accesses) {
 
 func (p *Pass) surveyLoop(before, header machine.BlockID) {
 	s, g := &p.loops, &p.u.Flow
-	*s = loopSurvey{verdicts: s.verdicts, seenFrom: s.seenFrom, stack: append(s.stack[:0], header)}
+	*s = loopSurvey{verdicts: s.verdicts, seenFrom: s.seenFrom, steps: s.steps, stack: append(s.stack[:0], header)}
 	mark := before + 1
 	s.seenFrom[header] = mark
 	for len(s.stack) > 0 && (!s.readsOwn || p.generation >= chip.GFX12 && p.board.guards(shared)) {
 		b := s.stack[len(s.stack)-1]
 		s.stack = s.stack[:len(s.stack)-1]
 		body := p.u.Body(b)
+		s.steps -= len(body) + 1
 		for i := range body {
 			p.surveyInstr(&body[i])
 		}

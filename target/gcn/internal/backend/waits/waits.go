@@ -64,7 +64,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	}
 	p.entries, p.guards = reuse.Cleared(p.entries, len(u.Blocks)), p.guards[:0]
 	p.scalarSources.reset()
-	p.loops.reset(len(u.Blocks))
+	p.loops.reset(u)
 	p.edits = u.Edit()
 	p.sweep.Start(&u.Flow)
 	for b, ok := p.sweep.Next(); ok; b, ok = p.sweep.Next() {
