@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -17,12 +18,21 @@ const (
 	exitUsage   = 2
 )
 
-// gcPercent puts off the first garbage collection to a heap of 16 MB, which most runs never reach.
-const gcPercent = 400
-
 func main() {
-	debug.SetGCPercent(gcPercent)
+	putOffCollection()
 	os.Exit(run())
+}
+
+// putOffCollection lets the heap reach 64 MB before it is first collected, and five times what is live after
+// that. Most runs end sooner, and much of their heap is room that they never touch.
+func putOffCollection() {
+	const firstPercent, laterPercent = 1600, 400
+	debug.SetGCPercent(firstPercent)
+	runtime.AddCleanup(new(*int), func(percent int) {
+		if chosen := debug.SetGCPercent(percent); chosen != firstPercent {
+			debug.SetGCPercent(chosen) // a command has set its own
+		}
+	}, laterPercent)
 }
 
 // failure is an error from a command that was called correctly.

@@ -62,7 +62,8 @@ func (f *Function) Pack(in *Instr, all []Unpacked) (err error) {
 		case o.Kind == Immediate && field.Holds(int64(o.Value)):
 			in.Modifiers = in.Modifiers.With(field, int64(o.Value))
 		default:
-			err = fmt.Errorf("the operand $%s of %s must be a number of %d bits", declared.Name, f.NameOf(in.Op), field.Width)
+			const message = "the operand $%s of %s must be a number of %d bits"
+			err = fmt.Errorf(message, declared.Name, f.NameOf(in.Op), field.Width)
 		}
 	})
 	for _, o := range all {

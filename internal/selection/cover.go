@@ -7,20 +7,19 @@ import (
 // cover marks the nodes of a block that must be emitted: those with a side effect or a result that
 // leaves the graph, and those that their rules take as operands. It matches a divergent node only
 // here, so one that is folded into its users is never matched.
-func (w *Worker) cover(b *dag.Block) {
+func (w *Worker) cover(ids []dag.NodeID) {
 	w.openers = w.openers[:0]
-	for id := w.coverPlain(b.First, b.End); id >= b.First; id = w.coverPlain(b.First, id) {
-		w.coverNode(id)
+	for left := w.coverPlain(ids); left > 0; left = w.coverPlain(ids[:left-1]) {
+		w.coverNode(ids[left-1])
 	}
 }
 
-// coverPlain covers nodes from the one before end back to first. It stops at one that is needed and has more to
-// do than to need its operands, and returns that. It calls nothing, which keeps its loop tight.
-func (w *Worker) coverPlain(first, end dag.NodeID) dag.NodeID {
-	states := w.states[:end]
-	id := len(states) - 1
-	for ; id >= 0 && id >= int(first); id-- {
-		if state := &states[id]; state.marks&(due|plain|leavesLoop) == due|plain {
+// coverPlain covers nodes from the last one back, and returns how many are left when it meets one that is needed
+// and has more to do than to need its operands. It calls nothing, which keeps its loop tight.
+func (w *Worker) coverPlain(ids []dag.NodeID) (left int) {
+	states := w.states
+	for left = len(ids); left > 0; left-- {
+		if state := &states[uint32(ids[left-1])]; state.marks&(due|plain|leavesLoop) == due|plain {
 			states[indexOf(state.operands[0])].marks |= needed
 			states[indexOf(state.operands[1])].marks |= needed
 			states[indexOf(state.operands[2])].marks |= needed
@@ -28,7 +27,7 @@ func (w *Worker) coverPlain(first, end dag.NodeID) dag.NodeID {
 			break
 		}
 	}
-	return dag.NodeID(id)
+	return left
 }
 
 // coverNode covers any needed node of the source.

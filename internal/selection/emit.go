@@ -59,7 +59,7 @@ func (w *Worker) emitBlock(b dag.BlockID) {
 	start := w.beginRun()
 	w.deferred = w.deferred[:0]
 	w.emitPrologue()
-	w.emitNeeded(&w.f.Blocks[b])
+	w.emitNeeded(w.survey.innerOf(b))
 	w.emitTerminators(b)
 	w.dropUnusedSaves(start)
 	w.out.Blocks[b].Body = w.since(start)
@@ -105,15 +105,14 @@ func (w *Worker) emitTerminators(b dag.BlockID) {
 func (w *Worker) lastInstr() *machine.Instr { return &w.out.Instrs[len(w.out.Instrs)-1] }
 
 // emitNeeded emits the block's nodes in order, but sets aside those that belong at its end.
-func (w *Worker) emitNeeded(b *dag.Block) {
-	states := w.states[:b.End] // nothing is added to them once they are covered
-	for id := uint(b.First); id < uint(len(states)); id++ {
-		state := &states[id]
+func (w *Worker) emitNeeded(ids []dag.NodeID) {
+	for _, id := range ids {
+		state := &w.states[uint32(id)]
 		if !state.isDue() {
 			continue
 		}
 		p := &w.programs[state.rule]
-		w.origin, w.current, w.rule = dag.NodeID(id), dag.NodeID(id), p.rule
+		w.origin, w.current, w.rule = id, id, p.rule
 		if state.marks&(inFull|chained) != 0 || p.way != onOperands || p.isTerminator {
 			w.emitNode(&w.nodes[id], p, state)
 			continue

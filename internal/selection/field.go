@@ -116,5 +116,6 @@ func (w *Worker) failOutOfRange(opcode table.InstructionID, input int, n int64) 
 	if !w.s.fits(declared.Field, n) {
 		reason = w.s.misfit(declared.Field, n)
 	}
-	w.fail(w.origin, "%d is out of range for the operand $%s of %s: %s", n, declared.Name, w.s.table.NameOf(opcode), reason)
+	name := w.s.table.NameOf(opcode)
+	w.fail(w.origin, "%d is out of range for the operand $%s of %s: %s", n, declared.Name, name, reason)
 }

@@ -196,8 +196,11 @@ func (w *Worker) appendCallResults(call dag.NodeID) {
 		if len(w.withoutGlue(operands)) == len(operands) || operands[len(operands)-1].Node() != glued {
 			return
 		}
-		if glued = id; n.Op == dag.CopyFromReg && !w.registerIn(&w.states[id]).IsVirtual() {
-			w.out.Operands = append(w.out.Operands, w.physical(w.registerIn(&w.states[id])).As(machine.Implicit|machine.Result))
+		if glued = id; n.Op != dag.CopyFromReg {
+			continue
+		}
+		if r := w.registerIn(&w.states[id]); !r.IsVirtual() {
+			w.out.Operands = append(w.out.Operands, w.physical(r).As(machine.Implicit|machine.Result))
 		}
 	}
 }

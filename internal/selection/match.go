@@ -72,9 +72,8 @@ func (w *Worker) matchOtherwise(id dag.NodeID, n *dag.Node) {
 func (w *Worker) begin(id dag.NodeID, state *nodeState, vector bool) {
 	w.root, w.access, w.vector = id, id, vector
 	w.slots[0] = isel.Val(id.Value(0))
-	for i, v := range &state.operands {
-		w.slots[1+i] = isel.Val(v)
-	}
+	operands := &state.operands
+	w.slots[1], w.slots[2], w.slots[3] = isel.Val(operands[0]), isel.Val(operands[1]), isel.Val(operands[2])
 }
 
 // bindOperands puts all that a rule can name of a root's value operands in their slots.

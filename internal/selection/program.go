@@ -161,6 +161,10 @@ func isOneInstruction(rule *table.Rule, emits []table.Emit) bool {
 		(first.Kind == table.NoArg || first == table.Arg{Kind: table.TempArg})
 }
 
+func (s *Selector) hasExtraOperands(e *table.Emit) bool {
+	return e.Args.Len() > s.table.Instructions[e.Instruction].Inputs.Len()
+}
+
 // makePlain prepares a program for plain nodes, and reports whether its rule can have them.
 func (w *Worker) makePlain(p *program) bool {
 	rule := w.ruleOf(p)
@@ -178,7 +182,7 @@ func (w *Worker) makePlain(p *program) bool {
 	switch emits, result := w.s.table.Emits.At(rule.Emits), rule.Results[0]; {
 	case len(emits) == 0 && result.Kind == table.CaptureArg && kindOf(captures[result.Value]) == valueBinding:
 		p.way, p.alias = asOperand, uint8(valueOf(captures[result.Value]))
-	case isOneInstruction(rule, emits) && emits[0].Args.Len() == w.s.table.Instructions[emits[0].Instruction].Inputs.Len():
+	case isOneInstruction(rule, emits) && !w.s.hasExtraOperands(&emits[0]):
 		p.way, p.single = onOperands, w.maker.newAction(&emits[0], func(arg table.Arg) table.Arg {
 			b := captures[arg.Value]
 			if kindOf(b) == valueBinding { // the node's operands stand in for its captures

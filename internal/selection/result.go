@@ -13,14 +13,14 @@ import (
 // likely to need.
 func (w *Worker) resetResult(source *dag.Function) {
 	w.result.Source, w.result.Loose = source, w.result.Loose[:0]
-	code, items := &w.out, source.Len()*2/3 // the rest are leaves
+	code, items := &w.out, len(w.survey.inner)
 	code.Reset(w.set)
 	code.Name = source.Name
 	code.Symbols = slices.Clip(source.Symbols)
 	code.Memory = slices.Clip(source.Memory)
 	code.Stack = slices.Clip(source.Stack)
-	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, items+items/8+len(source.Regs))
-	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 3*items+2*len(source.Regs)+table.MaxOperands)
+	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, items+items/4+len(source.Regs))
+	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 7*items/2+2*len(source.Regs)+table.MaxOperands)
 	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*items)
 
 	code.Numbers = reuse.ClearedWithRoom(code.Numbers, len(source.Regs), 0)

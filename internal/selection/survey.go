@@ -13,9 +13,11 @@ type Survey struct {
 	Doubtful []dag.NodeID
 
 	source   *dag.Function
-	states   []nodeState              // by NodeID
-	labelled table.Pool[dag.NodeID]   // the nodes that the banks of uniform values depend on
-	blocks   []table.Span[dag.NodeID] // each one's part of those
+	states   []nodeState // by NodeID
+	// Leaves lie among the other nodes in no order that a processor can predict, so later walks follow lists.
+	inner    table.Pool[dag.NodeID] // the nodes that may take an instruction
+	labelled table.Pool[dag.NodeID] // those that the banks of uniform values depend on
+	blocks   []surveyedBlock
 }
 
 // Watch says which nodes a [Survey] lists. The zero Watch has it list those that may lack a rule.
@@ -38,21 +40,28 @@ func (w *Watch) lists(o outline, isSure bool) bool {
 	return w.Op(o.op(), isSure)
 }
 
-func (s *Survey) labelledIn(b dag.BlockID) []dag.NodeID { return s.labelled.At(s.blocks[b]) }
+// surveyedBlock is a block's part of a survey's lists.
+type surveyedBlock struct{ inner, labelled table.Span[dag.NodeID] }
+
+func (s *Survey) innerOf(b dag.BlockID) []dag.NodeID { return s.inner.At(s.blocks[b].inner) }
+
+func (s *Survey) labelledIn(b dag.BlockID) []dag.NodeID { return s.labelled.At(s.blocks[b].labelled) }
 
 // Survey looks up the shape of each node of f, which must be well formed.
 func (w *Worker) Survey(f *dag.Function, into *Survey) {
 	into.source = f
 	into.Doubtful = into.Doubtful[:0]
 	into.states = reuse.ClearedWithRoom(into.states, f.Len(), mostAdded(f))
+	into.inner = reuse.ClearedWithRoom(into.inner, 0, f.Len())
 	into.labelled = reuse.ClearedWithRoom(into.labelled, 0, f.Len()/8)
 	into.blocks = reuse.Resized(into.blocks, len(f.Blocks))
 	for i := range f.Blocks {
-		start, end := uint32(len(into.labelled)), f.Blocks[i].End
+		b, end := &into.blocks[i], f.Blocks[i].End
+		b.inner.Start, b.labelled.Start = uint32(len(into.inner)), uint32(len(into.labelled))
 		for id := w.surveyUsual(into, f.Blocks[i].First, end); id < end; id = w.surveyUsual(into, id+1, end) {
 			w.surveyOther(into, id)
 		}
-		into.blocks[i] = table.Span[dag.NodeID]{Start: start, End: uint32(len(into.labelled))}
+		b.inner.End, b.labelled.End = uint32(len(into.inner)), uint32(len(into.labelled))
 	}
 }
 
@@ -82,18 +91,28 @@ func (w *Worker) surveyUsual(s *Survey, first, end dag.NodeID) dag.NodeID {
 			break
 		}
 		state.choice = m.choice
+		s.list(dag.NodeID(id))
 	}
 	return dag.NodeID(id)
 }
 
+// list adds an inner node. There is room for all, so it needs no call to make more.
+func (s *Survey) list(id dag.NodeID) {
+	s.inner = s.inner[:len(s.inner)+1]
+	s.inner[len(s.inner)-1] = id
+}
+
 func (w *Worker) surveyOther(s *Survey, id dag.NodeID) {
 	n, state := &s.source.Nodes()[id], &s.states[id]
-	if hasNoRules(n.Op) || !n.Divergent() {
+	if hasNoRules(n.Op) {
+		s.labelled = append(s.labelled, id)
+		w.surveyTransfer(s, id, state, n)
+		return
+	}
+	if s.list(id); !n.Divergent() {
 		s.labelled = append(s.labelled, id)
 	}
-	if hasNoRules(n.Op) {
-		w.surveyTransfer(s, state, n)
-	} else if w.lookUp(state, s.source, id, n).isDoubtful {
+	if w.lookUp(state, s.source, id, n).isDoubtful {
 		s.Doubtful = append(s.Doubtful, id)
 	}
 }
@@ -129,17 +148,22 @@ func (w *Worker) lookUp(state *nodeState, f *dag.Function, id dag.NodeID, n *dag
 func hasNoRules(op dag.Op) bool { return op <= dag.CopyToReg || op == dag.InlineAsm }
 
 // surveyTransfer starts the state of a node whose operation has no rules.
-func (w *Worker) surveyTransfer(s *Survey, state *nodeState, n *dag.Node) {
+func (w *Worker) surveyTransfer(s *Survey, id dag.NodeID, state *nodeState, n *dag.Node) {
 	state.marks = due
 	if n.Op == dag.InlineAsm {
+		s.list(id)
 		return
 	}
 	operands := s.source.Operands(n)
+	register := &s.source.Nodes()[indexOf(operands[1])]
 	state.operands[0] = operands[1]
 	if n.Op == dag.CopyToReg {
 		state.operands[1] = operands[2]
 	}
-	if register := operands[1].Node(); w.watch.Types.Has(s.source.Nodes()[register].Types[0]) {
-		s.Doubtful = append(s.Doubtful, register)
+	if n.Op == dag.CopyToReg || !dag.Reg(register.Bits()).IsVirtual() {
+		s.list(id)
+	}
+	if w.watch.Types.Has(register.Types[0]) {
+		s.Doubtful = append(s.Doubtful, operands[1].Node())
 	}
 }

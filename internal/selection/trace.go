@@ -56,9 +56,9 @@ func (w *Worker) skipFailed(id dag.NodeID, err *isel.Error) {
 }
 
 // traceBlock sees a block after its rules are chosen and before they are emitted.
-func (w *Worker) traceBlock(b *dag.Block) {
+func (w *Worker) traceBlock(ids []dag.NodeID) {
 	t := w.tracer
-	for id := b.First; id < b.End; id++ {
+	for _, id := range ids {
 		if hasNoRules(w.nodes[id].Op) || !w.states[id].isDue() {
 			continue
 		}

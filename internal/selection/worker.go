@@ -123,12 +123,12 @@ func (w *Worker) finish(err *error) {
 }
 
 func (w *Worker) selectBlock(id dag.BlockID) {
-	block := &w.f.Blocks[id]
+	ids := w.survey.innerOf(id)
 	w.lanesMayLeave = w.mayLoseLanes(id)
-	w.classifyPhis(block)
-	w.cover(block)
+	w.classifyPhis(&w.f.Blocks[id])
+	w.cover(ids)
 	if w.tracer != nil {
-		w.traceBlock(block)
+		w.traceBlock(ids)
 	}
 	w.emitBlock(id)
 }

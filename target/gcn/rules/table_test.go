@@ -33,9 +33,10 @@ func TestExtendRanksAsCompileDoes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, rule := range set.Compiled.Table.Rules {
-			file := set.Compiled.Table.Files[rule.Pos.File]
-			places = append(places, fmt.Sprint(file, rule.Pos.Line, set.Compiled.Table.StringOf(rule.Name), rule.Complexity))
+		compiled := set.Compiled.Table
+		for _, rule := range compiled.Rules {
+			file := compiled.Files[rule.Pos.File]
+			places = append(places, fmt.Sprint(file, rule.Pos.Line, compiled.StringOf(rule.Name), rule.Complexity))
 		}
 		return places
 	}
