@@ -20,7 +20,7 @@ func (w *Worker) resetResult(source *dag.Function) {
 	code.Memory = slices.Clip(source.Memory)
 	code.Stack = slices.Clip(source.Stack)
 	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, items+items/4+len(source.Regs))
-	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 7*items/2+2*len(source.Regs)+table.MaxOperands)
+	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 4*items+2*len(source.Regs)+table.MaxOperands)
 	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*items)
 
 	code.Numbers = reuse.ClearedWithRoom(code.Numbers, len(source.Regs), 0)

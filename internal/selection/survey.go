@@ -12,8 +12,8 @@ type Survey struct {
 	// Doubtful lists the nodes that may lack a rule, or those that the worker's [Watch] asks for.
 	Doubtful []dag.NodeID
 
-	source   *dag.Function
-	states   []nodeState // by NodeID
+	source *dag.Function
+	states []nodeState // by NodeID
 	// Leaves lie among the other nodes in no order that a processor can predict, so later walks follow lists.
 	inner    table.Pool[dag.NodeID] // the nodes that may take an instruction
 	labelled table.Pool[dag.NodeID] // those that the banks of uniform values depend on

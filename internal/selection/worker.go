@@ -103,7 +103,7 @@ func (w *Worker) start(survey *Survey, into *backstage.Code) {
 }
 
 // mostAdded is the most nodes that rules usually add to a function.
-func mostAdded(f *dag.Function) int { return f.Len() / 4 }
+func mostAdded(f *dag.Function) int { return f.Len() / 3 }
 
 // finish lets go of the source and the result, and turns an abort into its error.
 func (w *Worker) finish(err *error) {
