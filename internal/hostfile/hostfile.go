@@ -4,13 +4,10 @@ package hostfile
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 )
@@ -34,31 +31,8 @@ func Error(path, prefix string, err error) error {
 //
 // It is for output that can be made again: like a linker, it leaves the system to bring the file to the
 // disk in its own time.
-func Replace(path string, write func(io.Writer) error) error { return replace(path, write, swapIn) }
-
-func replace(path string, write func(io.Writer) error, rename func(newPath, path string) error) error {
-	old, err := os.Stat(path)
-	if isRegular := err == nil && old.Mode().IsRegular(); !isRegular && !errors.Is(err, fs.ErrNotExist) {
-		return writeInPlace(path, write)
-	}
-	target := followLinks(path)
-	file, err := createBeside(target)
-	if err != nil {
-		return Error(path, "cannot write: ", err)
-	}
-	if err = write(file); err == nil && old != nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = rename(file.Name(), target)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name()) // the first error is the one to report
-	}
-	unfinished.Lock()
-	defer unfinished.Unlock()
-	delete(unfinished.names, file.Name())
-	return err
+func Replace(path string, write func(io.Writer) error) error {
+	return replace(path, write, createOutput, swapIn)
 }
 
 // Write is like [Replace] for text that is in memory. The file may be the user's own work, so it is
@@ -68,33 +42,32 @@ func Write(path string, text []byte) error {
 		_, err := w.Write(text)
 		return err
 	}
-	return replace(path, write, os.Rename)
+	return replace(path, write, createNamed, os.Rename)
 }
 
-// unfinished holds the new files of the calls to Replace that are under way.
-var unfinished = struct {
-	sync.Mutex
-	names map[string]bool
-}{names: map[string]bool{}}
-
-// Abandon removes the new files of the calls to [Replace] that are under way, and stops those and
-// all later calls for good. It is for a process that is about to die.
-func Abandon() {
-	unfinished.Lock()
-	for name := range unfinished.names {
-		_ = os.Remove(name) // nothing more can be done
+func replace(path string, write func(io.Writer) error,
+	create func(target string) (*draft, error), rename func(from, to string) error,
+) error {
+	old, err := os.Stat(path)
+	if isRegular := err == nil && old.Mode().IsRegular(); !isRegular && !errors.Is(err, fs.ErrNotExist) {
+		return writeInPlace(path, write)
 	}
-}
-
-func createBeside(target string) (*os.File, error) {
-	unfinished.Lock()
-	defer unfinished.Unlock()
-	name := fmt.Sprintf("%s.%x.tmp", target, rand.Uint32())
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666) // os.CreateTemp would ignore the umask
+	target := followLinks(path)
+	file, err := create(target)
+	if err != nil {
+		return Error(path, "cannot write: ", err)
+	}
+	if err = write(file.File); err == nil && old != nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
 	if err == nil {
-		unfinished.names[name] = true
+		err = file.link()
 	}
-	return file, err
+	if err = cmp.Or(err, file.Close()); err == nil {
+		err = rename(file.Name(), target)
+	}
+	file.forget(err != nil)
+	return err
 }
 
 func writeInPlace(path string, write func(io.Writer) error) error {

@@ -7,10 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func must(t *testing.T, err error) {
@@ -65,6 +67,27 @@ func TestOutputIsReplacedOnlyOnSuccess(t *testing.T) {
 	if mode := modeOf(t, path); mode != 0o600 {
 		t.Errorf("the mode is now %v", mode)
 	}
+}
+
+// This is how a system with no unnamed files writes output. The process that gets the signal is a copy of the test.
+func TestSignalRemovesANamedDraft(t *testing.T) {
+	const variable = "HOSTFILE_TEST_OUTPUT"
+	if path := os.Getenv(variable); path != "" {
+		CleanUpOnSignal()
+		must(t, replace(path, func(io.Writer) error {
+			must(t, syscall.Kill(os.Getpid(), syscall.SIGTERM))
+			time.Sleep(time.Minute)
+			return nil
+		}, createNamed, swapIn))
+	}
+	path := filepath.Join(t.TempDir(), "out")
+	must(t, os.WriteFile(path, []byte("older"), 0o600))
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+path)
+	if err := child.Run(); err == nil || err.Error() != "signal: terminated" {
+		t.Errorf("the process ended with %v", err)
+	}
+	checkDir(t, path, "older", 1)
 }
 
 func TestOutputFollowsSymlinks(t *testing.T) {

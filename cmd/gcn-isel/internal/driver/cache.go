@@ -160,7 +160,6 @@ func writeEntry(stem string, files digests, body *bytes.Buffer) {
 	if os.MkdirAll(filepath.Dir(stem), 0o700) != nil {
 		return
 	}
-	cleanUpOnSignal()
 	err := hostfile.Replace(stem+shortDigest(fmt.Sprint(files)), func(w io.Writer) error {
 		if err := gob.NewEncoder(w).Encode(entryHeader{files, crc32.ChecksumIEEE(body.Bytes())}); err != nil {
 			return err

@@ -6,11 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/signal"
 	"slices"
 	"sync"
-	"syscall"
-	"time"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/hostfile"
@@ -82,7 +79,6 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 	if isStdout(path) {
 		return writeBuffered(o.Stdout, write)
 	}
-	cleanUpOnSignal()
 	return hostfile.Replace(path, func(w io.Writer) error {
 		if err := writeBuffered(w, write); err != nil || !o.Inputs.has(path) {
 			return err
@@ -90,23 +86,3 @@ func (o Options) WriteOutput(path string, write func(io.Writer) error) error {
 		return &dag.Error{File: path, Msg: "the output would overwrite an input; give -o another name"}
 	})
 }
-
-// cleanUpOnSignal has a signal that ends the process remove its unfinished files first.
-var cleanUpOnSignal = sync.OnceFunc(func() {
-	caught := make(chan os.Signal, 1)
-	for _, fatal := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(fatal) {
-			signal.Notify(caught, fatal)
-		}
-	}
-	go func() {
-		fatal := <-caught
-		hostfile.Abandon()
-		signal.Stop(caught)
-		// A shell stops its script only if the command died of the signal itself.
-		if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(fatal) == nil {
-			time.Sleep(time.Second)
-		}
-		os.Exit(1)
-	}()
-})

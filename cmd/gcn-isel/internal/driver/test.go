@@ -57,7 +57,7 @@ func (o Options) testFile(testing TestOptions, path string) error {
 		return ErrReported
 	}
 	if text, changed := file.Updated(); changed {
-		cleanUpOnSignal()
+		hostfile.CleanUpOnSignal()
 		if err := hostfile.Write(path, text); err != nil {
 			return err
 		}

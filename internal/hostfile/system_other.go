@@ -4,4 +4,6 @@ package hostfile
 
 import "os"
 
+func createUnnamed(string) *draft { return nil }
+
 func swapIn(newPath, path string) error { return os.Rename(newPath, path) }
