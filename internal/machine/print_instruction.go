@@ -58,6 +58,7 @@ func (p *printer) spell(f form) *spelling {
 // virtual registers, numbers or blocks. It returns the index at which it stopped. It calls nothing, and so
 // stays in registers.
 func (p *printer) writeUsual(w pen, leads []text, operands []Operand, at int) (pen, int) {
+	operands = operands[:len(leads)]
 	for ; uint(at) < uint(len(leads)) && leads[at].isShort() && !w.isFull(); at++ {
 		o := &operands[at]
 		n, led := uint32(o.Value), w.text(&leads[at])
@@ -72,9 +73,12 @@ func (p *printer) writeUsual(w pen, leads []text, operands []Operand, at int) (p
 		default:
 			return w, at
 		}
-		if n < million {
+		switch {
+		case n < thousand:
+			led = led.word(smallNumber(n))
+		case n < million:
 			led = led.word(digitsOf(n).trimmed())
-		} else {
+		default:
 			led = led.word(digitsOf(n / million).trimmed()).word(digitsOf(n % million).padded())
 		}
 		if o.Role == Result {

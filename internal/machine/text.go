@@ -64,21 +64,32 @@ func (w pen) word(word uint64, length uint) pen {
 type digits uint64
 
 const (
+	thousand   = 1000
 	million    = 1_000_000
 	asciiZeros = 0x3030303030303030
 )
 
+// threeDigits has the digits of each number below a thousand, and in the fourth byte counts their leading zeros.
 var threeDigits = func() (table [1 << 10]uint32) {
-	for n := range uint32(1000) {
+	for n := range uint32(thousand) {
 		table[n] = n/100 | n/10%10<<8 | n%10<<16
+		table[n] |= uint32(bits.TrailingZeros32(table[n]|1<<16)) / 8 << 24
 	}
 	return table
 }()
 
+// smallNumber returns a number below a thousand as text, and its length.
+func smallNumber(n uint32) (word uint64, length uint) {
+	entry := uint64(threeDigits[n%(1<<10)])
+	zeros := uint(entry >> 24)
+	return (entry | asciiZeros) >> (8 * zeros % 64), 3 - zeros
+}
+
 // digitsOf takes a number below a million.
 func digitsOf(n uint32) digits {
-	high := n / 1000
-	return digits(threeDigits[high%(1<<10)]) | digits(threeDigits[(n-1000*high)%(1<<10)])<<24
+	const withoutCount = 1<<24 - 1
+	high, low := threeDigits[n/thousand%(1<<10)], threeDigits[n%thousand]
+	return digits(high&withoutCount) | digits(low&withoutCount)<<24
 }
 
 // trimmed returns the digits as text with no leading zeros, and its length.

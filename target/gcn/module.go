@@ -133,7 +133,7 @@ func (m *Module) WriteMIR(w io.Writer) error {
 	if len(m.defined) == 0 {
 		return nil
 	}
-	out := &irWriter{out: w, text: []byte("--- |\n")}
+	out := &irWriter{out: w, text: append(make([]byte, 0, 2*flushBytes), "--- |\n"...)}
 	if m.IsFinal() {
 		m.first.carried.write(out, m.first.chip)
 	} else {
@@ -156,21 +156,25 @@ type irWriter struct {
 	midLine bool
 }
 
+const flushBytes = 16 << 10
+
 func (w *irWriter) write(text string) {
-	const flushBytes = 16 << 10
+	buf, midLine := w.text, w.midLine
 	for text != "" {
-		if !w.midLine {
-			w.text = append(w.text, "  "...)
+		if !midLine {
+			buf = append(buf, ' ', ' ')
 		}
 		end := strings.IndexByte(text, '\n') + 1
-		if w.midLine = end == 0; w.midLine {
+		if midLine = end == 0; midLine {
 			end = len(text)
 		}
-		w.text = append(w.text, text[:end]...)
-		if text = text[end:]; len(w.text) >= flushBytes {
+		if buf, text = append(buf, text[:end]...), text[end:]; len(buf) >= flushBytes {
+			w.text = buf
 			w.flush()
+			buf = w.text
 		}
 	}
+	w.text, w.midLine = buf, midLine
 }
 
 func (w *irWriter) flush() {
