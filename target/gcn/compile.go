@@ -183,6 +183,9 @@ func (c *compiler) compile(s *Selector, f *dag.Function, options CompileOptions,
 // checkNothingPassedOn reports a function with inline assembly or an image instruction, which only llc can encode.
 func checkNothingPassedOn(f *dag.Function) error {
 	const cause = "compile does not support %s; select --emit mir passes it to llc"
+	if len(f.Symbols) == 0 && len(f.UnknownOps) == 0 { // the text of inline assembly is a symbol
+		return nil
+	}
 	nodes := f.Nodes()
 	for id := range nodes {
 		if op := nodes[id].Op; op == dag.InlineAsm {

@@ -11,6 +11,7 @@ import (
 	"math"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -50,7 +51,7 @@ type branch struct {
 }
 
 // Encode returns a function's bytes, and the places in them that the linker must fill in. Both are
-// valid until the next call.
+// valid until the encoder or the unit is used for another.
 //
 // It edits u to say exactly what was encoded. It adds the blocks that far branches need, and where
 // LLVM's tools would read an instruction differently it writes the form on which they agree.
@@ -70,7 +71,9 @@ func (e *Encoder) Encode(u *unit.Unit) (code []byte, relocations []Relocation, e
 
 // encodeBlocks encodes the function, and reports whether every branch reaches its target.
 func (e *Encoder) encodeBlocks() bool {
-	e.code, e.relocations, e.branches = e.code[:0], e.relocations[:0], e.branches[:0]
+	const mostBytes = 12 // of an instruction
+	e.code = scratch.Room[byte](e.u.Scratch(), mostBytes*len(e.u.Instrs))
+	e.relocations, e.branches = e.relocations[:0], e.branches[:0]
 	e.blockStarts, e.afterGetPC = e.blockStarts[:0], 0
 	for b := range e.u.NumBlocks() {
 		e.blockStarts = append(e.blockStarts, uint32(len(e.code)))

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -44,6 +45,8 @@ type Reader struct {
 	abi       *abi.Lowering
 	names     *spelling.Names
 	occupancy occupancy.Model
+	// usualResource is where nearly every function has the scratch buffer's descriptor.
+	usualResource machine.PhysReg
 
 	preloadsArguments, groupsInTrapRegisters bool
 
@@ -53,10 +56,12 @@ type Reader struct {
 
 // NewReader returns a reader for a processor and its ABI.
 func NewReader(c *chip.Chip, lowering *abi.Lowering, outlines *irmodule.Cache) *Reader {
-	return &Reader{
+	r := &Reader{
 		chip: c, abi: lowering, outlines: outlines, names: spelling.For(c), occupancy: occupancy.For(c),
 		preloadsArguments: c.Has("kernarg-preload"), groupsInTrapRegisters: c.Has("architected-sgprs"),
 	}
+	r.usualResource = r.firstOf(hooks.DefaultFrame.Resource)
+	return r
 }
 
 // Read returns the facts about a function, which must have been lowered if it needs that.
@@ -113,12 +118,20 @@ func (r *Reader) readConvention(f *dag.Function, convention string, facts *unit.
 		return Unsupported("the calling convention " + convention)
 	}
 	facts.Mode = f.Mode
-	facts.ScratchResource = unit.None
+	facts.ScratchResource = r.usualResource
 	facts.SegmentBuffer, facts.FlatScratchInit, facts.SegmentOffsetOfWave = unit.None, unit.None, unit.None
-	if resource, ok := r.names.Register(hooks.ScratchResource(r.chip, f)); ok {
-		facts.ScratchResource = resource.PhysReg()
+	if name := hooks.ScratchResource(r.chip, f); name != hooks.DefaultFrame.Resource {
+		facts.ScratchResource = r.firstOf(name)
 	}
 	return nil
+}
+
+// firstOf returns the first of the registers with a name, or unit.None.
+func (r *Reader) firstOf(name string) machine.PhysReg {
+	if registers, ok := r.names.Register(name); ok {
+		return registers.PhysReg()
+	}
+	return unit.None
 }
 
 // find looks a function up in its module, and notes what that says of it.

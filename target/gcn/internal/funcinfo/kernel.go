@@ -53,19 +53,20 @@ func (inputs *Inputs) first(in abi.Input) machine.PhysReg {
 }
 
 func (r *Reader) readKernel(f *dag.Function, declared *irmodule.Function, info *Info) (err error) {
-	k := new(Kernel)
+	const usualFields = 32 // for so many, nothing is allocated
+	k, carried := new(Kernel), appendFields(make(fields, 0, usualFields), f.Carried)
 	switch {
 	case abi.IsLowered(f):
 		info.LDSBytes = f.Kernel.LDSBytes
 		r.describeLowered(f, k)
-	case declared == nil || registerField(f.Carried, abi.ItemX.Field()) == "":
+	case declared == nil || carried.register(abi.ItemX.Field()) == "":
 		return errors.New("nothing says what this kernel's registers hold when it starts; " +
 			"get it from gcn-isel capture, or give it param lines in place of its live-ins and its module")
 	default:
-		if info.LDSBytes, err = numberField(f.Carried, "ldsSize"); err != nil {
+		if info.LDSBytes, err = carried.number("ldsSize"); err != nil {
 			return err
 		}
-		if err := cmp.Or(r.readInputs(f.Carried, declared, k), info.Module.readLaunch(declared, k)); err != nil {
+		if err := cmp.Or(r.readInputs(carried, declared, k), info.Module.readLaunch(declared, k)); err != nil {
 			return err
 		}
 	}
@@ -101,9 +102,9 @@ func (r *Reader) describeLowered(f *dag.Function, k *Kernel) {
 
 // readInputs reads a captured kernel's registers. The descriptor can only say which inputs there are, so
 // they must be where the hardware puts them.
-func (r *Reader) readInputs(fields string, declared *irmodule.Function, k *Kernel) error {
-	preloaded, err := numberField(fields, "numKernargPreloadSGPRs")
-	started, startedErr := numberField(fields, "numWaveDispatchSGPRs")
+func (r *Reader) readInputs(carried fields, declared *irmodule.Function, k *Kernel) error {
+	preloaded, err := carried.number("numKernargPreloadSGPRs")
+	started, startedErr := carried.number("numWaveDispatchSGPRs")
 	if err = cmp.Or(err, startedErr); err != nil {
 		return err
 	}
@@ -119,7 +120,7 @@ func (r *Reader) readInputs(fields string, declared *irmodule.Function, k *Kerne
 			}
 			k.UserSGPRs = next
 		}
-		name := registerField(fields, in.Field())
+		name := carried.register(in.Field())
 		if name == "" {
 			continue
 		}
@@ -145,12 +146,16 @@ func (r *Reader) readInputs(fields string, declared *irmodule.Function, k *Kerne
 
 // readLaunch reads what a captured kernel's IR tells the runtime.
 func (m *Module) readLaunch(f *irmodule.Function, k *Kernel) error {
+	read := func(numbers []uint32, key string) error {
+		list, _ := f.Attributes.Get(key)
+		return readNumbers(numbers, irmodule.Attribute{Key: key, Value: list})
+	}
 	hidden := [...]uint32{abi.HiddenBytes}
 	err := cmp.Or(
 		m.readArguments(f, k),
 		m.readHints(f, k),
-		readNumbers(hidden[:], f.Attributes, "amdgpu-implicitarg-num-bytes"),
-		readNumbers(k.MaxGroups[:], f.Attributes, "amdgpu-max-num-workgroups"),
+		read(hidden[:], "amdgpu-implicitarg-num-bytes"),
+		read(k.MaxGroups[:], "amdgpu-max-num-workgroups"),
 	)
 	if f.Attributes.Has("amdgpu-no-implicitarg-ptr") {
 		hidden[0] = 0

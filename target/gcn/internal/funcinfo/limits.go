@@ -3,6 +3,7 @@ package funcinfo
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,25 +29,41 @@ func ownWishes(k dag.Kernel) wishes {
 }
 
 func readWishes(attributes irmodule.Attributes) (w wishes, err error) {
-	err = cmp.Or(
-		readNumbers(w.groupSizes[:], attributes, "amdgpu-flat-work-group-size"),
-		readNumbers(w.waves[:], attributes, "amdgpu-waves-per-eu"),
-		readNumbers(w.ldsBytes[:], attributes, "amdgpu-lds-size"),
-		readNumbers(w.sgprs[:], attributes, "amdgpu-num-sgpr"),
-		readNumbers(w.vgprs[:], attributes, "amdgpu-num-vgpr"),
-	)
+	for _, a := range slices.Backward(attributes) { // of two with one key, the first counts
+		if numbers := w.named(a.Key); numbers != nil {
+			clear(numbers)
+			err = cmp.Or(readNumbers(numbers, a), err)
+		}
+	}
 	return w, err
 }
 
+// named returns the numbers that an attribute gives, or nil if it is no wish.
+func (w *wishes) named(key string) []uint32 {
+	switch key {
+	case "amdgpu-flat-work-group-size":
+		return w.groupSizes[:]
+	case "amdgpu-waves-per-eu":
+		return w.waves[:]
+	case "amdgpu-lds-size":
+		return w.ldsBytes[:]
+	case "amdgpu-num-sgpr":
+		return w.sgprs[:]
+	case "amdgpu-num-vgpr":
+		return w.vgprs[:]
+	}
+	return nil
+}
+
 // readNumbers reads an attribute that is a list of numbers. Those that it lacks stay as they are.
-func readNumbers(numbers []uint32, attributes irmodule.Attributes, key string) error {
-	list, _ := attributes.Get(key)
-	for i, rest := 0, list; rest != ""; i++ {
+func readNumbers(numbers []uint32, a irmodule.Attribute) error {
+	for i, rest := 0, a.Value; rest != ""; i++ {
 		var field string
 		field, rest, _ = strings.Cut(rest, ",")
 		n, err := strconv.ParseUint(strings.TrimSpace(field), 0, 32)
 		if err != nil || i == len(numbers) {
-			return fmt.Errorf("the attribute %q is %q, and not a list of at most %d numbers", key, list, len(numbers))
+			return fmt.Errorf("the attribute %q is %q, and not a list of at most %d numbers",
+				a.Key, a.Value, len(numbers))
 		}
 		numbers[i] = uint32(n)
 	}

@@ -10,6 +10,7 @@ import (
 type parser struct {
 	reader
 	groups    map[uint64]Attributes
+	group     Attributes // the one being read
 	groupUses []groupUse
 	typeOrder []*namedType
 	scopes    map[string]bool
@@ -218,12 +219,11 @@ func (p *parser) attributeGroup() {
 	number := p.unsigned(64)
 	p.expect('=')
 	p.expect('{')
-	const usualAttributes = 32
-	group := make(Attributes, 0, usualAttributes)
+	p.group = p.group[:0]
 	for p.err == nil && !p.accept('}') {
-		group = append(group, p.attribute())
+		p.group = append(p.group, p.attribute())
 	}
-	p.groups[number] = append(Attributes(nil), group...)
+	p.groups[number] = slices.Clone(p.group)
 }
 
 func (c *cursor) attribute() (a Attribute) {

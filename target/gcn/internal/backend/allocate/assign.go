@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
@@ -12,10 +14,10 @@ import (
 // assigner gives rows to bundles.
 type assigner struct {
 	points point
-	queues [isa.NumFiles][numRanks][]machine.Reg
-	// fixed repeats those that are copied to or from a physical register.
-	fixed  [isa.NumFiles][numRanks][]machine.Reg
-	failed []machine.Reg
+	// queue has the bundles by file, and within a file by rank. Those of each start at queueStart.
+	queue      []machine.Reg
+	queueStart [int(isa.NumFiles)*int(numRanks) + 1]int32
+	failed     []machine.Reg
 
 	calls     rows // one row, with the points at which calls are made
 	hasCalls  bool
@@ -28,7 +30,7 @@ type assigner struct {
 
 // rank is a bundle's turn. Within a rank bundles go in the order in which they start, which for
 // those of one cell and one segment takes the fewest rows that there can be.
-type rank int
+type rank uint8
 
 const (
 	wholeWaveRank rank = iota
@@ -42,7 +44,8 @@ const (
 // assignAll gives rows to every bundle, or returns the first file in which some did not fit.
 func (p *Pass) assignAll() (full isa.File, ok bool) {
 	u := p.u
-	p.fillQueues()
+	p.fillQueue()
+	p.patches = reuse.Resized(p.patches, 2*p.calls.stride) // for a pair that is live throughout
 	p.calleeSaved = u.CalleeSaved()
 	u.Frame.WholeWave = isa.RegisterSet{}
 	if !p.assignFile(isa.Scalars, min(u.Limits.SGPRs, isa.MaxSGPRs)) {
@@ -116,23 +119,33 @@ func (p *Pass) failFor(kind isa.File) {
 	p.u.Fail(nil, "it needs more than the %d %s that its attributes allow, even with spills", limit, name)
 }
 
-func (p *Pass) fillQueues() {
-	for kind := range p.queues {
-		for turn := range p.queues[kind] {
-			p.queues[kind][turn], p.fixed[kind][turn] = p.queues[kind][turn][:0], p.fixed[kind][turn][:0]
-		}
-	}
+func queueIndex(kind isa.File, turn rank) uint8 { return uint8(kind)*uint8(numRanks) + uint8(turn) }
+
+// fillQueue sorts the bundles by counting, which keeps those of one rank in the order in which they start.
+func (p *Pass) fillQueue() {
+	roots, indices := scratch.Room[machine.Reg](p.arena, len(p.order)), scratch.Room[uint8](p.arena, len(p.order))
+	var next [len(p.queueStart)]int32
 	for _, r := range p.order {
 		root, _ := p.find(r)
 		if bundle := &p.regs[root]; bundle.isLive && !bundle.isQueued {
-			bundle.isQueued = true
-			turn := p.rankOf(bundle)
-			queue, fixed := &p.queues[bundle.file][turn], &p.fixed[bundle.file][turn]
-			if *queue = append(*queue, root); bundle.likesFixed {
-				*fixed = append(*fixed, root)
-			}
+			index := queueIndex(bundle.file, p.rankOf(bundle))
+			bundle.isQueued, roots, indices = true, append(roots, root), append(indices, index)
+			next[index+1]++
 		}
 	}
+	for i := 1; i < len(next); i++ {
+		next[i] += next[i-1]
+	}
+	p.queue, p.queueStart = scratch.Zeros[machine.Reg](p.arena, len(roots)), next
+	for i, index := range indices {
+		p.queue[next[index]] = roots[i]
+		next[index]++
+	}
+}
+
+// queued returns a file's bundles from one rank up to another.
+func (p *Pass) queued(kind isa.File, first, end rank) []machine.Reg {
+	return p.queue[p.queueStart[queueIndex(kind, first)]:p.queueStart[queueIndex(kind, end)]]
 }
 
 func (p *Pass) rankOf(bundle *register) rank {
@@ -154,21 +167,19 @@ func (p *Pass) rankOf(bundle *register) rank {
 func (p *Pass) assignFile(kind isa.File, words int) bool {
 	f := &p.files[kind]
 	f.limit, p.failed = f.rowOf(words), p.failed[:0]
-	queues := &p.queues[kind]
-	p.assignWholeWave(kind, queues[wholeWaveRank])
+	p.assignWholeWave(kind, p.queued(kind, wholeWaveRank, temporaryRank))
 	p.findBarred(kind)
-	for _, queue := range p.fixed[kind][temporaryRank:] {
-		for _, root := range queue {
-			p.trace(&p.regs[root])
-			p.tryAffinities(&p.regs[root], true)
+	queue := p.queued(kind, temporaryRank, numRanks)
+	for _, root := range queue {
+		if bundle := &p.regs[root]; bundle.likesFixed {
+			p.trace(bundle)
+			p.tryAffinities(bundle, true)
 		}
 	}
-	for _, queue := range queues[temporaryRank:] {
-		for _, root := range queue {
-			if bundle := &p.regs[root]; bundle.row == noRow && !p.assign(bundle) {
-				if p.failed = append(p.failed, root); !p.listsFailures {
-					return false
-				}
+	for _, root := range queue {
+		if bundle := &p.regs[root]; bundle.row == noRow && !p.assign(bundle) {
+			if p.failed = append(p.failed, root); !p.listsFailures {
+				return false
 			}
 		}
 	}

@@ -96,23 +96,21 @@ func (p *Pass) findCandidates(kind isa.File) {
 	p.candidates = p.candidates[:0]
 	p.starts.reset(p.points)
 	p.ends.reset(p.points)
-	for _, queue := range &p.queues[kind] {
-		for _, root := range queue {
-			var length point
-			cells := p.allCells(&p.regs[root])
-			for i := range cells {
-				for _, s := range p.segmentsOf(&cells[i]) {
-					p.starts.add(s.start, len(p.candidates))
-					p.ends.add(s.end, len(p.candidates))
-					length += s.end - s.start
-				}
+	for _, root := range p.queued(kind, wholeWaveRank, numRanks) {
+		var length point
+		cells := p.allCells(&p.regs[root])
+		for i := range cells {
+			for _, s := range p.segmentsOf(&cells[i]) {
+				p.starts.add(s.start, len(p.candidates))
+				p.ends.add(s.end, len(p.candidates))
+				length += s.end - s.start
 			}
-			c := candidate{root: root}
-			if p.maySpill(root) {
-				c.gain = float32(length) / p.weights[root]
-			}
-			p.candidates = append(p.candidates, c)
 		}
+		c := candidate{root: root}
+		if p.maySpill(root) {
+			c.gain = float32(length) / p.weights[root]
+		}
+		p.candidates = append(p.candidates, c)
 	}
 }
 

@@ -18,8 +18,8 @@ type fitter struct {
 // patch is the bits that a bundle needs of one word of one row.
 type patch struct {
 	mask uint64
-	word int // in rows.bits
-	row  row
+	word int32 // in rows.bits
+	cell int16 // of the bundle, and so its distance from the first row
 	bars bars
 }
 
@@ -58,14 +58,14 @@ func (p *Pass) trace(bundle *register) {
 		for j := range segments {
 			at, last, mask, lastMask := segments[j].words()
 			for ; at < last; at, mask = at+1, allPoints {
-				patches = append(patches, patch{mask: mask, word: i*stride + at, row: row(i)})
+				patches = append(patches, patch{mask: mask, word: int32(i*stride + at), cell: int16(i)})
 			}
-			patches = append(patches, patch{mask: mask & lastMask, word: i*stride + at, row: row(i)})
+			patches = append(patches, patch{mask: mask & lastMask, word: int32(i*stride + at), cell: int16(i)})
 		}
 	}
 	p.patches = patches
 	for i := 0; p.hasCalls && i < len(patches); i++ {
-		if next := &patches[i]; p.calls.bits[next.word-int(next.row)*stride]&next.mask != 0 {
+		if next := &patches[i]; p.calls.bits[int(next.word)-int(next.cell)*stride]&next.mask != 0 {
 			next.bars = crossesCall
 		}
 	}
@@ -76,7 +76,7 @@ func (p *Pass) tryLowest(bundle *register, bars bars) bool {
 	f, step := &p.files[bundle.file], row(bundle.align)
 	for at := row(0); ; at += step {
 		// The first patch rules out nearly all the places that are not free.
-		bits, mask, word := f.bits, p.patches[0].mask, uint(int(at)*f.stride+p.patches[0].word)
+		bits, mask, word := f.bits, p.patches[0].mask, uint(int(at)*f.stride+int(p.patches[0].word))
 		for wordStep := uint(int(step) * f.stride); word < uint(len(bits)) && bits[word]&mask != 0; word += wordStep {
 			at += step
 		}
@@ -96,8 +96,8 @@ func (p *Pass) tryLowest(bundle *register, bars bars) bool {
 // hold spilled SGPRs make a long one.
 func (p *Pass) lastBarred(bundle *register, at row, bars bars) row {
 	f, first, patch := &p.files[bundle.file], unit.FirstOf[bundle.file], &p.patches[0]
-	allowed := p.barred[patch.bars|bars].NextAbsent(first + f.wordOf(at+patch.row))
-	return (f.rowOf(int(allowed-first)) - patch.row - 1) &^ row(bundle.align-1)
+	allowed := p.barred[patch.bars|bars].NextAbsent(first + f.wordOf(at+row(patch.cell)))
+	return (f.rowOf(int(allowed-first)) - row(patch.cell) - 1) &^ row(bundle.align-1)
 }
 
 // try gives the traced bundle the rows from at on, if they are free whenever it is live.
@@ -131,7 +131,7 @@ func (p *Pass) try(bundle *register, at row, bars bars) bool {
 }
 
 func (p *Pass) isBarred(kind isa.File, at row, patch *patch, bars bars) bool {
-	return p.barred[patch.bars|bars].Has(unit.FirstOf[kind] + p.files[kind].wordOf(at+patch.row))
+	return p.barred[patch.bars|bars].Has(unit.FirstOf[kind] + p.files[kind].wordOf(at+row(patch.cell)))
 }
 
 // claim reports whether the traced bundle may have the registers from a row on, and notes those to be saved.
@@ -144,7 +144,7 @@ func (p *Pass) claim(kind isa.File, at row, bars bars) bool {
 		}
 	}
 	for i := range p.patches {
-		if r := first + f.wordOf(at+p.patches[i].row); p.calleeSaved.Has(r) && !p.written.Has(r) {
+		if r := first + f.wordOf(at+row(p.patches[i].cell)); p.calleeSaved.Has(r) && !p.written.Has(r) {
 			p.written.Add(r)
 			p.findBarred(kind)
 		}

@@ -26,9 +26,9 @@ const (
 func LayOut(u *unit.Unit) {
 	usage := &u.Usage
 	for i := range u.Instrs {
-		in := &u.Instrs[i]
-		usage.Calls = usage.Calls || in.Op == op.SI_CALL_ISEL
-		if in.Op == op.COPY && u.Operands[in.First] == unit.StackPointer.Words(1).As(machine.Result) {
+		if in := &u.Instrs[i]; in.Op == op.SI_CALL_ISEL {
+			usage.Calls = true
+		} else if in.Op == op.COPY && u.Operands[in.First] == unit.StackPointer.Words(1).As(machine.Result) {
 			usage.DynamicStack = true
 		}
 	}

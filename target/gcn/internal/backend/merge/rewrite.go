@@ -142,7 +142,7 @@ func (p *Pass) renameParts() {
 	operands, renamed := p.u.Operands, p.renamed
 	for i := range operands {
 		o := &operands[i]
-		if r := uint(unit.RegOrNone(*o)); r < uint(len(renamed)) && renamed[r].Size != 0 {
+		if r := uint(o.Value); r < uint(len(renamed)) && renamed[r].Size != 0 && o.Kind == machine.Virtual {
 			*o = renamed[r].As(o.Role).Sub(cmp.Or(o.Part, machine.Part{Size: renamed[r].Size}))
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -91,23 +90,26 @@ func (p *Pass) noteHead(in *machine.Instr, b machine.BlockID) {
 
 func (p *Pass) noteBody(b machine.BlockID) {
 	f, values, start := p.u.Function, p.values, p.blockStart[b]
-	values[machine.NoReg].written = start // so that what is no register counts as one of the block's own
 	body := f.Body(b)
 	for i := range body {
 		operands, position := f.OperandsOf(&body[i]), start+int32(i)
-		var kinds uint32
-		for _, operand := range operands {
-			kinds |= 1 << (operand.Kind % 32)
-			switch v := &values[unit.RegOrNone(operand)]; {
+		for j := range operands {
+			operand := &operands[j]
+			if operand.Kind != machine.Virtual {
+				if operand.Kind == machine.Physical {
+					p.namesPhysical[position] = true
+				}
+				continue
+			}
+			switch v := &values[operand.Value]; {
 			case operand.IsResult():
 				v.written = position
 			case v.written >= start-1:
 				v.lastRead = max(v.lastRead, position)
 			default:
-				p.note(operand, b, position)
+				p.note(*operand, b, position)
 			}
 		}
-		p.namesPhysical[position] = kinds&(1<<machine.Physical) != 0
 	}
 }
 

@@ -11,16 +11,6 @@ var FirstOf = [isa.NumFiles]machine.PhysReg{isa.SGPR0, isa.VGPR0, isa.AGPR0}
 // Class describes the class of a virtual register.
 func (u *Unit) Class(r machine.Reg) *isa.Class { return u.ISA.Class(u.Regs[r].Class) }
 
-// RegOrNone returns the register of a virtual operand, and NoReg for any other. It takes no branch, so
-// a loop that indexes a table with it is quicker than one that tests each operand's kind.
-func RegOrNone(o machine.Operand) machine.Reg {
-	var isVirtual int32
-	if o.Kind == machine.Virtual {
-		isVirtual = 1
-	}
-	return machine.Reg(o.Value & -isVirtual)
-}
-
 // FileOf returns the file of a register operand, and isa.NoFile for any other operand.
 func (u *Unit) FileOf(o machine.Operand) isa.File {
 	switch o.Kind {
