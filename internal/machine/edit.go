@@ -79,8 +79,8 @@ func (f *Function) SetOperands(in *Instr, operands ...Operand) {
 	f.Operands = append(f.Operands, operands...)
 }
 
-// NewBlock adds an empty block with no successors at the end of the layout. It has no number until
-// [Function.Reorder].
+// NewBlock adds an empty block with no successors at the end of the layout. Its number is the
+// caller's to give.
 func (f *Function) NewBlock() BlockID {
 	f.Blocks = append(f.Blocks, Block{})
 	return BlockID(len(f.Blocks) - 1)
@@ -91,30 +91,4 @@ func (f *Function) SetSuccessors(b BlockID, edges ...Edge) {
 	start := uint32(len(f.Edges))
 	f.Edges = append(f.Edges, edges...)
 	f.Blocks[b].Successors = Span[Edge]{Start: start, End: uint32(len(f.Edges))}
-}
-
-// Reorder lays the blocks out in the given order and numbers them from 0. It drops those that the
-// order leaves out, to which nothing that is kept may refer.
-func (f *Function) Reorder(order []BlockID) {
-	const usualBlocks = 32 // for so many, neither copy is allocated
-	old := append(make([]Block, 0, usualBlocks), f.Blocks...)
-	position := append(make([]BlockID, 0, usualBlocks), make([]BlockID, len(old))...)
-	f.Blocks = f.Blocks[:len(order)]
-	for i, b := range order {
-		position[b] = BlockID(i)
-		f.Blocks[i] = old[b]
-		f.Blocks[i].Number = uint32(i)
-	}
-	for b := range BlockID(len(f.Blocks)) {
-		successors := f.Successors(b)
-		for i := range successors {
-			successors[i].To = position[successors[i].To]
-		}
-	}
-	// Operands that no instruction has any more are renamed too, which is quicker than to avoid them.
-	for i := range f.Operands {
-		if o := &f.Operands[i]; o.Kind == BlockRef && int(o.Value) < len(position) {
-			o.Value = int32(position[o.Value])
-		}
-	}
 }

@@ -168,21 +168,21 @@ func TestEditsLeaveTheOriginal(t *testing.T) {
 		w.End()
 	}
 	w.Finish()
-	f.Reorder([]machine.BlockID{entry, 0, 1})
+	f.Blocks[entry].Number = 2
 	expect(t, f, `
 bb.0:
-  successors: %bb.1(0x80000000)
-  %5:scalar = IMPLICIT_DEF
-bb.1:
-  successors: %bb.2
+  successors: %bb.1
   %3:scalar = IMPLICIT_DEF
   %0:vector = VMOV 1099511627776, implicit $lanes
-bb.2:
-  successors: %bb.2
-  %1:vector = PHI %0, %bb.1, %2, %bb.2
+bb.1:
+  successors: %bb.1
+  %1:vector = PHI %0, %bb.0, %2, %bb.1
   %4:scalar = IMPLICIT_DEF
   %2:vector = VADD %1, 1, implicit $lanes
-  JUMP %bb.2
+  JUMP %bb.1
+bb.2:
+  successors: %bb.0(0x80000000)
+  %5:scalar = IMPLICIT_DEF
 `)
 	expect(t, original.Function, before)
 }

@@ -11,7 +11,7 @@ import (
 	"math"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -72,7 +72,7 @@ func (e *Encoder) Encode(u *unit.Unit) (code []byte, relocations []Relocation, e
 // encodeBlocks encodes the function, and reports whether every branch reaches its target.
 func (e *Encoder) encodeBlocks() bool {
 	const mostBytes = 12 // of an instruction
-	e.code = scratch.Room[byte](e.u.Scratch(), mostBytes*len(e.u.Instrs))
+	e.code = borrow.Room[byte](e.u.Arena(), mostBytes*len(e.u.Instrs))
 	e.relocations, e.branches = e.relocations[:0], e.branches[:0]
 	e.blockStarts, e.afterGetPC = e.blockStarts[:0], 0
 	for b := range e.u.NumBlocks() {

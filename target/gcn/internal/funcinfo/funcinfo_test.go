@@ -19,7 +19,7 @@ func newReader(t testing.TB, cpu string) *Reader {
 	return NewReader(c, abi.New(c, rules.Builtin().Ops()), new(irmodule.Cache))
 }
 
-const fields = `machineFunctionInfo:
+const carried = `machineFunctionInfo:
   gdsSize: 7
   # ldsSize: 8
   ldsSize:         0x40 # bytes
@@ -34,7 +34,7 @@ const fields = `machineFunctionInfo:
 
 func captured(attributes string) *dag.Function {
 	return &dag.Function{
-		Name: "k", CallingConv: "amdgpu_kernel", Carried: fields,
+		Name: "k", CallingConv: "amdgpu_kernel", Carried: carried,
 		Module: "define amdgpu_kernel void @k(ptr %p) " + attributes + " { ret void }",
 	}
 }

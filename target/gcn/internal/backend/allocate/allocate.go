@@ -10,7 +10,7 @@ package allocate
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -104,7 +104,7 @@ func (p *Pass) reserveFixed() {
 // rename puts the physical registers in the operands.
 func (p *Pass) rename() {
 	u := p.u
-	names := scratch.Zeros[machine.Operand](p.arena, len(p.regs))
+	names := borrow.Zeros[machine.Operand](p.arena, len(p.regs))
 	for _, r := range p.order {
 		names[r] = p.physical(r)
 	}

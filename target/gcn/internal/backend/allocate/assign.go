@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
@@ -123,7 +123,7 @@ func queueIndex(kind isa.File, turn rank) uint8 { return uint8(kind)*uint8(numRa
 
 // fillQueue sorts the bundles by counting, which keeps those of one rank in the order in which they start.
 func (p *Pass) fillQueue() {
-	roots, indices := scratch.Room[machine.Reg](p.arena, len(p.order)), scratch.Room[uint8](p.arena, len(p.order))
+	roots, indices := borrow.Room[machine.Reg](p.arena, len(p.order)), borrow.Room[uint8](p.arena, len(p.order))
 	var next [len(p.queueStart)]int32
 	for _, r := range p.order {
 		root, _ := p.find(r)
@@ -136,7 +136,7 @@ func (p *Pass) fillQueue() {
 	for i := 1; i < len(next); i++ {
 		next[i] += next[i-1]
 	}
-	p.queue, p.queueStart = scratch.Zeros[machine.Reg](p.arena, len(roots)), next
+	p.queue, p.queueStart = borrow.Zeros[machine.Reg](p.arena, len(roots)), next
 	for i, index := range indices {
 		p.queue[next[index]] = roots[i]
 		next[index]++

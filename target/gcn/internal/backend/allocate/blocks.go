@@ -6,7 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 )
 
 // maxDepth is the deepest nesting of loops that counts for more than the one before.
@@ -31,7 +31,7 @@ func (p *Pass) endOf(b machine.BlockID) point { return 2 * point(p.u.Blocks[b].B
 
 func (p *Pass) describeBlocks() {
 	graph := &p.u.Flow
-	p.blocks = scratch.Zeros[blockState](p.arena, len(p.u.Blocks))
+	p.blocks = borrow.Zeros[blockState](p.arena, len(p.u.Blocks))
 	for b := range p.u.NumBlocks() {
 		if loop := graph.Loop(b); loop == b {
 			p.blocks[b].depth = 1
@@ -83,8 +83,8 @@ type blockSet struct {
 	low, high uint // no word outside these has a bit
 }
 
-func newBlockSet(arena *scratch.Arena, blocks int) blockSet {
-	return blockSet{words: scratch.Zeros[uint64](arena, blocks/64+1), low: math.MaxUint}
+func newBlockSet(arena *borrow.Arena, blocks int) blockSet {
+	return blockSet{words: borrow.Zeros[uint64](arena, blocks/64+1), low: math.MaxUint}
 }
 
 func (s *blockSet) add(b machine.BlockID) {

@@ -2,7 +2,7 @@ package allocate
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -119,7 +119,7 @@ func (p *Pass) coalesce() {
 		p.mergeRuns(&p.cells[i])
 	}
 	// The last affinity is tried first, so the mere hints go in before the copies.
-	p.affinities = scratch.Room[affinity](p.arena, 2*(len(p.hints)+len(p.copies)))
+	p.affinities = borrow.Room[affinity](p.arena, 2*(len(p.hints)+len(p.copies)))
 	for _, wishes := range [...][]copyOf{p.hints, p.copies} {
 		for i := range wishes {
 			if c := &wishes[i]; !c.isJoined {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -117,7 +117,7 @@ func (p *Pass) findCandidates(kind isa.File) {
 func (p *Pass) weigh() {
 	const log2Trips = 3 // of a loop, at a guess
 	u := p.u
-	p.weights = scratch.Zeros[float32](p.arena, len(p.regs))
+	p.weights = borrow.Zeros[float32](p.arena, len(p.regs))
 	for b := range u.NumBlocks() {
 		frequency, body := float32(int(1)<<(log2Trips*p.blocks[b].depth)), u.Body(b)
 		for i := range body {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -13,7 +13,7 @@ import (
 // liveness finds when each cell is live. One scan finds the segments within blocks. A cell that is
 // read in another block than that which wrote it is then followed back along the edges.
 type liveness struct {
-	arena         *scratch.Arena
+	arena         *borrow.Arena
 	cells         []cell
 	segments      []segment
 	draft, joined []segment // of one cell
@@ -36,12 +36,12 @@ type liveness struct {
 
 func (p *Pass) findLiveness() {
 	u := p.u
-	p.arena = u.Scratch()
+	p.arena = u.Arena()
 	p.resetCells()
 	p.describeBlocks()
 	p.resetFiles(p.endOf(u.NumBlocks() - 1))
 	p.values, p.visit, p.crossing, p.hasRuns = 0, 0, p.crossing[:0], false
-	p.copies, p.hints = scratch.Room[copyOf](p.arena, len(u.Instrs)), p.hints[:0]
+	p.copies, p.hints = borrow.Room[copyOf](p.arena, len(u.Instrs)), p.hints[:0]
 	clear(p.lastWrite[:])
 	for b := range u.NumBlocks() {
 		p.block, p.blockStart = b, p.startOf(b)
@@ -67,9 +67,9 @@ func (p *Pass) resetCells() {
 	if usesHalves {
 		p.files[isa.Vectors].cellShift, cells = 0, cells*machine.UnitsPerWord
 	}
-	p.regs, p.order = scratch.Zeros[register](p.arena, len(u.Regs)), scratch.Room[machine.Reg](p.arena, len(u.Regs))
-	p.cells = scratch.Zeros[cell](p.arena, 1+cells)[:noCell+1]
-	p.segments = scratch.Room[segment](p.arena, len(u.Instrs))
+	p.regs, p.order = borrow.Zeros[register](p.arena, len(u.Regs)), borrow.Room[machine.Reg](p.arena, len(u.Regs))
+	p.cells = borrow.Zeros[cell](p.arena, 1+cells)[:noCell+1]
+	p.segments = borrow.Room[segment](p.arena, len(u.Instrs))
 }
 
 // see gives a register its cells, when it is first met. Most that selection made are never met.

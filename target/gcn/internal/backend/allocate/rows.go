@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -19,10 +19,10 @@ const noRow row = -1
 type rows struct {
 	stride int // words in a row
 	bits   []uint64
-	arena  *scratch.Arena
+	arena  *borrow.Arena
 }
 
-func (t *rows) reset(points point, arena *scratch.Arena) {
+func (t *rows) reset(points point, arena *borrow.Arena) {
 	*t = rows{stride: int(points)/64 + 1, arena: arena}
 }
 
@@ -51,7 +51,7 @@ func (t *rows) isNeverTaken(r row) bool {
 // reach gives memory to the rows before end.
 func (t *rows) reach(end row) {
 	if old, size := len(t.bits), int(end)*t.stride; size > old {
-		t.bits = scratch.Extend(t.arena, t.bits, size-old)
+		t.bits = borrow.Extend(t.arena, t.bits, size-old)
 		clear(t.bits[old:])
 	}
 }

@@ -2,7 +2,7 @@ package allocate
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 )
 
 // point is a moment in the function. Each instruction has two, at which it reads and then writes, and
@@ -49,7 +49,7 @@ func (l *liveness) resize(c *cell, n int32) []segment {
 		const leastRoom = 4
 		old, first := l.segmentsOf(c), len(l.segments)
 		c.first, c.room = int32(first), max(n, 2*c.room, leastRoom)
-		l.segments = scratch.Extend(l.arena, l.segments, int(c.room))
+		l.segments = borrow.Extend(l.arena, l.segments, int(c.room))
 		copy(l.segments[first:], old)
 	}
 	c.count = n

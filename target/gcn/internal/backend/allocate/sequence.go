@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -60,9 +60,9 @@ func (p *Pass) coverNewRegs(has traits) {
 // makeCarriers turns each phi into a copy from its carrier, and lists the copies to the carrier.
 func (p *Pass) makeCarriers() {
 	u := p.u
-	arena := u.Scratch()
-	p.lastSend = scratch.Zeros[int32](arena, len(u.Blocks))
-	p.sends = scratch.Room[send](arena, len(u.Operands)/2) // each is two operands of a phi
+	arena := u.Arena()
+	p.lastSend = borrow.Zeros[int32](arena, len(u.Blocks))
+	p.sends = borrow.Room[send](arena, len(u.Operands)/2) // each is two operands of a phi
 	for b := machine.BlockID(1); b < u.NumBlocks(); b++ {
 		head := u.Head(b)
 		// A block's sends are linked from the last, and so come out in the order of the phis.

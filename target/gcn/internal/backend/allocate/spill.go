@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
@@ -38,7 +38,7 @@ type held struct {
 
 func (p *Pass) spill(kind isa.File, victims []machine.Reg) {
 	u := p.u
-	p.homes = scratch.Zeros[home](p.arena, len(p.regs))
+	p.homes = borrow.Zeros[home](p.arena, len(p.regs))
 	for _, root := range victims {
 		p.homes[root].isSpilled = true
 	}

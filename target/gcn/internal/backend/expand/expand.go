@@ -8,8 +8,8 @@ package expand
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/frame"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -36,9 +36,9 @@ func (p *Pass) Run(u *unit.Unit) {
 	frame.LayOut(u)
 	oldBlocks := u.NumBlocks()
 	p.order = p.order[:0]
-	arena := u.Scratch()
-	p.lastPiece = scratch.Zeros[machine.BlockID](arena, len(u.Blocks))
-	p.regions = scratch.Zeros[region](arena, len(u.Blocks))
+	arena := u.Arena()
+	p.lastPiece = borrow.Zeros[machine.BlockID](arena, len(u.Blocks))
+	p.regions = borrow.Zeros[region](arena, len(u.Blocks))
 	p.w = u.Write()
 	for b := range oldBlocks {
 		p.expandBlock(b)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -84,8 +84,8 @@ func (p *Pass) findBooleans() bool {
 	if !slices.ContainsFunc(u.Regs, isBoolean) {
 		return false
 	}
-	arena := u.Scratch()
-	p.values, p.blocks = scratch.Zeros[value](arena, len(u.Regs)), scratch.Zeros[block](arena, len(u.Blocks))
+	arena := u.Arena()
+	p.values, p.blocks = borrow.Zeros[value](arena, len(u.Regs)), borrow.Zeros[block](arena, len(u.Blocks))
 	for r, info := range u.Regs {
 		if isBoolean(info) {
 			p.values[r].isBoolean = true

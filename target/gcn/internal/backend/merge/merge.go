@@ -8,7 +8,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -18,7 +18,7 @@ import (
 // Pass keeps the pass's memory between functions.
 type Pass struct {
 	u        *unit.Unit
-	arena    *scratch.Arena
+	arena    *borrow.Arena
 	accesses []access
 	groups   []group
 	// fates has, by instruction, one more than the index of the group that replaces it, or removed, or 0.
@@ -81,8 +81,8 @@ func (p *Pass) Run(u *unit.Unit) {
 	if len(u.Memory) == 0 {
 		return
 	}
-	p.u, p.arena, p.clock = u, u.Scratch(), 0
-	p.accesses, p.groups = scratch.Room[access](p.arena, len(u.Instrs)), p.groups[:0]
+	p.u, p.arena, p.clock = u, u.Arena(), 0
+	p.accesses, p.groups = borrow.Room[access](p.arena, len(u.Instrs)), p.groups[:0]
 	for b := range u.NumBlocks() {
 		p.endStretches()
 		body := u.Body(b)

@@ -6,7 +6,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -14,7 +14,7 @@ import (
 
 func (p *Pass) rewrite() {
 	u := p.u
-	p.fates = scratch.Zeros[int32](p.arena, len(u.Instrs))
+	p.fates = borrow.Zeros[int32](p.arena, len(u.Instrs))
 	for i, g := range p.groups {
 		place, isStore := p.accesses[g.first].at, u.InfoOf(g.opcode).Is(isa.MayStore)
 		for _, a := range p.accesses[g.first:g.end] {
@@ -24,7 +24,7 @@ func (p *Pass) rewrite() {
 		}
 		p.fates[place] = int32(i + 1)
 	}
-	p.renamed = scratch.Zeros[machine.Operand](p.arena, len(u.Regs))
+	p.renamed = borrow.Zeros[machine.Operand](p.arena, len(u.Regs))
 	p.memory = reuse.Resized(p.memory, len(u.Memory)+len(p.groups))
 	u.Memory = append(p.memory[:0], u.Memory...)
 	old := u.Instrs

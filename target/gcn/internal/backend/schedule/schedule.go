@@ -11,7 +11,7 @@ package schedule
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -74,15 +74,15 @@ func (p *Pass) Run(u *unit.Unit) {
 // takeMemory makes room for the function's values and positions, and for the nodes of any of its regions.
 func (p *Pass) takeMemory() {
 	const usualInputs = 3
-	u, arena := p.u, p.u.Scratch()
-	p.blockStart, p.loopEnd = scratch.Room[int32](arena, len(u.Blocks)+1), scratch.Zeros[int32](arena, len(u.Blocks))
+	u, arena := p.u, p.u.Arena()
+	p.blockStart, p.loopEnd = borrow.Room[int32](arena, len(u.Blocks)+1), borrow.Zeros[int32](arena, len(u.Blocks))
 	positions, longest := p.numberBlocks()
-	p.values = scratch.Room[value](arena, len(u.Regs))
-	p.live, p.namesPhysical = scratch.Room[pressure](arena, positions), scratch.Room[bool](arena, positions)
-	p.bundles, p.after = scratch.Room[bundle](arena, longest), scratch.Room[pressure](arena, longest)
-	p.nodes = scratch.Room[node](arena, longest)
-	p.reads = scratch.Room[machine.Reg](arena, usualInputs*longest+roomForTuples)
-	p.edges = scratch.Room[edge](arena, usualInputs*longest+roomForTuples)
+	p.values = borrow.Room[value](arena, len(u.Regs))
+	p.live, p.namesPhysical = borrow.Room[pressure](arena, positions), borrow.Room[bool](arena, positions)
+	p.bundles, p.after = borrow.Room[bundle](arena, longest), borrow.Room[pressure](arena, longest)
+	p.nodes = borrow.Room[node](arena, longest)
+	p.reads = borrow.Room[machine.Reg](arena, usualInputs*longest+roomForTuples)
+	p.edges = borrow.Room[edge](arena, usualInputs*longest+roomForTuples)
 }
 
 // roomForTuples is for the inputs of a short block that builds long tuples.

@@ -6,7 +6,7 @@ package tidy
 import (
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
@@ -51,8 +51,8 @@ const (
 // Run tidies the function.
 func (p *Pass) Run(u *unit.Unit) {
 	p.u, p.epoch, p.repeats, p.hasTiedMatrices = u, 0, [repeatSlots]seen{}, false
-	arena := u.Scratch()
-	p.values, p.isRead = scratch.Zeros[value](arena, len(u.Regs)), scratch.Zeros[bool](arena, len(u.Regs))
+	arena := u.Arena()
+	p.values, p.isRead = borrow.Zeros[value](arena, len(u.Regs)), borrow.Zeros[bool](arena, len(u.Regs))
 	for b := range u.NumBlocks() {
 		p.block = b
 		p.epoch++

@@ -2,7 +2,7 @@ package timing
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 )
 
 // Edits collects instructions to insert into and remove from the bodies of blocks, and leaves the
@@ -21,10 +21,10 @@ type edit struct {
 }
 
 // Reset drops all edits, and makes the next ones those of f.
-func (e *Edits) Reset(f *machine.Function, arena *scratch.Arena) {
+func (e *Edits) Reset(f *machine.Function, arena *borrow.Arena) {
 	const manyPerInstr = 2
-	e.f, e.ofBlock = f, scratch.Zeros[machine.Span[edit]](arena, len(f.Blocks))
-	e.list = scratch.Room[edit](arena, manyPerInstr*(len(f.Instrs)+len(f.Blocks)))
+	e.f, e.ofBlock = f, borrow.Zeros[machine.Span[edit]](arena, len(f.Blocks))
+	e.list = borrow.Room[edit](arena, manyPerInstr*(len(f.Instrs)+len(f.Blocks)))
 }
 
 // Begin starts the edits of a block, which must then come in the order of their places.

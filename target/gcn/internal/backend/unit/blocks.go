@@ -2,7 +2,7 @@ package unit
 
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -33,9 +33,9 @@ func (u *Unit) addEdges() {
 }
 
 // Reorder lays the blocks out in the given order and numbers them from 0. It drops those that the
-// order leaves out, to which nothing that is kept may refer. It uses the memory of [Unit.Scratch].
+// order leaves out, to which nothing that is kept may refer. It uses the memory of [Unit.Arena].
 func (u *Unit) Reorder(order []machine.BlockID) {
-	old := append(scratch.Room[machine.Block](u.Scratch(), len(u.Blocks)), u.Blocks...)
+	old := append(borrow.Room[machine.Block](u.Arena(), len(u.Blocks)), u.Blocks...)
 	u.Blocks = u.Blocks[:len(order)]
 	for i, b := range order {
 		old[b].Number = uint32(i)

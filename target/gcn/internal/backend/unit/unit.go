@@ -8,7 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/scratch"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -29,7 +29,7 @@ type Unit struct {
 
 	Usage Usage
 
-	arena     scratch.Arena
+	arena     borrow.Arena
 	edits     timing.Edits
 	err       *Error
 	preserved map[string]isa.RegisterSet // by the name of a call's mask
@@ -125,15 +125,15 @@ func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 // IsKernel reports whether the hardware starts the function.
 func (u *Unit) IsKernel() bool { return u.Convention == Kernel }
 
-// Scratch returns the memory for a pass's tables, and takes back what earlier callers had of it.
-func (u *Unit) Scratch() *scratch.Arena {
+// Arena returns the memory for a pass's tables, and takes back what earlier callers had of it.
+func (u *Unit) Arena() *borrow.Arena {
 	u.arena.Reset()
 	return &u.arena
 }
 
-// Edit starts an empty list of edits. It lies in the memory of [Unit.Scratch].
+// Edit starts an empty list of edits. It lies in the memory of [Unit.Arena].
 func (u *Unit) Edit() *timing.Edits {
-	u.edits.Reset(u.Function, u.Scratch())
+	u.edits.Reset(u.Function, u.Arena())
 	return &u.edits
 }
 

@@ -1,4 +1,4 @@
-package scratch
+package borrow
 
 import (
 	"math/rand/v2"

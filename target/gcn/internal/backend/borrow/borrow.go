@@ -1,14 +1,20 @@
-// Package scratch lends one pass after another the same memory for its tables.
+// Package borrow lends one pass after another the same memory for its tables.
 //
 // The first write to a page costs more than a pass's work on it. If each pass kept slices of its own, a
 // process would pay that for all of them, and again whenever a longer function outgrew one.
-package scratch
+package borrow
 
-import "unsafe"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Arena is memory for elements that hold no pointer: the garbage collector does not look into it.
 // The zero Arena is ready for use.
 type Arena struct{ chunks []chunk }
+
+// Observe, if not nil, is told the element type of each loan. With it tests check that none holds a pointer.
+var Observe func(element reflect.Type)
 
 // chunk has the words that are lent as its length, and the rest as its capacity.
 type chunk []uint64
@@ -41,6 +47,9 @@ func (a *Arena) lend(words int) *uint64 {
 
 // Room returns an empty slice that can take n elements. The part that stays unwritten costs next to nothing.
 func Room[T any](a *Arena, n int) []T {
+	if Observe != nil {
+		Observe(reflect.TypeFor[T]())
+	}
 	var element T
 	first := a.lend(n*int(unsafe.Sizeof(element))/wordBytes + 1)
 	return unsafe.Slice((*T)(unsafe.Pointer(first)), n)[:0]
