@@ -389,48 +389,66 @@ func TestQuadraticPhisAreRefused(t *testing.T) {
 	}
 }
 
-// reportGrowth runs work for a size and for ten times that, and reports by what factors time and memory grow.
-func reportGrowth(b *testing.B, small int, prepare func(size int) (work func() error)) {
-	var times, bytes [2]float64
-	for i, size := range []int{small, 10 * small} {
-		work, rounds := prepare(size), b.N*10*small/size
-		err := work()
-		bytes[i] = allocated(func() {
-			start := time.Now()
-			for round := 0; round < rounds && err == nil; round++ {
-				err = work()
+// stage prepares one of the stages for a kernel of some steps.
+type stage func(b *testing.B, s *gcn.Selector, k largeKernel, steps int) (work func() error)
+
+func buildStage(b *testing.B, s *gcn.Selector, k largeKernel, steps int) func() error {
+	return func() error { k.build(b, s, steps); return nil }
+}
+
+func selectStage(b *testing.B, s *gcn.Selector, k largeKernel, steps int) func() error {
+	f := k.build(b, s, steps)
+	return func() error { _, err := s.Select(f); return err }
+}
+
+func compileStage(b *testing.B, s *gcn.Selector, k largeKernel, steps int) func() error {
+	functions := append(callees(b, s, k, steps), k.build(b, s, steps))
+	return func() error { _, err := s.Compile(functions...); return err }
+}
+
+// reportGrowth reports by what factors a stage's time and memory grow with ten times the steps.
+//
+// Memory is all that a first run allocates, with a new selector and empty pools. For time, the two sizes take
+// turns, so that a change in the machine's speed falls on both, and the median turn counts.
+func reportGrowth(b *testing.B, k largeKernel, prepare stage) {
+	const stepsPerTurn = 20 // in multiples of the smaller size
+	var works [2]func()
+	var bytes [2]float64
+	scales := [...]int{1, 10}
+	for i, scale := range scales {
+		work := prepare(b, kerneltest.Selector(b, "gfx1100"), k, scale**steps)
+		works[i] = func() {
+			if err := work(); err != nil {
+				b.Fatal(err)
 			}
-			times[i] = float64(time.Since(start))
-		})
-		if err != nil {
-			b.Fatal(err)
+		}
+		runtime.GC()
+		runtime.GC() // a pool keeps its contents through one
+		bytes[i] = allocated(works[i])
+	}
+	var times [2][]time.Duration
+	for b.Loop() {
+		for i, scale := range scales {
+			start := time.Now()
+			for range stepsPerTurn / scale {
+				works[i]()
+			}
+			times[i] = append(times[i], time.Since(start))
 		}
 	}
+	median := func(all []time.Duration) float64 { return float64(slices.Sorted(slices.Values(all))[len(all)/2]) }
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(times[1]/float64(b.N*10*small), "ns/step")
-	b.ReportMetric(10*times[1]/times[0], "x-time")
-	b.ReportMetric(10*bytes[1]/bytes[0], "x-bytes")
+	b.ReportMetric(median(times[1])/float64(stepsPerTurn**steps), "ns/step")
+	b.ReportMetric(10*median(times[1])/median(times[0]), "x-time")
+	b.ReportMetric(bytes[1]/bytes[0], "x-bytes")
 }
 
 // BenchmarkLargeKernels measures each stage on kernels of some steps, and of ten times as many.
 func BenchmarkLargeKernels(b *testing.B) {
-	s := kerneltest.Selector(b, "gfx1100")
 	for _, k := range largeKernels {
-		b.Run(k.name+"/build", func(b *testing.B) {
-			reportGrowth(b, *steps, func(n int) func() error { return func() error { k.build(b, s, n); return nil } })
-		})
-		b.Run(k.name+"/select", func(b *testing.B) {
-			reportGrowth(b, *steps, func(n int) func() error {
-				f := k.build(b, s, n)
-				return func() error { _, err := s.Select(f); return err }
-			})
-		})
-		b.Run(k.name+"/compile", func(b *testing.B) {
-			reportGrowth(b, *steps, func(n int) func() error {
-				functions := append(callees(b, s, k, n), k.build(b, s, n))
-				return func() error { _, err := s.Compile(functions...); return err }
-			})
-		})
+		b.Run(k.name+"/build", func(b *testing.B) { reportGrowth(b, k, buildStage) })
+		b.Run(k.name+"/select", func(b *testing.B) { reportGrowth(b, k, selectStage) })
+		b.Run(k.name+"/compile", func(b *testing.B) { reportGrowth(b, k, compileStage) })
 	}
 }
 
