@@ -90,10 +90,22 @@ func (b *Builder) IfElse(condition Value, then, otherwise func() []Value) []Valu
 		return b.run(otherwise)
 	}
 
-	first, second, join := b.newBlock(), b.newBlock(), b.newBlock()
-	b.branch(b.open(), condition, Block{id: first}, Block{id: second})
+	first, second, join := b.openIf(condition)
 	x, xArrives := b.buildArm(first, then, join)
 	y, yArrives := b.buildArm(second, otherwise, join)
+	return b.closeIf(join, x, y, xArrives, yArrives)
+}
+
+// What comes before and after a body is in functions of its own. That keeps small the frames which a nest
+// piles up, and which the collector must scan.
+
+func (b *Builder) openIf(condition Value) (first, second, join blockID) {
+	first, second, join = b.newBlock(), b.newBlock(), b.newBlock()
+	b.branch(b.open(), condition, Block{id: first}, Block{id: second})
+	return first, second, join
+}
+
+func (b *Builder) closeIf(join blockID, x, y []Value, xArrives, yArrives bool) []Value {
 	switch {
 	case !xArrives && (yArrives || len(y) > 0):
 		x = y
@@ -134,15 +146,29 @@ func (b *Builder) Loop(initial []Value, body func(carried []Value) (next []Value
 		return make([]Value, len(initial))
 	}
 	initial = slices.Clone(initial) // the body may write to the caller's slice
-	header, join := b.newBlock(), b.newBlock()
-	loop := b.open()
-	b.jump(loop, header, initial...)
-	b.enter(header)
-	next, again := body(b.paramsLike(header, initial))
+	l, carried := b.openLoop(initial)
+	next, again := body(carried)
+	return b.closeLoop(l, initial, next, again)
+}
+
+// openedLoop is a loop whose body is being built.
+type openedLoop struct {
+	control      controlID
+	header, join blockID
+}
+
+func (b *Builder) openLoop(initial []Value) (l openedLoop, carried []Value) {
+	l.header, l.join, l.control = b.newBlock(), b.newBlock(), b.open()
+	b.jump(l.control, l.header, initial...)
+	b.enter(l.header)
+	return l, b.paramsLike(l.header, initial)
+}
+
+func (b *Builder) closeLoop(l openedLoop, initial, next []Value, again Value) []Value {
 	if b.usable(next...) && b.isCondition(again) && b.alike(initial, next, "the initial and the next values") {
-		b.branch(loop, again, Block{id: header, args: next}, Block{id: join, args: next})
+		b.branch(l.control, again, Block{id: l.header, args: next}, Block{id: l.join, args: next})
 	}
-	return b.enterJoin(join, initial)
+	return b.enterJoin(l.join, initial)
 }
 
 // While is a loop that tests first, so its body may not run at all. It calls condition twice: once

@@ -10,8 +10,11 @@ import (
 
 // nodeTable finds equal nodes. It is a hash table with open addressing, at most half full.
 type nodeTable struct {
+	// firstUsers has, for each node, the first that was looked for with it as the newest operand. Most nodes
+	// are found there, close to those just made, where a large table would miss the cache.
+	firstUsers   []slot
 	slots, spare []slot
-	used         int // at most
+	used         int // of the slots, at most
 }
 
 // slot keeps the hash beside the node, so that a large table is searched and grown without going to the graph.
@@ -26,16 +29,24 @@ func (s *slot) set(v dag.Value)  { s.holder = v + 1 }
 
 // reset empties the table, and gives it room for some nodes.
 func (t *nodeTable) reset(nodes int) {
-	const fewest = 63
+	const fewest = 31
 	t.slots, t.used = reuse.Cleared(t.slots, 2<<bits.Len(uint(max(nodes, fewest)))), 0
+	t.firstUsers = t.firstUsers[:0]
 }
 
 // find returns the slot that holds a node of f equal to the given one, or else the empty one for such a node.
 func (t *nodeTable) find(f *dag.Function, n *dag.Node, detail int64, operands []dag.Value) *slot {
+	hash := hashOf(n, detail, operands)
+	if len(operands) > 0 {
+		s := t.firstUserOf(slices.Max(operands).Node())
+		if s.isEmpty() || s.hash == hash && isEqual(f, f.Def(s.value()), n, detail, operands) {
+			s.hash = hash
+			return s
+		}
+	}
 	if 2*t.used > len(t.slots) {
 		t.grow()
 	}
-	hash := hashOf(n, detail, operands)
 	for at := int(hash); ; at++ {
 		s := &t.slots[at&(len(t.slots)-1)]
 		if s.isEmpty() {
@@ -47,6 +58,15 @@ func (t *nodeTable) find(f *dag.Function, n *dag.Node, detail int64, operands []
 			return s
 		}
 	}
+}
+
+func (t *nodeTable) firstUserOf(id dag.NodeID) *slot {
+	const step = 64
+	if known := len(t.firstUsers); int(id) >= known {
+		t.firstUsers = reuse.WithRoom(t.firstUsers, int(id)+step-known)[:int(id)+step]
+		clear(t.firstUsers[known:])
+	}
+	return &t.firstUsers[id]
 }
 
 func hashOf(n *dag.Node, detail int64, operands []dag.Value) uint32 {
