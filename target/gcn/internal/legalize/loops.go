@@ -55,6 +55,17 @@ func (p *Pass) cutFor(f *dag.Function, id dag.NodeID) cut {
 	return cut{}
 }
 
+// MayNeedLoops reports whether f has any node of the kinds that are cut. It is far quicker than a survey.
+func (l *Legalizer) MayNeedLoops(f *dag.Function) bool {
+	nodes := f.Nodes()
+	for i := range nodes {
+		if op := nodes[i].Op; op == dag.FRem || isUpdate(op) || op >= dag.FirstTargetOp && l.classOf(f, op) >= call {
+			return true
+		}
+	}
+	return false
+}
+
 // newBlocks returns how many blocks a cut adds.
 func (p *looper) newBlocks(c cut) (count dag.BlockID) {
 	const ofLoop, ofGuard = 2, 4

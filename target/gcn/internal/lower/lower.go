@@ -33,12 +33,16 @@ func (w *worker) listPasses(flow *structure.Pass, runtime *abi.Runtime, kernels 
 	ifDivergent := func(also func(*dag.Function) bool) func(*dag.Function) bool {
 		return func(f *dag.Function) bool { return w.diverges && also(f) }
 	}
+	needsLoops := func(f *dag.Function) bool {
+		// The survey of a kernel that is still to be rewritten would serve nothing else.
+		return (!kernels.Applies(f) || w.legalize.MayNeedLoops(f)) && w.needs(f).Loops
+	}
 	return []pass{
 		{"plain-branches", ifDivergent(structure.HasMaskBranches), flow.Unmask},
 		{"one-exit", ifDivergent(structure.HasSeveralExits), flow.JoinExits},
 		{"one-entry", ifDivergent(flow.IsIrreducible), flow.Reduce},
 		{"nest", func(*dag.Function) bool { return w.diverges }, flow.Nest},
-		{"loops", func(f *dag.Function) bool { return w.needs(f).Loops }, w.legalize.AddLoops},
+		{"loops", needsLoops, w.legalize.AddLoops},
 		{"runtime", runtime.Applies, runtime.Lower},
 		{"kernel", kernels.Applies, kernels.Lower},
 		{"types", w.lacksRules, w.legalize.LegalizeTypes},

@@ -45,10 +45,11 @@ type registerInPart struct {
 }
 
 // emptied returns an empty map. It keeps only a small one, as clearing a large one would slow small functions.
-func emptied[K comparable, V any](m map[K]V) map[K]V {
+// A new one has the room that the last needed, up to some entries.
+func emptied[K comparable, V any](m map[K]V, most int) map[K]V {
 	const mostKept = 1 << 8
 	if m == nil || len(m) > mostKept {
-		return map[K]V{}
+		return make(map[K]V, min(len(m), most))
 	}
 	clear(m)
 	return m
@@ -56,7 +57,9 @@ func emptied[K comparable, V any](m map[K]V) map[K]V {
 
 func (n *nester) startRoutes() {
 	n.sourceInputs = reuse.Resized(n.sourceInputs, len(n.ends))
-	n.crowdedInputs, n.carried, n.reached = emptied(n.crowdedInputs), emptied(n.carried), emptied(n.reached)
+	most := 2 * len(n.parts)
+	n.crowdedInputs = emptied(n.crowdedInputs, most)
+	n.carried, n.reached = emptied(n.carried, most), emptied(n.reached, most)
 	n.steps, n.depth = 0, 0
 	for at, stop := range n.stops {
 		if n.sets.isCrowded[at] {
