@@ -93,6 +93,13 @@ func (s *blockSet) add(b machine.BlockID) {
 	s.low, s.high = min(s.low, at), max(s.high, at)
 }
 
+func (s *blockSet) clear() {
+	if s.low <= s.high {
+		clear(s.words[s.low : s.high+1])
+	}
+	s.low, s.high = math.MaxUint, 0
+}
+
 // takeFirst removes the first block and returns it, or flow.None.
 func (s *blockSet) takeFirst() machine.BlockID {
 	for ; s.low <= s.high; s.low++ {
@@ -101,6 +108,6 @@ func (s *blockSet) takeFirst() machine.BlockID {
 			return machine.BlockID(64*int(s.low) + bits.TrailingZeros64(word))
 		}
 	}
-	s.low, s.high = math.MaxUint, 0
+	s.clear()
 	return flow.None
 }

@@ -70,8 +70,7 @@ func (p *Pass) followBack(c *cell, isPerLane bool) bool {
 		if own > 0 && len(predecessors) <= ownSteps {
 			own--
 		} else if p.steps -= len(predecessors); p.steps < 0 {
-			for p.reached.takeFirst() != flow.None {
-			}
+			p.reached.clear()
 			return false
 		}
 		if ifBlock := p.blocks[b].ifBlock; ifBlock != 0 && isPerLane {

@@ -114,7 +114,7 @@ type Usage struct {
 func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	if set != u.ISA {
 		u.ISA, u.Target, u.preserved = set, targetOf(set.Chip), map[string]isa.RegisterSet{}
-		u.Model.Use(set)
+		u.Use(set)
 	}
 	u.Function, u.Facts = f, facts
 	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
