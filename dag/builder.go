@@ -3,6 +3,7 @@ package dag
 import (
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -182,7 +183,7 @@ func (b *Builder) Leaf(op Op, t Type, bits int64) Value {
 
 // Int returns an integer constant, cut to the width of the scalar type t.
 func (b *Builder) Int(t Type, n int64) Value {
-	return b.Leaf(Constant, t, signExtend(uint64(n), min(t.Bits(), 64)))
+	return b.Leaf(Constant, t, intbits.SignExtend(uint64(n), min(t.Bits(), 64)))
 }
 
 // Add adds a node with the Op, Flags and Types of n, and the detail that [Node.Detail] describes.

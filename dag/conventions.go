@@ -1,5 +1,7 @@
 package dag
 
+import "strings"
+
 // Conventions are what the reader, the checker and the divergence analysis need to know of a target.
 // Every function must be set; [NewOpSet] starts with those of a target that has no lanes and no rules.
 type Conventions struct {
@@ -11,6 +13,10 @@ type Conventions struct {
 	PointerType func(AddrSpace) Type
 	// IsKernel reports whether functions of a calling convention have no caller to pass them registers.
 	IsKernel func(convention string) bool
+	// TargetWords are how a target line may go on, besides with a feature or a whole triple. They tell it from prose.
+	TargetWords []string
+	// IsTriple tells a triple from a processor, whose name may have hyphens too.
+	IsTriple func(word string) bool
 	// Roles gives, by name, the target's operations that have a part in control flow.
 	Roles map[string]Role
 	// Renamed maps the names that older versions of LLVM print to LLVM 22's, both without any
@@ -50,6 +56,7 @@ var plainConventions = Conventions{
 	IsPerLane:   func(AddrSpace) bool { return false },
 	PointerType: func(AddrSpace) Type { return I64 },
 	IsKernel:    func(string) bool { return false },
+	IsTriple:    func(word string) bool { return strings.Contains(word, "-") },
 	Complete:    func(*Function, bool) {},
 	Check:       func(*Function) *Error { return nil },
 }

@@ -29,6 +29,8 @@ func testOps() *OpSet {
 		}
 		return I64
 	}
+	conventions.TargetWords = []string{"amdgcn", "gfx"}
+	conventions.IsTriple = func(word string) bool { return strings.HasPrefix(word, "amdgcn") }
 	conventions.ModeKeys = []string{
 		"ieee", "dx10-clamp", "fp32-input-denormals", "fp32-output-denormals",
 		"fp64-fp16-input-denormals", "fp64-fp16-output-denormals",

@@ -12,7 +12,7 @@ import (
 // Parse reads every function in text, which is called name in errors. It stops at the first error,
 // which is an [*Error].
 func Parse(name string, text []byte, ops *OpSet) ([]*Function, error) {
-	scanner, parser := NewScanner(name, bytes.NewReader(text)), NewParser(ops)
+	scanner, parser := NewScanner(name, bytes.NewReader(text), ops), NewParser(ops)
 	var functions []*Function
 	for chunk := new(Chunk); ; {
 		f := new(Function)

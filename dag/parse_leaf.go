@@ -8,6 +8,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
 
@@ -76,9 +77,9 @@ func (p *Parser) readInteger(t Type) int64 {
 func (c *cursor) integer(t Type) int64 {
 	width := min(t.Bits(), 64)
 	if c.peek(0) == '-' || t == I128 {
-		return c.signed(lowBits(width - 1))
+		return c.signed(intbits.Low(width - 1))
 	}
-	return signExtend(c.unsigned(lowBits(width)), width)
+	return intbits.SignExtend(c.unsigned(intbits.Low(width)), width)
 }
 
 // readFloat reads "<APFloat(1065353216)>" or "<1.000000e+00>" and returns the bits.
@@ -88,7 +89,7 @@ func (p *Parser) readFloat(t Type) uint64 {
 		return 0
 	}
 	if p.accept("<APFloat(") {
-		bits := p.unsigned(lowBits(t.Bits()))
+		bits := p.unsigned(intbits.Low(t.Bits()))
 		if !p.accept(")>") {
 			p.expected("')>'")
 		}

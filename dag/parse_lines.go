@@ -2,6 +2,7 @@ package dag
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/lazy"
 )
@@ -71,7 +72,7 @@ func (s *lineStart) usualKind() (kind lineKind, content int32) {
 
 // classify returns the kind of a line and where its content starts, past indentation and quoting.
 // It asks for enough of a header line's syntax that a sentence with the same first word is prose.
-func classify(line []byte) (kind lineKind, start int) {
+func (s *Scanner) classify(line []byte) (kind lineKind, start int) {
 	for start < len(line) && (isSpace(line[start]) || line[start] == '>') {
 		start++
 	}
@@ -92,12 +93,12 @@ func classify(line []byte) (kind lineKind, start int) {
 	case ';':
 		return blankLine, start
 	}
-	return classifyWords(&cursor{text: line, pos: start})
+	return s.classifyWords(&cursor{text: line, pos: start})
 }
 
-func classifyWords(c *cursor) (kind lineKind, start int) {
+func (s *Scanner) classifyWords(c *cursor) (kind lineKind, start int) {
 	start = c.pos
-	if kind = headerKind(c); kind != proseLine {
+	if kind = s.headerKind(c); kind != proseLine {
 		return kind, start
 	}
 	c.pos = start
@@ -141,7 +142,7 @@ func startsAsNode(c *cursor) bool {
 	return ok && (c.atEnd() && !id.hex || c.at(":") || c.at("=") || c.at(","))
 }
 
-func headerKind(c *cursor) lineKind {
+func (s *Scanner) headerKind(c *cursor) lineKind {
 	if c.accept("bb.") {
 		for isDigit(c.peek(0)) {
 			c.pos++
@@ -173,7 +174,7 @@ func headerKind(c *cursor) lineKind {
 	case "function":
 		return kindIf(c.acceptByte('@') && isFunctionHeader(c), functionLine)
 	case "target":
-		return kindIf(isTargetHeader(c), targetLine)
+		return kindIf(s.isTargetHeader(c), targetLine)
 	}
 	return proseLine
 }
@@ -186,8 +187,8 @@ func isFunctionHeader(c *cursor) bool {
 }
 
 // isTargetHeader tells "target amdgcn-amd-amdhsa gfx900" from "target is unknown".
-func isTargetHeader(c *cursor) bool {
-	if c.atEnd() || c.at("+") || c.at("-") || c.at("amdgcn") || c.at("gfx") {
+func (s *Scanner) isTargetHeader(c *cursor) bool {
+	if c.atEnd() || c.at("+") || c.at("-") || slices.ContainsFunc(s.conventions.TargetWords, c.at) {
 		return true
 	}
 	return bytes.Count(c.span(&keywordBytes), []byte("-")) >= 2

@@ -16,7 +16,7 @@ func outcome(text string) string { return outcomeWith(NewParser(testOps()), text
 func outcomeWith(parser *Parser, text string) string {
 	var chunk Chunk
 	var f Function
-	err := NewScanner("in.dag", strings.NewReader(text)).Next(&chunk)
+	err := NewScanner("in.dag", strings.NewReader(text), testOps()).Next(&chunk)
 	if err == nil {
 		err = parser.Parse(&chunk, &f)
 	}

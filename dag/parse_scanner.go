@@ -37,6 +37,8 @@ func (c *Chunk) lineText(index int) []byte { return c.text[c.lines[index].start:
 
 // Scanner cuts input into chunks without parsing their nodes. It holds a line, a buffer and the module.
 type Scanner struct {
+	conventions *Conventions
+
 	name     string
 	input    input
 	reader   *bufio.Reader // of the input as UTF-8; nil until the first call
@@ -61,11 +63,14 @@ type Scanner struct {
 	inCrash bool   // the latest line is part of a "Cannot select" tree
 }
 
-// NewScanner returns a scanner of r, which is called name in errors.
-func NewScanner(name string, r io.Reader) *Scanner {
+// NewScanner returns a scanner of r, which is called name in errors, for the target that ops describes.
+func NewScanner(name string, r io.Reader, ops *OpSet) *Scanner {
 	const largeModuleBytes = 4 << 20
 	in := newInput(r)
-	return &Scanner{name: name, input: in, line: 1, likelyModuleBytes: min(in.size, largeModuleBytes)}
+	return &Scanner{
+		name: name, conventions: &ops.Conventions, input: in, line: 1,
+		likelyModuleBytes: min(in.size, largeModuleBytes),
+	}
 }
 
 // Next fills c with the next function, and returns io.EOF when there is none. Any other error
@@ -117,12 +122,12 @@ func (s *Scanner) cut(c *Chunk) error {
 }
 
 func (s *Scanner) classifyPending() (kind lineKind, content int) {
-	if kind, content = classify(s.pending); kind == carriedLine {
+	if kind, content = s.classify(s.pending); kind == carriedLine {
 		return kind, content
 	}
 	if cleaned := cleanPaste(s.pending); len(cleaned) != len(s.pending) {
 		s.pending = cleaned
-		kind, content = classify(cleaned)
+		kind, content = s.classify(cleaned)
 	}
 	if s.inCrash && kind == proseLine { // a build log puts its own prefix on every line of the tree
 		if at := embeddedNode(s.pending); at >= 0 {
@@ -188,7 +193,7 @@ func (s *Scanner) note(c *Chunk, kind lineKind, content int) (opensFunction bool
 		s.headed = true
 		return false
 	case targetLine:
-		s.target = parseTarget(&cursor{text: s.pending, pos: content})
+		s.target = s.parseTarget(&cursor{text: s.pending, pos: content})
 		c.target = s.target
 		return false
 	case fenceLine: // what follows a closing fence is prose again
@@ -237,27 +242,26 @@ func (s *Scanner) skim(c *Chunk) {
 }
 
 func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
-	lines, end, otherLines := c.lines, uint32(len(c.text)-s.shared), 0
-	rest := text
-	for len(rest) >= len(lineStart{}) {
-		kind, content := nodeLine, int32(usualIndent)
-		if start := (*lineStart)(rest); !start.isUsualNode() {
-			if kind, content = start.usualKind(); kind == proseLine {
-				break
-			}
-		}
-		length := bytes.IndexByte(rest, '\n')
+	offset, firstLine := len(c.text)-s.shared, len(c.lines)
+	for len(text)-taken >= len(lineStart{}) {
+		rest := text[taken:]
+		length := bytes.IndexByte(rest, '\n') // first, as what is known by then must be saved across the call
 		if length < 1 || rest[length-1] == '\r' {
 			break
 		}
-		if kind != nodeLine {
-			otherLines++
+		kind, content := nodeLine, int32(usualIndent)
+		if start := (*lineStart)(rest); start.isUsualNode() {
+			c.nodeLines++
+		} else if kind, content = start.usualKind(); kind == proseLine {
+			break
 		}
-		lines = append(withAmpleRoom(lines), line{end, end + uint32(length), content, kind})
-		end, rest = end+uint32(length)+1, rest[length+1:]
+		if len(c.lines) == cap(c.lines) {
+			c.lines = withAmpleRoom(c.lines)
+		}
+		c.lines = append(c.lines, line{uint32(offset + taken), uint32(offset + taken + length), content, kind})
+		taken += length + 1
 	}
-	added, taken := len(lines)-len(c.lines), len(text)-len(rest)
-	c.lines, c.nodeLines, s.line = lines, c.nodeLines+added-otherLines, s.line+added
+	s.line += len(c.lines) - firstLine
 	c.addText(text[:taken])
 	return taken
 }
@@ -280,14 +284,14 @@ func (s *Scanner) skimModule(text []byte) (taken int) {
 	return taken
 }
 
-func parseTarget(c *cursor) (target Target) {
+func (s *Scanner) parseTarget(c *cursor) (target Target) {
 	c.field()
 	var features []string
 	for !c.atEnd() {
 		switch word := string(c.field()); {
 		case hasAnyPrefix(word, "+", "-"):
 			features = append(features, strings.Trim(word, ","))
-		case target.Triple == "" && target.CPU == "" && isTriple(word):
+		case target.Triple == "" && target.CPU == "" && s.conventions.IsTriple(word):
 			target.Triple = word
 		default:
 			// A stray word stays in the name, for the target to refuse.
@@ -296,11 +300,6 @@ func parseTarget(c *cursor) (target Target) {
 	}
 	target.Features = strings.Join(features, ",")
 	return target
-}
-
-// isTriple tells a triple from a processor, whose name may have hyphens too.
-func isTriple(word string) bool {
-	return word == "amdgcn" || strings.Contains(word, "-") && !hasAnyPrefix(word, "gfx", "generic")
 }
 
 func (s *Scanner) addToModule(line []byte) error {

@@ -14,7 +14,7 @@ import (
 
 // summarize reads every function into the same memory, and describes each or gives its error.
 func summarize(r io.Reader) (summaries []string) {
-	scanner, parser := NewScanner("in", r), NewParser(testOps())
+	scanner, parser := NewScanner("in", r, testOps()), NewParser(testOps())
 	var chunk Chunk
 	var f Function
 	for {
@@ -152,7 +152,7 @@ func TestMillionDeepChain(t *testing.T) {
 func reparser(t testing.TB, text string) func() {
 	var chunk Chunk
 	var f Function
-	if err := NewScanner("in", strings.NewReader(text)).Next(&chunk); err != nil {
+	if err := NewScanner("in", strings.NewReader(text), testOps()).Next(&chunk); err != nil {
 		t.Fatal(err)
 	}
 	parser := NewParser(testOps())
@@ -194,8 +194,8 @@ func BenchmarkScan(b *testing.B) {
 	text := strings.Repeat("function @f\n"+strings.Join(chainLines(150), ""), 400)
 	b.SetBytes(int64(len(text)))
 	var chunk Chunk
-	for b.Loop() {
-		for scanner := NewScanner("in", strings.NewReader(text)); scanner.Next(&chunk) == nil; {
+	for ops := testOps(); b.Loop(); {
+		for scanner := NewScanner("in", strings.NewReader(text), ops); scanner.Next(&chunk) == nil; {
 		}
 	}
 }

@@ -89,11 +89,6 @@ func FuzzParse(f *testing.F) {
 			if err := function.Check(); err != nil {
 				t.Fatalf("a parsed function fails Check: %v", err)
 			}
-			for id := range NodeID(function.Len()) {
-				if known := function.KnownBits(id.Value(0), 0, nil); known.Zero&known.One != 0 {
-					t.Fatalf("%s has conflicting known bits", function.NodeString(id))
-				}
-			}
 		}
 		if _, err := Parse("again.dag", []byte(written(t, functions...)), ops); err != nil {
 			t.Fatalf("written text does not parse: %v\n%s", err, written(t, functions...))

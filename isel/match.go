@@ -3,6 +3,7 @@ package isel
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/backstage"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 )
 
 // Bank is a kind of register.
@@ -36,9 +37,11 @@ func (m *Match) Memory() *dag.MemOperand {
 // Bank returns where v lives. A constant counts as scalar.
 func (m *Match) Bank(v dag.Value) Bank { return Bank(m.state().Matcher.BankOf(v)) }
 
-// KnownBits returns the bits of v that are the same on every run.
-func (m *Match) KnownBits(v dag.Value) dag.KnownBits {
-	return m.Func().KnownBits(v, 0, m.state().KnownBits)
+// KnownBits returns the bits of v that are zero on every run, and those that are one. It knows nothing of a
+// vector, or of more than 64 bits.
+func (m *Match) KnownBits(v dag.Value) (zero, one uint64) {
+	known := knownbits.Of(m.Func(), v, 0, m.state().KnownBits)
+	return known.Zero, known.One
 }
 
 // Int returns the number that b stands for, if it is an immediate or binds a constant.

@@ -4,6 +4,7 @@ package backstage
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -51,7 +52,7 @@ type Opcode struct {
 type Match struct {
 	Func       *dag.Function
 	Matcher    Matcher
-	KnownBits  dag.TargetKnownBits
+	KnownBits  knownbits.Target
 	Registers  []table.Register
 	Explaining bool        // someone asks for the hooks' reasons
 	Operands   []dag.Value // of the node being made

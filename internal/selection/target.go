@@ -2,6 +2,7 @@ package selection
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
@@ -28,7 +29,7 @@ type Target struct {
 	BusLimit int
 	// Encode returns a constant as an operand of the given kind writes it.
 	Encode    func(kind table.ImmKind, bits int64) (int64, Encoding)
-	KnownBits dag.TargetKnownBits
+	KnownBits knownbits.Target
 	// Processor and Names describe the processor to the code that is selected.
 	Processor dag.Target
 	Names     machine.Names

@@ -8,6 +8,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/irtext"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
@@ -65,7 +66,7 @@ type workspace struct {
 	variables []variable
 	accesses  []variableAccess
 
-	knownOfSource dag.TargetKnownBits // made once, as a method value is allocated
+	knownOfSource knownbits.Target // made once, as a method value is allocated
 
 	// The rest is for Finish.
 	graph    flow.Graph[blockID]

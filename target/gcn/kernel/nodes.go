@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/flow"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -183,13 +184,15 @@ func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
 	return def.Bits(), def.Op == dag.Constant && def.Types[0] != dag.I128
 }
 
-func (b *Builder) known(v dag.Value) dag.KnownBits { return b.g.KnownBits(v, 0, b.knownOfSource) }
+func (b *Builder) known(v dag.Value) knownbits.Bits {
+	return knownbits.Of(b.g.Function, v, 0, b.knownOfSource)
+}
 
-func (w *workspace) knownFromBound(f *dag.Function, v dag.Value, _ int) dag.KnownBits {
+func (w *workspace) knownFromBound(f *dag.Function, v dag.Value, _ int) knownbits.Bits {
 	if bound := w.nodes[v.Node()].bound; bound != 0 {
-		return dag.KnownAtMost(uint64(bound-1), f.Type(v).Bits())
+		return knownbits.AtMost(uint64(bound-1), f.Type(v).Bits())
 	}
-	return dag.KnownBits{}
+	return knownbits.Bits{}
 }
 
 // greatest returns a number that an unsigned integer does not exceed, or all ones for a vector.

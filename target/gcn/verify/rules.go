@@ -81,7 +81,7 @@ func Rules(set *rules.Set, options RuleOptions) ([]RuleReport, error) {
 		options.Targets = Targets()
 	}
 	tester := ruleTester{RuleOptions: options, set: set}
-	tester.readers.New = func() any { return &reader{parser: dag.NewParser(set.Ops())} }
+	tester.readers.New = func() any { return &reader{ops: set.Ops(), parser: dag.NewParser(set.Ops())} }
 	tester.Cases = cmp.Or(options.Cases, DefaultCases)
 	for _, target := range options.Targets {
 		if err := tester.addTarget(target); err != nil {

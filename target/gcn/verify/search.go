@@ -35,13 +35,14 @@ type ruleTester struct {
 
 // reader reads one function after another into the same memory.
 type reader struct {
+	ops    *dag.OpSet
 	parser *dag.Parser
 	chunk  dag.Chunk
 	f      dag.Function
 }
 
 func (r *reader) read(text string) (*dag.Function, error) {
-	if err := dag.NewScanner("<generated>", strings.NewReader(text)).Next(&r.chunk); err != nil {
+	if err := dag.NewScanner("<generated>", strings.NewReader(text), r.ops).Next(&r.chunk); err != nil {
 		return nil, err
 	}
 	return &r.f, r.parser.Parse(&r.chunk, &r.f)

@@ -65,8 +65,8 @@ type batch struct {
 // text and its code stay in the processor's cache.
 const parallelBytes = 64 << 10
 
-// roomForText saves a lone batch from growing, which copies. What is never used of it costs nothing.
-const roomForText = 1 << 20
+// These save a lone batch and a worker's function from growing, which copies. What is never used costs nothing.
+const roomForText, roomForNodes = 1 << 20, 8 << 10
 
 // Stream runs a task on every function of the files, and passes the results to consume in input
 // order. It stops at consume's first error. If any function failed it returns [ErrReported].
@@ -106,6 +106,8 @@ type run struct {
 
 func (r *run) newWorker() *Worker {
 	w := &Worker{Session: r.Session, parser: dag.NewParser(r.Rules.Ops()), clock: clock{last: time.Now()}}
+	w.Func.Grow(roomForNodes)
+	w.Func.Origins = make([]dag.Origin, 0, roomForNodes)
 	r.workers = append(r.workers, w)
 	return w
 }
@@ -167,7 +169,7 @@ func (r *run) batches(paths []string, size int, next func() *batch) iter.Seq[*ba
 				}
 				continue
 			}
-			scanner, more, wanted := dag.NewScanner(name, file), true, true
+			scanner, more, wanted := dag.NewScanner(name, file, r.Rules.Ops()), true, true
 			for more && wanted {
 				b := next()
 				more = b.fill(scanner, size)

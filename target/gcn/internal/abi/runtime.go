@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
@@ -231,7 +232,7 @@ func (r *Runtime) cast(v dag.Value, from, to dag.AddrSpace, t dag.Type) dag.Valu
 
 func (r *Runtime) segmentToFlat(v dag.Value, from dag.AddrSpace) dag.Value {
 	flat := r.Op(dag.BuildPair, dag.I64, v, r.aperture(from))
-	if r.Def(v).Op == dag.FrameIndex || r.KnownBits(v, 0, nil).Zero != 0 {
+	if r.Def(v).Op == dag.FrameIndex || knownbits.Of(r.Function, v, 0, nil).Zero != 0 {
 		return flat
 	}
 	return r.Op(dag.Select, dag.I64, r.Compare(v, dag.SetEQ, r.Int(dag.I32, -1)), r.Int(dag.I64, 0), flat)

@@ -18,6 +18,8 @@ func Apply(ops *dag.OpSet) *dag.OpSet {
 		IsPerLane:      isPerLane,
 		PointerType:    pointerType,
 		IsKernel:       isKernel,
+		TargetWords:    []string{architecture, "gfx"},
+		IsTriple:       isTriple,
 		Roles:          roles,
 		Renamed:        renamed,
 		Homonyms:       map[string]string{"EXP": "AMDGPUISD::EXPORT"},
@@ -28,6 +30,13 @@ func Apply(ops *dag.OpSet) *dag.OpSet {
 		Check:          check,
 	})
 	return ops
+}
+
+const architecture = "amdgcn"
+
+func isTriple(word string) bool {
+	isProcessor := strings.HasPrefix(word, "gfx") || strings.HasPrefix(word, "generic")
+	return word == architecture || strings.Contains(word, "-") && !isProcessor
 }
 
 // isScalar knows registers and classes by how their names start: vgpr0, agpr_32, vreg_64, areg_64, av_32, vs_32.

@@ -37,7 +37,7 @@ func splitAddress(m *isel.Match, v dag.Value) address {
 }
 
 func isDisjoint(m *isel.Match, v dag.Value, constant int64) bool {
-	return (uint64(constant)&^m.KnownBits(v).Zero)<<(64-m.Func().Type(v).Bits()) == 0
+	return (uint64(constant)&^knownOf(m, v).Zero)<<(64-m.Func().Type(v).Bits()) == 0
 }
 
 // splitWideOr recognizes a 64-bit or with a small constant after lowering has split it into words:
@@ -81,7 +81,7 @@ func slotOr(m *isel.Match, v dag.Value) isel.Binding {
 	return isel.Val(v)
 }
 
-func mayBeNegative(m *isel.Match, word dag.Value) bool { return !m.KnownBits(word).NonNegative(32) }
+func mayBeNegative(m *isel.Match, word dag.Value) bool { return !knownOf(m, word).NonNegative(32) }
 
 func isScalar(m *isel.Match, v dag.Value) bool { return m.Bank(v) == isel.Scalar }
 

@@ -182,11 +182,11 @@ func (h *hooks) scratchTwoRegisters(m *isel.Match, v dag.Value, out []isel.Bindi
 
 // mayCarryIntoWord reports whether perLane + (scalar + offset) may carry from bit 1 into bit 2.
 func mayCarryIntoWord(m *isel.Match, perLane, scalar dag.Value, offset int64) bool {
-	known, most := m.KnownBits(scalar), uint64(0)
+	known, most := knownOf(m, scalar), uint64(0)
 	for low := range uint64(4) {
 		if low&known.Zero == 0 && known.One&3&^low == 0 {
 			most = max(most, (low+uint64(offset))&3)
 		}
 	}
-	return m.KnownBits(perLane).Max(32)&3+most >= 4
+	return knownOf(m, perLane).Max(32)&3+most >= 4
 }

@@ -105,7 +105,7 @@ func shiftAmount(width int64) isel.ComplexPattern {
 func indexAndOffset(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	out[0], out[1] = isel.Val(v), isel.Imm(0)
 	if a := splitAddress(m, v); a.hasOffset && a.offset == int64(int8(a.offset)) &&
-		(a.offset <= 0 || a.isOr || m.KnownBits(a.base).NonNegative(32)) {
+		(a.offset <= 0 || a.isOr || knownOf(m, a.base).NonNegative(32)) {
 		out[0], out[1] = isel.Val(a.base), isel.Imm(a.offset)
 	}
 	return true

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/knownbits"
+	"github.com/gcn-isel/gcn-isel/isel"
 )
 
 // bitFact says what is known of the bits of a target node's result.
@@ -36,39 +38,44 @@ func bitFacts(ops *dag.OpSet) []bitFact {
 // maxPrivateAddress bounds the stack of one lane on every generation.
 const maxPrivateAddress = 1<<21 - 1
 
-func (h *hooks) knownBits(f *dag.Function, v dag.Value, depth int) dag.KnownBits {
+func knownOf(m *isel.Match, v dag.Value) knownbits.Bits {
+	zero, one := m.KnownBits(v)
+	return knownbits.Bits{Zero: zero, One: one}
+}
+
+func (h *hooks) knownBits(f *dag.Function, v dag.Value, depth int) knownbits.Bits {
 	n := f.Def(v)
 	if n.Op == dag.FrameIndex || n.Op == dag.TargetFrameIndex {
 		return frameIndexBits(f, int32(n.Bits()))
 	}
 	if int(n.Op) >= len(h.ops.facts) || v.Result() != 0 || n.Types[0] != dag.I32 {
-		return dag.KnownBits{}
+		return knownbits.Bits{}
 	}
-	of := func(i int) dag.KnownBits { return f.KnownBits(f.Operand(n, i), depth+1, h.knownBits) }
+	of := func(i int) knownbits.Bits { return knownbits.Of(f, f.Operand(n, i), depth+1, h.knownBits) }
 	switch h.ops.facts[n.Op] {
 	case product24:
 		a, b := of(0), of(1)
-		known := dag.KnownAtMost(a.Max(32)&0xffffff*(b.Max(32)&0xffffff), 32)
+		known := knownbits.AtMost(a.Max(32)&0xffffff*(b.Max(32)&0xffffff), 32)
 		known.Zero |= 1<<min(min(a.TrailingZeros(), 24)+min(b.TrailingZeros(), 24), 32) - 1
 		return known
 	case unsignedField:
 		if width, ok := f.Constant(f.Operand(n, 2)); ok {
-			return dag.KnownAtMost(1<<(width&31)-1, 32)
+			return knownbits.AtMost(1<<(width&31)-1, 32)
 		}
 	case byteValue:
-		return dag.KnownAtMost(0xff, 32)
+		return knownbits.AtMost(0xff, 32)
 	case halfValue:
-		return dag.KnownAtMost(0xffff, 32)
+		return knownbits.AtMost(0xffff, 32)
 	case laneCount:
-		return dag.KnownAtMost(of(1).Max(32)+32, 32)
+		return knownbits.AtMost(of(1).Max(32)+32, 32)
 	case sameAsOperand:
 		return of(0)
 	}
-	return dag.KnownBits{}
+	return knownbits.Bits{}
 }
 
-func frameIndexBits(f *dag.Function, index int32) dag.KnownBits {
-	known := dag.KnownAtMost(maxPrivateAddress, 32)
+func frameIndexBits(f *dag.Function, index int32) knownbits.Bits {
+	known := knownbits.AtMost(maxPrivateAddress, 32)
 	if object := stackObject(f, index); object != nil && object.Align > 0 {
 		known.Zero |= 1<<bits.TrailingZeros64(uint64(object.Align)) - 1
 	}

@@ -103,7 +103,7 @@ func (h *hooks) addLLVMOperands() {
 	h.Predicates["BFIImm32"] = complementaryMasks
 	h.Predicates["uint5Bits"] = func(m *isel.Match, v dag.Value) bool {
 		const high = 0xffffffe0
-		return m.KnownBits(v).Zero&high == high
+		return knownOf(m, v).Zero&high == high
 	}
 	canonical := h.Predicates["canonical"]
 	allCanonical := func(m *isel.Match, v dag.Value) bool {

@@ -1,0 +1,8 @@
+// Package intbits works on integers of any width up to 64 bits that are held in a word.
+package intbits
+
+// Low returns a mask of n ones, for n from 0 to 64.
+func Low(n int) uint64 { return 1<<uint(n) - 1 }
+
+// SignExtend returns the signed number that the low bits of a word spell.
+func SignExtend(bits uint64, width int) int64 { return int64(bits<<uint(64-width)) >> uint(64-width) }
