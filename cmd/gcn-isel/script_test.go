@@ -25,6 +25,7 @@ func TestMain(m *testing.M) {
 //	$ROOT                the root of the repository
 //	[llvm]               the condition that LLVM 22 is installed
 //	[dagcap]             the condition that dagcap can be built; it is then on the PATH
+//	[long]               the condition that GCN_ISEL_LONG=1 asks for the whole of each sweep
 //	$CACHE               the user's cache directory, which has dagcap
 //	status N ARG...      run gcn-isel, which must exit with status N
 //	llc FILE FLAG...     have llc verify MIR and finish it; the assembly is the standard output
@@ -45,7 +46,7 @@ func TestRegressions(t *testing.T) {
 
 // scriptTools returns a directory that has LLVM's tools under the names by which scripts run them.
 func scriptTools(t *testing.T) (dir string, has map[string]bool) {
-	dir, has = t.TempDir(), map[string]bool{"llvm": false, "dagcap": false}
+	dir, has = t.TempDir(), map[string]bool{"llvm": false, "dagcap": false, "long": llvmtest.Long()}
 	link := func(name, path string, err error) bool {
 		if !errors.Is(err, llvmtest.ErrMissing) || llvmtest.IsRequired() {
 			llvmtest.StopOn(t, cmp.Or(err, os.Symlink(path, filepath.Join(dir, name))))

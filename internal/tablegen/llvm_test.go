@@ -107,8 +107,12 @@ func TestLLVMHeadersMatchReference(t *testing.T) {
 // TestCasesMatchReference keeps the expectations of the other tests honest.
 func TestCasesMatchReference(t *testing.T) {
 	requireReference(t)
-	dir := t.TempDir()
+	const stride = 5 // of a short run
+	dir, count := t.TempDir(), 0
 	compare := func(name, source string, valid bool) {
+		if count++; count%stride != 0 && !llvmtest.Long() {
+			return
+		}
 		t.Run(name, func(t *testing.T) {
 			path := filepath.Join(dir, "case.td")
 			if err := os.WriteFile(path, []byte(source), 0o600); err != nil {

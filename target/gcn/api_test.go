@@ -6,11 +6,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
@@ -93,6 +95,7 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 		"\nrequire %s v0.0.0\nreplace %[1]s => %q\n", path, root)
 	for name, text := range map[string][]byte{
 		"go.mod": goMod, "go.sum": must(os.ReadFile(filepath.Join(root, "go.sum"))),
+		"go.work":          fmt.Appendf(nil, "%s\nuse .\nuse %q\n", regexp.MustCompile(`(?m)^go .*`).Find(goMod), root),
 		"selector_test.go": must(os.ReadFile("example_test.go")),
 		"builder_test.go": bytes.Replace(must(os.ReadFile("kernel/example_test.go")), []byte("package kernel_test"),
 			[]byte("package gcn_test"), 1),
@@ -101,8 +104,13 @@ func TestExamplesRunInAnotherModule(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	command := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-v", ".")
-	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=")
+	// In a workspace the packages that this test was built from serve again, even under -trimpath.
+	workspace := filepath.Join(dir, "go.work")
+	if llvmtest.Long() {
+		workspace = "off"
+	}
+	command := exec.CommandContext(t.Context(), "go", "test", "-mod=readonly", "-vet=off", "-v", ".")
+	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK="+workspace)
 	out, err := command.CombinedOutput()
 	if err != nil || !bytes.Contains(out, []byte("--- PASS: Example_extension")) ||
 		!bytes.Contains(out, []byte("--- PASS: Example_fiveKernels")) {

@@ -9,13 +9,16 @@ import (
 )
 
 // TestKernelsAreLegalAndNoLargerThanLLVMs holds the real selector to its promises on whole programs.
-// The processors span three generations and include the one that pads a kernel's user SGPRs.
+// The processors of a long run span three generations. gfx1100 pads a kernel's user SGPRs.
 func TestKernelsAreLegalAndNoLargerThanLLVMs(t *testing.T) {
 	llvmtest.RequireDagcap(t)
 	var results []result
-	choice := inputChoice{cpus: []string{"gfx803", "gfx942", "gfx1100"}}
+	choice, every := inputChoice{cpus: []string{"gfx1100"}}, 3
+	if llvmtest.Long() {
+		choice.cpus, every = append(choice.cpus, "gfx803", "gfx942"), 1
+	}
 	err := choice.compare(t.Context(), []string{"../../../testdata/kernels"}, func(c *comparison) (err error) {
-		results, err = c.score(t.Context(), scoreOptions{every: 1, jobs: runtime.GOMAXPROCS(0)})
+		results, err = c.score(t.Context(), scoreOptions{every: every, jobs: runtime.GOMAXPROCS(0)})
 		return err
 	})
 	if err != nil {

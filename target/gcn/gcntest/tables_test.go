@@ -2,6 +2,7 @@ package gcntest_test
 
 import (
 	"errors"
+	"flag"
 	"strings"
 	"testing"
 
@@ -11,10 +12,17 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/gcntest"
 )
 
-// TestTables runs the project's own tables. Each case is also run against its DAG and given to
-// llc's verifier, so that -update cannot record wrong code.
+// TestTables runs the project's own tables. Each case is also run against its DAG. llc's verifier
+// is given a sample of the code, and all of it in a long run and with -update.
 func TestTables(t *testing.T) {
-	gcntest.Run(t, "../../../testdata/tables/*.txtar", gcntest.Options{Verify: true, Check: checkWithLLC})
+	const stride = 8
+	count, checksAll := 0, llvmtest.Long() || flag.Lookup("update").Value.String() == "true"
+	check := func(t *testing.T, selector *gcn.Selector, code []*isel.Function) {
+		if count++; checksAll || count%stride == 0 {
+			checkWithLLC(t, selector, code)
+		}
+	}
+	gcntest.Run(t, "../../../testdata/tables/*.txtar", gcntest.Options{Verify: true, Check: check})
 }
 
 func checkWithLLC(t *testing.T, selector *gcn.Selector, code []*isel.Function) {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
 
 func TestEmbeddedTable(t *testing.T) {
@@ -16,6 +18,9 @@ func TestEmbeddedTable(t *testing.T) {
 	}
 	if !bytes.Equal(content, precompiled) {
 		t.Error("table.bin is stale: run go generate ./target/gcn/rules")
+	}
+	if !llvmtest.Long() {
+		return
 	}
 	// This finds a field that the codec forgets.
 	if diff := cmp.Diff(set.Table, builtinTable(), cmpopts.EquateEmpty()); diff != "" {

@@ -11,13 +11,13 @@ import (
 )
 
 func TestAddedRules(t *testing.T) {
-	for _, c := range []struct {
+	cases := []struct {
 		name, rule string
 		want       verify.Status
 		reason     string
 	}{
 		{"right", `def : GCNPat<(i32 (sub (not $a), (not $b))), (sub $b, $a)>;`, verify.OK, ""},
-		{"swapped", `def : GCNPat<(i32 (sub (not $a), (not $b))), (sub $a, $b)>;`,
+		{"swapped", `def : GCNPat<(i32 (sub (add $a, 7), (add $b, 7))), (sub $b, $a)>;`,
 			verify.Mismatch, "differs"},
 		{"wrong only for zeros", `def : GCNPat<(f32 (fneg (fsub $a, $b))), (fsub $b, $a)>;`,
 			verify.Mismatch, "differs"},
@@ -30,14 +30,18 @@ func TestAddedRules(t *testing.T) {
 			verify.Unchecked, "no model"},
 		{"marked", `let Untestable = "it is a secret" in def : GCNPat<(i32 (abs $a)), (COPY $a)>;`,
 			verify.Unchecked, "it is a secret"},
-	} {
+	}
+	var text []byte
+	for _, c := range cases {
+		text = append(text, c.rule+"\n"...)
+	}
+	set, err := rules.Compile(rules.Source{FS: fstest.MapFS{"mine.td": {Data: text}}, Files: []string{"mine.td"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			files := fstest.MapFS{"mine.td": {Data: []byte(c.rule)}}
-			set, err := rules.Compile(rules.Source{FS: files, Files: []string{"mine.td"}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			isMine := func(r isel.Rule) bool { return r.File == "mine.td" }
+			isMine := func(r isel.Rule) bool { return r.File == "mine.td" && int(r.Line) == i+1 }
 			reports, err := verify.Rules(set, verify.RuleOptions{Only: isMine})
 			if err != nil || len(reports) != 1 {
 				t.Fatalf("got %d reports and the error %v, want one report", len(reports), err)

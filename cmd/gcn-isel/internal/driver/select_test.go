@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
 
 // function returns a function with a chain of the given operation.
@@ -126,8 +128,11 @@ func TestMemoryDoesNotGrowWithInput(t *testing.T) {
 	const inputBytes, workingBytes = 40 << 20, 20 << 20
 	_, body, _ := strings.Cut(function(0, "xor", 20), "\n")
 	const moduleBytes = spoolMemory + 12<<20 // functions wait for a module, which has a stub for each
-	for format, most := range map[Format]uint64{Text: workingBytes, JSON: workingBytes,
-		MIR: workingBytes + moduleBytes} {
+	limits := map[Format]uint64{Text: workingBytes}
+	if llvmtest.Long() {
+		limits[JSON], limits[MIR] = workingBytes, workingBytes+moduleBytes
+	}
+	for format, most := range limits {
 		before, input := liveHeap(), &generator{body: body, left: inputBytes / len(body)}
 		options := Options{CPU: "gfx900", Jobs: 2, Stdin: input, Stdout: io.Discard, Stderr: t.Output()}
 		if err := Select(options, SelectOptions{Format: format}, nil); err != nil {

@@ -78,7 +78,7 @@ func TestAllocationOfRandomPrograms(t *testing.T) {
 
 // So many values are live through so many blocks that the allocator follows only some of them exactly.
 func TestAllocationOfLongPrograms(t *testing.T) {
-	seeds := uint64(2)
+	seeds := uint64(1)
 	if llvmtest.Long() {
 		seeds = 12
 	}

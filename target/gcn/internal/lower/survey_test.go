@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 	"github.com/gcn-isel/gcn-isel/isel"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
@@ -55,7 +56,11 @@ func TestSurveyHidesNoWorkFromLowering(t *testing.T) {
 		}
 		return s.SelectInto(functions[0], code)
 	}
-	for _, cpu := range []string{"gfx700", "gfx803", "gfx942", "gfx1200"} {
+	processors := []string{"gfx803"}
+	if llvmtest.Long() {
+		processors = append(processors, "gfx700", "gfx942", "gfx1200")
+	}
+	for _, cpu := range processors {
 		trusting, trying := newSelector(t, gcn.Config{CPU: cpu}), newSelector(t, gcn.Config{CPU: cpu, Rules: added})
 		selected := 0
 		for _, text := range texts {

@@ -64,10 +64,10 @@ func TestSameSequencesAsLLVM(t *testing.T) {
 		GLOBAL_STORE_DWORD $vgpr2_vgpr3, $vgpr1, 0, 0 ; global
 		DS_WRITE_B32_gfx9 $vgpr2, $vgpr1, 0, 0 ; lds
 	`
-	targets := []string{"gfx900", "gfx90a:+tgsplit", "gfx942", "gfx1030:+cumode", "gfx1100", "gfx1200"}
+	targets := []string{"gfx942", "gfx1200"}
 	if llvmtest.Long() {
-		targets = append(targets, "gfx908", "gfx90a", "gfx942:+tgsplit", "gfx950",
-			"gfx1030", "gfx1100:+cumode", "gfx1200:+cumode")
+		targets = append(targets, "gfx900", "gfx908", "gfx90a", "gfx90a:+tgsplit", "gfx942:+tgsplit", "gfx950",
+			"gfx1030", "gfx1030:+cumode", "gfx1100", "gfx1100:+cumode", "gfx1200:+cumode")
 	}
 	for _, target := range targets {
 		t.Run(target, func(t *testing.T) {
