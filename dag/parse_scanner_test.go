@@ -10,6 +10,8 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/gcn-isel/gcn-isel/internal/llvmtest"
 )
 
 // summarize reads every function into the same memory, and describes each or gives its error.
@@ -133,8 +135,8 @@ func chainLines(nodes int) []string {
 
 func TestMillionDeepChain(t *testing.T) {
 	nodes := 1_000_000
-	if testing.Short() {
-		nodes /= 100
+	if !llvmtest.Long() {
+		nodes /= 10
 	}
 	lines := chainLines(nodes)
 	forward := parseOne(t, strings.Join(lines, ""))
