@@ -117,6 +117,12 @@ class ScaledIndex<SDNode extend, SDNode mad> : VectorPat<
 def : ScaledIndex<zext, AMDGPUmad_u64_u32>;
 let AddedComplexity = -1 in def : ScaledIndex<sext, AMDGPUmad_i64_i32>;
 
+// An element whose size is no power of two. The node ignores its factors' top bytes, and the instruction does not.
+def unsigned24 : PatLeaf<(i32 srcvalue), GoHook>;
+let SubtargetPredicate = isGFX9Plus in
+def : VectorPat<(i64 (add (HasOneUseBinOp<AMDGPUmul_u24> unsigned24:$a, unsigned24:$b), $base)),
+    (AMDGPUmad_u64_u32 $a, $b, $base)>;
+
 def AnyExtend : Transform<i64>; // a constant stays a constant
 // The wide multiply-add is as fast as the 32-bit multiply alone.
 let SubtargetPredicate = isGFX9Plus, AddedComplexity = -1 in

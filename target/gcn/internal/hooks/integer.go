@@ -24,6 +24,9 @@ func (h *hooks) addInteger() {
 	h.Predicates["notFrameIndex"] = func(m *isel.Match, v dag.Value) bool {
 		return m.Func().Def(v).Op != dag.FrameIndex || m.Reject("the other operand is a stack slot")
 	}
+	h.Predicates["unsigned24"] = func(m *isel.Match, v dag.Value) bool {
+		return knownOf(m, v).Max(32) < 1<<24 || m.Reject("a factor may have more than 24 bits")
+	}
 	h.Predicates["highHalfCleared"] = highHalfCleared
 	h.Predicates["complementary_masks"] = complementaryMasks
 	shiftsToField := onTwoConstants("the left shift is the longer one",

@@ -28,6 +28,7 @@ type Pass struct {
 	regions   []region        // by the block at which one ends
 	firstArm  machine.Operand // in a block that ends in SI_ELSE, the lanes that have run the other arm
 	laneFrame machine.Operand // the frame's address as a lane's pointer; set if the function has objects
+	realigned map[*dag.StackObject]origin
 }
 
 // Run expands the pseudo-instructions.
@@ -58,6 +59,7 @@ func (p *Pass) expandBlock(b machine.BlockID) {
 	p.sccIsLive = false
 	if b == 0 {
 		p.findLaneFrame()
+		p.realignObjects()
 	}
 	body = p.openBlock(body)
 	for body = p.keepPlain(body); len(body) > 0; body = p.keepPlain(body[1:]) {

@@ -24,6 +24,40 @@ func (p *Pass) findLaneFrame() {
 	}
 }
 
+// origin is an address that stack accesses count from: as a lane's pointer, and as an access's scalar operand.
+type origin struct{ pointer, scalar machine.Operand }
+
+// realignObjects computes, once, where each object starts that is more aligned than the frame.
+func (p *Pass) realignObjects() {
+	u := p.u
+	clear(p.realigned)
+	for i := range u.Stack {
+		object := &u.Stack[i]
+		if !frame.IsRealigned(u, object) || object.Size == dag.VariableSize {
+			continue
+		}
+		slack := int32(object.Align) - 1
+		beyond := p.w.Value(op.S_ADD_I32, p.laneFrame, machine.Imm(int32(object.Offset)+slack))
+		start := p.w.Value(op.S_AND_B32, beyond, machine.Imm(^slack))
+		scalar := start
+		if !u.ScratchInstructions {
+			scalar = p.w.Value(op.S_LSHL_B32, start, machine.Imm(int32(u.Wave.Log2Lanes)))
+		}
+		if p.realigned == nil {
+			p.realigned = map[*dag.StackObject]origin{}
+		}
+		p.realigned[object] = origin{start, scalar}
+	}
+}
+
+// placeOf returns what an object's address is counted from, unless that is 0 as in a kernel, and the offset from it.
+func (p *Pass) placeOf(object *dag.StackObject) (from origin, offset int64) {
+	if start, ok := p.realigned[object]; ok {
+		return start, 0
+	}
+	return origin{p.laneFrame, p.u.Frame.Base.Words(1)}, object.Offset
+}
+
 // resolveStackObjects replaces the frame indices of an instruction with addresses.
 func (p *Pass) resolveStackObjects(in *machine.Instr) {
 	u := p.u
@@ -53,19 +87,13 @@ func (p *Pass) resolveStackObjects(in *machine.Instr) {
 
 // addressOf returns an SGPR with an object's address.
 func (p *Pass) addressOf(object *dag.StackObject) machine.Operand {
-	offset := machine.Imm(int32(object.Offset))
+	from, offset := p.placeOf(object)
 	if p.u.Frame.Base == unit.None {
-		return p.w.Value(op.S_MOV_B32, offset)
+		return p.w.Value(op.S_MOV_B32, machine.Imm(int32(offset)))
 	}
-	address := p.laneFrame
-	if frame.IsRealigned(p.u, object) {
-		slack := int32(object.Align) - 1
-		p.w.KeepingSCC(p.sccIsLive, func() {
-			address = p.w.Value(op.S_ADD_I32, address, machine.Imm(offset.Value+slack))
-			address = p.w.Value(op.S_AND_B32, address, machine.Imm(^slack))
-		})
-	} else if object.Offset != 0 {
-		p.w.KeepingSCC(p.sccIsLive, func() { address = p.w.Value(op.S_ADD_I32, address, offset) })
+	address := from.pointer
+	if offset != 0 {
+		p.w.KeepingSCC(p.sccIsLive, func() { address = p.w.Value(op.S_ADD_I32, address, machine.Imm(int32(offset))) })
 	}
 	return address
 }
@@ -73,12 +101,13 @@ func (p *Pass) addressOf(object *dag.StackObject) machine.Operand {
 // foldIntoAccess makes a stack access that starts from an object start from the frame, if it can.
 func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject) bool {
 	u, info := p.u, p.u.Info(in)
-	if !info.Has(isa.Offset) || frame.IsRealigned(u, object) {
+	if !info.Has(isa.Offset) {
 		return false
 	}
 	operands := u.OperandsOf(in)
 	offset := &operands[info.Slot[isa.Offset]]
-	total := int64(offset.Value) + object.Offset
+	from, start := p.placeOf(object)
+	total := int64(offset.Value) + start
 	fits := total >= 0 && u.ISA.Offsets(u.Info(in)).Has(total)
 	inKernel := u.Frame.Base == unit.None
 
@@ -88,19 +117,19 @@ func (p *Pass) foldIntoAccess(in *machine.Instr, at int, object *dag.StackObject
 			return false
 		}
 		if !inKernel {
-			operands[info.Slot[isa.SOffset]] = u.Frame.Base.Words(1)
+			operands[info.Slot[isa.SOffset]] = from.scalar
 		}
 		if fits && info.WithoutVAddr != 0 {
 			offset.Value = int32(total)
 			u.Recast(in, info.WithoutVAddr)
 		} else {
-			inFrame := p.w.InVGPR(machine.Imm(int32(object.Offset)))
+			inFrame := p.w.InVGPR(machine.Imm(int32(start)))
 			u.OperandsOf(in)[at] = inFrame
 		}
 	case info.Format != isa.Scratch || at != int(info.Slot[isa.SAddr]) || !fits:
 		return false
 	case !inKernel:
-		offset.Value, operands[at] = int32(total), u.Frame.Base.Words(1)
+		offset.Value, operands[at] = int32(total), from.scalar
 	case info.WithoutSAddr != 0:
 		offset.Value = int32(total)
 		u.Recast(in, info.WithoutSAddr)

@@ -39,3 +39,18 @@ define i32 @load_between(ptr addrspace(3) %p, i32 %x) {
   store i32 %x, ptr addrspace(3) %q
   ret i32 %a
 }
+
+define i32 @far_fields(ptr addrspace(1) %p) {
+  %first = getelementptr inbounds i8, ptr addrspace(1) %p, i64 8192
+  %second = getelementptr inbounds i8, ptr addrspace(1) %p, i64 8200
+  %third = getelementptr inbounds i8, ptr addrspace(1) %p, i64 10240
+  %a = load <2 x i32>, ptr addrspace(1) %first
+  %b = load volatile i32, ptr addrspace(1) %second
+  %c = load i32, ptr addrspace(1) %third
+  %a0 = extractelement <2 x i32> %a, i32 0
+  %a1 = extractelement <2 x i32> %a, i32 1
+  %product = mul i32 %a0, %a1
+  %sum = add i32 %b, %c
+  %result = xor i32 %product, %sum
+  ret i32 %result
+}

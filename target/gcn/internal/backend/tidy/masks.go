@@ -20,7 +20,7 @@ func (p *Pass) simplifyMask(at uint32) {
 		in.Op, in.Count, operands[1] = op.COPY, 2, same
 		return
 	}
-	p.noteRepeat(at)
+	p.noteRepeat(at, 1)
 	var isWithin bool
 	switch in.Op {
 	case wave.Or, wave.Xor:

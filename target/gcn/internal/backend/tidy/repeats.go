@@ -4,10 +4,11 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
 // A DAG has no two equal nodes, but structurizing repeats phis, and selecting and expanding repeat
-// tuples, copies and operations on masks. Only those kinds are looked up, in a small table that forgets.
+// tuples, copies, operations on masks, and the sums of an address and an offset that no field holds. Only those kinds are looked up, in a small table that forgets.
 
 const repeatSlots = 256
 
@@ -17,29 +18,59 @@ type seen struct {
 	epoch epoch
 }
 
-// noteRepeat makes the result of an instruction stand for that of an equal one just before it.
-func (p *Pass) noteRepeat(at uint32) {
+// noteRepeat makes the results of an instruction stand for those of an equal one just before it.
+func (p *Pass) noteRepeat(at uint32, results int) {
 	u := p.u
 	in := &u.Instrs[at]
 	operands := u.OperandsOf(in)
-	result, inputs := operands[0], operands[1:]
 	hash := uint32(in.Op)
-	for _, o := range inputs {
+	for _, o := range operands[results:] {
 		if o.Kind == machine.Physical && o != u.Wave.Exec {
 			return
 		}
+		o = p.meaningOf(o)
 		hash = hash*31 + uint32(o.Value) + uint32(o.Offset)
 	}
 	slot := &p.repeats[hash%repeatSlots]
-	if slot.epoch == p.epoch {
-		earlier := &u.Instrs[slot.at]
-		first := u.OperandsOf(earlier)[0].As(machine.Input)
-		isSame := earlier.Op == in.Op && u.FileOf(first) == u.FileOf(result) && u.UnitsOf(first) == u.UnitsOf(result)
-		if isSame && slices.Equal(u.OperandsOf(earlier)[1:], inputs) {
-			v := &p.values[result.Reg()]
-			v.kind, v.source = alias, first
-			return
-		}
+	earlier := &u.Instrs[slot.at]
+	if slot.epoch != p.epoch || !p.isRepeat(in, earlier, results) {
+		*slot = seen{at, p.epoch}
+		return
 	}
-	*slot = seen{at, p.epoch}
+	for i, first := range u.OperandsOf(earlier)[:results] {
+		v := &p.values[operands[i].Reg()]
+		v.kind, v.source = alias, first.As(machine.Input)
+	}
+}
+
+func (p *Pass) isRepeat(in, earlier *machine.Instr, results int) bool {
+	u := p.u
+	if earlier.Op != in.Op || earlier.Modifiers != in.Modifiers {
+		return false
+	}
+	now, before := u.OperandsOf(in), u.OperandsOf(earlier)
+	isSame := func(x, y machine.Operand) bool { return p.meaningOf(x) == p.meaningOf(y) }
+	return u.FileOf(before[0]) == u.FileOf(now[0]) && u.UnitsOf(before[0]) == u.UnitsOf(now[0]) &&
+		slices.EqualFunc(before[results:], now[results:], isSame)
+}
+
+// meaningOf returns the number that a register of one word is known to hold, or else the operand itself.
+func (p *Pass) meaningOf(o machine.Operand) machine.Operand {
+	if p.kindOf(o) == constant && p.u.UnitsOf(o) == machine.UnitsPerWord {
+		n, _ := p.constantOf(o)
+		return machine.Imm(int32(n))
+	}
+	return o
+}
+
+// noteDisplacement looks for a repeat of an addition that may be one half of a constant added to an address.
+func (p *Pass) noteDisplacement(at uint32, info *isa.Info) {
+	operands := p.u.OperandsOf(&p.u.Instrs[at])
+	results, inputs := operands[:info.Results], operands[info.Results:]
+	isFixed := func(o machine.Operand) bool { return o.Kind != machine.Virtual }
+	isNumber := func(o machine.Operand) bool { return p.meaningOf(o).IsImmediate() }
+	if !slices.ContainsFunc(results, isFixed) && slices.ContainsFunc(inputs, isNumber) {
+		p.values[results[0].Reg()].isDisplaced = true
+		p.noteRepeat(at, len(results))
+	}
 }

@@ -32,7 +32,9 @@ type epoch int32
 type value struct {
 	source machine.Operand
 	kind   kind
-	block  machine.BlockID
+	// isDisplaced says that it is a word of the sum of a pair and a constant.
+	isDisplaced bool
+	block       machine.BlockID
 	// within is the epoch during which this mask has no bit set for an inactive lane.
 	within epoch
 }
@@ -124,7 +126,7 @@ func (p *Pass) noteResult(at uint32, in *machine.Instr, info *isa.Info, result *
 	switch in.Op {
 	case op.COPY:
 		if p.noteCopy(*result, &p.u.OperandsOf(in)[1]); p.kindOf(*result) == moved {
-			p.noteRepeat(at)
+			p.noteRepeat(at, 1)
 			p.buildInPlace(in)
 		}
 	case op.S_MOV_B32, op.S_MOV_B64, op.S_MOV_B64_IMM_PSEUDO, op.V_MOV_B32_e32, op.V_MOV_B64_PSEUDO,
@@ -140,6 +142,8 @@ func (p *Pass) noteResult(at uint32, in *machine.Instr, info *isa.Info, result *
 		if result.Kind == machine.Virtual {
 			p.values[result.Reg()].kind = undefined
 		}
+	case op.V_ADD_CO_U32_e64, op.V_ADDC_U32_e64:
+		p.noteDisplacement(at, info)
 	case op.REG_SEQUENCE, op.INSERT_SUBREG:
 		p.noteTuple(at)
 	default:
@@ -277,7 +281,7 @@ func (p *Pass) visitPhi(at uint32) {
 		isTrivial = isTrivial && (operands[i] == only || operands[i] == result.As(machine.Input))
 	}
 	if !isTrivial {
-		p.noteRepeat(at)
+		p.noteRepeat(at, 1)
 		return
 	}
 	v := &p.values[result.Reg()]

@@ -17,8 +17,10 @@ func (p *Pass) noteTuple(at uint32) {
 		return
 	}
 	built.kind, built.source = tuple, machine.Imm(int32(at))
-	if p.u.WordsOf(operands[0]) > 2 { // a pair is cheap to build again, and would live longer
-		p.noteRepeat(at)
+	// A pair is cheap to build again, and would live longer. But accesses merge only if they share an address.
+	isAddress := operands[1].Kind == machine.Virtual && p.values[operands[1].Reg()].isDisplaced
+	if isAddress || p.u.WordsOf(operands[0]) > 2 {
+		p.noteRepeat(at, 1)
 	}
 }
 
