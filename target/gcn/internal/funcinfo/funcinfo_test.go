@@ -51,21 +51,24 @@ func TestFieldsInAnyStyle(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
+	limits := func(sgprs, vgprs, mostVGPRs, waves int) unit.Limits {
+		return unit.Limits{SGPRs: sgprs, VGPRs: vgprs, MostVGPRs: mostVGPRs, Waves: waves}
+	}
 	const small = `"amdgpu-flat-work-group-size"="1,64" `
 	for _, test := range []struct {
 		cpu, attributes string
 		want            unit.Limits
 	}{
-		{"gfx900", "", unit.Limits{SGPRs: 102, VGPRs: 64, Waves: 10}}, // 16 waves on 4 SIMDs
-		{"gfx900", small, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
-		{"gfx900", small + `"amdgpu-waves-per-eu"="8"`, unit.Limits{SGPRs: 74, VGPRs: 32, Waves: 10}},
-		{"gfx900", small + `"amdgpu-waves-per-eu"="11"`, unit.Limits{SGPRs: 102, VGPRs: 256, Waves: 10}},
-		{"gfx900", small + `"amdgpu-num-vgpr"="40"`, unit.Limits{SGPRs: 102, VGPRs: 40, Waves: 10}},
-		{"gfx900", small + `"amdgpu-num-sgpr"="48"`, unit.Limits{SGPRs: 42, VGPRs: 256, Waves: 10}},
-		{"gfx90a", small, unit.Limits{SGPRs: 102, VGPRs: 512, Waves: 8}},
-		{"gfx90a", small + `"amdgpu-num-vgpr"="40"`, unit.Limits{SGPRs: 102, VGPRs: 80, Waves: 8}},
-		{"gfx1030", "", unit.Limits{SGPRs: 106, VGPRs: 128, Waves: 16}},
-		{"gfx1030", small + `"amdgpu-waves-per-eu"="2,4"`, unit.Limits{SGPRs: 106, VGPRs: 256, Waves: 4}},
+		{"gfx900", "", limits(102, 64, 64, 10)}, // 16 waves on 4 SIMDs
+		{"gfx900", small, limits(102, 256, 256, 10)},
+		{"gfx900", small + `"amdgpu-waves-per-eu"="8"`, limits(74, 32, 256, 10)},
+		{"gfx900", small + `"amdgpu-waves-per-eu"="11"`, limits(102, 256, 256, 10)},
+		{"gfx900", small + `"amdgpu-num-vgpr"="40"`, limits(102, 40, 256, 10)},
+		{"gfx900", small + `"amdgpu-num-sgpr"="48"`, limits(42, 256, 256, 10)},
+		{"gfx90a", small, limits(102, 512, 512, 8)},
+		{"gfx90a", small + `"amdgpu-num-vgpr"="40"`, limits(102, 80, 512, 8)},
+		{"gfx1030", "", limits(106, 128, 128, 16)},
+		{"gfx1030", small + `"amdgpu-waves-per-eu"="2,4"`, limits(106, 256, 256, 4)},
 	} {
 		info, err := newReader(t, test.cpu).Read(captured(test.attributes))
 		if err != nil || info.Limits != test.want {

@@ -79,6 +79,7 @@ func (r *Reader) setLimits(info *Info, w wishes) {
 	// A whole work-group must fit, which bounds the registers of each of its waves.
 	mostWaves := m.WavesWithGroups(int(w.ldsBytes[0]), smallest, largest)
 	leastWaves := min(m.WavesInGroup(largest), mostWaves)
+	mostVGPRs := m.VGPRsForWaves(leastWaves)
 	least, most := int(w.waves[0]), cmp.Or(int(w.waves[1]), m.MaxWaves)
 	if leastWaves <= least && least <= min(most, mostWaves) && most <= m.MaxWaves {
 		leastWaves, mostWaves = least, min(most, mostWaves)
@@ -89,9 +90,10 @@ func (r *Reader) setLimits(info *Info, w wishes) {
 	}
 	info.MaxGroupSize = uint32(largest)
 	info.Limits = unit.Limits{
-		SGPRs: r.sgprLimit(info, leastWaves, int(w.sgprs[0])),
-		VGPRs: r.vgprLimit(leastWaves, mostWaves, int(w.vgprs[0])),
-		Waves: min(mostWaves, groupWaves),
+		SGPRs:     r.sgprLimit(info, leastWaves, int(w.sgprs[0])),
+		VGPRs:     r.vgprLimit(leastWaves, mostWaves, int(w.vgprs[0])),
+		MostVGPRs: mostVGPRs,
+		Waves:     min(mostWaves, groupWaves),
 	}
 }
 

@@ -86,7 +86,7 @@ func (p *Pass) countSavedScalars() (n int) {
 
 // reserveLanes sets aside enough VGPRs to hold a number of SGPRs.
 func (p *Pass) reserveLanes(n int) {
-	if most := min(p.u.Limits.VGPRs, isa.MaxVGPRs) * p.u.Wave.Lanes; n > most {
+	if most := min(max(p.u.Limits.VGPRs, p.u.Limits.MostVGPRs), isa.MaxVGPRs) * p.u.Wave.Lanes; n > most {
 		p.u.Fail(nil, "its spilled SGPRs pass the limit of %d, one for each lane of each VGPR; "+
 			"every divergent branch or loop that is still open holds some", most)
 	}
@@ -107,6 +107,9 @@ func (p *Pass) reserveVGPR(mustSurviveCalls bool) machine.PhysReg {
 			return r
 		}
 	}
+	if p.raiseVGPRLimit() {
+		return p.reserveVGPR(mustSurviveCalls)
+	}
 	p.failFor(isa.Vectors)
 	return isa.VGPR0
 }
@@ -116,7 +119,7 @@ func (p *Pass) failFor(kind isa.File) {
 	if kind == isa.Scalars {
 		limit, name = p.u.Limits.SGPRs, "SGPRs"
 	}
-	p.u.Fail(nil, "it needs more than the %d %s that its attributes allow, even with spills", limit, name)
+	p.u.Fail(nil, "it needs more than the %d %s that it may have, even with spills", limit, name)
 }
 
 func queueIndex(kind isa.File, turn rank) uint8 { return uint8(kind)*uint8(numRanks) + uint8(turn) }

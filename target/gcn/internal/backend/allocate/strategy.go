@@ -38,7 +38,9 @@ func (p *Pass) changeStrategy(full isa.File) {
 	case p.listsFailures:
 		victims = slices.DeleteFunc(p.failed, func(root machine.Reg) bool { return !p.maySpill(root) })
 		if len(victims) == 0 {
-			p.failFor(full)
+			if full == isa.Scalars || !p.raiseVGPRLimit() {
+				p.failFor(full)
+			}
 			return
 		}
 	case p.isOnlyFragmented(full):
@@ -52,6 +54,17 @@ func (p *Pass) changeStrategy(full isa.File) {
 		p.spill(full, victims)
 		p.hasSpilled, p.goesByStart = true, true
 	}
+}
+
+// raiseVGPRLimit gives up some of the waves that the function wishes for, and reports whether it could.
+func (p *Pass) raiseVGPRLimit() bool {
+	const step = 8
+	limits := &p.u.Limits
+	if limits.VGPRs >= limits.MostVGPRs {
+		return false
+	}
+	limits.VGPRs = min(limits.VGPRs+step, limits.MostVGPRs)
+	return true
 }
 
 // isOnlyFragmented reports whether the VGPRs would fit but for the alignment of the tuples that single

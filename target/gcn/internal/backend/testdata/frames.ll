@@ -90,3 +90,10 @@ end:
   store volatile <64 x i32> %mixed, ptr addrspace(1) %mine
   ret void
 }
+
+; The wish leaves no VGPR that a callee preserves, and the return address needs one.
+define i32 @calls_with_few_registers(i32 %x) "amdgpu-flat-work-group-size"="1,64" "amdgpu-waves-per-eu"="10" {
+  %called = call i32 @other(i32 %x)
+  %result = add i32 %called, %x
+  ret i32 %result
+}

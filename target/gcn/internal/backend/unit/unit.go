@@ -73,6 +73,8 @@ type Limits struct {
 	// SGPRs leaves out VCC and the other registers that the hardware places after the last one.
 	// Where VGPRs and AGPRs share one file, VGPRs bounds the two together.
 	SGPRs, VGPRs int
+	// MostVGPRs is the most with which a work-group fits. A lower VGPRs is only a wish, which rises if it must.
+	MostVGPRs int
 	// Waves is how many waves can share a SIMD however few registers they use.
 	Waves int
 }
