@@ -185,7 +185,7 @@ func (b *Builder) intOf(v dag.Value) (n int64, ok bool) {
 }
 
 func (b *Builder) known(v dag.Value) knownbits.Bits {
-	return knownbits.Of(b.g.Function, v, 0, b.knownOfSource)
+	return knownbits.Of(&b.g, v, 0, b.knownOfSource)
 }
 
 func (w *workspace) knownFromBound(f *dag.Function, v dag.Value, _ int) knownbits.Bits {
