@@ -92,6 +92,7 @@ func TestCodeHasWhatIsExpected(t *testing.T) {
 		{"merges.ll", "gfx900", "store_between", `ds_read_b32`, `ds_read2`},
 		{"merges.ll", "gfx900", "load_between", `ds_write_b32`, `ds_write2`},
 		{"merges.ll", "gfx900", "far_fields", `global_load_dwordx2`, `v_addc(?s:.*)v_addc`},
+		{"merges.ll", "gfx942", "far_fields", `v_lshl_add_u64`, `v_addc|v_lshl_add_u64(?s:.*)v_lshl_add_u64`},
 		{"frames.ll", "gfx900", "over_aligned", `off, s\[0:3\], s\d\b`, `s_and_b32(?s:.*)s_and_b32|offen`},
 		{"lanes.ll", "gfx900", "uniform_index", `s_set_gpr_idx_on`, `v_cndmask`},
 		{"lanes.ll", "gfx1100", "uniform_index", `v_movreld`, `v_cndmask`},

@@ -139,7 +139,7 @@ func (p *Pass) expand(in *machine.Instr, info *isa.Info) {
 	case op.S_SUB_U64_PSEUDO:
 		p.scalarPair(op.S_SUB_U32, op.S_SUBB_U32, operands)
 	case op.V_ADD_U64_PSEUDO:
-		p.vectorPair(op.V_ADD_CO_U32_e64, op.V_ADDC_U32_e64, operands)
+		p.addPairs(operands)
 	case op.V_SUB_U64_PSEUDO:
 		p.vectorPair(op.V_SUB_CO_U32_e64, op.V_SUBB_U32_e64, operands)
 	case op.V_MOV_B64_DPP_PSEUDO:

@@ -3,6 +3,7 @@ package expand
 import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 )
 
 // inSGPR returns a scalar word as a register, since an instruction has room for only one literal.
@@ -22,6 +23,15 @@ func (p *Pass) scalarPair(low, high machine.Opcode, operands []machine.Operand) 
 	lowWord := p.w.Value(low, xLow, p.u.WordOf(y, 0))
 	p.w.Last().Flags = machine.FlagIsRead
 	p.w.Tuple(result, lowWord, p.w.Value(high, xHigh, p.u.WordOf(y, 1)))
+}
+
+// addPairs adds 64 bits in the vector unit, with one instruction if the processor has such.
+func (p *Pass) addPairs(operands []machine.Operand) {
+	if p.u.InfoOf(op.V_LSHL_ADD_U64_e64).Available {
+		p.w.Emit(op.V_LSHL_ADD_U64_e64, operands[0], operands[1], machine.Imm(0), operands[2])
+	} else {
+		p.vectorPair(op.V_ADD_CO_U32_e64, op.V_ADDC_U32_e64, operands)
+	}
 }
 
 // vectorPair adds or subtracts 64 bits, with the carry in a mask.

@@ -8,7 +8,8 @@ import (
 )
 
 // A DAG has no two equal nodes, but structurizing repeats phis, and selecting and expanding repeat
-// tuples, copies, operations on masks, and the sums of an address and an offset that no field holds. Only those kinds are looked up, in a small table that forgets.
+// tuples, copies, operations on masks, and the sums of an address and an offset that no field holds.
+// Only those kinds are looked up, in a small table that forgets.
 
 const repeatSlots = 256
 
@@ -54,16 +55,15 @@ func (p *Pass) isRepeat(in, earlier *machine.Instr, results int) bool {
 		slices.EqualFunc(before[results:], now[results:], isSame)
 }
 
-// meaningOf returns the number that a register of one word is known to hold, or else the operand itself.
+// meaningOf returns the number that a register is known to hold, if a word holds it too, or else the operand itself.
 func (p *Pass) meaningOf(o machine.Operand) machine.Operand {
-	if p.kindOf(o) == constant && p.u.UnitsOf(o) == machine.UnitsPerWord {
-		n, _ := p.constantOf(o)
+	if n, ok := p.constantOf(o); ok && n == int64(int32(n)) && p.u.UnitsOf(o) >= machine.UnitsPerWord {
 		return machine.Imm(int32(n))
 	}
 	return o
 }
 
-// noteDisplacement looks for a repeat of an addition that may be one half of a constant added to an address.
+// noteDisplacement looks for a repeat of an addition that may be that of a constant to an address.
 func (p *Pass) noteDisplacement(at uint32, info *isa.Info) {
 	operands := p.u.OperandsOf(&p.u.Instrs[at])
 	results, inputs := operands[:info.Results], operands[info.Results:]

@@ -142,7 +142,7 @@ func (p *Pass) noteResult(at uint32, in *machine.Instr, info *isa.Info, result *
 		if result.Kind == machine.Virtual {
 			p.values[result.Reg()].kind = undefined
 		}
-	case op.V_ADD_CO_U32_e64, op.V_ADDC_U32_e64:
+	case op.V_ADD_CO_U32_e64, op.V_ADDC_U32_e64, op.V_LSHL_ADD_U64_e64:
 		p.noteDisplacement(at, info)
 	case op.REG_SEQUENCE, op.INSERT_SUBREG:
 		p.noteTuple(at)
