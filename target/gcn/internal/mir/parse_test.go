@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -127,4 +128,30 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("got %d functions and the error %v", len(functions), err)
 		}
 	})
+}
+
+// A quoted name leads to the reading of a header in pieces, which are remembered.
+func TestAReaderKeepsNothingOfEarlierTexts(t *testing.T) {
+	quoted := strings.Replace(sample, "name: k\n", "name: \"k\"\n", 1)
+	texts := []string{
+		quoted,
+		strings.NewReplacer("%0", "%70000", "size: 64", "size: 32").Replace(quoted),
+		strings.NewReplacer("ieee: false", "ieee: true", `"k"`, `"l"`).Replace(quoted),
+		"%1:vgpr_32 = V_ADD3_U32_e64 %0:vgpr_32, 010, 7, implicit $exec",
+		quoted,
+	}
+	reader := newReader(t)
+	for _, text := range texts {
+		functions, err := reader.Parse("k.mir", []byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		describe := func(f *Function) []any {
+			return []any{f.Name, f.Info, f.Stack, f.LiveIns, f.Lines, string(f.AppendBody(nil, machine.Style{}))}
+		}
+		unquoted := strings.NewReplacer(`"k"`, "k", `"l"`, "l").Replace(text)
+		if diff := cmp.Diff(describe(parseOne(t, unquoted)), describe(functions[0]), cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("(-a new reader +the used one):\n%s", diff)
+		}
+	}
 }
