@@ -1,7 +1,7 @@
 // Package intbits works on integers of any width up to 64 bits that are held in a word.
 package intbits
 
-// Low returns a mask of n ones, for n from 0 to 64.
+// Low returns a mask of n ones, or of 64 if n is more.
 func Low(n int) uint64 { return 1<<uint(n) - 1 }
 
 // SignExtend returns the signed number that the low bits of a word spell.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -271,7 +272,7 @@ func (b *Builder) Switch(x Value, otherwise Block, cases ...Case) {
 		!b.isTarget(otherwise) {
 		return
 	}
-	unsigned := func(c Case) uint64 { return uint64(c.Value) & ones(x.Type().Bits()) }
+	unsigned := func(c Case) uint64 { return uint64(c.Value) & intbits.Low(x.Type().Bits()) }
 	cases = slices.Clone(cases)
 	slices.SortFunc(cases, func(c, d Case) int { return cmp.Compare(unsigned(c), unsigned(d)) })
 	for i, c := range cases {

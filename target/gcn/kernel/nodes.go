@@ -214,8 +214,6 @@ func (b *Builder) limit(v dag.Value, greatest uint64) {
 	}
 }
 
-func ones(width int) uint64 { return math.MaxUint64 >> max(64-width, 0) }
-
 func log2(n uint64) (shift int64, isPower bool) {
 	return int64(bits.TrailingZeros64(n)), bits.OnesCount64(n) == 1
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 func (b *Builder) isSpace(space Space) bool {
@@ -76,7 +77,7 @@ func (b *Builder) splitConstant(v dag.Value, mayWrap bool, depth int) (rest dag.
 	case mayWrap:
 		flags = 0
 	case n.Flags&dag.NoUnsignedWrap != 0:
-	case !isScaled || b.greatest(x) > ones(t.Bits())/uint64(factor):
+	case !isScaled || b.greatest(x) > intbits.Low(t.Bits())/uint64(factor):
 		return v, 0
 	}
 	x, first := b.splitConstant(x, mayWrap, depth+1)

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
@@ -41,7 +42,7 @@ func (b *Builder) arithmetic(op dag.Op, flags dag.Flags, x, y dag.Value) dag.Val
 	case x == y && (op == dag.And || op == dag.Or):
 		return x
 	case op == dag.Add && flags&dag.NoUnsignedWrap == 0:
-		if room := ones(t.Bits()) - b.greatest(y); room > 0 && b.greatest(x) <= room {
+		if room := intbits.Low(t.Bits()) - b.greatest(y); room > 0 && b.greatest(x) <= room {
 			flags |= dag.NoUnsignedWrap
 		}
 	}
@@ -72,7 +73,7 @@ func (b *Builder) fused(op dag.Op, x, y dag.Value) dag.Value {
 
 // foldInt computes an operation on sign-extended constants, unless its result is undefined.
 func foldInt(op dag.Op, width int, m, n int64) (result int64, ok bool) {
-	um, un := uint64(m)&ones(width), uint64(n)&ones(width)
+	um, un := uint64(m)&intbits.Low(width), uint64(n)&intbits.Low(width)
 	switch op {
 	case dag.Add:
 		return m + n, true
@@ -118,7 +119,7 @@ func foldInt(op dag.Op, width int, m, n int64) (result int64, ok bool) {
 // withConstant simplifies an operation whose right operand is n, or returns NoValue.
 func (b *Builder) withConstant(op dag.Op, flags dag.Flags, x dag.Value, n int64) dag.Value {
 	t := b.g.Type(x)
-	unsigned := uint64(n) & ones(t.Bits())
+	unsigned := uint64(n) & intbits.Low(t.Bits())
 	shift, isPower := log2(unsigned)
 	switch {
 	case n == 0 && (op == dag.Add || op == dag.Or || op == dag.Xor || op >= dag.Shl && op <= dag.RotR):
@@ -203,7 +204,7 @@ func (b *Builder) choose(condition, x, y dag.Value) dag.Value {
 
 // outcomes returns which of less, equal and greater x may be, against the constant n.
 func (b *Builder) outcomes(x dag.Value, n int64, signed bool) (possible dag.Op) {
-	mask := ones(b.g.Type(x).Bits())
+	mask := intbits.Low(b.g.Type(x).Bits())
 	least, greatest, against := uint64(0), b.greatest(x), uint64(n)&mask
 	if m, ok := b.intOf(x); ok {
 		least = uint64(m) & mask
@@ -302,7 +303,7 @@ func (b *Builder) convert(op dag.Op, t dag.Type, x dag.Value) dag.Value {
 			return v
 		}
 	}
-	if op == dag.SignExtend && b.greatest(x) <= ones(from.Bits())>>1 {
+	if op == dag.SignExtend && b.greatest(x) <= intbits.Low(from.Bits())>>1 {
 		op = dag.ZeroExtend
 	}
 	switch extended := def.Op == dag.ZeroExtend || def.Op == dag.SignExtend; {
@@ -315,7 +316,7 @@ func (b *Builder) convert(op dag.Op, t dag.Type, x dag.Value) dag.Value {
 	case op == dag.Truncate && t == dag.I32 && from == dag.I64 && b.isWidened(x, 0):
 		return b.arithmetic(def.Op, 0, b.resize(t, b.g.Operand(def, 0)), b.resize(t, b.g.Operand(def, 1)))
 	case op == dag.ZeroExtend && def.Op == dag.Truncate && b.g.Type(b.g.Operand(def, 0)) == t && t <= dag.I64:
-		return b.arithmetic(dag.And, 0, b.g.Operand(def, 0), b.constant(t, int64(ones(from.Bits()))))
+		return b.arithmetic(dag.And, 0, b.g.Operand(def, 0), b.constant(t, int64(intbits.Low(from.Bits()))))
 	}
 	return b.pure(op, t, 0, x)
 }
@@ -340,7 +341,7 @@ func (b *Builder) isWidened(v dag.Value, depth int) bool {
 func (b *Builder) convertConstant(op dag.Op, t dag.Type, x dag.Value) dag.Value {
 	const exactBits = 53 // of an integer in an f64
 	n := b.g.Def(x).Bits()
-	unsigned := uint64(n) & ones(b.g.Type(x).Bits())
+	unsigned := uint64(n) & intbits.Low(b.g.Type(x).Bits())
 	float, isFloat := b.floatOf(x)
 	switch {
 	case op == dag.Bitcast && t.IsFloat():

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
@@ -190,7 +190,7 @@ func (o *outcome) compareOutputs() *difference {
 
 func (o *outcome) compareValue(name string, want *dagrun.Value, got *mirrun.Operand, lanes wave.Mask) *difference {
 	for word := range want.Bits {
-		unused := ^uint32(ops.Ones(min(want.Type.Bits()-32*word, 32)))
+		unused := ^uint32(intbits.Low(min(want.Type.Bits()-32*word, 32)))
 		for lane := range lanes.Lanes() {
 			bits, undefined := want.Bits[word][lane], want.Undefined[word][lane]|unused
 			if undefined == 1<<32-1 {

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/dagrun"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/mirrun"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
@@ -105,7 +105,7 @@ func (c *comparison) explain(d *difference, start wave.Start) {
 	for _, in := range c.program.Inputs {
 		text := in.Name + " ="
 		for word, row := range in.Bits {
-			text += fmt.Sprintf(" %#x", row[d.lane]&uint32(ops.Ones(min(in.Type.Bits()-32*word, 32))))
+			text += fmt.Sprintf(" %#x", row[d.lane]&uint32(intbits.Low(min(in.Type.Bits()-32*word, 32))))
 		}
 		d.inputs = append(d.inputs, text)
 	}

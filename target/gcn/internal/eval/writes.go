@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -32,7 +33,7 @@ func (o *outcome) compareWrites() *difference {
 }
 
 func (o *outcome) isSameWrite(want, got wave.Write) bool {
-	unused := ^uint32(ops.Ones(8 * int(want.Size)))
+	unused := ^uint32(intbits.Low(8 * int(want.Size)))
 	return want.At == got.At && want.Lane == got.Lane && want.Size == got.Size && want.After == got.After &&
 		o.matches(want.Value, want.Undefined|unused, got.Value)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/x448/float16"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
 )
@@ -56,12 +57,10 @@ t102: ch = AMDGPUISD::ENDPGM t101`)
 	}
 	results := make([]uint64, len(a))
 	for i := range results {
-		results[i] = binary.LittleEndian.Uint64(memory[16*i:]) & ones(width(to))
+		results[i] = binary.LittleEndian.Uint64(memory[16*i:]) & intbits.Low(width(to))
 	}
 	return results
 }
-
-func ones(n int) uint64 { return 1<<n - 1 }
 
 // hardValues returns bit patterns with long runs of zeros and ones, which lie at the edges of
 // ranges and near rounding boundaries, mixed with random ones.
@@ -72,16 +71,16 @@ func hardValues(x string, seed uint64) []uint64 {
 		v := random.Uint64()
 		switch random.IntN(4) {
 		case 0:
-			v = v & ones(n) >> random.IntN(n)
+			v = v & intbits.Low(n) >> random.IntN(n)
 		case 1:
-			v = v&^ones(random.IntN(n)) + random.Uint64N(3) - 1
+			v = v&^intbits.Low(random.IntN(n)) + random.Uint64N(3) - 1
 		case 2:
 			v = 0
 			for range 3 {
-				v ^= ones(random.IntN(n + 1))
+				v ^= intbits.Low(random.IntN(n + 1))
 			}
 		}
-		values[i] = v & ones(n)
+		values[i] = v & intbits.Low(n)
 	}
 	return values
 }
@@ -152,7 +151,7 @@ func TestAgainstGo(t *testing.T) {
 			}
 			for i, got := range launch(t, newSelector(t, cpu, ""), test.mode, test.from, test.to,
 				"t100: "+test.to+" = "+test.node, a, b, make([]byte, 4)) {
-				want := test.want(a[i], b[i]) & ones(width(test.to))
+				want := test.want(a[i], b[i]) & intbits.Low(width(test.to))
 				if got != want && (value == nil || !math.IsNaN(value(got)) || !math.IsNaN(value(want))) {
 					t.Errorf("%s %s %s on %s of %#x, %#x: got %#x, want %#x", test.to, test.node, test.mode, cpu, a[i],
 						b[i], got, want)
@@ -215,7 +214,7 @@ func TestAtomicLoops(t *testing.T) {
 		var sequence []uint64
 		last := test.start
 		for range groupSize / cells {
-			sequence, last = append(sequence, last), test.next(last)&ones(8*size)
+			sequence, last = append(sequence, last), test.next(last)&intbits.Low(8*size)
 		}
 		slices.Sort(sequence)
 		filled := func(v uint64) []byte { return slices.Repeat(binary.LittleEndian.AppendUint64(nil, v)[:size], cells) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
@@ -80,6 +80,6 @@ func firstWordOf(v *Value) probe {
 	width := min(v.width(), 32)
 	return func(lane int) field {
 		x := v.get(lane, 0, width)
-		return field{x.bits, x.undefined | ^ops.Ones(width)}
+		return field{x.bits, x.undefined | ^intbits.Low(width)}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -156,7 +157,7 @@ func (n *node) effect(effect *wave.Effect, operands []*Value) func() {
 		for i, operand := range operands {
 			x := operand.uniform(n.focus)
 			if i < effect.Operands {
-				x.undefined |= ^ops.Ones(effect.Bits)
+				x.undefined |= ^intbits.Low(effect.Bits)
 			}
 			n.observeScalar(i, x)
 		}

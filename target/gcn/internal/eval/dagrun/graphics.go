@@ -3,6 +3,7 @@ package dagrun
 import (
 	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
 )
@@ -93,7 +94,7 @@ func (n *node) digest(kind string, probes []probe) probe {
 		key, undefined := n.Setting(kind), uint64(0)
 		for _, p := range probes {
 			x := p(lane)
-			key, undefined = ops.Mix(key, x.bits&ops.Ones(32)), undefined|x.undefined&ops.Ones(32)
+			key, undefined = ops.Mix(key, x.bits&intbits.Low(32)), undefined|x.undefined&intbits.Low(32)
 		}
 		return field{bits: key}.poisonedIf(undefined != 0)
 	}
@@ -125,7 +126,7 @@ func (n *node) imageFamily() (compiler, bool) {
 			if value := uint64(n.operand(i).Bits()); i == firstField && opcode.PicksChannels() {
 				part = func(word int) int { return image.Channel(value, word) }
 			} else {
-				probes = append(probes, fixed(value&ops.Ones(32)))
+				probes = append(probes, fixed(value&intbits.Low(32)))
 			}
 		}
 		if opcode.Writes() {
@@ -142,6 +143,6 @@ func wholeWordsOf(v *Value) []probe {
 	}
 	return []probe{func(lane int) field {
 		x := v.get(lane, 0, v.width())
-		return field{x.bits, x.undefined | ops.Ones(32)&^ops.Ones(v.width())}
+		return field{x.bits, x.undefined | intbits.Low(32)&^intbits.Low(v.width())}
 	}}
 }

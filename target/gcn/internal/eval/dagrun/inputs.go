@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -128,9 +129,9 @@ func (p *Program) shape(n *dag.Node) func(uint64) uint64 {
 	detail, t := p.f.Def(p.f.Operand(n, 1)), elementType(n.Types[0])
 	switch n.Op {
 	case dag.AssertZext:
-		return func(x uint64) uint64 { return x & ops.Ones(detail.Width()) }
+		return func(x uint64) uint64 { return x & intbits.Low(detail.Width()) }
 	case dag.AssertSext:
-		return func(x uint64) uint64 { return uint64(ops.SignExtend(x, detail.Width())) & t.Mask() }
+		return func(x uint64) uint64 { return uint64(intbits.SignExtend(x, detail.Width())) & t.Mask() }
 	}
 	return func(x uint64) uint64 {
 		if t.IsFloat() && t.Is(x, ops.FloatClass(detail.Bits())) {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -163,11 +164,12 @@ func (p pieces) extend(x field) field {
 	}
 	switch p.extension {
 	case dag.SignExtension:
-		return field{uint64(ops.SignExtend(x.bits, p.memoryBits)), uint64(ops.SignExtend(x.undefined, p.memoryBits))}
+		width := p.memoryBits
+		return field{uint64(intbits.SignExtend(x.bits, width)), uint64(intbits.SignExtend(x.undefined, width))}
 	case dag.ZeroExtension:
 		return x
 	}
-	return field{x.bits, x.undefined | ^ops.Ones(p.memoryBits)}
+	return field{x.bits, x.undefined | ^intbits.Low(p.memoryBits)}
 }
 
 // load reads pieces into the result, from the bit first on.

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -21,7 +22,7 @@ var pointerNodes = sync.OnceValue(func() map[string]compiler {
 
 // widenedConstant returns the address that a 32-bit constant pointer stands for.
 func (p *Program) widenedConstant(pointer uint64) uint64 {
-	return pointer&ops.Ones(32) | uint64(hooks.HighAddressBits(p.f))<<32
+	return pointer&intbits.Low(32) | uint64(hooks.HighAddressBits(p.f))<<32
 }
 
 func leadsTo(space wave.Space) compiler {

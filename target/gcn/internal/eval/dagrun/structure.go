@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
 
@@ -150,10 +150,10 @@ func resize(padding func(sign field) field) compiler {
 }
 
 func (n *node) breaksResizeFlags(x field, from, to int) bool {
-	signed := ops.SignExtend(x.bits, min(from, 64))
+	signed := intbits.SignExtend(x.bits, min(from, 64))
 	return n.Flags&dag.NonNeg != 0 && signed < 0 ||
 		n.Flags&dag.NoUnsignedWrap != 0 && x.bits>>to != 0 ||
-		n.Flags&dag.NoSignedWrap != 0 && ops.SignExtend(x.bits, min(to, 64)) != signed
+		n.Flags&dag.NoSignedWrap != 0 && intbits.SignExtend(x.bits, min(to, 64)) != signed
 }
 
 func (n *node) buildVector() func() {

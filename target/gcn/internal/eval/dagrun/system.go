@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -59,7 +60,7 @@ func (n *node) wideMaskedSums() func() {
 	return n.perLane(func(lane int) {
 		bytes := n.in[0].scalar(lane)
 		for i := range 4 {
-			window := field{bytes.bits >> (8 * i) & ops.Ones(32), bytes.undefined >> (8 * i) & ops.Ones(32)}
+			window := field{bytes.bits >> (8 * i) & intbits.Low(32), bytes.undefined >> (8 * i) & intbits.Low(32)}
 			n.out.set(lane, 32*i, 32, evaluate(sum, fields{window, n.in[1].scalar(lane), n.in[2].get(lane, 32*i, 32)}))
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
@@ -39,7 +40,7 @@ func (n *node) shared(values ...*Value) (probes []probe) {
 func lowBits(width int, p probe) probe {
 	return func(lane int) field {
 		x := p(lane)
-		return field{x.bits & ops.Ones(width), x.undefined & ops.Ones(width)}
+		return field{x.bits & intbits.Low(width), x.undefined & intbits.Low(width)}
 	}
 }
 
@@ -118,7 +119,7 @@ func (n *node) prefetchAddress() []probe {
 	return []probe{words[0], func(lane int) field {
 		high := words[1](lane)
 		if words[0](lane).undefined != 0 {
-			high.undefined = ops.Ones(32)
+			high.undefined = intbits.Low(32)
 		}
 		return high
 	}}
@@ -237,7 +238,7 @@ func (n *node) cycleCounter() (func(), error) {
 	case n.CPU.Generation < 11:
 		return n.trace("S_MEMTIME", false), nil
 	case n.CPU.Generation == 11:
-		return n.readField(hardwareField(shaderCycles, 20), ops.Ones(32)), nil
+		return n.readField(hardwareField(shaderCycles, 20), intbits.Low(32)), nil
 	case n.Final:
 		return nil, errNoFinalModel
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -77,7 +78,7 @@ func (m *Machine) loadPieces(lane int, from wave.Location, s shape, result *Oper
 	for i := range s.count {
 		x, _ := m.Memory.Load(from.Plus(i*s.size), s.size)
 		if s.signed {
-			x = uint64(ops.SignExtend(x, 8*s.size))
+			x = uint64(intbits.SignExtend(x, 8*s.size))
 		}
 		result.setField(lane, first+i*s.stride, min(s.stride, result.bits), x)
 	}
@@ -137,7 +138,7 @@ func (in *instruction) vectorMemory(at locator, dataAt int) func() {
 // offsetField returns what is left of an offset operand in a field of the given width.
 func (in *instruction) offsetField(i, width int, signed bool) uint64 {
 	if signed {
-		return uint64(ops.SignExtend(uint64(in.imm(i)), width))
+		return uint64(intbits.SignExtend(uint64(in.imm(i)), width))
 	}
-	return uint64(in.imm(i)) & ops.Ones(width)
+	return uint64(in.imm(i)) & intbits.Low(width)
 }

@@ -3,6 +3,7 @@ package mirrun
 import (
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
@@ -197,7 +198,7 @@ func (in *instruction) localAddress(offset uint64, gdsAt int) locator {
 	return func(lane int) wave.Location {
 		at := wave.LocalAt(base.read(lane, 32)+offset, gds)
 		limit := in.m0.read(0, 32)
-		if in.CPU.Generation < 9 && !gds && limit != ops.Ones(32) && at.Address+4 > limit {
+		if in.CPU.Generation < 9 && !gds && limit != intbits.Low(32) && at.Address+4 > limit {
 			return nowhere
 		}
 		return at

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/image"
@@ -115,7 +116,7 @@ func (in *instruction) digest(kind string, probes []probe) probe {
 	return func(lane int) uint64 {
 		key := in.Setting(kind)
 		for _, p := range probes {
-			key = ops.Mix(key, p(lane)&ops.Ones(32))
+			key = ops.Mix(key, p(lane)&intbits.Low(32))
 		}
 		return key
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -36,7 +37,7 @@ func (o *Operand) read(lane, width int) uint64 { return o.field(lane, 0, width) 
 
 func (o *Operand) field(lane, at, width int) uint64 {
 	if o.constant {
-		return o.value >> at & ops.Ones(width)
+		return o.value >> at & intbits.Low(width)
 	}
 	return o.rows.Get(lane&o.lanes, o.offset+at, width)
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/internal/inlineasm"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -192,7 +193,7 @@ func (in *instruction) initExec() func() {
 
 func (in *instruction) counter() func() {
 	offset, gds := uint64(in.imm(0)), ops.Bit(in.imm(1) != 0)
-	address := func(int) uint64 { return (in.m0.read(0, 32) + offset) & ops.Ones(16) }
+	address := func(int) uint64 { return (in.m0.read(0, 32) + offset) & intbits.Low(16) }
 	return in.trace(in.name, forWave, address, func(int) uint64 { return gds })
 }
 
@@ -212,7 +213,7 @@ func (in *instruction) globalSync() func() {
 // prefetch traces an address, or a descriptor and an offset, and then a length.
 func (in *instruction) prefetch() func() {
 	register, constant := in.use(2), uint64(in.imm(3))
-	length := func(int) uint64 { return (register.read(0, 32) + constant) & ops.Ones(wave.PrefetchLengthBits) }
+	length := func(int) uint64 { return (register.read(0, 32) + constant) & intbits.Low(wave.PrefetchLengthBits) }
 	if in.has("BUFFER") {
 		return in.trace(wave.PrefetchEvent, forWave, append(in.operands(0, 2), length)...)
 	}

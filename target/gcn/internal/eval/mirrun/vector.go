@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/wave"
 )
@@ -45,7 +46,7 @@ func (s *input) getAll(to *[ops.BatchSize]uint64, lanes []uint8) {
 	s.gather(to, lanes, s.at, s.width)
 	if s.extendTo != 0 {
 		for i, x := range to[:len(lanes)] {
-			to[i] = uint64(ops.SignExtend(x, s.width)) & ops.Ones(s.extendTo)
+			to[i] = uint64(intbits.SignExtend(x, s.width)) & intbits.Low(s.extendTo)
 		}
 	}
 	if s.changesSign() {
@@ -239,8 +240,8 @@ func (v *vectorOperation) write(values *[ops.BatchSize]uint64, lanes []uint8) {
 		return
 	}
 	for i, x := range values[:len(lanes)] {
-		if values[i] = x & ops.Ones(width) << at; v.written.rest == signExtended {
-			values[i] = uint64(ops.SignExtend(x, width)) << at
+		if values[i] = x & intbits.Low(width) << at; v.written.rest == signExtended {
+			values[i] = uint64(intbits.SignExtend(x, width)) << at
 		}
 	}
 	v.result.scatter(values, lanes, 0, 32)

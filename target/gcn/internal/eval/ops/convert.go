@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"sync"
+
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 // conversions holds the families whose operands and results may be of any class.
@@ -42,7 +44,7 @@ func intToFloat(from, to Type, a uint64) float64 {
 		sign, a = -1, uint64(-from.Int(a))
 	}
 	if excess := bits.Len64(a) - 53; excess > 0 && to != F64 {
-		a = a&^Ones(excess) | Bit(a&Ones(excess) != 0)<<excess
+		a = a&^intbits.Low(excess) | Bit(a&intbits.Low(excess) != 0)<<excess
 	}
 	return sign * float64(a)
 }

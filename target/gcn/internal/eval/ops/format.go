@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 // fractionBits returns the number of stored significand bits of a floating-point type.
@@ -90,7 +91,7 @@ func (t Type) Value(x uint64) float64 {
 		return float64(t.Int(x))
 	}
 	fraction := t.fractionBits()
-	significand, exponent := x&Ones(fraction), int(x&t.infinity()>>fraction)
+	significand, exponent := x&intbits.Low(fraction), int(x&t.infinity()>>fraction)
 	var v float64
 	switch magnitude := x & (t.SignBit() - 1); {
 	case t.Class == FP8 && magnitude == 127, t.Class != FP8 && magnitude > t.infinity():

@@ -3,6 +3,8 @@ package ops
 import (
 	"math/bits"
 	"sync"
+
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 // The shapes that most operations have.
@@ -354,7 +356,7 @@ func packHalves(lowFrom, highFrom uint) Func {
 func perGroup(in, out int) Func {
 	return func(o *Op, a, _, _ uint64) (result uint64) {
 		for i := range o.In[0].Bits / in {
-			result |= choose(a>>(i*in)&Ones(in) != 0, Ones(out), 0) << (i * out)
+			result |= choose(a>>(i*in)&intbits.Low(in) != 0, intbits.Low(out), 0) << (i * out)
 		}
 		return result
 	}

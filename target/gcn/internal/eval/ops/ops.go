@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 // Class is how a value's bits are read.
@@ -71,7 +72,7 @@ func ParseType(name string) (Type, bool) {
 func (t Type) IsFloat() bool { return t.Class >= Float }
 
 // Mask returns a value with all of t's bits set.
-func (t Type) Mask() uint64 { return Ones(t.Bits) }
+func (t Type) Mask() uint64 { return intbits.Low(t.Bits) }
 
 // SignBit returns a value with t's top bit set.
 func (t Type) SignBit() uint64 { return 1 << (t.Bits - 1) }
@@ -79,16 +80,10 @@ func (t Type) SignBit() uint64 { return 1 << (t.Bits - 1) }
 // Int returns the low bits of x, extended as t's class says.
 func (t Type) Int(x uint64) int64 {
 	if t.Class == Signed {
-		return SignExtend(x, t.Bits)
+		return intbits.SignExtend(x, t.Bits)
 	}
 	return int64(x & t.Mask())
 }
-
-// Ones returns a value with its low n bits set.
-func Ones(n int) uint64 { return 1<<uint(n) - 1 }
-
-// SignExtend returns the low n bits of x as a signed number.
-func SignExtend(x uint64, n int) int64 { return int64(x<<uint(64-n)) >> uint(64-n) }
 
 // Env is the state of the processor on which results depend.
 type Env struct {

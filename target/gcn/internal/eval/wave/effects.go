@@ -1,6 +1,6 @@
 package wave
 
-import "github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
+import "github.com/gcn-isel/gcn-isel/internal/intbits"
 
 // Effect pairs a node with the instruction that has the same unmodelled effect. Both have the
 // same operands in the same order.
@@ -92,7 +92,7 @@ const modeRegister, floatModeBits = 1, 0xff
 // hardwareBits takes apart the operand of s_getreg or s_setreg, which names a register and some of its bits.
 func hardwareBits(field uint64) (id, offset, mask uint64) {
 	offset = field >> 6 & 31
-	return field & 63, offset, ops.Ones(int(field>>11&31)+1) << offset
+	return field & 63, offset, intbits.Low(int(field>>11&31)+1) << offset
 }
 
 // IsFloatMode reports whether an s_getreg reads only the floating-point mode, which is no event.

@@ -3,6 +3,7 @@ package wave
 import (
 	"math/bits"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
 
@@ -18,7 +19,7 @@ type Route func(lane int) int
 // CountBelow is mbcnt: it counts the bits of mask that belong to lower lanes, in the low or the
 // high half of the wave.
 func CountBelow(lane int, mask uint64, high bool) uint64 {
-	return uint64(bits.OnesCount32(uint32(mask & (ops.Ones(lane) >> (32 * ops.Bit(high))))))
+	return uint64(bits.OnesCount32(uint32(mask & (intbits.Low(lane) >> (32 * ops.Bit(high))))))
 }
 
 // ifActive returns source if it is an active lane, and otherwise the fallback.

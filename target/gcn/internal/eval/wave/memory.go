@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
 
@@ -124,7 +125,7 @@ func (s *State) BufferAt(a BufferAccess) Location {
 		if a.Indexed && stride != 0 && a.Index >= r[2] || stride == 0 && a.Offset >= r[2] {
 			return Location{Space: Nowhere}
 		}
-		return Location{Global, base&ops.Ones(48) + uint64(a.Index)*stride + offset}
+		return Location{Global, base&intbits.Low(48) + uint64(a.Index)*stride + offset}
 	}
 	h := ops.Mix(base, uint64(r[3])<<32|uint64(r[2]))
 	h = ops.Mix(h, uint64(a.Index)<<32|uint64(a.ScalarOffset))
@@ -194,7 +195,7 @@ func (m *Memory) Load(at Location, size int) (value, undefined uint64) {
 		m.Watch(at, size, false)
 	}
 	if at.Space == Nowhere {
-		return 0, ops.Ones(8 * size)
+		return 0, intbits.Low(8 * size)
 	}
 	for done := 0; done < size; {
 		from := at.Plus(done)
@@ -203,7 +204,7 @@ func (m *Memory) Load(at Location, size int) (value, undefined uint64) {
 		undefined |= uint64(c.undefined>>(8*skip)) << (8 * done)
 		done += 4 - skip
 	}
-	return value & ops.Ones(8*size), undefined & ops.Ones(8*size)
+	return value & intbits.Low(8*size), undefined & intbits.Low(8*size)
 }
 
 // Store writes up to eight bytes for a lane. A store to Nowhere is dropped.
@@ -215,7 +216,7 @@ func (m *Memory) Store(lane int, at Location, size int, value, undefined uint64)
 		to := at.Plus(done)
 		skip := int(to.Address & 3)
 		n := min(4-skip, size-done)
-		field := uint32(ops.Ones(8 * n))
+		field := uint32(intbits.Low(8 * n))
 		w := Write{At: to, Lane: uint8(lane), Size: uint8(n)}
 		w.Value, w.Undefined = uint32(value>>(8*done))&field, uint32(undefined>>(8*done))&field
 		var c cell

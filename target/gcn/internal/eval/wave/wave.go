@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
 )
 
@@ -127,7 +128,7 @@ func (b Bits) Get(lane, offset, width int) uint64 {
 	if width > 32 && word+1 < len(b) {
 		x |= uint64(b[word+1][lane]) << 32
 	}
-	return x & ops.Ones(width)
+	return x & intbits.Low(width)
 }
 
 // Set replaces a field of one lane, as Get reads it.
@@ -136,7 +137,7 @@ func (b Bits) Set(lane, offset, width int, x uint64) {
 	if word >= len(b) {
 		return
 	}
-	field := uint32(ops.Ones(width)) << shift
+	field := uint32(intbits.Low(width)) << shift
 	b[word][lane] = b[word][lane]&^field | uint32(x)<<shift&field
 	if width > 32 && word+1 < len(b) {
 		b[word+1][lane] = uint32(x >> 32)
@@ -145,7 +146,7 @@ func (b Bits) Set(lane, offset, width int, x uint64) {
 
 // Gather is [Bits.Get] for a list of lanes. It returns the bits that are set in any of them.
 func (b Bits) Gather(to *[ops.BatchSize]uint64, lanes []uint8, offset, width int) (union uint64) {
-	word, shift, field := offset>>5, uint(offset&31), ops.Ones(width)
+	word, shift, field := offset>>5, uint(offset&31), intbits.Low(width)
 	out := to[:len(lanes)]
 	switch {
 	case word >= len(b):
@@ -193,7 +194,7 @@ func (b Bits) Scatter(from *[ops.BatchSize]uint64, lanes []uint8, offset, width 
 			row[lane%MaxLanes] = uint32(in[i])
 		}
 	default:
-		row, field := b[word], uint32(ops.Ones(width))<<shift
+		row, field := b[word], uint32(intbits.Low(width))<<shift
 		for i, lane := range lanes {
 			row[lane%MaxLanes] = row[lane%MaxLanes]&^field | uint32(in[i])<<shift&field
 		}
