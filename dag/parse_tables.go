@@ -131,6 +131,7 @@ type leafTable struct {
 	generation uint16
 	count      int
 	slots      []leafSlot // a power of two long, and at most half full
+	moving     []leafSlot // room for growing
 }
 
 type leafSlot struct {
@@ -149,6 +150,11 @@ func (tag leafTag) generation() uint16 { return uint16(tag >> 16) }
 func (t *leafTable) reset() {
 	if t.generation++; t.generation == 0 {
 		*t = leafTable{generation: 1}
+	}
+	// The leaves of small blocks would miss the cache all over a table that one large block has grown.
+	const cachedSlots = 1 << 9
+	if len(t.slots) > cachedSlots && t.count > 0 && t.count < cachedSlots/8 {
+		t.slots = t.slots[:cachedSlots]
 	}
 	t.count = 0
 }
@@ -179,7 +185,13 @@ func (t *leafTable) slotOf(bits int64, tag leafTag) *leafSlot {
 
 func (t *leafTable) grow() {
 	old := t.slots
-	t.slots = make([]leafSlot, max(32, 4*len(old)))
+	if length := max(32, 4*len(old)); length > cap(old) {
+		t.slots = make([]leafSlot, length)
+	} else {
+		t.moving = append(t.moving[:0], old...)
+		clear(old)
+		t.slots, old = old[:length], t.moving
+	}
 	for _, slot := range old {
 		if slot.tag.generation() == t.generation {
 			*t.slotOf(slot.bits, slot.tag) = slot

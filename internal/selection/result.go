@@ -13,7 +13,8 @@ import (
 // likely to need.
 func (w *Worker) resetResult(source *dag.Function) {
 	w.result.Source, w.result.Loose = source, w.result.Loose[:0]
-	code, items := &w.out, len(w.survey.inner)
+	// Each block's entry token gives no instruction, and nor do the copies of about every other register.
+	code, items := &w.out, max(len(w.survey.inner)-len(source.Blocks)-len(source.Regs)/2, 0)
 	code.Reset(w.set)
 	code.Name = source.Name
 	code.Symbols = slices.Clip(source.Symbols)
@@ -21,7 +22,7 @@ func (w *Worker) resetResult(source *dag.Function) {
 	code.Stack = slices.Clip(source.Stack)
 	code.Instrs = reuse.ClearedWithRoom(code.Instrs, 0, items+items/4+len(source.Regs))
 	code.Operands = reuse.ClearedWithRoom(code.Operands, 0, 4*items+2*len(source.Regs)+table.MaxOperands)
-	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), 2*items)
+	code.Regs = reuse.ClearedWithRoom(code.Regs, 1+len(source.Regs), items+items/2)
 
 	code.Numbers = reuse.ClearedWithRoom(code.Numbers, len(source.Regs), 0)
 	for i := range source.Regs {
