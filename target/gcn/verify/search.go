@@ -131,9 +131,11 @@ func (s *search) runThoroughly(targets []target) {
 			}
 		}
 	}
-	for i, on := range targets {
-		if s.report.Status == Unchecked {
-			s.run(on, s.Cases, len(targets)+i, longSearch/len(targets), false)
+	for _, inModule := range []bool{false, true} {
+		for i, on := range targets {
+			if s.report.Status == Unchecked {
+				s.run(on, s.Cases, len(targets)+i, longSearch/len(targets), inModule)
+			}
 		}
 	}
 }

@@ -150,7 +150,8 @@ func TestAReaderKeepsNothingOfEarlierTexts(t *testing.T) {
 			return []any{f.Name, f.Info, f.Stack, f.LiveIns, f.Lines, string(f.AppendBody(nil, machine.Style{}))}
 		}
 		unquoted := strings.NewReplacer(`"k"`, "k", `"l"`, "l").Replace(text)
-		if diff := cmp.Diff(describe(parseOne(t, unquoted)), describe(functions[0]), cmpopts.EquateEmpty()); diff != "" {
+		want := describe(parseOne(t, unquoted))
+		if diff := cmp.Diff(want, describe(functions[0]), cmpopts.EquateEmpty()); diff != "" {
 			t.Errorf("(-a new reader +the used one):\n%s", diff)
 		}
 	}
