@@ -4,8 +4,8 @@
 // each word of each register, with the value that the word holds. Registers that a copy joins become one
 // bundle unless they hold different values at the same time, and each bundle takes the lowest
 // registers that are free whenever it is live. If some do not fit, the cheapest are spilled and the rest
-// is done again. There is no interference graph: a physical register is a row of bits, one for each point
-// in the function.
+// is done again, and in the end the registers left over serve to load early or not at all.
+// There is no interference graph: a physical register is a row of bits, one for each point in the function.
 package allocate
 
 import (
@@ -37,6 +37,7 @@ type Pass struct {
 	assigner
 	evictor
 	spiller
+	advancer
 }
 
 type traits uint8
@@ -80,6 +81,9 @@ func (p *Pass) Run(u *unit.Unit) {
 		p.coalesce()
 		full, ok := p.assignAll()
 		if ok {
+			if u.Usage.SpilledVGPRs > 0 {
+				p.advanceReloads()
+			}
 			p.rename()
 			return
 		}

@@ -29,9 +29,6 @@ type send struct {
 func (p *Pass) sequence() {
 	u := p.u
 	p.traits = reuse.Cleared(p.traits, len(u.Regs))
-	for _, r := range u.WholeWave {
-		p.traits[r] = isWholeWave
-	}
 	p.usesHalves = false
 	p.makeCarriers()
 	p.w = u.Write()
@@ -40,6 +37,27 @@ func (p *Pass) sequence() {
 	}
 	p.w.Finish()
 	u.Stage = machine.Sequential
+	p.markWholeWave()
+}
+
+// markWholeWave finds the vector registers that are written while every lane is on. Any pass may have added
+// one, and it would overwrite what inactive lanes keep in an ordinary register.
+func (p *Pass) markWholeWave() {
+	u, inAllLanes := p.u, false
+	for b := machine.BlockID(0); u.TurnsAllLanesOn && b < u.NumBlocks(); b++ {
+		body := u.Body(b)
+		for i := range body {
+			operands := u.OperandsOf(&body[i])
+			for _, o := range operands {
+				if inAllLanes && o.IsResult() && o.Kind == machine.Virtual && u.IsVector(o) {
+					p.traits[o.Reg()] |= isWholeWave
+				}
+			}
+			if len(operands) == 2 && operands[0] == u.Wave.Exec.As(machine.Result) {
+				inAllLanes = operands[1] == machine.Imm(-1)
+			}
+		}
+	}
 }
 
 // newReg returns a new register with traits.

@@ -60,6 +60,7 @@ func (p *Pass) spill(kind isa.File, victims []machine.Reg) {
 	}
 	p.w.Finish()
 	p.coverNewRegs(isTemporary)
+	p.markWholeWave()
 }
 
 // locate returns where an operand lives, if it is spilled.

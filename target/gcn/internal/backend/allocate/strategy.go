@@ -22,8 +22,16 @@ type strategy struct {
 	reliefs [isa.NumFiles]int
 }
 
-// margins are the words that relieving leaves free, for the spilled values' own registers.
-var margins = [...]int{3, 6, 12}
+// margins are the words that relieving leaves free, for the spilled values' own registers and for the gaps
+// between tuples. Too wide a one spills much that would fit, and too narrow a one costs rounds.
+var margins = [...]int{1, 3}
+
+// targetOf returns the most rows of a file that the next relief leaves live. A large file gets wider margins.
+func (p *Pass) targetOf(kind isa.File) int {
+	const wordsPerMargin = 32
+	usable, word := p.usableRows(kind), int(p.files[kind].rowOf(1))
+	return usable - margins[p.reliefs[kind]]*max(word, usable/wordsPerMargin)
+}
 
 // changeStrategy prepares the next round, now that a file was too small.
 //
@@ -47,7 +55,7 @@ func (p *Pass) changeStrategy(full isa.File) {
 		p.keepsWidths = true
 		return
 	case p.reliefs[full] < len(margins):
-		victims = p.relieve(full, p.usableRows(full)-int(p.files[full].rowOf(margins[p.reliefs[full]])))
+		victims = p.relieve(full, p.targetOf(full))
 		p.reliefs[full]++
 	}
 	if p.listsFailures = len(victims) == 0; !p.listsFailures {

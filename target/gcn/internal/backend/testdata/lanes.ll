@@ -17,6 +17,27 @@ end:
   ret i32 %result
 }
 
+; Expanding the sums makes registers of its own, which are written in all lanes too.
+define i64 @whole_wave_pairs(i64 %x, i64 %y) {
+  %a = call i64 @llvm.amdgcn.set.inactive.i64(i64 %x, i64 0)
+  %b = call i64 @llvm.amdgcn.set.inactive.i64(i64 %y, i64 1)
+  %sum = add i64 %a, %b
+  %left = call i64 @llvm.amdgcn.update.dpp.i64(i64 0, i64 %sum, i32 273, i32 15, i32 15, i1 false)
+  %difference = sub i64 %left, %b
+  %result = call i64 @llvm.amdgcn.strict.wwm.i64(i64 %difference)
+  ret i64 %result
+}
+
+define i32 @whole_wave_index(i32 %x, i32 inreg %any) {
+  %all = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %index = and i32 %any, 15
+  %tuple = insertelement <16 x i32> splat (i32 77), i32 %all, i32 %index
+  %other = xor i32 %index, 5
+  %chosen = extractelement <16 x i32> %tuple, i32 %other
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %chosen)
+  ret i32 %result
+}
+
 define i32 @reduce_words(i32 %x) {
   %sum = call i32 @llvm.amdgcn.wave.reduce.add.i32(i32 %x, i32 0)
   %least = call i32 @llvm.amdgcn.wave.reduce.min.i32(i32 %x, i32 0)

@@ -23,9 +23,10 @@ type Unit struct {
 
 	// Flow has the edges that the wave follows. A pass that changes them calls [Unit.AnalyzeFlow].
 	Flow flow.Graph[machine.BlockID]
-	// WholeWave lists the virtual registers whose inactive lanes matter.
-	WholeWave []machine.Reg
-	Frame     Frame
+	// TurnsAllLanesOn says that the function has whole-wave code: from a move of -1 to EXEC, up to the next
+	// move to EXEC in the order of the blocks.
+	TurnsAllLanesOn bool
+	Frame           Frame
 
 	Usage Usage
 
@@ -120,7 +121,7 @@ func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	}
 	u.Function, u.Facts = f, facts
 	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
-	u.WholeWave = u.WholeWave[:0]
+	u.TurnsAllLanesOn = false
 	u.Usage, u.err = Usage{Callees: u.Usage.Callees[:0]}, nil
 }
 

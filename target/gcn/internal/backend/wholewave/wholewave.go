@@ -185,29 +185,17 @@ func (p *pass) writeTwin(in *machine.Instr) {
 	operands := slices.Clone(u.OperandsOf(in))
 	for i, o := range operands {
 		if o.Kind == machine.Virtual && o.IsResult() {
-			twin := u.NewReg(u.Regs[o.Reg()].Class)
-			if p.values[o.Reg()].twin = twin; u.IsVector(o) {
-				u.WholeWave = append(u.WholeWave, twin)
-			}
+			p.values[o.Reg()].twin = u.NewReg(u.Regs[o.Reg()].Class)
 		}
 		operands[i] = p.twinOf(o)
 	}
 	if in.Op == op.V_SET_INACTIVE_B32 {
-		inActive, inInactive := p.spare(u.OperandsOf(in)[1]), p.spare(operands[2])
+		inActive, inInactive := p.w.InVGPR(u.OperandsOf(in)[1]), p.w.InVGPR(operands[2])
 		p.w.Emit(op.V_CNDMASK_B32_e64, operands[0], inInactive, inActive, p.active)
 		return
 	}
 	p.w.Keep(*in)
 	u.SetOperands(p.w.Last(), operands...)
-}
-
-// spare returns a word as a VGPR that may be written in all lanes.
-func (p *pass) spare(word machine.Operand) machine.Operand {
-	inVGPR := p.w.InVGPR(word)
-	if inVGPR != word {
-		p.u.WholeWave = append(p.u.WholeWave, inVGPR.Reg())
-	}
-	return inVGPR
 }
 
 func (p *pass) twinOf(o machine.Operand) machine.Operand {
@@ -221,6 +209,7 @@ func (p *pass) widen() {
 	if wave := p.u.Wave; !p.active.IsRegister() {
 		p.active = p.w.Value(wave.Move, wave.Exec)
 		p.w.Emit(wave.Move, wave.Exec, machine.Imm(-1))
+		p.u.TurnsAllLanesOn = true
 	}
 }
 
