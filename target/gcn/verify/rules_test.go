@@ -41,7 +41,7 @@ func TestAddedRules(t *testing.T) {
 	}
 	for i, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			isMine := func(r isel.Rule) bool { return r.File == "mine.td" && int(r.Line) == i+1 }
+			isMine := func(r isel.Rule) bool { return r.File == "mine.td" && r.Line == i+1 }
 			reports, err := verify.Rules(set, verify.RuleOptions{Only: isMine})
 			if err != nil || len(reports) != 1 {
 				t.Fatalf("got %d reports and the error %v, want one report", len(reports), err)

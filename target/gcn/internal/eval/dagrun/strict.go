@@ -73,11 +73,12 @@ func (a *application) strictStep() *strictStep {
 func (s *strictStep) run() {
 	p, op := s.p, s.op
 	lanes := p.LaneList(p.focus)
-	poisoned, nans := *s.poisons[0]|*s.poisons[1]|*s.poisons[2], wave.Mask(0)
+	poisoned := *s.poisons[0] | *s.poisons[1] | *s.poisons[2]
 	for rest := s.unsummarized; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros8(rest)
 		poisoned |= s.whole.in[i].findPoisoned(op.In[i], lanes)
 	}
+	var nans wave.Mask
 	if op.HasRows() && op.CanApplyRows() {
 		nans = wave.Mask(op.ApplyRows(&s.rows, lanes))
 	} else {
