@@ -95,7 +95,7 @@ func TestCodeHasWhatIsExpected(t *testing.T) {
 		{"merges.ll", "gfx900", "far_fields", `global_load_dwordx2`, `v_addc(?s:.*)v_addc`},
 		{"merges.ll", "gfx942", "far_fields", `v_lshl_add_u64`, `v_addc|v_lshl_add_u64(?s:.*)v_lshl_add_u64`},
 		{"frames.ll", "gfx900", "over_aligned", `off, s\[0:3\], s\d\b`, `s_and_b32(?s:.*)s_and_b32|offen`},
-		{"spills.ll", "gfx900", "reloaded_once", `buffer_store_dword`, `buffer_load_dword.*, 0\n(?s:.*)buffer_load.*, 0\n`},
+		{"spills.ll", "gfx900", "reloaded_once", `buffer_store`, `buffer_load.*, 0\n(?s:.*)buffer_load.*, 0\n`},
 		{"lanes.ll", "gfx900", "uniform_index", `s_set_gpr_idx_on`, `v_cndmask`},
 		{"lanes.ll", "gfx1100", "uniform_index", `v_movreld`, `v_cndmask`},
 		{"descriptor.ll", "gfx900", "private_without_stack", `s\[2:3\]\n.*s_add_u32(?s:.*)buffer_store`, `s32`},

@@ -158,7 +158,7 @@ func (p *Pass) plan(r reload) {
 	}
 }
 
-// lastReader returns the instruction up to which all of a temporary keeps its first value, and after which it is dead.
+// lastReader returns the last instruction to read a temporary, if all of it keeps its first value until then.
 func (p *Pass) lastReader(bundle *register) (reader instrIndex, ok bool) {
 	cells := p.allCells(bundle)
 	end := p.segmentsOf(&cells[0])[0].end
