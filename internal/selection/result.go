@@ -13,8 +13,8 @@ import (
 // likely to need.
 func (w *Worker) resetResult(source *dag.Function) {
 	w.result.Source, w.result.Loose = source, w.result.Loose[:0]
-	// Each block's entry token gives no instruction, and nor do the copies of about every other register.
-	code, items := &w.out, max(len(w.survey.inner)-len(source.Blocks)-len(source.Regs)/2, 0)
+	// The copy to about every other register gives no instruction.
+	code, items := &w.out, max(len(w.survey.inner)-len(source.Regs)/2, 0)
 	code.Reset(w.set)
 	code.Name = source.Name
 	code.Symbols = slices.Clip(source.Symbols)

@@ -137,8 +137,8 @@ func (p *Pass) reloadAt(first, end instrIndex) reload {
 // plan fills a temporary as early as it can, if the reload gives it all its words.
 func (p *Pass) plan(r reload) {
 	whole, bundle := r.data.Reg().Operand(), &p.regs[r.data.Reg()]
-	isAlone := bundle.parent == machine.NoReg && !bundle.hasMembers && bundle.traits&(isTemporary|isWholeWave) == isTemporary
-	if !isAlone || r.words != p.u.WordsOf(whole) {
+	isAlone := bundle.parent == machine.NoReg && !bundle.hasMembers
+	if !isAlone || bundle.traits&(isTemporary|isWholeWave) != isTemporary || r.words != p.u.WordsOf(whole) {
 		return
 	}
 	p.release(bundle)
