@@ -105,3 +105,15 @@ func TestConventionComesFromTheModule(t *testing.T) {
 		t.Errorf("got the convention %d, and the error %v", info.Convention, err)
 	}
 }
+
+func TestGroupIDInATrapRegisterNeedsBothWaivers(t *testing.T) {
+	f := captured(`"amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-cluster-id-z"`)
+	f.Carried = "machineFunctionInfo:\n  argumentInfo:\n    kernargSegmentPtr: { reg: '$sgpr0_sgpr1' }\n"
+	info, err := newReader(t, "gfx1200").Read(f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if y, z := info.Kernel.Inputs[abi.GroupY], info.Kernel.Inputs[abi.GroupZ]; y.Words == 0 || z.Words != 0 {
+		t.Errorf("got %v for y and %v for z; want y alone", y, z)
+	}
+}

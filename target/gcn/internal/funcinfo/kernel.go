@@ -135,9 +135,11 @@ func (r *Reader) readInputs(carried fields, declared *irmodule.Function, k *Kern
 	}
 	if r.groupsInTrapRegisters { // which argumentInfo leaves out
 		k.Inputs[abi.GroupX] = elsewhere
-		for axis, waiver := range [...]string{"amdgpu-no-workgroup-id-y", "amdgpu-no-workgroup-id-z"} {
-			if !declared.Attributes.Has(waiver) {
-				k.Inputs[abi.GroupY+abi.Input(axis)] = elsewhere
+		for i, axis := range [...]string{"y", "z"} {
+			// A cluster's id arrives where the group's does.
+			waives := declared.Attributes.Has
+			if !waives("amdgpu-no-workgroup-id-"+axis) || !waives("amdgpu-no-cluster-id-"+axis) {
+				k.Inputs[abi.GroupY+abi.Input(i)] = elsewhere
 			}
 		}
 	}

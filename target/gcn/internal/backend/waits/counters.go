@@ -147,7 +147,7 @@ func emitSeparate(edits *timing.Edits, at int, d demand) {
 		edits.Insert(at, op.S_WAIT_STORECNT_DSCNT, machine.Imm(pack(storeSharedFields, &d)))
 		d[shared], d[stores] = 0, 0
 	}
-	for _, c := range [...]counter{loads, shared, exports, stores, samples, traversals, scalars} {
+	for _, c := range [...]counter{loads, shared, exports, samples, traversals, scalars, stores} {
 		if d.has(c) {
 			edits.Insert(at, singleWaits[c], machine.Imm(d.count(c, countBits)))
 		}
