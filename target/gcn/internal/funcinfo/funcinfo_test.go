@@ -108,12 +108,16 @@ func TestConventionComesFromTheModule(t *testing.T) {
 
 func TestGroupIDInATrapRegisterNeedsBothWaivers(t *testing.T) {
 	f := captured(`"amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-cluster-id-z"`)
-	f.Carried = "machineFunctionInfo:\n  argumentInfo:\n    kernargSegmentPtr: { reg: '$sgpr0_sgpr1' }\n"
+	f.Carried = `machineFunctionInfo:
+  argumentInfo:
+    kernargSegmentPtr: { reg: '$sgpr0_sgpr1' }
+    workItemIDX: { reg: '$vgpr0' }
+`
 	info, err := newReader(t, "gfx1200").Read(f)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if y, z := info.Kernel.Inputs[abi.GroupY], info.Kernel.Inputs[abi.GroupZ]; y.Words == 0 || z.Words != 0 {
+	if y, z := info.Kernel.Inputs[abi.GroupY], info.Kernel.Inputs[abi.GroupZ]; y != elsewhere || z == elsewhere {
 		t.Errorf("got %v for y and %v for z; want y alone", y, z)
 	}
 }
