@@ -174,6 +174,7 @@ func (c *compiler) merge(rules []*Rule, compare func(earlier, added *table.Rule)
 	for op := dag.FirstTargetOp; int(op) < c.ops.Len(); op++ {
 		t.Ops = append(t.Ops, *c.ops.Info(op))
 	}
+	t.IndexRules()
 }
 
 func (c *compiler) forEach(defs []*tablegen.Record, class *tablegen.Record, compile func(*tablegen.Record)) {

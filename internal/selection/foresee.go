@@ -30,7 +30,7 @@ const bindingSteps = 1<<table.LoadOperands | 1<<table.LoadInt | 1<<table.LoadRes
 
 // foresee returns what a shape says of a rule's steps, and those from the first that must still be run.
 func (s *Selector) foresee(rule *table.Rule, seen shape) (worst outcome, left []table.Step) {
-	steps, answered := s.stepsOf(rule), 0
+	steps, answered := s.table.StepsToRun(rule), 0
 	worst = passes
 	for i, step := range steps {
 		switch {
@@ -67,11 +67,5 @@ func (s *Selector) foreseeStep(step table.Step, seen shape) outcome {
 // isForeseeable reports whether a step asks only what the shape of a node may answer.
 func isForeseeable(step table.Step) bool {
 	isOperandType := step.Kind == table.CheckType && step.Slot <= table.FilteredOperands
-	return step.Kind == table.CheckMode || isOperandType || isOperandHook(step)
-}
-
-// isOperandHook reports whether a step calls a ComplexPattern on an operand whose operation is
-// among the node's features.
-func isOperandHook(step table.Step) bool {
-	return step.Kind == table.CallComplex && step.Slot >= 1 && step.Slot <= table.FilteredOperands
+	return step.Kind == table.CheckMode || isOperandType || step.IsOperandHook()
 }

@@ -15,7 +15,7 @@ type boundHook struct {
 	transform isel.Transform
 
 	// A ComplexPattern that passesOthers need not be called on a value whose operation it does not look at.
-	looksAt      opFilter
+	looksAt      table.OpFilter
 	passesOthers bool
 	otherOutputs isel.Binding
 }
@@ -40,7 +40,7 @@ func (s *Selector) bindHooks() (unbound []error) {
 		if s.target.GuardHooks {
 			*bound = bound.guarded(hook.Name)
 		}
-		bound.looksAt = filterOf(hook.LooksAt...)
+		bound.looksAt = table.FilterOf(hook.LooksAt...)
 		bound.passesOthers = hook.PassesOthers && hook.LooksAt != nil
 		bound.otherOutputs = isel.Imm(int64(hook.OtherOutputs))
 		if !found {

@@ -139,21 +139,21 @@ func (w *Worker) fillMemo(id memoID) {
 func (w *Worker) listRules(m *memo) {
 	s, key, seen := w.s, m.outline.key(), shape{m.asRulesSee(), m.outline}
 	m.shortlist.Start = uint32(len(w.shortlists))
-	candidates := s.candidatesFor(m.outline.op())
+	candidates := s.table.CandidatesFor(m.outline.op())
 	for i := range candidates {
 		c := &candidates[i]
-		if seen.features&c.Mask != c.Want || !s.table.TypeSets[c.types].Has(key) {
+		if seen.features&c.Mask != c.Want || !s.table.TypeSets[c.Types].Has(key) || !s.set.AllHold(c.Conditions) {
 			continue
 		}
-		rule := &s.table.Rules[c.rule]
+		rule := &s.table.Rules[c.Rule]
 		foreseen, left := s.foresee(rule, seen)
 		// A trace shows every rule's captures, so it takes no short cut.
 		if foreseen == passes && w.tracer == nil {
-			m.plain = w.plainProgram(c.rule)
+			m.plain = w.plainProgram(c.Rule)
 			m.plain = keepIf(w.programs[m.plain].isPlainFor(seen), m.plain)
 		}
 		if foreseen != fails && m.plain == noProgram {
-			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(rule.Captures), c.rule, noProgram})
+			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(rule.Captures), c.Rule, noProgram})
 		}
 		if foreseen >= passesOnceRun {
 			m.isSure = hasWholeWords(m.outline) || !s.needsWords(rule)

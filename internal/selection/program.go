@@ -118,7 +118,7 @@ func (w *Worker) addProgram(p program) programID {
 // describeRule returns a program with what holds of a rule whatever its way.
 func (w *Worker) describeRule(id table.RuleID) program {
 	rule := &w.s.table.Rules[id]
-	steps, emits := w.s.stepsOf(rule), w.s.table.Emits.At(rule.Emits)
+	steps, emits := w.s.table.StepsToRun(rule), w.s.table.Emits.At(rule.Emits)
 	p := program{
 		rule:          machine.RuleRef(id) + 1,
 		keeps:         machine.FloatFlags,
@@ -151,7 +151,7 @@ func isShuffle(e table.Emit) bool {
 
 // needsWords reports whether a rule shuffles registers or adds nodes, which may fail for values narrower than a word.
 func (s *Selector) needsWords(rule *table.Rule) bool {
-	return slices.ContainsFunc(s.table.Emits.At(rule.Emits), isShuffle) || hasStep(s.stepsOf(rule), table.MakeNode)
+	return slices.ContainsFunc(s.table.Emits.At(rule.Emits), isShuffle) || hasStep(s.table.StepsToRun(rule), table.MakeNode)
 }
 
 // isOneInstruction reports whether a rule gives one instruction, and at most that one's first result.
@@ -206,7 +206,7 @@ const plainSlots = 2 * table.RootSlots
 func (s *Selector) plainCapturesOf(rule *table.Rule, captures []isel.Binding) (_ []isel.Binding, ok bool) {
 	slots := [plainSlots]isel.Binding{1: isel.Val(0), isel.Val(1), isel.Val(2)}
 	known := [plainSlots]bool{1: true, true, true}
-	for _, step := range s.stepsOf(rule) {
+	for _, step := range s.table.StepsToRun(rule) {
 		if step.Kind != table.CallComplex {
 			continue
 		}

@@ -20,7 +20,6 @@ type Selector struct {
 	set    *machine.Set
 	hooks  []boundHook
 	fields []field // by FieldID
-	dispatch
 	registers
 
 	tracers sync.Pool // of the workers that make traces, whose memos take no short cut
@@ -33,7 +32,6 @@ func New(t *table.Table, ops *dag.OpSet, target Target) (*Selector, error) {
 		return nil, err
 	}
 	s.resolveRegisters()
-	s.buildDispatch()
 	s.tracers.New = func() any { return s.NewWorker(Watch{}) }
 	return s, nil
 }

@@ -80,8 +80,8 @@ func firstOf(operands []dag.Value) (a, b, c dag.Value) {
 }
 
 // with returns the shape with that of one more operand, whose node is def.
-func (s shape) with(i int, def *dag.Node, v dag.Value, asked opFilter) shape {
-	s.features |= table.OperandFeatures(i, def.Op) & asked.mask(def.Op) // which keeps the shapes few
+func (s shape) with(i int, def *dag.Node, v dag.Value, asked table.OpFilter) shape {
+	s.features |= table.OperandFeatures(i, def.Op) & asked.Mask(def.Op) // which keeps the shapes few
 	s.outline |= outline(def.Types[v&3]) << ((1 + i) * typeBits)
 	return s
 }
@@ -109,23 +109,4 @@ func (s shape) opaque() shape {
 // hasChain is n.HasChain, with a short cut for the many nodes that have one result.
 func hasChain(n *dag.Node) bool {
 	return n.Types[0] == dag.Chain || n.Types[1] != dag.NoType && n.HasChain()
-}
-
-// opFilter is a set of operations that may hold others too: it has one bit for every 64th.
-type opFilter uint64
-
-func (f opFilter) mayHave(op dag.Op) bool { return f&(1<<(op%64)) != 0 }
-
-// mask returns all ones if the filter may have an operation, and else none.
-func (f opFilter) mask(op dag.Op) table.Features { return -table.Features(f >> (op % 64) & 1) }
-
-// filterOf returns a filter that has the operations which are the given ones to a rule.
-func filterOf(canonical ...dag.Op) (f opFilter) {
-	for _, op := range canonical {
-		f |= 1 << (op % 64)
-		for alike := op + 1; alike <= dag.Poison && table.Canonical(alike) == op; alike++ {
-			f |= 1 << alike
-		}
-	}
-	return f
 }

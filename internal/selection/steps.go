@@ -33,7 +33,7 @@ func (w *Worker) run(steps []table.Step) int {
 			ok = w.s.hooks[step.Arg].predicate(&w.view, v)
 		case table.CallComplex:
 			hook, out := &w.s.hooks[step.Arg], w.slots[step.To:][:step.N]
-			if hook.passesOthers && !hook.looksAt.mayHave(w.f.Def(v).Op) {
+			if hook.passesOthers && !hook.looksAt.MayHave(w.f.Def(v).Op) {
 				hook.passThrough(b, out)
 			} else {
 				ok = hook.complex(&w.view, v, out)

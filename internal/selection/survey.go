@@ -82,7 +82,7 @@ func (w *Worker) surveyUsual(s *Survey, first, end dag.NodeID) dag.NodeID {
 		operands, state := f.Operands(n), &s.states[id]
 		a, b, c := firstOf(operands)
 		state.operands[0], state.operands[1], state.operands[2] = a, b, c
-		whole, asked := shape{table.InVector, outlineOf(n, len(operands)) | usual}, w.asksAbout[n.Op%askedOps]
+		whole, asked := shape{table.InVector, outlineOf(n, len(operands)) | usual}, w.asksAbout[n.Op%table.AskedOps]
 		whole = whole.with(0, &nodes[indexOf(a)], a, asked)
 		whole = whole.with(1, &nodes[indexOf(b)], b, asked)
 		whole = whole.with(2, &nodes[indexOf(c)], c, asked)
@@ -132,7 +132,7 @@ func (w *Worker) lookUp(state *nodeState, f *dag.Function, id dag.NodeID, n *dag
 	a, b, c := id.Value(0), id.Value(0), id.Value(0) // with no operand, it stands for them itself
 	if len(operands) > 0 {
 		a, b, c = firstOf(operands[:min(len(operands), table.FilteredOperands)])
-		asked := w.asksAbout[n.Op%askedOps]
+		asked := w.asksAbout[n.Op%table.AskedOps]
 		whole = whole.with(0, f.Def(a), a, asked).with(1, f.Def(b), b, asked).with(2, f.Def(c), c, asked)
 	}
 	state.operands[0], state.operands[1], state.operands[2] = a, b, c

@@ -15,7 +15,7 @@ type Worker struct {
 	s *Selector
 	// These are the selector's, kept one load nearer.
 	set       *machine.Set
-	asksAbout *[askedOps]opFilter
+	asksAbout *[table.AskedOps]table.OpFilter
 
 	watch  Watch
 	survey *Survey
@@ -42,7 +42,7 @@ type Worker struct {
 
 // NewWorker returns a Worker for one goroutine.
 func (s *Selector) NewWorker(watch Watch) *Worker {
-	w := &Worker{s: s, watch: watch, set: s.set, asksAbout: &s.asksAbout}
+	w := &Worker{s: s, watch: watch, set: s.set, asksAbout: (*[table.AskedOps]table.OpFilter)(s.table.AsksAbout)}
 	w.asked = backstage.Open(&w.view)
 	*w.asked = backstage.Match{
 		Func: &w.f, Matcher: (*hookServer)(w), KnownBits: s.target.KnownBits, Registers: s.table.Registers,

@@ -25,6 +25,7 @@ type Table struct {
 	Hooks        []Hook
 	Rules        []Rule // in the order in which they are tried
 	Conversions  []Conversion
+	Index
 
 	ConditionLists Pool[ConditionID]
 	RegisterLists  Pool[RegisterID]

@@ -32,6 +32,7 @@ func TestDecodeReversesEncode(t *testing.T) {
 func TestArraysHaveNoPadding(t *testing.T) {
 	for _, element := range []any{
 		table.Instruction{}, table.Rule{}, table.Conversion{}, table.Step{}, table.Emit{}, table.Arg{}, table.Build{},
+		table.Candidate{},
 	} {
 		if kind := reflect.TypeOf(element); binary.Size(element) != int(kind.Size()) {
 			t.Errorf("a %s takes %d bytes, and is written in %d", kind, kind.Size(), binary.Size(element))
