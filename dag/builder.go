@@ -49,10 +49,11 @@ func (b *Builder) Rewrite(source, into *Function) {
 	*into = *source
 	into.Graph = old.Graph
 	into.Reset()
-	into.Blocks, into.Origins = reuse.WithRoom(old.Blocks[:0], len(source.Blocks)), old.Origins[:0]
-	into.sources = old.sources[:0]
-	into.edges, into.phis = reuse.WithRoom(old.edges[:0], 2*len(source.Blocks)), old.phis[:0]
-	into.phiInputs = old.phiInputs[:0]
+	into.Origins, into.sources = old.Origins[:0], old.sources[:0]
+	into.Blocks = reuse.WithRoom(old.Blocks[:0], len(source.Blocks)+fewMore)
+	into.edges = reuse.WithRoom(old.edges[:0], 2*len(source.Blocks))
+	into.phis = reuse.WithRoom(old.phis[:0], len(source.phis))
+	into.phiInputs = reuse.WithRoom(old.phiInputs[:0], len(source.phiInputs))
 	into.Params, into.LiveIns = append(old.Params[:0], source.Params...), append(old.LiveIns[:0], source.LiveIns...)
 	into.Regs, into.Stack = copyWithRoom(old.Regs, source.Regs), append(old.Stack[:0], source.Stack...)
 	into.Memory, into.Masks = copyWithRoom(old.Memory, source.Memory), append(old.Masks[:0], source.Masks...)
@@ -64,10 +65,12 @@ func (b *Builder) Rewrite(source, into *Function) {
 	}
 }
 
-// copyWithRoom copies a table into old's memory, with room for the few entries that most passes add.
+// fewMore is how many entries most passes add to a table.
+const fewMore = 8
+
+// copyWithRoom copies a table into old's memory, with room for a few more entries.
 func copyWithRoom[T any](old, table []T) []T {
-	const few = 8
-	return append(reuse.WithRoom(old[:0], len(table)+few), table...)
+	return append(reuse.WithRoom(old[:0], len(table)+fewMore), table...)
 }
 
 // From says which node of the source the next nodes stand for. They get its name and its place in the

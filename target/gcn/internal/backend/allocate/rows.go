@@ -26,7 +26,7 @@ func (t *rows) reset(points point, arena *borrow.Arena) {
 	*t = rows{stride: int(points)/64 + 1, arena: arena}
 }
 
-// words yields each word of a row that has bits for a segment, and those bits.
+// allPoints is a word of a row that is taken throughout.
 const allPoints = ^uint64(0)
 
 // words returns the first and the last word of a row that have bits for a segment. The masks have the bits

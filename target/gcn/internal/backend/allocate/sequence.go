@@ -101,15 +101,8 @@ func (p *Pass) makeCarriers() {
 // of scalars at its very edges.
 func (p *Pass) sequenceBlock(b machine.BlockID) {
 	head, body := p.w.Begin(b)
-	opened, ended := 0, p.u.FirstTerminator(body)
-	closed := ended
-	for i := range body[:ended] {
-		if body[i].Flags&machine.OpensBlock != 0 {
-			opened = i + 1
-		} else if body[i].Flags&machine.ClosesBlock != 0 {
-			closed = min(closed, i)
-		}
-	}
+	opened, closed := p.u.OwnLanes(body)
+	ended := p.u.FirstTerminator(body)
 	p.receive(head, false)
 	p.sequenceAll(body[:opened])
 	p.receive(head, true)

@@ -22,6 +22,7 @@ const scheduled = -1
 // graph has the dependences of a region.
 type graph struct {
 	nodes []node
+	order []nodeID      // the new one
 	edges []edge        // in the order of the nodes that they lead to; the first is unused
 	reads []machine.Reg // of the values that end in the region
 	// The region has the positions from regionStart up to regionEnd.

@@ -59,11 +59,23 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 			p.makeReady(nodeID(i), n)
 		}
 	}
-	for body, at := p.body, 0; at < len(out); {
+	order := p.order[:len(p.nodes)]
+	for i := range order {
 		id := p.choose()
-		n := &p.nodes[id]
-		p.issue(id, n)
-		for from := n.first; from < n.end; from, at = from+1, at+1 {
+		p.issue(id, &p.nodes[id])
+		order[i] = id
+	}
+	if p.isInLoop {
+		p.sinkUpdates(order)
+	}
+	p.writeInOrder(order, out)
+}
+
+// writeInOrder writes the instructions of the region's nodes to out.
+func (p *Pass) writeInOrder(order []nodeID, out []machine.Instr) {
+	body, at := p.body, 0
+	for _, id := range order {
+		for from, end := p.nodes[id].first, p.nodes[id].end; from < end; from, at = from+1, at+1 {
 			out[at] = body[from]
 		}
 	}

@@ -7,9 +7,15 @@
 // still fit the register budget, so the first one left can always go next. Only so many
 // instructions are looked at, which makes the pass linear. Before that, a region whose pressure
 // costs a wave is given a fallback order that needs fewer registers.
+//
+// Loops get two things more. What is the same on every trip goes before an innermost loop, as far as
+// registers allow, and a variable's next value is computed after the last read of its present one.
 package schedule
 
 import (
+	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/flow"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/borrow"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/timing"
@@ -30,9 +36,12 @@ type Pass struct {
 	budgets [numTiers]pressure
 	ceiling pressure // the most that costs no wave
 
-	body    []machine.Instr // of the block, in its old order
-	start   int32           // the position of its first instruction
-	bundles []bundle
+	body     []machine.Instr // of the block, in its old order
+	start    int32           // the position of its first instruction
+	isInLoop bool
+	bundles  []bundle
+	hoister
+	updates
 	graph
 	thrift
 	list
@@ -67,8 +76,20 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.measure()
 	p.lowerPeak()
 	p.setBudgets()
+	if slices.Max(p.loopEnd) > 0 {
+		p.improveLoops()
+	}
 	p.clock, p.patience = 0, timing.When(u.Generation >= chip.GFX11, clausePatience)
 	p.forEachRegion((*Pass).hideLatency)
+}
+
+func (p *Pass) improveLoops() {
+	if p.hoistInvariants() {
+		p.takeMemory()
+		p.measure()
+		p.setBudgets()
+	}
+	p.findUpdates()
 }
 
 // takeMemory makes room for the function's values and positions, and for the nodes of any of its regions.
@@ -80,7 +101,7 @@ func (p *Pass) takeMemory() {
 	p.values = borrow.Room[value](arena, len(u.Regs))
 	p.live, p.namesPhysical = borrow.Room[pressure](arena, positions), borrow.Room[bool](arena, positions)
 	p.bundles, p.after = borrow.Room[bundle](arena, longest), borrow.Room[pressure](arena, longest)
-	p.nodes = borrow.Room[node](arena, longest)
+	p.nodes, p.order = borrow.Room[node](arena, longest), borrow.Room[nodeID](arena, longest)
 	p.reads = borrow.Room[machine.Reg](arena, usualInputs*longest+roomForTuples)
 	p.edges = borrow.Room[edge](arena, usualInputs*longest+roomForTuples)
 }
@@ -141,7 +162,7 @@ func (p *Pass) forEachRegion(reorder reordering) {
 		w.Keep(body...)
 		w.End()
 		if len(body) > 1 {
-			p.body, p.start = body, p.blockStart[b]
+			p.body, p.start, p.isInLoop = body, p.blockStart[b], p.u.Flow.Loop(b) != flow.None
 			p.reorderBody(reorder, p.u.Body(b))
 		}
 	}

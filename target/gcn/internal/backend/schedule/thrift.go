@@ -10,7 +10,6 @@ import (
 type thrift struct {
 	// inputs has, by node, the edges that lead to it, less some that come from scheduled nodes.
 	inputs []machine.Span[edge]
-	order  []nodeID
 	wanted []nodeID // each needs the next
 	cheap  []nodeID // those that may have become worth issuing
 	// highest is the most pressure of the order so far.
@@ -41,10 +40,8 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 	if !isLower || !p.highest.fits(old.atLeast(p.ceiling)) {
 		return
 	}
-	p.isChanged, out = true, out[:0]
-	for _, id := range p.order {
-		out = append(out, p.body[p.nodes[id].first:p.nodes[id].end]...)
-	}
+	p.isChanged = true
+	p.writeInOrder(p.order, out)
 }
 
 // estimateNeeds puts in each node's height about how many registers it takes to compute it from

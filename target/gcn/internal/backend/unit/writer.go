@@ -141,6 +141,19 @@ func (u *Unit) FirstTerminator(body []machine.Instr) int {
 	return at
 }
 
+// OwnLanes returns the part of a block's body in which the block's own lanes are active, less its terminators.
+func (u *Unit) OwnLanes(body []machine.Instr) (opened, closed int) {
+	closed = u.FirstTerminator(body)
+	for i := range body[:closed] {
+		if body[i].Flags&machine.OpensBlock != 0 {
+			opened = i + 1
+		} else if body[i].Flags&machine.ClosesBlock != 0 {
+			closed = min(closed, i)
+		}
+	}
+	return opened, closed
+}
+
 // BranchTarget returns the operand that names the block to which a terminator may go, or nil.
 func (u *Unit) BranchTarget(in *machine.Instr) *machine.Operand {
 	if operands := u.OperandsOf(in); len(operands) > 0 && operands[len(operands)-1].Kind == machine.BlockRef {
