@@ -17,7 +17,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/internal/kerneltest"
 )
 
-var steps = flag.Int("steps", 300, "the size of the smaller kernels of BenchmarkLargeKernels")
+var steps = flag.Int("steps", 200, "the size of the smaller kernels of BenchmarkLargeKernels")
 
 // largeKernel is a kernel that grows in one way, with a number of steps.
 type largeKernel struct {
