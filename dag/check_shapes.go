@@ -1,5 +1,7 @@
 package dag
 
+import "github.com/gcn-isel/gcn-isel/internal/intbits"
+
 // The checker remembers the shapes of the nodes that have passed, and most nodes then cost one look-up.
 // That is a tenth of what checkInner costs, and is what the packing of a shape into two words buys.
 
@@ -49,7 +51,7 @@ func (m *MemOperand) accessShape() uint64 {
 }
 
 func (key shape) slot(access uint64) uint64 {
-	return (key.operation*hashMultiplier + key.operands + access) * hashMultiplier >> (64 - shapeSlotBits)
+	return (key.operation*intbits.Golden + key.operands + access) * intbits.Golden >> (64 - shapeSlotBits)
 }
 
 // skipPlain returns the first node from id on that needs more than a look at its shape, or end.

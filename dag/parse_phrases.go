@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -61,7 +62,7 @@ type phraseSlot uint64
 // operations apart, and seldom reach into an operand.
 func (w *window) slotOfStart() phraseSlot {
 	first, next := binary.LittleEndian.Uint64(w[:]), binary.LittleEndian.Uint32(w[8:])
-	return phraseSlot((first + uint64(next)*hashMultiplier) * hashMultiplier)
+	return phraseSlot((first + uint64(next)*intbits.Golden) * intbits.Golden)
 }
 
 // slotUpTo is for phrases that start alike, and most likely end at a byte.

@@ -3,12 +3,12 @@ package dag
 import (
 	"hash/maphash"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 )
 
 // The reader's lookup tables are emptied for every block or function, so each entry carries the
 // generation that wrote it, and emptying a table is starting a new generation.
-
-const hashMultiplier = 0x9e3779b97f4a7c15
 
 // label is a number that names something in the text: 12 in "t12", "%12" or "bb.12", or an address.
 type label struct {
@@ -175,7 +175,7 @@ func (t *leafTable) find(key leafKey) *Value {
 
 // slotOf returns the slot that holds a leaf, or else the empty one where it belongs.
 func (t *leafTable) slotOf(bits int64, tag leafTag) *leafSlot {
-	for at := uint64(bits^bits>>32^int64(uint16(tag))<<16) * hashMultiplier >> 32; ; at++ {
+	for at := uint64(bits^bits>>32^int64(uint16(tag))<<16) * intbits.Golden >> 32; ; at++ {
 		slot := &t.slots[at&uint64(len(t.slots)-1)]
 		if slot.tag.generation() != t.generation || slot.tag == tag && slot.bits == bits {
 			return slot

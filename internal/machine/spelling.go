@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -37,8 +38,7 @@ func formOf(in *Instr, operands []Operand) form {
 const formSlotBits = 11
 
 func (f form) slot() uint64 {
-	const mix = 0x9e3779b97f4a7c15
-	return (f.operation*mix + uint64(f.counts)) * mix >> (64 - formSlotBits)
+	return (f.operation*intbits.Golden + uint64(f.counts)) * intbits.Golden >> (64 - formSlotBits)
 }
 
 // spelling is the text that all instructions of one form share.

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
 
@@ -54,9 +55,8 @@ type sequences[T comparable] map[uint64]table.Span[T]
 var seed = maphash.MakeSeed()
 
 func hashOf[T comparable](sequence []T) (hash uint64) {
-	const oddMultiplier = 0x9e3779b97f4a7c15
 	for _, v := range sequence {
-		hash = (hash + maphash.Comparable(seed, v)) * oddMultiplier
+		hash = (hash + maphash.Comparable(seed, v)) * intbits.Golden
 	}
 	return hash
 }

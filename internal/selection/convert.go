@@ -2,6 +2,7 @@ package selection
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -28,7 +29,7 @@ func (w *Worker) inClass(s source, class table.ClassID) machine.Reg {
 	case inFlag:
 		return w.regInClass(w.maskOf(s), class)
 	case isConstant, isLeaf:
-		hash := uint64(s.bits)*hashMultiplier>>(64-constantBits) + uint64(class)
+		hash := uint64(s.bits)*intbits.Golden>>(64-constantBits) + uint64(class)
 		cached := &w.constants[hash%uint64(len(w.constants))]
 		if cached.reg < w.firstLocal || !cached.holds(s, class) {
 			s.reg = w.load(s, class, 0)

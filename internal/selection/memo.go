@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
@@ -69,13 +70,10 @@ func (t *memoTable) resizeIndex(sizeBits uint8) {
 	}
 }
 
-// hashMultiplier is 2^64 over the golden ratio. It mixes every bit of a key into the top ones.
-const hashMultiplier = 0x9e3779b97f4a7c15
-
 // homeOf returns the place in the index at which the search for a shape starts.
 func (t *memoTable) homeOf(s shape) int {
-	mixed := bits.RotateLeft64(uint64(s.outline)*hashMultiplier, 32) + uint64(s.features)
-	return int(mixed * hashMultiplier >> (t.hashShift % 64))
+	mixed := bits.RotateLeft64(uint64(s.outline)*intbits.Golden, 32) + uint64(s.features)
+	return int(mixed * intbits.Golden >> (t.hashShift % 64))
 }
 
 // placeOfMemo returns the place in the index that has the memo of a shape, or is to have it.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
@@ -70,13 +71,12 @@ func (t *nodeTable) firstUserOf(id dag.NodeID) *slot {
 }
 
 func hashOf(n *dag.Node, detail int64, operands []dag.Value) uint32 {
-	const golden = 0x9e3779b97f4a7c15
-	hash := (uint64(n.Op)<<8 | uint64(n.Types[0])) * golden
+	hash := (uint64(n.Op)<<8 | uint64(n.Types[0])) * intbits.Golden
 	if n.Flags&dag.HasMemory == 0 {
-		hash = (hash ^ uint64(detail) ^ uint64(detail)>>32) * golden
+		hash = (hash ^ uint64(detail) ^ uint64(detail)>>32) * intbits.Golden
 	}
 	for _, v := range operands {
-		hash = (bits.RotateLeft64(hash, 29) ^ uint64(v)) * golden
+		hash = (bits.RotateLeft64(hash, 29) ^ uint64(v)) * intbits.Golden
 	}
 	return uint32(hash >> 32)
 }

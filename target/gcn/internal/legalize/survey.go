@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/selection"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 )
@@ -101,8 +102,7 @@ type recentShapes [1 << recentBits]fingerprint
 const recentBits = 10
 
 func (r *recentShapes) slot(key fingerprint) *fingerprint {
-	const golden = 0x9e3779b97f4a7c15
-	return &r[key*golden>>(64-recentBits)]
+	return &r[key*intbits.Golden>>(64-recentBits)]
 }
 
 // operandsFingerprint has a byte for the type of the first and of the second operand, and three for the last.

@@ -269,7 +269,7 @@ func Bit(b bool) uint64 {
 
 // Mix hashes two values. It stands for functions whose meaning is not modelled.
 func Mix(a, b uint64) uint64 {
-	x := (a ^ a>>29 ^ 0x2545f4914f6cdd1d) * 0x9e3779b97f4a7c15
+	x := (a ^ a>>29 ^ 0x2545f4914f6cdd1d) * intbits.Golden
 	x = (x ^ x>>32 + b) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>30) * 0x94d049bb133111eb
 	return x ^ x>>31
