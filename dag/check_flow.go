@@ -4,6 +4,7 @@ package dag
 type blockMarks struct {
 	follows, precedes BlockID
 	namedBy           *Phi
+	rejoins           bool // the lanes that wait for it are turned on again
 }
 
 func (c *checker) checkSuccessors(block BlockID) *Error {

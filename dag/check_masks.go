@@ -48,6 +48,11 @@ func (c *checker) checkMasks() *Error {
 		if !fits && !isExcused {
 			return f.nodeError(id, "%s must be the lane mask %s, in a scalar register", f.valueName(operand), name)
 		}
+		if m.kind == savedLanes {
+			c.blocks[m.target].rejoins = true
+		} else if f.Ops.Role(f.Node(id).Op)&(Branches|GivesMask) == 0 {
+			c.blocks[f.blockOf(id)].rejoins = true
+		}
 	}
 	for i := range f.Blocks {
 		for _, phi := range f.Blocks[i].Phis {
@@ -56,18 +61,53 @@ func (c *checker) checkMasks() *Error {
 			}
 		}
 	}
+	if !c.isWhole || f.IsCaptured() {
+		return nil
+	}
+	return c.checkRejoins()
+}
+
+// checkRejoins reports a branch whose lanes stay off for the rest of the function, and so for its caller.
+func (c *checker) checkRejoins() *Error {
+	f := c.f
+	for i := range f.Blocks {
+		id := f.Branch(&f.Blocks[i])
+		if id == NoNode || f.Ops.Role(f.Node(id).Op)&Branches == 0 {
+			continue
+		}
+		// Lanes wait at the target of a branch that saves them, and else at the exit of its loop.
+		savesLanes, target := f.Ops.Role(f.Node(id).Op)&GivesMask != 0, f.branchTarget(f.Node(id))
+		for _, edge := range f.Blocks[i].Successors {
+			if (edge.To == target) == savesLanes && !c.blocks[edge.To].rejoins && !f.isDeadEnd(edge.To) {
+				return f.nodeError(id, "the lanes that it turns off wait for bb.%d, but no node takes its mask "+
+					"to turn them on again", f.Blocks[edge.To].Number)
+			}
+		}
+	}
 	return nil
+}
+
+// isDeadEnd reports whether a block neither goes on nor returns to a caller.
+func (f *Function) isDeadEnd(id BlockID) bool {
+	b := &f.Blocks[id]
+	returns := b.End > b.First && f.Ops.Role(f.Node(b.End-1).Op)&Returns != 0
+	return len(b.Successors) == 0 && (!returns || f.Ops.Conventions.IsKernel(f.CallingConv))
 }
 
 func (c *checker) checkMaskPhi(phi Phi) *Error {
 	f := c.f
-	if !f.Regs[phi.Result].Mask || len(phi.Inputs) == 1 {
+	result := &f.Regs[phi.Result]
+	if result.Mask && result.Class != "" && !f.Ops.Conventions.IsScalar(result.Class) && !f.IsCaptured() {
+		return f.ErrorAt(phi.Line, "the phi of %%%d carries a lane mask, so it cannot have the class %s",
+			result.Number, result.Class)
+	}
+	if !result.Mask || len(phi.Inputs) == 1 {
 		return nil
 	}
 	for _, in := range phi.Inputs {
 		if kind := c.maskIn(in.Reg).kind; kind == 0 || kind&(noLanes|gatheredLanes) == 0 && !f.IsCaptured() {
 			return f.ErrorAt(phi.Line, "the phi of %%%d carries the lanes that have left a loop, so %%%d must be "+
-				"such a mask or 0, in a scalar register", f.Regs[phi.Result].Number, f.Regs[in.Reg].Number)
+				"such a mask or 0, in a scalar register", result.Number, f.Regs[in.Reg].Number)
 		}
 	}
 	return nil

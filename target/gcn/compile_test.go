@@ -178,6 +178,7 @@ func TestCompileRefuses(t *testing.T) {
 		"the calling convention amdgpu_cs": "function @f amdgpu_cs" + ends,
 		"@f is defined twice":              "function @f" + returns + "function @f" + returns,
 		"name of its descriptor":           "function @k amdgpu_kernel" + ends + "function @k.kd" + returns,
+		"passes a value in VCC":            "function @f\n  livein $vcc" + returns,
 		"runs off the end":                 "t1: i32 = add undef:i32, Constant:i32<1>",
 		"give it param lines":              "function @k amdgpu_kernel\n  livein $sgpr0 %0" + ends,
 		"does not define it":               withModule("declare void @k()") + captured,

@@ -62,7 +62,7 @@ let SubtargetPredicate = isGFX11Plus in foreach vt = [i32, i64] in
 class HardwareField<int id, int width> { int Code = !or(id, !shl(!sub(width, 1), 11)); }
 
 let Uses = [MODE] in
-defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins Literal16:$simm16), [i32], (outs SReg_32:$sdst)>;
+defm S_GETREG_B32 : Direct<"s_getreg", [i32], (ins Unsigned<16>:$simm16), [i32], (outs SReg_32:$sdst)>;
 // llc picks the cheaper forms for a constant, and for a write to MODE alone.
 let Defs = [MODE], Uses = [MODE] in def S_SETREG_B32 : Effect<(outs), (ins FirstLaneReg:$sdst, Literal16:$simm16)>;
 def Signed16 : Transform; // llc wants this field sign-extended

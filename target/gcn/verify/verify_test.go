@@ -48,6 +48,15 @@ func TestRightCodeIsOK(t *testing.T) {
 	}
 }
 
+// An unused freeze takes no instruction, so its register is the phi's, which the loop writes once more.
+func TestAnUnusedCopyOfAPhiIsNoMismatch(t *testing.T) {
+	s := selectorFor("gfx900")
+	f := read(t, s, "copy of a phi")[0]
+	if report := Function(s, f, must(s.Select(f)), Options{}); report.Status != OK {
+		t.Error(report)
+	}
+}
+
 func TestLaunchChecksWhatItIsGiven(t *testing.T) {
 	s := selectorFor("gfx1100")
 	functions := read(t, s, "put")

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
@@ -40,9 +41,23 @@ func (c *comparison) pairOutputs(mayDrop bool) error {
 			return fmt.Errorf("the MIR does not say where %s is: add a line such as '; result %[1]s of bb.%d is %%7'",
 				want.Name, want.Block)
 		}
+		if c.program.IsInLoop(want) && isPhiOfAnother(&c.code.Function.Function, register, want.Block) {
+			continue // the value is a mere copy, and its register goes on to later values
+		}
 		c.outputs = append(c.outputs, output{want.Name, want.Value, c.machine.Virtual(register)})
 	}
 	return nil
+}
+
+// isPhiOfAnother reports whether a register is written by a phi outside the block with some number.
+func isPhiOfAnother(code *machine.Function, r machine.Reg, block uint32) bool {
+	writes := func(phi machine.Instr) bool { return code.OperandsOf(&phi)[0] == r.Operand().As(machine.Result) }
+	for b := range code.Blocks {
+		if b > 0 && code.Blocks[b].Number != block && slices.ContainsFunc(code.Head(machine.BlockID(b)), writes) {
+			return true
+		}
+	}
+	return false
 }
 
 // registerOf finds a value among the results that comments name. Lowering may have moved it to a block of

@@ -98,9 +98,12 @@ func (in *instruction) isSet(flag string) bool { return in.field(flag) != 0 }
 
 func (in *instruction) checkDescriptors() error {
 	for i, input := range in.inputs {
-		t := in.f.Type(in.operands[i])
-		if (input.Name == "srsrc" || input.Name == "ssamp") && !IsDescriptor(t) {
-			return fmt.Errorf("a descriptor must be v4i32 or v8i32, not %s", t)
+		given, wanted := in.f.Type(in.operands[i]), dag.Vector(dag.I32, 4)
+		if input.Name == "srsrc" && !strings.HasPrefix(in.start, "BVH") {
+			wanted = dag.Vector(dag.I32, 8)
+		}
+		if (input.Name == "srsrc" || input.Name == "ssamp") && given != wanted {
+			return fmt.Errorf("the descriptor $%s must be %s, not %s", input.Name, wanted, given)
 		}
 	}
 	return nil

@@ -178,6 +178,25 @@ func (t *trial) try(m Mutant, name string) {
 		t.fail(m, "%v\non %s:\n%s", report, t.selector.Target().CPU, code)
 	}
 	t.batch = append(t.batch, selected{m, name, code})
+	if functionEnd.MatchString(m.Text) {
+		t.compile(m, functions[0])
+	}
+}
+
+// functionEnd tells a function from a fragment, of which the back end may drop all.
+var functionEnd = regexp.MustCompile(`RET_GLUE|ENDPGM|TC_RETURN`)
+
+// compile takes a mutant that selects through the back end, which must refuse it or keep its meaning.
+func (t *trial) compile(m Mutant, f *dag.Function) {
+	program, err := verify.Compile(t.selector, f)
+	if err != nil {
+		t.counts["not compiled"]++
+		return
+	}
+	report := program.Check(f, verify.Options{Runs: 4})
+	if t.counts["compiled, "+report.Status.String()]++; report.Status == verify.Mismatch {
+		t.fail(m, "compiled, %v\non %s", report, t.selector.Target().CPU)
+	}
 }
 
 func (t *trial) handOff() {

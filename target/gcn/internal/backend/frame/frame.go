@@ -13,6 +13,7 @@ import (
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/backend/unit"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa/op"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/occupancy"
 )
@@ -31,6 +32,9 @@ func LayOut(u *unit.Unit) {
 		} else if in.Op == op.COPY && u.Operands[in.First] == unit.StackPointer.Words(1).As(machine.Result) {
 			usage.DynamicStack = true
 		}
+	}
+	if slices.ContainsFunc(u.LiveIns, func(in machine.LiveIn) bool { return in.Physical.Overlaps(isa.VCC.Words(2)) }) {
+		u.Fail(nil, "no calling convention passes a value in VCC, which the prologue may overwrite")
 	}
 	placeObjects(u)
 	switch {

@@ -66,12 +66,17 @@ func (p *Program) runBlocks() error {
 // forgetScalarsInLoops leaves open the uniform values that a loop leaves behind for no node to take. Their
 // one register has what the last lanes to go round put there.
 func (p *Program) forgetScalarsInLoops() {
-	p.flow.orderBlocks(p.f)
 	for _, r := range p.Loose {
-		if !p.f.Node(r.node).Divergent() && p.flow.graph.Loop(r.block) != flow.None {
+		if !p.f.Node(r.node).Divergent() && p.IsInLoop(r) {
 			r.forget()
 		}
 	}
+}
+
+// IsInLoop reports whether a result may be computed more than once.
+func (p *Program) IsInLoop(r LooseResult) bool {
+	p.flow.orderBlocks(p.f)
+	return p.flow.graph.Loop(r.block) != flow.None
 }
 
 // leave sends the lanes of a block on their ways, and returns the block to run next.
