@@ -58,7 +58,7 @@ func (h *hooks) addFlat() {
 		// The hardware picks global, LDS or scratch memory by the register alone, so that must
 		// already point into the object that is accessed.
 		a := splitAddress(m, v)
-		mayFold := a.isOr || a.flags&dag.InBounds != 0 || m.Memory().Space != chip.Flat ||
+		mayFold := a.isOr || a.flags&dag.InBounds != 0 ||
 			a.hasOffset && m.Reject("the add is not inbounds, so its base may be in another kind of memory")
 		return bindOffset(m, a, mayFold, h.flat, out)
 	}

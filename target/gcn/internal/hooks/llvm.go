@@ -100,7 +100,12 @@ func (h *hooks) addLLVMOperands() {
 		h.Predicates[name] = onOperand(1, onConstant(func(mask int64) bool { return mask&(width-1) == width-1 }))
 	}
 	h.Predicates["shl_0_to_4"] = onOperand(1, h.Predicates["shiftUpTo4"])
-	h.Predicates["BFIImm32"] = complementaryMasks
+	// Its pattern takes the second operand of either half for the mask, whatever that is.
+	hasMaskSecond := onOperand(1, onConstant(func(int64) bool { return true }))
+	first, second := onOperand(0, hasMaskSecond), onOperand(1, hasMaskSecond)
+	h.Predicates["BFIImm32"] = func(m *isel.Match, v dag.Value) bool {
+		return complementaryMasks(m, v) && first(m, v) && second(m, v)
+	}
 	h.Predicates["uint5Bits"] = func(m *isel.Match, v dag.Value) bool {
 		const high = 0xffffffe0
 		return knownOf(m, v).Zero&high == high

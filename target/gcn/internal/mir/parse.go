@@ -61,7 +61,10 @@ func (r *Reader) Parse(name string, text []byte) ([]*Function, error) {
 	if len(text) > MaxFileSize {
 		return nil, p.errorAt(0, "the file is larger than %d bytes", MaxFileSize)
 	}
-	source := strings.TrimPrefix(string(text), "\ufeff")
+	source := strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\u00a0", " ") // as a web page gives it
+	if !strings.Contains(source, "\n") && strings.Contains(source, "\r") {
+		return nil, p.errorAt(0, "the lines end in CR alone; convert them to LF or CRLF")
+	}
 	p.lines = slices.AppendSeq(p.lines, strings.SplitSeq(source, "\n"))
 	read := p.readBareBody
 	if strings.HasPrefix(source, "---") || strings.HasPrefix(source, "name:") || strings.Contains(source, "\nname:") {

@@ -74,7 +74,8 @@ func parseOne(t *testing.T, text string) *Function {
 func TestParse(t *testing.T) {
 	info := Info{IsEntry: true, Mode: dag.NoIEEE, Arguments: map[string]Argument{"workItemIDY": {"vgpr0", 1047552}}}
 	stack := []dag.StackObject{{Index: -1, Size: 4, Align: 4, Offset: 4}, {Size: 64, Align: 16}}
-	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n")} {
+	fromWindows, fromWebPage := strings.ReplaceAll(sample, "\n", "\r\n"), strings.ReplaceAll(sample, " ", "\u00a0")
+	for _, text := range []string{sample, "\ufeff" + fromWindows, fromWebPage} {
 		f := parseOne(t, text)
 		got := []any{f.Name, f.Info, f.Stack, f.String(), f.Foreign, f.Locate(1), f.Comments[1]}
 		want := []any{"k", info, stack, sampleBody, []string{"OP"}, "k.mir:23: OP", "t4 rule a.td:2"}
@@ -101,6 +102,7 @@ func TestErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                    "1:1: error: no machine function",
 		"bb.0:\n  %1 = OP %x": `2:3: error: operand "%x": expected a number`,
+		"bb.0:\rOP":           "1:1: error: the lines end in CR alone",
 		"%1 =":                "1:1: error: expected an opcode",
 		"4 = OP":              `1:1: error: the result "4" is not a register`,
 		"OP $vgpr256":         `1:1: error: operand "$vgpr256": there is no register $vgpr256`,
