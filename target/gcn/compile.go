@@ -224,6 +224,9 @@ func (c *compiler) finish(s *Selector, options CompileOptions, result *Compiled)
 		result.declaration = s.Declare(&c.code)
 	}
 	u.Reset(backstage.MachineOf(&c.code), s.backEnd.isa, out.Facts)
+	if source := c.code.Source(); source.IsCaptured() { // people write chains loosely, and mean the order of their lines
+		u.Chains.Read(source)
+	}
 	if err := c.runPasses(options); err != nil {
 		return err
 	}

@@ -219,11 +219,16 @@ func (p *Pass) copy(to, from machine.Operand) bool {
 	return true
 }
 
-// fillAccumulators takes a scalar or a literal through a VGPR, since an AGPR cannot be given either.
+// fillAccumulators takes a literal through a VGPR, since an AGPR cannot be given one. Before gfx90a it
+// cannot be given a scalar register either.
 func (p *Pass) fillAccumulators(to, from machine.Operand) {
 	for i := range p.u.WordsOf(to) {
 		word := p.u.WordOf(from, i)
-		if word.IsRegister() || !isa.IsInline(isa.ImmB32, int64(word.Value)) {
+		isDirect := p.u.SharesVectorFile
+		if !word.IsRegister() {
+			isDirect = isa.IsInline(isa.ImmB32, int64(word.Value))
+		}
+		if !isDirect {
 			word = p.w.InVGPR(word)
 		}
 		p.w.Copy(to.Word(i), word)

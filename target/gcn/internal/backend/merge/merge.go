@@ -74,6 +74,9 @@ const (
 type spaceState struct {
 	loads, stores stretch
 	firstStore    int // the index in Pass.accesses from which its stores are in the present stretch
+	// held is the turn of the stores in the present stretch, which may yet move down. passed is that of all
+	// the stores that a load may come before if it joins the present stretch.
+	held, passed unit.Turn
 }
 
 // Run merges what it can.
@@ -129,13 +132,17 @@ func (p *Pass) newStretch() stretch {
 
 func (p *Pass) endStretches() {
 	for s := range numSpaces {
-		p.spaces[s].loads = p.newStretch()
 		p.endStores(s)
+		p.endLoads(s)
 	}
 }
 
+func (p *Pass) endLoads(s space) {
+	p.spaces[s].loads, p.spaces[s].passed = p.newStretch(), p.spaces[s].held
+}
+
 func (p *Pass) endStores(s space) {
-	p.spaces[s].stores, p.spaces[s].firstStore = p.newStretch(), len(p.accesses)
+	p.spaces[s].stores, p.spaces[s].firstStore, p.spaces[s].held = p.newStretch(), len(p.accesses), unit.NoTurn
 }
 
 // scan takes an instruction that is an access, or that accesses cannot pass.
@@ -156,14 +163,19 @@ func (p *Pass) scan(at uint32, info *isa.Info) {
 		where = unchanging
 	}
 	a, isCandidate := p.describe(at, info, memory)
-	state := &p.spaces[where]
+	state, turn := &p.spaces[where], p.u.Chains.TurnOf(&p.u.Instrs[at])
 	if info.Is(isa.MayStore) {
-		if state.loads = p.newStretch(); !isCandidate || !p.isApartFromStores(state, a) {
+		if !isCandidate || !p.isApartFromStores(state, a) {
 			p.endStores(where)
 		}
-		a.stretch = state.stores
+		a.stretch, state.passed, state.held = state.stores, state.passed.With(turn), state.held.With(turn)
 	} else {
-		p.endStores(where)
+		if !turn.MayPass(state.held) {
+			p.endStores(where)
+		}
+		if state.passed != unit.NoTurn && !turn.MayPass(state.passed) {
+			p.endLoads(where)
+		}
 		a.stretch = state.loads
 	}
 	if isCandidate {

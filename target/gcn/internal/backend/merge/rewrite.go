@@ -126,15 +126,18 @@ func (p *Pass) addressPair(w *unit.Writer, slots *[isa.NumSlots]machine.Operand,
 // mergeMemory returns a memory operand that claims only what holds of every part.
 func (p *Pass) mergeMemory(old []machine.Instr, parts []access, words int) machine.MemoryRef {
 	u := p.u
-	memory := *u.MemoryOf(&old[parts[0].at])
-	for _, a := range parts[1:] {
+	memory, turn := *u.MemoryOf(&old[parts[0].at]), unit.NoTurn
+	for _, a := range parts {
 		other := u.MemoryOf(&old[a.at])
+		turn = turn.With(u.Chains.TurnOf(&old[a.at]))
 		if memory.Flags &= other.Flags; memory.Metadata != other.Metadata {
 			memory.Metadata = ""
 		}
 	}
 	memory.Bits, memory.Type, memory.Pointer = uint32(words*machine.WordBits), dag.NoType, ""
-	return u.AddMemory(memory)
+	merged := u.AddMemory(memory)
+	u.Chains.SetTurn(merged, turn)
+	return merged
 }
 
 // renameParts makes the users of the old loads read the merged ones.

@@ -17,14 +17,11 @@ const (
 	numMemories
 )
 
-// memoryOrder has, for each memory, the region's stores so far and the loads since the last. Stores
-// keep their order and stay behind earlier loads. A load passes the stores that cannot reach its bytes.
-type memoryOrder [numMemories]struct {
-	stores []store
-	loads  []nodeID
-}
+// memoryOrder has, for each memory, the region's stores so far and the loads that none of them waits for.
+// Stores keep their order. A load and a store pass each other only if they cannot reach the same bytes.
+type memoryOrder [numMemories]struct{ stores, loads []access }
 
-type store struct {
+type access struct {
 	node  nodeID
 	instr *machine.Instr // nil if nothing may pass it
 }
@@ -41,11 +38,11 @@ func (p *Pass) orderAccess(id nodeID, in *machine.Instr, o *timing.Op) {
 	switch {
 	case ordersMemory(o, memory):
 		for m := range numMemories {
-			p.orderStore(m, store{node: id})
+			p.orderStore(m, access{node: id})
 		}
 	case o.Is(isa.MayStore):
 		for m := first; m < end; m++ {
-			p.orderStore(m, store{id, in})
+			p.orderStore(m, access{id, in})
 		}
 	case o.Is(isa.MayLoad):
 		for m := first; m < end; m++ {
@@ -73,25 +70,30 @@ func memoriesOf(o *timing.Op, memory *dag.MemOperand) (first, end int) {
 	return first, first + 1
 }
 
-func (p *Pass) orderStore(memory int, s store) {
-	m := &p.memory[memory]
+func (p *Pass) orderStore(memory int, s access) {
+	const mostPassed = 64 // keeps the list short
+	m, chains := &p.memory[memory], &p.u.Chains
 	if n := len(m.stores); n > 0 {
 		p.addOrderEdge(m.stores[n-1].node, s.node)
 	}
-	for _, load := range m.loads {
-		if p.nodes[s.node].kind == barrier { // a fence waits for the load to finish
-			p.addEdge(load, s.node, p.nodes[load].latency)
-		} else {
-			p.addOrderEdge(load, s.node)
+	passed := m.loads[:0]
+	for i, load := range m.loads {
+		switch {
+		case p.nodes[s.node].kind == barrier: // a fence waits for the load to finish
+			p.addEdge(load.node, s.node, p.nodes[load.node].latency)
+		case s.instr != nil && len(m.loads)-i <= mostPassed && chains.TurnOf(s.instr).MayPass(chains.TurnOf(load.instr)):
+			passed = append(passed, load)
+		default:
+			p.addOrderEdge(load.node, s.node)
 		}
 	}
-	m.stores, m.loads = append(m.stores, s), m.loads[:0]
+	m.stores, m.loads = append(m.stores, s), passed
 }
 
 func (p *Pass) orderLoad(memory int, id nodeID, in *machine.Instr) {
 	const mostPassed = 16 // keeps the search short
 	m := &p.memory[memory]
-	m.loads = append(m.loads, id)
+	m.loads = append(m.loads, access{id, in})
 	for i := len(m.stores) - 1; i >= 0; i-- {
 		if s := m.stores[i]; s.instr == nil || len(m.stores)-i > mostPassed || !p.mayPass(in, s.instr) {
 			p.addOrderEdge(s.node, id)
@@ -106,7 +108,7 @@ func (p *Pass) mayPass(load, store *machine.Instr) bool {
 	if read == nil || written == nil {
 		return false
 	}
-	if read.Flags&chip.NoClobber != 0 {
+	if chains := &p.u.Chains; read.Flags&chip.NoClobber != 0 || chains.TurnOf(load).MayPass(chains.TurnOf(store)) {
 		return true
 	}
 	a, isPlain := p.addressOf(load, read)

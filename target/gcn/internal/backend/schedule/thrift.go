@@ -10,8 +10,10 @@ import (
 type thrift struct {
 	// inputs has, by node, the edges that lead to it, less some that come from scheduled nodes.
 	inputs []machine.Span[edge]
-	wanted []nodeID // each needs the next
-	cheap  []nodeID // those that may have become worth issuing
+	// released has, by node, how many of the registers that computing it takes are free again after it.
+	released []int32
+	wanted   []nodeID // each needs the next
+	cheap    []nodeID // those that may have become worth issuing
 	// highest is the most pressure of the order so far.
 	highest   pressure
 	isChanged bool
@@ -47,7 +49,7 @@ func (p *Pass) saveRegisters(bundles []bundle, out []machine.Instr) {
 // estimateNeeds puts in each node's height about how many registers it takes to compute it from
 // nothing, as Sethi and Ullman do for a tree.
 func (p *Pass) estimateNeeds() {
-	p.inputs = reuse.Resized(p.inputs, len(p.nodes))
+	p.inputs, p.released = reuse.Resized(p.inputs, len(p.nodes)), reuse.Resized(p.released, len(p.nodes))
 	first := uint32(1)
 	for i := range p.nodes {
 		n := &p.nodes[i]
@@ -57,7 +59,9 @@ func (p *Pass) estimateNeeds() {
 			need := p.nodes[e.from].height
 			most, second = max(most, need), max(second, min(most, need))
 		}
-		n.height = max(most, second+p.vectorsWritten(n))
+		written := p.vectorsWritten(n)
+		n.height = max(most, second+written)
+		p.released[i] = n.height - written
 		p.inputs[i], first = machine.Span[edge]{Start: first, End: end}, end
 	}
 }
@@ -91,7 +95,7 @@ func (p *Pass) demand(root nodeID) {
 	}
 }
 
-// neediest returns the predecessor that a node should wait for first.
+// neediest returns the predecessor that a node should wait for first: that which takes most and keeps least.
 func (p *Pass) neediest(inputs *machine.Span[edge]) nodeID {
 	const mostCompared = 4 // keeps the search short
 	for p.nodes[p.edges[inputs.Start].from].waitsFor == scheduled {
@@ -99,7 +103,7 @@ func (p *Pass) neediest(inputs *machine.Span[edge]) nodeID {
 	}
 	best := p.edges[inputs.Start].from
 	for _, e := range p.edges[inputs.Start:min(inputs.End, inputs.Start+mostCompared)] {
-		if other := &p.nodes[e.from]; other.waitsFor != scheduled && other.height > p.nodes[best].height {
+		if p.nodes[e.from].waitsFor != scheduled && p.released[e.from] > p.released[best] {
 			best = e.from
 		}
 	}

@@ -27,6 +27,7 @@ type Unit struct {
 	// move to EXEC in the order of the blocks.
 	TurnsAllLanesOn bool
 	Frame           Frame
+	Chains          Chains
 
 	Usage Usage
 
@@ -121,7 +122,7 @@ func (u *Unit) Reset(f *machine.Function, set *isa.Set, facts Facts) {
 	}
 	u.Function, u.Facts = f, facts
 	u.Frame = Frame{Base: None, SpareVGPR: None, ObjectAt: u.Frame.ObjectAt, Lanes: u.Frame.Lanes[:0]}
-	u.TurnsAllLanesOn = false
+	u.TurnsAllLanesOn, u.Chains.turns = false, u.Chains.turns[:0]
 	u.Usage, u.err = Usage{Callees: u.Usage.Callees[:0]}, nil
 }
 
