@@ -56,7 +56,7 @@ func (p *Pass) assignAll() (full isa.File, ok bool) {
 	vectors := u.Limits.VGPRs
 	accumulators := vectors
 	if u.SharesVectorFile {
-		accumulators /= 2
+		accumulators = accumulators/2 + p.lentToAGPRs
 	}
 	if !p.assignFile(isa.Accumulators, min(accumulators, isa.MaxVGPRs)) {
 		return isa.Accumulators, false

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/round"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
 
@@ -18,6 +19,8 @@ type strategy struct {
 	// listsFailures goes on past the first bundle that does not fit. While far too many are live,
 	// that would take quadratic time.
 	listsFailures bool
+	// lentToAGPRs is how much of the VGPRs' half of a shared file the AGPRs may have.
+	lentToAGPRs int
 	// reliefs counts the margins that have been tried.
 	reliefs [isa.NumFiles]int
 }
@@ -51,6 +54,8 @@ func (p *Pass) changeStrategy(full isa.File) {
 			}
 			return
 		}
+	case full == isa.Accumulators && p.lendVGPRs():
+		return
 	case p.isOnlyFragmented(full):
 		p.keepsWidths = true
 		return
@@ -73,6 +78,20 @@ func (p *Pass) raiseVGPRLimit() bool {
 	}
 	limits.VGPRs = min(limits.VGPRs+step, limits.MostVGPRs)
 	return true
+}
+
+// lendVGPRs gives the AGPRs what the VGPRs leave of their half of a shared file, and reports whether that is any.
+// A function that calls or is called keeps to the halves, since a kernel needs the most of each that any callee does.
+func (p *Pass) lendVGPRs() bool {
+	const forSpills, granule = 4, 8
+	u, half := p.u, p.u.Limits.VGPRs/2
+	if !u.SharesVectorFile || !u.IsKernel() || p.hasCalls || p.hasSpilled || p.lentToAGPRs > 0 {
+		return false
+	}
+	if vectors := &p.files[isa.Vectors]; p.assignFile(isa.Vectors, min(half, isa.MaxVGPRs)) {
+		p.lentToAGPRs = max(half-round.Up(int(vectors.wordOf(vectors.used))+forSpills, granule), 0)
+	}
+	return p.lentToAGPRs > 0
 }
 
 // isOnlyFragmented reports whether the VGPRs would fit but for the alignment of the tuples that single

@@ -17,12 +17,16 @@ const (
 	// worthRegisters is the shortest stall that the generous budget is spent on, and nearlyCritical
 	// how much shorter the path of the node that fills it may be.
 	worthRegisters, nearlyCritical = 3, 160
+	usualTrips                     = 8 // of a loop
 )
 
 // list is the state of scheduling a region from the top.
 type list struct {
 	clock int32
-	next  nodeID // the first node that is not scheduled
+	time  int64 // of the regions so far, with those in loops taken several times
+	// isCramped says that the ceiling has kept a load from vector memory from starting sooner.
+	isCramped bool
+	next      nodeID // the first node that is not scheduled
 	// ready has the nodes whose predecessors are scheduled, and readyLoads those of them that feed a load.
 	ready, readyLoads nodeSet
 	// These count both sets, and the loads from vector memory among them.
@@ -59,13 +63,15 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 			p.makeReady(nodeID(i), n)
 		}
 	}
-	order := p.order[:len(p.nodes)]
+	order, start := p.order[:len(p.nodes)], p.clock
 	for i := range order {
 		id := p.choose()
 		p.issue(id, &p.nodes[id])
 		order[i] = id
 	}
+	p.time += int64(p.clock - start)
 	if p.isInLoop {
+		p.time += (usualTrips - 1) * int64(p.clock-start)
 		p.sinkUpdates(order)
 	}
 	p.writeInOrder(order, out)
@@ -148,8 +154,12 @@ func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, 
 			if id >= end {
 				return end
 			}
-			if cost := p.cost(&p.nodes[id]); cost < best.cost && p.mayFit(id, tier) {
-				*best = choice{id, cost}
+			if n := &p.nodes[id]; p.cost(n) < best.cost {
+				if p.mayFit(id, tier) {
+					*best = choice{id, p.cost(n)}
+				} else if n.feedsLoad && n.feedsFar && p.budgets[generous] == p.ceiling {
+					p.isCramped = true
+				}
 			}
 			if few--; few == 0 {
 				return id + 1

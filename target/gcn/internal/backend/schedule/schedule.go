@@ -34,7 +34,9 @@ type Pass struct {
 
 	liveness
 	budgets [numTiers]pressure
-	ceiling pressure // the most that costs no wave
+	waves   int      // that the budgets are for
+	ceiling pressure // the most that costs none of those
+	saved   []machine.Instr
 
 	body     []machine.Instr // of the block, in its old order
 	start    int32           // the position of its first instruction
@@ -79,8 +81,35 @@ func (p *Pass) Run(u *unit.Unit) {
 	if slices.Max(p.loopEnd) > 0 {
 		p.improveLoops()
 	}
-	p.clock, p.patience = 0, timing.When(u.Generation >= chip.GFX11, clausePatience)
+	p.patience = timing.When(u.Generation >= chip.GFX11, clausePatience)
+	if time := p.hideLatencies(); p.isCramped {
+		p.tradeWave(time)
+	}
+}
+
+// hideLatencies reorders every region, and returns about how long a wave then takes.
+func (p *Pass) hideLatencies() (time int64) {
+	p.clock, p.time, p.isCramped = 0, 0, false
 	p.forEachRegion((*Pass).hideLatency)
+	return p.time
+}
+
+// tradeWave schedules again with the registers of one wave fewer, so that more loads overlap. It keeps the
+// result if the waves that are left get clearly more done than all did before.
+func (p *Pass) tradeWave(timeBefore int64) {
+	const fewestWaves, leastGainPercent = 5, 10
+	before := p.waves
+	if before < fewestWaves {
+		return
+	}
+	p.saved = append(p.saved[:0], p.u.Instrs...)
+	p.measure()
+	p.setBudgetsFor(before - 1)
+	time := p.hideLatencies()
+	p.measure()
+	if 100*int64(p.wavesThatFit())*timeBefore < (100+leastGainPercent)*int64(before)*time {
+		copy(p.u.Instrs, p.saved)
+	}
 }
 
 func (p *Pass) improveLoops() {
@@ -141,10 +170,16 @@ func (p *Pass) ceilingFor(waves int) pressure {
 }
 
 // setBudgets allows the registers that cost no wave.
-func (p *Pass) setBudgets() {
-	m, vectors := &p.occupancy, p.peak.vectors()
-	waves := min(p.u.Limits.Waves, m.WavesWithVGPRs(int(vectors)), m.WavesWithSGPRs(int(p.peak.scalars())))
-	p.ceiling = p.ceilingFor(waves)
+func (p *Pass) setBudgets() { p.setBudgetsFor(p.wavesThatFit()) }
+
+func (p *Pass) wavesThatFit() int {
+	m := &p.occupancy
+	return min(p.u.Limits.Waves, m.WavesWithVGPRs(int(p.peak.vectors())), m.WavesWithSGPRs(int(p.peak.scalars())))
+}
+
+func (p *Pass) setBudgetsFor(waves int) {
+	vectors := p.peak.vectors()
+	p.waves, p.ceiling = waves, p.ceilingFor(waves)
 	p.budgets[thrifty] = p.ceiling.withVectors(min(p.ceiling.vectors(), vectors+thriftyExtra))
 	p.budgets[generous] = p.ceiling.withVectors(min(p.ceiling.vectors(), vectors+generousExtra))
 }
