@@ -99,9 +99,11 @@ func (p *pass) writesAGPRs(in *machine.Instr) bool {
 		isHalf := func(o machine.Operand) bool {
 			return o.Size%machine.UnitsPerWord != 0 || o.IsRegister() && p.u.UnitsOf(o) < machine.UnitsPerWord
 		}
-		// A scalar reaches an AGPR only through a VGPR.
+		// An argument is in a VGPR already, and a single scalar is as well there: it may fill many words.
 		operands := p.u.OperandsOf(in)
-		return !slices.ContainsFunc(operands, isHalf) && p.u.FileOf(operands[len(operands)-1]) != isa.Scalars
+		source := operands[len(operands)-1]
+		staysPut := source.Kind == machine.Physical || p.u.FileOf(source) == isa.Scalars && p.u.WordsOf(operands[0]) == 1
+		return !slices.ContainsFunc(operands, isHalf) && !staysPut
 	}
 	info := p.u.Info(in)
 	isTied := func(o isa.OperandInfo) bool { return o.TiedTo != isa.Absent }
