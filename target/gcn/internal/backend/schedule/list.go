@@ -24,7 +24,7 @@ const (
 type list struct {
 	clock int32
 	time  int64 // of the regions so far, with those in loops taken several times
-	// isCramped says that the ceiling has kept a load from vector memory from starting sooner.
+	// isCramped says that the budget has kept a load from vector memory from starting sooner.
 	isCramped bool
 	next      nodeID // the first node that is not scheduled
 	// ready has the nodes whose predecessors are scheduled, and readyLoads those of them that feed a load.
@@ -157,7 +157,7 @@ func (p *Pass) consider(best *choice, tier tier, set nodeSet, from, end nodeID, 
 			if n := &p.nodes[id]; p.cost(n) < best.cost {
 				if p.mayFit(id, tier) {
 					*best = choice{id, p.cost(n)}
-				} else if n.feedsLoad && n.feedsFar && p.budgets[generous] == p.ceiling {
+				} else if n.feedsLoad && n.feedsFar {
 					p.isCramped = true
 				}
 			}

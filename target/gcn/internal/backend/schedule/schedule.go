@@ -82,9 +82,7 @@ func (p *Pass) Run(u *unit.Unit) {
 		p.improveLoops()
 	}
 	p.patience = timing.When(u.Generation >= chip.GFX11, clausePatience)
-	if time := p.hideLatencies(); p.isCramped {
-		p.tradeWave(time)
-	}
+	p.spendOnLoads(p.hideLatencies())
 }
 
 // hideLatencies reorders every region, and returns about how long a wave then takes.
@@ -94,21 +92,27 @@ func (p *Pass) hideLatencies() (time int64) {
 	return p.time
 }
 
-// tradeWave schedules again with the registers of one wave fewer, so that more loads overlap. It keeps the
-// result if the waves that are left get clearly more done than all did before.
-func (p *Pass) tradeWave(timeBefore int64) {
-	const fewestWaves, leastGainPercent = 5, 10
-	before := p.waves
-	if before < fewestWaves {
-		return
+// spendOnLoads schedules again while loads are short of registers: with all that cost no wave, and then with
+// those of one wave fewer. It keeps an order in which the waves that fit get clearly more done.
+func (p *Pass) spendOnLoads(bestTime int64) {
+	const fewestWaves, leastGainPercent = 4, 10
+	bestWaves, waves := p.waves, p.waves
+	last := max(waves-1, min(waves, fewestWaves))
+	if p.budgets[generous] == p.ceiling {
+		waves--
 	}
-	p.saved = append(p.saved[:0], p.u.Instrs...)
-	p.measure()
-	p.setBudgetsFor(before - 1)
-	time := p.hideLatencies()
-	p.measure()
-	if 100*int64(p.wavesThatFit())*timeBefore < (100+leastGainPercent)*int64(before)*time {
-		copy(p.u.Instrs, p.saved)
+	for ; p.isCramped && waves >= last; waves-- {
+		p.saved = append(p.saved[:0], p.u.Instrs...)
+		p.measure()
+		p.setBudgetsFor(waves)
+		p.budgets[generous] = p.ceiling
+		time := p.hideLatencies()
+		p.measure()
+		if fit := p.wavesThatFit(); 100*int64(fit)*bestTime >= (100+leastGainPercent)*int64(bestWaves)*time {
+			bestWaves, bestTime = fit, time
+		} else {
+			copy(p.u.Instrs, p.saved)
+		}
 	}
 }
 
