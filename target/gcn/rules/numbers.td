@@ -148,6 +148,7 @@ defm V_ : Run<VOP1Format, [66, 89, 89, 89], ["FREXP_MANT_F16", "FREXP_EXP_I16_F1
 defm V_ : Run<VOP1Format, [81, 101, 101, 101], ["SWAP_B32"]>;
 defm V_ : Run<VOP1Format, [82, No, No, No], ["ACCVGPR_MOV_B32"]>;
 defm V_ : Run<VOP1Format, [84, No, No, 108], ["CVT_F32_FP8", "CVT_F32_BF8", "CVT_PK_F32_FP8", "CVT_PK_F32_BF8"]>;
+defm V_ : Run<VOP1Format, [88, No, No, No], ["PRNG_B32"]>;
 defm V_ : Run<VOP1Format, [No, 66, 66, 66], ["MOVRELD_B32", "MOVRELS_B32"]>;
 defm V_ : Run<VOP1Format, [No, No, 28, 28], ["MOV_B16"]>;
 defm V_ : Run<VOP1Format, [No, No, 106, 106], ["CVT_I32_I16", "CVT_U32_U16"]>;
@@ -253,8 +254,17 @@ defm V_ : Run<VOP3Format, [0x206, 0x34b, 0x248, 0x248], ["FMA_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x207, 0x35f, 0x254, 0x254], ["DIV_FIXUP_F16_gfx9"]>;
 defm V_ : Run<VOP3Format, [0x208, No, No, No], ["LSHL_ADD_U64"]>;
 defm V_ : Run<VOP3Format, [0x234, No, No, No], ["BITOP3_B32"]>;
+defm V_CVT_SCALEF32_ : Run<VOP3Format, [0x235, No, No, No], ["PK_FP8_F32", "PK_BF8_F32", "SR_FP8_F32", "SR_BF8_F32",
+    "PK_F32_FP8", "PK_F32_BF8", "F32_FP8", "F32_BF8", "PK_FP4_F32", "SR_PK_FP4_F32", "PK_F32_FP4", "PK_FP8_F16",
+    "PK_BF8_F16", "SR_FP8_F16", "SR_BF8_F16", "PK_FP8_BF16", "PK_BF8_BF16", "SR_FP8_BF16", "SR_BF8_BF16", "PK_F16_FP8",
+    "PK_F16_BF8", "F16_FP8", "F16_BF8", "PK_FP4_F16", "PK_FP4_BF16", "SR_PK_FP4_F16", "SR_PK_FP4_BF16", "PK_F16_FP4",
+    "PK_BF16_FP4", "2XPK16_FP6_F32", "2XPK16_BF6_F32", "SR_PK32_FP6_F32", "SR_PK32_BF6_F32", "PK32_F32_FP6",
+    "PK32_F32_BF6", "PK32_FP6_F16", "PK32_FP6_BF16", "PK32_BF6_F16", "PK32_BF6_BF16", "SR_PK32_FP6_F16",
+    "SR_PK32_FP6_BF16", "SR_PK32_BF6_F16", "SR_PK32_BF6_BF16", "PK32_F16_FP6", "PK32_BF16_FP6", "PK32_F16_BF6",
+    "PK32_BF16_BF6"]>;
 defm V_ : Run<VOP3Format, [0x265, No, No, No], ["ASHR_PK_I8_I32", "ASHR_PK_U8_I32"]>;
 defm V_ : Run<VOP3Format, [0x267, No, No, No], ["CVT_PK_F16_F32", "CVT_PK_BF16_F32"]>;
+defm V_CVT_SCALEF32_ : Run<VOP3Format, [0x269, No, No, No], ["PK_BF16_FP8", "PK_BF16_BF8"]>;
 defm V_ : Run<VOP3Format, [0x280, 0x164, 0x327, No], ["ADD_F64", "MUL_F64", "MIN_F64", "MAX_F64"]>;
 defm V_ : Run<VOP3Format, [0x284, 0x168, 0x32b, 0x32b], ["LDEXP_F64", "MUL_LO_U32", "MUL_HI_U32"]>;
 defm V_ : Run<VOP3Format, [0x285, 0x16b, No, No], ["MUL_LO_I32"]>;
@@ -273,6 +283,7 @@ defm V_ : Run<VOP3Format, [0x29e, 0x30d, 0x30d, 0x30d], ["ADD_I16", "SUB_I16"]>;
 defm V_ : Run<VOP3Format, [0x2a0, 0x311, 0x311, 0x311], ["PACK_B32_F16"]>;
 defm V_ : Run<VOP3Format, [0x2a2, No, No, 0x369], ["CVT_PK_FP8_F32", "CVT_PK_BF8_F32", "CVT_SR_FP8_F32",
     "CVT_SR_BF8_F32"]>;
+defm V_ : Run<VOP3Format, [0x2a6, No, No, No], ["CVT_SR_F16_F32", "CVT_SR_BF16_F32"]>;
 defm V_ : Run<VOP3Format, [0x2a8, No, No, 0x22d], ["MINIMUM3_F32", "MAXIMUM3_F32"]>;
 defm V_ : Run<VOP3Format, [No, 0x140, 0x209, 0x209], ["FMA_LEGACY_F32"]>;
 defm V_ : Run<VOP3Format, [No, 0x178, 0x240, 0x240], ["XOR3_B32"]>;
@@ -334,6 +345,7 @@ let Traits = MatrixTrait in {
 
 defm V_ : Run<MAIFormat, [88, No, No, No], ["ACCVGPR_READ_B32", "ACCVGPR_WRITE_B32"]>;
 let Traits = MatrixTrait in {
+  defm V_MFMA_ : Run<MAIFormat, [45, No, No, No], ["F32_16X16X128_F8F6F4", "F32_32X32X64_F8F6F4"]>;
   defm V_MFMA_ : Run<MAIFormat, [53, No, No, No], ["F32_16X16X32_BF16", "I32_16X16X64_I8", "F32_32X32X16_BF16",
       "I32_32X32X32_I8"]>;
   defm V_MFMA_ : Run<MAIFormat, [84, No, No, No], ["F32_16X16X32_F16", "F32_32X32X16_F16"]>;

@@ -122,7 +122,6 @@ foreach lanes = [16, 32] in {
       : VALU<(outs VGPR_32:$vdst, VGPR_32:$vdst1), (ins VGPR_32:$old, VGPR_32:$src0, Flag:$fi, Flag:$bound_ctrl)> {
     let SubtargetPredicate = HasGFX950Insts;
     let Constraints = "$vdst = $old, $vdst1 = $src0";
-    let Encoding = NoEncoding;
   }
   def : GCNPat<(!cast<SDNode>(op) $old, $src0, timm:$flag, timm:$bound_ctrl),
                (ByName !cast<Instruction>("V_PERMLANE" # lanes # "_SWAP_B32_e64"), (BitsIf $flag, 1):$fi)>;

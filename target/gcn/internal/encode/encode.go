@@ -71,7 +71,7 @@ func (e *Encoder) Encode(u *unit.Unit) (code []byte, relocations []Relocation, e
 
 // encodeBlocks encodes the function, and reports whether every branch reaches its target.
 func (e *Encoder) encodeBlocks() bool {
-	const mostBytes = 12 // of an instruction
+	const mostBytes = 16 // of an instruction
 	e.code = borrow.Room[byte](e.u.Arena(), mostBytes*len(e.u.Instrs))
 	e.relocations, e.branches = e.relocations[:0], e.branches[:0]
 	e.blockStarts, e.afterGetPC = e.blockStarts[:0], 0

@@ -24,6 +24,7 @@ const (
 	onGFX9     = `^v_(addc|subb|subbrev)_u32 v_${1}_co_u32`
 	untilGFX90 = `^global_load_lds_ global_load_`
 	onGFX942   = `
+		(_f8f6f4)_f._f.$ $1
 		^(v_mfma_.*x\d+)(x?f\d\d|bf16|i8)(_1k)?$ ${1}_$2
 		^(v_mfma_.32_32x32x(1_f32|4_f16|4_bf16|4_i8))$ $1:2b   ^(v_mfma_.32_16x16x(1_f32|4_f16|4_bf16|4_i8))$ $1:4b
 		^(v_mfma_.32_4x4x.*) $1:16b   ^(v_mfma_f64_4x4x.*) $1:4b   _([a-z]+\d+):(\d+b)$ _${2}_$1`

@@ -281,6 +281,8 @@ func (s *sampler) vectorModifiers() (m machine.Modifiers) {
 	for i, slot := range sourceSlots {
 		var allowed, always uint32
 		switch name := s.info.Name; {
+		case strings.HasPrefix(name, "V_CVT_SCALEF32"), roundsToHalf.MatchString(name):
+			allowed = opSel | opSelHi*bit(i == 0)
 		case !s.info.Has(slot):
 		case s.info.Format == isa.VOP3P && strings.Contains(name, "_MIX"):
 			allowed = neg | abs | opSel | opSelHi
@@ -294,6 +296,8 @@ func (s *sampler) vectorModifiers() (m machine.Modifiers) {
 		case s.info.Format == isa.VOP3P && strings.Contains(name, "_F"):
 			allowed = neg | abs | opSel | opSelHi
 		case s.info.Format == isa.VOP3P:
+			allowed = opSel | opSelHi
+		case s.info.Has(isa.Scale0):
 			allowed = opSel | opSelHi
 		case strings.Contains(name, "PERMLANE") && i < 2:
 			allowed = opSel
@@ -313,7 +317,10 @@ func (s *sampler) packedSourceBits() uint32 {
 	return 8 * bit(!strings.HasPrefix(s.info.Name, "V_DOT4_F32"))
 }
 
-var endsInFloat = regexp.MustCompile(`_F\d\d(_[a-z]\w*)?$`)
+var (
+	endsInFloat  = regexp.MustCompile(`_F\d\d(_[a-z]\w*)?$`)
+	roundsToHalf = regexp.MustCompile(`^V_CVT_SR_B?F16`)
+)
 
 // takesSigns reports whether a source of a VOP3 instruction is a float, going by the opcode's name.
 func (s *sampler) takesSigns(source int) bool {

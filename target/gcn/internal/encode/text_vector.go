@@ -62,6 +62,21 @@ func (p *printer) vectorOperands() {
 	if isShort && p.info.Writes&isa.UsesVCC != 0 {
 		p.item(p.vcc())
 	}
+	p.sources()
+	p.slots(isa.Index, isa.Scale0, isa.Scale1)
+	if isShort && p.info.Reads&isa.UsesVCC != 0 {
+		p.item(p.vcc())
+	}
+	p.vectorFields()
+}
+
+func (p *printer) sources() {
+	if p.info.ChoosesFormats() {
+		p.factor(isa.Src0, isa.CBSZ)
+		p.factor(isa.Src1, isa.BLGP)
+		p.slots(isa.Src2)
+		return
+	}
 	// A dense matrix instruction names its accumulator even where that is the result.
 	isNamedTwice := p.info.Is(isa.Matrix) && !p.info.Has(isa.Index)
 	for i, slot := range sourceSlots {
@@ -69,11 +84,6 @@ func (p *printer) vectorOperands() {
 			p.modifiedSource(i)
 		}
 	}
-	p.slots(isa.Index)
-	if isShort && p.info.Reads&isa.UsesVCC != 0 {
-		p.item(p.vcc())
-	}
-	p.vectorFields()
 }
 
 // isMix reports whether a VOP3P instruction has sources of mixed precision, which have an absolute
@@ -100,6 +110,13 @@ func (p *printer) modifiedSource(i int) {
 	p.item(before)
 	p.value(at)
 	p.text(after)
+}
+
+// factor prints the registers that an MFMA reads for a matrix of a format. Its operand may have more.
+func (p *printer) factor(matrix, format isa.Slot) {
+	words := [8]int{8, 8, 6, 6, 4}[p.unsigned(format, 3)]
+	p.item("")
+	p.register(p.operand(matrix).Words(0, words))
 }
 
 // list prints the low bits of a field, one for each source, unless they are the usual ones.
@@ -143,6 +160,8 @@ func (p *printer) vectorFields() {
 
 func (p *printer) vop3Fields() {
 	p.named("bitop3", isa.TruthTable)
+	p.flag(p.either(isa.BoundCtrl, 1) != 0, "bound_ctrl:1")
+	p.flag(p.either(isa.FetchIdle, 1) != 0, "fi:1")
 	if p.info.Has(isa.PartSelect) {
 		p.named("byte_sel", isa.PartSelect)
 		return
@@ -172,6 +191,8 @@ func (p *printer) packedFields() {
 }
 
 func (p *printer) matrixFields() {
+	p.list("op_sel", p.ofSources(opSelBit), 0, len(sourceSlots))
+	p.list("op_sel_hi", p.ofSources(opSelHiBit), 0, len(sourceSlots))
 	p.named("cbsz", isa.CBSZ)
 	p.named("abid", isa.ABID)
 	if p.isCDNA3 && strings.HasPrefix(p.info.Name, "V_MFMA_F64") {

@@ -154,7 +154,7 @@ func (e *Encoder) vop3() {
 	}
 	first := 0x34<<26 | bit(e.generation >= chip.GFX10)<<26 | e.opcode()<<16 | e.modifier(isa.Clamp)<<15
 	switch {
-	case e.info.Results == 2:
+	case e.info.Results == 2 && e.info.Has(isa.SDst):
 		first |= e.scalar(isa.SDst, 0)<<8 | e.vector(isa.Dst)
 	case e.info.Results == 0 && e.info.Is(isa.Compare):
 		first |= e.opSel()<<11 | abs<<8 | uint32(isa.Exec)
@@ -172,6 +172,9 @@ func (e *Encoder) opSel() uint32 {
 	if e.info.Is(isa.Halves) {
 		bits |= bit(e.isHigh(isa.Dst))<<3 | bit(e.isHigh(isa.Src2) && !e.isTied(isa.Src2))<<2
 		bits |= bit(e.isHigh(isa.Src1))<<1 | bit(e.isHigh(isa.Src0))
+	}
+	if e.info.Has(isa.FetchIdle) { // a lane swap has its two flags here
+		return e.either(isa.BoundCtrl, 1)<<1 | e.either(isa.FetchIdle, 1)
 	}
 	if !e.info.Has(isa.PartSelect) {
 		return bits
@@ -202,10 +205,13 @@ func (e *Encoder) threeSources() uint32 {
 	return e.source(third)<<18 | e.source(isa.Src1)<<9 | e.source(isa.Src0)
 }
 
+// gfx9VOP3P starts the first word of VOP3P and MAI on gfx9.
+const gfx9VOP3P = 0x1a7 << 23
+
 func (e *Encoder) vop3p() {
 	first := uint32(0xcc << 24)
 	if e.generation == chip.GFX9 {
-		first = 0x1a7 << 23
+		first = gfx9VOP3P
 	}
 	opSel, opSelHi := e.ofSources(opSelBit)|e.unsigned(isa.IndexKey, 2), e.opSelHi()
 	first |= e.opcode()<<16 | e.modifier(isa.Clamp)<<15 | opSelHi>>2<<14 | opSel<<11 | e.ofSources(absBit)<<8
@@ -217,9 +223,21 @@ func (e *Encoder) mai() {
 		e.vop3p() // a move to or from an accumulator
 		return
 	}
+	abid := e.unsigned(isa.ABID, 4)
+	if e.info.Has(isa.Scale0) {
+		e.loadScales()
+		abid = 1 // here it says to use them
+	}
 	// On gfx908 the result is always in accumulators, and no bit says so.
 	inAccumulators := bit(e.isAccumulator(isa.Dst) && e.hasUnifiedFile)
-	first := 0x1a7<<23 | e.opcode()<<16 | inAccumulators<<15 | e.unsigned(isa.ABID, 4)<<11 | e.unsigned(isa.CBSZ, 3)<<8
+	first := gfx9VOP3P | e.opcode()<<16 | inAccumulators<<15 | abid<<11 | e.unsigned(isa.CBSZ, 3)<<8
 	files := bit(e.isAccumulator(isa.Src1))<<1 | bit(e.isAccumulator(isa.Src0))
 	e.emit2(first|e.vector(isa.Dst), e.unsigned(isa.BLGP, 3)<<29|files<<27|e.threeSources())
+}
+
+// loadScales encodes the first two of a scaled MFMA's four words. Two modifiers pick each scale's byte.
+func (e *Encoder) loadScales() {
+	const opcode = 0x2c
+	scales := e.source(isa.Scale1)<<9 | e.source(isa.Scale0)
+	e.emit2(gfx9VOP3P|opcode<<16|e.ofSources(opSelBit)<<11, e.ofSources(opSelHiBit)<<27|scales)
 }

@@ -47,6 +47,9 @@ func (s *Set) Describe(opcode machine.Opcode) Info {
 		info.HighHalf, info.WithOffset = kin.HighHalf, s.usable(kin.WithOffset)
 		info.WithoutVAddr, info.WithoutSAddr = s.usable(kin.WithoutVAddr), s.usable(kin.WithoutSAddr)
 	}
+	if info.Has(FetchIdle) {
+		info.Short = 0 // 32 bits have no room for the flags of a lane swap
+	}
 	return info
 }
 

@@ -62,6 +62,9 @@ func (i *Info) Has(slot Slot) bool { return i.Slot[slot] != Absent }
 // same bits, so ask only for a field of the opcode's own kind.
 func (i *Info) HasField(field Field) bool { return i.Modifiers&field.Mask() != 0 }
 
+// ChoosesFormats reports whether the opcode is an MFMA whose CBSZ and BLGP are the formats of its factors.
+func (i *Info) ChoosesFormats() bool { return i.Has(CBSZ) && !i.Has(ABID) }
+
 // Format is a layout of an instruction's bits. The rules have the same numbers, in encoding.td.
 type Format uint8
 
@@ -182,6 +185,8 @@ const (
 	CBSZ     // these three say how an MFMA broadcasts its inputs
 	ABID
 	BLGP
+	Scale0     // scale_src0; a byte of it scales an MFMA's src0
+	Scale1     // scale_src1
 	DPPControl // dpp_ctrl, dpp8
 	RowMask
 	BankMask

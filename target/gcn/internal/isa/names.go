@@ -41,6 +41,10 @@ func slotNamed(name string) (slot Slot, ok bool) {
 		return ABID, true
 	case "blgp":
 		return BLGP, true
+	case "scale_src0":
+		return Scale0, true
+	case "scale_src1":
+		return Scale1, true
 	case "dpp_ctrl", "dpp8":
 		return DPPControl, true
 	case "row_mask":

@@ -1005,6 +1005,7 @@ var Kin = [Count]Relatives{
 	V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64:           {TwoAddress: V_MFMA_F32_32X32X16_BF8_BF8_mac_vgprcd_e64},
 	V_MFMA_F32_32X32X16_BF8_BF8_mac_vgprcd_e64:       {ThreeAddress: V_MFMA_F32_32X32X16_BF8_BF8_vgprcd_e64},
 	V_CVT_OFF_F32_I4_e64:                             {Short: V_CVT_OFF_F32_I4_e32},
+	V_PRNG_B32_e64:                                   {Short: V_PRNG_B32_e32},
 	S_CMP_EQ_I32:                                     {Commuted: S_CMP_EQ_I32},
 	S_CMP_LG_I32:                                     {Commuted: S_CMP_LG_I32},
 	V_MOV_B32_e64:                                    {Short: V_MOV_B32_e32},
