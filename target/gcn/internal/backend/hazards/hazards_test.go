@@ -12,6 +12,7 @@ import (
 const (
 	v0to3 = "$vgpr0_vgpr1_vgpr2_vgpr3"
 	v4to7 = "$vgpr4_vgpr5_vgpr6_vgpr7"
+	v0to7 = v0to3 + "_vgpr4_vgpr5_vgpr6_vgpr7"
 	a0to3 = "$agpr0_agpr1_agpr2_agpr3"
 	s0to3 = "$sgpr0_sgpr1_sgpr2_sgpr3"
 
@@ -105,6 +106,51 @@ func TestHazards(t *testing.T) {
 			$sgpr0 = V_READFIRSTLANE_B32 $vgpr0
 			+S_WAITCNT_DEPCTR 61855 ; va_sdst(0)
 			S_SETPC_B64_return $sgpr30_sgpr31`},
+	})
+}
+
+// smallFloats returns an MFMA of a matrix in a format by one of 4 bits. With a register for scales, it is scaled.
+func smallFloats(format int, scales string) string {
+	stem, size, factor := "V_MFMA", "f8", v0to7
+	if format == 4 {
+		size, factor = "f4", v0to3
+	}
+	if scales != "" {
+		stem, scales = "V_MFMA_SCALE", fmt.Sprintf(", %s, %[1]s, 0, 0", scales)
+	}
+	return fmt.Sprintf("%s = %s_F32_16X16X128_F8F6F4_%s_f4_e64 %s, %s, %[1]s, %[6]d, 4%s\n",
+		a0to3, stem, size, factor, v4to7, format, scales)
+}
+
+func TestHazardsOfGFX950(t *testing.T) {
+	const read = "$vgpr9 = V_ACCVGPR_READ_B32_e64 $agpr3"
+	var pass hazards.Pass
+	timingtest.Check(t, pass.Run, []timingtest.Case{
+		{Name: "factors of 4 bits take four passes", Targets: "gfx950", Diff: smallFloats(4, "") + "+S_NOP 7\n" + read},
+		{Name: "a factor of 8 bits takes eight", Targets: "gfx950", Diff: smallFloats(0, "") + "+S_NOP 11\n" + read},
+		{Name: "a chain is forwarded whatever its scales", Targets: "gfx950",
+			Diff: smallFloats(0, "$vgpr8") + smallFloats(0, "$vgpr9")},
+		{Name: "another format breaks a chain", Targets: "gfx950",
+			Diff: smallFloats(0, "") + "+S_NOP 9\n" + smallFloats(1, "")},
+		{Name: "so does the end of scaling", Targets: "gfx950",
+			Diff: smallFloats(4, "$vgpr8") + "+S_NOP 5\n" + smallFloats(4, "")},
+		{Name: "a scale is read like a factor", Targets: "gfx950", Diff: `
+			$vgpr8 = V_PRNG_B32_e32 $vgpr8
+			+S_NOP 1
+			` + smallFloats(4, "$vgpr8")},
+		{Name: "not even the lowest part of a register is forwarded", Targets: "gfx950", Diff: `
+			$vgpr0 = V_CVT_SCALEF32_PK_FP8_F16_e64 0, $vgpr1, 0, $vgpr2, $vgpr0, 0
+			+S_NOP 0
+			$vgpr0 = V_CVT_SCALEF32_PK_FP4_F32_e64 0, $vgpr1, 0, $vgpr1, 0, $vgpr2, $vgpr0, 0
+			+S_NOP 0
+			$vgpr3 = V_CVT_SCALEF32_F32_FP8_e64 4, $vgpr0, 4, $vgpr2, 0
+			$vgpr3 = V_MOV_B32_e32 $vgpr3`},
+		{Name: "a lane swap after a compare that names EXEC", Targets: "gfx950", Diff: `
+			$exec = V_CMP_EQ_U32_e64 0, $vgpr2
+			+S_NOP 3
+			$vgpr0, $vgpr1 = V_PERMLANE16_SWAP_B32_e64 $vgpr0, $vgpr1, 1, 0
+			+S_NOP 1
+			$vgpr2, $vgpr1 = V_PERMLANE32_SWAP_B32_e64 $vgpr2, $vgpr1, 0, 1`},
 	})
 }
 

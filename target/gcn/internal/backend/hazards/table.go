@@ -110,7 +110,7 @@ var table = [...]hazard{
 	{on: gfx908, first: writesExec, second: party{class: t.AccWrite}, distance: 4},
 	{on: cdna3, first: writesExec, second: party{class: t.ReadLane | t.WriteLane}, distance: 4},
 	{on: cdna3, first: writesSGPR, second: party{t.VALU, sources | notExec}, distance: 2},
-	{on: gfx950, first: party{class: t.CompareX}, second: party{class: t.Permlane}, distance: 4},
+	{on: gfx950, first: writesExec, second: party{class: t.Permlane}, distance: 4},
 
 	// Registers that the scalar unit writes.
 	{on: gfx9, first: party{t.SALU, results | m0Only}, distance: 1, exact: readsM0Early,
@@ -125,6 +125,7 @@ var table = [...]hazard{
 	{on: cdna3, first: party{t.Trans, results}, second: party{onVALU, sources}, distance: 1, exact: unlessTrans},
 	{on: cdna3, first: party{t.SelectsHalf, results}, second: party{onVALU, sources | results}, distance: 1,
 		exact: afterPartialWrite},
+	{on: gfx950, first: party{t.Packs, results}, second: party{onVALU, sources | results}, distance: 1},
 	{on: gfx950, first: writesVGPR, second: party{t.Permlane, sources}, distance: 2},
 	{on: cdna2, first: party{t.Dot, results}, second: party{anyVector, sources &^ src2}, distance: 3},
 	{on: cdna2, first: party{t.Dot, results}, second: party{anyVector, src2 | results},
@@ -226,12 +227,22 @@ func afterPartialWrite(m *meeting) int32 {
 // isChained reports whether the second instruction accumulates in just what the first wrote, and is
 // the same operation. Only then is the result forwarded.
 func (m *meeting) isChained() bool {
+	if !m.isSameOperation() {
+		return false
+	}
+	return !m.first.op.In(t.MFMA) ||
+		t.RegistersOf(m.operand(m.first.instruction, isa.Dst)) == t.RegistersOf(m.operand(m.second, isa.Src2))
+}
+
+// isSameOperation tells apart the MFMAs that share a number, and differ in their formats or in having scales.
+func (m *meeting) isSameOperation() bool {
 	first, second := m.first.op, m.second.op
 	if first.Code != second.Code || first.Format != second.Format {
 		return false
 	}
-	return !first.In(t.MFMA) ||
-		t.RegistersOf(m.operand(m.first.instruction, isa.Dst)) == t.RegistersOf(m.operand(m.second, isa.Src2))
+	agree := func(slot isa.Slot) bool { return m.operand(m.first.instruction, slot) == m.operand(m.second, slot) }
+	return !first.ChoosesFormats() ||
+		agree(isa.CBSZ) && agree(isa.BLGP) && first.Has(isa.Scale0) == second.Has(isa.Scale0)
 }
 
 func unlessChained(m *meeting) int32 {

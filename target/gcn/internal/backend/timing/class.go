@@ -35,6 +35,7 @@ const (
 	WritesScalar // a vector instruction with a scalar result or a carry
 	ReadsMask    // one that takes a bit for each lane from a scalar register
 	SelectsHalf  // one whose modifiers can make it write a part of a register
+	Packs        // a conversion whose result is a half or a byte, and keeps the rest of its register
 	AccRead
 	AccWrite
 	WMMA
@@ -162,6 +163,7 @@ func vectorClasses(info *isa.Info, c *chip.Chip) Class {
 		When(info.Is(isa.Matrix), WMMA) |
 		When(info.Is(isa.Compare) && info.Writes&isa.UsesExec != 0, CompareX) |
 		When(info.HasField(isa.OpSel), SelectsHalf) |
+		When(info.Is(isa.Tied) && strings.HasPrefix(info.Name, "V_CVT"), Packs) |
 		When(writesScalar, WritesScalar)
 }
 

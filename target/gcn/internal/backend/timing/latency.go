@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/isa"
 )
@@ -110,8 +111,15 @@ func matrixPasses(o *Op, c *chip.Chip) int32 {
 		return MaxPasses
 	case o.In(DGEMM) && (rows == 4 || c.Has("gfx950-insts")):
 		return 2 * passes
-	case o.In(XDL) && isOneBlock && c.Has("gfx940-insts") && !strings.Contains(o.Name, "F8F6F4"):
+	case o.In(XDL) && isOneBlock && c.Has("gfx940-insts") && !mayChooseBytes(o):
 		return passes / 2
 	}
 	return passes
+}
+
+// mayChooseBytes reports whether an MFMA has a choice of formats, and a factor with room for those of 8 bits.
+func mayChooseBytes(o *Op) bool {
+	const unitsOfBytes = 8 * machine.UnitsPerWord
+	hasRoom := func(factor isa.Slot) bool { return o.Operands[o.Slot[factor]].Units == unitsOfBytes }
+	return o.ChoosesFormats() && (hasRoom(isa.Src0) || hasRoom(isa.Src1))
 }

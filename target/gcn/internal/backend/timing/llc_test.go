@@ -83,6 +83,20 @@ var forms = [][2]string{
 		"$agpr4_agpr5_agpr6_agpr7"},
 	{"gfx950", "<a4> = V_MFMA_F32_16X16X32_F16_e64 <v4>, <v4>, <a4>, 0, 0, 0"},
 	{"gfx950", "$vgpr1, $vgpr2 = V_PERMLANE16_SWAP_B32_e32 $vgpr1, $vgpr2"},
+	{"gfx950", "$vgpr3, $vgpr0 = V_PERMLANE32_SWAP_B32_e64 $vgpr3, $vgpr0, 1, 0"},
+	{"gfx950", "$exec = V_CMP_EQ_U32_e64 <v1>, <v1>"},
+	{"gfx950", "<v1> = V_PRNG_B32_e32 <v1>"},
+	{"gfx950", "<v2> = V_CVT_SCALEF32_PK_F32_FP4_e64 4, <v1>, 4, <s1>, 0"},
+	{"gfx950", "$vgpr1 = V_CVT_SCALEF32_PK_FP4_F16_e64 0, <v1>, 0, <v1>, 4, $vgpr1, 0"},
+	{"gfx950", "$vgpr2 = V_CVT_SCALEF32_SR_PK_FP4_F32_e64 0, <v2>, 0, <v1>, 0, <v1>, $vgpr2, 0"},
+	{"gfx950", "$vgpr3 = V_CVT_SR_F16_F32_e64 8, <v1>, 0, <v1>, $vgpr3, 0"},
+	{"gfx950", "<v6> = V_CVT_SCALEF32_PK32_FP6_F16_e64 <v16>, <v1>"},
+	{"gfx950", "<v4> = V_MFMA_F32_16X16X128_F8F6F4_f6_f4_vgprcd_e64 <v6>, <a4>, <v4>, 2, 4"},
+	{"gfx950", "<a4> = V_MFMA_F32_16X16X128_F8F6F4_f4_f8_e64 <v4>, <v8>, <a4>, 4, 1"},
+	{"gfx950", "<v4> = V_MFMA_SCALE_F32_16X16X128_F8F6F4_f8_f6_vgprcd_e64 <v8>, <v6>, <v4>, 0, 3, <v1>, <v1>, 4, 8"},
+	{"gfx950", a0to15 + " = V_MFMA_F32_32X32X64_F8F6F4_f4_f4_mac_e64 <v4>, <v4>, " + a0to15 + ", 4, 4"},
+	{"gfx950", a0to15 + " = V_MFMA_SCALE_F32_32X32X64_F8F6F4_f8_f8_mac_e64 <v8>, <v8>, " + a0to15 +
+		", 0, 0, <v1>, <v1>, 0, 0"},
 	{"gfx1", "V_CMPX_EQ_U32_nosdst_e32 <v1>, <v1>"},
 	{"gfx1", "$vgpr3 = V_PERMLANE16_B32_e64 0, <v1>, 0, 0, 0, 0, $vgpr3, 0"},
 	{"gfx12", "<v1> = V_MOV_B32_e32 $ttmp9"},
@@ -92,7 +106,10 @@ var forms = [][2]string{
 	{"gfx11..$", v8to15 + " = V_WMMA_F32_16X16X16_F16_twoaddr_w32 8, <v8>, 8, <v8>, 8, " + v8to15 + ", 0, 0"},
 }
 
-const v8to15 = "$vgpr8_vgpr9_vgpr10_vgpr11_vgpr12_vgpr13_vgpr14_vgpr15"
+const (
+	v8to15 = "$vgpr8_vgpr9_vgpr10_vgpr11_vgpr12_vgpr13_vgpr14_vgpr15"
+	a0to15 = "$agpr0_agpr1_agpr2_agpr3_agpr4_agpr5_agpr6_agpr7_agpr8_agpr9_agpr10_agpr11_agpr12_agpr13_agpr14_agpr15"
+)
 
 var placeholder = regexp.MustCompile(`<([svam])(\d*)>`)
 
