@@ -75,6 +75,11 @@ func (s Setting) suffix(mode string) string {
 // IsGeneric reports whether the target is a family of processors, such as gfx11-generic.
 func (c *Chip) IsGeneric() bool { return strings.HasSuffix(c.Name, "-generic") }
 
+// RunsOnGFX950 reports whether the target is gfx950, or the family that it belongs to.
+func (c *Chip) RunsOnGFX950() bool {
+	return c.Has("gfx950-insts") || c.Has("gfx940-insts") && c.IsGeneric()
+}
+
 // ELFFlags returns e_flags for a code object of version 6.
 func (c *Chip) ELFFlags() uint32 {
 	const (

@@ -145,6 +145,13 @@ func TestHazardsOfGFX950(t *testing.T) {
 			+S_NOP 0
 			$vgpr3 = V_CVT_SCALEF32_F32_FP8_e64 4, $vgpr0, 4, $vgpr2, 0
 			$vgpr3 = V_MOV_B32_e32 $vgpr3`},
+		{Name: "its family waits as long for an MFMA", Targets: "gfx950 gfx9-4-generic", Diff: accumulate + `
+			+S_NOP 7
+			` + read + `
+			` + v0to7 + ` = V_MFMA_F64_16X16X4F64_vgprcd_e64 $vgpr10_vgpr11, $vgpr10_vgpr11, 0, 0, 0, 0
+			+S_NOP 15
+			+S_NOP 2
+			$vgpr9 = V_MOV_B32_e32 $vgpr0`},
 		{Name: "a lane swap after a compare that names EXEC", Targets: "gfx950", Diff: `
 			$exec = V_CMP_EQ_U32_e64 0, $vgpr2
 			+S_NOP 3

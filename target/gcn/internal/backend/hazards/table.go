@@ -69,7 +69,7 @@ func processorsOf(c *chip.Chip) processors {
 			t.When(c.WaveSize == 64, gfx11Wave64)
 	case c.Generation == chip.GFX10:
 		return gfx10
-	case c.Has("gfx950-insts"):
+	case c.RunsOnGFX950(): // none of its distances is shorter than on gfx942
 		return gfx950
 	case c.Has("gfx940-insts"):
 		return gfx942

@@ -109,7 +109,7 @@ func matrixPasses(o *Op, c *chip.Chip) int32 {
 	switch {
 	case rows != 4 && rows != 16 && rows != 32:
 		return MaxPasses
-	case o.In(DGEMM) && (rows == 4 || c.Has("gfx950-insts")):
+	case o.In(DGEMM) && (rows == 4 || c.RunsOnGFX950()):
 		return 2 * passes
 	case o.In(XDL) && isOneBlock && c.Has("gfx940-insts") && !mayChooseBytes(o):
 		return passes / 2
