@@ -3,6 +3,7 @@ package synth
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/patterns"
@@ -210,6 +211,10 @@ func (g *grower) field(tree *patterns.Tree) int64 {
 		return pick[int64](g.writer, 0, 4, 16, 4092)
 	case slices.Contains(tree.Names, "aux"):
 		return pick[int64](g.writer, 0, 0, 1, 2, 3, 4, 16, 8, 64)
+	case slices.Contains(tree.Names, "cbsz"), slices.Contains(tree.Names, "blgp"):
+		if strings.HasSuffix(g.ops.Info(g.rule.Source.Op).Name, "f8f6f4") {
+			return pick[int64](g.writer, 4, 4, 4, 4, 3, 0) // only the narrowest format fits every factor
+		}
 	}
 	return int64(g.IntN(4))
 }
