@@ -28,10 +28,15 @@ var pitfalls = []pitfall{
 		name: "hazard-wide-store-data", target: "gfx942", has: `buffer_store_dwordx4 v\[0:3\]`,
 		lacks: `buffer_store_dwordx4 v\[0:3\][^;]*(, 0 offen;[^;]*)?;v_\w+ v(\[[02]:|[0-3],)`,
 	},
+	{name: "lane-swap-flags", target: "gfx950", has: `swap_b32_e64 v0, v1 fi:1;.*swap_b32_e64 v0, v1 bound_ctrl:1;`},
 	{name: "lds-atomic-load", target: "gfx900", has: `ds_read_b32 v\d+, v\d+ offset:128`, lacks: `;ds_[^r]`},
 	{
 		name: "reloc-after-getpc", target: "gfx1200",
 		has: `s_getpc_b64 [^;]*;s_wait_alu [^;]*;s_sext_i32_i16 [^;]*;[^;]*@lo\+12;s_wait_alu [^;]*;[^;]*@hi\+24;`,
+	},
+	{
+		name: "scaled-pack-overlap", target: "gfx950",
+		has: `2xpk16_fp6_f32 v\[16:21\], v\[0:15\], v\[0:15\], 2.0;`,
 	},
 	{name: "spill-at-divergent-join", target: "gfx900", has: `private_segment_fixed_size 64;`},
 	{name: "vopd-source-parity", target: "gfx1100", has: `v0, v0, v1;v_mul_f32_e32 v2, v2, v3`, lacks: `v_dual`},

@@ -2,6 +2,7 @@ package encode
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,6 +62,22 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 		p.add(test.op, test.operands...)
 		if _, _, err := new(Encoder).Encode(p.Unit); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: the error is %v, and should say %q", p.InfoOf(test.op).Name, err, test.want)
+		}
+	}
+}
+
+// The comparison with LLVM leaves out what has no encoding, so this keeps a vector instruction from being left out.
+func TestVectorInstructionsHaveEncodings(t *testing.T) {
+	expandedOrGraphics := regexp.MustCompile(`_PSEUDO$|^V_SET_INACTIVE|^V_INTERP`)
+	for _, target := range targets() {
+		cpu, features, _ := strings.Cut(target, " ")
+		set := isatest.Set(t, cpu, features)
+		for opcode := range op.Count {
+			info := set.Describe(opcode)
+			isVector := strings.HasPrefix(info.Name, "V_") && !expandedOrGraphics.MatchString(info.Name)
+			if isVector && info.Available && info.Code == isa.NoCode {
+				t.Errorf("%s has no encoding on %s", info.Name, target)
+			}
 		}
 	}
 }
