@@ -90,6 +90,7 @@ func TestCodeHasWhatIsExpected(t *testing.T) {
 	for _, test := range []struct{ file, target, function, has, lacks string }{
 		{"merges.ll", "gfx900", "loads", `global_load_dwordx2`, `global_load_dword `},
 		{"merges.ll", "gfx900", "lds_pairs", `ds_read2_b32(?s:.*)ds_write2_b32`, `ds_(read|write)_b32`},
+		{"merges.ll", "gfx900", "apart", `ds_read2_b32(?s:.*)ds_write2_b32`, `ds_(read|write)_b32`},
 		{"merges.ll", "gfx900", "store_between", `ds_read_b32`, `ds_read2`},
 		{"merges.ll", "gfx900", "load_between", `ds_write_b32`, `ds_write2`},
 		{"merges.ll", "gfx900", "far_fields", `global_load_dwordx2`, `v_addc(?s:.*)v_addc`},
@@ -100,6 +101,9 @@ func TestCodeHasWhatIsExpected(t *testing.T) {
 		{"lanes.ll", "gfx1100", "uniform_index", `v_movreld`, `v_cndmask`},
 		{"descriptor.ll", "gfx900", "private_without_stack", `s\[2:3\]\n.*s_add_u32(?s:.*)buffer_store`, `s32`},
 		{"accumulator.ll", "gfx942", "accumulate", `v_mfma`, `\.bb\d+:\n(\t.*\n)*\tv_accvgpr.*\n(\t.*\n)*\ts_cbranch`},
+		{"accumulator.ll", "gfx942", "from_scalars", `v_accvgpr_write_b32 a\d, s`, `v_accvgpr_write_b32 a\d, v`},
+		{"accumulator.ll", "gfx908", "from_scalars", `v_accvgpr_write_b32 a\d, v`, `v_accvgpr_write_b32 a\d, s`},
+		{"accumulator.ll", "gfx942", "three_tiles", `a\[64:95\]`, `scratch_store|\bv[1-9]\d\b`},
 	} {
 		t.Run(test.function+"/"+test.target, func(t *testing.T) {
 			t.Parallel()

@@ -174,7 +174,7 @@ func (p *Pass) expandFamily(in *machine.Instr, info *isa.Info) {
 	} else if info.Name == "V_CNDMASK_B64_PSEUDO" { // only users' rules have it
 		p.wordByWord(op.V_CNDMASK_B32_e64, p.u.OperandsOf(in))
 	} else {
-		p.u.Fail(in, "%s has no encoding", info.Name)
+		p.u.Fail(in, "compile does not support %s; select --emit mir passes it to llc", info.Name)
 	}
 }
 

@@ -88,6 +88,53 @@ func TestPressureComesDownToTheOccupancy(t *testing.T) {
 	}
 }
 
+// copyOfWords loads n values, and only then stores them to another memory.
+func copyOfWords(n int) string {
+	var loads, stores strings.Builder
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&loads, "%%%d:vgpr_32 = DS_READ_B32_gfx9 %%0, %d, 0 ; lds\n", 2*i, 4*i)
+		fmt.Fprintf(&loads, "%%%d:vgpr_32 = V_ADD_F32_e32 %%%d, %%0\n", 2*i+1, 2*i)
+		fmt.Fprintf(&stores, "GLOBAL_STORE_DWORD_SADDR %%0, %%%d, $sgpr0_sgpr1, %d, 0 ; global\n", 2*i+1, 4*i)
+	}
+	return "%0:vgpr_32 = COPY $vgpr0\n" + loads.String() + stores.String() + "S_ENDPGM 0\n"
+}
+
+func TestEachStoreGoesBeforeTheNextValueIsMade(t *testing.T) {
+	const vgprsOfEightWaves = 32
+	u := timingtest.Unit(t, timingtest.Set(t, "gfx900"), copyOfWords(100))
+	if new(schedule.Pass).Run(u); peak(u) > vgprsOfEightWaves {
+		t.Errorf("%d VGPRs are live, want at most %d", peak(u), vgprsOfEightWaves)
+	}
+}
+
+// sumBeside keeps some values live while it loads n more, one at a time, and adds them up.
+func sumBeside(kept, n int, load string) string {
+	var text, end strings.Builder
+	for i := range kept {
+		fmt.Fprintf(&text, "%%%d:vgpr_32 = COPY $vgpr%d\n", i, i)
+		fmt.Fprintf(&end, ", implicit %%%d", i)
+	}
+	for sum := kept - 1; sum < kept-1+2*n; sum += 2 {
+		fmt.Fprintf(&text, "%%%d:vgpr_32 = %s\n", sum+1, load)
+		fmt.Fprintf(&text, "%%%d:vgpr_32 = V_ADD_F32_e32 %%%d, %%%d\n", sum+2, sum, sum+1)
+	}
+	return fmt.Sprintf("%sS_ENDPGM 0%s, implicit %%%d\n", &text, &end, kept-1+2*n)
+}
+
+func TestAWaveIsTradedOnlyForLoadsFromVectorMemory(t *testing.T) {
+	const vgprsOfEightWaves, vgprsOfSevenWaves = 32, 36
+	for load, isTraded := range map[string]bool{
+		"GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, %0, 0, 0 ; global": true,
+		"DS_READ_B32_gfx9 %0, 0, 0 ; lds":                         false,
+	} {
+		u := timingtest.Unit(t, timingtest.Set(t, "gfx900"), sumBeside(28, 12, load))
+		new(schedule.Pass).Run(u)
+		if got := peak(u); got > vgprsOfEightWaves != isTraded || got > vgprsOfSevenWaves {
+			t.Errorf("%s: %d VGPRs are live; want a wave traded: %v", load, got, isTraded)
+		}
+	}
+}
+
 // randomBlock has vector and scalar arithmetic, users of SCC and M0, and accesses to a few words.
 func randomBlock(r *rand.Rand) string {
 	var text strings.Builder

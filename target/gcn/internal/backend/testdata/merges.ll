@@ -54,3 +54,13 @@ define i32 @far_fields(ptr addrspace(1) %p) {
   %result = xor i32 %product, %sum
   ret i32 %result
 }
+
+define amdgpu_kernel void @apart(ptr addrspace(3) noalias %to, ptr addrspace(3) noalias %from) {
+  %next_to = getelementptr inbounds i32, ptr addrspace(3) %to, i32 3
+  %next_from = getelementptr inbounds i32, ptr addrspace(3) %from, i32 5
+  %a = load i32, ptr addrspace(3) %from
+  store i32 %a, ptr addrspace(3) %to
+  %b = load i32, ptr addrspace(3) %next_from
+  store i32 %b, ptr addrspace(3) %next_to
+  ret void
+}
