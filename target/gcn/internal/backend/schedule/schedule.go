@@ -6,7 +6,8 @@
 // fallback: an instruction goes ahead of its turn only if the instructions that it passes then
 // still fit the register budget, so the first one left can always go next. Only so many
 // instructions are looked at, which makes the pass linear. Before that, a region whose pressure
-// costs a wave is given a fallback order that needs fewer registers.
+// costs a wave is given a fallback order that needs fewer registers. After it, a function whose
+// loads were short of registers is tried with more, and even with one wave fewer.
 //
 // Loops get two things more. What is the same on every trip goes before an innermost loop, as far as
 // registers allow, and a variable's next value is computed after the last read of its present one.
@@ -34,9 +35,9 @@ type Pass struct {
 
 	liveness
 	budgets [numTiers]pressure
-	waves   int      // that the budgets are for
-	ceiling pressure // the most that costs none of those
-	saved   []machine.Instr
+	waves   int             // that the budgets are for
+	ceiling pressure        // the most that costs none of those
+	saved   []machine.Instr // the best order so far, while another is tried
 
 	body     []machine.Instr // of the block, in its old order
 	start    int32           // the position of its first instruction
@@ -82,38 +83,7 @@ func (p *Pass) Run(u *unit.Unit) {
 		p.improveLoops()
 	}
 	p.patience = timing.When(u.Generation >= chip.GFX11, clausePatience)
-	p.spendOnLoads(p.hideLatencies())
-}
-
-// hideLatencies reorders every region, and returns about how long a wave then takes.
-func (p *Pass) hideLatencies() (time int64) {
-	p.clock, p.time, p.isCramped = 0, 0, false
-	p.forEachRegion((*Pass).hideLatency)
-	return p.time
-}
-
-// spendOnLoads schedules again while loads are short of registers: with all that cost no wave, and then with
-// those of one wave fewer. It keeps an order in which the waves that fit get clearly more done.
-func (p *Pass) spendOnLoads(bestTime int64) {
-	const fewestWaves, leastGainPercent = 4, 10
-	bestWaves, waves := p.waves, p.waves
-	last := max(waves-1, min(waves, fewestWaves))
-	if p.budgets[generous] == p.ceiling {
-		waves--
-	}
-	for ; p.isCramped && waves >= last; waves-- {
-		p.saved = append(p.saved[:0], p.u.Instrs...)
-		p.measure()
-		p.setBudgetsFor(waves)
-		p.budgets[generous] = p.ceiling
-		time := p.hideLatencies()
-		p.measure()
-		if fit := p.wavesThatFit(); 100*int64(fit)*bestTime >= (100+leastGainPercent)*int64(bestWaves)*time {
-			bestWaves, bestTime = fit, time
-		} else {
-			copy(p.u.Instrs, p.saved)
-		}
-	}
+	p.tryBudgets()
 }
 
 func (p *Pass) improveLoops() {
