@@ -23,7 +23,8 @@ const (
 // list is the state of scheduling a region from the top.
 type list struct {
 	clock int32
-	time  int64 // of the regions so far, with those in loops taken several times
+	// time is that of the regions so far, with those in loops taken several times. No order takes less than leastTime.
+	time, leastTime int64
 	// isCramped says that the budget has kept a load from vector memory from starting sooner.
 	isCramped bool
 	next      nodeID // the first node that is not scheduled
@@ -56,24 +57,28 @@ func (p *Pass) hideLatency(bundles []bundle, out []machine.Instr) {
 	p.ready, p.readyLoads = reuse.Cleared(p.ready, words), reuse.Cleared(p.readyLoads, words)
 	p.next, p.after, p.lastKind = 0, reuse.Resized(p.after, len(p.nodes)), arithmetic
 	p.now, p.crest = p.live[p.regionStart-1], 0
+	start, soonestEnd := p.clock, p.clock
 	for i := range p.nodes {
 		n := &p.nodes[i]
 		p.after[i], n.feedsLoad = p.live[p.start+n.end-1], n.feedsLoadSoon()
+		soonestEnd = max(soonestEnd, n.earliest)
 		if n.waitsFor == 0 {
 			p.makeReady(nodeID(i), n)
 		}
 	}
-	order, start := p.order[:len(p.nodes)], p.clock
+	order := p.order[:len(p.nodes)]
 	for i := range order {
 		id := p.choose()
 		p.issue(id, &p.nodes[id])
 		order[i] = id
 	}
-	p.time += int64(p.clock - start)
+	trips := int64(1)
 	if p.isInLoop {
-		p.time += (usualTrips - 1) * int64(p.clock-start)
+		trips = usualTrips
 		p.sinkUpdates(order)
 	}
+	p.time += trips * int64(p.clock-start)
+	p.leastTime += trips * int64(soonestEnd-start)
 	p.writeInOrder(order, out)
 }
 

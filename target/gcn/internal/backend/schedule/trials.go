@@ -15,7 +15,7 @@ func (p *Pass) tryBudgets() {
 
 // hideLatencies reorders every region, and returns about how long a wave then takes.
 func (p *Pass) hideLatencies() (time int64) {
-	p.clock, p.time, p.isCramped = 0, 0, false
+	p.clock, p.time, p.leastTime, p.isCramped = 0, 0, 0, false
 	p.forEachRegion((*Pass).hideLatency)
 	return p.time
 }
@@ -26,18 +26,25 @@ type outcome struct {
 	time  int64
 }
 
-// tryAllRegisters schedules again with all the registers that so many waves can have. It keeps the new order
-// if the waves then get clearly more done than with the best so far.
-func (p *Pass) tryAllRegisters(waves int, best *outcome) {
+// beats reports whether the waves get clearly more done than with another order.
+func (o outcome) beats(other outcome) bool {
 	const leastGainPercent = 10
+	return 100*int64(o.waves)*other.time >= (100+leastGainPercent)*int64(other.waves)*o.time
+}
+
+// tryAllRegisters schedules again with all the registers that so many waves can have, and keeps the better order.
+func (p *Pass) tryAllRegisters(waves int, best *outcome) {
+	if ideal := (outcome{waves, p.leastTime}); !ideal.beats(*best) {
+		return
+	}
 	p.saved = append(p.saved[:0], p.u.Instrs...)
 	p.measure()
 	p.setBudgetsFor(waves)
 	p.budgets[generous] = p.ceiling
 	time := p.hideLatencies()
 	p.measure()
-	if fit := p.wavesThatFit(); 100*int64(fit)*best.time >= (100+leastGainPercent)*int64(best.waves)*time {
-		*best = outcome{fit, time}
+	if tried := (outcome{p.wavesThatFit(), time}); tried.beats(*best) {
+		*best = tried
 	} else {
 		copy(p.u.Instrs, p.saved)
 	}

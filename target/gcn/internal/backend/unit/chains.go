@@ -1,6 +1,8 @@
 package unit
 
 import (
+	"slices"
+
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/internal/machine"
 	"github.com/gcn-isel/gcn-isel/internal/reuse"
@@ -35,7 +37,8 @@ func (t Turn) MayPass(other Turn) bool {
 
 // Read takes the chains of the function that the code was selected from.
 func (c *Chains) Read(f *dag.Function) {
-	if len(f.Memory) < 2 {
+	isStore := func(m dag.MemOperand) bool { return m.Flags&dag.Writes != 0 }
+	if len(f.Memory) < 2 || !slices.ContainsFunc(f.Memory, isStore) {
 		return
 	}
 	nodes := f.Nodes()
