@@ -1,8 +1,10 @@
 package dag
 
 import (
-	"maps"
+	"hash/maphash"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // OpInfo describes an operation.
@@ -30,9 +32,11 @@ type OpSet struct {
 	// Conventions are those that [OpSet.SetConventions] gave.
 	Conventions Conventions
 
-	infos  []OpInfo
-	roles  []Role
-	byName map[string]Op
+	infos []OpInfo
+	roles []Role
+	// byName is an index of infos, with open addressing: a power of two long, and at most half full. A map
+	// would take twelve times the memory, which every process would have to touch.
+	byName []Op
 }
 
 // NewOpSet returns a set that holds the target-independent operations.
@@ -40,34 +44,49 @@ func NewOpSet() *OpSet {
 	const roomForTarget = 1024
 	s := &OpSet{
 		Conventions: plainConventions,
-		infos:       make([]OpInfo, 0, roomForTarget),
-		byName:      make(map[string]Op, roomForTarget),
+		infos:       append(make([]OpInfo, 0, roomForTarget), genericOps[:]...),
 	}
-	for _, info := range genericOps {
-		s.Define(info)
-	}
+	s.indexNames(2 * roomForTarget)
 	return s
 }
 
 // Clone returns a copy that can be extended without changing s.
 func (s *OpSet) Clone() *OpSet {
-	return &OpSet{s.Conventions, slices.Clone(s.infos), s.roles, maps.Clone(s.byName)}
+	return &OpSet{s.Conventions, slices.Clone(s.infos), s.roles, slices.Clone(s.byName)}
 }
 
 // Define adds an operation, or replaces the description of the one with that name.
 func (s *OpSet) Define(info OpInfo) Op {
-	op, known := s.byName[info.Name]
-	if !known {
-		op = Op(len(s.infos))
-		s.byName[info.Name] = op
-		s.infos = append(s.infos, OpInfo{})
+	if 2*len(s.infos) >= len(s.byName) {
+		s.indexNames(2 * len(s.byName))
 	}
-	s.infos[op] = info
-	return op
+	place := s.placeOfName(info.Name)
+	if *place == NoOp {
+		*place, s.infos = Op(len(s.infos)), append(s.infos, OpInfo{})
+	}
+	s.infos[*place] = info
+	return *place
+}
+
+func (s *OpSet) indexNames(places int) {
+	s.byName = reuse.Cleared([]Op(nil), places)
+	for op := int(NoOp) + 1; op < len(s.infos); op++ {
+		*s.placeOfName(s.infos[op].Name) = Op(op)
+	}
+}
+
+// placeOfName returns the place in the index that has the operation of a name, or is to have it.
+func (s *OpSet) placeOfName(name string) *Op {
+	for at := maphash.String(textSeed, name); ; at++ {
+		place := &s.byName[at&uint64(len(s.byName)-1)]
+		if *place == NoOp || s.infos[*place].Name == name {
+			return place
+		}
+	}
 }
 
 // Lookup returns the operation with the given name, or NoOp.
-func (s *OpSet) Lookup(name string) Op { return s.byName[name] }
+func (s *OpSet) Lookup(name string) Op { return *s.placeOfName(name) }
 
 // Len returns the number of operations; every Op of the set is less than it.
 func (s *OpSet) Len() int { return len(s.infos) }
