@@ -18,16 +18,6 @@ func extend[T any](s *[]T) *T {
 	return &(*s)[len(*s)-1]
 }
 
-// withAmpleRoom makes room for one more element. A full slice grows eightfold while it is small: append would
-// copy it many times over, and fresh memory costs more than the work that fills it.
-func withAmpleRoom[T any](s []T) []T {
-	const least, most = 32, 1 << 16
-	if len(s) < cap(s) {
-		return s
-	}
-	return append(make([]T, 0, len(s)+max(least, len(s), min(7*len(s), most))), s...)
-}
-
 func pop[T any](s *[]T) T {
 	last := (*s)[len(*s)-1]
 	*s = (*s)[:len(*s)-1]

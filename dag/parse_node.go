@@ -3,6 +3,8 @@ package dag
 import (
 	"bytes"
 	"math"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // head is what a node's line says between its id and its operands.
@@ -259,7 +261,7 @@ func (p *Parser) readDetail(h *head) {
 	case p.at("<(") || p.at("<Mem:"):
 		h.Flags |= HasMemory
 		h.detail = uint32(len(p.f.Memory))
-		p.f.Memory = append(withAmpleRoom(p.f.Memory), p.readMemoryDetail(h.Op))
+		p.f.Memory = reuse.Append(p.f.Memory, p.readMemoryDetail(h.Op))
 	case p.at("<") && (h.Op >= FirstTargetOp || h.Op == LifetimeStart || h.Op == LifetimeEnd):
 		p.bracketed('<', '>')
 		p.readOffset() // of a constant pool entry or a block address

@@ -133,7 +133,7 @@ func (c *phraseCache[T]) remember(w *window, slot phraseSlot, length int, meanin
 		*c = phraseCache[T]{phrases: c.phrases[:0], rests: c.rests[:0]}
 	}
 	inStart := min(length+1, len(phraseStart{}))
-	c.phrases = append(withAmpleRoom(c.phrases), phrase[T]{
+	c.phrases = reuse.Append(c.phrases, phrase[T]{
 		start: phraseStart(w[:]), rest: uint32(len(c.rests)), length: uint8(length),
 		mask: uint8(len(phraseStart{}) - inStart), meaning: meaning,
 	})

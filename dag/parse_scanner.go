@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // Chunk is the text of one function, with the target and the module in force where it stands.
@@ -167,7 +169,7 @@ func (s *Scanner) take(c *Chunk, kind lineKind, content int) error {
 	if start+len(s.pending) >= MaxChunkBytes {
 		return s.stop("the function is larger than the limit of %d bytes", MaxChunkBytes)
 	}
-	c.lines = append(withAmpleRoom(c.lines), line{uint32(start), uint32(start + len(s.pending)), int32(content), kind})
+	c.lines = reuse.Append(c.lines, line{uint32(start), uint32(start + len(s.pending)), int32(content), kind})
 	c.addText(s.pending)
 	c.text = append(c.text, '\n')
 	return nil
@@ -256,7 +258,7 @@ func (s *Scanner) skimBody(c *Chunk, text []byte) (taken int) {
 			break
 		}
 		if len(c.lines) == cap(c.lines) {
-			c.lines = withAmpleRoom(c.lines)
+			c.lines = reuse.WithRoom(c.lines, 1)
 		}
 		c.lines = append(c.lines, line{uint32(offset + taken), uint32(offset + taken + length), content, kind})
 		taken += length + 1

@@ -2,13 +2,20 @@ package reuse
 
 import "math/bits"
 
-// WithRoom returns s with room for so many more elements. It at least doubles a slice that must move,
-// where append would add a quarter, and so copy a long one five times over.
+// WithRoom returns s with room for so many more elements, and with much more if it must move.
 func WithRoom[S ~[]T, T any](s S, room int) S {
 	if cap(s)-len(s) >= room {
 		return s
 	}
-	return append(make(S, 0, max(len(s)+room, 2*cap(s))), s...)
+	return append(make(S, 0, max(len(s)+room, outgrown(cap(s)))), s...)
+}
+
+// Append is the built-in append for a slice that may grow long. See [WithRoom].
+func Append[S ~[]T, T any](s S, element T) S {
+	if len(s) == cap(s) {
+		s = WithRoom(s, 4)
+	}
+	return append(s, element)
 }
 
 // Lists holds many growing lists in one slice, so that their owners need no pointers and no

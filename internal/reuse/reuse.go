@@ -2,11 +2,19 @@
 // allocates nothing.
 package reuse
 
+// outgrown returns the capacity that follows one that was too small: eight times as much at first, and
+// twice in the end. Memory costs time when it is first touched, not when it is reserved, and append, which
+// adds a quarter, would touch a long slice's five times over.
+func outgrown(capacity int) int {
+	const mostSpare = 1 << 16
+	return capacity + max(capacity, min(7*capacity, mostSpare))
+}
+
 // Resized returns length elements, in the memory of s if that is enough. Their contents are stale.
 func Resized[S ~[]T, T any](s S, length int) S {
 	if cap(s) < length {
 		// The spare half costs nothing until it is used, whereas slices.Grow would touch every new page.
-		return make(S, length, 2*length)
+		return make(S, length, max(2*length, outgrown(cap(s))))
 	}
 	return s[:length]
 }
@@ -31,7 +39,7 @@ func Filled[S ~[]T, T any](s S, length int, value T) S {
 // Growing by append would copy, and fresh memory costs more than the work that fills it.
 func ClearedWithRoom[S ~[]T, T any](s S, length, room int) S {
 	if cap(s) < length+room {
-		s = make(S, 0, max(length+room, 2*cap(s)))
+		s = make(S, 0, max(length+room, outgrown(cap(s))))
 	}
 	return Cleared(s, length)
 }
