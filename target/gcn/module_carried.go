@@ -77,7 +77,7 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		if f.Defined && (c.retargeted || !f.Attributes.Has("target-cpu")) {
 			out.write(" " + attributes(processor))
 		}
-		write(withNamedAllocas(c.text[f.AttributesAt:f.End]))
+		writeWithNamedAllocas(write, c.text[f.AttributesAt:f.End])
 	}
 	write(c.text[written:])
 }
@@ -92,29 +92,28 @@ func madeAllocaName(index int32) string { return fmt.Sprintf("gcn-isel.stack.%d"
 
 func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
 
-// withNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
+// writeWithNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
 // memory operands know it. The marks go, since they must name an alloca, and MIR has its own.
-func withNamedAllocas(text string) string {
+func writeWithNamedAllocas(write func(string), text string) {
 	if !strings.Contains(text, lifetimeMark) {
-		return text
+		write(text)
+		return
 	}
-	var named strings.Builder
 	var index int32
 	for line := range strings.Lines(text) {
 		result, alloca, isAlloca := strings.Cut(strings.TrimSpace(line), " = alloca ")
 		isAlloca = isAlloca && strings.HasPrefix(result, "%")
 		switch {
 		case isAlloca && isNumber(result[1:]):
-			fmt.Fprintf(&named, "  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
-				madeAllocaName(index), alloca, result, chip.Private)
+			write(fmt.Sprintf("  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
+				madeAllocaName(index), alloca, result, chip.Private))
 		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+lifetimeMark):
-			named.WriteString(line)
+			write(line)
 		}
 		if isAlloca {
 			index++
 		}
 	}
-	return named.String()
 }
 
 // allocaNames returns the name of the alloca of each stack object that has one, by frame index.
