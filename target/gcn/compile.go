@@ -92,7 +92,7 @@ type Compiled struct {
 	// unfinished says why it is a fragment that can be shown but not run.
 	unfinished error
 	// The rest is for [FinalMIR].
-	declaration Declaration
+	declaration *Declaration
 	document    []byte
 	finalDoor   // its final instructions
 }
@@ -221,7 +221,7 @@ func (c *compiler) finish(s *Selector, options CompileOptions, result *Compiled)
 		return refusal(c.code.Source(), machine.NoNode, err)
 	}
 	if options.Format == FinalMIR {
-		result.declaration = s.Declare(&c.code)
+		result.declaration = new(s.Declare(&c.code))
 	}
 	u.Reset(backstage.MachineOf(&c.code), s.backEnd.isa, out.Facts)
 	if err := c.runPasses(options); err != nil {

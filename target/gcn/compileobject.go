@@ -88,7 +88,7 @@ func (o *Object) Append(buf []byte, format Format) ([]byte, error) {
 func (o *Object) appendMIR(buf []byte) ([]byte, error) {
 	var module Module
 	for _, c := range o.functions {
-		if err := module.Add(c.declaration); err != nil {
+		if err := module.Add(*c.declaration); err != nil {
 			return buf, err
 		}
 	}

@@ -80,6 +80,7 @@ func (s *Session) Stream(paths []string, task Task, consume func(*Result) error)
 		r.inParallel(paths)
 	} else {
 		w, b := r.newWorker(), &batch{text: make([]byte, 0, roomForText)}
+		b.result.Text = make([]byte, 0, roomForText)
 		for range r.batches(paths, 1, func() *batch { return b }) {
 			r.work(w, b)
 			if r.finish(b); r.err != nil {

@@ -62,7 +62,7 @@ func (o *Object) Add(f *Function) error {
 		return f.errorf("it is for %s, but the code object is for %s; compile it separately", f.Target.id, o.target.id)
 	}
 	m := member{Function: f, scope: o.scopeOf(f.Module), added: len(o.members), position: f.Position}
-	o.members, o.isLinked = append(o.members, m), false
+	o.members, o.isLinked = reuse.Append(o.members, m), false
 	return nil
 }
 

@@ -3,6 +3,8 @@ package irmodule
 import (
 	"cmp"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 type numberedNode struct {
@@ -61,7 +63,7 @@ func (m *Module) Named(name string) ([][]Operand, error) {
 	if err != nil {
 		return nil, err
 	}
-	tuples := [][]Operand{}
+	tuples := make([][]Operand, 0, len(list))
 	read := map[position][]Operand{} // a list may name one long tuple many times
 	for _, element := range list {
 		if element.node == 0 {
@@ -104,7 +106,7 @@ func (m *Module) appendTuple(operands []Operand, at position) ([]Operand, error)
 	r.expect('!')
 	r.expect('{')
 	for i := 0; r.more(i, '}'); i++ {
-		operands = append(operands, r.operand())
+		operands = reuse.Append(operands, r.operand())
 	}
 	return operands, r.result()
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // parser reads a module's outline.
@@ -201,7 +203,7 @@ func (p *parser) metadataDefinition() {
 		number := p.unsigned(64)
 		p.expect('=')
 		p.acceptWord("distinct")
-		p.m.nodes = append(p.m.nodes, numberedNode{number, p.here()})
+		p.m.nodes = reuse.Append(p.m.nodes, numberedNode{number, p.here()})
 	} else {
 		start := p.pos
 		for p.peekInLine() != '=' && p.peekInLine() != '\n' {
@@ -279,7 +281,7 @@ func (p *parser) function(start int, defined bool) {
 	}
 	f.End = max(f.AttributesAt, len(strings.TrimRight(p.text[:p.pos], " \t\r\n")))
 	p.addSymbol(f.Name, isFunction, len(p.m.Functions))
-	p.m.Functions = append(p.m.Functions, f)
+	p.m.Functions = reuse.Append(p.m.Functions, f)
 }
 
 // functionSuffix reads what stands between a function's parameters and its body.
@@ -299,7 +301,7 @@ func (p *parser) functionSuffix(f *Function) {
 				return
 			}
 			p.pos++
-			p.groupUses = append(p.groupUses, groupUse{len(p.m.Functions), p.unsigned(64)})
+			p.groupUses = reuse.Append(p.groupUses, groupUse{len(p.m.Functions), p.unsigned(64)})
 		case '!':
 			p.m.attachments = append(p.m.attachments, p.attachment())
 			f.attachments.End++
