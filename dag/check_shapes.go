@@ -35,13 +35,14 @@ func (n *Node) operationOfShape() uint64 {
 	return uint64(types)<<32 | uint64(n.numOperands)<<16 | uint64(n.Op)
 }
 
-func (s *store) operandsOfShape(n *Node) (operands uint64) {
-	for at, end := uint(n.first), uint(n.first)+uint(n.numOperands); at < end; at++ {
-		v := s.operands[at]
-		def := &s.nodes[v>>2]
-		operands = operands<<16 | uint64(min(def.Op, EntryToken))<<8 | uint64(def.Types[v&3])
+func operandsOfShape(nodes []Node, operands []Value) (shapes uint64) {
+	for _, v := range operands {
+		def := &nodes[uint32(v)/MaxResults]
+		op := uint64(def.Op)
+		ifLeaf := (op - uint64(EntryToken)) >> 56 // a mask, as a branch here could not be predicted
+		shapes = shapes<<16 | op&ifLeaf<<8 | uint64(def.Types[v&3])
 	}
-	return operands
+	return shapes
 }
 
 // accessShape is all that checkMemory looks at, and is not 0.
@@ -61,7 +62,7 @@ func (c *checker) skipPlain(id, end NodeID) NodeID {
 	for at := uint(id); at < uint(len(nodes)); at++ {
 		switch n := &nodes[at]; {
 		case !n.Op.IsLeaf():
-			key := shape{n.operationOfShape(), own.operandsOfShape(n)}
+			key := shape{n.operationOfShape(), operandsOfShape(nodes, own.operands[n.first:][:n.numOperands])}
 			passed := &c.passed[key.slot(0)]
 			if passed.shape != key || passed.access != 0 || passed.part != 0 || n.Flags&HasMemory != 0 {
 				return NodeID(at)
@@ -80,7 +81,7 @@ func (c *checker) skipPlain(id, end NodeID) NodeID {
 // checkShape checks an inner node, unless one of its shape has passed.
 func (c *checker) checkShape(id NodeID, n *Node) (part flowPart, err *Error) {
 	f := c.f
-	key := shape{n.operationOfShape(), f.own.operandsOfShape(n)}
+	key := shape{n.operationOfShape(), operandsOfShape(f.own.nodes, f.Operands(n))}
 	var access uint64
 	if m := f.MemOperand(n); m != nil {
 		access = m.accessShape()
