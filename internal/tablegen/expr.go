@@ -1,6 +1,9 @@
 package tablegen
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // symbol is an interned name. Variables with the same symbol are the same
 // variable, so template arguments are qualified with their owner's name.
@@ -234,10 +237,10 @@ var opNames = [...]string{
 func (code opcode) String() string { return opNames[code] }
 
 // bangOperators maps each spelling, bang included, to its opcode.
-var bangOperators = func() map[string]opcode {
+var bangOperators = sync.OnceValue(func() map[string]opcode {
 	codes := map[string]opcode{}
 	for code := range opField {
 		codes[code.String()] = code
 	}
 	return codes
-}()
+})

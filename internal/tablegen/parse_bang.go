@@ -3,6 +3,7 @@ package tablegen
 import (
 	"math"
 	"slices"
+	"sync"
 )
 
 // operandRule says which types an operand may have.
@@ -63,7 +64,7 @@ func (s signature) withOptional(n int) signature {
 }
 
 // signatures covers the operators whose operands are plain values.
-var signatures = func() map[opcode]signature {
+var signatures = sync.OnceValue(func() map[opcode]signature {
 	all := map[opcode]signature{
 		opStrConcat:    chained(stringType, stringOperand),
 		opListConcat:   chained(nil, listOperand),
@@ -107,14 +108,14 @@ var signatures = func() map[opcode]signature {
 	share(takes(intType, sizedOperand), opSize, opEmpty)
 	share(takes(nil, listOperand), opHead, opTail, opListFlatten)
 	return all
-}()
+})
 
 func (p *parser) parseBang(want *valueType) Value {
-	code, known := bangOperators[p.tok.source]
+	code, known := bangOperators()[p.tok.source]
 	if !known {
 		p.failf(p.tok.at, "unknown operator %s", p.tok)
 	}
-	sig := signatures[code]
+	sig := signatures()[code]
 	op := &operator{code: code, at: p.tok.at, typ: sig.result}
 	p.advance()
 	p.parseOperatorType(op)

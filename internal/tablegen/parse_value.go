@@ -192,7 +192,7 @@ func (p *parser) parseListLiteral(want *valueType) Value {
 
 func (p *parser) parseDagLiteral() Value {
 	p.advance()
-	if code, isBang := bangOperators[p.tok.source]; p.tok.kind != tokIdent && p.tok.kind != '?' &&
+	if code, isBang := bangOperators()[p.tok.source]; p.tok.kind != tokIdent && p.tok.kind != '?' &&
 		(!isBang || code != opCast && code != opGetDagOp) {
 		p.failExpected("the operator of a dag")
 	}
