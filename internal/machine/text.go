@@ -34,14 +34,16 @@ type pen struct {
 }
 
 const (
-	penReach = 1 << 10 // a power of two, so that taking a place modulo this costs one instruction
+	penReach = 1 << 11 // a power of two, so that taking a place modulo this costs one instruction
 	penRoom  = penReach + textBytes
+	// penSpare is enough for an operand with its lead and its class, and for the end of its line.
+	penSpare = 4 * textBytes
 )
 
 // newPen takes a buffer from [WithRoom].
 func newPen(buf []byte) pen { return pen{room: (*[penRoom]byte)(buf[len(buf) : len(buf)+penRoom])} }
 
-func (w pen) isFull() bool { return w.at > penReach/2 }
+func (w pen) isFull() bool { return w.at > penReach-penSpare }
 
 // text writes a short text.
 func (w pen) text(t *text) pen {
@@ -69,27 +71,27 @@ const (
 	asciiZeros = 0x3030303030303030
 )
 
-// threeDigits has the digits of each number below a thousand, and in the fourth byte counts their leading zeros.
-var threeDigits = func() (table [1 << 10]uint32) {
+// threeDigits has the digits of each number below a thousand. smallNumbers has it as text, and in the fourth
+// byte its length.
+var threeDigits, smallNumbers = func() (padded, trimmed [1 << 10]uint32) {
 	for n := range uint32(thousand) {
-		table[n] = n/100 | n/10%10<<8 | n%10<<16
-		table[n] |= uint32(bits.TrailingZeros32(table[n]|1<<16)) / 8 << 24
+		padded[n] = n/100 | n/10%10<<8 | n%10<<16
+		word, length := (digits(padded[n]) << 24).trimmed()
+		trimmed[n] = uint32(word)&(1<<24-1) | uint32(length)<<24
 	}
-	return table
+	return padded, trimmed
 }()
 
 // smallNumber returns a number below a thousand as text, and its length.
 func smallNumber(n uint32) (word uint64, length uint) {
-	entry := uint64(threeDigits[n%(1<<10)])
-	zeros := uint(entry >> 24)
-	return (entry | asciiZeros) >> (8 * zeros % 64), 3 - zeros
+	entry := smallNumbers[n%(1<<10)]
+	return uint64(entry), uint(entry >> 24)
 }
 
 // digitsOf takes a number below a million.
 func digitsOf(n uint32) digits {
-	const withoutCount = 1<<24 - 1
 	high, low := threeDigits[n/thousand%(1<<10)], threeDigits[n%thousand]
-	return digits(high&withoutCount) | digits(low&withoutCount)<<24
+	return digits(high) | digits(low)<<24
 }
 
 // trimmed returns the digits as text with no leading zeros, and its length.
