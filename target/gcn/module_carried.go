@@ -77,7 +77,11 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		if f.Defined && (c.retargeted || !f.Attributes.Has("target-cpu")) {
 			out.write(" " + attributes(processor))
 		}
-		writeWithNamedAllocas(write, c.text[f.AttributesAt:f.End])
+		if rest := c.text[f.AttributesAt:f.End]; f.MarksLifetimes {
+			writeWithNamedAllocas(write, rest)
+		} else {
+			write(rest)
+		}
 	}
 	write(c.text[written:])
 }
@@ -86,8 +90,6 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 // that its alias analysis stays true, and MIR can tie an object to an alloca only by name. So in a
 // function that marks lifetimes, an alloca that has only a number is given a name.
 
-const lifetimeMark = "@llvm.lifetime."
-
 func madeAllocaName(index int32) string { return fmt.Sprintf("gcn-isel.stack.%d", index) }
 
 func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
@@ -95,10 +97,6 @@ func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" 
 // writeWithNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
 // memory operands know it. The marks go, since they must name an alloca, and MIR has its own.
 func writeWithNamedAllocas(write func(string), text string) {
-	if !strings.Contains(text, lifetimeMark) {
-		write(text)
-		return
-	}
 	var index int32
 	for line := range strings.Lines(text) {
 		result, alloca, isAlloca := strings.Cut(strings.TrimSpace(line), " = alloca ")
@@ -107,7 +105,7 @@ func writeWithNamedAllocas(write func(string), text string) {
 		case isAlloca && isNumber(result[1:]):
 			write(fmt.Sprintf("  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
 				madeAllocaName(index), alloca, result, chip.Private))
-		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+lifetimeMark):
+		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+irmodule.LifetimeMark):
 			write(line)
 		}
 		if isAlloca {
@@ -122,7 +120,7 @@ func allocaNames(f *dag.Function, definition *irmodule.Function) map[int32]strin
 	if len(f.Stack) == 0 {
 		return nil
 	}
-	allocas, marksLifetimes := definition.Allocas(), strings.Contains(definition.Body, lifetimeMark)
+	allocas := definition.Allocas()
 	declared, names := map[string]bool{}, map[int32]string{}
 	for _, name := range allocas {
 		declared[name] = !isNumber(name)
@@ -132,7 +130,7 @@ func allocaNames(f *dag.Function, definition *irmodule.Function) map[int32]strin
 		case index < 0:
 		case declared[object.Name]:
 			names[index] = object.Name
-		case marksLifetimes && int(index) < len(allocas) && isNumber(allocas[index]):
+		case definition.MarksLifetimes && int(index) < len(allocas) && isNumber(allocas[index]):
 			names[index] = madeAllocaName(index)
 		}
 	}

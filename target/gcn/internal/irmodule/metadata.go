@@ -44,7 +44,7 @@ func (c *cursor) skipNode() {
 
 // AppendAttached appends the elements of the tuple, if any, that is attached to a function under a name.
 func (m *Module) AppendAttached(operands []Operand, f *Function, name string) ([]Operand, error) {
-	for _, a := range m.attachments[f.attachments.Start:f.attachments.End] {
+	for _, a := range m.attachments[f.attachments.start:f.attachments.end] {
 		if a.name == name {
 			return m.appendTuple(operands, a.node)
 		}

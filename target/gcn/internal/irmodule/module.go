@@ -9,7 +9,6 @@ package irmodule
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 	"sync"
 
@@ -34,6 +33,7 @@ type Module struct {
 	nodes         []numberedNode // sorted
 	namedMetadata map[string]position
 	attachments   []attachment // of all functions
+	callees       []string     // of all functions
 }
 
 // position is an offset in the module's text. Nothing that one refers to is at 0.
@@ -92,12 +92,20 @@ type Function struct {
 	Section    string
 	Align      uint64 // 0 if not given
 	Body       string // between the braces
+	// MarksLifetimes says that the body names an intrinsic that starts with [LifetimeMark].
+	MarksLifetimes bool
 	// Start and End bound it in the module's text, and AttributesAt is a place where an attribute can go.
 	Start, AttributesAt, End int
 
 	params      position
-	attachments struct{ Start, End uint32 } // in Module.attachments
+	attachments span // in Module.attachments
+	callees     span // in Module.callees: the plain name in each direct call, but for intrinsics
 }
+
+type span struct{ start, end uint32 }
+
+// LifetimeMark is how the intrinsics start that bound the life of an alloca.
+const LifetimeMark = "@llvm.lifetime."
 
 // Global is a global variable. [Module.Variable] reads the rest of it.
 type Global struct {
@@ -202,30 +210,14 @@ func (f *Function) Allocas() (names []string) {
 func (m *Module) Calls() callgraph.Graph {
 	graph := make(callgraph.Graph, len(m.Functions))
 	for i := range graph {
-		for name := range m.Functions[i].Callees() {
+		callees := m.Functions[i].callees
+		for _, name := range m.callees[callees.start:callees.end] {
 			if callee := m.FunctionIndex(name); callee >= 0 {
 				graph[i] = append(graph[i], callee)
 			}
 		}
 	}
 	return graph
-}
-
-// Callees yields the plain name of the callee of each direct call, but for intrinsics.
-func (f *Function) Callees() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for c := (cursor{text: f.Body}); c.err == nil; {
-			skipped := strings.IndexByte(c.text[c.pos:], '@')
-			if skipped < 0 {
-				return
-			}
-			if c.pos += skipped; strings.HasPrefix(c.text[c.pos:], "@llvm.") {
-				c.pos++
-			} else if name := c.name(); c.peekInLine() == '(' && !yield(name) {
-				return
-			}
-		}
-	}
 }
 
 // Error is a fault in the module's text.

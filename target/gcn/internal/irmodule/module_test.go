@@ -75,6 +75,24 @@ func TestOutline(t *testing.T) {
 	}
 }
 
+func TestBodiesNameFunctionsOnlyInCode(t *testing.T) {
+	m := mustParse(t, `define void @a() {
+  call void asm "; @b() @", ""() ; @b() @llvm.lifetime.end.p5
+  store ptr @b, ptr @ ; a bad name ends nothing
+  call void @"c d"()
+  ret void
+}
+define void @b() {
+  call void @llvm.lifetime.start.p5(ptr addrspace(5) %slot)
+  call void @a ()
+  ret void
+}
+declare void @"c d"()
+`)
+	same(t, "calls", fmt.Sprint(m.Calls()), "[[2] [0] []]")
+	same(t, "lifetimes", []bool{m.Function("a").MarksLifetimes, m.Function("b").MarksLifetimes}, []bool{false, true})
+}
+
 func TestDetails(t *testing.T) {
 	m := mustParse(t, sample)
 	params, err := m.AppendParams(nil, m.Function("k"))

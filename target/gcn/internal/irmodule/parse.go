@@ -277,7 +277,7 @@ func (p *parser) function(start int, defined bool) {
 	f.AttributesAt = p.pos
 	p.functionSuffix(&f)
 	if defined {
-		f.Body = p.body()
+		f.Body = p.body(&f)
 	}
 	f.End = max(f.AttributesAt, len(strings.TrimRight(p.text[:p.pos], " \t\r\n")))
 	p.addSymbol(f.Name, isFunction, len(p.m.Functions))
@@ -287,7 +287,7 @@ func (p *parser) function(start int, defined bool) {
 // functionSuffix reads what stands between a function's parameters and its body.
 func (p *parser) functionSuffix(f *Function) {
 	const maxGroups = 16 // LLVM writes one
-	f.attachments.Start, f.attachments.End = uint32(len(p.m.attachments)), uint32(len(p.m.attachments))
+	f.attachments = span{uint32(len(p.m.attachments)), uint32(len(p.m.attachments))}
 	for groups := 0; p.err == nil; {
 		if !f.Defined && p.peekInLine() == '\n' && (p.atEnd() || p.startsEntity()) {
 			return
@@ -304,7 +304,7 @@ func (p *parser) functionSuffix(f *Function) {
 			p.groupUses = reuse.Append(p.groupUses, groupUse{len(p.m.Functions), p.unsigned(64)})
 		case '!':
 			p.m.attachments = append(p.m.attachments, p.attachment())
-			f.attachments.End++
+			f.attachments.end++
 		default:
 			p.functionProperty(f)
 		}
@@ -336,12 +336,13 @@ func (p *parser) functionProperty(f *Function) {
 // bodyMarks are the only bytes that matter in finding a body's end.
 const bodyMarks = `{}";`
 
-// body skips a function's body, and notes the synchronization scopes that it names.
-func (p *parser) body() string {
+// body skips a function's body, and notes the synchronization scopes and the functions that it names.
+func (p *parser) body(f *Function) string {
 	p.expect('{')
+	f.callees = span{uint32(len(p.m.callees)), uint32(len(p.m.callees))}
 	start := p.pos
 	for open := 1; ; {
-		if p.pos = p.nextMark(); p.pos == len(p.text) {
+		if p.skipCode(f, p.nextMark()); p.pos == len(p.text) {
 			p.pos = start
 			p.fail("a function's body does not end")
 			return ""
@@ -374,6 +375,26 @@ func (p *parser) nextMark() int {
 		}
 	}
 	return slices.Min(p.next[:])
+}
+
+// skipCode skips a part of a body that has no string and no comment, and notes the functions that it names.
+func (p *parser) skipCode(f *Function, end int) {
+	for {
+		skipped := strings.IndexByte(p.text[p.pos:end], '@')
+		if skipped < 0 {
+			p.pos = end
+			return
+		}
+		// A body is not checked, so a bad name must not fail the parser's own cursor.
+		symbol := cursor{text: p.text[p.pos+skipped:]}
+		if strings.HasPrefix(symbol.text, "@llvm.") {
+			f.MarksLifetimes = f.MarksLifetimes || strings.HasPrefix(symbol.text, LifetimeMark)
+		} else if name := symbol.name(); symbol.peekInLine() == '(' {
+			p.m.callees = reuse.Append(p.m.callees, name)
+			f.callees.end++
+		}
+		p.pos += skipped + len("@")
+	}
 }
 
 func (p *parser) bodyString() {
