@@ -2,7 +2,6 @@ package dag
 
 import (
 	"iter"
-	"slices"
 
 	"golang.org/x/exp/constraints"
 
@@ -11,10 +10,7 @@ import (
 
 // extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
 func extend[T any](s *[]T) *T {
-	if len(*s) == cap(*s) {
-		*s = slices.Grow(*s, 1)
-	}
-	*s = (*s)[:len(*s)+1]
+	*s = reuse.WithRoom(*s, 1)[:len(*s)+1]
 	return &(*s)[len(*s)-1]
 }
 

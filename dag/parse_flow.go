@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // flowReader holds the control flow of the function being read. A block may be named before it
@@ -143,7 +145,7 @@ func (p *Parser) mentionBlock(key label, name string, pos int) BlockID {
 	entry := r.mentioned.entry(key)
 	if !r.mentioned.holds(entry) {
 		r.mentioned.fill(entry, BlockID(len(r.mentions)))
-		r.mentions = append(r.mentions, blockMention{key: key, name: name, line: p.line, pos: pos})
+		r.mentions = reuse.Append(r.mentions, blockMention{key: key, name: name, line: p.line, pos: pos})
 	}
 	return entry.value
 }

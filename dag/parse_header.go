@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"math"
 	"strings"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // readDirective reads a line that classify found to be a function's header, a block's or a phi.
@@ -213,7 +215,7 @@ func (p *Parser) numberedReg(number uint64) Reg {
 	entry := p.regs.entry(label{number: number})
 	if !p.regs.holds(entry) {
 		p.regs.fill(entry, Reg(len(p.f.Regs)))
-		p.f.Regs = append(p.f.Regs, VirtualReg{Number: uint32(number)})
+		p.f.Regs = reuse.Append(p.f.Regs, VirtualReg{Number: uint32(number)})
 	}
 	return entry.value
 }
@@ -229,7 +231,7 @@ func (p *Parser) symbol(s Symbol) int32 {
 	if !known {
 		index = int32(len(p.f.Symbols))
 		p.symbols[s] = index
-		p.f.Symbols = append(p.f.Symbols, s)
+		p.f.Symbols = reuse.Append(p.f.Symbols, s)
 	}
 	return index
 }

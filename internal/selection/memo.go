@@ -91,7 +91,7 @@ func (w *Worker) findMemo(s shape) *memo {
 	id := *place
 	if id == noMemo {
 		id = memoID(len(w.memos))
-		w.memos, *place = append(w.memos, memo{shape: s, choice: choice{memo: id}}), id
+		w.memos, *place = reuse.Append(w.memos, memo{shape: s, choice: choice{memo: id}}), id
 		if placesPerMemo*len(w.memos) > len(w.byHash) {
 			w.resizeIndex(64 - w.hashShift + 2)
 		}
@@ -151,7 +151,7 @@ func (w *Worker) listRules(m *memo) {
 			m.plain = keepIf(w.programs[m.plain].isPlainFor(seen), m.plain)
 		}
 		if foreseen != fails && m.plain == noProgram {
-			w.shortlists = append(w.shortlists, attempt{left, s.table.Slots.At(rule.Captures), c.Rule, noProgram})
+			w.shortlists = reuse.Append(w.shortlists, attempt{left, s.table.Slots.At(rule.Captures), c.Rule, noProgram})
 		}
 		if foreseen >= passesOnceRun {
 			m.isSure = hasWholeWords(m.outline) || !s.needsWords(rule)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/internal/machine"
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/isel"
 )
@@ -66,7 +67,7 @@ const (
 func (w *Worker) resetPrograms() {
 	const usualPrograms = 256
 	w.programs = append(make([]program, 0, usualPrograms), program{})
-	w.byRule = make([]rulePrograms, len(w.s.table.Rules))
+	w.byRule = reuse.Cleared([]rulePrograms(nil), len(w.s.table.Rules))
 	w.maker.Selector = w.s
 }
 
@@ -111,7 +112,7 @@ func (w *Worker) plainProgram(id table.RuleID) programID {
 }
 
 func (w *Worker) addProgram(p program) programID {
-	w.programs = append(w.programs, p)
+	w.programs = reuse.Append(w.programs, p)
 	return programID(len(w.programs) - 1)
 }
 

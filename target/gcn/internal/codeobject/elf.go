@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/internal/round"
 )
 
@@ -43,7 +44,7 @@ type stringTable []byte
 // add appends a name, and returns its offset.
 func (t *stringTable) add(name string) uint32 {
 	offset := len(*t)
-	*t = append(append(*t, name...), 0)
+	*t = append(append(reuse.WithRoom(*t, len(name)+1), name...), 0)
 	return uint32(offset)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/encode"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/funcinfo"
@@ -49,7 +50,7 @@ func (o *Object) placeCode() error {
 		s.section, s.value, s.size, s.function = textSection, start, uint64(len(m.Code)), memberID(i)
 		for _, r := range m.Relocations {
 			placed := relocation{start + uint64(r.Offset), r.Type, o.lookUp(m, r.Symbol), r.Addend}
-			text.relocations = append(text.relocations, placed)
+			text.relocations = reuse.Append(text.relocations, placed)
 		}
 	}
 	if end := o.target.ending(); text.size > 0 {

@@ -1,6 +1,10 @@
 package codeobject
 
-import "debug/elf"
+import (
+	"debug/elf"
+
+	"github.com/gcn-isel/gcn-isel/internal/reuse"
+)
 
 // AppendRelocatable appends a linked object as a file that a linker joins with others.
 func (o *Object) AppendRelocatable(buf []byte) []byte {
@@ -41,7 +45,7 @@ func (o *Object) listSymbols(wanted func(*symbol) bool) {
 	for i := range o.symbols {
 		if s := &o.symbols[i]; wanted(s) {
 			s.index = uint32(len(t.symbols))
-			t.symbols = append(t.symbols, o.entry(s, t.names.add(s.name)))
+			t.symbols = reuse.Append(t.symbols, o.entry(s, t.names.add(s.name)))
 		}
 	}
 }
