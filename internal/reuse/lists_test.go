@@ -25,3 +25,18 @@ func TestListsKeepTheirItems(t *testing.T) {
 		}
 	}
 }
+
+func TestAppendMovesASliceAFewTimes(t *testing.T) {
+	const length, mostMoves = 100_000, 10
+	var numbers []int
+	moves := 0
+	for n := range length {
+		if len(numbers) == cap(numbers) {
+			moves++
+		}
+		numbers = Append(numbers, n)
+	}
+	if moves > mostMoves || cap(numbers) > 2*length || len(numbers) != length || !slices.IsSorted(numbers) {
+		t.Errorf("%d moves left %d numbers in room for %d", moves, len(numbers), cap(numbers))
+	}
+}

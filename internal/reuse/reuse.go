@@ -6,7 +6,7 @@ package reuse
 // twice in the end. Memory costs time when it is first touched, not when it is reserved, and append, which
 // adds a quarter, would touch a long slice's five times over.
 func outgrown(capacity int) int {
-	const mostSpare = 1 << 16
+	const mostSpare = 1 << 14
 	return capacity + max(capacity, min(7*capacity, mostSpare))
 }
 
