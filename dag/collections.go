@@ -2,7 +2,6 @@ package dag
 
 import (
 	"iter"
-	"slices"
 
 	"golang.org/x/exp/constraints"
 
@@ -11,21 +10,8 @@ import (
 
 // extend lengthens s by one element, which keeps what an earlier use of the memory left in it.
 func extend[T any](s *[]T) *T {
-	if len(*s) == cap(*s) {
-		*s = slices.Grow(*s, 1)
-	}
-	*s = (*s)[:len(*s)+1]
+	*s = reuse.WithRoom(*s, 1)[:len(*s)+1]
 	return &(*s)[len(*s)-1]
-}
-
-// withAmpleRoom makes room for one more element. A full slice grows eightfold while it is small: append would
-// copy it many times over, and fresh memory costs more than the work that fills it.
-func withAmpleRoom[T any](s []T) []T {
-	const least, most = 32, 1 << 16
-	if len(s) < cap(s) {
-		return s
-	}
-	return append(make([]T, 0, len(s)+max(least, len(s), min(7*len(s), most))), s...)
 }
 
 func pop[T any](s *[]T) T {

@@ -77,7 +77,11 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 		if f.Defined && (c.retargeted || !f.Attributes.Has("target-cpu")) {
 			out.write(" " + attributes(processor))
 		}
-		write(withNamedAllocas(c.text[f.AttributesAt:f.End]))
+		if rest := c.text[f.AttributesAt:f.End]; f.MarksLifetimes {
+			writeWithNamedAllocas(write, rest)
+		} else {
+			write(rest)
+		}
 	}
 	write(c.text[written:])
 }
@@ -86,35 +90,28 @@ func (c carriedModule) write(out *irWriter, processor *chip.Chip) {
 // that its alias analysis stays true, and MIR can tie an object to an alloca only by name. So in a
 // function that marks lifetimes, an alloca that has only a number is given a name.
 
-const lifetimeMark = "@llvm.lifetime."
-
 func madeAllocaName(index int32) string { return fmt.Sprintf("gcn-isel.stack.%d", index) }
 
 func isNumber(name string) bool { return strings.Trim(name, "0123456789") == "" }
 
-// withNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
+// writeWithNamedAllocas rewrites a function's text. A pointer to the alloca keeps its number, by which
 // memory operands know it. The marks go, since they must name an alloca, and MIR has its own.
-func withNamedAllocas(text string) string {
-	if !strings.Contains(text, lifetimeMark) {
-		return text
-	}
-	var named strings.Builder
+func writeWithNamedAllocas(write func(string), text string) {
 	var index int32
 	for line := range strings.Lines(text) {
 		result, alloca, isAlloca := strings.Cut(strings.TrimSpace(line), " = alloca ")
 		isAlloca = isAlloca && strings.HasPrefix(result, "%")
 		switch {
 		case isAlloca && isNumber(result[1:]):
-			fmt.Fprintf(&named, "  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
-				madeAllocaName(index), alloca, result, chip.Private)
-		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+lifetimeMark):
-			named.WriteString(line)
+			write(fmt.Sprintf("  %%%s = alloca %s\n  %s = getelementptr i8, ptr addrspace(%d) %%%[1]s, i32 0\n",
+				madeAllocaName(index), alloca, result, chip.Private))
+		case !strings.HasPrefix(strings.TrimPrefix(result, "tail "), "call void "+irmodule.LifetimeMark):
+			write(line)
 		}
 		if isAlloca {
 			index++
 		}
 	}
-	return named.String()
 }
 
 // allocaNames returns the name of the alloca of each stack object that has one, by frame index.
@@ -123,7 +120,7 @@ func allocaNames(f *dag.Function, definition *irmodule.Function) map[int32]strin
 	if len(f.Stack) == 0 {
 		return nil
 	}
-	allocas, marksLifetimes := definition.Allocas(), strings.Contains(definition.Body, lifetimeMark)
+	allocas := definition.Allocas()
 	declared, names := map[string]bool{}, map[int32]string{}
 	for _, name := range allocas {
 		declared[name] = !isNumber(name)
@@ -133,7 +130,7 @@ func allocaNames(f *dag.Function, definition *irmodule.Function) map[int32]strin
 		case index < 0:
 		case declared[object.Name]:
 			names[index] = object.Name
-		case marksLifetimes && int(index) < len(allocas) && isNumber(allocas[index]):
+		case definition.MarksLifetimes && int(index) < len(allocas) && isNumber(allocas[index]):
 			names[index] = madeAllocaName(index)
 		}
 	}
