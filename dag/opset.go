@@ -1,10 +1,8 @@
 package dag
 
 import (
-	"hash/maphash"
+	"maps"
 	"slices"
-
-	"github.com/gcn-isel/gcn-isel/internal/reuse"
 )
 
 // OpInfo describes an operation.
@@ -32,11 +30,9 @@ type OpSet struct {
 	// Conventions are those that [OpSet.SetConventions] gave.
 	Conventions Conventions
 
-	infos []OpInfo
-	roles []Role
-	// byName is an index of infos, with open addressing: a power of two long, and at most half full. A map
-	// would take twelve times the memory, which every process would have to touch.
-	byName []Op
+	infos  []OpInfo
+	roles  []Role
+	byName map[string]Op
 }
 
 // NewOpSet returns a set that holds the target-independent operations.
@@ -44,49 +40,34 @@ func NewOpSet() *OpSet {
 	const roomForTarget = 1024
 	s := &OpSet{
 		Conventions: plainConventions,
-		infos:       append(make([]OpInfo, 0, roomForTarget), genericOps[:]...),
+		infos:       make([]OpInfo, 0, roomForTarget),
+		byName:      make(map[string]Op, roomForTarget),
 	}
-	s.indexNames(2 * roomForTarget)
+	for _, info := range genericOps {
+		s.Define(info)
+	}
 	return s
 }
 
 // Clone returns a copy that can be extended without changing s.
 func (s *OpSet) Clone() *OpSet {
-	return &OpSet{s.Conventions, slices.Clone(s.infos), s.roles, slices.Clone(s.byName)}
+	return &OpSet{s.Conventions, slices.Clone(s.infos), s.roles, maps.Clone(s.byName)}
 }
 
 // Define adds an operation, or replaces the description of the one with that name.
 func (s *OpSet) Define(info OpInfo) Op {
-	if 2*len(s.infos) >= len(s.byName) {
-		s.indexNames(2 * len(s.byName))
+	op, known := s.byName[info.Name]
+	if !known {
+		op = Op(len(s.infos))
+		s.byName[info.Name] = op
+		s.infos = append(s.infos, OpInfo{})
 	}
-	place := s.placeOfName(info.Name)
-	if *place == NoOp {
-		*place, s.infos = Op(len(s.infos)), append(s.infos, OpInfo{})
-	}
-	s.infos[*place] = info
-	return *place
-}
-
-func (s *OpSet) indexNames(places int) {
-	s.byName = reuse.Cleared([]Op(nil), places)
-	for op := int(NoOp) + 1; op < len(s.infos); op++ {
-		*s.placeOfName(s.infos[op].Name) = Op(op)
-	}
-}
-
-// placeOfName returns the place in the index that has the operation of a name, or is to have it.
-func (s *OpSet) placeOfName(name string) *Op {
-	for at := maphash.String(textSeed, name); ; at++ {
-		place := &s.byName[at&uint64(len(s.byName)-1)]
-		if *place == NoOp || s.infos[*place].Name == name {
-			return place
-		}
-	}
+	s.infos[op] = info
+	return op
 }
 
 // Lookup returns the operation with the given name, or NoOp.
-func (s *OpSet) Lookup(name string) Op { return *s.placeOfName(name) }
+func (s *OpSet) Lookup(name string) Op { return s.byName[name] }
 
 // Len returns the number of operations; every Op of the set is less than it.
 func (s *OpSet) Len() int { return len(s.infos) }

@@ -24,14 +24,6 @@ func (c checked) Type() string          { return c.typeName }
 func (c checked) String() string        { return c.text() }
 func (c checked) Set(text string) error { return c.set(text) }
 
-// repeated is a flag that may be given many times. pflag's own takes a page of memory to spell its empty default.
-func repeated(values *[]string) checked {
-	return checked{"stringArray", func() string { return strings.Join(*values, ",") }, func(text string) error {
-		*values = append(*values, text)
-		return nil
-	}}
-}
-
 // addChoice adds a flag that takes one of a list of words, and completes them.
 func addChoice[T ~string](cmd *cobra.Command, value *T, name, usage string, choices ...string) {
 	cmd.Flags().Var(checked{"string", func() string { return string(*value) }, func(text string) error {
@@ -59,9 +51,10 @@ func newOptions(cmd *cobra.Command) *driver.Options {
 // addRuleFlags adds the flags that choose the rules, and returns the options that they fill.
 func addRuleFlags(cmd *cobra.Command) *driver.Options {
 	options := newOptions(cmd)
-	cmd.Flags().Var(repeated(&options.RuleFiles), "rules",
+	cmd.Flags().StringArrayVar(&options.RuleFiles, "rules", nil,
 		"add the rules and instructions of a TableGen `file` to the built-in ones")
-	cmd.Flags().VarP(repeated(&options.IncludeDirs), "include", "I", "search a `directory` for included rule files")
+	cmd.Flags().StringArrayVarP(&options.IncludeDirs, "include", "I", nil,
+		"search a `directory` for included rule files")
 	cobra.CheckErr(cmd.MarkFlagFilename("rules", "td"))
 	cobra.CheckErr(cmd.MarkFlagDirname("include"))
 	return options

@@ -99,7 +99,7 @@ what --rules adds to it.`,
 	cmd.Flags().BoolVar(&dumping.JSON, "json", false, "write JSON, as llvm-tblgen --dump-json does")
 	cmd.Flags().StringVar(&dumping.Name, "name", "",
 		"only the defs with this `name`, which may have the wildcards * and ?")
-	cmd.Flags().VarP(repeated(&dumping.Defines), "define", "D", "define a preprocessor `macro` for FILE.td")
+	cmd.Flags().StringArrayVarP(&dumping.Defines, "define", "D", nil, "define a preprocessor `macro` for FILE.td")
 	addOutputFlag(cmd, &dumping.Output)
 	cmd.MarkFlagsMutuallyExclusive("json", "name")
 	cmd.Args = func(cmd *cobra.Command, files []string) error {
