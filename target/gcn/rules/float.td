@@ -336,4 +336,9 @@ let AddedComplexity = 1 in {
   }
   def : VectorPat<(fmul Extended0, Mix1), MixProduct<V_FMA_MIX_F32>.Result>;
   def : VectorPat<(fadd Extended0, Mix2), MixSum<V_FMA_MIX_F32>.Result>;
+  // A high half times 1.0 is widened with no shift before it. 16-bit registers need none anyway.
+  let OtherPredicates = [NotUseRealTrue16Insts] in
+  def : VectorPat<(f32 (fpextend (f16 (HighHalfOf $src0)))),
+      !con(MixProduct<V_FMA_MIX_F32>.Result, (ByName !or(SRCMODS.OP_SEL_0, SRCMODS.OP_SEL_1):$src0_modifiers,
+          (HalfOne 0):$src1, SRCMODS.OP_SEL_1:$src1_modifiers))>;
 }
