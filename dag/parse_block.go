@@ -58,6 +58,7 @@ func (p *Parser) endBlock() {
 	if !b.open || p.err != nil || int(b.first) == f.Len() {
 		return
 	}
+	b.open = false
 	if f.Len() > MaxNodes {
 		p.err = f.Errorf(MaxNodes, "the function has more than the limit of %d nodes", MaxNodes)
 		return

@@ -233,5 +233,6 @@ func (p *Parser) fallsThrough(b *Block) bool {
 	if p.flow.weighted && len(b.Successors) == 0 {
 		return false // it ends in unreachable, which leaves no node
 	}
-	return !p.f.returns(b) && (b.First == b.End || p.f.Node(b.End-1).Op != Br)
+	isBr := func(n Node) bool { return n.Op == Br }
+	return !p.f.returns(b) && !slices.ContainsFunc(p.f.own.nodes[b.First:b.End], isBr)
 }

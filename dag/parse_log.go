@@ -95,6 +95,8 @@ func (p *Parser) readLog() {
 		p.flow.nameBlock(d.block, BlockID(len(p.f.Blocks)-1))
 		p.readLines(d.first, d.end)
 	}
+	p.endBlock()
+	p.readListing(dumps[0])
 }
 
 // nameFunction gives a function with no header the name that LLVM printed, quoted as in IR.
@@ -104,7 +106,9 @@ func (p *Parser) nameFunction(name []byte) {
 	}
 }
 
-// checkLog refuses a log that lacks something which the function needs. A log shows neither phis
+const wholeLogAdvice = "paste the log up to '" + listingEnd + "'"
+
+// checkLog refuses a log that lacks something which the function needs. Its DAGs show neither phis
 // nor live-ins, so a register that it never writes is an argument only if no phi can have written it.
 func (p *Parser) checkLog() *Error {
 	f, c := p.f, &p.checker
@@ -115,8 +119,8 @@ func (p *Parser) checkLog() *Error {
 		for id := range BlockID(len(f.Blocks)) {
 			if f.Blocks[id].Line > 0 && !c.flow.Reachable(id) {
 				return &Error{f.File, int(mention.line), mention.pos + 1, fmt.Sprintf(
-					"the log does not say which block this is, and nothing else leads to bb.%d; write <%%bb.N> here",
-					f.Blocks[id].Number)}
+					"the log does not say which block this is, and nothing else leads to bb.%d; %s, or write "+
+						"<%%bb.N> here", f.Blocks[id].Number, wholeLogAdvice)}
 			}
 		}
 		break
@@ -130,9 +134,9 @@ func (p *Parser) checkLog() *Error {
 	}
 	for _, read := range c.reads {
 		if !c.isDefined(read.reg) && !isArgument[read.reg] {
-			return f.Errorf(read.node, "nothing defines %%%d, as a log does not show phis; add a line such as "+
-				"'%%%[1]d = phi %%A, %%bb.A, %%B, %%bb.B' to its block, or get the function from gcn-isel capture",
-				f.Regs[read.reg].Number)
+			return f.Errorf(read.node, "nothing defines %%%d, as a log's DAGs do not show phis; %s, add a line such "+
+				"as '%%%[1]d = phi %%A, %%bb.A, %%B, %%bb.B' to its block, or get the function from gcn-isel capture",
+				f.Regs[read.reg].Number, wholeLogAdvice)
 		}
 	}
 	return nil
