@@ -152,6 +152,8 @@ func (c *checker) checkStored(at position, in *Instr) error {
 			return errors.New("allocated code has no virtual register")
 		case o.Kind == Virtual && int(o.Offset+o.Size)*UnitBits > int(c.ClassOf(o.Reg()).Bits):
 			return errors.New("it takes a part that its register lacks")
+		case o.IsRegister() && o.Straddles():
+			return errors.New("it takes a part that straddles two words")
 		case o.IsResult() && !o.IsRegister():
 			return errors.New("a result is not a register")
 		case o.Kind == BlockRef && isBranch && !isSuccessor(o.Block()):

@@ -41,6 +41,9 @@ const (
 // Part is some of a register's bits, in units of [UnitBits].
 type Part struct{ Offset, Size uint8 }
 
+// Straddles reports whether the part has half of one word and some of another. No operand can name that.
+func (p Part) Straddles() bool { return p.Size > 1 && (p.Offset|p.Size)%UnitsPerWord != 0 }
+
 // Registers and their parts are measured in units of the smallest part.
 const (
 	UnitBits     = 16

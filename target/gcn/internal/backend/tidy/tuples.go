@@ -42,7 +42,7 @@ func (p *Pass) reassembled(build *machine.Instr) (whole machine.Operand, ok bool
 	if whole.Offset == 0 && whole.Size == u.Class(whole.Reg()).Units {
 		whole.Size = 0
 	}
-	return whole, units == u.UnitsOf(operands[0])
+	return whole, units == u.UnitsOf(operands[0]) && !whole.Straddles()
 }
 
 // pieceOf returns the input of a tuple instruction that holds the whole of an operand.
