@@ -143,8 +143,9 @@ func (r *reader) apply(op *tablegen.Record, children []*Node, depth int) []*Node
 		if n.Value = op.Int("Complexity"); n.Value == -1 {
 			n.Value = patterns.NodeWeight * op.Int("NumOperands")
 		}
-		r.Complex[op.Name()] = fmt.Sprint(op.Text("SelectFunc"), op.List("RootNodes"), op.List("Properties"),
-			op.Int("NumOperands"), op.Int("WantsRoot"), op.Int("WantsParent"))
+		r.Complex[op.Name()] = fmt.Sprintf("%s, NumOperands %d, RootNodes %v, Properties %v, WantsRoot %d, WantsParent %d",
+			op.Text("SelectFunc"), op.Int("NumOperands"), op.List("RootNodes"), op.List("Properties"),
+			op.Int("WantsRoot"), op.Int("WantsParent"))
 	case r.is(op, "SDNodeXForm"):
 		n.Kind = Transform
 		r.transform(op)

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/internal/intbits"
 	"github.com/gcn-isel/gcn-isel/internal/patterns"
 	"github.com/gcn-isel/gcn-isel/internal/table"
 	"github.com/gcn-isel/gcn-isel/internal/tablegen"
@@ -28,6 +29,7 @@ type reader struct {
 	types      map[*tablegen.Record]table.TypeSet
 	tests      map[*tablegen.Record]*fragmentTests
 	operandOf  map[*tablegen.Record]Operand
+	membersOf  map[*tablegen.Record][]string
 	legal      table.TypeSet // the types that some register class holds
 	work       int           // the nodes made for the current pattern
 	sawPointer bool          // in the current pattern
@@ -49,7 +51,7 @@ func Read(records *tablegen.Records) (*Tree, error) {
 			Predicates: map[string]Formula{}, Instructions: map[string]*Instruction{}, FeatureOf: map[string]string{},
 		},
 		records: records, types: map[*tablegen.Record]table.TypeSet{}, tests: map[*tablegen.Record]*fragmentTests{},
-		operandOf: map[*tablegen.Record]Operand{},
+		operandOf: map[*tablegen.Record]Operand{}, membersOf: map[*tablegen.Record][]string{},
 	}
 	defs := slices.DeleteFunc(records.TakeDefs(), func(def *tablegen.Record) bool {
 		r.readTargetRecord(def)
@@ -80,7 +82,7 @@ func (r *reader) try(def *tablegen.Record, source tablegen.Value, read func(*tab
 		case nil:
 		case unreadable:
 			text := fmt.Sprint(source, " => ", def.List("ResultInstrs"), " if ", def.List("Predicates"))
-			r.Faults = append(r.Faults, Fault{originOf(def), string(failure), text})
+			r.Faults = append(r.Faults, Fault{originOf(def), string(failure), text, true})
 		default:
 			panic(failure)
 		}
@@ -149,6 +151,7 @@ func (r *reader) addPatterns(def *tablegen.Record, sources []*Node, resultFor fu
 			conflict = err
 			continue
 		}
+		p.Result.Walk(r.extendNumbers)
 		for _, predicate := range def.Defs("Predicates") {
 			p.Predicates = append(p.Predicates, r.predicate(predicate))
 		}
@@ -159,6 +162,19 @@ func (r *reader) addPatterns(def *tablegen.Record, sources []*Node, resultFor fu
 		fail("%v", conflict)
 	}
 	r.Patterns = append(r.Patterns, patterns...)
+}
+
+// extendNumbers gives an instruction's numbers the values that LLVM emits, where they stand for registers:
+// each is sign-extended from its type, so (i16 0xffff) is -1 in a 32-bit operand.
+func (r *reader) extendNumbers(n *Node) {
+	if n.Kind != Instr || IsStandard(n.Record) {
+		return
+	}
+	for i, input := range r.Instructions[n.Record].Inputs {
+		if child := n.Children[i]; child.Kind == Int && input.Class != "" && child.Types.Only().IsValue() {
+			child.Value = intbits.SignExtend(uint64(child.Value), min(child.Types.Only().Bits(), 64))
+		}
+	}
 }
 
 // resolve returns a copy of a result in which each name is a Variable, each transform is a node, and

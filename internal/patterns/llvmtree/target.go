@@ -12,11 +12,14 @@ import (
 
 // readTargetRecord reads a record that is no pattern.
 func (r *reader) readTargetRecord(def *tablegen.Record) {
-	switch {
-	case r.is(def, "Instruction"):
+	if r.is(def, "Instruction") {
 		if def.Int("isPseudo")+def.Int("isCodeGenOnly") != 0 { // the others are encodings of these
 			r.instruction(def)
 		}
+		return
+	}
+	r.readDeclaration(def)
+	switch {
 	case r.is(def, "RegisterClass"):
 		for _, member := range def.Defs("RegTypes") {
 			if types := r.typesOf(member); types != table.AnyType {
@@ -46,7 +49,9 @@ func addImplied(names map[string]bool, features []*tablegen.Record) {
 // properties are the bits of an instruction that selection, or what follows it, acts on.
 var properties = strings.Fields(`mayLoad mayStore hasSideEffects mayRaiseFPException isTerminator isCall isReturn
 	isBranch isBarrier isConvergent isCommutable isReMaterializable isAsCheapAsAMove isNotDuplicable
-	isConvertibleToThreeAddress usesCustomInserter hasPostISelHook`)
+	isConvertibleToThreeAddress usesCustomInserter hasPostISelHook isIndirectBranch isCompare isMoveImm isMoveReg
+	isBitcast isSelect isAdd isTrap isMeta canFoldAsLoad isPredicable isRegSequence isExtractSubreg isInsertSubreg
+	variadicOpsAreDefs hasExtraSrcRegAllocReq hasExtraDefRegAllocReq UseNamedOperandTable`)
 
 func (r *reader) instruction(def *tablegen.Record) *Instruction {
 	if known := r.Instructions[def.Name()]; known != nil {

@@ -28,6 +28,7 @@ type Tree struct {
 	Predicates   map[string]Formula      // by record name
 	Instructions map[string]*Instruction // those that a selector can emit
 	Processors   []Processor
+	Declarations []Declaration
 	// FeatureOf has the name of each subtarget feature by that of its C++ field, in lower case.
 	FeatureOf map[string]string
 }
@@ -40,11 +41,12 @@ type Origin struct {
 	Trail     []tablegen.Pos // the defms that made it, innermost first
 }
 
-// Fault is a pattern that could not be read.
+// Fault is a pattern that could not be read, or that cannot be used.
 type Fault struct {
 	Origin
-	Cause string
-	Text  string // the pattern as it was written
+	Cause     string
+	Text      string // the pattern as it was written
+	IllFormed bool   // it could not be read
 }
 
 // Pattern is one alternative of a Pattern record, or of the Pattern field of an instruction.

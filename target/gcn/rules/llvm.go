@@ -30,6 +30,14 @@ func (s Source) IsLLVMTree() bool {
 
 // ReadLLVMTree reads the files, with none of the built-in description, as LLVM does.
 func (s Source) ReadLLVMTree() (*llvmtree.Tree, error) {
+	records, err := s.parseLLVMTree()
+	if err != nil {
+		return nil, err
+	}
+	return llvmtree.Read(records)
+}
+
+func (s Source) parseLLVMTree() (*tablegen.Records, error) {
 	files, err := s.read()
 	if err != nil {
 		return nil, err
@@ -37,11 +45,7 @@ func (s Source) ReadLLVMTree() (*llvmtree.Tree, error) {
 	// LLVM's files name each other from the folder of the first, and Target.td from LLVM's include folder.
 	root := path.Dir(s.Files[0])
 	s.IncludeDirs = slices.Concat([]string{root}, s.IncludeDirs, []string{path.Join(root, "../../../include")})
-	records, err := tablegen.Parse(tablegen.Config{Include: s.includeOwn, Notes: s.Notes}, files...)
-	if err != nil {
-		return nil, err
-	}
-	return llvmtree.Read(records)
+	return tablegen.Parse(tablegen.Config{Include: s.includeOwn, Notes: s.Notes}, files...)
 }
 
 // Decode returns the set whose table was encoded by this build. It is not part of the stable API.

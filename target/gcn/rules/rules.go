@@ -143,6 +143,9 @@ func (s Source) Extend() (*Set, error) {
 // Parse returns the records that [Compile] compiles. It is for this module's own tools, and is
 // not part of the stable API.
 func (s Source) Parse() (*tablegen.Records, error) {
+	if s.IsLLVMTree() {
+		return s.parseLLVMTree()
+	}
 	files, err := s.read()
 	if err != nil {
 		return nil, err

@@ -201,6 +201,8 @@ func (s *search) try(on target, t trial) bool {
 	trace, err := on.Trace(f)
 	winner, matched := winnerAt(trace, made.Root, s.forms)
 	switch {
+	case !matched && err != nil:
+		return s.note(unmatched, "it never fired; %s", cause(err))
 	case !matched:
 		return s.note(unmatched, "it never fired")
 	case !slices.Contains(s.forms, winner.Index):

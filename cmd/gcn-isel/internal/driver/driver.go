@@ -66,7 +66,9 @@ func Open(options Options) (*Session, error) {
 	}
 	var err error
 	if s.IsLLVMTree = options.RuleSource().IsLLVMTree(); s.IsLLVMTree {
-		s.Rules, err = options.compileLLVMTree()
+		if s.Rules, err = options.compileLLVMTree(); err == nil {
+			options.warnOfIllFormed(s.Rules)
+		}
 		return s, err
 	}
 	if s.Rules, err = options.RuleSource().Extend(); err != nil {

@@ -3,10 +3,12 @@ package driver
 import (
 	"bytes"
 	"encoding/gob"
+	"fmt"
 	"runtime/debug"
 	"strings"
 
 	"github.com/gcn-isel/gcn-isel/internal/patterns/llvmtree"
+	"github.com/gcn-isel/gcn-isel/internal/tablegen"
 	"github.com/gcn-isel/gcn-isel/target/gcn/rules"
 )
 
@@ -60,4 +62,16 @@ func (o Options) compileLLVMTree() (*rules.Set, error) {
 			return set, nil
 		},
 	}.cached(o.RuleSource())
+}
+
+// warnOfIllFormed tells of the patterns that LLVM would refuse, once for each line. They are no error,
+// so that one of them does not keep a user from the rest of a tree.
+func (o Options) warnOfIllFormed(set *rules.Set) {
+	told := map[tablegen.Pos]bool{}
+	for _, fault := range set.LeftOut {
+		if fault.IllFormed && !told[fault.Pos] {
+			told[fault.Pos] = true
+			fmt.Fprintf(o.Stderr, "%s: warning: this pattern is left out: %s\n", fault.Pos, fault.Cause)
+		}
+	}
 }

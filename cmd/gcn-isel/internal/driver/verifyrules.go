@@ -26,6 +26,9 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	if err != nil {
 		return err
 	}
+	if err := illFormedAt(set, verifying.File); err != nil {
+		return err
+	}
 	debug.SetGCPercent(searchGCPercent)
 	testing := verify.RuleOptions{Options: verifying.Options, Cases: verifying.Cases, Jobs: options.Jobs}
 	switch {
@@ -38,7 +41,7 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	testing.Quick = isTree && verifying.Cases == 0
 	testing.Only = func(rule isel.Rule) bool {
 		// Of a tree, only its own rules have sources.
-		return (len(options.RuleFiles) == 0 || isTree || isAdded(rule)) && isFrom(rule, verifying.File)
+		return (len(options.RuleFiles) == 0 || isTree || isAdded(rule)) && isAt(rule.File, rule.Line, verifying.File)
 	}
 	reports, err := verify.Rules(set, testing)
 	if err != nil {
@@ -60,7 +63,7 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 		failed = failed || verifying.fails(r.Status)
 	}
 	if len(text) == 0 {
-		return errors.New("there is no rule to test")
+		return whyNoRule(set, reports, verifying.File)
 	}
 	text = fmt.Appendf(text, "%s, %d marked untestable\n", counts, marked)
 	if _, err = options.Stdout.Write(text); err == nil && failed {
@@ -69,11 +72,39 @@ func verifyRules(options Options, verifying VerifyOptions) error {
 	return err
 }
 
-// isFrom reports whether a rule is written in a file, or at a line of it such as DSInstructions.td:855. An
-// empty place has every rule.
-func isFrom(rule isel.Rule, place string) bool {
+// illFormedAt returns the faults of the patterns at a place that could not be read.
+func illFormedAt(set *rules.Set, place string) error {
+	var faults []error
+	for _, fault := range set.LeftOut {
+		if fault.IllFormed && isAt(fault.Pos.File, fault.Pos.Line, place) {
+			faults = append(faults, &rules.Error{Pos: fault.Pos, Msg: fault.Cause})
+		}
+	}
+	return errors.Join(slices.CompactFunc(faults, func(a, b error) bool { return a.Error() == b.Error() })...)
+}
+
+// whyNoRule says why none of the rules at a place was tested.
+func whyNoRule(set *rules.Set, reports []verify.RuleReport, place string) error {
+	const none = "there is no rule to test"
+	if len(reports) > 0 {
+		return fmt.Errorf("%s: %s is not for this processor", none, reports[0].Rule)
+	}
+	for _, fault := range set.LeftOut {
+		if isAt(fault.Pos.File, fault.Pos.Line, place) {
+			return &rules.Error{Pos: fault.Pos, Msg: none + ": this pattern is left out: " + fault.Cause}
+		}
+	}
+	if place != "" {
+		return fmt.Errorf("%s: no def of a rule starts in %s", none, place)
+	}
+	return errors.New(none)
+}
+
+// isAt reports whether a line is in a place: a file, or a line of it such as DSInstructions.td:855. An
+// empty place has every line.
+func isAt(file string, line int, place string) bool {
 	endsWithPlace := func(own string) bool { return strings.HasSuffix("/"+own, "/"+place) }
-	return place == "" || endsWithPlace(rule.File) || endsWithPlace(fmt.Sprint(rule.File, ":", rule.Line))
+	return place == "" || endsWithPlace(file) || endsWithPlace(fmt.Sprint(file, ":", line))
 }
 
 // addedRules accepts the rules that are not built in. A built-in multiclass may have made them, so

@@ -223,12 +223,12 @@ func (c *checker) reportDead(r *rule, blockers []*rule) {
 	byUser := slices.IndexFunc(blockers, func(b *rule) bool { return !b.isBuiltin() })
 	isCopy := len(blockers) == 1 && first.result == r.result && r.covers(&first.meaning)
 	switch {
-	case isCopy && r.isBuiltin() && byUser >= 0:
+	case isCopy && r.isBuiltin() && byUser >= 0 && first.where.Cmp(r.where) == 0:
 		c.report(duplicate, first, []*rule{r}, "%s is a duplicate of %s", first.name, r)
-	case isCopy:
-		c.report(duplicate, r, blockers, "%s is a duplicate of %s", r.name, first)
 	case r.isBuiltin() && byUser >= 0:
 		c.report(overridden, blockers[byUser], []*rule{r}, "%s replaces the built-in %s", blockers[byUser].name, r)
+	case isCopy:
+		c.report(duplicate, r, blockers, "%s is a duplicate of %s", r.name, first)
 	case len(blockers) == 1:
 		c.report(shadowed, r, blockers, "%s is shadowed by %s, which matches every node that it does and %s%s",
 			r.name, first, whyFirst(first, r), adviceToWin(r, first))

@@ -24,6 +24,8 @@ type definition struct {
 	facts []fact // the same labels for every definition of one kind
 	// onlyIfUsed says that adding or removing it matters only through the rules that use it.
 	onlyIfUsed bool
+	// hasLongLists says to show only the words that a fact gains and loses.
+	hasLongLists bool
 }
 
 // fact is one property of a definition: as it is shown, and as it is compared.
@@ -83,8 +85,15 @@ func (d *description) addInstruction(name string, inst *table.Instruction) {
 		d.operands("outs", inst.Results), d.operands("ins", inst.Inputs),
 		d.registers("Defs", inst.Defs), d.registers("Uses", inst.Uses), plain("ConstantBusLimit", inst.Bus),
 		fact{"properties", strings.Join(properties, ", "), fmt.Sprint(inst.Properties)},
-		plain("TargetData", fmt.Sprintf("%x", d.TargetDataOf(inst))),
+		plain("TargetData, which holds its Encoding", wordsOf(d.TargetDataOf(inst))),
 		d.when("predicates", d.ConditionLists.At(inst.Available)...))
+}
+
+func wordsOf(data table.TargetData) (words []int32) {
+	for i := range data.Len() {
+		words = append(words, data.At(i))
+	}
+	return words
 }
 
 // operands compares what each operand accepts, and not the name of the record that says so.

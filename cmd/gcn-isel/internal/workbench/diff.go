@@ -88,12 +88,8 @@ func (d *differences) addRule(r *rule, where *big.Int, lines ...string) {
 }
 
 func (d *differences) noteUnselected(out io.Writer) {
-	const mostShown = 8
 	places := slices.Compact(slices.Sorted(slices.Values(d.unselected)))
-	if len(places) > mostShown {
-		places = append(places[:mostShown], fmt.Sprint("and ", len(places)-mostShown, " more"))
-	}
-	fmt.Fprintln(out, "note: patterns that never win came or went:", strings.Join(places, ", "))
+	fmt.Fprintln(out, "note: patterns that never win came or went:", someOf(places))
 }
 
 // String lists the differences, with those of one defm together under its line.
@@ -134,7 +130,7 @@ func (d *differences) compareDefinitions(before, after definitions) {
 		old := before[name]
 		if now, ok := after[name]; !ok && !old.onlyIfUsed {
 			d.add(titled("removed", name, old))
-		} else if details := changedFacts(old.facts, now.facts); ok && len(details) > 0 {
+		} else if details := now.changesFrom(old); ok && len(details) > 0 {
 			d.add(append([]string{titled("changed", name, now)}, details...)...)
 		}
 	}
@@ -145,13 +141,13 @@ func (d *differences) compareDefinitions(before, after definitions) {
 	}
 }
 
-func changedFacts(old, now []fact) (details []string) {
-	for i := range min(len(old), len(now)) {
-		switch was, is := old[i], now[i]; {
+func (d definition) changesFrom(old definition) (details []string) {
+	for i := range min(len(old.facts), len(d.facts)) {
+		switch was, is := old.facts[i], d.facts[i]; {
 		case was.meaning == is.meaning:
 		case was.text == is.text:
 			details = append(details, is.label+": "+is.text+"; the names are the same, but not what they stand for")
-		case is.label == featuresLabel:
+		case d.hasLongLists:
 			details = append(details, changedWords(is.label, was.text, is.text)...)
 		default:
 			details = append(details,
@@ -166,13 +162,25 @@ func changedWords(label, was, is string) (details []string) {
 	only := func(sign, list, other string) {
 		others := strings.Split(other, ", ")
 		words := slices.DeleteFunc(strings.Split(list, ", "), func(w string) bool { return slices.Contains(others, w) })
-		if text := strings.Join(words, ", "); text != "" {
+		if text := someOf(words); text != "" {
 			details = append(details, sign+label+": "+text)
 		}
 	}
 	only("- ", was, is)
 	only("+ ", is, was)
+	if len(details) == 0 {
+		return []string{label + ": the same, in another order"}
+	}
 	return details
+}
+
+// someOf lists the first few words, and counts the rest.
+func someOf(words []string) string {
+	const mostShown = 8
+	if len(words) > mostShown {
+		words = append(words[:mostShown:mostShown], fmt.Sprint("and ", len(words)-mostShown, " more"))
+	}
+	return strings.Join(words, ", ")
 }
 
 // distinct holds a set's rules, less those that apply nowhere or only repeat earlier ones.
@@ -289,7 +297,7 @@ func (d *differences) addChanged(old, now *rule, where *big.Int) {
 	case old.key() == now.key():
 		redefined = []string{"it is the same, but its predicates hold on other processors"}
 	default:
-		redefined = []string{"its types, its nodes or its demands on operands changed"}
+		redefined = []string{"its types, its nodes, its demands on operands or what its predicates mean changed"}
 	}
 	d.addRule(now, where, append(lines, redefined...)...)
 }

@@ -192,8 +192,6 @@ func (r *patternReading) result(n *llvmtree.Node, isRoot bool) string {
 	return text + "(" + strings.Join(operands, ", ") + ")"
 }
 
-const featuresLabel = "features"
-
 // treeDefinitions returns all of a tree that bears on selection, but its rules.
 func treeDefinitions(tree *llvmtree.Tree) definitions {
 	d := definitions{}
@@ -206,10 +204,18 @@ func treeDefinitions(tree *llvmtree.Tree) definitions {
 		}}
 	}
 	for _, p := range tree.Processors {
-		d["processor "+p.Name] = definition{facts: []fact{words(featuresLabel, p.Features)}}
+		d["processor "+p.Name] = definition{facts: []fact{words("features", p.Features)}, hasLongLists: true}
+	}
+	for _, declared := range tree.Declarations {
+		def := definition{place: originInTree(declared.Origin).place(), onlyIfUsed: true, hasLongLists: true}
+		for _, field := range declared.Fields {
+			def.facts = append(def.facts, plain(field.Name, field.Text))
+		}
+		d[declared.Kind+" "+declared.Record] = def
 	}
 	for _, fault := range tree.Faults {
-		d["pattern that cannot be read: "+fault.Text] = definition{place: originInTree(fault.Origin).place()}
+		title := fmt.Sprintf("pattern that cannot be read, as %s: %s", fault.Cause, fault.Text)
+		d[title] = definition{place: originInTree(fault.Origin).place()}
 	}
 	return d
 }
