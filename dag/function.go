@@ -14,6 +14,9 @@ type Function struct {
 	// Portable says that LLVM has not lowered the function, so that a target must itself make its
 	// atomics and generic pointers right on any memory.
 	Portable bool
+	// Assumptions are what a portable function was built to rely on. No other processor may select it.
+	Assumptions []Assumption
+
 	Globals  []Global
 	Stack    []StackObject
 	Params   []Param
@@ -52,6 +55,20 @@ type Target struct {
 	Triple   string
 	CPU      string
 	Features string // "+a,-b"
+}
+
+// Assumption says that a processor has a feature, or lacks it.
+type Assumption struct {
+	Feature string
+	Holds   bool
+}
+
+// String returns "+feature" or "-feature".
+func (a Assumption) String() string {
+	if a.Holds {
+		return "+" + a.Feature
+	}
+	return "-" + a.Feature
 }
 
 // Mode is the floating-point mode. The zero Mode is LLVM's default for compute functions.

@@ -41,7 +41,7 @@ func (p *Parser) readDirective() {
 	case p.acceptToken("stack"):
 		p.readStackObject()
 	case p.accept("portable"):
-		p.f.Portable = true
+		p.readPortable()
 	case p.acceptToken("global"):
 		p.readGlobalLine()
 	case p.accept("param"):
@@ -104,6 +104,15 @@ func (p *Parser) readModeKeys() {
 
 func (f *Frame) registers() [3]named[*string] {
 	return [...]named[*string]{{"rsrc=", &f.Resource}, {"sp=", &f.StackPointer}, {"fp=", &f.FramePointer}}
+}
+
+// readPortable reads the rest of "portable +wavefrontsize32 -gfx12-insts".
+func (p *Parser) readPortable() {
+	p.f.Portable = true
+	for !p.atEnd() && (p.at("+") || p.at("-")) {
+		word := p.field()
+		p.f.Assumptions = append(p.f.Assumptions, Assumption{Feature: p.strings.get(word[1:]), Holds: word[0] == '+'})
+	}
 }
 
 func (p *Parser) readFrame() {

@@ -166,7 +166,7 @@ func (s *Scanner) headerKind(c *cursor) lineKind {
 		c.span(&keywordBytes)
 		return kindIf(c.at("="), directiveLine)
 	case "portable":
-		return kindIf(c.atEnd(), directiveLine)
+		return kindIf(c.atEnd() || (c.at("+") || c.at("-")) && isLetter(c.peek(1)), directiveLine)
 	case "global":
 		return kindIf(c.at("@") && bytes.Contains(c.rest(), []byte(" size=")), directiveLine)
 	case "module":

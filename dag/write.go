@@ -82,6 +82,9 @@ func (f *Function) appendHeader(buf []byte) []byte {
 	buf = f.Kernel.appendLine(buf)
 	if f.Portable {
 		buf = append(buf, "\n  portable"...)
+		for _, assumption := range f.Assumptions {
+			buf = appendWord(buf, assumption.String())
+		}
 	}
 	for i := range f.Globals {
 		buf = f.Globals[i].appendLine(buf)

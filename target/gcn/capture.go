@@ -24,3 +24,14 @@ func (s *Selector) checkCapture(f *dag.Function) error {
 	}
 	return nil
 }
+
+// checkAssumptions refuses a function that was built to rely on what this processor does otherwise.
+func (s *Selector) checkAssumptions(f *dag.Function) error {
+	for _, assumption := range f.Assumptions {
+		if s.chip.Has(assumption.Feature) != assumption.Holds {
+			return f.ErrorAt(0, "it was built to rely on %s, so it cannot be selected for %s; build it again for that",
+				assumption, describeTarget(s.chip.Target))
+		}
+	}
+	return nil
+}

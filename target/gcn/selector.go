@@ -105,8 +105,8 @@ func (s *Selector) HasFeature(name string) bool { return s.chip.Has(name) }
 func (s *Selector) MaxLDSBytes() int { return s.chip.LDSBytes }
 
 // Select returns the machine code for a function. It does not change f. The target that f names counts
-// only if LLVM lowered f for it. What the rules lack is lowered in a copy, which is then the code's Source.
-// A node that cannot be selected gives an [*isel.Error].
+// only if f was lowered or built to rely on it. What the rules lack is lowered in a copy, which is then the
+// code's Source. A node that cannot be selected gives an [*isel.Error].
 func (s *Selector) Select(f *dag.Function) (*isel.Function, error) {
 	code := new(isel.Function)
 	if err := s.SelectInto(f, code); err != nil {
@@ -164,7 +164,7 @@ func (s *Selector) admit(f *dag.Function) error {
 	if err := dialect.CheckRegisters(f, s.chip); err != nil {
 		return err
 	}
-	return s.checkCapture(f)
+	return cmp.Or(s.checkAssumptions(f), s.checkCapture(f))
 }
 
 // Opcode describes the instruction with the given name, if the rules define it.

@@ -66,7 +66,7 @@ func (b *Builder) PrivateArray(t dag.Type, count int) Value {
 	object := dag.StackObject{
 		Index: int32(len(b.g.Stack)), Size: int64(count) * stride(t), Align: min(max(stride(t), 4), arrayAlign),
 	}
-	b.g.Stack, b.privateBytes = append(b.g.Stack, object), b.privateBytes+round.Up(object.Size, arrayAlign)
+	b.g.Stack, b.privateBytes = append(b.g.Stack, object), round.Up(b.privateBytes, object.Align)+object.Size
 	return b.pointer(b.leaf(dag.FrameIndex, dag.I32, int64(object.Index)), Private)
 }
 

@@ -94,7 +94,8 @@ func (b *Builder) addParam(id blockID, t dag.Type, of controlID) dag.Value {
 	b.newInfo(anchored)
 	v := b.g.AddNode(typed(opParam, t, 0), 0).Value(0)
 	info := b.info(v)
-	info.block, info.control, info.position = id, of, int32(b.blocks[id].params.Len())
+	info.block, info.madeIn = id, id
+	info.control, info.position = of, int32(b.blocks[id].params.Len())
 	b.lists.Append(&b.blocks[id].params, v)
 	return v
 }

@@ -21,9 +21,9 @@ func (b *Builder) Buffer(p, bytes Value) Value {
 	// The last word says that elements have 32 bits, and from gfx10 that offsets are checked as bytes.
 	const oldFormat, format, checksBytes, resourceLevel = 4 << 15, 20 << 12, 3 << 28, 1 << 24
 	var kind int64 = oldFormat
-	if b.has("gfx11-insts") {
+	if b.assume("gfx11-insts") {
 		kind = format | checksBytes
-	} else if b.has("gfx10-insts") {
+	} else if b.assume("gfx10-insts") {
 		kind = format | checksBytes | resourceLevel
 	}
 	address := b.toWords(nil, p.v)
@@ -141,12 +141,12 @@ func (b *Builder) bitsOf(x Value) Value { return b.Convert(dag.Bitcast, dag.Int(
 
 // hasBufferAtomic reports whether an instruction does an atomic on any memory that the promises allow.
 func (b *Builder) hasBufferAtomic(op dag.Op, t dag.Type) bool {
-	worksThere := b.promises&NoFineGrained != 0 || b.has("agent-scope-fine-grained-remote-memory-atomics")
+	worksThere := b.promises&NoFineGrained != 0 || b.assume("agent-scope-fine-grained-remote-memory-atomics")
 	if t.IsInt() {
 		return op == dag.AtomicAdd || worksThere || b.promises&NoRemote != 0
 	}
-	keepsMode := b.promises&IgnoreDenormals != 0 || b.has("memory-atomic-fadd-f32-denormal-support")
-	return op == dag.AtomicFAdd && t == dag.F32 && b.has("atomic-fadd-rtn-insts") && worksThere && keepsMode
+	keepsMode := b.promises&IgnoreDenormals != 0 || b.assume("memory-atomic-fadd-f32-denormal-support")
+	return op == dag.AtomicFAdd && t == dag.F32 && b.assume("atomic-fadd-rtn-insts") && worksThere && keepsMode
 }
 
 // BufferCompareSwap is [Builder.CompareSwap] at a byte offset in a buffer, with the ordering
@@ -162,7 +162,7 @@ func (b *Builder) BufferCompareSwap(buffer, offset, expected, replacement Value)
 func (b *Builder) bufferAtomic(name string, buffer, offset Value, data ...Value) Value {
 	const deviceScope = 2 << 3 // of gfx12's cache policy, whose default is one compute unit
 	var policy int64
-	if b.has("gfx12-insts") {
+	if b.assume("gfx12-insts") {
 		policy = deviceScope
 	}
 	t, operands := data[0].Type(), b.bufferOperands(buffer, offset, policy, unwrap(nil, data)...)

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -136,17 +137,27 @@ func (b *Builder) isSymbol(name string) bool {
 		`the name must not be empty, start with "llvm." or hold a control character`)
 }
 
-// WaveSize returns the number of lanes in a wave: 32 or 64.
+// WaveSize returns the number of lanes in a wave: 32 or 64. The function is then for that size alone.
 func (b *Builder) WaveSize() int {
-	if !b.usable() {
-		return 64
+	if b.usable() && b.assume("wavefrontsize32") {
+		return 32
 	}
-	return b.selector.WaveSize()
+	return 64
 }
 
 func (b *Builder) isKernel() bool { return b.g.CallingConv != "" }
 
+// has is for a choice between forms that on any processor are right, or else refused.
 func (b *Builder) has(feature string) bool { return b.selector.HasFeature(feature) }
+
+// assume is for any other choice. It keeps the function from processors that would answer otherwise.
+func (b *Builder) assume(feature string) bool {
+	assumption := dag.Assumption{Feature: feature, Holds: b.has(feature)}
+	if !slices.Contains(b.g.Assumptions, assumption) {
+		b.g.Assumptions = append(b.g.Assumptions, assumption)
+	}
+	return assumption.Holds
+}
 
 func (b *Builder) value(v dag.Value) Value { return b.pointer(v, 0) }
 

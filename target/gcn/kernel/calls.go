@@ -27,7 +27,8 @@ var argumentNames = func() (names [argumentRegisters]string) {
 	return names
 }()
 
-// wordsOf returns i32, or the vector of it, that holds the bits of a t, and whether they fill it.
+// wordsOf returns i32, or the vector of it, that holds the bits of a t, and whether they fill it. Some
+// vectors of wide elements, such as v7i64, have NoType.
 func wordsOf(t dag.Type) (whole dag.Type, isFull bool) {
 	if whole = dag.I32; t.Bits() > wordBits {
 		whole = dag.Vector(dag.I32, round.DivideUp(t.Bits(), wordBits))
@@ -52,6 +53,9 @@ func (b *Builder) withLanes(v dag.Value, lanes int) dag.Value {
 func (b *Builder) toWords(words []dag.Value, v dag.Value) []dag.Value {
 	t := b.g.Type(v)
 	whole, _ := wordsOf(t)
+	if whole == dag.NoType {
+		return b.elementsToWords(words, v)
+	}
 	if t.IsVector() {
 		v = b.withLanes(v, whole.Bits()/t.Elem().Bits())
 	}
@@ -68,6 +72,9 @@ func (b *Builder) toWords(words []dag.Value, v dag.Value) []dag.Value {
 // fromWords is the reverse of [Builder.toWords].
 func (b *Builder) fromWords(t dag.Type, words []dag.Value) dag.Value {
 	whole, _ := wordsOf(t)
+	if whole == dag.NoType {
+		return b.elementsFromWords(t, words)
+	}
 	v := words[0]
 	if whole.IsVector() {
 		v = b.pure(dag.BuildVector, whole, 0, words...)
@@ -79,6 +86,22 @@ func (b *Builder) fromWords(t dag.Type, words []dag.Value) dag.Value {
 		return b.convert(dag.Bitcast, t, v)
 	}
 	return b.withLanes(b.convert(dag.Bitcast, dag.Vector(t.Elem(), whole.Bits()/t.Elem().Bits()), v), t.Lanes())
+}
+
+// elementsToWords is [Builder.toWords] for each element of a vector.
+func (b *Builder) elementsToWords(words []dag.Value, v dag.Value) []dag.Value {
+	for i := range int64(b.g.Type(v).Lanes()) {
+		words = b.toWords(words, b.extract(v, b.constant(dag.I32, i)))
+	}
+	return words
+}
+
+func (b *Builder) elementsFromWords(t dag.Type, words []dag.Value) dag.Value {
+	elements := make([]dag.Value, 0, t.Lanes())
+	for own := range slices.Chunk(words, len(words)/t.Lanes()) {
+		elements = append(elements, b.fromWords(t.Elem(), own))
+	}
+	return b.buildVector(t, elements)
 }
 
 // goesByElement reports whether the convention gives each element of a vector a register of its own.
@@ -104,14 +127,11 @@ func (b *Builder) countRegisters(t dag.Type, used int, verb string) int {
 
 func (b *Builder) toRegisters(values []Value, verb string) (words []dag.Value) {
 	for _, v := range values {
-		count := b.countRegisters(v.Type(), len(words), verb)
-		switch {
+		switch b.countRegisters(v.Type(), len(words), verb); {
 		case b.err != nil:
 			return nil
 		case goesByElement(v.Type()):
-			for i := range int64(count) {
-				words = b.toWords(words, b.extract(v.v, b.constant(dag.I32, i)))
-			}
+			words = b.elementsToWords(words, v.v)
 		default:
 			words = b.toWords(words, v.v)
 		}
@@ -121,14 +141,10 @@ func (b *Builder) toRegisters(values []Value, verb string) (words []dag.Value) {
 
 // fromRegisters is the reverse of [Builder.toRegisters], for one value.
 func (b *Builder) fromRegisters(t dag.Type, words []dag.Value) Value {
-	if !goesByElement(t) {
-		return b.value(b.fromWords(t, words))
+	if goesByElement(t) {
+		return b.value(b.elementsFromWords(t, words))
 	}
-	elements := make([]dag.Value, len(words))
-	for i := range elements {
-		elements[i] = b.fromWords(t.Elem(), words[i:i+1])
-	}
-	return b.value(b.buildVector(t, elements))
+	return b.value(b.fromWords(t, words))
 }
 
 // argument takes a device function's next parameter from vector registers.
@@ -242,10 +258,10 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 	out.Effect(dag.CallSeqStart, dag.NoType, none, none)
 	g := glued{writer: w, glue: dag.NoValue}
 	hidden := dag.NoValue
-	if !w.has("gfx9-insts") { // the callee finds the apertures and the queue there
+	if !w.assume("gfx9-insts") { // the callee finds the apertures and the queue there
 		hidden = out.Op(out.Ops.Lookup("llvm.amdgcn.implicitarg.ptr"), dag.I64)
 	}
-	if !w.has("architected-flat-scratch") && (!w.has("enable-flat-scratch") || !w.has("flat-scratch-insts")) {
+	if !w.assume("architected-flat-scratch") && (!w.assume("enable-flat-scratch") || !w.assume("flat-scratch-insts")) {
 		descriptor := dag.Vector(dag.I32, 4)
 		stack := out.Effect(dag.CopyFromReg, descriptor, g.register("private_rsrc_reg", descriptor))
 		g.pass("sgpr0_sgpr1_sgpr2_sgpr3", stack)
@@ -270,7 +286,7 @@ func (w *writer) writeCall(target dag.Value, words []dag.Value, results int) dag
 
 // preservedRegisters returns LLVM's name for the set of registers that a callee keeps.
 func (b *Builder) preservedRegisters() string {
-	if b.has("gfx90a-insts") {
+	if b.assume("gfx90a-insts") {
 		return "csr_amdgpu_gfx90ainsts"
 	}
 	return "csr_amdgpu"

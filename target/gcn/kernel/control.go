@@ -79,15 +79,15 @@ func (b *Builder) If(condition Value, then func()) {
 
 // IfElse runs one of two arms in each work-item, and returns the values that this arm returned.
 // Both must return the same types, unless one ends with a jump or a return of its own. A nil arm does
-// nothing. If the condition is a constant, only the arm that it picks is built.
+// nothing. If the condition is a constant, only the arm that it picks is built, unless that one ends so.
 func (b *Builder) IfElse(condition Value, then, otherwise func() []Value) []Value {
 	if !b.isCondition(condition) { // the caller will index the results
 		return make([]Value, max(len(b.run(then)), len(b.run(otherwise))))
 	}
 	if n, isConstant := b.intOf(condition.v); isConstant && n != 0 {
-		return b.run(then)
+		return b.runPicked(then, otherwise)
 	} else if isConstant {
-		return b.run(otherwise)
+		return b.runPicked(otherwise, then)
 	}
 
 	first, second, join := b.openIf(condition)
@@ -127,6 +127,17 @@ func (b *Builder) run(arm func() []Value) (results []Value) {
 		b.usable(results...)
 	}
 	return results
+}
+
+// runPicked builds the arm that a constant picks. If that leaves with no results, the caller will still
+// index those of the other, which is then built where no path leads.
+func (b *Builder) runPicked(picked, other func() []Value) []Value {
+	before := b.current
+	results := b.run(picked)
+	if len(results) > 0 || b.err == nil && (b.current == before || !b.blocks[b.current].isFiller) {
+		return results
+	}
+	return b.run(other)
 }
 
 func (b *Builder) buildArm(start blockID, arm func() []Value, join blockID) (results []Value, arrives bool) {

@@ -228,10 +228,17 @@ func (b *Builder) Fence(ordering dag.Ordering, scope Scope) {
 // to the others. Every work-item of the group must reach it.
 func (b *Builder) Barrier() {
 	b.Fence(dag.Release, WorkGroup)
-	if b.err == nil && int(abi.GroupLimit(b.g.Kernel)) <= b.WaveSize() {
+	if b.err == nil && b.isOneWave() {
 		b.Intrinsic("llvm.amdgcn.wave.barrier", dag.NoType)
 	} else {
 		b.Intrinsic("llvm.amdgcn.s.barrier", dag.NoType)
 	}
 	b.Fence(dag.Acquire, WorkGroup)
+}
+
+// isOneWave asks for the wave size only if the answer depends on it.
+func (b *Builder) isOneWave() bool {
+	const fewestLanes, mostLanes = 32, 64
+	items := int(abi.GroupLimit(b.g.Kernel))
+	return items <= fewestLanes || items <= mostLanes && items <= b.WaveSize()
 }

@@ -24,6 +24,7 @@ const (
 
 type nodeInfo struct {
 	block    blockID
+	madeIn   blockID    // its block before Finish moved it
 	next     dag.NodeID // in its block
 	control  controlID  // in which it was made
 	epoch    int32
@@ -103,6 +104,9 @@ func (b *Builder) noteLanesOf(v dag.Value, op dag.Op) {
 // place puts a node at the end of the current block, or of an earlier one that serves as well.
 func (b *Builder) place(v dag.Value, operands []dag.Value) {
 	info, at := b.info(v), b.blocks[b.current].home
+	if !b.isFinishing && info.marks&floating == 0 {
+		info.madeIn = at
+	}
 	if info.marks&perWave == 0 {
 		for _, operand := range operands {
 			info.marks |= b.info(operand).marks & perLane

@@ -87,7 +87,7 @@ func (b *Builder) operand(v dag.Value) dag.Value {
 }
 
 func (b *Builder) checkUse(v dag.Value, user blockID) {
-	if from := b.info(v).block; !b.graph.Dominates(from, user) {
+	if from := b.info(v).madeIn; !b.graph.Dominates(from, user) {
 		b.fail(nil, "%s uses a value of %s, but can be reached without that; pass the value as a block parameter, "+
 			"or in a variable", b.blockName(user), b.blockName(from))
 	}

@@ -506,3 +506,86 @@ func TestAtomicsAreRightOnAnyMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestConditionsThatTurnOutConstant(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx1100")
+	b := newPerItem(s)
+	// Only Finish learns that the variable is still zero.
+	b.If(b.Compare(dag.SetEQ, b.Get(b.Var(dag.I32)), b.I32(0)), func() {
+		b.If(b.has(1), func() { b.give(b.I32(7)) })
+	})
+	b.give(b.Mul(b.item, b.I32(3)))
+	leave := func() values { b.Return(); return nil }
+	b.give(b.IfElse(b.Int(dag.I1, 1), leave, func() values { return values{b.item} })[0])
+	b.check(t, s, func(item uint32) uint32 { return 3 * item })
+}
+
+// On gfx9 the second load may write the register of the first with no wait between.
+func TestFlatAndGlobalLoadsMeet(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx90a")
+	b := newPerItem(s)
+	load := func(p kernel.Value) func() values {
+		return func() values { return values{b.Load(dag.I32, b.Index(p, dag.I32, b.item))} }
+	}
+	flat, global := load(b.Pointer("flat", kernel.Flat)), load(b.Pointer("global", kernel.Global))
+	b.give(b.Add(b.IfElse(b.has(1), flat, global)[0], b.IfElse(b.has(2), global, flat)[0]))
+	all := func(n uint32) verify.Arg { return verify.Buffer(kerneltest.Bytes(slices.Repeat([]uint32{n}, wave))) }
+	b.check(t, s, func(item uint32) uint32 { return []uint32{11, 2, 20, 11}[item%4] }, all(1), all(10))
+}
+
+func TestBuffersThatOverlap(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx900")
+	b := kernel.New(s, "k", kernel.Options{})
+	out, in := b.Pointer("out", kernel.Global), b.Pointer("in", kernel.Global)
+	b.Store(out, b.I32(5))
+	b.Store(in, b.Add(b.Load(dag.I32, b.Index(in, dag.I32, b.I32(1))), b.I32(1)))
+	memory := make([]byte, 8)
+	program := kerneltest.Compile(t, s, kerneltest.Finish(t, b))
+	if err := program.Launch("k", verify.Grid{}, verify.Buffer(memory[4:]), verify.Buffer(memory)); err != nil {
+		t.Fatal(err)
+	}
+	wantEach(t, kerneltest.Values[uint32](memory), func(i uint32) uint32 { return 6 - i })
+}
+
+func TestBuiltForAnotherProcessor(t *testing.T) {
+	for name, test := range map[string]struct {
+		build       func(b perItem)
+		other, want string
+	}{
+		"plain":     {func(b perItem) { b.give(b.item) }, "gfx900", "<nil>"},
+		"same wave": {func(b perItem) { b.give(b.Reduce(dag.Add, b.item)) }, "gfx1200", "<nil>"},
+		"reduction": {func(b perItem) { b.give(b.Reduce(dag.Add, b.item)) }, "gfx1100-w64", "on +wavefrontsize32"},
+		"buffer":    {func(b perItem) { b.Buffer(b.out, b.I32(4)) }, "gfx1030", "on +gfx11-insts"},
+		"call":      {func(b perItem) { b.Call("f", nil) }, "gfx1030", "on +architected-flat-scratch"},
+	} {
+		b := newPerItem(kerneltest.Selector(t, "gfx1100"))
+		test.build(b)
+		f, other := kerneltest.Finish(t, b.Builder), kerneltest.Selector(t, test.other)
+		read, err := dag.Parse("k.dag", []byte(kerneltest.Text(f)), other.Ops())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, f := range append(read, f) {
+			if _, err := other.Select(f); !strings.Contains(fmt.Sprint(err), test.want) {
+				t.Errorf("%s: got %v, want %s", name, err, test.want)
+			}
+		}
+	}
+}
+
+func TestFunctionsThatDisagreeOnAName(t *testing.T) {
+	s := kerneltest.Selector(t, "gfx1100")
+	f := kernel.NewFunction(s, "f", 0)
+	f.Store(f.GlobalArray("g", dag.I32, 1, nil), f.I32(1))
+	declares := kerneltest.Finish(t, f)
+	for want, build := range map[string]func(b perItem){
+		"it calls @g, which is a variable": func(b perItem) { b.Call("g", nil) },
+		"declares @g with another size":    func(b perItem) { b.Store(b.GlobalArray("g", dag.I32, 2, nil), b.item) },
+	} {
+		b := newPerItem(s)
+		build(b)
+		if _, err := s.Compile(declares, kerneltest.Finish(t, b.Builder)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}

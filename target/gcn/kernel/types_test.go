@@ -2,10 +2,12 @@ package kernel_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/gcn-isel/gcn-isel/dag"
 	"github.com/gcn-isel/gcn-isel/isel"
+	"github.com/gcn-isel/gcn-isel/target/gcn"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel"
 	"github.com/gcn-isel/gcn-isel/target/gcn/kernel/internal/kerneltest"
 	"github.com/gcn-isel/gcn-isel/target/gcn/verify"
@@ -55,4 +57,46 @@ func TestEveryTypeGoesEverywhere(t *testing.T) {
 		}
 		t.Run(target+"/llc", func(t *testing.T) { kerneltest.Assembly(t, s, kernels...) })
 	}
+}
+
+// Registers have halves on gfx11, so there a pair of elements may lie across two words.
+func TestEveryPairOfNarrowElements(t *testing.T) {
+	const lanes = 6
+	data := make([]uint16, 8*wave)
+	for i := range data {
+		data[i] = uint16(i*i + 7*i)
+	}
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		b, vector := newPerItem(s), dag.Vector(dag.I16, 8)
+		x, sum := b.Load(vector, b.Index(b.Pointer("in", kernel.Global), vector, b.item)), b.I32(0)
+		for i := range int64(lanes * lanes) {
+			pair := b.Vector(b.Extract(x, b.I32(i/lanes)), b.Extract(x, b.I32(i%lanes)))
+			sum = b.Add(b.Mul(sum, b.I32(31)), b.Convert(dag.Bitcast, dag.I32, pair))
+		}
+		b.give(sum)
+		b.check(t, s, func(item uint32) (sum uint32) {
+			for i, own := 0, data[8*item:]; i < lanes*lanes; i++ {
+				sum = 31*sum + uint32(own[i/lanes]) + uint32(own[i%lanes])<<16
+			}
+			return sum
+		}, verify.Buffer(kerneltest.Bytes(data)))
+	})
+}
+
+// No vector of i32 is as wide as these.
+func TestVectorsOfFourteenWords(t *testing.T) {
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		vector := dag.Vector(dag.I64, 7)
+		f := kernel.NewFunction(s, "twice", 0)
+		x := f.Param("x", vector)
+		twice := kerneltest.Finish(t, f, f.Add(x, x))
+
+		b := newPerItem(s)
+		elements := slices.Repeat(values{b.Convert(dag.ZeroExtend, dag.I64, b.item)}, vector.Lanes())
+		elements[6] = b.Int(dag.I64, 5<<32)
+		doubled := b.Call("twice", []dag.Type{vector}, b.Vector(elements...))[0]
+		high := b.Op(dag.Srl, b.Extract(b.FirstLane(doubled), b.I32(6)), b.Int(dag.I64, 32))
+		b.give(b.Convert(dag.Truncate, dag.I32, b.Add(high, b.Extract(doubled, b.I32(5)))))
+		b.checkCompiled(t, s, func(item uint32) uint32 { return 10 + 2*item }, twice)
+	})
 }

@@ -85,7 +85,7 @@ func (b *Builder) Shuffle(x, lane Value) Value {
 		return b.readLane(x, lane)
 	}
 	// In wave64, the crossbar of gfx10 and gfx11 stays within each half of the wave.
-	if b.has("gfx8-insts") && (b.WaveSize() == wordBits || !b.has("gfx10-insts") || b.has("gfx12-insts")) {
+	if b.assume("gfx8-insts") && (b.WaveSize() == wordBits || !b.assume("gfx10-insts") || b.assume("gfx12-insts")) {
 		return b.eachWord("llvm.amdgcn.ds.bpermute", []dag.Value{b.Op(dag.Shl, lane, b.I32(2)).v}, x)
 	}
 	return b.Loop([]Value{x, b.activeLanes()}, func(carried []Value) ([]Value, Value) {

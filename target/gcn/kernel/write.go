@@ -52,6 +52,7 @@ func (w *writer) write(b *Builder) (*dag.Function, error) {
 		w.writeBlock(id)
 	}
 	b.g.Regs, f.Regs = f.Regs, slices.Clone(f.Regs)
+	f.Assumptions = b.g.Assumptions // writing a call adds some
 	if err := w.out.Finish(); err != nil {
 		return nil, err
 	}

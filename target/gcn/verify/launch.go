@@ -18,7 +18,7 @@ type Grid struct {
 type Arg struct{ arg eval.Arg }
 
 // Buffer passes a pointer to global memory that holds data. [Launch] copies the memory back into
-// data when the kernel is done.
+// data when the kernel is done. Slices that overlap give pointers that do.
 func Buffer(data []byte) Arg { return Arg{eval.Buffer(data)} }
 
 // Scalar passes a number by value. An unsigned one stands for the bits of any parameter of its size,

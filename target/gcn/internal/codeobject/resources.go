@@ -1,6 +1,7 @@
 package codeobject
 
 import (
+	"debug/elf"
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/callgraph"
@@ -61,7 +62,11 @@ func (o *Object) findCalls(m *member, unknown Resources) (calls []int, err error
 		m.total.include(unknown)
 	}
 	for _, name := range m.Callees {
-		id := o.symbols[o.lookUp(m, name)].function
+		called := o.symbols[o.lookUp(m, name)]
+		if called.isDefined && called.kind == elf.STT_OBJECT {
+			return nil, m.errorf("it calls @%s, which is a variable", name)
+		}
+		id := called.function
 		if id == noMember {
 			m.total.include(unknown)
 			continue

@@ -107,6 +107,8 @@ func (o *Object) define(declared irmodule.Symbol, m *member, kind elf.SymType, a
 	case offered.binding == elf.STB_WEAK:
 	case earlier.binding == elf.STB_WEAK:
 		*earlier = offered
+	case m.Module == nil && kind == elf.STT_OBJECT && earlier.kind == kind:
+		return 0, m.errorf("another function declares @%s with another size or other data", declared.Name)
 	default:
 		return 0, m.errorf("@%s is defined twice in one code object", declared.Name)
 	}

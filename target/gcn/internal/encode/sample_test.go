@@ -145,7 +145,8 @@ func (s *sampler) registerOrConstant(at int8) machine.Operand {
 		(s.busLeft > 0 || !takes(isa.TakesVGPR)) && s.IntN(4) == 0:
 		s.busLeft, s.hasLiteral = s.busLeft-1, true
 		if declared.Imm == isa.ImmF64 {
-			return s.Immediate(-0x12345678 << 32)
+			const negativeZero, infinity = -1 << 31, 0x7ff00000
+			return s.Immediate([]int64{-0x12345678, negativeZero, infinity}[s.IntN(3)] << 32)
 		}
 		return s.Immediate(isa.Narrow(declared.Imm, 0x1234cdef))
 	case takes(isa.TakesSGPR) && !takes(isa.TakesVGPR|isa.TakesAGPR):

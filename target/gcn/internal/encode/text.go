@@ -162,14 +162,15 @@ func looksLikeRegister(name string) bool {
 // inlineFloats are the texts of the codes from isa.FirstFloatCode on.
 var inlineFloats = [...]string{"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"}
 
-var infinities = strings.NewReplacer("+Inf", "1e999", "Inf", "1e999")
+// assemblerFloats respells the floats that an assembler does not read as Go writes them.
+var assemblerFloats = strings.NewReplacer("+Inf", "1e999", "Inf", "1e999", "-0e+00", "-0.0")
 
 // number prints a constant as an operand of a kind reads it.
 func (p *printer) number(kind isa.ImmKind, n int64) {
 	switch code := isa.ConstantCode(kind, n); {
 	case code == isa.LiteralCode && kind == isa.ImmF64 && !math.IsNaN(math.Float64frombits(uint64(n))):
 		// Only in this form may it have a sign modifier.
-		p.text(infinities.Replace(strconv.FormatFloat(math.Float64frombits(uint64(n)), 'e', -1, 64)))
+		p.text(assemblerFloats.Replace(strconv.FormatFloat(math.Float64frombits(uint64(n)), 'e', -1, 64)))
 	case code == isa.LiteralCode:
 		literal, _ := isa.Literal(kind, n)
 		p.buf = fmt.Appendf(p.buf, "%#x", literal)

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -131,8 +132,6 @@ func (l *launch) share(address uint64, data []byte) {
 
 // passArguments lays out the buffers, the kernarg segment and the dispatch packet, as the HSA runtime does.
 func (l *launch) passArguments(args []Arg) error {
-	// Each buffer starts just below a 4 GiB boundary, so that a lost carry shows.
-	const firstBuffer, bufferSpacing = 0x1000_ffff_ff00, 1 << 36
 	params, err := parametersOf(l.Source)
 	if err != nil {
 		return err
@@ -140,20 +139,45 @@ func (l *launch) passArguments(args []Arg) error {
 	if len(args) != len(params) {
 		return fmt.Errorf("@%s has %d parameters, but is given %d arguments", l.Source.Name, len(params), len(args))
 	}
+	addresses := placeBuffers(args)
 	for i, arg := range args {
 		if err := params[i].check(i, arg); err != nil {
 			return err
 		}
 		if arg.kind == pointer {
-			address := firstBuffer + uint64(i)*bufferSpacing
-			l.share(address, arg.bytes)
-			arg = Scalar(address)
+			l.share(addresses[i], arg.bytes)
+			arg = Scalar(addresses[i])
 		}
 		l.memory.Put(wave.Location{Address: wave.KernargAddress + params[i].offset}, arg.bytes)
 	}
 	l.implicitArgs = implicitArgsAfter(kernargBytes(l.Source, l.Code))
 	l.describeGrid()
 	return nil
+}
+
+// placeBuffers returns an address for each argument that is a buffer. Those that overlap on the host do so there.
+func placeBuffers(args []Arg) []uint64 {
+	// Each buffer starts just below a 4 GiB boundary, so that a lost carry shows.
+	const firstBuffer, bufferSpacing = 0x1000_ffff_ff00, 1 << 36
+	onHost := func(i int) uint64 { return uint64(reflect.ValueOf(args[i].bytes).Pointer()) }
+	var buffers []int
+	for i, arg := range args {
+		if arg.kind == pointer {
+			buffers = append(buffers, i)
+		}
+	}
+	slices.SortFunc(buffers, func(a, b int) int { return cmp.Compare(onHost(a), onHost(b)) })
+	addresses := make([]uint64, len(args))
+	var first int  // of the buffers that overlap
+	var end uint64 // of those, on the host
+	for _, i := range buffers {
+		if onHost(i) >= end {
+			first = i
+		}
+		addresses[i] = firstBuffer + uint64(first)*bufferSpacing + onHost(i) - onHost(first)
+		end = max(end, onHost(i)+uint64(len(args[i].bytes)))
+	}
+	return addresses
 }
 
 func (l *launch) describeGrid() {

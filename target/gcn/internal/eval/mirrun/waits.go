@@ -180,6 +180,9 @@ func (in *instruction) withWaits(run func()) func() {
 			inOrder |= 1 << q
 		}
 	}
+	if inOrder == 1<<vectorQueue { // a FLAT load is counted out of order, but its data takes the same way
+		inOrder |= 1 << anyVectorQueue
+	}
 	m, isFlat, isReturn := in.Machine, in.starts("FLAT_"), in.name == "S_SETPC_B64_return"
 	isPlainVector := in.starts("V_") && !in.has("indirect")
 	return func() {
