@@ -17,12 +17,12 @@ type Function struct {
 	// Assumptions are what a portable function was built to rely on. No other processor may select it.
 	Assumptions []Assumption
 
-	Globals  []Global
-	Stack    []StackObject
-	Params   []Param
-	Regs     []VirtualReg
-	LiveIns  []LiveIn
-	Blocks   []Block // in layout order; the first is the entry
+	Globals []Global
+	Stack   []StackObject
+	Params  []Param
+	Regs    []VirtualReg
+	LiveIns []LiveIn
+	Blocks  []Block // in layout order; the first is the entry
 
 	Memory  []MemOperand
 	Masks   []int8 // the lanes of every shuffle, end to end; -1 is undefined
