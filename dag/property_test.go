@@ -76,6 +76,10 @@ func FuzzParse(f *testing.F) {
 	f.Add([]byte("Cannot select: intrinsic %llvm.amdgcn.s.sleep"))
 	f.Add([]byte("bb.0:\nt1: i64,ch = IF t0, undef:i1, BasicBlock:ch<%bb.1>\nbb.1:\n%1 = phi %0, %bb.0, %1, %bb.1\n" +
 		"t1: i64 = SI_IF_BREAK t2, Constant:i64<0>\nt3: ch = LOOP t0, t1, BasicBlock:ch<%bb.1>\nbb.2:"))
+	f.Add([]byte("A selection DAG: %bb.0 'f:'\nportable +a -b\nt1: ch = br t0, BasicBlock:ch< 0x1>\n" +
+		"A selection DAG: %bb.1 'f:'\nt1: i32,ch = CopyFromReg t0, Register:i32 %2\n" +
+		"t2: ch = br t1:1, BasicBlock:ch< 0x1>\n# Machine code for function f:\nFunction Live Ins: $v0 in %1\n" +
+		"bb.0:\nB %bb.1\nbb.1:\n%2:v = PHI %1:v, %bb.0, %2:v, %bb.1\nB %bb.1\n# End machine code"))
 	ops := testOps()
 	f.Fuzz(func(t *testing.T, text []byte) {
 		functions, err := Parse("in.dag", text, ops)
