@@ -134,6 +134,15 @@ def : BinaryPat<mul, S_MUL_U64, i64>;
 def : GCNPat<(i64 (mul $a, $b)),
     (words (word (AMDGPUmad_u64_u32 (Lo32 $a):$al, (Lo32 $b):$bl, 0):$low, 0),
            (add (add (word $low, 1), (mul $al, (Hi32 $b))), (mul (Hi32 $a), $bl)))>;
+// A high word of zeros or of sign bits needs no multiply of its own.
+def unsigned32 : PatLeaf<(i64 srcvalue), GoHook>;
+def signed32 : PatLeaf<(i64 srcvalue), GoHook>;
+class WordProduct<PatLeaf fits, SDNode pair>
+    : GCNPat<(i64 (mul fits:$a, fits:$b)), (words (pair (Lo32 $a), (Lo32 $b)):$low, (SecondResult $low))>;
+let AddedComplexity = 1 in def : WordProduct<unsigned32, umullohi>;
+def : WordProduct<signed32, smullohi>;
+def : VectorPat<(i64 (mul $a, unsigned32:$b)),
+    (words (word (AMDGPUmad_u64_u32 (Lo32 $a), (Lo32 $b):$bl, 0):$low, 0), (add (word $low, 1), (mul (Hi32 $a), $bl)))>;
 // LLVM marks a 64-bit multiply whose operands are extended words.
 def S_MUL_U64_U32_PSEUDO_node : MachineNode<Profile<[i64], [i64, i64]>>;
 def S_MUL_I64_I32_PSEUDO_node : MachineNode<Profile<[i64], [i64, i64]>>;

@@ -27,6 +27,14 @@ func (h *hooks) addInteger() {
 	h.Predicates["unsigned24"] = func(m *isel.Match, v dag.Value) bool {
 		return knownOf(m, v).Max(32) < 1<<24 || m.Reject("a factor may have more than 24 bits")
 	}
+	h.Predicates["unsigned32"] = func(m *isel.Match, v dag.Value) bool {
+		return knownOf(m, v).Max(64) < 1<<32 || m.Reject("a factor may have more than 32 bits")
+	}
+	h.Predicates["signed32"] = func(m *isel.Match, v dag.Value) bool {
+		n, isConstant := m.Func().Constant(v)
+		isExtended := m.Func().Def(v).Op == dag.SignExtend || isConstant && n == int64(int32(n))
+		return isExtended || m.Reject("a factor is not a sign-extended word")
+	}
 	h.Predicates["highHalfCleared"] = highHalfCleared
 	h.Predicates["complementary_masks"] = complementaryMasks
 	shiftsToField := onTwoConstants("the left shift is the longer one",

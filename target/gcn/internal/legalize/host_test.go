@@ -235,3 +235,35 @@ func TestAtomicLoops(t *testing.T) {
 		}
 	}
 }
+
+// The operands are a:b and b:a, and the carry in is a's lowest bit. One i64 sums up the results.
+func TestWideCarries(t *testing.T) {
+	a, b := hardValues("i64", 1), hardValues("i64", 2)
+	for i := 0; i < len(a); i += 4 { // so that the carry in decides the carry out
+		b[i], b[i+1] = a[i], ^a[i+1]
+	}
+	tests := map[string]func(x, y, carry uint64) (uint64, uint64){"uaddo_carry": bits.Add64, "usubo_carry": bits.Sub64}
+	for _, cpu := range processors() {
+		for op, exact := range tests {
+			got := launch(t, newSelector(t, cpu, ""), "", "i64", "i64", `
+t30: i128 = build_pair t10, t11
+t31: i128 = build_pair t11, t10
+t32: i1 = truncate t10
+t33: i128,i1 = `+op+` t30, t31, t32
+t34: i128 = srl t33, Constant:i32<64>
+t35: i64 = truncate t33
+t36: i64 = truncate t34
+t37: i64 = zero_extend t33:1
+t38: i64 = rotl t36, Constant:i32<8>
+t39: i64 = xor t35, t38
+t100: i64 = add t39, t37`, a, b, nil)
+			for i := range got {
+				low, carry := exact(a[i], b[i], a[i]&1)
+				high, carry := exact(b[i], a[i], carry)
+				if want := (low ^ bits.RotateLeft64(high, 8)) + carry; got[i] != want {
+					t.Fatalf("%s of %#x and %#x on %s gives %#x, want %#x", op, a[i], b[i], cpu, got[i], want)
+				}
+			}
+		}
+	}
+}

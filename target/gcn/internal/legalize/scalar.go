@@ -174,6 +174,14 @@ func (p *splitter) expandPair(op dag.Op, t dag.Type, args []*value) []*value {
 	if op == dag.USubO || op == dag.USubOCarry {
 		plain, wrapped = dag.Sub, dag.SetUGT
 	}
+	if t == dag.I128 {
+		carry := noCarry
+		if len(args) > 2 {
+			carry = p.whole(args[2])
+		}
+		sum, carry := p.chain(plain, p.words(args[0]), p.words(args[1]), carry)
+		return []*value{fromWords(t, sum), p.boolean(carry)}
+	}
 	sum := p.apply(plain, args[0], args[1])
 	carry := p.compare(sum, wrapped, args[0])
 	if len(args) == 2 {

@@ -138,6 +138,9 @@ func (p *splitter) expandNode(id dag.NodeID, n *dag.Node) {
 	}
 	for i, result := range results {
 		p.values[id.Value(i)] = result
+		if n.Uses(i) > 1 {
+			result.openProduct = nil
+		}
 	}
 	if n.Flags&dag.Escapes != 0 && n.Types[0].IsValue() {
 		p.keep(results)
@@ -195,7 +198,6 @@ func (p *splitter) hasRule(op dag.Op, t dag.Type, args []*value) bool {
 
 // compute returns the result of an operation that works element by element.
 func (p *splitter) compute(op dag.Op, t dag.Type, args ...*value) *value {
-
 	switch {
 	case p.hasRule(op, t, args):
 		return p.emit(op, t, args...)

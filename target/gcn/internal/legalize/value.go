@@ -13,6 +13,8 @@ type value struct {
 	// own is whole as a t, for a node that is copied as it was written.
 	own    dag.Value
 	hasOwn bool
+	// openProduct is set for an i128 product whose only user may make it again, with one more addend.
+	openProduct *product
 }
 
 const (

@@ -4,11 +4,15 @@ import (
 	"slices"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
-// This file does arithmetic on i128 as arithmetic on its two halves.
+// This file does arithmetic on i128 as arithmetic on its words or its two halves.
 
-const halfBits = 64
+const (
+	halfBits, wideBits   = 64, 128
+	halfWords, wideWords = 2, 4
+)
 
 func (p *splitter) halves(v *value) (low, high *value) {
 	return p.field(v, dag.I64, 0), p.field(v, dag.I64, halfBits)
@@ -23,15 +27,14 @@ func (p *splitter) widened(v *value) *value { return p.resize(dag.ZeroExtend, da
 // expandWide returns the result of a scalar operation that gives an i128 or takes one first.
 func (p *splitter) expandWide(op dag.Op, t dag.Type, args []*value) *value {
 	switch a := args[0]; op {
-	case dag.And, dag.Or, dag.Xor, dag.Select, dag.Freeze:
-		return p.wordByWord(op, t, args)
+	case dag.And, dag.Or, dag.Xor:
+		return fromWords(t, p.bitwise(op, p.words(a), p.words(args[1])))
+	case dag.Select, dag.Freeze:
+		return fromWords(t, p.allSettled(p.words(p.wordByWord(op, t, args))))
 	case dag.Truncate:
 		return fromWords(t, p.words(a)[:wordCount(t)])
-	case dag.ZeroExtend, dag.AnyExtend:
-		return p.joined(p.resize(op, dag.I64, a), p.constant(dag.I64, 0))
-	case dag.SignExtend:
-		low := p.resize(op, dag.I64, a)
-		return p.joined(low, p.with(dag.Sra, low, halfBits-1))
+	case dag.ZeroExtend, dag.AnyExtend, dag.SignExtend:
+		return p.extendWide(op, a)
 	case dag.SignExtendInReg:
 		return p.changeWidth(op, t, args)
 	case dag.SetCC:
@@ -56,14 +59,30 @@ func (p *splitter) expandWide(op dag.Op, t dag.Type, args []*value) *value {
 	return p.limitWide(op, args[0], args[len(args)-1])
 }
 
+func (p *splitter) extendWide(op dag.Op, v *value) *value {
+	words := p.allSettled(p.words(p.resize(op, dag.Int(max(v.t.Bits(), wordBits)), v)))
+	if op == dag.SignExtend {
+		return fromWords(dag.I128, p.signExtended(words, wideWords))
+	}
+	return fromWords(dag.I128, p.zeroExtended(words, wideWords))
+}
+
 func (p *splitter) compareWide(a *value, code dag.Op, b *value) *value {
+	switch code {
+	case dag.SetLT, dag.SetULT:
+		return p.isLess(p.words(a), p.words(b), code == dag.SetLT)
+	case dag.SetGT, dag.SetUGT:
+		return p.isLess(p.words(b), p.words(a), code == dag.SetGT)
+	case dag.SetLE, dag.SetULE, dag.SetGE, dag.SetUGE:
+		return p.with(dag.Xor, p.compareWide(a, rewrite.Inverse(code, a.t), b), -1)
+	}
 	aLow, aHigh := p.halves(a)
 	bLow, bHigh := p.halves(b)
-	lowCode := code
-	if code >= dag.SetGT && code <= dag.SetLE {
-		lowCode = code - dag.SetGT + dag.SetUGT
+	join := dag.And
+	if code == dag.SetNE {
+		join = dag.Or
 	}
-	return p.choose(p.compare(aHigh, dag.SetEQ, bHigh), p.compare(aLow, lowCode, bLow), p.compare(aHigh, code, bHigh))
+	return p.apply(join, p.compare(aLow, code, bLow), p.compare(aHigh, code, bHigh))
 }
 
 func (p *splitter) isNegative(v *value) *value {
@@ -74,7 +93,26 @@ func (p *splitter) negatedIf(condition, v *value) *value {
 	return p.choose(condition, p.apply(dag.Sub, p.constant(v.t, 0), v), v)
 }
 
+// constantAmount returns the i32 amount of a shift or a rotation, if it is known.
+func (p *splitter) constantAmount(amount *value) (by int, ok bool) {
+	bits, ok := p.Constant(p.settled(p.whole(amount)))
+	return int(bits & (wideBits - 1)), ok
+}
+
+func (p *splitter) shiftByConstant(op dag.Op, x long, by int) long {
+	switch op {
+	case dag.Shl:
+		return p.window(slices.Concat(p.zeros(wideWords), x), wideBits-by, wideWords)
+	case dag.Srl:
+		return p.window(p.zeroExtended(x, 2*wideWords), by, wideWords)
+	}
+	return p.window(p.signExtended(x, 2*wideWords), by, wideWords)
+}
+
 func (p *splitter) shiftWide(op dag.Op, v, amount *value) *value {
+	if by, ok := p.constantAmount(amount); ok {
+		return fromWords(v.t, p.shiftByConstant(op, p.words(v), by))
+	}
 	// Bits move from the giver to the taker.
 	taker, giver := p.halves(v)
 	toward, away := dag.Srl, dag.Shl
@@ -98,41 +136,47 @@ func (p *splitter) shiftWide(op dag.Op, v, amount *value) *value {
 }
 
 func (p *splitter) funnelWide(op dag.Op, args []*value) *value {
-	const top = 2*halfBits - 1
-	high, low := args[0], args[len(args)-2]
+	const top = wideBits - 1
+	high, low, isLeft := args[0], args[len(args)-2], op == dag.RotL || op == dag.FShl
 	amount := p.with(dag.And, p.resize(dag.ZeroExtend, dag.I32, args[len(args)-1]), top)
+	if by, ok := p.constantAmount(amount); ok {
+		if isLeft {
+			by = wideBits - by
+		}
+		return fromWords(dag.I128, p.window(slices.Concat(p.words(low), p.words(high)), by, wideWords))
+	}
 	rest := p.with(dag.Xor, amount, top)
-	if op == dag.RotL || op == dag.FShl {
+	if isLeft {
 		return p.apply(dag.Or, p.apply(dag.Shl, high, amount), p.apply(dag.Srl, p.with(dag.Srl, low, 1), rest))
 	}
 	return p.apply(dag.Or, p.apply(dag.Srl, low, amount), p.apply(dag.Shl, p.with(dag.Shl, high, 1), rest))
 }
 
 func (p *splitter) longArithmetic(op dag.Op, a, b *value) *value {
-	aLow, aHigh := p.halves(a)
-	bLow, bHigh := p.halves(b)
-	product := func(x, y *value) *value { return p.joined(p.apply(dag.Mul, x, y), p.apply(dag.MulHU, x, y)) }
-	switch op {
-	case dag.Add, dag.Sub:
-		low := p.apply(op, aLow, bLow)
-		wrapped := dag.SetULT
-		if op == dag.Sub {
-			wrapped = dag.SetUGT
+	x, y := p.words(a), p.words(b)
+	switch {
+	case op == dag.Mul:
+		return p.multiplied(product{x: x, y: y})
+	case op == dag.MulHU || op == dag.MulHS:
+		extended := p.zeroExtended
+		if op == dag.MulHS {
+			extended = p.signExtended
 		}
-		carry := p.resize(dag.ZeroExtend, dag.I64, p.compare(low, wrapped, aLow))
-		return p.joined(low, p.apply(op, p.apply(op, aHigh, bHigh), carry))
-	case dag.Mul:
-		crossed := p.apply(dag.Add, p.apply(dag.Mul, aLow, bHigh), p.apply(dag.Mul, aHigh, bLow))
-		return p.joined(p.apply(dag.Mul, aLow, bLow), p.apply(dag.Add, p.apply(dag.MulHU, aLow, bLow), crossed))
-	case dag.MulHU: // no partial sum overflows
-		carried := p.widened(p.apply(dag.MulHU, aLow, bLow))
-		firstLow, firstHigh := p.halves(p.apply(dag.Add, product(aHigh, bLow), carried))
-		_, secondHigh := p.halves(p.apply(dag.Add, product(aLow, bHigh), p.widened(firstLow)))
-		return p.apply(dag.Add, p.apply(dag.Add, product(aHigh, bHigh), p.widened(firstHigh)), p.widened(secondHigh))
+		return fromWords(a.t, p.multiply(product{x: extended(x, 2*wideWords), y: extended(y, 2*wideWords)})[wideWords:])
+	case op == dag.Add && a.openProduct != nil:
+		return p.multiplied(a.openProduct.plus(y))
+	case op == dag.Add && b.openProduct != nil:
+		return p.multiplied(b.openProduct.plus(x))
 	}
-	zero := p.constant(dag.I128, 0)
-	excess := p.apply(dag.Add, p.choose(p.isNegative(a), b, zero), p.choose(p.isNegative(b), a, zero))
-	return p.apply(dag.Sub, p.apply(dag.MulHU, a, b), excess)
+	return fromWords(a.t, p.wrapping(op, x, y))
+}
+
+func (p *splitter) multiplied(of product) *value {
+	result := fromWords(dag.I128, p.multiply(of))
+	if len(of.addends) < mostAddends {
+		result.openProduct = &of
+	}
+	return result
 }
 
 // divideWide estimates the quotient in f64, a little too low, and then that of what is left. Each
