@@ -14,9 +14,31 @@ import (
 func (p *Pass) removeDeadCode() {
 	for b := p.u.NumBlocks() - 1; b >= 0; b-- {
 		block := &p.u.Blocks[b]
+		if p.rejoinsInVain(b) {
+			block.Body.Start++
+			p.replacesExec[b] = true
+		}
 		p.sweep(&block.Body)
 		p.sweep(&block.Head)
+		if body := p.u.Body(b); block.Head.Len() == 0 && len(body) > 0 && rejoinsBy(p.u.Wave.Move, &body[0]) {
+			p.replacesExec[b] = true
+		}
 	}
+}
+
+// rejoinsInVain reports whether a block only ends a region, just before an outer one ends. Its saved mask is then
+// needless. A phi rules that out, since it becomes copies that need the lanes.
+func (p *Pass) rejoinsInVain(b machine.BlockID) bool {
+	u, body := p.u, p.u.Body(b)
+	if len(u.Head(b)) > 0 || len(body) != 2 || body[1].Op != op.S_BRANCH {
+		return false
+	}
+	rejoins := rejoinsBy(u.Wave.Move, &body[0]) || rejoinsBy(u.Wave.Or, &body[0])
+	return rejoins && p.replacesExec[u.BranchTarget(&body[1]).Block()]
+}
+
+func rejoinsBy(opcode machine.Opcode, in *machine.Instr) bool {
+	return in.Op == opcode && in.Flags&machine.OpensBlock != 0
 }
 
 // sweep moves the live instructions of a span up to its end.

@@ -18,7 +18,9 @@ type Pass struct {
 	values []value // by register
 	// isRead says, by register, that an instruction which the search for dead code has kept reads it.
 	isRead []bool
-	block  machine.BlockID
+	// replacesExec says, by block, that it does not matter which lanes are active on the way in.
+	replacesExec []bool
+	block        machine.BlockID
 	// epoch changes whenever the active lanes may.
 	epoch   epoch
 	repeats [repeatSlots]seen
@@ -55,6 +57,7 @@ func (p *Pass) Run(u *unit.Unit) {
 	p.u, p.epoch, p.repeats, p.hasTiedMatrices = u, 0, [repeatSlots]seen{}, false
 	arena := u.Arena()
 	p.values, p.isRead = borrow.Zeros[value](arena, len(u.Regs)), borrow.Zeros[bool](arena, len(u.Regs))
+	p.replacesExec = borrow.Zeros[bool](arena, len(u.Blocks))
 	for b := range u.NumBlocks() {
 		p.block = b
 		p.epoch++
