@@ -118,3 +118,20 @@ func TestNestedRegionsShareOneSavedMask(t *testing.T) {
 		}
 	})
 }
+
+// The outer phi is a copy that runs between the two ends, with all the lanes of the outer region.
+func TestInnerRegionEndsBeforeAnOuterPhi(t *testing.T) {
+	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
+		b := newPerItem(s)
+		v, tripled := b.Var(dag.I32), b.Mul(b.item, b.I32(3))
+		b.Set(v, tripled)
+		b.If(b.has(1), func() {
+			b.Set(v, b.item)
+			b.give(tripled)
+			b.If(b.has(2), func() { b.give(b.item) })
+		})
+		b.give(b.Add(b.Mul(b.Get(v), b.item), tripled))
+		got := kerneltest.Run[uint32](t, s, kerneltest.Finish(t, b.Builder), kerneltest.Items(wave), wave)
+		wantEach(t, got, func(item uint32) uint32 { return [2]uint32{3 * item, item}[item&1]*item + 3*item })
+	})
+}
