@@ -22,6 +22,7 @@ type analysis struct {
 
 	vouched            []bool // by register: it is uniform, for a reason that the DAG does not show
 	hasUsers, hasJoins bool
+	hasPlainSplit      bool // a brcond diverges, so the order in which the wave takes the edges is not settled
 
 	// What has been marked, and not yet followed.
 	regs   []Reg
@@ -30,7 +31,7 @@ type analysis struct {
 }
 
 func (a *analysis) run(o *outline) {
-	a.outline, a.hasUsers, a.hasJoins = o, false, false
+	a.outline, a.hasUsers, a.hasJoins, a.hasPlainSplit = o, false, false, false
 	a.readers.reset(len(o.f.Regs))
 	a.linkRegisters()
 	a.findMasks()
@@ -227,6 +228,7 @@ func (a *analysis) markNode(id NodeID) {
 		a.markRegister(reg)
 	} else if a.f.isTerminator(n) {
 		a.splits = append(a.splits, a.f.blockOf(id))
+		a.hasPlainSplit = a.hasPlainSplit || n.Op == BrCond
 	}
 }
 

@@ -20,7 +20,7 @@ func (a *analysis) followSplits() {
 	}
 	for _, join := range a.joins.Blocks[knownJoins:] {
 		for _, phi := range a.f.Blocks[join].Phis {
-			if a.isChoice(phi) {
+			if a.isChoice(join, phi) {
 				a.markRegister(phi.Result)
 			}
 		}
@@ -37,7 +37,7 @@ func (a *analysis) mayYetDiverge(r Reg) bool { return !a.f.Regs[r].Divergent && 
 func (a *analysis) hasUniformChoice() bool {
 	for i := range a.f.Blocks {
 		for _, phi := range a.f.Blocks[i].Phis {
-			if a.mayYetDiverge(phi.Result) && a.isChoice(phi) {
+			if a.mayYetDiverge(phi.Result) && a.isChoice(BlockID(i), phi) {
 				return true
 			}
 		}
@@ -45,23 +45,27 @@ func (a *analysis) hasUniformChoice() bool {
 	return false
 }
 
-// isChoice reports whether a phi has two inputs that may differ. An undefined one equals any other.
-func (a *analysis) isChoice(phi Phi) bool {
+// isChoice reports whether a phi has two inputs that may differ. An undefined one equals any other, unless
+// the wave may take its edge after the other's, and so replace the one value that it holds for all lanes.
+func (a *analysis) isChoice(join BlockID, phi Phi) bool {
 	var first leafKey
+	hasUndef, mayBeReplaced := false, a.hasPlainSplit
 	for _, in := range phi.Inputs {
 		value := leafKey{op: Register, bits: int64(a.copiedFrom(in.Reg))}
 		if n := a.written(in.Reg); n != nil && n.Op.IsLeaf() {
 			value = leafKey{op: n.Op, typ: n.Types[0], bits: n.Bits()}
 		}
 		switch {
-		case in.Reg == phi.Result || value.op.IsUndef():
-		case first.op == NoOp:
-			first = value
-		case value != first:
+		case in.Reg == phi.Result:
+		case value.op.IsUndef():
+			hasUndef = true
+		case first.op != NoOp && value != first:
 			return true
+		default:
+			first, mayBeReplaced = value, mayBeReplaced || in.From == a.flow.Dominator(join)
 		}
 	}
-	return false
+	return hasUndef && first.op != NoOp && mayBeReplaced
 }
 
 // findLeavers finds the uniform values that are used outside their loops, and reports whether there are any.

@@ -65,11 +65,11 @@ func (w *Worker) emitBlock(b dag.BlockID) {
 	w.out.Blocks[b].Body = w.since(start)
 }
 
-// emitPrologue emits the nodes that set the active lanes, ahead of the pure nodes that happen to
-// be written before them.
+// emitPrologue emits the nodes that set the active lanes. They hold for their whole block, wherever they
+// are written or chained, unless the block computes their operands.
 func (w *Worker) emitPrologue() {
 	isPending := func(v dag.Value) bool {
-		return w.f.Def(v).Op > dag.EntryToken && w.states[v.Node()].marks&emitted == 0
+		return w.f.Def(v).Op > dag.EntryToken && w.f.Type(v) != dag.Chain && w.states[v.Node()].marks&emitted == 0
 	}
 	for _, id := range slices.Backward(w.openers) {
 		if !slices.ContainsFunc(w.f.Operands(&w.nodes[id]), isPending) {

@@ -35,7 +35,7 @@ defm V_MBCNT_HI_U32_B32 : VOP<I32_2, int_amdgcn_mbcnt_hi>;
 //===-- Through the LDS crossbar ------------------------------------------===//
 
 def int_amdgcn_ds_permute : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
-def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32]>;
+def int_amdgcn_ds_bpermute : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def int_amdgcn_ds_bpermute_fi_b32 : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 def int_amdgcn_ds_swizzle : Intrinsic<[i32], [i32, i32], [SDNPDivergent]>;
 class Permute<SDNode op> : InstSI<(outs VGPR_32:$vdst), (ins VGPR_32:$addr, VGPR_32:$data0, LDSOffsetField:$offset)> {

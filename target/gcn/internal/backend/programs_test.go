@@ -74,6 +74,7 @@ func TestCompiledProgramsComputeWhatTheirDAGsDo(t *testing.T) {
 	targets := map[string][]string{
 		"lanes.ll": usual, "frames.ll": usual, "merges.ll": usual, "spills.ll": usual,
 		"accumulator.ll": {"gfx908", "gfx942"}, "scaled.ll": {"gfx950"},
+		"rejoins.ll": {"gfx900", "gfx1100-w64"},
 	}
 	for file, names := range targets {
 		for _, name := range names {

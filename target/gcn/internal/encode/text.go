@@ -171,6 +171,8 @@ func (p *printer) number(kind isa.ImmKind, n int64) {
 	case code == isa.LiteralCode && kind == isa.ImmF64 && !math.IsNaN(math.Float64frombits(uint64(n))):
 		// Only in this form may it have a sign modifier.
 		p.text(assemblerFloats.Replace(strconv.FormatFloat(math.Float64frombits(uint64(n)), 'e', -1, 64)))
+	case code == isa.LiteralCode && kind == isa.ImmI16 && isa.IsInline(isa.ImmF16, n):
+		p.buf = fmt.Appendf(p.buf, "lit(%#x)", uint16(n)) // an assembler takes the exponent of ldexp for a float
 	case code == isa.LiteralCode:
 		literal, _ := isa.Literal(kind, n)
 		p.buf = fmt.Appendf(p.buf, "%#x", literal)

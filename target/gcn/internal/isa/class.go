@@ -47,17 +47,20 @@ const maxUnits = 32 * machine.UnitsPerWord
 // Class describes a register class.
 func (s *Set) Class(id machine.ClassID) *Class { return &s.classes[id%table.MaxClasses] }
 
-// ClassFor returns the class of a new register of a file that holds a size, or 0 if there is none.
+// ClassFor returns the smallest class of a file that holds a size, or 0 if there is none.
 func (s *Set) ClassFor(file File, units int) machine.ClassID {
 	switch {
 	case file == Scalars:
 		return s.Machine.ClassFor(table.Scalar, units*machine.UnitBits)
 	case file == Vectors:
 		return s.Machine.ClassFor(table.Vector, units*machine.UnitBits)
-	case units > maxUnits:
-		return 0
 	}
-	return s.accumulators[units]
+	for ; units <= maxUnits; units++ {
+		if class := s.accumulators[units]; class != 0 {
+			return class
+		}
+	}
+	return 0
 }
 
 func (s *Set) describeClasses() {

@@ -101,7 +101,7 @@ func (p *looper) run() {
 	}
 	cuts := p.cuts
 	for i := range p.In.Blocks {
-		cuts = p.copyBlock(&p.In.Blocks[i], cuts)
+		cuts = p.copyBlock(&p.In.Blocks[i], cuts, p.firstPart[i] != p.lastPart[i])
 	}
 }
 
@@ -135,7 +135,7 @@ func (p *looper) plan() {
 }
 
 // copyBlock copies a block, and returns the cuts of the later ones.
-func (p *looper) copyBlock(b *dag.Block, cuts []cut) []cut {
+func (p *looper) copyBlock(b *dag.Block, cuts []cut, hasParts bool) []cut {
 	like := *b
 	like.Phis = slices.Clone(b.Phis)
 	for i, phi := range like.Phis {
@@ -146,8 +146,16 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut) []cut {
 	}
 	p.OpenBlock(like)
 	p.pending = p.pending[:0]
+	for id := b.First; id < b.End && hasParts; id++ {
+		if waiting := p.rejoinedBy(id); waiting != dag.NoReg {
+			p.At(id)
+			p.masks.Rejoin(waiting)
+		}
+	}
 	for id := b.First; id < b.End; id++ {
 		switch {
+		case hasParts && p.rejoinedBy(id) != dag.NoReg:
+			p.copyWithoutRejoin(id)
 		case len(cuts) > 0 && cuts[0].first == id:
 			p.expand(cuts[0])
 			id, cuts = cuts[0].last, cuts[1:]
@@ -163,6 +171,34 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut) []cut {
 	}
 	p.Block().Successors = successors
 	return cuts
+}
+
+// rejoinedBy returns the register of the lanes that a node brings back at the start of its block, or NoReg.
+// In a block that is cut, they must come back in the first part.
+func (p *looper) rejoinedBy(id dag.NodeID) dag.Reg {
+	n := p.In.Node(id)
+	if n.Op != p.masks.Ops.Rejoin && n.Op != p.masks.Ops.Else {
+		return dag.NoReg
+	}
+	if read := p.In.Def(p.In.Operand(n, 1)); read.Op == dag.CopyFromReg && rewrite.Register(p.In, read).IsVirtual() {
+		return rewrite.Register(p.In, read)
+	}
+	return dag.NoReg
+}
+
+// copyWithoutRejoin copies what a node does once its lanes are back. For an else, that is an if of those lanes.
+func (p *looper) copyWithoutRejoin(id dag.NodeID) {
+	n := p.In.Node(id)
+	p.At(id)
+	if n.Op == p.masks.Ops.Rejoin {
+		p.Define(id.Value(0), p.LastEffect())
+		return
+	}
+	hasWaited := p.Op(p.masks.Ops.IsInMask, dag.I1, p.Read(p.rejoinedBy(id)))
+	branch := p.Add(dag.Node{Op: p.masks.Ops.If, Types: n.Types}, 0, p.operand(n, 0), hasWaited, p.operand(n, 2))
+	p.Define(id.Value(0), branch.Value(0))
+	p.Define(id.Value(1), branch.Value(1))
+	p.Chain = branch.Value(1)
 }
 
 func (p *looper) expand(c cut) {

@@ -18,7 +18,7 @@ type Masks struct {
 }
 
 // MaskOps are the operations that concern which lanes are active.
-type MaskOps struct{ If, Else, Break, Loop, Rejoin, FirstLane, EndProgram dag.Op }
+type MaskOps struct{ If, Else, Break, Loop, Rejoin, IsInMask, FirstLane, EndProgram dag.Op }
 
 // NewMasks returns the Masks that write to r.
 func NewMasks(r *Rewriter, ops *dag.OpSet, waveSize int) Masks {
@@ -28,6 +28,7 @@ func NewMasks(r *Rewriter, ops *dag.OpSet, waveSize int) Masks {
 		Break:      ops.Lookup("SI_IF_BREAK"),
 		Loop:       ops.Lookup("AMDGPUISD::LOOP"),
 		Rejoin:     ops.Lookup("SI_END_CF"),
+		IsInMask:   ops.Lookup("llvm.amdgcn.inverse.ballot"),
 		FirstLane:  ops.Lookup("llvm.amdgcn.readfirstlane"),
 		EndProgram: ops.Lookup("llvm.amdgcn.endpgm"),
 	}}

@@ -88,7 +88,7 @@ func (p *pass) move(o machine.Operand) {
 	}
 	r := o.Reg()
 	class := u.ISA.ClassFor(isa.Accumulators, int(u.Class(r).Units))
-	if class != 0 && p.makers[r] != nil && p.writesAGPRs(p.makers[r]) {
+	if u.ISA.Class(class).Units == u.Class(r).Units && p.makers[r] != nil && p.writesAGPRs(p.makers[r]) {
 		u.Regs[r].Class = class
 		p.pending = append(p.pending, r)
 	}

@@ -122,6 +122,9 @@ func (p *Pass) rewriteCopy(to, from machine.Operand) bool {
 	isPlain := func(o machine.Operand) bool { return o.Kind == machine.Virtual && p.u.FileOf(to) == p.u.FileOf(from) }
 	switch {
 	case isStore && (p.homes[target.root].isConstant || isLoad && target == source):
+	case isStore && isLoad && isPlain(from) && target.size == source.size && target.size > copiedUnits &&
+		target.root != source.root && !p.homes[source.root].isConstant:
+		p.copyInPieces(target, source)
 	case isStore && !isLoad && isPlain(from):
 		p.store(target, from)
 	case isLoad && !isStore && isPlain(to):
@@ -134,6 +137,17 @@ func (p *Pass) rewriteCopy(to, from machine.Operand) bool {
 		return false
 	}
 	return true
+}
+
+// copiedUnits is how much of a copy between two spilled values is in registers at once.
+const copiedUnits = 4 * machine.UnitsPerWord
+
+func (p *Pass) copyInPieces(target, source location) {
+	for done := int32(0); done < target.size; done += copiedUnits {
+		size := min(copiedUnits, target.size-done)
+		piece := p.load(location{source.root, source.offset + done, size})
+		p.store(location{target.root, target.offset + done, size}, piece)
+	}
 }
 
 func (p *Pass) newTemporary(at location) machine.Operand {

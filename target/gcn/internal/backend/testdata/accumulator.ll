@@ -53,3 +53,17 @@ end:
   store <32 x float> %z1, ptr addrspace(1) %third
   ret void
 }
+
+declare hidden i32 @callee() nounwind
+
+; Three words of the product are spilled across the call, and no class of AGPRs has that size.
+define void @part_spilled(ptr addrspace(1) %out, <4 x half> %x) "amdgpu-waves-per-eu"="8,8" {
+  %product = call <4 x float> @llvm.amdgcn.mfma.f32.16x16x16f16(<4 x half> %x, <4 x half> %x, <4 x float> zeroinitializer, i32 0, i32 0, i32 0)
+  %spread = shufflevector <4 x float> %product, <4 x float> zeroinitializer, <16 x i32> <i32 6, i32 0, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2, i32 2>
+  %words = bitcast <4 x float> %product to <4 x i32>
+  %changed = insertelement <4 x i32> %words, i32 0, i32 0
+  call i32 @callee()
+  store <4 x i32> %changed, ptr addrspace(1) %out, align 4
+  store <16 x float> %spread, ptr addrspace(1) null, align 4
+  ret void
+}

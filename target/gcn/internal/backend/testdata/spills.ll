@@ -37,3 +37,31 @@ define amdgpu_kernel void @reloaded_once(ptr addrspace(1) %p) #0 {
 
 attributes #0 = { "amdgpu-flat-work-group-size"="1,64" "amdgpu-num-vgpr"="24" }
 declare i32 @other(i32)
+
+declare hidden <4 x double> @callee(i32) nounwind
+
+; The phi and its inputs are spilled, and there is no room for a whole one to pass between them.
+define void @wide_phi_across_call(ptr addrspace(1) %out, i32 inreg %u, i32 %x) {
+entry:
+  %sparse = insertelement <24 x i32> zeroinitializer, i32 %x, i32 23
+  %first = bitcast <24 x i32> %sparse to <12 x double>
+  %loads = icmp eq i32 %u, 0
+  br i1 %loads, label %arm, label %join
+arm:
+  %loaded = load <3 x i32>, ptr addrspace(1) %out
+  %repeated = shufflevector <3 x i32> %loaded, <3 x i32> poison, <24 x i32> <i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2, i32 0, i32 1, i32 2>
+  %second = bitcast <24 x i32> %repeated to <12 x double>
+  br label %join
+join:
+  %wide = phi <12 x double> [ %second, %arm ], [ %first, %entry ]
+  call <4 x double> @callee(i32 0)
+  %rounds = and i32 %x, 3
+  br label %loop
+loop:
+  %left = phi i32 [ %rounds, %join ], [ 0, %loop ]
+  %again = icmp sgt i32 %left, 0
+  br i1 %again, label %loop, label %exit
+exit:
+  store <12 x double> %wide, ptr addrspace(1) null, align 4
+  ret void
+}

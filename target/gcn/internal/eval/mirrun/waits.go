@@ -119,6 +119,8 @@ func (in *instruction) queues() []queue {
 	switch generation := in.CPU.Generation; {
 	case in.starts("DS_"):
 		return []queue{localQueue}
+	case in.starts("FLAT_") && in.CPU.Chip.Has("tgsplit"): // such a kernel has no LDS
+		return []queue{vectorQueue}
 	case in.starts("FLAT_") && generation < 10:
 		return []queue{vectorQueue, anyVectorQueue, anyLocalQueue}
 	case in.starts("FLAT_") && isStore:
