@@ -109,7 +109,7 @@ bb.4:
 %11 = phi %0, %bb.0, %10, %bb.3
 %12 = phi %2, %bb.0, %10, %bb.3
 %13 = phi %3, %bb.0, %4, %bb.3`)
-	if got := divergentRegisters(f); got != "%11" {
+	if got := divergentRegisters(f); got != "%11 %12" {
 		t.Errorf("the divergent registers are %q", got)
 	}
 	if got := f.DivergentBranch(); got == NoNode || f.NodeName(got) != "t5" {

@@ -49,10 +49,10 @@ func (s *Set) Class(id machine.ClassID) *Class { return &s.classes[id%table.MaxC
 
 // ClassFor returns the smallest class of a file that holds a size, or 0 if there is none.
 func (s *Set) ClassFor(file File, units int) machine.ClassID {
-	switch {
-	case file == Scalars:
+	switch file {
+	case Scalars:
 		return s.Machine.ClassFor(table.Scalar, units*machine.UnitBits)
-	case file == Vectors:
+	case Vectors:
 		return s.Machine.ClassFor(table.Vector, units*machine.UnitBits)
 	}
 	for ; units <= maxUnits; units++ {
