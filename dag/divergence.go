@@ -81,6 +81,12 @@ func (n *Node) carriesData(result int) bool {
 	return t.IsValue() || t == Glue && n.Op != CopyToReg && n.Op != CopyFromReg
 }
 
+// takesPointer tells a target's load from a node whose memory operand merely names no address space.
+func (f *Function) takesPointer(n *Node, space AddrSpace) bool {
+	return n.NumOperands() > 1 && f.Type(f.Operand(n, 0)) == Chain && f.Def(f.Operand(n, 1)).Op != TargetConstant &&
+		f.Type(f.Operand(n, 1)) == f.Ops.Conventions.PointerType(space)
+}
+
 // readsPerLane reports whether lanes may get different values from one address.
 func (f *Function) readsPerLane(n *Node) bool {
 	switch m := f.MemOperand(n); {
@@ -88,6 +94,8 @@ func (f *Function) readsPerLane(n *Node) bool {
 		return false
 	case n.Op < FirstTargetOp:
 		return m.Flags&Writes != 0 || f.Ops.Conventions.IsPerLane(m.Space)
+	case f.Ops.Conventions.IsPerLane(m.Space) && f.takesPointer(n, m.Space):
+		return true
 	default:
 		// Some target nodes, such as counters, update memory once for all lanes. Atomics do not.
 		name := f.OpName(n.Op)

@@ -99,6 +99,7 @@ multiclass WideMultiply<SDNode mad, SDNode pair, SDNode high, SDNode sum> {
   let SubtargetPredicate = isGFX6 in {
     def : GCNPat<(mad $a, $b, $c), (sum (i64 (words (mul $a, $b), (high $a, $b))), $c)>;
     let AddedComplexity = 1 in def : GCNPat<(mad $a, $b, 0), (words (mul $a, $b), (high $a, $b))>;
+    let AddedComplexity = 1 in def : GCNPat<(i32 (pair $a, $b)), (Results (mul $a, $b), (high $a, $b))>;
   }
   let SubtargetPredicate = isGFX9Plus in def : ScalarPat<(i32 (pair $a, $b)), (Results (mul $a, $b), (high $a, $b))>;
   def : GCNPat<(i32 (pair $a, $b)), (Results (word (mad $a, $b, 0):$product, 0), (word $product, 1))>;

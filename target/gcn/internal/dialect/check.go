@@ -253,9 +253,10 @@ func checkEnds(f *dag.Function) *dag.Error {
 		"was the file cut short?", last.Number)
 }
 
-// countDeadEnds counts what may leave a block of IR with no end: unreachable, and calls to no function.
+// countDeadEnds counts what may leave a block of IR with no end: unreachable, code that nothing leads to,
+// and calls to no function.
 func countDeadEnds(body string) (count int) {
-	for _, text := range [...]string{"unreachable", " undef(", " poison(", " null("} {
+	for _, text := range [...]string{"unreachable", "; No predecessors!", " undef(", " poison(", " null("} {
 		count += strings.Count(body, text)
 	}
 	return count

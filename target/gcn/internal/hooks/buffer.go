@@ -89,13 +89,20 @@ func scratchOffset(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	}
 	a := splitAddress(m, v)
 	out[1], out[2] = isel.Val(a.base), isel.Imm(a.offset)
-	// Only a physical register is known to count bytes for the whole wave, as soffset does.
-	if n := f.Def(a.base); n.Op == dag.CopyFromReg {
-		if r := dag.Reg(f.Def(f.Operand(n, 1)).Bits()); !r.IsVirtual() && isStackPointer(f, f.PhysicalName(r)) {
-			return fitsBuffer(m, a.offset)
-		}
+	// Only that register is known to count bytes for the whole wave, as soffset does.
+	if ReadsStackPointer(f, f.Def(a.base)) {
+		return fitsBuffer(m, a.offset)
 	}
 	return m.Reject("the address is not a constant or an offset from the stack pointer")
+}
+
+// ReadsStackPointer reports whether a node is a copy from the stack pointer.
+func ReadsStackPointer(f *dag.Function, n *dag.Node) bool {
+	if n.Op != dag.CopyFromReg {
+		return false
+	}
+	r := dag.Reg(f.Def(f.Operand(n, 1)).Bits())
+	return !r.IsVirtual() && isStackPointer(f, f.PhysicalName(r))
 }
 
 func isStackPointer(f *dag.Function, name string) bool {

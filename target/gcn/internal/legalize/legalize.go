@@ -61,6 +61,7 @@ func (l *Legalizer) NewPass(engine *selection.Worker) *Pass {
 	p := &Pass{Legalizer: l, engine: engine}
 	p.masks = rewrite.NewMasks(&p.Rewriter, l.ops, l.chip.WaveSize)
 	p.looper.Pass, p.splitter.Pass = p, p
+	p.looper.writes = map[dag.Reg]dag.NodeID{}
 	return p
 }
 

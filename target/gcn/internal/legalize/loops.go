@@ -17,6 +17,8 @@ type looper struct {
 	lastUser            []dag.NodeID  // by value of In
 	saved               []dag.Reg     // by value of In: the register that takes it to later parts
 	pending             []dag.Value   // the values of In that the open block defines
+
+	crossings
 }
 
 // cut is a node that becomes control flow, or at least several accesses.
@@ -146,23 +148,25 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut, hasParts bool) []cut {
 	}
 	p.OpenBlock(like)
 	p.pending = p.pending[:0]
-	for id := b.First; id < b.End && hasParts; id++ {
-		if waiting := p.rejoinedBy(id); waiting != dag.NoReg {
-			p.At(id)
-			p.masks.Rejoin(waiting)
-		}
+	p.partStart, p.callStart = b.First, dag.NoNode
+	if clear(p.writes); hasParts {
+		p.openFirstPart(b)
 	}
 	for id := b.First; id < b.End; id++ {
-		switch {
-		case hasParts && p.rejoinedBy(id) != dag.NoReg:
-			p.copyWithoutRejoin(id)
-		case len(cuts) > 0 && cuts[0].first == id:
+		if len(cuts) > 0 && cuts[0].first == id {
 			p.expand(cuts[0])
 			id, cuts = cuts[0].last, cuts[1:]
+			continue
+		}
+		switch p.follow(id); {
 		case len(cuts) > 0 && cuts[0].callStart == id:
 			p.Define(id.Value(0), p.operand(p.In.Node(id), 0))
-		default:
+		case !hasParts:
 			p.copyNode(id, p.value)
+		case p.rejoinedBy(id) != dag.NoReg:
+			p.copyWithoutRejoin(id)
+		case !p.readsOnEntry(id):
+			p.copyInPart(id)
 		}
 	}
 	successors := slices.Clone(b.Successors)
@@ -173,37 +177,9 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut, hasParts bool) []cut {
 	return cuts
 }
 
-// rejoinedBy returns the register of the lanes that a node brings back at the start of its block, or NoReg.
-// In a block that is cut, they must come back in the first part.
-func (p *looper) rejoinedBy(id dag.NodeID) dag.Reg {
-	n := p.In.Node(id)
-	if n.Op != p.masks.Ops.Rejoin && n.Op != p.masks.Ops.Else {
-		return dag.NoReg
-	}
-	if read := p.In.Def(p.In.Operand(n, 1)); read.Op == dag.CopyFromReg && rewrite.Register(p.In, read).IsVirtual() {
-		return rewrite.Register(p.In, read)
-	}
-	return dag.NoReg
-}
-
-// copyWithoutRejoin copies what a node does once its lanes are back. For an else, that is an if of those lanes.
-func (p *looper) copyWithoutRejoin(id dag.NodeID) {
-	n := p.In.Node(id)
-	p.At(id)
-	if n.Op == p.masks.Ops.Rejoin {
-		p.Define(id.Value(0), p.LastEffect())
-		return
-	}
-	hasWaited := p.Op(p.masks.Ops.IsInMask, dag.I1, p.Read(p.rejoinedBy(id)))
-	branch := p.Add(dag.Node{Op: p.masks.Ops.If, Types: n.Types}, 0, p.operand(n, 0), hasWaited, p.operand(n, 2))
-	p.Define(id.Value(0), branch.Value(0))
-	p.Define(id.Value(1), branch.Value(1))
-	p.Chain = branch.Value(1)
-}
-
 func (p *looper) expand(c cut) {
-	p.At(c.node)
-	if p.newBlocks(c) > 0 {
+	if p.At(c.node); p.newBlocks(c) > 0 {
+		p.followLoop(c)
 		p.saveLive(c.first)
 	}
 	switch c.kind {

@@ -60,6 +60,7 @@ func (n *nester) writeBody(id partID) {
 		case def.Op == n.masks.Ops.EndProgram && n.parts[id].kind != leaves:
 			n.At(node)
 			n.Refuse("it would end all the lanes of the wave; return instead")
+			fallthrough
 		default:
 			n.Keep(node)
 		}

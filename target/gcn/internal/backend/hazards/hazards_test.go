@@ -87,6 +87,12 @@ func TestHazards(t *testing.T) {
 			S_NOP 3
 			+$vgpr1 = V_MOV_B32_e32 undef $vgpr1
 			$vgpr3 = V_PERMLANE16_B32_e64 0, $vgpr1, 0, 0, 0, 0, $vgpr3, 0`},
+		{Name: "a callee may change EXEC between two writes", Targets: "gfx1100:+wavefrontsize64", Diff: `
+			$vgpr0 = V_MOV_B32_e32 0
+			$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu
+			$vgpr1 = V_MOV_B32_e32 0
+			+S_WAITCNT_DEPCTR 3999 ; va_vdst(0)
+			$vgpr2 = V_XOR_B32_e32 $vgpr0, $vgpr1`},
 		{Name: "masks that are written again", Targets: "gfx1100:+wavefrontsize64", Diff: `
 			$vgpr0 = V_CNDMASK_B32_e64 0, 0, 0, 1, $sgpr0_sgpr1
 			$vgpr0 = V_CNDMASK_B32_e32 0, $vgpr0

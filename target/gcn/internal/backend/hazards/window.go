@@ -235,7 +235,8 @@ func (w *window) age(in instruction) {
 		w.forget(endsWhenIdle)
 	}
 	for set := in.op.Hazards.Crosses & w.possible; set != 0; set &= set - 1 {
-		if w.overlap(in, table[bits.TrailingZeros64(set)].across.operands, in, 0) {
+		// A callee may write any register.
+		if in.op.Is(isa.Call) || w.overlap(in, table[bits.TrailingZeros64(set)].across.operands, in, 0) {
 			for i := range w.recent {
 				w.recent[i].crossed |= set & -set
 			}

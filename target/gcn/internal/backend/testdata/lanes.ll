@@ -116,3 +116,29 @@ stop:
 end:
   ret i32 %x
 }
+
+; Only the active lanes load the divisor, so its read back into a scalar must not run in all.
+define i32 @whole_wave_of_volatile(ptr addrspace(1) inreg %p, i32 inreg %k, i32 %x) {
+  %divisor = load volatile i32, ptr addrspace(1) %p
+  %quotient = udiv i32 %k, %divisor
+  %spread = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %sum = add i32 %spread, %quotient
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  ret i32 %result
+}
+
+define i32 @whole_wave_of_waterfall(<4 x i32> %buffer, i32 %x) {
+  %loaded = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %buffer, i32 0, i32 0, i32 0)
+  %spread = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %sum = add i32 %spread, %loaded
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %sum)
+  ret i32 %result
+}
+
+define i32 @whole_wave_twice(i32 %x) {
+  %spread = call i32 @llvm.amdgcn.set.inactive.i32(i32 %x, i32 0)
+  %first = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %spread)
+  %shifted = call i32 @llvm.amdgcn.update.dpp.i32(i32 0, i32 %first, i32 273, i32 15, i32 15, i1 false)
+  %result = call i32 @llvm.amdgcn.strict.wwm.i32(i32 %shifted)
+  ret i32 %result
+}

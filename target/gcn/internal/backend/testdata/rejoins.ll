@@ -44,3 +44,34 @@ define void @permute_of_scalars(ptr addrspace(1) %out, i32 inreg %x) {
   store i32 %result, ptr addrspace(1) %out
   ret void
 }
+
+; The pointer is the stack pointer itself, on both sides of the loop.
+define void @alloca_across_waterfall(ptr addrspace(1) %out, <4 x i32> %buffer, i32 %x, i32 inreg %n) {
+  %few = and i32 %n, 7
+  %count = add i32 %few, 1
+  %array = alloca i32, i32 %count, addrspace(5)
+  store volatile i32 %x, ptr addrspace(5) %array
+  %loaded = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %buffer, i32 0, i32 0, i32 0)
+  %kept = load volatile i32, ptr addrspace(5) %array
+  %sum = add i32 %loaded, %kept
+  store i32 %sum, ptr addrspace(1) %out
+  ret void
+}
+
+; LLVM's passes leave a block here that nothing leads to.
+define void @dead_block(ptr addrspace(1) %out, i1 %holds) {
+entry:
+  br i1 %holds, label %again, label %rest
+again:
+  br i1 %holds, label %early, label %rest
+early:
+  ret void
+rest:
+  br i1 %holds, label %arm, label %join
+arm:
+  br label %join
+join:
+  %result = phi i32 [ 5, %arm ], [ 0, %rest ]
+  store i32 %result, ptr addrspace(1) %out
+  ret void
+}

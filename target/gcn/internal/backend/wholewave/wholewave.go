@@ -45,6 +45,11 @@ func Run(u *unit.Unit) {
 		return
 	}
 	p := pass{u: u, values: make([]value, len(u.Regs)), needs: make([]need, len(u.Instrs))}
+	for b := range u.NumBlocks() {
+		for _, in := range u.Body(b) {
+			p.followSpread(&in)
+		}
+	}
 	p.findNeeds()
 	p.w = u.Write()
 	for b := range u.NumBlocks() {
@@ -79,12 +84,17 @@ func (p *pass) findNeeds() {
 	for b := u.NumBlocks() - 1; b >= 0; b-- {
 		var wantedImplicitly isa.ImplicitRegisters
 		body := u.Body(b)
+		// Each round of such a loop is right only for its own lanes.
+		isWaterfall := slices.ContainsFunc(body, func(in machine.Instr) bool { return in.Op == op.SI_WATERFALL_LOOP })
 		for i := len(body) - 1; i >= 0; i-- {
 			in, info := &body[i], u.Info(&body[i])
 			wanted := p.needOf(in, info)
 			if written := implicitWrites(u, in, info); written&wantedImplicitly != 0 {
 				wantedImplicitly &^= written
 				wanted |= allLanes
+			}
+			if wanted != 0 && (isWaterfall || p.readsBack(in)) {
+				wanted = activeLanes
 			}
 			if wanted&allLanes != 0 {
 				wantedImplicitly |= info.Reads & (isa.UsesSCC | isa.UsesVCC)
@@ -95,6 +105,13 @@ func (p *pass) findNeeds() {
 	}
 }
 
+// readsBack reports whether an instruction makes a scalar of what only the active lanes are known to hold.
+func (p *pass) readsBack(in *machine.Instr) bool {
+	operands := p.u.OperandsOf(in)
+	return (in.Op == op.V_READFIRSTLANE_B32 || slices.ContainsFunc(operands, unit.IsExec)) &&
+		!slices.ContainsFunc(operands, p.isSpread)
+}
+
 func implicitWrites(u *unit.Unit, in *machine.Instr, info *isa.Info) isa.ImplicitRegisters {
 	if result, _ := u.Result(in); result == u.Wave.VCC.As(machine.Result) {
 		return info.Writes | isa.UsesVCC
@@ -103,6 +120,9 @@ func implicitWrites(u *unit.Unit, in *machine.Instr, info *isa.Info) isa.Implici
 }
 
 func (p *pass) needOf(in *machine.Instr, info *isa.Info) (wanted need) {
+	if operands := p.u.OperandsOf(in); isRequest(in) && p.u.IsVector(operands[1]) {
+		return activeLanes | p.values[operands[0].Reg()].need // a later request may read all its lanes
+	}
 	memory := p.u.MemoryOf(in)
 	isOrdered := memory != nil && (memory.Flags&dag.Volatile != 0 || memory.Ordering != dag.NotAtomic)
 	if info.Is(isa.MayStore|isa.SideEffects|isa.Terminator|isa.Call) || isOrdered || isRequest(in) {
@@ -146,7 +166,6 @@ func (p *pass) want(operands []machine.Operand, wanted need) {
 
 func (p *pass) write(in *machine.Instr, wanted need) {
 	p.w.Node = in.Node
-	p.followSpread(in)
 	if wanted&activeLanes != 0 {
 		p.narrow()
 		p.writeOriginal(in)
@@ -189,13 +208,16 @@ func (p *pass) writeTwin(in *machine.Instr) {
 		}
 		operands[i] = p.twinOf(o)
 	}
-	if in.Op == op.V_SET_INACTIVE_B32 {
+	switch {
+	case in.Op == op.V_SET_INACTIVE_B32:
 		inActive, inInactive := p.w.InVGPR(u.OperandsOf(in)[1]), p.w.InVGPR(operands[2])
 		p.w.Emit(op.V_CNDMASK_B32_e64, operands[0], inInactive, inActive, p.active)
-		return
+	case isRequest(in):
+		p.w.Copy(operands[0], operands[1])
+	default:
+		p.w.Keep(*in)
+		u.SetOperands(p.w.Last(), operands...)
 	}
-	p.w.Keep(*in)
-	u.SetOperands(p.w.Last(), operands...)
 }
 
 func (p *pass) twinOf(o machine.Operand) machine.Operand {

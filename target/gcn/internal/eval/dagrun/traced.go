@@ -112,17 +112,24 @@ func laneOperands(n *node) []probe   { return wordsOf(n.in...) }
 func sharedOperands(n *node) []probe { return n.shared(n.in...) }
 func operandsAndM0(n *node) []probe  { return append(wordsOf(n.in...), n.m0()) }
 
-// prefetchAddress probes two words, of an address that may have only one. A carry out of undefined bits
-// of the first could change the second.
-func (n *node) prefetchAddress() []probe {
-	words := append(n.shared(n.in[0]), fixed(0))
-	return []probe{words[0], func(lane int) field {
-		high := words[1](lane)
-		if words[0](lane).undefined != 0 {
-			high.undefined = intbits.Low(32)
+// addressOperands is laneOperands for a node whose first is an address of two words.
+func addressOperands(n *node) []probe { return withAddress(wordsOf(n.in...)) }
+
+// prefetchAddress probes two words, of an address that may have only one.
+func (n *node) prefetchAddress() []probe { return withAddress(append(n.shared(n.in[0]), fixed(0))[:2]) }
+
+// withAddress takes the first two probes for an address. A carry out of undefined bits of the first could
+// change the second.
+func withAddress(words []probe) []probe {
+	low, high := words[0], words[1]
+	words[1] = func(lane int) field {
+		word := high(lane)
+		if low(lane).undefined != 0 {
+			word.undefined = intbits.Low(32)
 		}
-		return high
-	}}
+		return word
+	}
+	return words
 }
 
 func (n *node) prefetchLength(operand int) probe {
@@ -166,9 +173,9 @@ var tracedNodes = sync.OnceValue(func() map[string]compiler {
 		"ds.read.tr8.b64":  forLanes("DS_READ_B64_TR_B8", 1, laneOperands),
 		"ds.read.tr16.b64": forLanes("DS_READ_B64_TR_B16", 1, laneOperands),
 
-		"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, laneOperands),
-		"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, laneOperands),
-		"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, laneOperands),
+		"global.load.tr.b64":            forLanes("GLOBAL_LOAD_TR_B64", 1, addressOperands),
+		"global.load.tr.b128":           forLanes("GLOBAL_LOAD_TR_B128", 1, addressOperands),
+		"global.atomic.ordered.add.b64": forLanes("GLOBAL_ATOMIC_ORDERED_ADD_B64", 2, addressOperands),
 		"SBUFFER_PREFETCH_DATA": forWave(wave.PrefetchEvent, 3, func(n *node) []probe {
 			return append(n.shared(n.in[:2]...), n.prefetchLength(2))
 		}),
