@@ -125,3 +125,19 @@ func TestArgumentInTheScratchDescriptorIsRefused(t *testing.T) {
 		t.Errorf("got %v, want the call refused", err)
 	}
 }
+
+// The comparison reads an alloca's pointer as lowering does, so only a known result shows that both are right.
+func TestDynamicAllocaHasOneAddress(t *testing.T) {
+	for _, target := range []string{"gfx900", "gfx1030", "gfx1100"} {
+		selector, functions := capture(t, "dynamic.ll", target)
+		verifyCompiled(t, selector, functions)
+		program, err := verify.Compile(selector, functions...)
+		check(t, err)
+		sums := make([]byte, 8)
+		check(t, program.Launch("dynamic_launched", verify.Grid{GroupSize: [3]uint32{2}}, verify.Buffer(sums),
+			verify.Scalar[int32](3)))
+		if want := []byte{16, 0, 0, 0, 16, 0, 0, 0}; !slices.Equal(sums, want) {
+			t.Errorf("%s: got %v, want %v", target, sums, want)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"errors"
 
 	"github.com/gcn-isel/gcn-isel/dag"
+	"github.com/gcn-isel/gcn-isel/target/gcn/internal/abi"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/descriptor"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/eval/ops"
@@ -52,7 +53,7 @@ type Options struct {
 func Compare(f *dag.Function, code Code, options Options) Report {
 	var arena wave.Arena
 	defer arena.Release()
-	c, err := newComparison(f, code, options, &arena)
+	c, err := newComparison(withLaneAddresses(f, options.Chip), code, options, &arena)
 	if broken, ok := errors.AsType[*brokenRule](err); ok {
 		return Report{Status: Mismatch, Reason: broken.Error()}
 	} else if err != nil {
@@ -72,6 +73,16 @@ func Compare(f *dag.Function, code Code, options Options) Report {
 		report.Reason = "every result depends on the bits of a NaN, which are open; for one choice, " + settled.Reason
 	}
 	return report
+}
+
+// withLaneAddresses returns a function in which the pointer of each dynamic alloca has one meaning. As LLVM
+// writes it, it has two.
+func withLaneAddresses(f *dag.Function, c *chip.Chip) *dag.Function {
+	allocas, mended := abi.NewAllocas(c), new(dag.Function)
+	if !allocas.Applies(f) || allocas.Lower(f, mended) != nil || mended.Check() != nil {
+		return f
+	}
+	return mended
 }
 
 // effort is what a search has spent.

@@ -90,17 +90,14 @@ func scratchOffset(m *isel.Match, v dag.Value, out []isel.Binding) bool {
 	a := splitAddress(m, v)
 	out[1], out[2] = isel.Val(a.base), isel.Imm(a.offset)
 	// Only that register is known to count bytes for the whole wave, as soffset does.
-	if ReadsStackPointer(f, f.Def(a.base)) {
+	if n := f.Def(a.base); n.Op == dag.CopyFromReg && CopiesStackPointer(f, n) {
 		return fitsBuffer(m, a.offset)
 	}
 	return m.Reject("the address is not a constant or an offset from the stack pointer")
 }
 
-// ReadsStackPointer reports whether a node is a copy from the stack pointer.
-func ReadsStackPointer(f *dag.Function, n *dag.Node) bool {
-	if n.Op != dag.CopyFromReg {
-		return false
-	}
+// CopiesStackPointer reports whether a CopyFromReg or a CopyToReg names the stack pointer.
+func CopiesStackPointer(f *dag.Function, n *dag.Node) bool {
 	r := dag.Reg(f.Def(f.Operand(n, 1)).Bits())
 	return !r.IsVirtual() && isStackPointer(f, f.PhysicalName(r))
 }

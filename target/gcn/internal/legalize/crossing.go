@@ -2,13 +2,11 @@ package legalize
 
 import (
 	"github.com/gcn-isel/gcn-isel/dag"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/chip"
-	"github.com/gcn-isel/gcn-isel/target/gcn/internal/hooks"
 	"github.com/gcn-isel/gcn-isel/target/gcn/internal/rewrite"
 )
 
 // This file sees to what cannot simply cross a cut in a virtual register: the lanes that a block brings
-// back, physical registers, call sequences and addresses on the stack pointer.
+// back, physical registers and call sequences.
 
 // openFirstPart copies what belongs at the start of a block that is cut, wherever it is written.
 func (p *looper) openFirstPart(b *dag.Block) {
@@ -106,45 +104,4 @@ func (p *looper) refuseEarlierWrites(id dag.NodeID) {
 			p.Refuse("a loop must come between it and %s, which takes its register; glue it to that", p.In.NodeName(id))
 		}
 	}
-}
-
-// copyInPart copies a node of a block that is cut. Where scratch is a buffer, the stack pointer counts bytes for
-// the whole wave, and an access knows that only from the read of it in its own block.
-func (p *looper) copyInPart(id dag.NodeID) {
-	n := p.In.Node(id)
-	position, offset, ok := p.stackOperand(n)
-	if !ok {
-		p.copyNode(id, p.value)
-		return
-	}
-	p.At(id)
-	forLane := p.Op(p.ops.Lookup("AMDGPUISD::WAVE_ADDRESS"), dag.I32, p.With(dag.Sub, p.operand(n, position), offset))
-	address, next := p.With(dag.Add, forLane, offset), 0
-	p.copyNode(id, func(v dag.Value) dag.Value {
-		if next++; next == position+1 {
-			return address
-		}
-		return p.value(v)
-	})
-}
-
-// stackOperand finds the address of a private access, if that is at a constant offset from a read of the stack
-// pointer in an earlier part.
-func (p *looper) stackOperand(n *dag.Node) (position int, offset int64, ok bool) {
-	f := p.In
-	if n.Op != dag.Load && n.Op != dag.Store || f.MemOperand(n).Space != chip.Private || p.chip.FlatScratch() {
-		return 0, 0, false
-	}
-	if position = 1; n.Op == dag.Store {
-		position = 2
-	}
-	base := f.Operand(n, position)
-	if sum := f.Def(base); sum.Op == dag.Add || sum.Op == dag.Or {
-		if constant, isConstant := f.Constant(f.Operand(sum, 1)); isConstant {
-			base, offset = f.Operand(sum, 0), constant
-		}
-	}
-	const farthest = 4095 // that a buffer instruction adds
-	isNear := offset >= 0 && offset <= farthest
-	return position, offset, isNear && base.Node() < p.partStart && hooks.ReadsStackPointer(f, f.Def(base))
 }

@@ -161,12 +161,10 @@ func (p *looper) copyBlock(b *dag.Block, cuts []cut, hasParts bool) []cut {
 		switch p.follow(id); {
 		case len(cuts) > 0 && cuts[0].callStart == id:
 			p.Define(id.Value(0), p.operand(p.In.Node(id), 0))
-		case !hasParts:
-			p.copyNode(id, p.value)
-		case p.rejoinedBy(id) != dag.NoReg:
+		case hasParts && p.rejoinedBy(id) != dag.NoReg:
 			p.copyWithoutRejoin(id)
-		case !p.readsOnEntry(id):
-			p.copyInPart(id)
+		case !hasParts || !p.readsOnEntry(id):
+			p.copyNode(id, p.value)
 		}
 	}
 	successors := slices.Clone(b.Successors)

@@ -29,7 +29,9 @@ type pass struct {
 	run     func(f, out *dag.Function) *rewrite.Refusal
 }
 
-func (w *worker) listPasses(flow *structure.Pass, runtime *abi.Runtime, kernels *abi.Kernels) []pass {
+func (w *worker) listPasses(c *chip.Chip, ops *dag.OpSet, a *abi.Lowering) []pass {
+	allocas, flow := abi.NewAllocas(c), structure.NewPass(ops, c.WaveSize)
+	runtime, kernels := abi.NewRuntime(a), abi.NewKernels(a)
 	ifDivergent := func(also func(*dag.Function) bool) func(*dag.Function) bool {
 		return func(f *dag.Function) bool { return w.diverges && also(f) }
 	}
@@ -38,6 +40,7 @@ func (w *worker) listPasses(flow *structure.Pass, runtime *abi.Runtime, kernels 
 		return (!kernels.Applies(f) || w.legalize.MayNeedLoops(f)) && w.needs(f).Loops
 	}
 	return []pass{
+		{"allocas", allocas.Applies, allocas.Lower},
 		{"plain-branches", ifDivergent(structure.HasMaskBranches), flow.Unmask},
 		{"one-exit", ifDivergent(structure.HasSeveralExits), flow.JoinExits},
 		{"one-entry", ifDivergent(flow.IsIrreducible), flow.Reduce},
@@ -83,7 +86,7 @@ func New(c *chip.Chip, engine *selection.Selector, ops *dag.OpSet, a *abi.Loweri
 	l.workers.New = func() any {
 		w := &worker{engine: engine.NewWorker(legalizer.Watch())}
 		w.legalize = legalizer.NewPass(w.engine)
-		w.passes = w.listPasses(structure.NewPass(ops, c.WaveSize), abi.NewRuntime(a), abi.NewKernels(a))
+		w.passes = w.listPasses(c, ops, a)
 		w.results = make([]*dag.Function, len(w.passes))
 		return w
 	}
