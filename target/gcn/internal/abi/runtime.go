@@ -34,9 +34,9 @@ func NewRuntime(a *Lowering) *Runtime { return &Runtime{abi: a} }
 
 func isLocal(global dag.Global) bool { return global.Space == chip.Local }
 
-// Applies reports whether f has such a node. LLVM leaves none in a function that comes with a module.
+// Applies reports whether f has such a node. LLVM leaves none in a function that it has lowered.
 func (r *Runtime) Applies(f *dag.Function) bool {
-	if f.Module != "" {
+	if f.Module != "" && !f.Portable {
 		return false
 	}
 	nodes := f.Nodes()

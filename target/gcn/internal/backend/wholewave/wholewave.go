@@ -166,6 +166,10 @@ func (p *pass) want(operands []machine.Operand, wanted need) {
 
 func (p *pass) write(in *machine.Instr, wanted need) {
 	p.w.Node = in.Node
+	if info := p.u.Info(in); wanted == activeLanes|allLanes && info.Reads&info.Writes&isa.UsesSCC != 0 {
+		p.writeOnce(in)
+		return
+	}
 	if wanted&activeLanes != 0 {
 		p.narrow()
 		p.writeOriginal(in)
@@ -173,6 +177,14 @@ func (p *pass) write(in *machine.Instr, wanted need) {
 	if wanted&allLanes != 0 {
 		p.widen()
 		p.writeTwin(in)
+	}
+}
+
+// writeOnce lets the twin serve for the original, which would take its carry from it.
+func (p *pass) writeOnce(in *machine.Instr) {
+	p.writeTwin(in)
+	if result, ok := p.u.Result(in); ok {
+		p.w.Copy(result, p.twinOf(result).As(machine.Input))
 	}
 }
 
