@@ -14,7 +14,7 @@ type Function struct {
 	// Portable says that LLVM has not lowered the function, so that a target must itself make its
 	// atomics and generic pointers right on any memory.
 	Portable bool
-	// Assumptions are what a portable function was built to rely on. No other processor may select it.
+	// Assumptions are what a portable function was built to rely on. A processor that differs refuses it.
 	Assumptions []Assumption
 
 	Globals []Global

@@ -148,9 +148,6 @@ func (s *sampler) registerOrConstant(at int8) machine.Operand {
 			const negativeZero, infinity = -1 << 31, 0x7ff00000
 			return s.Immediate([]int64{-0x12345678, negativeZero, infinity}[s.IntN(3)] << 32)
 		}
-		if declared.Imm == isa.ImmI16 && s.IntN(2) == 0 {
-			return s.Immediate(0x3c00) // as a float it would be inline
-		}
 		return s.Immediate(isa.Narrow(declared.Imm, 0x1234cdef))
 	case takes(isa.TakesSGPR) && !takes(isa.TakesVGPR|isa.TakesAGPR):
 		return s.scalarRegister(declared)
