@@ -325,12 +325,15 @@ func checkExpression(t *testing.T, s *gcn.Selector, seed uint64) {
 	}
 }
 
-func TestIntegerExpressionsAgreeWithBigIntegers(t *testing.T) {
+func TestIntegerExpressionsAgreeWithBigIntegers(t *testing.T) { checkEachSeed(t, checkExpression) }
+
+// checkEachSeed runs a check on every target, with seeds that no two targets share.
+func checkEachSeed(t *testing.T, check func(t *testing.T, s *gcn.Selector, seed uint64)) {
 	seed := *firstSeed
 	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
 		for range cmp.Or(*programs, kerneltest.Count(10, 50)) {
 			seed++
-			t.Run(fmt.Sprint(seed), func(t *testing.T) { checkExpression(t, s, seed) })
+			t.Run(fmt.Sprint(seed), func(t *testing.T) { check(t, s, seed) })
 		}
 	})
 }

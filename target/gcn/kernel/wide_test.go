@@ -1,9 +1,7 @@
 package kernel_test
 
 import (
-	"cmp"
 	"encoding/binary"
-	"fmt"
 	"math/big"
 	"math/rand/v2"
 	"slices"
@@ -127,12 +125,4 @@ func checkWideExpressions(t *testing.T, s *gcn.Selector, seed uint64) {
 	}
 }
 
-func TestWideExpressionsAgreeWithBigIntegers(t *testing.T) {
-	seed := *firstSeed
-	kerneltest.OnEveryTarget(t, func(t *testing.T, s *gcn.Selector) {
-		for range cmp.Or(*programs, kerneltest.Count(10, 50)) {
-			seed++
-			t.Run(fmt.Sprint(seed), func(t *testing.T) { checkWideExpressions(t, s, seed) })
-		}
-	})
-}
+func TestWideExpressionsAgreeWithBigIntegers(t *testing.T) { checkEachSeed(t, checkWideExpressions) }
